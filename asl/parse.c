@@ -1,0 +1,202 @@
+/* Runs the parser, and builds the nodes that its actions ask for. */
+#include "asl/parse.h"
+
+#include "asl/limits.h"
+#include "asl/parser.h"
+#include "base/number.h"
+
+static void run(Parser *parser)
+{
+    lex(parser);
+    if (!parser->has_errors) {
+        find_keywords(parser);
+        asl_parse(parser);
+    }
+    RELEASE(parser->tokens);
+}
+
+File *parse_file(Arena *arena, Interner *interner, Diagnostics *diagnostics, const Source *source)
+{
+    Parser parser = {arena, interner, diagnostics, source, ARENA_NEW(arena, File), .start_token = TOKEN_START_FILE};
+    parser.file->source = source;
+    run(&parser);
+    return parser.has_errors ? NULL : parser.file;
+}
+
+Expr *parse_expression(Arena *arena, Interner *interner, Diagnostics *diagnostics, const Source *source)
+{
+    Parser parser = {arena, interner, diagnostics, source, .start_token = TOKEN_START_EXPRESSION};
+    run(&parser);
+    return parser.has_errors ? NULL : parser.expression;
+}
+
+bool looks_like_declaration(Interner *interner, const Source *source)
+{
+    Diagnostics ignored = {0};
+    Parser parser = {.interner = interner, .diagnostics = &ignored, .source = source, .start_token = TOKEN_START_FILE};
+    lex(&parser);
+    find_keywords(&parser);
+    const int first = parser.tokens.items[0].kind, second = parser.tokens.count > 1 ? parser.tokens.items[1].kind : 0;
+    RELEASE(parser.tokens);
+    diagnostics_free(&ignored);
+    return (first == TOKEN_NAME && second == TOKEN_NAME) || first == TOKEN_LET || first == TOKEN_SETOF ||
+           first == TOKEN_IMPORT || first == TOKEN_PROPERTY || first == TOKEN_NOTE || first == TOKEN_ENUM ||
+           first == TOKEN_CLASS || first == TOKEN_EXTEND;
+}
+
+void parse_error(Parser *parser, Span span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vdiagnose(parser->diagnostics, LEVEL_ERROR, span, format, arguments);
+    va_end(arguments);
+    parser->has_errors = true;
+}
+
+const char *documentation_at(const Parser *parser, Span span)
+{
+    size_t at = parser->next_token - 1;
+    while (at > 0 && parser->tokens.items[at].span.start > span.start)
+        at--;
+    const Token *token = &parser->tokens.items[at];
+    /* A comment above "LET float limit = 1;" is about the definition. */
+    return !token->documentation && at > 0 && token[-1].kind == TOKEN_LET ? token[-1].documentation
+                                                                          : token->documentation;
+}
+
+void check_length(Parser *parser, size_t length, Span span)
+{
+    if (length == LIMIT_LIST_LENGTH + 1)
+        parse_error(parser, span, "this list has more than %d entries", LIMIT_LIST_LENGTH);
+}
+
+/* The passes that follow recurse over the tree, so its depth is bounded here. */
+static void deepen(Parser *parser, Expr *expr, const Expr *child, int levels)
+{
+    if (!child || child->depth + levels <= expr->depth)
+        return;
+    if (child->depth + levels > LIMIT_EXPRESSION_DEPTH && child->depth <= LIMIT_EXPRESSION_DEPTH &&
+        expr->depth <= LIMIT_EXPRESSION_DEPTH) {
+        parse_error(parser, expr->span, "this expression is more than %d operations deep", LIMIT_EXPRESSION_DEPTH);
+        diagnose_hint(parser->diagnostics, "give parts of it names with LET");
+    }
+    expr->depth = child->depth + levels;
+}
+
+Expr *new_expr(Parser *parser, ExprKind kind, Span span, Expr *first, Expr *second, Expr *third)
+{
+    Expr *expr = ARENA_NEW(parser->arena, Expr);
+    *expr = (Expr){.kind = kind, .span = span};
+    Expr *const given[] = {first, second, third};
+    ExprList operands = {0};
+    for (size_t i = 0; i < COUNT_OF(given) && given[i]; i++)
+        PUSH_IN(parser->arena, operands, given[i]);
+    return with_operands(parser, expr, operands);
+}
+
+Expr *new_named(Parser *parser, ExprKind kind, Span span, Name name, Expr *operand)
+{
+    Expr *expr = new_expr(parser, kind, span, operand, NULL, NULL);
+    expr->name = name;
+    return expr;
+}
+
+Expr *new_binary(Parser *parser, Operator op, Span span, Expr *left, Expr *right)
+{
+    Expr *expr = new_expr(parser, EXPR_BINARY, span, left, right, NULL);
+    expr->op = op;
+    return expr;
+}
+
+Expr *with_operands(Parser *parser, Expr *expr, ExprList operands)
+{
+    expr->operands = operands;
+    EACH (operand, operands)
+        deepen(parser, expr, *operand, 1);
+    return expr;
+}
+
+Expr *with_binders(Parser *parser, Expr *expr, VariableList binders, Expr *filter)
+{
+    expr->binders = binders;
+    expr->filter = filter;
+    deepen(parser, expr, filter, 1);
+    EACH (binder, binders)
+        deepen(parser, expr, (*binder)->set, (int)binders.count);
+    return expr;
+}
+
+Expr *new_number(Parser *parser, Token number, const Token *unit)
+{
+    Expr *expr = new_expr(parser, number.kind == TOKEN_INTEGER ? EXPR_INT : EXPR_FLOAT, number.span, NULL, NULL, NULL);
+    expr->integer = number.integer;
+    expr->real = expr->kind == EXPR_INT ? (double)number.integer : number.real;
+    if (!unit)
+        return expr;
+    const double per_second = units_per_second(unit->text);
+    if (per_second == 0) {
+        parse_error(parser, unit->span, "'%s' is not a time unit", unit->text);
+        diagnose_hint(parser->diagnostics, "the units are ns, us, ms and s; or is a ';' or an operator missing?");
+        return expr;
+    }
+    expr->kind = EXPR_FLOAT;
+    expr->real /= per_second;
+    expr->type.unit = UNIT_TIME;
+    expr->span.end = unit->span.end;
+    return expr;
+}
+
+Expr *new_string(Parser *parser, Span span, ExprList pieces)
+{
+    Expr *expr = new_expr(parser, EXPR_STRING, span, NULL, NULL, NULL);
+    Text joined = {0};
+    EACH (piece, pieces) {
+        if ((*piece)->kind == EXPR_STRING)
+            text_add(&joined, (*piece)->string);
+        else
+            expr->kind = EXPR_TEXT;
+    }
+    expr->string = intern(parser->interner, text_string(&joined));
+    text_free(&joined);
+    return expr->kind == EXPR_TEXT ? with_operands(parser, expr, pieces) : expr;
+}
+
+Name constant_string(Parser *parser, const Expr *string)
+{
+    if (string->kind != EXPR_STRING)
+        parse_error(parser, string->span, "this string takes no placeholder; write \\{ for a brace");
+    return (Name){string->string, string->span};
+}
+
+Variable *new_variable(Parser *parser, Name name, TypeName type_name, Expr *set)
+{
+    Variable *variable = ARENA_NEW(parser->arena, Variable);
+    *variable = (Variable){.name = name, .type_name = type_name, .set = set};
+    return variable;
+}
+
+Definition *new_definition(Parser *parser, Span span, TypeName type_name, Name name, const VariableList *parameters)
+{
+    Definition *definition = ARENA_NEW(parser->arena, Definition);
+    *definition = (Definition){.name = name, .type_name = type_name, .documentation = documentation_at(parser, span)};
+    if (parameters) {
+        definition->is_function = true;
+        definition->parameters = *parameters;
+    }
+    return definition;
+}
+
+Expectation *new_expectation(Parser *parser, ExpectationKind kind, Span span, Name property, Name region,
+                             Expr *condition)
+{
+    Expectation *expectation = ARENA_NEW(parser->arena, Expectation);
+    *expectation = (Expectation){kind, span, property, region, .condition = condition};
+    return expectation;
+}
+
+void set_field(Parser *parser, Property *property, Token field, Expr *value)
+{
+    if (property->fields[field.integer])
+        parse_error(parser, field.span, "this property has its %s already", field_names[field.integer]);
+    property->fields[field.integer] = value;
+}

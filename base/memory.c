@@ -1,0 +1,85 @@
+#include "base/memory.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_SIZE = 64 * 1024 };
+
+struct ArenaBlock {
+    ArenaBlock *older;
+    size_t used, capacity;
+    alignas(max_align_t) char bytes[];
+};
+
+static void *require(void *block)
+{
+    if (!block) {
+        fputs("aslcheck: out of memory\n", stderr);
+        abort();
+    }
+    return block;
+}
+
+void *allocate_zeroed(size_t count, size_t size)
+{
+    return require(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *reallocate(void *block, size_t count, size_t size)
+{
+    return require(reallocarray(block, count ? count : 1, size ? size : 1));
+}
+
+char *duplicate(const char *string)
+{
+    return require(strdup(string));
+}
+
+void *arena_allocate(Arena *arena, size_t size)
+{
+    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    ArenaBlock *block = arena->newest;
+    if (!block || block->capacity - block->used < size) {
+        const size_t capacity = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+        block = reallocate(NULL, 1, sizeof *block + capacity);
+        *block = (ArenaBlock){.older = arena->newest, .capacity = capacity};
+        arena->newest = block;
+    }
+    void *object = block->bytes + block->used;
+    block->used += size;
+    arena->size += size;
+    return memset(object, 0, size);
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size)
+{
+    void *copy = arena_allocate(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_string(Arena *arena, const char *bytes, size_t length)
+{
+    char *copy = arena_allocate(arena, length + 1);
+    return length ? memcpy(copy, bytes, length) : copy;
+}
+
+void arena_reset(Arena *arena)
+{
+    while (arena->newest && arena->newest->older) {
+        ArenaBlock *older = arena->newest->older;
+        free(arena->newest);
+        arena->newest = older;
+    }
+    if (arena->newest)
+        arena->newest->used = 0;
+    arena->size = 0;
+}
+
+void arena_free(Arena *arena)
+{
+    arena_reset(arena);
+    free(arena->newest);
+    arena->newest = NULL;
+}

@@ -1,0 +1,191 @@
+#include "base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+
+static char *reserve(Text *text, size_t more)
+{
+    if (!text->bytes || text->length + more >= text->capacity) {
+        text->capacity = 2 * (text->length + more) + 32;
+        text->bytes = reallocate(text->bytes, text->capacity, 1);
+    }
+    return text->bytes + text->length;
+}
+
+const char *text_string(const Text *text)
+{
+    return text->bytes ? text->bytes : "";
+}
+
+void text_add_bytes(Text *text, const char *bytes, size_t length)
+{
+    char *end = reserve(text, length);
+    if (length)
+        memcpy(end, bytes, length);
+    end[length] = '\0';
+    text->length += length;
+}
+
+void text_add(Text *text, const char *string)
+{
+    text_add_bytes(text, string, strlen(string));
+}
+
+void text_add_char(Text *text, char character)
+{
+    text_add_bytes(text, &character, 1);
+}
+
+void text_add_code_point(Text *text, uint32_t code_point)
+{
+    static const unsigned leads[] = {0x00, 0xc0, 0xe0, 0xf0};
+    const int followers = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
+    text_add_char(text, (char)(leads[followers] | code_point >> (6 * followers)));
+    for (int i = followers - 1; i >= 0; i--)
+        text_add_char(text, (char)(0x80 | ((code_point >> (6 * i)) & 0x3f)));
+}
+
+void text_repeat(Text *text, const char *string, size_t times)
+{
+    while (times--)
+        text_add(text, string);
+}
+
+void text_vformat(Text *text, const char *format, va_list arguments)
+{
+    const locale_t previous = uselocale(c_locale());
+    va_list again;
+    va_copy(again, arguments);
+    const int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (length >= 0) {
+        vsnprintf(reserve(text, (size_t)length), (size_t)length + 1, format, arguments);
+        text->length += (size_t)length;
+    }
+    uselocale(previous);
+}
+
+void text_format(Text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(text, format, arguments);
+    va_end(arguments);
+}
+
+/* Controls, the marks that reorder text on screen, and what XML forbids. */
+static bool is_unprintable(uint32_t c)
+{
+    return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069) ||
+           c == 0xfffe || c == 0xffff;
+}
+
+void text_add_printable_bytes(Text *text, const char *bytes, size_t length)
+{
+    for (size_t at = 0; at < length;) {
+        uint32_t c = 0;
+        const size_t size = utf8_decode(bytes + at, length - at, &c);
+        if (size == 0)
+            text_format(text, "\\x%02x", (unsigned char)bytes[at]);
+        else if (c == '\t' || c == '\n' || c == '\r')
+            text_add_char(text, ' ');
+        else if (is_unprintable(c))
+            text_format(text, c < 0x100 ? "\\x%02x" : "\\u%04x", c);
+        else
+            text_add_bytes(text, bytes + at, size);
+        at += size ? size : 1;
+    }
+}
+
+void text_add_printable(Text *text, const char *string)
+{
+    text_add_printable_bytes(text, string, strlen(string));
+}
+
+void text_add_wrapped(Text *text, const char *string, size_t indent, size_t width)
+{
+    size_t column = indent;
+    while (*(string += strspn(string, " \n"))) {
+        const size_t length = strcspn(string, " \n"), columns = utf8_count(string, length);
+        if (column > indent && column + 1 + columns > width) {
+            text_add_char(text, '\n');
+            text_repeat(text, " ", indent);
+            column = indent;
+        } else if (column > indent) {
+            text_add_char(text, ' ');
+            column++;
+        }
+        text_add_printable_bytes(text, string, length);
+        column += columns;
+        string += length;
+    }
+    text_add_char(text, '\n');
+}
+
+void text_truncate(Text *text, size_t length)
+{
+    if (length < text->length) {
+        text->length = length;
+        text->bytes[length] = '\0';
+    }
+}
+
+char *text_take(Text *text)
+{
+    char *string = text->bytes ? text->bytes : duplicate("");
+    *text = (Text){0};
+    return string;
+}
+
+void text_free(Text *text)
+{
+    free(text->bytes);
+    *text = (Text){0};
+}
+
+size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char lead = (unsigned char)bytes[0];
+    const size_t size = lead < 0x80 ? 1 : lead < 0xc0 ? 0 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : lead < 0xf8 ? 4 : 0;
+    if (size == 0 || size > length)
+        return 0;
+    uint32_t c = size == 1 ? lead : lead & (0xffU >> (size + 1));
+    for (size_t i = 1; i < size; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        c = c << 6 | (bytes[i] & 0x3f);
+    }
+    *code_point = c;
+    return c < smallest[size] || c > 0x10ffff || (c >= 0xd800 && c < 0xe000) ? 0 : size;
+}
+
+size_t utf8_count(const char *bytes, size_t length)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += (bytes[i] & 0xc0) != 0x80;
+    return count;
+}
+
+bool same_ignoring_case(const char *a, const char *b)
+{
+    for (; *a && ascii_lower(*a) == ascii_lower(*b); a++)
+        b++;
+    return ascii_lower(*a) == ascii_lower(*b);
+}
+
+bool starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool ends_with_ignoring_case(const char *string, const char *suffix)
+{
+    const size_t length = strlen(string), suffix_length = strlen(suffix);
+    return length >= suffix_length && same_ignoring_case(string + length - suffix_length, suffix);
+}

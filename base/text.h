@@ -1,0 +1,48 @@
+/* A growable UTF-8 string, and the ways that users' text enters one safely. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A zeroed Text is empty and ready. */
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+} Text;
+
+const char *text_string(const Text *text) __attribute__((returns_nonnull));
+void text_add_bytes(Text *text, const char *bytes, size_t length);
+void text_add(Text *text, const char *string);
+void text_add_char(Text *text, char character);
+void text_add_code_point(Text *text, uint32_t code_point);
+void text_repeat(Text *text, const char *string, size_t times);
+/* Like printf in the C locale, whatever locale the host program has chosen. */
+void text_format(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void text_vformat(Text *text, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
+/* Adds text for a terminal or a file: controls and invalid bytes become visible escapes, white space a blank. */
+void text_add_printable(Text *text, const char *string);
+void text_add_printable_bytes(Text *text, const char *bytes, size_t length);
+/* Adds printable text, broken at blanks to fit the width. Further lines are indented. Ends the line. */
+void text_add_wrapped(Text *text, const char *string, size_t indent, size_t width);
+void text_truncate(Text *text, size_t length);
+/* Hands the string to the caller, who frees it, and leaves the Text empty. */
+char *text_take(Text *text) __attribute__((returns_nonnull));
+void text_free(Text *text);
+
+/* The length of the valid UTF-8 sequence at the start of bytes, or 0. */
+size_t utf8_decode(const char *bytes, size_t length, uint32_t *code_point);
+size_t utf8_count(const char *bytes, size_t length);
+
+static inline char ascii_lower(char character)
+{
+    return (char)(character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character);
+}
+
+bool same_ignoring_case(const char *a, const char *b);
+bool starts_with(const char *string, const char *prefix);
+bool ends_with_ignoring_case(const char *string, const char *suffix);
+
+#endif
