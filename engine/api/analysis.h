@@ -1,0 +1,51 @@
+/* The inside of an analysis. The command uses this beside the public header, for what is no promise to others. */
+#ifndef ENGINE_API_ANALYSIS_H
+#define ENGINE_API_ANALYSIS_H
+
+#include "aslcheck/aslcheck.h"
+#include "engine/report/report.h"
+
+struct aslcheck_analysis {
+    Interner interner;
+    Diagnostics diagnostics;
+    Spec spec;
+    Store store;
+    RankOptions options;
+    Presentation presentation;
+    const char *source_root; /* as given, or NULL */
+    StringList profile_folders;
+
+    bool has_started, has_properties, has_finished_properties, has_failed, has_ranking;
+    Selection selection;
+    Ranking ranking;
+    Places places;
+    Text result;
+};
+
+/* Loads the model and the prelude, once. */
+bool analysis_start(aslcheck_analysis *analysis);
+/* Loads the shipped properties if the user has loaded none, and reports what shows only when all are loaded. */
+bool analysis_finish_properties(aslcheck_analysis *analysis);
+/* The same, and chooses the experiments and the basis. Forgets an earlier ranking. */
+bool analysis_select(aslcheck_analysis *analysis);
+/* Empties the text that the next result goes into. */
+Text *analysis_result(aslcheck_analysis *analysis);
+
+/* In workbench.c. Each gives its text, or NULL after an error. */
+const char *analysis_show(aslcheck_analysis *analysis);
+const char *analysis_explain(aslcheck_analysis *analysis, const char *subject, const char *region);
+const char *analysis_list(aslcheck_analysis *analysis, bool lists_model, const char *format);
+/* A line at the prompt: an expression, or declarations that later lines see. */
+const char *analysis_enter(aslcheck_analysis *analysis, const char *line, const char *format);
+
+typedef struct {
+    size_t passed, failed;
+} TestCounts;
+
+/* Runs the tests of the loaded files, but not those of shipped files that a user's file imports. */
+void analysis_test(aslcheck_analysis *analysis, TestCounts *counts);
+
+/* In completion.c: the names that could go on from the end of the text, sorted. Gives where the last word begins. */
+size_t analysis_complete(aslcheck_analysis *analysis, const char *text, StringList *names);
+
+#endif

@@ -1,0 +1,222 @@
+#include "engine/eval/binding.h"
+
+#include <string.h>
+
+/* Looks for what a string variable is compared with, also in the functions that it is passed to. */
+typedef struct {
+    Evaluator *evaluator;
+    Value experiment;
+    const Variable *variable;
+    ValueList *values;
+    Map *followed;
+    const char **missing;
+} Comparisons;
+
+bool is_rank_basis(const Variable *parameter)
+{
+    return strcmp(parameter->name.text, "rank_basis") == 0 && type_is(parameter->type, TYPE_OBJECT);
+}
+
+static void add_strings(ValueList *values, Value value)
+{
+    if (value.kind == VALUE_STRING)
+        PUSH(*values, value);
+    for (size_t i = 0; i < set_count(value); i++)
+        add_strings(values, set_item(value, i));
+}
+
+static void add_values_of(const Comparisons *search, const Expr *other)
+{
+    const Store *store = search->evaluator->store;
+    if (other->kind == EXPR_ATTRIBUTE) {
+        ValueList objects = {0};
+        store_list(store, other->operands.items[0]->type.class, search->experiment, &objects);
+        EACH (object, objects)
+            add_strings(search->values, store_get(store, *object, other->attribute));
+        RELEASE(objects);
+        if (!store_is_recorded(store, other->attribute))
+            *search->missing = missing_reason(search->evaluator, other->attribute);
+    } else if (other->kind == EXPR_STRING || other->kind == EXPR_CONSTANT) {
+        add_strings(search->values, evaluate(search->evaluator, other, NULL));
+    } else if (other->kind == EXPR_VARIABLE && other->variable->set) {
+        add_values_of(search, other->variable->set);
+    } else if (other->kind == EXPR_LOCAL || other->kind == EXPR_CALL) {
+        if (!map_get(search->followed, key_of(other->definition), 1)) {
+            map_put(search->followed, key_of(other->definition), 1, search->followed);
+            add_values_of(search, other->definition->body);
+        }
+    } else if (other->kind == EXPR_SET || other->kind == EXPR_IF || other->kind == EXPR_COLLECT ||
+               (other->kind == EXPR_BUILTIN &&
+                (other->builtin == BUILTIN_COALESCE || other->builtin == BUILTIN_UNION))) {
+        EACH (operand, other->operands)
+            if ((*operand)->type.kind == TYPE_STRING)
+                add_values_of(search, *operand);
+    }
+}
+
+static bool find_comparisons(const Expr *expr, void *context);
+
+static void search_property(Comparisons search, const Property *property)
+{
+    for (Field field = 0; field < NR_FIELDS; field++)
+        syntax_search(property->fields[field], find_comparisons, &search);
+    EACH (local, property->locals)
+        syntax_search((*local)->body, find_comparisons, &search);
+}
+
+static void follow_argument(Comparisons search, const Expr *call, size_t index)
+{
+    search.variable =
+        (call->kind == EXPR_META ? call->property->parameters : call->definition->parameters).items[index];
+    if (map_get(search.followed, key_of(search.variable), 0))
+        return;
+    map_put(search.followed, key_of(search.variable), 0, search.followed);
+    if (call->kind == EXPR_META)
+        search_property(search, call->property);
+    else
+        syntax_search(call->definition->body, find_comparisons, &search);
+}
+
+static bool find_comparisons(const Expr *expr, void *context)
+{
+    const Comparisons *search = context;
+    const bool compares = (expr->kind == EXPR_BINARY && (expr->op == OP_EQUAL || expr->op == OP_UNEQUAL)) ||
+                          (expr->kind == EXPR_BUILTIN && expr->builtin == BUILTIN_MEMBER);
+    for (size_t i = 0; i < expr->operands.count; i++) {
+        const Expr *operand = expr->operands.items[i];
+        if (operand->kind != EXPR_VARIABLE || operand->variable != search->variable)
+            continue;
+        if (compares)
+            add_values_of(search, expr->operands.items[1 - i]);
+        else if (expr->kind == EXPR_CALL || expr->kind == EXPR_META)
+            follow_argument(*search, expr, i);
+    }
+    return false;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(((const Value *)a)->string, ((const Value *)b)->string);
+}
+
+static void find_strings(Domains *domains, Evaluator *evaluator, Value experiment, size_t index)
+{
+    ValueList *values = &domains->domains[index];
+    Map followed = {0};
+    const char *missing = NULL;
+    const Variable *parameter = domains->property->parameters.items[index];
+    search_property((Comparisons){evaluator, experiment, parameter, values, &followed, &missing}, domains->property);
+    SORT(*values, by_text);
+    size_t kept = 0;
+    EACH (value, *values)
+        if (kept == 0 || value->string != values->items[kept - 1].string)
+            values->items[kept++] = *value;
+    values->count = kept;
+    if (!kept && !missing && !domains->property->parents.count)
+        missing = intern_format(evaluator->store->spec->interner,
+                                "its parameter '%s' is compared with no attribute or text, so it has no values",
+                                parameter->name.text);
+    domains->missing = kept ? domains->missing : missing;
+    map_free(&followed);
+}
+
+void domains_make(Domains *domains, Evaluator *evaluator, const Selection *selection, const Property *property,
+                  Value experiment)
+{
+    const Store *store = evaluator->store;
+    *domains =
+        (Domains){.property = property, .domains = allocate_zeroed(property->parameters.count, sizeof(ValueList))};
+    for (size_t i = 0; i < property->parameters.count; i++) {
+        const Variable *parameter = property->parameters.items[i];
+        const Type type = parameter->type;
+        ValueList *values = &domains->domains[i];
+        if (type.set_depth) {
+            PUSH(*values, selection->all_experiments);
+        } else if (is_rank_basis(parameter) || class_extends(type.class, store_model_class(store, "Experiment"))) {
+            const Value value = is_rank_basis(parameter) ? selection_basis(selection, store, experiment) : experiment;
+            if (is_defined(convert(store, value, type)))
+                PUSH(*values, value);
+        } else if (type.kind == TYPE_OBJECT) {
+            store_list(store, type.class, experiment, values);
+            if (!values->count)
+                domains->missing = intern_format(store->spec->interner, "the profile has no %s", type.class->name.text);
+        } else if (type.kind == TYPE_ENUM) {
+            EACH (member, type.enumeration->members)
+                PUSH(*values, string_value(member->text));
+        } else if (type.kind == TYPE_BOOL) {
+            PUSH(*values, bool_value(false));
+            PUSH(*values, bool_value(true));
+        } else {
+            find_strings(domains, evaluator, experiment, i);
+        }
+    }
+}
+
+void domains_free(Domains *domains)
+{
+    for (size_t i = 0; domains->domains && i < domains->property->parameters.count; i++)
+        RELEASE(domains->domains[i]);
+    free(domains->domains);
+    *domains = (Domains){0};
+}
+
+Bindings bindings_begin(const Store *store, const Domains *domains, const Property *parent,
+                        const Value *parent_arguments)
+{
+    const VariableList parameters = domains->property->parameters;
+    Bindings bindings = {domains, allocate_zeroed(parameters.count, sizeof(Value)),
+                         allocate_zeroed(parameters.count, sizeof(size_t)), 1, false};
+    for (size_t i = 0; i < parameters.count; i++) {
+        for (size_t j = 0; parent && j < parent->parameters.count; j++) {
+            if (parent->parameters.items[j]->name.text == parameters.items[i]->name.text) {
+                bindings.positions[i] = SIZE_MAX;
+                bindings.arguments[i] = convert(store, parent_arguments[j], parameters.items[i]->type);
+            }
+        }
+        const size_t choices =
+            bindings.positions[i] == SIZE_MAX ? is_defined(bindings.arguments[i]) : domains->domains[i].count;
+        bindings.count = choices ? bindings.count * (double)choices : 0;
+    }
+    return bindings;
+}
+
+bool bindings_next(Bindings *bindings)
+{
+    const ValueList *domains = bindings->domains->domains;
+    const size_t count = bindings->domains->property->parameters.count;
+    bool carries = bindings->has_begun;
+    if (bindings->count == 0)
+        return false;
+    for (size_t i = count; i-- > 0;) {
+        size_t *position = &bindings->positions[i];
+        if (*position == SIZE_MAX)
+            continue;
+        if (carries) {
+            *position = (*position + 1) % domains[i].count;
+            carries = *position == 0;
+        }
+        bindings->arguments[i] = domains[i].items[*position];
+    }
+    bindings->has_begun = true;
+    return !carries;
+}
+
+void bindings_end(Bindings *bindings)
+{
+    free(bindings->arguments);
+    free(bindings->positions);
+}
+
+Value binding_location(const Store *store, const Property *property, const Value *arguments)
+{
+    Value indirect = UNDEFINED;
+    for (size_t i = 0; i < property->parameters.count; i++) {
+        if (is_rank_basis(property->parameters.items[i]))
+            continue;
+        if (store_is(store, arguments[i], "Region"))
+            return arguments[i];
+        if (!is_defined(indirect) && store_is(store, get(store, arguments[i], "region"), "Region"))
+            indirect = get(store, arguments[i], "region");
+    }
+    return indirect;
+}

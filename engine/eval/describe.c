@@ -1,0 +1,103 @@
+#include "engine/eval/describe.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/number.h"
+
+enum { MOST_ELEMENTS = 8 };
+
+static void describe_number(Text *text, Value value, Format format)
+{
+    const double number = number_or(value, 0);
+    if (format == FORMAT_TIME)
+        text_add_seconds(text, number);
+    else if (format == FORMAT_BYTES)
+        text_add_byte_count(text, number);
+    else if (format == FORMAT_PERCENT)
+        text_add_percent(text, number);
+    else if (format == FORMAT_COUNT)
+        text_add_count(text, round(number));
+    else if (value.kind == VALUE_INT)
+        text_format(text, "%" PRId64, value.integer);
+    else if (format == FORMAT_EXACT)
+        text_add_number(text, number);
+    else
+        text_add_rounded(text, number);
+}
+
+static const char *own_name(const Store *store, Value object)
+{
+    return string_or(get(store, object, "name"), string_or(get(store, object, "var_name"), NULL));
+}
+
+static void describe_object(Text *text, const Store *store, Value object)
+{
+    const char *class = store_class_of(store, object)->name.text;
+    const Value region = get(store, object, "region");
+    if (own_name(store, object)) {
+        text_add(text, own_name(store, object));
+    } else if (store_is(store, object, "Experiment")) {
+        size_t index = 0;
+        while (index < store->experiments.count && !values_equal(store->experiments.items[index], object))
+            index++;
+        text_format(text, "experiment %zu", index + 1);
+    } else if (store_is(store, object, "SmThreadSums")) {
+        if (number_or(get(store, object, "process"), 0) > 0)
+            text_format(text, "process %.0f, ", number_or(get(store, object, "process"), 0));
+        text_format(text, "thread %.0f", number_or(get(store, object, "thread"), 0));
+    } else if (store_is(store, region, "Region")) {
+        text_format(text, "%s of %s", store_is(store, object, "SmRegionSummary") ? "summary" : class,
+                    own_name(store, region));
+    } else if (store_id(store, object)) {
+        text_add(text, store_id(store, object));
+    } else {
+        text_format(text, "%s %" PRIu32, class, object.object.row + 1);
+    }
+}
+
+static void describe_set(Text *text, const Store *store, Value set, Format format)
+{
+    text_add_char(text, '{');
+    for (size_t i = 0; i < set_count(set) && i < MOST_ELEMENTS; i++) {
+        text_add(text, i ? ", " : "");
+        if (text->length < 1 << 20) /* sets of sets can double in size at each level */
+            describe_value(text, store, set_item(set, i), format);
+    }
+    if (set_count(set) > MOST_ELEMENTS)
+        text_format(text, " and %zu more", set_count(set) - MOST_ELEMENTS);
+    text_add_char(text, '}');
+}
+
+void describe_value(Text *text, const Store *store, Value value, Format format)
+{
+    switch (value.kind) {
+    case VALUE_UNDEFINED:
+        text_add(text, "undefined");
+        break;
+    case VALUE_BOOL:
+        text_add(text, value.integer ? "true" : "false");
+        break;
+    case VALUE_INT:
+    case VALUE_FLOAT:
+        describe_number(text, value, format);
+        break;
+    case VALUE_STRING:
+        text_add(text, value.string);
+        break;
+    case VALUE_OBJECT:
+        describe_object(text, store, value);
+        break;
+    case VALUE_SET:
+        describe_set(text, store, value, format);
+        break;
+    }
+}
+
+void describe_binding(Text *text, const Store *store, const Property *property, const Value *arguments)
+{
+    for (size_t i = 0; i < property->parameters.count; i++) {
+        text_format(text, "%s%s = ", i ? ", " : "", property->parameters.items[i]->name.text);
+        describe_value(text, store, arguments[i], FORMAT_EXACT);
+    }
+}

@@ -1,0 +1,39 @@
+/* Makes one list of findings from those of several repeats. */
+#include "engine/eval/ranking.h"
+
+static int by_falling_severity(const void *a, const void *b)
+{
+    const Finding *first = *(Finding *const *)a, *second = *(Finding *const *)b;
+    const int order = ORDER(second->severity, first->severity);
+    return order ? order : ORDER(first->experiment.bits, second->experiment.bits);
+}
+
+/* The result is one repeat's own finding, so that its figures, its message and its explanation agree. */
+FindingList merge_repeats(Arena *arena, const FindingList *repeats, size_t nr_repeats)
+{
+    Map groups = {0};
+    VECTOR(FindingList *) ordered = {0};
+    for (size_t i = 0; i < nr_repeats; i++) {
+        EACH (finding, repeats[i]) {
+            FindingList *group = map_get(&groups, (*finding)->key, 0);
+            if (!group) {
+                group = ARENA_NEW(arena, FindingList);
+                map_put(&groups, (*finding)->key, 0, group);
+                PUSH(ordered, group);
+            }
+            PUSH_IN(arena, *group, *finding);
+        }
+    }
+    FindingList merged = {0};
+    EACH (entry, ordered) {
+        FindingList group = **entry;
+        SORT(group, by_falling_severity);
+        /* Of two middle values the lower is taken, and a note is worth knowing even if one repeat has it. */
+        const size_t median = group.items[0]->property->is_note ? 0 : nr_repeats / 2;
+        if (median < group.count)
+            PUSH_IN(arena, merged, group.items[median]);
+    }
+    RELEASE(ordered);
+    map_free(&groups);
+    return merged;
+}

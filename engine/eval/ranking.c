@@ -1,0 +1,325 @@
+/* The search: a property without parents is tried on every binding, a refinement only where its parent holds. */
+#include "engine/eval/ranking.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "asl/limits.h"
+#include "engine/eval/binding.h"
+#include "engine/eval/describe.h"
+
+/* What the search has seen of one property. */
+typedef struct Candidate {
+    const Property *property;
+    VECTOR(struct Candidate *) refinements;
+    bool is_chosen; /* by --only, or there is no --only */
+    bool leads_to_chosen;
+    Domains domains;
+    uint64_t steps;
+    bool has_held, has_failed, has_warned;
+    const char *missing;
+} Candidate;
+
+typedef struct {
+    Ranking *ranking;
+    Evaluator *evaluator;
+    Diagnostics *diagnostics;
+    VECTOR(Candidate *) candidates;
+    Map candidates_by_property;
+    Value experiment;
+    double basis_seconds;
+    Map keys; /* of this experiment's findings */
+} Search;
+
+void report_evaluation_error(const Evaluator *evaluator, const Property *property, const Value *arguments,
+                             Diagnostics *diagnostics)
+{
+    diagnose(diagnostics, LEVEL_ERROR, evaluator->error_span, "%s", evaluator->error);
+    if (!property)
+        return;
+    Text binding = {0};
+    describe_binding(&binding, evaluator->store, property, arguments);
+    diagnose(diagnostics, LEVEL_NOTE, property->name.span, "while evaluating %s(%s)", property->name.text,
+             text_string(&binding));
+    text_free(&binding);
+}
+
+/* One error is reported for a property. Its other bindings still run, unless it has used up its steps. */
+static void handle_error(Search *search, Candidate *candidate, const Value *arguments)
+{
+    if (search->evaluator->error && !candidate->has_failed)
+        report_evaluation_error(search->evaluator, candidate->property, arguments, search->diagnostics);
+    candidate->has_failed |= search->evaluator->error != NULL;
+    search->ranking->has_errors |= candidate->has_failed;
+    evaluator_reset(search->evaluator);
+}
+
+/* Rests on fingerprints and names, never on rows or lines, so that an id survives edits of the program. */
+static uint64_t hash_argument(const Store *store, uint64_t key, Value value)
+{
+    if (value.kind != VALUE_OBJECT)
+        return value.kind == VALUE_STRING ? hash_string(key, value.string) : hash_word(key, is_true(value));
+    const Value about = store_is(store, value, "Region") ? value : get(store, value, "region");
+    if (store_is(store, about, "Region"))
+        return hash_string(key, string_or(get(store, about, "fingerprint"), NULL));
+    if (store_is(store, value, "SmThreadSums"))
+        return hash_word(hash_word(key, get(store, value, "process").bits), get(store, value, "thread").bits);
+    return hash_string(
+        key, string_or(get(store, value, "name"), string_or(get(store, value, "var_name"), store_id(store, value))));
+}
+
+static void identify(Search *search, Finding *finding, const Finding *parent)
+{
+    const Store *store = search->evaluator->store;
+    const Property *property = finding->property;
+    uint64_t key = hash_string(parent ? parent->key : 0, property->name.text);
+    for (size_t i = 0; i < property->parameters.count; i++)
+        if (!is_rank_basis(property->parameters.items[i]) && !store_is(store, finding->arguments[i], "Experiment"))
+            key = hash_argument(store, key, finding->arguments[i]);
+    size_t *twins = map_get(&search->keys, key, 0);
+    if (twins)
+        key = hash_word(key, ++*twins);
+    map_put(&search->keys, key, 0, ARENA_NEW(&search->ranking->arena, size_t));
+    finding->key = key;
+    snprintf(finding->id, sizeof finding->id, "%012llx", (unsigned long long)(key >> 16));
+}
+
+static double checked_confidence(Search *search, Candidate *candidate, double confidence)
+{
+    if ((confidence < 0 || confidence > 1) && !candidate->has_warned) {
+        diagnose(search->diagnostics, LEVEL_WARNING, candidate->property->fields[FIELD_CONFIDENCE]->span,
+                 "the confidence of '%s' came out as %g; it is cut to lie between 0 and 1",
+                 candidate->property->name.text, confidence);
+        candidate->has_warned = true;
+    }
+    return fmin(fmax(confidence, 0), 1);
+}
+
+/* Fills in confidence and severity if the property holds for the finding's arguments. */
+static bool holds(Search *search, Candidate *candidate, Finding *finding)
+{
+    Evaluator *evaluator = search->evaluator;
+    const Property *property = candidate->property;
+    Value values[] = {UNDEFINED, float_value(1), float_value(0)};
+    Frame frame;
+    if (!frame_push_property(evaluator, &frame, property, finding->arguments))
+        return false;
+    values[FIELD_CONDITION] = evaluate(evaluator, property->fields[FIELD_CONDITION], &frame);
+    for (Field field = FIELD_CONFIDENCE;
+         field <= FIELD_SEVERITY && is_true(values[FIELD_CONDITION]) && !property->is_note; field++)
+        values[field] = evaluate(evaluator, property->fields[field], &frame);
+    frame_pop(evaluator, &frame);
+    for (Field field = FIELD_CONDITION; field <= FIELD_SEVERITY; field++) {
+        if (is_defined(values[field]))
+            continue;
+        if (!candidate->missing && values[field].reason)
+            candidate->missing = values[field].reason;
+        if (field != FIELD_CONDITION && !values[field].reason && !evaluator->error && !candidate->has_warned) {
+            diagnose(search->diagnostics, LEVEL_WARNING, property->fields[field]->span,
+                     "'%s' holds somewhere, but its %s is undefined there, so that is no finding", property->name.text,
+                     field_names[field]);
+            candidate->has_warned = true;
+        }
+        return false;
+    }
+    finding->confidence = checked_confidence(search, candidate, number_or(values[FIELD_CONFIDENCE], 0));
+    finding->severity = number_or(values[FIELD_SEVERITY], 0);
+    return is_true(values[FIELD_CONDITION]);
+}
+
+static void try_property(Search *search, Candidate *candidate, Finding *parent, bool under_chosen, FindingList *found);
+
+static void keep(Search *search, Candidate *candidate, const Finding *draft, const Finding *parent, bool under_chosen,
+                 FindingList *found)
+{
+    Arena *arena = &search->ranking->arena;
+    Finding *finding = arena_copy(arena, draft, sizeof *draft);
+    finding->arguments = arena_copy(arena, draft->arguments, candidate->property->parameters.count * sizeof(Value));
+    if (parent)
+        finding->severity = fmin(finding->severity, parent->severity);
+    finding->gain = finding->severity * search->basis_seconds;
+    identify(search, finding, parent);
+    candidate->has_held = true;
+    const bool is_chosen = under_chosen || candidate->is_chosen;
+    EACH (refinement, candidate->refinements)
+        try_property(search, *refinement, finding, is_chosen, &finding->refinements);
+    if (is_chosen || finding->refinements.count)
+        PUSH_IN(arena, *found, finding);
+}
+
+static void refuse(Search *search, Candidate *candidate, const char *why)
+{
+    if (!candidate->has_failed)
+        diagnose(search->diagnostics, LEVEL_ERROR, candidate->property->name.span, "'%s' %s",
+                 candidate->property->name.text, why);
+    candidate->has_failed = search->ranking->has_errors = true;
+}
+
+static void try_property(Search *search, Candidate *candidate, Finding *parent, bool under_chosen, FindingList *found)
+{
+    Evaluator *evaluator = search->evaluator;
+    const Store *store = evaluator->store;
+    const Property *property = candidate->property;
+    if (!under_chosen && !candidate->leads_to_chosen)
+        return;
+    if (!candidate->domains.domains)
+        domains_make(&candidate->domains, evaluator, search->ranking->selection, property, search->experiment);
+    Bindings bindings =
+        bindings_begin(store, &candidate->domains, parent ? parent->property : NULL, parent ? parent->arguments : NULL);
+    if (bindings.count == 0 && !candidate->missing)
+        candidate->missing = candidate->domains.missing;
+    if (bindings.count > LIMIT_BINDINGS) {
+        refuse(search, candidate,
+               intern_format(store->spec->interner,
+                             "has %.3g combinations of arguments, and %d is the most; visit sets in its body instead",
+                             bindings.count, LIMIT_BINDINGS));
+        bindings.count = 0;
+    }
+    while (bindings_next(&bindings) && !(candidate->has_failed && candidate->steps > LIMIT_STEPS)) {
+        Finding draft = {property, bindings.arguments, search->experiment,
+                         .location = binding_location(store, property, bindings.arguments)};
+        if (!is_defined(draft.location) && parent)
+            draft.location = parent->location;
+        if (!property->is_note && !selection_covers(search->ranking->selection, draft.location))
+            continue;
+        evaluator->steps = candidate->steps;
+        const bool is_finding = holds(search, candidate, &draft);
+        candidate->steps = evaluator->steps;
+        handle_error(search, candidate, bindings.arguments);
+        if (is_finding && search->keys.count >= LIMIT_FINDINGS) {
+            refuse(
+                search, candidate,
+                intern_format(store->spec->interner, "takes the findings past %d, which is the most", LIMIT_FINDINGS));
+            break;
+        }
+        if (is_finding)
+            keep(search, candidate, &draft, parent, under_chosen, found);
+    }
+    bindings_end(&bindings);
+}
+
+static void mark_ancestors(Search *search, Candidate *candidate)
+{
+    if (!candidate || candidate->leads_to_chosen)
+        return;
+    candidate->leads_to_chosen = true;
+    EACH (parent, candidate->property->parents)
+        mark_ancestors(search, map_get(&search->candidates_by_property, key_of(*parent), 0));
+}
+
+static void gather_candidates(Search *search, const RankOptions *options)
+{
+    Arena *arena = &search->ranking->arena;
+    EACH (entry, search->evaluator->store->spec->properties) {
+        const Property *property = *entry;
+        if (property->is_template || property->is_replaced || matches_any(options->skip, property->name.text))
+            continue;
+        Candidate *candidate = ARENA_NEW(arena, Candidate);
+        *candidate =
+            (Candidate){property, .is_chosen = !options->only.count || matches_any(options->only, property->name.text)};
+        PUSH_IN(arena, search->candidates, candidate);
+        map_put(&search->candidates_by_property, key_of(property), 0, candidate);
+    }
+    EACH (candidate, search->candidates) {
+        EACH (property, (*candidate)->property->parents) {
+            Candidate *parent = map_get(&search->candidates_by_property, key_of(*property), 0);
+            if (parent)
+                PUSH_IN(arena, parent->refinements, *candidate);
+        }
+        if ((*candidate)->is_chosen)
+            mark_ancestors(search, *candidate);
+    }
+}
+
+static FindingList search_experiment(Search *search, Value experiment)
+{
+    const Store *store = search->evaluator->store;
+    const Selection *selection = search->ranking->selection;
+    search->experiment = experiment;
+    search->basis_seconds = number_or(get(store, experiment, "wall_time"), 0);
+    if (is_defined(selection->basis)) {
+        const Value summary = store_summary(store, selection->basis, experiment);
+        const double width =
+            number_or(get(store, summary, "width"), number_or(get(store, experiment, "nr_threads"), 1));
+        search->basis_seconds = number_or(get(store, get(store, summary, "sums"), "duration"), 0) / fmax(width, 1);
+    }
+    FindingList found = {0};
+    EACH (candidate, search->candidates) {
+        evaluator_restart(search->evaluator);
+        if (!(*candidate)->property->parents.count)
+            try_property(search, *candidate, NULL, false, &found);
+    }
+    EACH (candidate, search->candidates)
+        domains_free(&(*candidate)->domains);
+    map_free(&search->keys);
+    return found;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    const Finding *first = *(Finding *const *)a, *second = *(Finding *const *)b;
+    int order = ORDER(second->severity, first->severity);
+    if (!order)
+        order = strcmp(first->property->name.text, second->property->name.text);
+    return order ? order : ORDER(first->key, second->key);
+}
+
+static const char *evaluate_words(Search *search, const Finding *finding, Field field)
+{
+    evaluator_restart(search->evaluator);
+    const Value words = evaluate_field(search->evaluator, finding->property, field, finding->arguments);
+    handle_error(search, map_get(&search->candidates_by_property, key_of(finding->property), 0), finding->arguments);
+    return words.kind == VALUE_STRING && words.string[0] ? words.string : NULL;
+}
+
+/* Drops what is below the threshold, orders the rest and puts it into words. */
+static FindingList present(Search *search, FindingList findings)
+{
+    FindingList shown = {0};
+    EACH (entry, findings) {
+        Finding *finding = *entry;
+        if (!finding->property->is_note && finding->severity < search->ranking->threshold)
+            continue;
+        finding->message = evaluate_words(search, finding, FIELD_MESSAGE);
+        finding->advice = evaluate_words(search, finding, FIELD_ADVICE);
+        finding->refinements = present(search, finding->refinements);
+        PUSH_IN(&search->ranking->arena, shown, finding);
+    }
+    SORT(shown, by_rank);
+    return shown;
+}
+
+void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, const RankOptions *options,
+          Diagnostics *diagnostics)
+{
+    *ranking = (Ranking){.store = evaluator->store, .selection = selection, .threshold = options->threshold};
+    Search search = {.ranking = ranking, .evaluator = evaluator, .diagnostics = diagnostics};
+    gather_candidates(&search, options);
+    FindingList *repeats = arena_allocate(&ranking->arena, selection->experiments.count * sizeof *repeats);
+    for (size_t i = 0; i < selection->experiments.count; i++)
+        repeats[i] = search_experiment(&search, selection->experiments.items[i]);
+
+    const FindingList merged = merge_repeats(&ranking->arena, repeats, selection->experiments.count);
+    const FindingList shown = present(&search, merged);
+    ranking->nr_hidden = merged.count - shown.count;
+    EACH (finding, shown) {
+        FindingList *list = (*finding)->property->is_note ? &ranking->notes : &ranking->findings;
+        PUSH_IN(&ranking->arena, *list, *finding);
+    }
+    EACH (entry, search.candidates) {
+        const Candidate *candidate = *entry;
+        if (candidate->property->is_note)
+            continue;
+        if (candidate->missing && !candidate->has_held)
+            PUSH_IN(&ranking->arena, ranking->skipped, (Skipped){candidate->property, candidate->missing});
+        else if (!candidate->property->parents.count && candidate->leads_to_chosen && !candidate->has_failed)
+            ranking->nr_evaluated++;
+    }
+    map_free(&search.candidates_by_property);
+}
+
+void ranking_free(Ranking *ranking)
+{
+    arena_free(&ranking->arena);
+}

@@ -1,0 +1,53 @@
+/* Evaluates the properties over the profile and ranks what holds. */
+#ifndef ENGINE_EVAL_RANKING_H
+#define ENGINE_EVAL_RANKING_H
+
+#include "engine/eval/evaluator.h"
+#include "engine/eval/selection.h"
+
+enum { FINDING_ID_LENGTH = 12 };
+
+typedef struct Finding Finding;
+typedef VECTOR(Finding *) FindingList;
+
+struct Finding {
+    const Property *property;
+    const Value *arguments;
+    Value experiment;
+    Value location; /* a region, or undefined */
+    uint64_t key;
+    char id[FINDING_ID_LENGTH + 1];
+    double severity, confidence, gain;
+    const char *message, *advice; /* or NULL */
+    FindingList refinements;
+};
+
+typedef struct {
+    const Property *property;
+    const char *reason;
+} Skipped;
+
+typedef struct {
+    const Store *store;
+    const Selection *selection;
+    double threshold;
+    Arena arena;
+    FindingList findings, notes;
+    VECTOR(Skipped) skipped;
+    size_t nr_hidden;    /* findings below the threshold */
+    size_t nr_evaluated; /* properties that could have ranked */
+    bool has_errors;     /* some property failed at run time; the others ran */
+} Ranking;
+
+void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, const RankOptions *options,
+          Diagnostics *diagnostics);
+void ranking_free(Ranking *ranking);
+
+/* Reports the evaluator's error with the binding that led to it. */
+void report_evaluation_error(const Evaluator *evaluator, const Property *property, const Value *arguments,
+                             Diagnostics *diagnostics);
+
+/* In merge.c. Findings of one id become the one of median severity; a repeat without it counts as zero. */
+FindingList merge_repeats(Arena *arena, const FindingList *repeats, size_t nr_repeats);
+
+#endif

@@ -1,0 +1,180 @@
+#include "engine/eval/run_test.h"
+
+#include <math.h>
+
+#include "engine/eval/describe.h"
+#include "engine/eval/ranking.h"
+
+enum { MOST_LISTED = 5 };
+
+typedef struct {
+    const Test *test;
+    Diagnostics *diagnostics;
+    Evaluator evaluator;
+    Ranking ranking;
+    ValueList regions; /* in the order of the test's names */
+} Trial;
+
+static void find_regions(Trial *trial, const Store *store)
+{
+    ValueList all = {0};
+    store_list(store, store_model_class(store, "Region"), UNDEFINED, &all);
+    EACH (name, trial->test->regions) {
+        PUSH(trial->regions, UNDEFINED);
+        EACH (region, all)
+            if (store_id(store, *region) == name->text)
+                LAST(trial->regions) = *region;
+    }
+    RELEASE(all);
+}
+
+static void gather(const Trial *trial, const Expectation *expectation, FindingList findings, FindingList *matches)
+{
+    EACH (entry, findings) {
+        Finding *finding = *entry;
+        const Value place = finding->location;
+        if (finding->property == expectation->property &&
+            (!expectation->region.text ||
+             (is_defined(place) && store_id(trial->ranking.store, place) == expectation->region.text)))
+            PUSH(*matches, finding);
+        gather(trial, expectation, finding->refinements, matches);
+    }
+}
+
+static Value evaluate_condition(Trial *trial, const Expectation *expectation, const Finding *finding)
+{
+    Evaluator *evaluator = &trial->evaluator;
+    evaluator_restart(evaluator);
+    Frame frame;
+    if (!frame_push(evaluator, &frame, expectation->frame_size, NULL, 0, expectation->span))
+        return UNDEFINED;
+    frame.slots[TEST_SLOT_EXPERIMENT].value = trial->ranking.selection->experiments.items[0];
+    if (finding) {
+        frame.slots[TEST_SLOT_SEVERITY].value = float_value(finding->severity);
+        frame.slots[TEST_SLOT_CONFIDENCE].value = float_value(finding->confidence);
+        frame.slots[TEST_SLOT_GAIN].value = float_value(finding->gain);
+        frame.slots[TEST_SLOT_MESSAGE].value = string_value(finding->message);
+        frame.slots[TEST_SLOT_ADVICE].value = string_value(finding->advice);
+    }
+    for (size_t i = 0; i < trial->regions.count; i++)
+        frame.slots[NR_TEST_SLOTS + i].value = trial->regions.items[i];
+    const Value value = evaluate(evaluator, expectation->condition, &frame);
+    frame_pop(evaluator, &frame);
+    if (evaluator->error)
+        report_evaluation_error(evaluator, NULL, NULL, trial->diagnostics);
+    return value;
+}
+
+static const char *reason_for_skipping(const Trial *trial, const Property *property)
+{
+    EACH (skipped, trial->ranking.skipped)
+        if (skipped->property == property)
+            return skipped->reason;
+    return NULL;
+}
+
+static void list_matches(const Trial *trial, FindingList matches)
+{
+    for (size_t i = 0; i < matches.count && i < MOST_LISTED; i++) {
+        const Finding *finding = matches.items[i];
+        Text binding = {0};
+        describe_binding(&binding, trial->ranking.store, finding->property, finding->arguments);
+        diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE,
+                 "it holds for %s, with severity %g, confidence %g and gain %g s", text_string(&binding),
+                 finding->severity, finding->confidence, finding->gain);
+        if (finding->message)
+            diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "its message: %s", finding->message);
+        if (finding->advice)
+            diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "its advice: %s", finding->advice);
+        text_free(&binding);
+    }
+}
+
+/* Shows the values directly below an assertion, which for a comparison are its two sides. */
+static void list_operands(Trial *trial, const Expectation *expectation)
+{
+    Trace trace = {0};
+    trial->evaluator.trace = &trace;
+    evaluate_condition(trial, expectation, NULL);
+    trial->evaluator.trace = NULL;
+    EACH (step, trace.steps) {
+        if (step->depth != 1 || step->binder)
+            continue;
+        Text line = {0};
+        text_add_span(&line, step->expr->span, 60);
+        text_add(&line, " is ");
+        describe_value(&line, trial->ranking.store, step->value, FORMAT_EXACT);
+        diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "%s", text_string(&line));
+        text_free(&line);
+    }
+    RELEASE(trace.steps);
+    map_free(&trace.expanded);
+}
+
+/* What is wrong, or NULL. A skipped property was never decided, so it does not meet EXPECT NO. */
+static const char *judge(Trial *trial, const Expectation *expectation, FindingList matches)
+{
+    const bool is_skipped = reason_for_skipping(trial, expectation->property) != NULL;
+    switch (expectation->kind) {
+    case EXPECT_TRUTH: {
+        const Value truth = evaluate_condition(trial, expectation, NULL);
+        return is_true(truth) ? NULL : is_defined(truth) ? "this is false" : "this is undefined";
+    }
+    case EXPECT_SKIPPED:
+        return is_skipped ? NULL : "the property is not skipped";
+    case EXPECT_NO_FINDING:
+        return matches.count ? "the property holds" : is_skipped ? "the property is skipped, not decided" : NULL;
+    default:
+        EACH (finding, matches)
+            if (!expectation->condition || is_true(evaluate_condition(trial, expectation, *finding)))
+                return NULL;
+        return matches.count ? "no finding meets the condition"
+               : is_skipped  ? "the property is skipped"
+                             : "the property does not hold";
+    }
+}
+
+static bool check_expectation(Trial *trial, const Expectation *expectation)
+{
+    FindingList matches = {0};
+    gather(trial, expectation, trial->ranking.findings, &matches);
+    gather(trial, expectation, trial->ranking.notes, &matches);
+    const char *complaint = judge(trial, expectation, matches);
+    if (complaint) {
+        diagnose(trial->diagnostics, LEVEL_ERROR, expectation->span, "test \"%s\": %s", trial->test->title.text,
+                 complaint);
+        list_matches(trial, matches);
+        if (reason_for_skipping(trial, expectation->property))
+            diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "%s", reason_for_skipping(trial, expectation->property));
+        else if (expectation->kind == EXPECT_TRUTH && !trial->evaluator.error)
+            list_operands(trial, expectation);
+        else if (expectation->kind == EXPECT_FINDING && !matches.count && expectation->property->parents.count)
+            diagnose_hint(trial->diagnostics, "a refinement is tried only where its parent, '%s', holds",
+                          expectation->property->parents.items[0]->name.text);
+    }
+    RELEASE(matches);
+    return !complaint;
+}
+
+bool run_test(const Spec *spec, const Test *test, Diagnostics *diagnostics)
+{
+    const RankOptions options = {.threshold = -INFINITY};
+    Store store = {.spec = spec};
+    Selection selection = {0};
+    bool passes =
+        build_test_data(&store, test, diagnostics) && selection_make(&selection, &store, &options, diagnostics);
+    if (passes) {
+        Trial trial = {test, diagnostics, .evaluator = {.store = &store}};
+        find_regions(&trial, &store);
+        rank(&trial.ranking, &trial.evaluator, &selection, &options, diagnostics);
+        passes = !trial.ranking.has_errors;
+        EACH (expectation, test->expectations)
+            passes &= check_expectation(&trial, *expectation);
+        ranking_free(&trial.ranking);
+        evaluator_free(&trial.evaluator);
+        RELEASE(trial.regions);
+    }
+    selection_free(&selection);
+    store_free(&store);
+    return passes;
+}

@@ -1,0 +1,204 @@
+#include "engine/eval/selection.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "base/number.h"
+
+enum { MOST_LISTED = 8 };
+
+bool matches_any(StringList patterns, const char *name)
+{
+    EACH (pattern, patterns)
+        if (fnmatch(*pattern, name, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool check_option_patterns(const Spec *spec, StringList patterns, const char *option, Diagnostics *diagnostics)
+{
+    EACH (pattern, patterns) {
+        bool matches = false;
+        EACH (property, spec->properties)
+            matches |= !(*property)->is_template && fnmatch(*pattern, (*property)->name.text, 0) == 0;
+        if (matches)
+            continue;
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "%s %s: no property has such a name", option, *pattern);
+        Suggestion suggestion = {.typed = *pattern};
+        spec_suggest(spec, NULL, SPACE_PROPERTY, &suggestion);
+        diagnose_suggestion(diagnostics, &suggestion);
+        return false;
+    }
+    return true;
+}
+
+bool check_patterns(const Spec *spec, const RankOptions *options, Diagnostics *diagnostics)
+{
+    return check_option_patterns(spec, options->only, "--only", diagnostics) &&
+           check_option_patterns(spec, options->skip, "--skip", diagnostics);
+}
+
+static bool is_at_place(const Store *store, Value region, const char *place)
+{
+    const char *colon = strrchr(place, ':'), *file = string_or(get(store, region, "file"), NULL);
+    double line = 0;
+    if (!colon || !file || !parse_number(colon + 1, &line) || line != number_or(get(store, region, "line"), -1))
+        return false;
+    const char *named = intern_bytes(store->spec->interner, place, (size_t)(colon - place));
+    const char *longer = strlen(file) > strlen(named) ? file : named, *shorter = longer == file ? named : file;
+    const char *tail = longer + strlen(longer) - strlen(shorter);
+    return strcmp(tail, shorter) == 0 && (tail == longer || tail[-1] == '/');
+}
+
+/* The ways to name a region, from the most exact to the least. Serial code borrows the line of its neighbour. */
+static bool is_named(const Store *store, Value region, const char *name, int way)
+{
+    const bool is_serial = strcmp(get(store, region, "kind").string, "serial") == 0;
+    switch (way) {
+    case 0:
+        return strcmp(get(store, region, "name").string, name) == 0;
+    case 1:
+        return store_id(store, region) && strcmp(store_id(store, region), name) == 0;
+    case 2:
+        return !is_serial && is_at_place(store, region, name);
+    case 3:
+        return strcmp(get(store, region, "kind").string, name) == 0;
+    default:
+        return !is_serial && strcmp(string_or(get(store, region, "function"), ""), name) == 0;
+    }
+}
+
+Value find_region(const Store *store, const char *name, Diagnostics *diagnostics)
+{
+    ValueList regions = {0}, found = {0};
+    store_list(store, store_model_class(store, "Region"), UNDEFINED, &regions);
+    for (int way = 0; way <= 4 && !found.count; way++)
+        EACH (region, regions)
+            if (is_named(store, *region, name, way))
+                PUSH(found, *region);
+    const Value region = found.count == 1 ? found.items[0] : UNDEFINED;
+    if (!is_defined(region)) {
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
+                 found.count ? "'%s' names several regions" : "the profile has no region '%s'", name);
+        const ValueList listed = found.count ? found : regions;
+        for (size_t i = 0; i < listed.count && i < MOST_LISTED; i++)
+            diagnose(diagnostics, LEVEL_NOTE, NOWHERE, "it has '%s'", get(store, listed.items[i], "name").string);
+        diagnose_hint(diagnostics, "give a whole name or FILE:LINE; 'aslcheck show' lists the regions");
+    }
+    RELEASE(regions);
+    RELEASE(found);
+    return region;
+}
+
+static Value choose_experiment(const Store *store, const char *wanted, Diagnostics *diagnostics)
+{
+    Value chosen = UNDEFINED;
+    double number = 0;
+    for (size_t i = 0; i < store->experiments.count; i++) {
+        const Value experiment = store->experiments.items[i];
+        if (wanted && strcmp(string_or(get(store, experiment, "name"), ""), wanted) == 0)
+            return experiment;
+        if (wanted
+                ? parse_number(wanted, &number) && number == (double)i + 1
+                : number_or(get(store, experiment, "nr_threads"), 0) > number_or(get(store, chosen, "nr_threads"), 0))
+            chosen = experiment;
+    }
+    if (!is_defined(chosen) && wanted)
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
+                 "--experiment %s: expected an experiment's name, or a number from 1 to %zu", wanted,
+                 store->experiments.count);
+    else if (!is_defined(chosen))
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "no profile is loaded");
+    return chosen;
+}
+
+static bool are_repeats(const Store *store, Value a, Value b)
+{
+    return values_equal(get(store, a, "command"), get(store, b, "command")) &&
+           values_equal(get(store, a, "nr_threads"), get(store, b, "nr_threads"));
+}
+
+static void set_executions(Store *store, Value experiment)
+{
+    ValueList regions = {0};
+    store_list(store, store_model_class(store, "Region"), UNDEFINED, &regions);
+    Map summaries = {0};
+    const Value profile = get(store, experiment, "profile");
+    for (size_t i = 0; i < set_count(profile); i++) {
+        const Value summary = set_item(profile, i), region = get(store, summary, "region");
+        map_put(&summaries, region.bits, 0, store);
+        if (is_defined(get(store, summary, "nr_executions")))
+            put(store, region, "nr_executions", get(store, summary, "nr_executions"));
+    }
+    EACH (region, regions)
+        if (!map_get(&summaries, region->bits, 0))
+            put(store, *region, "nr_executions", int_value(0));
+    map_free(&summaries);
+    RELEASE(regions);
+}
+
+static void find_regions_inside(Selection *selection, const Store *store)
+{
+    map_put(&selection->inside_basis, selection->basis.bits, 0, selection);
+    ValueList paths = {0};
+    store_list(store, store_model_class(store, "CallPath"), UNDEFINED, &paths);
+    EACH (path, paths)
+        for (Value outer = *path; is_defined(outer); outer = get(store, outer, "parent"))
+            if (values_equal(get(store, outer, "region"), selection->basis))
+                map_put(&selection->inside_basis, get(store, *path, "region").bits, 0, selection);
+    RELEASE(paths);
+}
+
+bool selection_make(Selection *selection, Store *store, const RankOptions *options, Diagnostics *diagnostics)
+{
+    *selection = (Selection){0};
+    const Value chosen = choose_experiment(store, options->experiment, diagnostics);
+    if (!is_defined(chosen) || !check_patterns(store->spec, options, diagnostics))
+        return false;
+    PUSH(selection->experiments, chosen);
+    EACH (experiment, store->experiments)
+        if (!values_equal(*experiment, chosen) && are_repeats(store, *experiment, chosen))
+            PUSH(selection->experiments, *experiment);
+    selection->all_experiments = set_value(&store->arena, store->experiments.items, store->experiments.count, true);
+    set_executions(store, chosen);
+    if (!options->basis)
+        return true;
+    selection->basis = find_region(store, options->basis, diagnostics);
+    if (!is_defined(selection->basis))
+        return false;
+    if (number_or(get(store, get(store, store_summary(store, selection->basis, chosen), "sums"), "duration"), 0) <= 0) {
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "--basis %s: that region has no duration in the ranked experiment",
+                 options->basis);
+        return false;
+    }
+    if (values_equal(selection->basis, get(store, chosen, "program")))
+        selection->basis = UNDEFINED;
+    else
+        find_regions_inside(selection, store);
+    return true;
+}
+
+void selection_free(Selection *selection)
+{
+    RELEASE(selection->experiments);
+    map_free(&selection->inside_basis);
+}
+
+Value selection_basis(const Selection *selection, const Store *store, Value experiment)
+{
+    return is_defined(selection->basis) ? selection->basis : get(store, experiment, "program");
+}
+
+bool selection_covers(const Selection *selection, Value region)
+{
+    return !is_defined(selection->basis) || !is_defined(region) || map_get(&selection->inside_basis, region.bits, 0);
+}
+
+bool selection_is_complete(const Selection *selection, const Store *store)
+{
+    EACH (experiment, selection->experiments)
+        if (!is_true(get(store, *experiment, "complete")))
+            return false;
+    return true;
+}

@@ -1,0 +1,34 @@
+/* What a ranking is about: which experiments, within which region, for which properties. */
+#ifndef ENGINE_EVAL_SELECTION_H
+#define ENGINE_EVAL_SELECTION_H
+
+#include "engine/profile/store.h"
+
+typedef struct {
+    double threshold;
+    const char *experiment; /* a number or a name; NULL for the widest configuration */
+    const char *basis;      /* NULL for the program */
+    StringList only, skip;  /* patterns of property names */
+} RankOptions;
+
+typedef struct {
+    ValueList experiments; /* the repeats of the ranked configuration */
+    Value all_experiments;
+    Value basis; /* undefined for each experiment's program */
+    Map inside_basis;
+} Selection;
+
+/* Also sets each region's nr_executions, which depends on the ranked experiment. Reports what it cannot find. */
+bool selection_make(Selection *selection, Store *store, const RankOptions *options, Diagnostics *diagnostics);
+void selection_free(Selection *selection);
+Value selection_basis(const Selection *selection, const Store *store, Value experiment);
+bool selection_covers(const Selection *selection, Value region);
+bool selection_is_complete(const Selection *selection, const Store *store);
+
+/* A region by its name, id, FILE:LINE or function. Undefined, with an error, unless exactly one fits. */
+Value find_region(const Store *store, const char *name, Diagnostics *diagnostics);
+bool matches_any(StringList patterns, const char *name);
+/* Reports a pattern that no property matches, which is most likely a slip. */
+bool check_patterns(const Spec *spec, const RankOptions *options, Diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,198 @@
+/* All that visits the elements of sets: filters, quantifiers and aggregates. */
+#include <math.h>
+
+#include "engine/eval/evaluator.h"
+#include "engine/eval/statistics.h"
+
+enum { SHORTEST_INDEXED_SET = 8, MOST_TRACED_TERMS = 8 };
+
+typedef struct {
+    Evaluator *evaluator;
+    const Expr *expr;
+    Frame *frame;
+    Trace *trace;
+    bool is_done;
+    bool met_undefined;
+    Value undefined;
+    size_t nr_terms;
+    ValueList collected;
+    SampleList samples;
+    Value best, best_element; /* also the running total of integers */
+} Visit;
+
+static Slot *slot_of(const Visit *visit, const Variable *binder)
+{
+    return &visit->frame->slots[binder->slot];
+}
+
+static double weight_of(Evaluator *evaluator, Value element)
+{
+    if (!evaluator->weight)
+        evaluator->weight = class_attribute(store_model_class(evaluator->store, "SmInstanceSums"), "weight");
+    return element.kind == VALUE_OBJECT ? number_or(store_get(evaluator->store, element, evaluator->weight), 1) : 1;
+}
+
+static void note_undefined(Visit *visit, Value value, bool ends_visit)
+{
+    visit->undefined = visit->met_undefined ? first_undefined(visit->undefined, value) : value;
+    visit->met_undefined = true;
+    visit->is_done |= ends_visit;
+}
+
+static void aggregate_term(Visit *visit, Value term, Value element, double weight)
+{
+    const Builtin builtin = visit->expr->builtin;
+    const bool is_least = builtin == BUILTIN_MIN || builtin == BUILTIN_ARGMIN;
+    if (is_least || builtin == BUILTIN_MAX || builtin == BUILTIN_ARGMAX) {
+        if (!is_defined(visit->best) || is_true(evaluate_operator(visit->evaluator, is_least ? OP_LESS : OP_GREATER,
+                                                                  visit->expr->span, term, visit->best))) {
+            visit->best = term;
+            visit->best_element = element;
+        }
+    } else if (builtin == BUILTIN_SUM && visit->expr->type.kind == TYPE_INT && weight == 1) {
+        visit->best = evaluate_operator(visit->evaluator, OP_ADD, visit->expr->span,
+                                        is_defined(visit->best) ? visit->best : int_value(0), term);
+    } else {
+        PUSH(visit->samples, (Sample){number_or(term, 0), weight});
+    }
+}
+
+static void take_term(Visit *visit, Value term, Value element, double weight)
+{
+    const ExprKind kind = visit->expr->kind;
+    const bool is_quantifier = kind == EXPR_EXISTS || kind == EXPR_FORALL;
+    if (visit->nr_terms++ < MOST_TRACED_TERMS && visit->trace && visit->expr->binders.count &&
+        visit->expr->operands.count)
+        PUSH(visit->trace->steps, (TraceStep){visit->trace->depth, LAST(visit->expr->operands), term,
+                                              visit->expr->binders.items[0], element, 0});
+    if (!is_defined(term)) {
+        note_undefined(visit, term, !is_quantifier);
+    } else if (is_quantifier) {
+        visit->is_done = is_true(term) == (kind == EXPR_EXISTS);
+        visit->best = visit->is_done ? term : UNDEFINED;
+    } else if (kind == EXPR_COLLECT) {
+        PUSH(visit->collected, term);
+    } else {
+        aggregate_term(visit, term, element, weight);
+    }
+}
+
+static void visit_binder(Visit *visit, size_t index, double weight)
+{
+    Evaluator *evaluator = visit->evaluator;
+    const Expr *expr = visit->expr;
+    if (index == expr->binders.count) {
+        if (expr->filter && !is_true(evaluate(evaluator, expr->filter, visit->frame)))
+            return;
+        const Value element = slot_of(visit, expr->binders.items[0])->value;
+        take_term(visit, expr->operands.count ? evaluate(evaluator, LAST(expr->operands), visit->frame) : element,
+                  element, weight);
+        return;
+    }
+    const Variable *binder = expr->binders.items[index];
+    Value set = evaluate(evaluator, binder->set, visit->frame);
+    if (!is_defined(set)) {
+        note_undefined(visit, set, true);
+        return;
+    }
+    Set narrowed;
+    if (binder->key && set.set->is_stored && set.set->count >= SHORTEST_INDEXED_SET) {
+        const Value probe = evaluate(evaluator, binder->probe, visit->frame);
+        /* The filter's earlier terms may guard against this error, which only a scan can tell. */
+        if (evaluator->error) {
+            evaluator->error = NULL;
+        } else {
+            const ValueList group = index_lookup(evaluator, set, binder->key, probe);
+            narrowed = (Set){.count = group.count, .items = group.items};
+            set.set = &narrowed;
+        }
+    }
+    evaluator->depth++;
+    for (size_t i = 0; i < set.set->count && !visit->is_done && evaluator_charge(evaluator, expr->span, 1); i++) {
+        const Value element = set_item(set, i);
+        slot_of(visit, binder)->value = element;
+        visit_binder(visit, index + 1, expr->kind == EXPR_AGGREGATE ? weight * weight_of(evaluator, element) : 1);
+    }
+    evaluator->depth--;
+}
+
+static void visit_elements(Visit *visit, Value set)
+{
+    if (!is_defined(set))
+        note_undefined(visit, set, true);
+    for (size_t i = 0; i < set_count(set) && evaluator_charge(visit->evaluator, visit->expr->span, 1); i++)
+        take_term(visit, set_item(set, i), set_item(set, i), weight_of(visit->evaluator, set_item(set, i)));
+}
+
+static Value whole_number(const Visit *visit, double number)
+{
+    if (!(fabs(number) < 0x1p63))
+        return evaluator_fail(visit->evaluator, visit->expr->span,
+                              "this integer does not fit 64 bits; compute with floats");
+    return int_value(llround(number));
+}
+
+static Value aggregate_result(const Visit *visit, Value percent)
+{
+    switch (visit->expr->builtin) {
+    case BUILTIN_SUM:
+        if (visit->expr->type.kind != TYPE_INT)
+            return float_value(samples_sum(visit->samples));
+        return evaluate_operator(visit->evaluator, OP_ADD, visit->expr->span,
+                                 is_defined(visit->best) ? visit->best : int_value(0),
+                                 whole_number(visit, samples_sum(visit->samples)));
+    case BUILTIN_COUNT:
+        return whole_number(visit, samples_weight(visit->samples));
+    case BUILTIN_AVG:
+        return float_value(samples_mean(visit->samples));
+    case BUILTIN_STDEV:
+        return float_value(samples_deviation(visit->samples));
+    case BUILTIN_MEDIAN:
+    case BUILTIN_PERCENTILE:
+        return is_defined(percent) ? float_value(samples_percentile(visit->samples, number_or(percent, 0))) : percent;
+    case BUILTIN_ARGMIN:
+    case BUILTIN_ARGMAX:
+        return visit->best_element;
+    default:
+        return visit->best;
+    }
+}
+
+static Value result_of(const Visit *visit, Value percent)
+{
+    const Expr *expr = visit->expr;
+    const bool is_quantifier = expr->kind == EXPR_EXISTS || expr->kind == EXPR_FORALL;
+    if (is_quantifier && is_defined(visit->best))
+        return visit->best;
+    if (visit->met_undefined)
+        return visit->undefined;
+    if (is_quantifier)
+        return bool_value(expr->kind == EXPR_FORALL);
+    if (expr->kind == EXPR_COLLECT)
+        return make_set(visit->evaluator, expr->span, visit->collected, expr->operands.count == 0);
+    return aggregate_result(visit, percent);
+}
+
+Value evaluate_visit(Evaluator *evaluator, const Expr *expr, Frame *frame)
+{
+    Visit visit = {evaluator, expr, frame, .trace = evaluator->trace};
+    const size_t own_step = visit.trace ? visit.trace->steps.count - 1 : 0;
+    const bool is_percentile = expr->kind == EXPR_AGGREGATE && expr->builtin == BUILTIN_PERCENTILE;
+    const Value percent = is_percentile ? evaluate(evaluator, expr->operands.items[0], frame) : int_value(50);
+    if (number_or(percent, 0) < 0 || number_or(percent, 0) > 100)
+        return evaluator_fail(evaluator, expr->operands.items[0]->span,
+                              "a percentile lies between 0 and 100, but this is %g", number_or(percent, 0));
+    if (expr->binders.count) {
+        evaluator->trace = NULL;
+        visit_binder(&visit, 0, 1);
+        evaluator->trace = visit.trace;
+    } else {
+        visit_elements(&visit, evaluate(evaluator, expr->operands.items[0], frame));
+    }
+    if (visit.trace && expr->binders.count && expr->operands.count)
+        visit.trace->steps.items[own_step].nr_terms = visit.nr_terms;
+    const Value result = result_of(&visit, percent);
+    RELEASE(visit.collected);
+    RELEASE(visit.samples);
+    return result;
+}

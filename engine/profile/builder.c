@@ -1,0 +1,403 @@
+#include "engine/profile/builder.h"
+
+#include <string.h>
+
+#include "base/number.h"
+
+enum { MOST_DEPTH = 64, MOST_OBJECTS = 200000000 };
+
+static const char BLANKS[] = " \t\r\n";
+
+typedef struct {
+    const Setting *items;
+    size_t count;
+} Settings;
+
+bool builder_error(Builder *builder, const char *format, ...)
+{
+    if (builder->has_failed)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    vdiagnose_file(builder->diagnostics, LEVEL_ERROR, builder->file, builder->line, format, arguments);
+    va_end(arguments);
+    builder->has_failed = true;
+    return true;
+}
+
+static const char *interned(const Builder *builder, const char *string)
+{
+    return intern(builder->store->spec->interner, string);
+}
+
+static const char *setting(Settings settings, const char *name)
+{
+    for (size_t i = 0; i < settings.count; i++)
+        if (same_ignoring_case(settings.items[i].name, name))
+            return settings.items[i].value;
+    return NULL;
+}
+
+const Attribute *builder_attribute(const Class *class, const char *name)
+{
+    const Attribute *exact = class_attribute(class, name);
+    for (const Class *base = class; base && !exact; base = base->base)
+        EACH (attribute, base->attributes)
+            if (same_ignoring_case((*attribute)->name.text, name))
+                return *attribute;
+    /* The members of e.profile are written <summary>, since <profile> is the root. */
+    return exact || !same_ignoring_case(name, "summary") ? exact : class_attribute(class, "profile");
+}
+
+/* A profile may hold what only the user's own ASL file declares, and must open without that file too. */
+static void report_unknown(Builder *builder, const char *what, const char *name, const Class *owner)
+{
+    const char *key = interned(builder, name);
+    if (map_get(&builder->warned, key_of(key), key_of(owner)))
+        return;
+    map_put(&builder->warned, key_of(key), key_of(owner), builder);
+    const char *where = owner ? intern_format(builder->store->spec->interner, " in %s", owner->name.text) : "";
+    if (builder->is_test && !builder_error(builder, "there is no %s '%s'%s", what, name, where))
+        return;
+    if (!builder->is_test)
+        diagnose_file(builder->diagnostics, LEVEL_WARNING, builder->file, builder->line,
+                      "no ASL file given declares the %s '%s'%s; it is ignored", what, name, where);
+    Suggestion suggestion = {.typed = name};
+    for (const Class *base = owner; base; base = base->base)
+        EACH (attribute, base->attributes)
+            suggestion_consider(&suggestion, (*attribute)->name.text);
+    if (!owner)
+        spec_suggest(builder->store->spec, NULL, SPACE_TYPE, &suggestion);
+    diagnose_suggestion(builder->diagnostics, &suggestion);
+}
+
+/* The next blank-separated word, which stays where it is. */
+static bool next_word(const char **rest, const char **word, size_t *length)
+{
+    *word = *rest + strspn(*rest, BLANKS);
+    *length = strcspn(*word, BLANKS);
+    *rest = *word + *length;
+    return *length > 0;
+}
+
+static size_t count_words(const char *text)
+{
+    size_t count = 0, length = 0;
+    for (const char *word = NULL; next_word(&text, &word, &length);)
+        count++;
+    return count;
+}
+
+static void add_member(OpenElement *element, const Attribute *attribute, Value member)
+{
+    OpenSet *set = NULL;
+    EACH (open, element->sets)
+        if (open->attribute == attribute)
+            set = open;
+    if (!set) {
+        PUSH(element->sets, (OpenSet){.attribute = attribute});
+        set = &LAST(element->sets);
+    }
+    if (is_defined(member))
+        PUSH(set->members, member);
+}
+
+static void set_from_words(Builder *builder, Value object, const Attribute *attribute, const char *text, size_t count)
+{
+    Reference reference = {object, attribute, .line = builder->line};
+    ValueList values = {0};
+    const char *word = NULL;
+    for (size_t i = 0, length = 0; i < count && next_word(&text, &word, &length); i++) {
+        if (attribute->type.kind != TYPE_OBJECT) {
+            const Value value = parse_scalar(builder, attribute, word, length);
+            if (attribute->type.set_depth && is_defined(value))
+                PUSH(values, value);
+            else if (!attribute->type.set_depth)
+                store_set(builder->store, object, attribute, value);
+        } else if (length != 1 || word[0] != '-') {
+            PUSH_IN(&builder->arena, reference.ids, intern_bytes(builder->store->spec->interner, word, length));
+        }
+    }
+    if (reference.ids.count)
+        PUSH(builder->references, reference);
+    else if (attribute->type.set_depth)
+        store_set(builder->store, object, attribute,
+                  set_value(&builder->store->arena, values.items, values.count, true));
+    RELEASE(values);
+}
+
+static bool is_words(const Attribute *attribute)
+{
+    return attribute->type.kind != TYPE_STRING && !attribute->type.set_depth;
+}
+
+static void report_list_length(Builder *builder, const char *name, const char *text, size_t found, size_t count)
+{
+    const char *last_word = strrchr(text, ' ');
+    if (last_word && units_per_second(last_word + 1) > 0)
+        builder_error(builder, "%s is \"%s\"; write a unit without a blank before it, as in 20ms", name, text);
+    else if (found == 0)
+        builder_error(builder, "%s is empty; leave it out, or write - for a value that was not measured", name);
+    else if (count == 1)
+        builder_error(builder, "%s has %zu values where this element takes one", name, found);
+    else
+        builder_error(builder, "%s has %zu value%s, but the element's longest list has %zu", name, found,
+                      found == 1 ? "" : "s", count);
+}
+
+/* Gives one setting to the count objects that begin at first, a word to each. */
+static void apply_setting(Builder *builder, Value first, size_t count, Setting setting)
+{
+    const Class *class = store_class_of(builder->store, first);
+    const Attribute *attribute = builder_attribute(class, setting.name);
+    if (!attribute) {
+        if (!same_ignoring_case(setting.name, "id") && !same_ignoring_case(setting.name, "class"))
+            report_unknown(builder, "attribute", setting.name, class);
+    } else if (attribute->type.set_depth) {
+        set_from_words(builder, first, attribute, setting.value, SIZE_MAX);
+    } else if (!is_words(attribute)) {
+        store_set(builder->store, first, attribute, string_value(interned(builder, setting.value)));
+    } else if (count_words(setting.value) != count) {
+        report_list_length(builder, setting.name, setting.value, count_words(setting.value), count);
+    } else {
+        const char *rest = setting.value, *word = NULL;
+        for (size_t length = 0; next_word(&rest, &word, &length) && !builder->has_failed; first.object.row++)
+            set_from_words(builder, first, attribute, word, 1);
+    }
+}
+
+/* An element in a set stands for as many objects as its lists are long, if it has nothing but lists. */
+static size_t count_objects(const Class *class, Settings settings)
+{
+    size_t longest = 1;
+    for (size_t i = 0; i < settings.count; i++) {
+        const Attribute *attribute = builder_attribute(class, settings.items[i].name);
+        if (attribute ? !is_words(attribute) : same_ignoring_case(settings.items[i].name, "id"))
+            return 1;
+        const size_t count = attribute ? count_words(settings.items[i].value) : 0;
+        longest = count > longest ? count : longest;
+    }
+    return longest;
+}
+
+static const Class *choose_class(Builder *builder, const Class *declared, Settings settings)
+{
+    const Store *store = builder->store;
+    const char *name = setting(settings, "class");
+    const Symbol *symbol = name ? spec_lookup(store->spec, NULL, SPACE_TYPE, name) : NULL;
+    if (symbol && symbol->class && (!declared || class_extends(symbol->class, declared)))
+        return symbol->class;
+    if (symbol && declared)
+        builder_error(builder, "class %s does not extend %s, which belongs here", name, declared->name.text);
+    else if (name)
+        report_unknown(builder, "class", name, NULL);
+    else if (!declared)
+        builder_error(builder, "an <object> must name its class, as in class=\"Solver\"");
+    return declared == store_model_class(store, "Region") ? store_model_class(store, "SmRegion") : declared;
+}
+
+static void declare_id(Builder *builder, const char *id, Value object)
+{
+    id = interned(builder, id);
+    if (map_get(&builder->objects_by_id, key_of(id), 0))
+        builder_error(builder, "the id \"%s\" is used twice", id);
+    else if (count_words(id) != 1 || strpbrk(id, BLANKS))
+        builder_error(builder, "the id \"%s\" must be one word", id);
+    map_put(&builder->objects_by_id, key_of(id), 0, arena_copy(&builder->arena, &object, sizeof object));
+    map_put(&builder->store->ids, object.bits, 0, (void *)id);
+}
+
+/* A region that an earlier file brought is the same region. */
+static Value add_region(Builder *builder, const Class *class, Settings settings)
+{
+    Store *store = builder->store;
+    const char *fingerprint = setting(settings, "fingerprint");
+    if (!fingerprint) {
+        static const char *const traits[] = {"id", "name", "kind", "file", "function"};
+        uint64_t hash = 0;
+        for (size_t i = setting(settings, "name") ? 1 : 0; i < COUNT_OF(traits); i++)
+            hash = hash_string(hash, setting(settings, traits[i]));
+        fingerprint = intern_format(store->spec->interner, "%016llx", (unsigned long long)hash);
+    }
+    fingerprint = interned(builder, fingerprint);
+    size_t *uses = map_get(&builder->fingerprints, key_of(fingerprint), 0);
+    if (uses)
+        fingerprint = intern_format(store->spec->interner, "%s-%zu", fingerprint, ++*uses);
+    else
+        map_put(&builder->fingerprints, key_of(fingerprint), 0, ARENA_NEW(&builder->arena, size_t));
+
+    Value *region = map_get(&store->regions, key_of(fingerprint), class->id);
+    if (!region) {
+        const uint32_t owner = store->owner;
+        store->owner = 0;
+        region = ARENA_NEW(&store->arena, Value);
+        *region = store_add(store, class);
+        store->owner = owner;
+        map_put(&store->regions, key_of(fingerprint), class->id, region);
+    }
+    for (size_t i = 0; i < settings.count; i++)
+        apply_setting(builder, *region, 1, settings.items[i]);
+    put(store, *region, "fingerprint", string_value(fingerprint));
+    complete_region(builder, *region, setting(settings, "id"));
+    return *region;
+}
+
+static Value add_objects(Builder *builder, const Class *class, Settings settings, size_t count)
+{
+    Store *store = builder->store;
+    if (store->nr_objects + count > MOST_OBJECTS) {
+        builder_error(builder, "the profile has more than %d objects", MOST_OBJECTS);
+        return UNDEFINED;
+    }
+    Value first = UNDEFINED;
+    if (class_extends(class, store_model_class(store, "Region"))) {
+        first = add_region(builder, class, settings);
+    } else {
+        first = store_add(store, class);
+        for (size_t i = 1; i < count; i++)
+            store_add(store, class);
+        for (size_t i = 0; i < settings.count; i++)
+            apply_setting(builder, first, count, settings.items[i]);
+    }
+    if (setting(settings, "id"))
+        declare_id(builder, setting(settings, "id"), first);
+    if (count == 1)
+        map_put(&builder->lines, first.bits, 0, arena_copy(&builder->arena, &builder->line, sizeof builder->line));
+    return first;
+}
+
+/* These two return false for an element to skip, and else the object that further elements may go into. */
+static bool open_top_level(Builder *builder, const char *name, Settings settings, Value *object)
+{
+    static const char *const elements[][2] = {
+        {"region", "Region"}, {"path", "CallPath"}, {"experiment", "Experiment"}, {"object", NULL}};
+    Store *store = builder->store;
+    for (size_t i = 0; i < COUNT_OF(elements); i++) {
+        if (!same_ignoring_case(name, elements[i][0]))
+            continue;
+        const Class *class =
+            choose_class(builder, elements[i][1] ? store_model_class(store, elements[i][1]) : NULL, settings);
+        if (!class)
+            return false;
+        const bool is_experiment = class_extends(class, store_model_class(store, "Experiment"));
+        store->owner = is_experiment ? (uint32_t)store->experiments.count + 1 : 0;
+        *object = add_objects(builder, class, settings, 1);
+        if (is_experiment)
+            PUSH(store->experiments, *object);
+        return true;
+    }
+    builder_error(builder, "<%s> cannot stand here; a profile holds <region>, <path>, <object> and <experiment>", name);
+    return false;
+}
+
+static bool open_nested(Builder *builder, const char *name, Settings settings, Value *object)
+{
+    OpenElement *parent = &LAST(builder->open);
+    if (!is_defined(parent->object)) {
+        builder_error(builder, "<%s> cannot stand in this <%s>, which is a value or a list of objects", name,
+                      parent->name);
+        return false;
+    }
+    const Class *owner = store_class_of(builder->store, parent->object);
+    const Attribute *attribute = builder_attribute(owner, name);
+    if (!attribute) {
+        report_unknown(builder, "attribute", name, owner);
+        return false;
+    }
+    Value first = UNDEFINED;
+    size_t count = 1;
+    if (attribute->type.kind == TYPE_OBJECT) {
+        const Class *class = choose_class(builder, attribute->type.class, settings);
+        const bool may_be_list =
+            attribute->type.set_depth && !class_extends(class, store_model_class(builder->store, "Region"));
+        count = may_be_list ? count_objects(class, settings) : 1;
+        first = add_objects(builder, class, settings, count);
+        *object = count == 1 ? first : UNDEFINED;
+    } else if (setting(settings, "value")) {
+        first = parse_scalar(builder, attribute, setting(settings, "value"), strlen(setting(settings, "value")));
+    } else {
+        builder_error(builder, "<%s> needs a value, as in <%s value=\"...\"/>", name, name);
+    }
+    if (!attribute->type.set_depth && is_defined(store_get(builder->store, parent->object, attribute)) &&
+        !store_is(builder->store, parent->object, "Region"))
+        builder_error(builder, "this <%s> has its %s already", parent->name, name);
+    if (!attribute->type.set_depth)
+        store_set(builder->store, parent->object, attribute, first);
+    for (size_t i = 0; attribute->type.set_depth && i < count; i++, first.object.row++)
+        add_member(parent, attribute, first);
+    return true;
+}
+
+void builder_start(Builder *builder)
+{
+    builder->first_experiment = builder->store->experiments.count;
+}
+
+void builder_open(Builder *builder, const char *name, const Setting *settings, size_t count, size_t line)
+{
+    builder->line = line;
+    if (builder->open.count + builder->skipped_depth >= MOST_DEPTH)
+        builder_error(builder, "elements nest more than %d deep", MOST_DEPTH);
+    Value object = UNDEFINED;
+    if (builder->skipped_depth || builder->has_failed ||
+        !(builder->open.count ? open_nested : open_top_level)(builder, name, (Settings){settings, count}, &object))
+        builder->skipped_depth++;
+    else
+        PUSH(builder->open, (OpenElement){.name = interned(builder, name), .object = object});
+}
+
+void builder_close(Builder *builder)
+{
+    if (builder->skipped_depth) {
+        builder->skipped_depth--;
+        return;
+    }
+    OpenElement *element = &LAST(builder->open);
+    EACH (set, element->sets) {
+        store_set(builder->store, element->object, set->attribute,
+                  set_value(&builder->store->arena, set->members.items, set->members.count, true));
+        RELEASE(set->members);
+    }
+    RELEASE(element->sets);
+    builder->open.count--;
+}
+
+static void resolve(Builder *builder, const Reference *reference)
+{
+    const Attribute *attribute = reference->attribute;
+    builder->line = reference->line;
+    ValueList targets = {0};
+    EACH (id, reference->ids) {
+        const Value *target = map_get(&builder->objects_by_id, key_of(*id), 0);
+        if (!target)
+            builder_error(builder, "%s refers to \"%s\", but nothing has that id", attribute->name.text, *id);
+        else if (!class_extends(store_class_of(builder->store, *target), attribute->type.class))
+            builder_error(builder, "%s refers to \"%s\", whose class is %s and not %s", attribute->name.text, *id,
+                          store_class_of(builder->store, *target)->name.text, attribute->type.class->name.text);
+        else
+            PUSH(targets, *target);
+    }
+    if (targets.count)
+        store_set(builder->store, reference->object, attribute,
+                  attribute->type.set_depth ? set_value(&builder->store->arena, targets.items, targets.count, true)
+                                            : targets.items[0]);
+    RELEASE(targets);
+}
+
+bool builder_finish(Builder *builder)
+{
+    while (builder->open.count)
+        builder_close(builder);
+    EACH (reference, builder->references)
+        resolve(builder, reference);
+    if (!builder->has_failed)
+        complete_experiments(builder);
+    RELEASE(builder->open);
+    RELEASE(builder->references);
+    map_free(&builder->objects_by_id);
+    map_free(&builder->lines);
+    map_free(&builder->warned);
+    map_free(&builder->fingerprints);
+    arena_free(&builder->arena);
+    return !builder->has_failed;
+}

@@ -1,0 +1,73 @@
+/*
+ * Fills the store from a stream of elements, guided by the declared classes alone. The XML reader and the data of
+ * ASL tests both feed it. docs/profile-format.md describes the mapping.
+ */
+#ifndef ENGINE_PROFILE_BUILDER_H
+#define ENGINE_PROFILE_BUILDER_H
+
+#include "engine/profile/store.h"
+
+enum { PROFILE_FORMAT_VERSION = 1 };
+
+typedef struct {
+    const char *name;
+    const char *value;
+} Setting;
+
+typedef struct {
+    const Attribute *attribute;
+    ValueList members;
+} OpenSet;
+
+typedef struct {
+    const char *name;
+    Value object; /* undefined for an element that holds no others */
+    VECTOR(OpenSet) sets;
+} OpenElement;
+
+/* An id that may be declared further down. */
+typedef struct {
+    Value object;
+    const Attribute *attribute;
+    StringList ids;
+    size_t line;
+} Reference;
+
+typedef struct {
+    Store *store;
+    Diagnostics *diagnostics;
+    const char *file;
+    bool is_test; /* times are seconds, as in all ASL, and an unknown name is an error */
+
+    bool has_failed;
+    size_t line;
+    Arena arena;
+    VECTOR(OpenElement) open;
+    size_t skipped_depth; /* within an unknown element */
+    VECTOR(Reference) references;
+    Map objects_by_id;
+    Map lines; /* of objects, for the checks that come last */
+    Map warned;
+    Map fingerprints; /* that this file has used */
+    size_t first_experiment;
+} Builder;
+
+/* The fields above the gap must be set, and the rest zero. The root element is the caller's business. */
+void builder_start(Builder *builder);
+void builder_open(Builder *builder, const char *name, const Setting *settings, size_t count, size_t line);
+void builder_close(Builder *builder);
+/* Resolves references, checks and completes the experiments, and frees the builder. */
+bool builder_finish(Builder *builder);
+/* Only the first error is reported: later ones mostly follow from it. Returns whether this was it. */
+bool builder_error(Builder *builder, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* The attribute that an element or a setting of this name fills, or NULL. */
+const Attribute *builder_attribute(const Class *class, const char *name);
+
+/* In scalar.c: the text of one value of the attribute's type, or of its elements' type. "-" is undefined. */
+Value parse_scalar(Builder *builder, const Attribute *attribute, const char *text, size_t length);
+
+/* In complete.c: demands what every analysis needs, and derives what a written profile may leave out. */
+void complete_region(Builder *builder, Value region, const char *id);
+void complete_experiments(Builder *builder);
+
+#endif

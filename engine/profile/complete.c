@@ -1,0 +1,170 @@
+/* Demands what every analysis needs of a profile, and derives what a person who writes one may leave out. */
+#include <string.h>
+
+#include "base/files.h"
+#include "engine/profile/builder.h"
+
+static void go_to(Builder *builder, Value object)
+{
+    const size_t *line = map_get(&builder->lines, object.bits, 0);
+    builder->line = line ? *line : builder->line;
+}
+
+static void put_default(Store *store, Value object, const char *attribute, Value value)
+{
+    if (!is_defined(get(store, object, attribute)))
+        put(store, object, attribute, value);
+}
+
+void complete_region(Builder *builder, Value region, const char *id)
+{
+    Store *store = builder->store;
+    Interner *interner = store->spec->interner;
+    put_default(store, region, "kind", string_value(intern(interner, "region")));
+    const char *kind = get(store, region, "kind").string, *file = string_or(get(store, region, "file"), NULL);
+    const Value line = get(store, region, "line");
+    const char *name = id ? intern(interner, id) : kind;
+    if (file && is_defined(line))
+        name = intern_format(interner, "%s at %s:%lld", kind, path_basename(file), (long long)line.integer);
+    put_default(store, region, "name", string_value(name));
+}
+
+/* Each time that all threads have, the whole has too. */
+static void add_up_threads(Store *store, Value sums, Value threads)
+{
+    EACH (attribute, store_model_class(store, "SmSums")->attributes) {
+        if ((*attribute)->type.unit != UNIT_TIME || (*attribute)->type.set_depth ||
+            is_defined(store_get(store, sums, *attribute)))
+            continue;
+        Value total = set_count(threads) ? float_value(0) : UNDEFINED;
+        for (size_t i = 0; i < set_count(threads) && is_defined(total); i++) {
+            const Value part = store_get(store, set_item(threads, i), *attribute);
+            total = is_defined(part) ? float_value(total.real + part.real) : UNDEFINED;
+        }
+        store_set(store, sums, *attribute, total);
+    }
+}
+
+static void complete_summary(Store *store, Value summary)
+{
+    const Value threads = get(store, summary, "thread_sums"), instances = get(store, summary, "instance_sums");
+    for (size_t i = 0; i < set_count(threads); i++) {
+        put_default(store, set_item(threads, i), "process", int_value(0));
+        put_default(store, set_item(threads, i), "thread", int_value((int64_t)i));
+    }
+    const double kept = (double)set_count(instances);
+    const double executions = number_or(get(store, summary, "nr_executions"), kept);
+    for (size_t i = 0; i < set_count(instances); i++)
+        put_default(store, set_item(instances, i), "weight", float_value(executions / kept));
+    if (!is_defined(get(store, summary, "sums")))
+        put(store, summary, "sums", store_add(store, store_model_class(store, "SmSums")));
+    add_up_threads(store, get(store, summary, "sums"), threads);
+}
+
+static Value find_program(Store *store, ValueList summaries)
+{
+    EACH (summary, summaries) {
+        const Value region = get(store, *summary, "region");
+        if (strcmp(get(store, region, "kind").string, "program") == 0)
+            return region;
+    }
+    const char *name = intern(store->spec->interner, "program");
+    Value *program = map_get(&store->regions, key_of(name), UINT64_MAX);
+    if (!program) {
+        program = ARENA_NEW(&store->arena, Value);
+        const uint32_t owner = store->owner;
+        store->owner = 0;
+        *program = store_add(store, store_model_class(store, "SmRegion"));
+        store->owner = owner;
+        put(store, *program, "name", string_value(name));
+        put(store, *program, "kind", string_value(name));
+        put(store, *program, "fingerprint", string_value(name));
+        map_put(&store->regions, key_of(name), UINT64_MAX, program);
+    }
+    return *program;
+}
+
+static void complete_program(Store *store, Value experiment, ValueList *summaries)
+{
+    if (!is_defined(get(store, experiment, "program")))
+        put(store, experiment, "program", find_program(store, *summaries));
+    const Value program = get(store, experiment, "program");
+    Value summary = store_summary(store, program, experiment);
+    if (!is_defined(summary)) {
+        summary = store_add(store, store_model_class(store, "SmRegionSummary"));
+        put(store, summary, "region", program);
+        complete_summary(store, summary);
+        PUSH(*summaries, summary);
+        put_set(store, experiment, "profile", *summaries);
+    }
+    put_default(store, summary, "nr_executions", int_value(1));
+    const double whole =
+        number_or(get(store, experiment, "wall_time"), 0) * number_or(get(store, experiment, "nr_threads"), 0);
+    put_default(store, get(store, summary, "sums"), "duration", float_value(whole));
+}
+
+static void complete_experiment(Builder *builder, Value experiment)
+{
+    Store *store = builder->store;
+    go_to(builder, experiment);
+    if (number_or(get(store, experiment, "wall_time"), 0) <= 0 ||
+        number_or(get(store, experiment, "nr_threads"), 0) < 1)
+        builder_error(builder, "an experiment needs a wall_time above zero and an nr_threads of at least 1");
+    put_default(store, experiment, "nr_processes", int_value(1));
+    put_default(store, experiment, "complete", bool_value(true));
+    put_default(store, experiment, "gaps", set_value(&store->arena, NULL, 0, true));
+    if (!is_defined(get(store, experiment, "system")))
+        put(store, experiment, "system", store_add(store, store_model_class(store, "System")));
+
+    const Value profile = get(store, experiment, "profile");
+    ValueList summaries = {0};
+    Map seen = {0};
+    for (size_t i = 0; i < set_count(profile); i++) {
+        const Value summary = set_item(profile, i), region = get(store, summary, "region");
+        go_to(builder, summary);
+        if (!is_defined(region))
+            builder_error(builder, "a summary must name its region, as in region=\"r1\"");
+        else if (map_get(&seen, region.bits, 0))
+            builder_error(builder, "this experiment has a summary of '%s' already", get(store, region, "name").string);
+        map_put(&seen, region.bits, 0, builder);
+        complete_summary(store, summary);
+        PUSH(summaries, summary);
+    }
+    if (!builder->has_failed)
+        complete_program(store, experiment, &summaries);
+    map_free(&seen);
+    RELEASE(summaries);
+}
+
+/* Readers walk up call paths, so these must end, and soon. */
+static void check_paths(Builder *builder)
+{
+    enum { MOST_DEPTH = 256 };
+    const Store *store = builder->store;
+    ValueList paths = {0};
+    store_list(store, store_model_class(store, "CallPath"), UNDEFINED, &paths);
+    for (size_t i = 0; i < paths.count && !builder->has_failed; i++) {
+        go_to(builder, paths.items[i]);
+        if (!is_defined(get(store, paths.items[i], "region")))
+            builder_error(builder, "a path must name its region, as in region=\"r1\"");
+        int depth = 0;
+        for (Value path = paths.items[i]; is_defined(path) && depth <= MOST_DEPTH; path = get(store, path, "parent"))
+            depth++;
+        if (depth > MOST_DEPTH)
+            builder_error(builder, "this path's parents form a cycle, or a chain longer than %d", MOST_DEPTH);
+    }
+    RELEASE(paths);
+}
+
+void complete_experiments(Builder *builder)
+{
+    Store *store = builder->store;
+    if (store->experiments.count == builder->first_experiment)
+        builder_error(builder, "the profile has no <experiment>");
+    for (size_t i = builder->first_experiment; i < store->experiments.count && !builder->has_failed; i++) {
+        store->owner = (uint32_t)i + 1;
+        complete_experiment(builder, store->experiments.items[i]);
+    }
+    store->owner = 0;
+    check_paths(builder);
+}

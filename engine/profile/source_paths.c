@@ -1,0 +1,78 @@
+#include "engine/profile/source_paths.h"
+
+#include <pwd.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+
+const char *source_root(Interner *interner, const char *given)
+{
+    char *real = realpath(given ? given : ".", NULL);
+    const char *start = intern(interner, real ? real : given ? given : ".");
+    free(real);
+    for (const char *folder = start; !given && strlen(folder) > 1; folder = path_folder(interner, folder))
+        if (path_exists(path_join(interner, folder, ".git")))
+            return folder;
+    return start;
+}
+
+static const char *user_name(void)
+{
+    const char *name = getenv("USER");
+    const struct passwd *entry = name && *name ? NULL : getpwuid(getuid());
+    return entry ? entry->pw_name : name && *name ? name : "$USER";
+}
+
+static bool ends_part(char character)
+{
+    return character == '\0' || strchr("/ '\"", character);
+}
+
+/* The length of the home folder's name at the start of text, or 0. */
+static size_t home_length(const char *text)
+{
+    const char *home = getenv("HOME");
+    if (home && strlen(home) > 1 && starts_with(text, home) && ends_part(text[strlen(home)]))
+        return strlen(home);
+    return starts_with(text, "/home/") ? strlen("/home/") + strcspn(text + strlen("/home/"), "/ '\"") : 0;
+}
+
+const char *hide_user(Interner *interner, const char *text)
+{
+    const char *user = user_name();
+    Text hidden = {0};
+    for (const char *at = text; *at;) {
+        const bool starts_path = at == text || strchr(" ='\"", at[-1]);
+        if (starts_path && home_length(at)) {
+            text_add_char(&hidden, '~');
+            at += home_length(at);
+        } else if (*at == '/' && starts_with(at + 1, user) && ends_part(at[1 + strlen(user)])) {
+            text_add(&hidden, "/$USER");
+            at += 1 + strlen(user);
+        } else {
+            text_add_char(&hidden, *at++);
+        }
+    }
+    const char *result = intern(interner, text_string(&hidden));
+    text_free(&hidden);
+    return result;
+}
+
+const char *reveal_user(Interner *interner, const char *path)
+{
+    if (starts_with(path, "~/") && getenv("HOME"))
+        path = intern_format(interner, "%s%s", getenv("HOME"), path + 1);
+    const char *mark = strstr(path, "/$USER/");
+    return mark ? intern_format(interner, "%.*s/%s%s", (int)(mark - path), path, user_name(), mark + strlen("/$USER"))
+                : path;
+}
+
+const char *line_digest(Interner *interner, Span line)
+{
+    Text text = {0};
+    text_add_span(&text, line, SIZE_MAX);
+    const uint64_t hash = hash_string(0, text_string(&text));
+    text_free(&text);
+    return intern_format(interner, "%08x", (unsigned)(hash >> 32));
+}

@@ -1,0 +1,170 @@
+/* Writes the store as a profile, guided by the declared classes. Regions and paths go by id, all else in place. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/xml_writer.h"
+#include "engine/profile/builder.h"
+#include "engine/profile/profile_xml.h"
+
+typedef struct {
+    const Store *store;
+    XmlWriter xml;
+    Map ids;
+    Text words;
+} Writer;
+
+static void write_object(Writer *writer, const char *element, Value object, const Class *declared);
+
+static bool goes_by_id(const Writer *writer, Type type)
+{
+    return class_extends(type.class, store_model_class(writer->store, "Region")) ||
+           class_extends(type.class, store_model_class(writer->store, "CallPath"));
+}
+
+static bool is_element(const Writer *writer, Type type)
+{
+    return type.kind == TYPE_OBJECT ? !goes_by_id(writer, type) : type.kind == TYPE_STRING && type.set_depth;
+}
+
+static void add_word(Writer *writer, Value value, Unit unit)
+{
+    Text *words = &writer->words;
+    if (words->length)
+        text_add_char(words, ' ');
+    if (value.kind == VALUE_FLOAT && unit == UNIT_TIME)
+        text_format(words, "%.0f", value.real * 1e9);
+    else if (value.kind == VALUE_FLOAT)
+        text_add_number(words, value.real);
+    else if (value.kind == VALUE_INT)
+        text_format(words, "%" PRId64, value.integer);
+    else if (value.kind == VALUE_BOOL)
+        text_add(words, value.integer ? "true" : "false");
+    else if (value.kind == VALUE_OBJECT)
+        text_add(words, map_get(&writer->ids, value.bits, 0));
+    else
+        text_add(words, string_or(value, "-"));
+}
+
+/* Writes one attribute of all the objects, unless none of them has it. */
+static void write_words(Writer *writer, const Attribute *attribute, const Value *objects, size_t count)
+{
+    bool any = false;
+    text_truncate(&writer->words, 0);
+    for (size_t i = 0; i < count; i++) {
+        const Value value = store_get(writer->store, objects[i], attribute);
+        any |= is_defined(value);
+        for (size_t j = 0; j < set_count(value); j++)
+            add_word(writer, set_item(value, j), attribute->type.unit);
+        if (value.kind != VALUE_SET)
+            add_word(writer, value, attribute->type.unit);
+    }
+    if (any)
+        xml_attribute(&writer->xml, attribute->name.text, text_string(&writer->words));
+}
+
+static void open_element(Writer *writer, const char *element, const Class *class, const Class *declared)
+{
+    xml_open(&writer->xml, element);
+    const bool is_region = declared == store_model_class(writer->store, "Region");
+    if (class != (is_region ? store_model_class(writer->store, "SmRegion") : declared))
+        xml_attribute(&writer->xml, "class", class->name.text);
+}
+
+static bool fits_lists(const Writer *writer, ValueList members, AttributeList attributes)
+{
+    EACH (member, members) {
+        if (member->object.class_id != members.items[0].object.class_id)
+            return false;
+        EACH (attribute, attributes) {
+            const Type type = (*attribute)->type;
+            if ((type.set_depth || type.kind == TYPE_STRING || is_element(writer, type)) &&
+                is_defined(store_get(writer->store, *member, *attribute)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void write_members(Writer *writer, const char *element, Value set, const Class *declared)
+{
+    ValueList members = {0};
+    for (size_t i = 0; i < set_count(set); i++)
+        PUSH(members, set_item(set, i));
+    if (!members.count)
+        return;
+    const Class *class = store_class_of(writer->store, members.items[0]);
+    AttributeList attributes = {0};
+    class_list_attributes(class, &attributes);
+    if (fits_lists(writer, members, attributes)) {
+        open_element(writer, element, class, declared);
+        EACH (attribute, attributes)
+            write_words(writer, *attribute, members.items, members.count);
+        xml_close(&writer->xml);
+    } else {
+        EACH (member, members)
+            write_object(writer, element, *member, declared);
+    }
+    RELEASE(attributes);
+    RELEASE(members);
+}
+
+static void write_children(Writer *writer, const Attribute *attribute, Value value)
+{
+    const char *element = strcmp(attribute->name.text, "profile") == 0 ? "summary" : attribute->name.text;
+    if (value.kind == VALUE_OBJECT) {
+        write_object(writer, element, value, attribute->type.class);
+    } else if (attribute->type.kind == TYPE_OBJECT) {
+        write_members(writer, element, value, attribute->type.class);
+    } else {
+        for (size_t i = 0; i < set_count(value); i++) {
+            xml_open(&writer->xml, element);
+            xml_attribute(&writer->xml, "value", set_item(value, i).string);
+            xml_close(&writer->xml);
+        }
+    }
+}
+
+static void write_object(Writer *writer, const char *element, Value object, const Class *declared)
+{
+    const Class *class = store_class_of(writer->store, object);
+    open_element(writer, element, class, declared);
+    xml_attribute(&writer->xml, "id", map_get(&writer->ids, object.bits, 0));
+    AttributeList attributes = {0};
+    class_list_attributes(class, &attributes);
+    EACH (attribute, attributes) {
+        const Value value = store_get(writer->store, object, *attribute);
+        /* An empty set has no element to stand for it, and differs from one that was not measured. */
+        if (!is_element(writer, (*attribute)->type) || (value.kind == VALUE_SET && !set_count(value)))
+            write_words(writer, *attribute, &object, 1);
+    }
+    EACH (attribute, attributes)
+        if (is_element(writer, (*attribute)->type))
+            write_children(writer, *attribute, store_get(writer->store, object, *attribute));
+    RELEASE(attributes);
+    xml_close(&writer->xml);
+}
+
+void profile_write(const Store *store, Text *out)
+{
+    static const char *const shared[][2] = {{"region", "Region"}, {"path", "CallPath"}};
+    Writer writer = {.store = store, .xml = xml_begin(out)};
+    xml_open(&writer.xml, "profile");
+    xml_number(&writer.xml, "version", PROFILE_FORMAT_VERSION);
+    for (size_t kind = 0; kind < COUNT_OF(shared); kind++) {
+        const Class *class = store_model_class(store, shared[kind][1]);
+        ValueList objects = {0};
+        store_list(store, class, UNDEFINED, &objects);
+        for (size_t i = 0; i < objects.count; i++)
+            map_put(&writer.ids, objects.items[i].bits, 0,
+                    (void *)intern_format(store->spec->interner, "%c%zu", shared[kind][0][0], i));
+        EACH (object, objects)
+            write_object(&writer, shared[kind][0], *object, class);
+        RELEASE(objects);
+    }
+    EACH (experiment, store->experiments)
+        write_object(&writer, "experiment", *experiment, store_model_class(store, "Experiment"));
+    xml_end(&writer.xml);
+    map_free(&writer.ids);
+    text_free(&writer.words);
+}

@@ -1,0 +1,13 @@
+/* A query's result: one value, or a table for a set or an object. */
+#ifndef ENGINE_REPORT_ANSWER_H
+#define ENGINE_REPORT_ANSWER_H
+
+#include "engine/profile/store.h"
+
+typedef enum { ANSWER_TEXT, ANSWER_CSV, ANSWER_JSON } AnswerFormat;
+
+/* NULL means text. Reports a name that is no format. */
+bool answer_format(const char *name, AnswerFormat *format, Diagnostics *diagnostics);
+void write_answer(Text *out, const Store *store, Value value, AnswerFormat format);
+
+#endif

@@ -1,0 +1,52 @@
+#include "engine/report/places.h"
+
+#include <limits.h>
+
+#include "base/files.h"
+#include "engine/profile/source_paths.h"
+
+static const char *find_file(const Places *places, const char *file)
+{
+    Interner *interner = places->store->spec->interner;
+    for (size_t i = 0; i <= places->folders.count; i++) {
+        const char *path =
+            path_join(interner, i ? places->folders.items[i - 1] : places->root, reveal_user(interner, file));
+        if (path_exists(path))
+            return path;
+    }
+    return NULL;
+}
+
+Place place_of(Places *places, Value region)
+{
+    const Store *store = places->store;
+    const double line = number_or(get(store, region, "line"), 0);
+    Place place = {string_or(get(store, region, "file"), NULL), line < INT_MAX ? (int)line : 0,
+                   string_or(get(store, region, "function"), NULL), string_or(get(store, region, "module"), NULL)};
+    const char *path = place.file ? find_file(places, place.file) : NULL;
+    if (place.file)
+        place.file = hide_user(store->spec->interner, path_below(places->root, path ? path : place.file));
+    return place;
+}
+
+Span place_source_line(Places *places, Value region)
+{
+    const char *file = string_or(get(places->store, region, "file"), NULL);
+    const Source *source = file ? map_get(&places->sources, key_of(file), 0) : NULL;
+    const char *path = file && !source ? find_file(places, file) : NULL;
+    if (path && (source = source_read_regular(&places->arena, path)))
+        map_put(&places->sources, key_of(file), 0, (void *)source);
+    if (!source)
+        return NOWHERE;
+    const Span line = source_line(source, (size_t)place_of(places, region).line);
+    const char *digest = string_or(get(places->store, region, "line_digest"), NULL);
+    return line.start == line.end || (digest && digest != line_digest(places->store->spec->interner, line)) ? NOWHERE
+                                                                                                            : line;
+}
+
+void places_free(Places *places)
+{
+    RELEASE(places->folders);
+    arena_free(&places->arena);
+    map_free(&places->sources);
+}

@@ -1,0 +1,27 @@
+/* Finds a region's source file on this machine. */
+#ifndef ENGINE_REPORT_PLACES_H
+#define ENGINE_REPORT_PLACES_H
+
+#include "engine/profile/store.h"
+
+/* Set the first three; the rest starts as zero. */
+typedef struct {
+    const Store *store;
+    const char *root;   /* absolute */
+    StringList folders; /* where else a relative name may begin */
+    Arena arena;
+    Map sources;
+} Places;
+
+typedef struct {
+    const char *file; /* relative to the root if it lies below it; NULL if unknown */
+    int line;         /* or 0 */
+    const char *function, *module;
+} Place;
+
+Place place_of(Places *places, Value region);
+/* The region's line, if the file is at hand and that line is as it was recorded. Else it has no source. */
+Span place_source_line(Places *places, Value region);
+void places_free(Places *places);
+
+#endif

@@ -1,0 +1,183 @@
+#include "engine/report/show.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "base/style.h"
+#include "engine/eval/describe.h"
+#include "engine/report/grid.h"
+#include "engine/report/thread_times.h"
+
+static const double SMALLEST_BRIEF_SHARE = 0.001;
+
+/* A region within one chain of enclosing regions. */
+typedef struct Node {
+    Value region, sums, executions, parent_path;
+    double duration;
+    VECTOR(struct Node *) children;
+} Node;
+
+typedef struct {
+    const Store *store;
+    Grid grid;
+    double least_duration;
+    size_t nr_hidden;
+} Tree;
+
+static void write_title(Text *out, const char *title, Presentation presentation)
+{
+    text_add_char(out, '\n');
+    text_style(out, presentation.colour, STYLE_BOLD);
+    text_add(out, title);
+    text_style(out, presentation.colour, STYLE_PLAIN);
+    text_add_char(out, '\n');
+}
+
+static void add_time_cell(Grid *grid, double seconds)
+{
+    Text *cell = grid_cell(grid, true);
+    if (isnan(seconds))
+        text_add(cell, "-");
+    else if (seconds == 0)
+        text_add(cell, "0");
+    else
+        text_add_seconds(cell, seconds);
+}
+
+static int by_falling_duration(const void *a, const void *b)
+{
+    const Node *first = *(Node *const *)a, *second = *(Node *const *)b;
+    return first->duration != second->duration ? ORDER(second->duration, first->duration)
+                                               : ORDER(first->region.bits, second->region.bits);
+}
+
+/* A profile without call paths is a flat list below the program. */
+static Node *build_tree(Arena *arena, const Store *store, Value experiment)
+{
+    const Value profile = get(store, experiment, "profile"), program = get(store, experiment, "program");
+    VECTOR(Node *) nodes = {0};
+    Map by_path = {0};
+    Node *root = NULL;
+    for (size_t i = 0; i < set_count(profile); i++) {
+        const Value summary = set_item(profile, i), paths = get(store, summary, "path_sums");
+        for (size_t j = 0; j < (set_count(paths) ? set_count(paths) : 1); j++) {
+            const Value sums = set_count(paths) ? set_item(paths, j) : get(store, summary, "sums"),
+                        path = get(store, sums, "path");
+            Node *node = ARENA_NEW(arena, Node);
+            *node = (Node){get(store, summary, "region"), sums,
+                           get(store, set_count(paths) ? sums : summary, "nr_executions"), get(store, path, "parent"),
+                           .duration = number_or(get(store, sums, "duration"), 0)};
+            if (is_defined(path))
+                map_put(&by_path, path.bits, 0, node);
+            if (!root && values_equal(node->region, program))
+                root = node;
+            else
+                PUSH_IN(arena, nodes, node);
+        }
+    }
+    EACH (node, nodes) {
+        Node *parent = is_defined((*node)->parent_path) ? map_get(&by_path, (*node)->parent_path.bits, 0) : NULL;
+        parent = parent ? parent : root;
+        if (parent)
+            PUSH_IN(arena, parent->children, *node);
+    }
+    map_free(&by_path);
+    return root;
+}
+
+static void add_rows(Tree *tree, Node *node, size_t depth)
+{
+    if (depth > 0 && node->duration < tree->least_duration && is_defined(get(tree->store, node->sums, "duration"))) {
+        tree->nr_hidden++;
+        return;
+    }
+    double seconds[NR_TIME_GROUPS];
+    group_times(tree->store, node->sums, seconds);
+    Text *count = grid_cell(&tree->grid, true);
+    if (is_defined(node->executions))
+        text_add_count(count, number_or(node->executions, 0));
+    add_time_cell(&tree->grid, number_or(get(tree->store, node->sums, "duration"), NAN));
+    add_time_cell(&tree->grid, isnan(seconds[TIME_WORK])
+                                   ? NAN
+                                   : total_time(seconds) + number_or(get(tree->store, node->sums, "unmeasured"), 0));
+    for (TimeGroup group = 0; group <= TIME_IDLE; group++)
+        add_time_cell(&tree->grid, seconds[group]);
+    Text *name = grid_cell(&tree->grid, false);
+    text_repeat(name, "  ", depth);
+    text_add_printable(name, get(tree->store, node->region, "name").string);
+    SORT(node->children, by_falling_duration);
+    EACH (child, node->children)
+        add_rows(tree, *child, depth + 1);
+}
+
+static void write_regions(Text *out, const Store *store, Value experiment, Presentation presentation)
+{
+    static const char *const headings[] = {"count",   "inclusive", "exclusive", "work",
+                                           "waiting", "runtime",   "idle",      "region"};
+    Arena arena = {0};
+    Node *root = build_tree(&arena, store, experiment);
+    Tree tree = {store,
+                 {.nr_columns = COUNT_OF(headings)},
+                 root && presentation.is_brief ? SMALLEST_BRIEF_SHARE * root->duration : 0,
+                 0};
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        text_add(grid_cell(&tree.grid, i + 1 < COUNT_OF(headings)), headings[i]);
+    if (root)
+        add_rows(&tree, root, 0);
+    write_title(out, "Regions (times add over threads)", presentation);
+    grid_write(out, &tree.grid);
+    if (tree.nr_hidden)
+        text_format(out, "Left out: %zu under %g%% of the run. --all shows them.\n", tree.nr_hidden,
+                    100 * SMALLEST_BRIEF_SHARE);
+    arena_free(&arena);
+}
+
+static void write_threads(Text *out, const Store *store, Value experiment, Presentation presentation)
+{
+    ThreadTimesList threads = thread_times(store, get(store, experiment, "program"), experiment);
+    if (!threads.count)
+        return;
+    Grid grid = {.nr_columns = NR_TIME_GROUPS + 1};
+    text_add(grid_cell(&grid, true), "thread");
+    for (TimeGroup group = 0; group < NR_TIME_GROUPS; group++)
+        text_add(grid_cell(&grid, true), time_group_names[group]);
+    EACH (times, threads) {
+        text_add_thread(grid_cell(&grid, true), times, threads);
+        for (TimeGroup group = 0; group < NR_TIME_GROUPS; group++)
+            add_time_cell(&grid, times->seconds[group]);
+    }
+    write_title(out, "Threads", presentation);
+    grid_write(out, &grid);
+    RELEASE(threads);
+}
+
+static void write_metrics(Text *out, Evaluator *evaluator, Value experiment, const File *metrics,
+                          Presentation presentation)
+{
+    Grid grid = {.nr_columns = 3};
+    EACH (entry, metrics->definitions) {
+        const Definition *metric = *entry;
+        if (!metric->documentation || name_is_internal(metric->name) || metric->parameters.count != 1 ||
+            metric->parameters.items[0]->type.class != store_model_class(evaluator->store, "Experiment"))
+            continue;
+        evaluator_restart(evaluator);
+        const Value value = evaluate_function(evaluator, metric, &experiment);
+        text_add(grid_cell(&grid, false), metric->name.text);
+        describe_value(grid_cell(&grid, true), evaluator->store, value, format_of_unit(metric->type.unit));
+        text_add_printable_bytes(grid_cell(&grid, false), metric->documentation, strcspn(metric->documentation, "\n"));
+    }
+    write_title(out, "Metrics (each is an ASL function of e)", presentation);
+    grid_write(out, &grid);
+}
+
+void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const File *metrics,
+                        Presentation presentation)
+{
+    write_run_summary(out, evaluator->store, experiment);
+    text_add_char(out, '\n');
+    write_gaps(out, evaluator->store, experiment, presentation);
+    write_regions(out, evaluator->store, experiment, presentation);
+    write_threads(out, evaluator->store, experiment, presentation);
+    write_metrics(out, evaluator, experiment, metrics, presentation);
+}

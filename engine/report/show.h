@@ -1,0 +1,11 @@
+/* The plain profile: the region tree, the threads, and the run's metrics. */
+#ifndef ENGINE_REPORT_SHOW_H
+#define ENGINE_REPORT_SHOW_H
+
+#include "engine/report/report.h"
+
+/* The metrics are the file's documented functions of one Experiment. */
+void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const File *metrics,
+                        Presentation presentation);
+
+#endif

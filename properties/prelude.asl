@@ -1,0 +1,25 @@
+// Definitions that every file sees. A file's own definition of the same name hides one of these, in that file only.
+
+/// What experiment e measured in region r. Undefined if r did not run there.
+SmRegionSummary summary(Region r, Experiment e) = UNIQUE({s IN e.profile WITH s.region == r});
+
+/// The thread-seconds in r, with its nested regions.
+time duration(Region r, Experiment e) = summary(r, e).sums.duration;
+
+/// The thread-seconds that r spent waiting and in the runtime.
+time sync(Region r, Experiment e) =
+    summary(r, e).sums.region_wait + summary(r, e).sums.region_ctrl +
+    summary(r, e).sums.cross_thread_dep_wait + summary(r, e).sums.cross_thread_dep_ctrl;
+
+/// The count of a named event in r.
+float counter(Region r, Experiment e, string name) =
+    coalesce(UNIQUE({c IN summary(r, e).sums.counters WITH c.name == name}).value, missing("{name} was not recorded"));
+
+/// The threads that r's losses spread over. Thread-seconds in r, divided by this, are wall time.
+float width(Region r, Experiment e) = coalesce(summary(r, e).width, e.nr_threads);
+
+/// The wall time in r, with its nested regions.
+time wall_time(Region r, Experiment e) = duration(r, e) / width(r, e);
+
+/// How far the instances of a region may scatter, as a multiple of their mean, before they count as irregular.
+float irreg_behavior_threshold = 1;
