@@ -1,0 +1,57 @@
+/* libgomp's critical sections, atomics that take a lock, and ordered blocks. */
+#include <stdarg.h>
+
+#include "collector/probe/gomp.h"
+
+#define MUTEX(name, kind, parameter, argument)                             \
+    EXPORTED void name##_start(parameter)                                  \
+    {                                                                      \
+        __typeof__(&name##_start) const real = REAL(name##_start, CALLER); \
+        Thread *thread = thread_in_team(FRONT_GOMP);                       \
+        const Site site = thread ? site_of_call(thread, CALLER) : 0;       \
+        if (thread)                                                        \
+            mutex_ask(thread);                                             \
+        real(argument);                                                    \
+        if (thread)                                                        \
+            mutex_enter(thread, kind, site);                               \
+    }                                                                      \
+                                                                           \
+    EXPORTED void name##_end(parameter)                                    \
+    {                                                                      \
+        REAL(name##_end, CALLER)(argument);                                \
+        Thread *thread = thread_in_team(FRONT_GOMP);                       \
+        if (thread)                                                        \
+            mutex_leave(thread);                                           \
+    }
+
+MUTEX(GOMP_critical, ROW_CRITICAL, void, )
+MUTEX(GOMP_critical_name, ROW_CRITICAL, void **lock, lock)
+MUTEX(GOMP_atomic, ROW_ATOMIC, void, )
+MUTEX(GOMP_ordered, ROW_ORDERED, void, )
+
+/*
+ * These take an index for each loop of the nest, and the count is not among them. Passing on more than there are is
+ * harmless on the calling conventions of Linux: the surplus is read from the caller's stack, and ignored.
+ */
+enum { MOST_INDICES = 16 };
+
+#define DOACROSS_WAIT(name, Index)                                                                                     \
+    EXPORTED void name(Index first, ...)                                                                               \
+    {                                                                                                                  \
+        Index i[MOST_INDICES];                                                                                         \
+        va_list rest;                                                                                                  \
+        va_start(rest, first);                                                                                         \
+        for (size_t n = 0; n < MOST_INDICES; n++)                                                                      \
+            i[n] = va_arg(rest, Index);                                                                                \
+        va_end(rest);                                                                                                  \
+        Thread *thread = thread_in_team(FRONT_GOMP);                                                                   \
+        if (thread)                                                                                                    \
+            mutex_ask(thread);                                                                                         \
+        REAL(name, CALLER)                                                                                             \
+        (first, i[0], i[1], i[2], i[3], i[4], i[5], i[6], i[7], i[8], i[9], i[10], i[11], i[12], i[13], i[14], i[15]); \
+        if (thread)                                                                                                    \
+            dependence_met(thread, site_of_call(thread, CALLER));                                                      \
+    }
+
+DOACROSS_WAIT(GOMP_doacross_wait, long)
+DOACROSS_WAIT(GOMP_doacross_ull_wait, unsigned long long)

@@ -1,0 +1,171 @@
+/*
+ * Wrappers beside OMPT, for what it does not tell: the outlined functions, whose addresses give exact lines and survive
+ * tail calls, schedules and chunks, and the time that creating a task takes.
+ */
+#include "collector/probe/runtime.h"
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the runtime's own names
+
+static void note_caller(const void *caller)
+{
+    if (this_thread)
+        this_thread->caller = caller;
+}
+
+#ifdef __x86_64__
+
+static void *prepare_fork(Entry entry, const void *outlined, const void *caller)
+{
+    void *real = runtime_entry(runtime_for(outlined), entry, caller);
+    Thread *thread = thread_attach();
+    if (thread) {
+        process_flag(thread->process, PROCESS_CALLED_KMP);
+        thread->outlined = outlined;
+    }
+    return real;
+}
+
+__attribute__((used)) static void *prepare_fork_call(const void *outlined, const void *caller)
+{
+    return prepare_fork(ENTRY___kmpc_fork_call, outlined, caller);
+}
+
+__attribute__((used)) static void *prepare_fork_teams(const void *outlined, const void *caller)
+{
+    return prepare_fork(ENTRY___kmpc_fork_teams, outlined, caller);
+}
+
+/* These take any number of arguments, which C cannot pass on: save the registers, prepare, restore, and jump. */
+#define FORK_TRAMPOLINE(name)                                                                                     \
+    __asm__(".pushsection .text\n.globl __kmpc_" #name "\n.type __kmpc_" #name ", @function\n__kmpc_" #name ":\n" \
+            ".cfi_startproc\nendbr64\n"                                                                           \
+            "push %rdi\npush %rsi\npush %rdx\npush %rcx\npush %r8\npush %r9\npush %rax\n"                         \
+            ".cfi_adjust_cfa_offset 56\n"                                                                         \
+            "mov %rdx, %rdi\nmov 56(%rsp), %rsi\ncall prepare_" #name "\nmov %rax, %r11\n"                        \
+            "pop %rax\npop %r9\npop %r8\npop %rcx\npop %rdx\npop %rsi\npop %rdi\n"                                \
+            ".cfi_adjust_cfa_offset -56\n"                                                                        \
+            "jmp *%r11\n.cfi_endproc\n.size __kmpc_" #name ", . - __kmpc_" #name "\n.popsection")
+
+FORK_TRAMPOLINE(fork_call);
+FORK_TRAMPOLINE(fork_teams);
+
+#endif
+
+/* The runtime's codes begin at 33, those of ordered loops 32 later, and modifiers sit in the high bits. */
+static void describe_loop(int32_t code, int64_t chunk_size, const void *caller)
+{
+    enum { STATIC_CHUNKED = 1, STATIC, DYNAMIC, GUIDED, RUNTIME, AUTO, NR_CODES };
+    static const Schedule schedules[NR_CODES] = {[STATIC_CHUNKED] = SCHEDULE_STATIC,
+                                                 [STATIC] = SCHEDULE_STATIC,
+                                                 [DYNAMIC] = SCHEDULE_DYNAMIC,
+                                                 [GUIDED] = SCHEDULE_GUIDED,
+                                                 [AUTO] = SCHEDULE_AUTO};
+    Thread *thread = thread_in_team(FRONT_OMPT);
+    const int32_t plain = code % 32;
+    if (thread && plain == RUNTIME)
+        loop_describe_runtime_schedule(thread, caller);
+    else if (thread)
+        loop_describe(thread, plain > 0 && plain < NR_CODES ? schedules[plain] : SCHEDULE_UNKNOWN,
+                      plain == STATIC || plain == AUTO ? 0 : chunk_size);
+}
+
+#define DISPATCH(size, Index, Step)                                                                           \
+    EXPORTED void __kmpc_dispatch_init_##size(void *place, int32_t id, int32_t code, Index first, Index last, \
+                                              Step step, Step chunk)                                          \
+    {                                                                                                         \
+        note_caller(CALLER);                                                                                  \
+        REAL(__kmpc_dispatch_init_##size, CALLER)(place, id, code, first, last, step, chunk);                 \
+        describe_loop(code, chunk, CALLER);                                                                   \
+    }                                                                                                         \
+                                                                                                              \
+    EXPORTED int __kmpc_dispatch_next_##size(void *place, int32_t id, void *is_last, void *first, void *last, \
+                                             void *step)                                                      \
+    {                                                                                                         \
+        __typeof__(&__kmpc_dispatch_next_##size) const real = REAL(__kmpc_dispatch_next_##size, CALLER);      \
+        ChunkCall call = chunk_begin(thread_in_team(FRONT_OMPT), false);                                      \
+        const int got_chunk = real(place, id, is_last, first, last, step);                                    \
+        call.start = got_chunk ? call.start : 0; /* the last call holds the event that ends the loop */       \
+        chunk_end(call, got_chunk);                                                                           \
+        return got_chunk;                                                                                     \
+    }
+
+DISPATCH(4, int32_t, int32_t)
+DISPATCH(4u, uint32_t, int32_t)
+DISPATCH(8, int64_t, int64_t)
+DISPATCH(8u, uint64_t, int64_t)
+
+EXPORTED void __kmpc_doacross_wait(void *place, int32_t id, const int64_t *indices)
+{
+    Thread *thread = thread_in_team(FRONT_OMPT);
+    if (thread)
+        mutex_ask(thread);
+    REAL(__kmpc_doacross_wait, CALLER)(place, id, indices);
+    if (thread)
+        dependence_met(thread, site_of_call(thread, CALLER));
+}
+
+EXPORTED void *__kmpc_omp_task_alloc(void *place, int32_t id, int32_t flags, size_t size, size_t shared_size,
+                                     void *entry)
+{
+    enum { DETACHABLE = 1 << 6 };
+    __typeof__(&__kmpc_omp_task_alloc) const real = REAL(__kmpc_omp_task_alloc, CALLER);
+    Thread *thread = thread_in_team(FRONT_OMPT);
+    if (thread) {
+        if (flags & DETACHABLE)
+            task_note_detached(thread);
+        thread->task_entry = entry;
+        thread->creation_start = clock_now();
+    }
+    return real(place, id, flags, size, shared_size, entry);
+}
+
+/* An untied task queues its own next part with the same call, but without allocating. */
+static Frame *begin_creation(Thread *thread)
+{
+    if (!thread || !thread->creation_start)
+        return NULL;
+    const int64_t start = thread->creation_start;
+    thread->creation_start = 0;
+    return task_creation_begin(thread, ROW_TASK, site_of_entry(thread, thread->task_entry), start);
+}
+
+static void end_frame(Thread *thread, Frame *frame)
+{
+    if (frame)
+        frame_leave(thread, frame, clock_now());
+}
+
+EXPORTED int32_t __kmpc_omp_task(void *place, int32_t id, void *task)
+{
+    Thread *thread = thread_in_team(FRONT_OMPT);
+    Frame *frame = begin_creation(thread);
+    const int32_t result = REAL(__kmpc_omp_task, CALLER)(place, id, task);
+    end_frame(thread, frame);
+    return result;
+}
+
+EXPORTED int32_t __kmpc_omp_task_with_deps(void *place, int32_t id, void *task, int32_t count, void *dependences,
+                                           int32_t nr_unaliased, void *unaliased)
+{
+    Thread *thread = thread_in_team(FRONT_OMPT);
+    Frame *frame = begin_creation(thread);
+    const int32_t result =
+        REAL(__kmpc_omp_task_with_deps, CALLER)(place, id, task, count, dependences, nr_unaliased, unaliased);
+    end_frame(thread, frame);
+    return result;
+}
+
+/* For taskwait with depend, and before an undeferred task with dependences. */
+EXPORTED void __kmpc_omp_wait_deps(void *place, int32_t id, int32_t count, void *dependences, int32_t nr_unaliased,
+                                   void *unaliased)
+{
+    Thread *thread = thread_in_team(FRONT_OMPT);
+    const void *entry = thread ? thread->task_entry : NULL;
+    Frame *frame = thread ? task_wait_begin(thread, ROW_TASKWAIT, site_of_call(thread, CALLER)) : NULL;
+    REAL(__kmpc_omp_wait_deps, CALLER)(place, id, count, dependences, nr_unaliased, unaliased);
+    end_frame(thread, frame);
+    if (thread)
+        thread->task_entry = entry;
+}
+
+// NOLINTEND(bugprone-reserved-identifier)

@@ -1,0 +1,34 @@
+/* The program's executable and libraries, so that an address can be named after the process has gone. */
+#ifndef COLLECTOR_PROBE_MODULES_H
+#define COLLECTOR_PROBE_MODULES_H
+
+#include "collector/probe/probe.h"
+
+typedef struct Module {
+    uintptr_t base, low, high;
+    const char *name; /* the loader's; empty for the executable */
+    const void *build_id;
+    uint32_t build_id_size;
+    uint64_t identity;
+    uint32_t number; /* from 1 */
+    _Atomic bool is_loaded, is_runtime;
+    bool is_probe;
+    const ProcessRecord *_Atomic published_in;
+    const struct Runtime *_Atomic runtime; /* that its OpenMP calls go to, once known */
+} Module;
+
+Module *module_at(const void *address); /* NULL for generated code */
+Module *module_mark_runtime(const void *address);
+/* Puts a runtime into the tables. One that is loaded but never opens a team stays out. */
+void module_note_use(Module *runtime, Thread *thread);
+bool modules_include(const char *name_part);
+/* Calls visit with the name of each loaded library until it returns true. The loader's lock is not held meanwhile. */
+void modules_visit(bool (*visit)(const char *name, void *context), void *context);
+void modules_after_fork(void);
+int close_library(void *handle); /* the real dlclose */
+
+Site site_of_entry(Thread *thread, const void *function);
+/* After a tail call or within the runtime the address says nothing, and the enclosing region's site stands in. */
+Site site_of_call(Thread *thread, const void *return_address);
+
+#endif

@@ -1,0 +1,279 @@
+/*
+ * The library that is loaded into the program. Two front ends (gomp_*.c for libgomp, ompt.c and kmp.c for LLVM's and
+ * Intel's runtimes) turn the runtimes' calls into the events declared here. Each thread writes only its own rows, and
+ * takes no lock, allocates nothing and makes no system call, except the first time it meets a construct and to read its
+ * CPU time about once a millisecond.
+ */
+#ifndef COLLECTOR_PROBE_PROBE_H
+#define COLLECTOR_PROBE_PROBE_H
+
+#include <stddef.h>
+
+#include "collector/tables.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+#define CALLER __builtin_return_address(0)
+#define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
+
+enum {
+    MICROSECOND = 1000,
+    MILLISECOND = 1000 * MICROSECOND,
+    MOST_NESTED_TEAMS = 16,
+    MOST_FRAMES = 4096,
+    MOST_CAUSES = 6,
+    MOST_HELD_LOCKS = 16,
+};
+
+typedef enum { FRONT_GOMP, FRONT_OMPT, FRONT_ANY } FrontEnd;
+
+/* Time by which a thread was held up, and for which others may wait at the next barrier. */
+typedef struct {
+    const Row *row;
+    int64_t amount;
+} Cause;
+
+/* What one member reports of one stretch. The master reads it once the barrier has released the team. */
+typedef struct {
+    _Alignas(64) uint64_t ordinal;
+    int64_t begin, arrival, finish; /* finish: the end of its last task in the barrier, else its arrival */
+    int64_t nested, nested_in_barrier;
+    int64_t own_no_cpu, own_probe; /* outside nested constructs */
+    int64_t no_cpu, probe;         /* with them */
+    int64_t construct_work, construct_ctrl;
+    int64_t after_single; /* from skipping a single to the next construct */
+    uint32_t nr_tasks;
+    int32_t cpu;
+    uint8_t is_new_thread, nr_causes;
+    Cause causes[MOST_CAUSES];
+} Report;
+
+typedef struct {
+    /* Members read this part, which changes as little as can be. */
+    uint64_t path, parent_path, first_ordinal;
+    Site site;
+    uint32_t outer_width;
+    uint32_t capacity;
+    FrontEnd front_end;
+    const struct Runtime *runtime;
+    Report *reports;               /* two for each member: one is read while the other is written */
+    _Atomic uint64_t task_ordinal; /* the latest stretch in which a task was created */
+    _Atomic bool has_detached_tasks, was_crowded;
+
+    /* The master's own. */
+    _Alignas(64) RowKind kind;
+    Site caller;
+    bool is_top_level;
+    uint32_t size;
+    uint64_t ordinal;
+    int64_t forked, released;
+    Row *row, *previous_row; /* the region's, and that of the barrier that released the present stretch */
+    Instance previous;       /* complete only when the members have left that barrier */
+    bool previous_goes_on;
+    Times fork_times;
+} Team;
+
+typedef enum {
+    FRAME_MEMBER,
+    FRAME_BARRIER,
+    FRAME_CONSTRUCT,
+    FRAME_MUTEX,
+    FRAME_TASK,
+    FRAME_CREATION,
+    FRAME_TASK_WAIT
+} FrameKind;
+
+/* A construct that a thread is in. Its own time is what its nested frames leave. */
+typedef struct {
+    FrameKind kind;
+    Row *row;
+    uint64_t path;
+    int64_t start;
+    int64_t nested;  /* in the frames directly above, with the probe's cost for them */
+    int64_t foreign; /* in tasks that merely ran meanwhile, at any depth */
+    int64_t no_cpu;
+    int64_t entry_wait, entry_ctrl;
+    int64_t idle_since; /* of a wait: when its last task ended */
+    Row *last_task;
+    uint64_t nr_calls;  /* for chunks */
+    bool is_executor;   /* of a single or a master */
+    bool is_later_part; /* of an untied task */
+    const void *task, *resumes;
+} Frame;
+
+/* A thread's part in a team. */
+typedef struct {
+    Team *team;
+    uint32_t index, team_size, width;
+    uint64_t ordinal;
+    Report *report;
+    Frame *base;
+    uint64_t last_construct; /* its path, if it began in this stretch */
+    BarrierRole role;        /* of the barrier that it is in, as is the site */
+    Site barrier_site;
+} Member;
+
+typedef struct {
+    int64_t at, cpu_time;
+    long voluntary, involuntary;
+} CpuReading;
+
+typedef struct {
+    const void *id;
+    Row *row;
+    int64_t since;
+    uint32_t depth;
+} HeldLock;
+
+typedef struct {
+    uint64_t hash;
+    Row *row;
+} RowEntry;
+
+typedef struct Thread {
+    Member *member; /* NULL outside teams, and in those that are not recorded */
+    Frame *top;
+    uint32_t nr_members, nr_unrecorded_teams;
+    ProcessRecord *process;
+    struct Module *last_module;
+    CpuReading cpu;
+    int64_t serial_probe;
+    uint64_t random, nr_teams_joined;
+    bool is_new, ended_last_region;
+
+    RowEntry *rows;
+    size_t nr_rows, row_capacity;
+    char *free_bytes;
+    size_t nr_free_bytes;
+    Row *overflow_row; /* stands in when the tables are full, so that enclosing constructs still add up */
+    ThreadRecord *record;
+
+    int64_t asked_for_mutex, last_failed_test;
+    const void *tested_lock;
+    HeldLock held[MOST_HELD_LOCKS];
+    uint32_t nr_held;
+
+    /* From a wrapper to the OMPT event that follows within it. */
+    const void *caller, *outlined, *task_entry;
+    int64_t creation_start;
+    bool is_in_lock_routine, is_in_gomp_fork;
+
+    struct Thread *next_free;
+    Team *teams[MOST_NESTED_TEAMS];
+    Member members[MOST_NESTED_TEAMS];
+    Frame frames[MOST_FRAMES];
+} Thread;
+
+static inline int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t most(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* Moves as much of the wanted time as there is out of a pool. */
+static inline int64_t take(int64_t *pool, int64_t wanted)
+{
+    const int64_t taken = most(0, least(*pool, wanted));
+    *pool -= taken;
+    return taken;
+}
+
+/* process.c */
+extern int64_t clock_cost;           /* of one reading; every measured interval contains one */
+extern int64_t bookkeeping_cost;     /* of entering and leaving a frame, besides that */
+ProcessRecord *process_attach(void); /* NULL if this process cannot be recorded */
+CpuReading process_first_reading(void);
+void process_flag(ProcessRecord *process, ProcessFlag flag);
+void *process_allocate(ProcessRecord *process, size_t size); /* zeroed; NULL when the tables are full */
+uint32_t process_offset(const ProcessRecord *process, const void *record);
+void process_link(ProcessRecord *process, _Atomic uint32_t *first, uint32_t *next, const void *record);
+void *allocate_private(size_t size); /* zeroed, never freed, and not from the program's heap; or NULL */
+void spin_lock(atomic_flag *lock);
+
+/* thread.c */
+extern PER_THREAD Thread *this_thread;
+Thread *thread_attach(void); /* NULL if this thread cannot be recorded */
+void thread_note_affinity(Thread *thread);
+void threads_forget(void);
+
+/* The thread, if it is in a team that this front end records. */
+static inline Thread *thread_in_team(FrontEnd front_end)
+{
+    Thread *thread = this_thread;
+    return thread && thread->member && (front_end == FRONT_ANY || thread->member->team->front_end == front_end) ? thread
+                                                                                                                : NULL;
+}
+
+/* cpu_time.c */
+typedef struct {
+    int64_t no_cpu, blocked;
+    int64_t cost; /* of finding that out */
+} OffCpu;
+
+CpuReading cpu_read(void);
+/* Since the last reading; all zero if that was only just now. */
+OffCpu cpu_check(Thread *thread, int64_t now);
+/* After a wait, in which sleeping meant nothing. Gives its own cost. */
+int64_t cpu_restart(Thread *thread, int64_t wait_start, int64_t now);
+
+/* rows.c */
+uint64_t path_below(uint64_t parent, Site site, RowKind kind);
+Row *row_find(Thread *thread, const RowKey *key); /* NULL when the tables are full */
+/* The calling member's row for a construct. Never NULL. */
+Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path);
+void row_keep_instance(Thread *thread, Row *row, const Instance *instance);
+
+/* frames.c */
+Frame *frame_push(Thread *thread, FrameKind kind, Row *row, int64_t now); /* NULL if the stack is full */
+/* Ends this frame and any above it. Does nothing with NULL. */
+void frame_leave(Thread *thread, Frame *frame, int64_t now);
+Frame *frame_find(Thread *thread, FrameKind kind); /* the innermost of the present member, or NULL */
+/* Charges the time without a CPU so far to the top frame. Gives the time after that. */
+int64_t frame_check_cpu(Thread *thread, int64_t now);
+void frame_add_probe(Thread *thread, int64_t cost);
+void report_cause(Thread *thread, const Row *row, int64_t amount);
+
+/* team.c. A team that cannot be recorded is NULL, and is passed on like any other. */
+Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members);
+void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size);
+void team_join(Thread *thread, Team *team);
+void barrier_arrive(Thread *thread, BarrierRole role, Site site);
+void barrier_leave(Thread *thread);
+void barrier_abandon(Thread *thread); /* it was cancelled, or this thread does not wait in it after all */
+void serial_end(Thread *thread, Site next_region, int64_t now);
+
+/* settle.c, on the master */
+void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_t now);
+
+/* worksharing.c */
+typedef struct {
+    Row *row;      /* NULL outside a recorded loop */
+    int64_t start; /* 0 unless this call is timed */
+} ChunkCall;
+
+void construct_begin(Thread *thread, RowKind kind, Site site, uint64_t nr_iterations, bool is_executor);
+void construct_end(Thread *thread);
+void loop_describe(Thread *thread, Schedule schedule, int64_t chunk_size);
+void loop_describe_runtime_schedule(Thread *thread, const void *caller);
+ChunkCall chunk_begin(Thread *thread, bool may_wait);
+void chunk_end(ChunkCall call, bool got_chunk);
+
+/* tasks.c */
+Frame *task_creation_begin(Thread *thread, RowKind kind, Site site, int64_t start);
+void task_note_detached(Thread *thread);
+Frame *task_begin(Thread *thread, RowKind kind, Site site);
+Frame *task_wait_begin(Thread *thread, RowKind kind, Site site);
+
+/* mutexes.c */
+void mutex_ask(Thread *thread);
+void mutex_enter(Thread *thread, RowKind kind, Site site); /* a critical, ordered or atomic block */
+void mutex_leave(Thread *thread);
+void dependence_met(Thread *thread, Site site); /* after mutex_ask, for ordered depend(sink) */
+void lock_acquired(Thread *thread, Site site, const void *id);
+void lock_test_failed(Thread *thread, Site site, const void *id);
+void lock_released(Thread *thread, const void *id);
+
+#endif

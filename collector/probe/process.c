@@ -1,0 +1,203 @@
+/* A process attaches to the tables when it first uses OpenMP, so shells and other bystanders cost nothing. */
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "collector/probe/modules.h"
+#include "collector/probe/probe.h"
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+enum { SMALLEST_MAPPING = 1 << 20, LARGEST_BOOKKEEPING_COST = 25 };
+
+int64_t clock_cost, bookkeeping_cost;
+
+static char tables_path[64];
+static CpuReading first_reading;
+static atomic_flag attaching = ATOMIC_FLAG_INIT;
+static bool has_tried;
+static ProcessRecord *attached;
+
+void spin_lock(atomic_flag *lock)
+{
+    while (atomic_flag_test_and_set(lock))
+        sched_yield();
+}
+
+void *allocate_private(size_t size)
+{
+    const int saved = errno;
+    void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    errno = saved;
+    return block == MAP_FAILED ? NULL : block;
+}
+
+/* Asking for the pages now turns a lack of memory into a full table, where touching them would raise SIGBUS. */
+static bool reserve(char *start, size_t size)
+{
+    const int saved = errno;
+    const size_t misalignment = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    const bool reserved = madvise(start - misalignment, size + misalignment, MADV_POPULATE_WRITE) == 0 ||
+                          (errno != ENOMEM && errno != EFAULT);
+    errno = saved;
+    return reserved;
+}
+
+void process_flag(ProcessRecord *process, ProcessFlag flag)
+{
+    if (process && !(atomic_load_explicit(&process->flags, memory_order_relaxed) & flag))
+        atomic_fetch_or(&process->flags, flag);
+}
+
+void *process_allocate(ProcessRecord *process, size_t size)
+{
+    size = (size + 63) & ~(size_t)63;
+    if (!(atomic_load(&process->flags) & PROCESS_TABLES_FULL)) {
+        const uint64_t offset = atomic_fetch_add(&process->used, size);
+        if (offset + size <= process->capacity && reserve((char *)process + offset, size))
+            return (char *)process + offset;
+    }
+    process_flag(process, PROCESS_TABLES_FULL);
+    return NULL;
+}
+
+uint32_t process_offset(const ProcessRecord *process, const void *record)
+{
+    return (uint32_t)((const char *)record - (const char *)process);
+}
+
+void process_link(ProcessRecord *process, _Atomic uint32_t *first, uint32_t *next, const void *record)
+{
+    *next = atomic_load(first);
+    while (!atomic_compare_exchange_weak(first, next, process_offset(process, record))) {
+    }
+}
+
+static ProcessRecord *map_segment(int file, const TablesHeader *header, uint32_t index)
+{
+    const off_t offset = (off_t)(TABLES_HEADER_SIZE + index * header->segment_size);
+    /* Under a limit on address space, less is better than nothing. */
+    for (size_t size = header->segment_size;; size /= 8) {
+        ProcessRecord *process = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file, offset);
+        if (process != MAP_FAILED) {
+            madvise(process, size, MADV_DONTDUMP);
+            if (!reserve((char *)process, sizeof *process))
+                return NULL;
+            process->capacity = size;
+            return process;
+        }
+        if (size <= SMALLEST_MAPPING)
+            return NULL;
+    }
+}
+
+static ProcessRecord *claim_segment(void)
+{
+    const int file = open(tables_path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    if (file < 0)
+        return NULL;
+    /* The path outlives the launcher, whose process id may be reused: only its sealed memory file will do. */
+    uint64_t magic = 0;
+    const bool is_ours =
+        fcntl(file, F_GET_SEALS) > 0 && pread(file, &magic, sizeof magic, 0) > 0 && magic == TABLES_MAGIC;
+    TablesHeader *header =
+        is_ours ? mmap(NULL, sizeof *header, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+    ProcessRecord *process = NULL;
+    if (header != MAP_FAILED) {
+        const uint32_t index = atomic_fetch_add(&header->nr_claims, 1);
+        process = index < header->nr_segments ? map_segment(file, header, index) : NULL;
+        munmap(header, sizeof *header);
+    }
+    close(file);
+    return process;
+}
+
+static void measure_clock(void)
+{
+    enum { BATCHES = 8, READINGS = 32 };
+    clock_cost = INT64_MAX;
+    for (int batch = 0; batch < BATCHES; batch++) {
+        const int64_t start = clock_now();
+        for (int i = 1; i < READINGS; i++)
+            clock_now();
+        clock_cost = least(clock_cost, (clock_now() - start) / READINGS);
+    }
+    bookkeeping_cost = least(clock_cost, LARGEST_BOOKKEEPING_COST);
+}
+
+/* The child is a process of its own. Wrappers that were under way at the fork go on writing, to blank memory. */
+static void after_fork_in_child(void)
+{
+    const int saved = errno;
+    if (attached)
+        (void)mmap(attached, attached->capacity, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    attached = NULL;
+    has_tried = false;
+    atomic_flag_clear(&attaching);
+    threads_forget();
+    modules_after_fork();
+    first_reading = cpu_read();
+    errno = saved;
+}
+
+/* Another library's constructor may use OpenMP before this one has run. */
+__attribute__((constructor)) static void start(void)
+{
+    if (first_reading.at)
+        return;
+    const int saved = errno;
+    const char *path = getenv(TABLES_VARIABLE);
+    if (path && strlen(path) < sizeof tables_path)
+        memcpy(tables_path, path, strlen(path) + 1);
+    pthread_atfork(NULL, NULL, after_fork_in_child);
+    first_reading = cpu_read();
+    errno = saved;
+}
+
+__attribute__((destructor)) static void finish(void)
+{
+    if (!attached)
+        return;
+    const int64_t now = clock_now();
+    if (this_thread && atomic_load(&attached->nr_open_teams) == 0)
+        serial_end(this_thread, 0, now);
+    if (modules_include("libomptarget"))
+        process_flag(attached, PROCESS_OFFLOADS);
+    atomic_store(&attached->end, now);
+}
+
+CpuReading process_first_reading(void)
+{
+    return first_reading;
+}
+
+ProcessRecord *process_attach(void)
+{
+    const int saved = errno;
+    spin_lock(&attaching);
+    if (!has_tried) {
+        has_tried = true;
+        start();
+        measure_clock();
+        ProcessRecord *process = tables_path[0] ? claim_segment() : NULL;
+        if (process) {
+            process->pid = getpid();
+            process->start = first_reading.at;
+            atomic_store(&process->serial_since, first_reading.at);
+            atomic_store(&process->used, sizeof *process);
+            atomic_store(&process->is_ready, true);
+        }
+        attached = process;
+    }
+    atomic_flag_clear(&attaching);
+    errno = saved;
+    return attached;
+}

@@ -1,0 +1,241 @@
+/*
+ * The master's accounting of one stretch, from the members' reports. A stretch runs from the moment one barrier could
+ * release the team to the moment the next one can, so for each member it is exactly: its delay in getting going (the
+ * cost of the barrier or fork before), its own code and nested constructs, and its wait for the last to finish.
+ * Each wait is then passed on to whatever held up the last arriver, in the order in which causes compete.
+ */
+#include "collector/probe/probe.h"
+
+enum { LONGEST_WAKE_UP = MILLISECOND, USUAL_WAKE_UP = 50 * MICROSECOND };
+
+typedef struct {
+    Thread *thread;
+    Team *team;
+    uint64_t ordinal;
+    int64_t start, release, now;
+    bool has_new_thread, is_crowded;
+    uint64_t shared_cpus[CPU_MASK_WORDS / 4];
+    const Report *last_arriver, *last_finisher;
+    int64_t passed_to[MOST_CAUSES]; /* by the last arriver's causes */
+    int64_t passed_to_runtime;
+} Stretch;
+
+/* NULL for a member that was not recorded. After a cancellation a member may be one barrier ahead or behind. */
+static const Report *report_of(const Stretch *stretch, uint32_t index)
+{
+    const Report *pair = &stretch->team->reports[2 * (size_t)index], *expected = &pair[stretch->ordinal % 2];
+    const Report *report = expected->ordinal == stretch->ordinal ? expected : &pair[1 - stretch->ordinal % 2];
+    return report->ordinal >= stretch->team->first_ordinal ? report : NULL;
+}
+
+static size_t cpu_word(const Report *report)
+{
+    return (size_t)report->cpu / 64 % (CPU_MASK_WORDS / 4);
+}
+
+static uint64_t cpu_bit(const Report *report)
+{
+    return report->cpu < 0 ? 0 : UINT64_C(1) << report->cpu % 64;
+}
+
+static void survey(Stretch *stretch)
+{
+    uint64_t used_cpus[CPU_MASK_WORDS / 4] = {0};
+    for (uint32_t i = 0; i < stretch->team->size; i++) {
+        const Report *report = report_of(stretch, i);
+        if (!report)
+            continue;
+        if (!stretch->last_arriver || report->arrival > stretch->last_arriver->arrival)
+            stretch->last_arriver = report;
+        if (!stretch->last_finisher || report->finish > stretch->last_finisher->finish)
+            stretch->last_finisher = report;
+        const uint64_t shared = used_cpus[cpu_word(report)] & cpu_bit(report);
+        used_cpus[cpu_word(report)] |= cpu_bit(report);
+        stretch->shared_cpus[cpu_word(report)] |= shared;
+        stretch->is_crowded |= shared != 0;
+        stretch->has_new_thread |= report->is_new_thread;
+    }
+}
+
+/* Splits a delay in getting going. Creating threads is the runtime's cost, however long it takes. */
+static Times split_delay(const Stretch *stretch, int64_t delay, bool shares_cpu)
+{
+    Times times = {.of[METRIC_DURATION] = delay};
+    times.of[METRIC_PROBE] = take(&delay, clock_cost);
+    if (!stretch->has_new_thread && (shares_cpu || delay > LONGEST_WAKE_UP))
+        times.of[METRIC_NO_CPU] = take(&delay, shares_cpu ? delay : delay - USUAL_WAKE_UP);
+    times.of[METRIC_CTRL] = delay;
+    return times;
+}
+
+static int64_t within(const Stretch *stretch, int64_t time)
+{
+    return least(most(time, stretch->start), stretch->release);
+}
+
+static Times delay_of(const Stretch *stretch, const Report *report)
+{
+    return split_delay(stretch, within(stretch, report->begin) - stretch->start,
+                       stretch->shared_cpus[cpu_word(report)] & cpu_bit(report));
+}
+
+/* Grain too fine for the runtime goes before locks, and locks before work that only one thread does. */
+static int precedence(RowKind kind)
+{
+    return kind == ROW_TASK || kind == ROW_TASKLOOP ? 0 : kind == ROW_SINGLE || kind == ROW_MASTER ? 2 : 1;
+}
+
+static int64_t time_without_cpu(const Stretch *stretch, const Report *report)
+{
+    return delay_of(stretch, report).of[METRIC_NO_CPU] + report->no_cpu + report->own_no_cpu;
+}
+
+static void pass_on_wait(Stretch *stretch, const Report *report, Times *times)
+{
+    const Report *last = stretch->last_arriver;
+    int64_t wait = times->of[METRIC_WAIT];
+    /* What goes on after all have finished is a detached task's business, and no imbalance. */
+    take(&wait, stretch->release - stretch->last_finisher->finish);
+    times->of[METRIC_NO_CPU_WAIT] =
+        take(&wait, time_without_cpu(stretch, stretch->last_finisher) - time_without_cpu(stretch, report));
+    /* The last arriver is not to blame for tasks that outlast it. */
+    const int64_t for_tasks = take(&wait, stretch->last_finisher->finish - most(report->finish, last->arrival));
+    take(&wait, last->probe - report->probe);
+    stretch->passed_to_runtime +=
+        take(&wait, delay_of(stretch, last).of[METRIC_CTRL] - delay_of(stretch, report).of[METRIC_CTRL]);
+    for (int turn = 0; turn <= 2 && report != last; turn++) {
+        int64_t of_turn = 0;
+        for (size_t i = 0; i < last->nr_causes; i++)
+            of_turn += precedence(last->causes[i].row->key.kind) == turn ? last->causes[i].amount : 0;
+        /* Where a single's end is not seen, what this thread did after skipping it, the executor did too. */
+        const int64_t passed = take(&wait, of_turn - (turn == 2 ? report->after_single : 0));
+        for (size_t i = 0; passed && i < last->nr_causes; i++)
+            if (precedence(last->causes[i].row->key.kind) == turn)
+                stretch->passed_to[i] += (int64_t)((double)passed * (double)last->causes[i].amount / (double)of_turn);
+    }
+    times->of[METRIC_PASSED_ON] = times->of[METRIC_WAIT] - wait - for_tasks;
+}
+
+static Times times_of(Stretch *stretch, const Report *report)
+{
+    const int64_t begin = within(stretch, report->begin), arrival = most(begin, within(stretch, report->arrival));
+    int64_t own = most(0, arrival - begin - report->nested);
+    Times times = {.of[METRIC_DURATION] = stretch->release - begin};
+    times.of[METRIC_PROBE] = take(&own, report->own_probe + clock_cost);
+    times.of[METRIC_NO_CPU] = take(&own, report->own_no_cpu);
+    times.of[METRIC_WORK] = own;
+    times.of[METRIC_WAIT] = most(0, stretch->release - arrival - report->nested_in_barrier);
+    if (times.of[METRIC_WAIT])
+        pass_on_wait(stretch, report, &times);
+    return times;
+}
+
+static void add_to_row(Row *row, uint32_t index, const Times *times)
+{
+    if (row)
+        times_add(&row->times[index], times);
+}
+
+static void charge_causes(const Stretch *stretch, Row *previous_row, Times *previous)
+{
+    const Report *last = stretch->last_arriver;
+    for (size_t i = 0; i < last->nr_causes; i++) {
+        Row *row = stretch->passed_to[i] ? row_find(stretch->thread, &last->causes[i].row->key) : NULL;
+        if (row)
+            row->times[0].of[METRIC_INDUCED] += stretch->passed_to[i];
+    }
+    if (previous_row)
+        previous_row->times[(last - stretch->team->reports) / 2].of[METRIC_INDUCED] += stretch->passed_to_runtime;
+    previous->of[METRIC_INDUCED] += stretch->passed_to_runtime;
+}
+
+static Row *find_rows(Thread *thread, const Member *master, uint32_t width)
+{
+    Team *team = master->team;
+    if (!team->row) {
+        team->row = row_find(thread, &(RowKey){team->path, team->parent_path, team->site, team->caller, team->size,
+                                               width, 0, (uint16_t)team->kind, 0});
+        team->fork_times = (Times){0};
+    }
+    const Site site = master->role == BARRIER_CLOSING ? team->site : master->barrier_site;
+    const uint64_t path =
+        path_below(path_below(team->path, master->last_construct + master->role, ROW_STRETCH), site, ROW_STRETCH);
+    return row_find(thread, &(RowKey){path, team->path, site, master->last_construct, team->size, width, 0, ROW_STRETCH,
+                                      (uint16_t)master->role});
+}
+
+/* The probe's work at the fork and the runtime's at the join hold up the whole team, and belong to the region. */
+static void close_region(const Stretch *stretch, Row *row, Instance *instance)
+{
+    Team *team = stretch->team;
+    const Times join = split_delay(stretch, stretch->now - stretch->release, stretch->is_crowded);
+    for (uint32_t i = 0; i < team->size; i++) {
+        add_to_row(team->row, i, &join);
+        times_add(&instance->times, &join);
+    }
+    times_add(&instance->times, &team->fork_times);
+    instance->enclosing = (stretch->now - team->forked) * team->size;
+    if (team->row)
+        team->row->nr_executions++;
+    if (row)
+        row_keep_instance(stretch->thread, row, instance);
+}
+
+void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_t now)
+{
+    Team *team = master->team;
+    const bool is_first = master->ordinal == team->first_ordinal;
+    Stretch stretch = {.thread = thread, .team = team, .ordinal = master->ordinal, .start = team->released, .now = now};
+    survey(&stretch);
+    if (!stretch.last_arriver || !stretch.last_finisher)
+        return;
+    const bool is_detached = atomic_load_explicit(&team->has_detached_tasks, memory_order_relaxed);
+    stretch.release = most(stretch.start, is_detached ? now : least(stretch.last_finisher->finish, now));
+
+    Row *row = find_rows(thread, master, width), *previous_row = is_first ? team->row : team->previous_row;
+    Times *previous = is_first ? &team->fork_times : &team->previous.times;
+    const int64_t forking = is_first ? stretch.start - team->forked : 0;
+    Instance instance = {.start = is_first ? team->forked : stretch.start};
+    for (uint32_t i = 0; i < team->size; i++) {
+        const Report *report = report_of(&stretch, i);
+        if (!report)
+            continue;
+        Times delay = delay_of(&stretch, report);
+        const Times times = times_of(&stretch, report);
+        delay.of[METRIC_PROBE] += forking;
+        delay.of[METRIC_DURATION] += forking;
+        add_to_row(previous_row, i, &delay);
+        times_add(previous, &delay);
+        add_to_row(row, i, &times);
+        times_add(&instance.times, &times);
+        instance.times.of[METRIC_WORK] += report->construct_work;
+        instance.times.of[METRIC_CTRL] += report->construct_ctrl;
+        instance.times.of[METRIC_CHUNK_CTRL] += report->construct_ctrl;
+        if (team->row)
+            team->row->times[i].of[METRIC_DURATION] +=
+                times.of[METRIC_DURATION] + (is_first ? 0 : delay.of[METRIC_DURATION]);
+        if (row)
+            row->nr_tasks += report->nr_tasks;
+    }
+    charge_causes(&stretch, previous_row, previous);
+
+    if (team->previous_goes_on) {
+        instance.start = team->previous.start;
+        times_add(&instance.times, &team->previous.times);
+    } else if (!is_first && previous_row) {
+        row_keep_instance(thread, previous_row, &team->previous);
+    }
+    if (row && master->role != BARRIER_INTERNAL)
+        row->nr_executions++;
+    if (master->role == BARRIER_CLOSING) {
+        close_region(&stretch, row, &instance);
+    } else {
+        team->previous = instance;
+        team->previous_row = row;
+        team->previous_goes_on = master->role == BARRIER_INTERNAL;
+    }
+    if (atomic_load_explicit(&team->was_crowded, memory_order_relaxed) != stretch.is_crowded)
+        atomic_store_explicit(&team->was_crowded, stretch.is_crowded, memory_order_relaxed);
+    team->released = stretch.release;
+    team->ordinal = master->ordinal + 1;
+}

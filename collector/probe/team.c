@@ -1,0 +1,252 @@
+/* Forks, barriers and joins as each member sees them. The master's sums over the team are in settle.c. */
+#include <errno.h>
+#include <sched.h>
+
+#include "collector/probe/probe.h"
+
+/* When top-level teams last ran side by side, and how many. */
+static _Atomic int64_t overlap_time;
+static _Atomic uint32_t overlap_count;
+
+void serial_end(Thread *thread, Site next_region, int64_t now)
+{
+    ProcessRecord *process = thread->process;
+    const int64_t start = atomic_load_explicit(&process->serial_since, memory_order_relaxed);
+    const Site previous = atomic_load_explicit(&process->last_region, memory_order_relaxed);
+    const OffCpu off = cpu_check(thread, now);
+    now = most(now, thread->cpu.at);
+    atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
+    const RowKey key = {
+        path_below(previous, next_region, ROW_SERIAL), 0, next_region, previous, 1, 1, 0, ROW_SERIAL, 0};
+    Row *row = row_find(thread, &key);
+    int64_t rest = most(0, now - start);
+    Instance instance = {.start = start, .times.of[METRIC_DURATION] = rest};
+    instance.times.of[METRIC_PROBE] = take(&rest, thread->serial_probe + off.cost + clock_cost);
+    /* Another thread's time off the CPU says nothing about the serial code. */
+    if (thread->ended_last_region) {
+        instance.times.of[METRIC_NO_CPU] = take(&rest, off.no_cpu);
+        instance.times.of[METRIC_BLOCKED] = least(rest, off.blocked);
+    }
+    instance.times.of[METRIC_WORK] = rest;
+    thread->serial_probe = 0;
+    if (row) {
+        row->nr_executions++;
+        times_add(&row->times[0], &instance.times);
+        row_keep_instance(thread, row, &instance);
+    }
+}
+
+static uint32_t open_top_level(Thread *thread, Site site, int64_t now)
+{
+    const uint32_t open = atomic_fetch_add(&thread->process->nr_open_teams, 1) + 1;
+    if (open == 1) {
+        serial_end(thread, site, now);
+    } else {
+        atomic_store(&overlap_count, open);
+        atomic_store(&overlap_time, now);
+        cpu_restart(thread, now, now);
+    }
+    return open;
+}
+
+static void close_top_level(Thread *thread, Site site, int64_t now)
+{
+    atomic_store_explicit(&thread->process->serial_since, now, memory_order_relaxed);
+    atomic_store_explicit(&thread->process->last_region, site, memory_order_relaxed);
+    thread->ended_last_region = atomic_fetch_sub(&thread->process->nr_open_teams, 1) == 1;
+}
+
+/* Teams are kept for the next fork at their depth. Outgrown reports stay mapped, as idle members still point there. */
+static Team *obtain_team(Thread *thread, uint32_t most_members)
+{
+    if (thread->nr_unrecorded_teams || thread->nr_members == MOST_NESTED_TEAMS)
+        return NULL;
+    Team **team = &thread->teams[thread->nr_members];
+    if (!*team && !(*team = allocate_private(sizeof **team)))
+        return NULL;
+    if (most_members > (*team)->capacity) {
+        const uint32_t capacity = (uint32_t)least(2 * (int64_t)most_members, 1 << 20);
+        Report *reports = allocate_private(2 * sizeof(Report) * capacity);
+        if (!reports)
+            return NULL;
+        (*team)->reports = reports;
+        (*team)->capacity = capacity;
+    }
+    return *team;
+}
+
+Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members)
+{
+    const int64_t now = clock_now();
+    const Member *outer = thread->member;
+    Team *team = obtain_team(thread, most_members ? most_members : 1);
+    if (!team) {
+        process_flag(thread->process, PROCESS_TOO_DEEP);
+        thread->nr_unrecorded_teams++;
+        thread->member = NULL;
+        return NULL;
+    }
+    team->is_top_level = !outer;
+    team->outer_width = outer ? outer->width : open_top_level(thread, site, now);
+    team->forked = outer ? frame_check_cpu(thread, now) : most(now, thread->cpu.at);
+    team->parent_path = outer ? thread->top->path : 0;
+    team->path = path_below(team->parent_path, site, kind);
+    team->first_ordinal = team->ordinal += 2;
+    team->site = site;
+    team->caller = caller;
+    team->kind = kind;
+    team->front_end = front_end;
+    team->row = team->previous_row = NULL;
+    team->previous_goes_on = false;
+    team->size = 0;
+    atomic_store_explicit(&team->has_detached_tasks, false, memory_order_relaxed);
+    team->released = clock_now();
+    return team;
+}
+
+static int current_cpu(void)
+{
+    const int saved = errno, cpu = sched_getcpu();
+    errno = saved;
+    return cpu;
+}
+
+static void begin_stretch(Thread *thread, int64_t wait_start, int64_t now)
+{
+    Member *member = thread->member;
+    Report *report = member->report = &member->team->reports[2 * (size_t)member->index + member->ordinal % 2];
+    const int64_t cost = cpu_restart(thread, wait_start, now);
+    report->begin = now;
+    report->nested_in_barrier = report->no_cpu = report->construct_work = report->construct_ctrl =
+        report->after_single = 0;
+    report->probe = report->own_probe = 0;
+    report->nr_tasks = report->nr_causes = 0;
+    report->cpu = current_cpu();
+    report->is_new_thread = thread->is_new;
+    thread->is_new = false;
+    thread->top = member->base;
+    *member->base = (Frame){.kind = FRAME_MEMBER, .path = member->team->path, .start = now};
+    /* A slow reading was itself without a CPU, and so the thread has only now got going. */
+    if (cost > 20 * MICROSECOND)
+        report->begin += cost;
+    else
+        frame_add_probe(thread, cost);
+}
+
+void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
+{
+    /* A worker hears of its last team's end late or never, so it starts afresh. */
+    if (index > 0) {
+        thread->member = NULL;
+        thread->nr_members = thread->nr_unrecorded_teams = 0;
+        thread->creation_start = 0;
+    }
+    if (!team || index >= team->capacity) {
+        thread->nr_unrecorded_teams += index > 0;
+        return;
+    }
+    Frame *base = thread->nr_members ? thread->top + 1 : thread->frames;
+    thread->member = &thread->members[thread->nr_members++];
+    *thread->member = (Member){.team = team,
+                               .index = index,
+                               .team_size = size,
+                               .width = size * team->outer_width,
+                               .ordinal = team->first_ordinal,
+                               .base = base};
+    if (index == 0)
+        team->size = size < team->capacity ? size : team->capacity;
+    thread_note_affinity(thread);
+    const int64_t now = clock_now();
+    begin_stretch(thread, index ? thread->cpu.at : now, now);
+}
+
+static bool is_in_barrier(const Thread *thread)
+{
+    return thread->top > thread->member->base && thread->member->base[1].kind == FRAME_BARRIER;
+}
+
+void barrier_arrive(Thread *thread, BarrierRole role, Site site)
+{
+    Member *member = thread->member;
+    if (is_in_barrier(thread))
+        return;
+    const int64_t now = clock_now();
+    frame_leave(thread, member->base + 1, now);
+    const Frame *barrier = frame_push(thread, FRAME_BARRIER, NULL, most(now, thread->cpu.at));
+    Report *report = member->report;
+    member->role = role;
+    member->barrier_site = site;
+    report->arrival = report->finish = barrier->start;
+    report->nested = member->base->nested;
+    report->own_no_cpu = member->base->no_cpu;
+    report->ordinal = member->ordinal;
+}
+
+static uint32_t width_of(const Member *master)
+{
+    const Team *team = master->team;
+    if (!team->is_top_level || atomic_load_explicit(&overlap_time, memory_order_relaxed) < team->forked)
+        return master->width;
+    return (uint32_t)most(master->width, (int64_t)master->team_size * atomic_load(&overlap_count));
+}
+
+void barrier_leave(Thread *thread)
+{
+    Member *member = thread->member;
+    if (!is_in_barrier(thread))
+        return;
+    const int64_t now = clock_now(), wait_start = member->base[1].idle_since;
+    if (member->index == 0)
+        settle_stretch(thread, member, width_of(member), now);
+    const int64_t settling = member->index == 0 ? clock_now() - now : 0;
+    if (member->role != BARRIER_INTERNAL)
+        member->last_construct = 0;
+    member->ordinal++;
+    begin_stretch(thread, wait_start, now + settling);
+    member->report->begin -= settling;
+    frame_add_probe(thread, settling);
+}
+
+void barrier_abandon(Thread *thread)
+{
+    if (is_in_barrier(thread)) {
+        frame_leave(thread, thread->member->base + 1, clock_now());
+        thread->member->report->nested_in_barrier = 0;
+    }
+}
+
+static void leave_team(Thread *thread)
+{
+    const Member *left = &thread->members[--thread->nr_members];
+    thread->member = thread->nr_members ? &thread->members[thread->nr_members - 1] : NULL;
+    thread->top = left->base - (thread->member != NULL);
+}
+
+void team_join(Thread *thread, Team *team)
+{
+    if (!team) {
+        thread->nr_unrecorded_teams -= thread->nr_unrecorded_teams > 0;
+        if (!thread->nr_unrecorded_teams && thread->nr_members)
+            thread->member = &thread->members[thread->nr_members - 1];
+        return;
+    }
+    Member *master = thread->member && thread->member->team == team ? thread->member : NULL;
+    if (master)
+        barrier_arrive(thread, BARRIER_CLOSING, 0);
+    const int64_t now = clock_now(), wait_start = master ? master->base[1].idle_since : now;
+    if (master) {
+        master->role = BARRIER_CLOSING;
+        settle_stretch(thread, master, width_of(master), now);
+        leave_team(thread);
+    }
+    cpu_restart(thread, wait_start, now);
+    if (team->is_top_level)
+        close_top_level(thread, team->site, now);
+    const int64_t cost = clock_now() - now;
+    if (team->is_top_level) {
+        thread->serial_probe += cost;
+    } else if (thread->member) {
+        thread->top->nested += now - team->forked;
+        frame_add_probe(thread, cost);
+    }
+}

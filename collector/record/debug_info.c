@@ -1,0 +1,276 @@
+/*
+ * libdw's own searches miss much of OpenMP's code: clang writes no address table, and gcc nests an outlined function
+ * in one whose addresses do not include it. So units and functions are searched here.
+ */
+#include "collector/record/debug_info.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "collector/record/function_names.h"
+
+enum { MOST_DEPTH = 128 };
+
+typedef struct {
+    Dwarf_Die die;
+    bool is_local; /* within another function, as a lambda is */
+} Function;
+
+typedef struct {
+    DebugInfo *info;
+    Dwarf_Die die;
+    const char *folder;
+    bool is_fortran;
+    Dwarf_Lines *lines;
+    size_t nr_lines;
+    VECTOR(Function) functions;
+} Unit;
+
+static bool find_unit_die(const DebugInfo *info, Dwarf_Addr address, Dwarf_Die *die)
+{
+    if (dwarf_addrdie(info->dwarf, address, die))
+        return true;
+    for (Dwarf_CU *unit = NULL; dwarf_get_units(info->dwarf, unit, &unit, NULL, NULL, die, NULL) == 0;)
+        if (dwarf_haspc(die, address) > 0)
+            return true;
+    return false;
+}
+
+static void collect_functions(Unit *unit, Dwarf_Die *parent, bool is_local, int depth)
+{
+    Dwarf_Die die;
+    for (int status = depth < MOST_DEPTH ? dwarf_child(parent, &die) : 1; status == 0;
+         status = dwarf_siblingof(&die, &die)) {
+        const bool is_function = dwarf_tag(&die) == DW_TAG_subprogram;
+        if (is_function && !dwarf_hasattr(&die, DW_AT_declaration))
+            PUSH_IN(unit->info->arena, unit->functions, (Function){die, is_local});
+        if (dwarf_haschildren(&die) > 0)
+            collect_functions(unit, &die, is_local || is_function, depth + 1);
+    }
+}
+
+static const char *string_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) == 0 ? number : 0;
+}
+
+static Unit *unit_at(DebugInfo *info, Dwarf_Addr address)
+{
+    Dwarf_Die die;
+    if (!find_unit_die(info, address, &die))
+        return NULL;
+    Unit *unit = map_get(&info->units, dwarf_dieoffset(&die), 0);
+    if (unit)
+        return unit;
+    unit = ARENA_NEW(info->arena, Unit);
+    map_put(&info->units, dwarf_dieoffset(&die), 0, unit);
+    *unit = (Unit){info, die, .folder = string_attribute(&die, DW_AT_comp_dir)};
+    if (dwarf_getsrclines(&die, &unit->lines, &unit->nr_lines) != 0)
+        unit->nr_lines = 0;
+    /* With -gsplit-dwarf this unit is a skeleton, and the functions are in a .dwo file. */
+    Dwarf_Die split = {0};
+    uint8_t type = 0;
+    if (dwarf_cu_info(die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 && type == DW_UT_skeleton && split.addr)
+        unit->die = split;
+    const int language = dwarf_srclang(&unit->die);
+    unit->is_fortran = language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+                       language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 || language == DW_LANG_Fortran08;
+    collect_functions(unit, &unit->die, false, 0);
+    return unit;
+}
+
+static const char *full_path(const Unit *unit, const char *file)
+{
+    return file ? path_join(unit->info->interner, unit->folder ? unit->folder : ".", file) : NULL;
+}
+
+static const char *file_numbered(Unit *unit, Dwarf_Word number)
+{
+    Dwarf_Files *files = NULL;
+    size_t count = 0;
+    return dwarf_getsrcfiles(&unit->die, &files, &count) == 0 && number < count
+               ? full_path(unit, dwarf_filesrc(files, number, NULL, NULL))
+               : NULL;
+}
+
+typedef struct {
+    Dwarf_Addr address;
+    SourcePlace place; /* with line 0 for the end of a sequence, and for code that no line accounts for */
+} LineRow;
+
+static LineRow line_row(const Unit *unit, size_t index)
+{
+    Dwarf_Line *line = dwarf_onesrcline(unit->lines, index);
+    LineRow row = {.place.file = full_path(unit, dwarf_linesrc(line, NULL, NULL))};
+    bool is_end = false;
+    dwarf_lineaddr(line, &row.address);
+    if (dwarf_lineendsequence(line, &is_end) == 0 && !is_end && row.place.file)
+        dwarf_lineno(line, &row.place.line);
+    return row;
+}
+
+static size_t first_row_from(const Unit *unit, Dwarf_Addr address)
+{
+    size_t low = 0, high = unit->nr_lines;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (line_row(unit, middle).address < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The first row at an outlined function's entry is its directive's line, with all three compilers. */
+static SourcePlace place_at_entry(const Unit *unit, Dwarf_Addr address)
+{
+    for (size_t i = first_row_from(unit, address); i < unit->nr_lines && line_row(unit, i).address == address; i++)
+        if (line_row(unit, i).place.line)
+            return line_row(unit, i).place;
+    return (SourcePlace){0};
+}
+
+/* The last row at or before the address that has a line, and is in the given file if there is one. */
+static SourcePlace place_before(const Unit *unit, Dwarf_Addr address, Dwarf_Addr lowest, const char *file)
+{
+    for (size_t i = first_row_from(unit, address + 1); i-- > 0 && line_row(unit, i).address >= lowest;) {
+        const SourcePlace place = line_row(unit, i).place;
+        if (place.line && (!file || place.file == file))
+            return place;
+    }
+    return (SourcePlace){0};
+}
+
+static const char *name_of(const Unit *unit, Dwarf_Die *function)
+{
+    const char *symbol = unit->is_fortran ? NULL : string_attribute(function, DW_AT_linkage_name);
+    symbol = symbol ? symbol : string_attribute(function, DW_AT_name);
+    return symbol && !is_outlined_symbol(symbol) ? function_name(unit->info->interner, symbol) : NULL;
+}
+
+/* The function whose definition begins last before the place. It names what clang's symbols and gfortran's do not. */
+static const char *function_around(Unit *unit, SourcePlace place)
+{
+    const char *name = NULL;
+    Dwarf_Word best = 0;
+    EACH (function, unit->functions) {
+        const Dwarf_Word line = number_attribute(&function->die, DW_AT_decl_line);
+        if (line <= best || line > (Dwarf_Word)place.line || (function->is_local && !unit->is_fortran))
+            continue;
+        const char *candidate = name_of(unit, &function->die);
+        if (candidate && !strstr(candidate, "::operator()") &&
+            file_numbered(unit, number_attribute(&function->die, DW_AT_decl_file)) == place.file) {
+            name = candidate;
+            best = line;
+        }
+    }
+    return name;
+}
+
+/* Adds the innermost place first. Gives the place of the call that leads from this scope towards the address. */
+static SourcePlace add_inlined(Unit *unit, Dwarf_Die *scope, Dwarf_Addr address, SourcePlace innermost,
+                               CodeLocation *location, int depth)
+{
+    Dwarf_Die die;
+    for (int status = depth < MOST_DEPTH ? dwarf_child(scope, &die) : 1; status == 0;
+         status = dwarf_siblingof(&die, &die)) {
+        const int tag = dwarf_tag(&die);
+        if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) || dwarf_haspc(&die, address) <= 0)
+            continue;
+        SourcePlace place = add_inlined(unit, &die, address, innermost, location, depth + 1);
+        /* clang inlines an outlined function into a wrapper of its own; that is no call in the source. */
+        place.function = tag == DW_TAG_inlined_subroutine ? name_of(unit, &die) : NULL;
+        if (!place.function)
+            return place;
+        if (place.line && place.file)
+            PUSH_IN(unit->info->arena, location->places, place);
+        return (SourcePlace){file_numbered(unit, number_attribute(&die, DW_AT_call_file)),
+                             (int)number_attribute(&die, DW_AT_call_line), NULL};
+    }
+    return innermost;
+}
+
+static Dwarf_Addr start_of_range(Dwarf_Die *function, Dwarf_Addr address)
+{
+    Dwarf_Addr base = 0, start = 0, end = 0;
+    for (ptrdiff_t offset = 0; (offset = dwarf_ranges(function, offset, &base, &start, &end)) > 0;)
+        if (start <= address && address < end)
+            return start;
+    return address;
+}
+
+static SourcePlace place_of_call(Unit *unit, Dwarf_Die *function, Dwarf_Addr address, bool is_outlined,
+                                 CodeLocation *location)
+{
+    if (!function)
+        return place_before(unit, address, 0, NULL);
+    const Dwarf_Addr start = start_of_range(function, address);
+    const SourcePlace place =
+        add_inlined(unit, function, address, place_before(unit, address, start, NULL), location, 0);
+    /* gcc gives some of its calls no line, so they carry that of whatever was inlined just before. */
+    const char *own_file = is_outlined ? place_at_entry(unit, start).file
+                                       : file_numbered(unit, number_attribute(function, DW_AT_decl_file));
+    const SourcePlace own =
+        own_file && (place.file != own_file || !place.line) ? place_before(unit, address, start, own_file) : place;
+    return own.line ? own : place;
+}
+
+/* gcc records its options. clang does not, but describes all call sites only when it optimises. */
+static Optimisation optimisation_of(Unit *unit, const char *producer)
+{
+    if (producer && starts_with(producer, "GNU") && strstr(producer, " -")) {
+        const char *level = "0";
+        for (const char *option = producer; (option = strstr(option, " -O")); option = level)
+            level = option + strlen(" -O");
+        return *level == '0' ? OPTIMISATION_OFF : OPTIMISATION_ON;
+    }
+    if (!producer || !strstr(producer, "clang") || !unit->functions.count)
+        return OPTIMISATION_UNKNOWN;
+    bool has_frames = false;
+    EACH (function, unit->functions) {
+        if (dwarf_hasattr(&function->die, DW_AT_call_all_calls) ||
+            dwarf_hasattr(&function->die, DW_AT_GNU_all_call_sites))
+            return OPTIMISATION_ON;
+        has_frames |= dwarf_hasattr(&function->die, DW_AT_frame_base);
+    }
+    Dwarf_Half version = 0;
+    dwarf_cu_info(unit->die.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL);
+    return has_frames && version >= 4 ? OPTIMISATION_OFF : OPTIMISATION_UNKNOWN;
+}
+
+void debug_info_locate(DebugInfo *info, uint64_t address, bool is_entry, const char *symbol, CodeLocation *location)
+{
+    address -= info->bias;
+    Unit *unit = unit_at(info, address);
+    if (!unit)
+        return;
+    Dwarf_Die *function = NULL;
+    EACH (candidate, unit->functions)
+        if (dwarf_haspc(&candidate->die, address) > 0)
+            function = &candidate->die;
+    const bool is_outlined = is_entry || (symbol && is_outlined_symbol(symbol));
+    SourcePlace place =
+        is_entry ? place_at_entry(unit, address) : place_of_call(unit, function, address, is_outlined, location);
+    if (!place.line || !place.file)
+        return;
+    if (!unit->is_fortran)
+        place.function = location->function;
+    if (!place.function)
+        place.function = function && !is_outlined ? name_of(unit, function) : function_around(unit, place);
+    if (!place.function)
+        place.function = location->function;
+    PUSH_IN(info->arena, location->places, place);
+    const char *producer = string_attribute(&unit->die, DW_AT_producer);
+    location->is_gnu = producer && starts_with(producer, "GNU");
+    location->optimisation = optimisation_of(unit, producer);
+}

@@ -1,0 +1,20 @@
+/* What DWARF says about an address. */
+#ifndef COLLECTOR_RECORD_DEBUG_INFO_H
+#define COLLECTOR_RECORD_DEBUG_INFO_H
+
+#include <elfutils/libdw.h>
+
+#include "collector/record/symbols.h"
+
+typedef struct {
+    Interner *interner;
+    Arena *arena;
+    Dwarf *dwarf;
+    Dwarf_Addr bias;
+    Map units;
+} DebugInfo;
+
+/* Fills in the places and the optimisation. The symbol at the address may be NULL. */
+void debug_info_locate(DebugInfo *info, uint64_t address, bool is_entry, const char *symbol, CodeLocation *location);
+
+#endif

@@ -1,0 +1,280 @@
+#include "collector/record/experiment.h"
+
+#include <string.h>
+
+#include "base/files.h"
+#include "collector/record/gaps.h"
+#include "collector/record/ledger.h"
+#include "collector/record/machine.h"
+#include "engine/profile/source_paths.h"
+
+typedef struct {
+    Store *store;
+    Interner *interner;
+    const Recording *recording;
+    Timeline timeline;
+    Placer placer;
+    Ledger ledger;
+    Value *regions, *paths; /* by index */
+    ValueList *path_sums;   /* by the construct's index */
+} Scribe;
+
+static Value seconds(int64_t nanoseconds)
+{
+    return float_value((double)nanoseconds / 1e9);
+}
+
+static Value add(Store *store, const char *class)
+{
+    return store_add(store, store_model_class(store, class));
+}
+
+static Value add_sums(Store *store, const char *class, const Sums *sums)
+{
+    static const char *const names[NR_METRICS] = {
+#define X(id, name) name,
+        METRICS(X)
+#undef X
+    };
+    const Value object = add(store, class);
+    for (Metric metric = 0; metric < NR_METRICS; metric++)
+        put(store, object, names[metric], seconds(sums->times.of[metric]));
+    put(store, object, "idle", seconds(sums->idle));
+    put(store, object, "induced_idle", seconds(sums->induced_idle));
+    put(store, object, "unmeasured", seconds(sums->unmeasured));
+    return object;
+}
+
+static const char *stored_path(const Scribe *scribe, const char *path)
+{
+    /* The root has its links resolved, and the compiler's idea of the folder may not. */
+    char *real =
+        path[0] == '/' && path_below(scribe->recording->source_root, path) == path ? realpath(path, NULL) : NULL;
+    const char *below = real ? path_below(scribe->recording->source_root, real) : NULL;
+    const char *stored =
+        hide_user(scribe->interner, below != real ? below : path_below(scribe->recording->source_root, path));
+    free(real);
+    return stored;
+}
+
+static Value add_region(const Scribe *scribe, const Construct *construct)
+{
+    Store *store = scribe->store;
+    const Value region = add(store, "SmRegion");
+    put_string(store, region, "name", construct->name);
+    put_string(store, region, "kind", construct->kind);
+    put_string(store, region, "fingerprint", construct->fingerprint);
+    /* Serial code borrows its neighbour's line, but may run in any function. */
+    put_string(store, region, "function", construct->code ? construct->place.function : NULL);
+    if (construct->place.file) {
+        put_string(store, region, "file", stored_path(scribe, construct->place.file));
+        put(store, region, "line", int_value(construct->place.line));
+    }
+    if (construct->source_file && construct->source_file->source)
+        put_string(
+            store, region, "line_digest",
+            line_digest(scribe->interner, source_line(construct->source_file->source, (size_t)construct->place.line)));
+    else if (construct->place.file && path_exists(construct->place.file))
+        put_string(store, region, "line_digest", "changed");
+    if (construct->code && construct->code->module)
+        put_string(store, region, "module", path_basename(construct->code->module));
+    if (construct->code && construct->code->optimisation != OPTIMISATION_UNKNOWN)
+        put(store, region, "is_optimised", bool_value(construct->code->optimisation == OPTIMISATION_ON));
+    if (construct->has_uncertain_end)
+        put(store, region, "has_uncertain_end", bool_value(true));
+    return region;
+}
+
+static int by_thread(const void *a, const void *b)
+{
+    const ThreadSums *first = *(ThreadSums *const *)a, *second = *(ThreadSums *const *)b;
+    return first->process != second->process ? ORDER(first->process, second->process)
+                                             : ORDER(first->thread, second->thread);
+}
+
+static void put_threads(Store *store, Value summary, Account *account)
+{
+    ValueList threads = {0};
+    SORT(account->threads, by_thread);
+    EACH (thread, account->threads) {
+        PUSH(threads, add_sums(store, "SmThreadSums", &(*thread)->sums));
+        put(store, LAST(threads), "process", int_value((*thread)->process));
+        put(store, LAST(threads), "thread", int_value((*thread)->thread));
+    }
+    put_set(store, summary, "thread_sums", threads);
+    RELEASE(threads);
+}
+
+static void put_instances(const Scribe *scribe, Value summary, Account *account)
+{
+    ValueList instances = {0};
+    thin_instances(&account->instances);
+    EACH (kept, account->instances) {
+        const int64_t start = kept->instance.start - scribe->timeline.start;
+        PUSH(instances,
+             add_sums(scribe->store, "SmInstanceSums", &(Sums){.times = kept->instance.times, .idle = kept->idle}));
+        put(scribe->store, LAST(instances), "weight", float_value(kept->weight));
+        put(scribe->store, LAST(instances), "start", seconds(start > 0 ? start : 0));
+        put(scribe->store, LAST(instances), "induced_idle", UNDEFINED);
+        put(scribe->store, LAST(instances), "unmeasured", UNDEFINED);
+    }
+    if (instances.count)
+        put_set(scribe->store, summary, "instance_sums", instances);
+    RELEASE(instances);
+}
+
+static Value count_value(uint64_t count)
+{
+    return int_value((int64_t)(count & INT64_MAX));
+}
+
+static void put_counts(Store *store, Value summary, const Construct *construct, const Account *account)
+{
+    static const char *const schedules[NR_SCHEDULES] = {NULL, "static", "dynamic", "guided", "auto"};
+    /* libgomp is called for every other schedule, so a loop that it never heard of is static. */
+    const bool is_loop = ends_with_ignoring_case(construct->kind, "for");
+    put(store, summary, "nr_executions", count_value(account->nr_executions));
+    put(store, summary, "team_size", float_value(account->thread_seconds / account->team_seconds));
+    put(store, summary, "min_team_size", int_value(account->least_team));
+    put(store, summary, "max_team_size", int_value(account->largest_team));
+    put(store, summary, "width", float_value(account->lost / account->lost_wall));
+    put_string(store, summary, "schedule",
+               is_loop ? schedules[account->sorts & SORT_FRAME ? account->schedule : SCHEDULE_STATIC] : NULL);
+    put(store, summary, "chunk_size", is_loop && account->chunk_size > 0 ? int_value(account->chunk_size) : UNDEFINED);
+    put(store, summary, "nr_chunks", count_value(account->nr_chunks));
+    put(store, summary, "nr_iterations", account->has_iterations ? count_value(account->nr_iterations) : UNDEFINED);
+    put(store, summary, "nr_tasks", count_value(account->nr_tasks));
+}
+
+static void add_paths(Scribe *scribe)
+{
+    Store *store = scribe->store;
+    EACH (entry, scribe->placer.contexts) {
+        const Context *context = *entry;
+        const PathAccount *account = &scribe->ledger.paths[context->index];
+        const size_t construct = context->construct->index;
+        if (!account->is_used)
+            continue;
+        if (!is_defined(scribe->regions[construct]))
+            scribe->regions[construct] = add_region(scribe, context->construct);
+        const Value path = scribe->paths[context->index] = add(store, "CallPath");
+        put(store, path, "region", scribe->regions[construct]);
+        put(store, path, "parent", context->parent ? scribe->paths[context->parent->index] : UNDEFINED);
+        const Value sums = add_sums(store, "SmPathSums", &account->sums);
+        put(store, sums, "path", path);
+        put(store, sums, "nr_executions", count_value(account->nr_executions));
+        PUSH_IN(&scribe->placer.constructs.arena, scribe->path_sums[construct], sums);
+    }
+}
+
+static void put_summaries(Scribe *scribe, Value experiment)
+{
+    Store *store = scribe->store;
+    Arena *arena = &scribe->placer.constructs.arena;
+    scribe->regions = arena_allocate(arena, scribe->placer.constructs.all.count * sizeof(Value));
+    scribe->path_sums = arena_allocate(arena, scribe->placer.constructs.all.count * sizeof(ValueList));
+    scribe->paths = arena_allocate(arena, scribe->placer.contexts.count * sizeof(Value));
+    add_paths(scribe);
+    ValueList summaries = {0};
+    EACH (entry, scribe->placer.constructs.all) {
+        const Construct *construct = *entry;
+        Account *account = &scribe->ledger.accounts[construct->index];
+        if (!is_defined(scribe->regions[construct->index]))
+            continue;
+        const Value summary = add(store, "SmRegionSummary");
+        put(store, summary, "region", scribe->regions[construct->index]);
+        put(store, summary, "sums", add_sums(store, "SmSums", &account->sums));
+        put_counts(store, summary, construct, account);
+        put_threads(store, summary, account);
+        put_instances(scribe, summary, account);
+        put_set(store, summary, "path_sums", scribe->path_sums[construct->index]);
+        PUSH_IN(arena, summaries, summary);
+    }
+    put_set(store, experiment, "profile", summaries);
+    put(store, experiment, "program", scribe->regions[0]);
+}
+
+static Value add_system(const Scribe *scribe, const RecordedRun *run)
+{
+    const Value system = add(scribe->store, "System");
+    int nr_bound = 0;
+    for (size_t word = 0; word < CPU_MASK_WORDS; word++) {
+        uint64_t cpus = 0;
+        EACH (process, run->processes)
+            cpus |= process->cpus[word];
+        nr_bound += __builtin_popcountll(cpus);
+    }
+    const double quota = cpu_quota(scribe->interner, "");
+    put(scribe->store, system, "nr_cpus", int_value(allowed_cpus()));
+    put(scribe->store, system, "nr_bound_cpus", nr_bound ? int_value(nr_bound) : UNDEFINED);
+    put(scribe->store, system, "cpu_quota", quota > 0 ? float_value(quota) : UNDEFINED);
+    return system;
+}
+
+static void put_runtimes(const Scribe *scribe, Value experiment, const RecordedRun *run)
+{
+    ValueList names = {0};
+    bool mixes = false, offloads = false;
+    EACH (process, run->processes) {
+        const size_t before = names.count;
+        EACH (module, process->modules)
+            if (*module && (*module)->is_runtime)
+                PUSH(names, string_value(intern(scribe->interner, path_basename((*module)->path))));
+        mixes |= names.count > before + 1;
+        offloads |= (process->flags & PROCESS_OFFLOADS) != 0;
+    }
+    put_set(scribe->store, experiment, "runtimes", names);
+    put(scribe->store, experiment, "mixes_runtimes", bool_value(mixes));
+    put(scribe->store, experiment, "offloads", bool_value(offloads));
+    RELEASE(names);
+}
+
+static void put_gaps(const Scribe *scribe, Value experiment, const RecordedRun *run, const Launch *launch)
+{
+    StringList gaps =
+        find_gaps(scribe->interner, run, &scribe->timeline, launch, scribe->placer.constructs.symbols.replaced);
+    ValueList sentences = {0};
+    EACH (gap, gaps)
+        PUSH(sentences, string_value(intern(scribe->interner, *gap)));
+    put(scribe->store, experiment, "complete", bool_value(gaps.count == 0));
+    if (gaps.count)
+        put_set(scribe->store, experiment, "gaps", sentences);
+    RELEASE(sentences);
+    RELEASE(gaps);
+}
+
+/* The program goes by its bare name, so that runs from two folders are repeats of one command. */
+static const char *command_line(Interner *interner, char *const *command)
+{
+    enum { LONGEST = 4096 };
+    Text line = {0};
+    text_add(&line, path_basename(*command));
+    while (*++command && line.length < LONGEST)
+        text_format(&line, !**command || strpbrk(*command, " \t\n\"") ? " '%.*s'" : " %.*s", LONGEST, *command);
+    const char *hidden = hide_user(interner, text_string(&line));
+    text_free(&line);
+    return hidden;
+}
+
+Value add_experiment(Store *store, const Recording *recording, const Launch *launch, const RecordedRun *run)
+{
+    Scribe scribe = {.store = store, .interner = store->spec->interner, .recording = recording};
+    placer_start(&scribe.placer, scribe.interner, run);
+    scribe.timeline = make_timeline(&scribe.placer.constructs.arena, run, launch);
+    scribe.ledger = make_ledger(&scribe.placer, run, &scribe.timeline);
+    constructs_name(&scribe.placer.constructs);
+
+    const Value experiment = add(store, "Experiment");
+    PUSH(store->experiments, experiment);
+    put_string(store, experiment, "command", command_line(scribe.interner, recording->command));
+    put(store, experiment, "wall_time", seconds(scribe.timeline.end - scribe.timeline.start));
+    put(store, experiment, "nr_processes", count_value(run->processes.count ? run->processes.count : 1));
+    put(store, experiment, "nr_threads", int_value(scribe.timeline.nr_threads));
+    put(store, experiment, "exit_status", launch->has_ended ? int_value(launch->status) : UNDEFINED);
+    put(store, experiment, "system", add_system(&scribe, run));
+    put_runtimes(&scribe, experiment, run);
+    put_gaps(&scribe, experiment, run, launch);
+    put_summaries(&scribe, experiment);
+    placer_free(&scribe.placer);
+    return experiment;
+}

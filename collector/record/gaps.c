@@ -1,0 +1,85 @@
+#include "collector/record/gaps.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/files.h"
+#include "collector/record/symbols.h"
+
+static const char *why_nothing_was_seen(Interner *interner, const Launch *launch)
+{
+    const char *name = path_basename(launch->executable);
+    struct stat status;
+    if (is_static_executable(launch->executable))
+        return intern_format(interner,
+                             "Nothing was recorded: %s is statically linked, so the probe cannot be loaded into it. "
+                             "Link it without -static.",
+                             name);
+    if (stat(launch->executable, &status) == 0 && status.st_mode & (S_ISUID | S_ISGID))
+        return intern_format(
+            interner, "Nothing was recorded: %s is set-user-ID or set-group-ID, so the probe is not loaded into it.",
+            name);
+    return "No OpenMP was seen, so only the wall time was recorded. The command ran no parallel region, was built "
+           "without -fopenmp, has its OpenMP runtime linked statically, or clears LD_PRELOAD.";
+}
+
+static void add_gap(StringList *gaps, bool applies, const char *sentence)
+{
+    EACH (gap, *gaps)
+        applies &= strcmp(*gap, sentence) != 0;
+    if (applies)
+        PUSH(*gaps, sentence);
+}
+
+static void add_process_gaps(StringList *gaps, const RecordedProcess *process, const Lifetime *life,
+                             const Launch *launch)
+{
+    add_gap(gaps, life->is_running && launch->has_ended,
+            "A process was still running when the command ended; the rest of it is missing.");
+    add_gap(
+        gaps, life->has_vanished,
+        "A process ended without its exit handlers (by a signal, _exit or exec), so its last serial code is missing.");
+    add_gap(gaps, process->nr_open_teams && !life->is_running,
+            "A process ended inside a parallel region; that region's time since its last barrier is missing.");
+    add_gap(gaps, process->flags & PROCESS_TABLES_FULL,
+            "The recorder's tables were full, so constructs first met after that are missing. ASLCHECK_TABLE_KIB sets "
+            "their size.");
+    add_gap(gaps, process->flags & PROCESS_TOO_DEEP,
+            "Regions nested more than 16 deep, or tasks about 2,000 deep, were counted as work of those around them.");
+    add_gap(gaps, process->flags & PROCESS_TASKS_UNSEEN,
+            "The program has more than 1,024 task constructs; the time of further ones may appear as waiting.");
+    add_gap(
+        gaps, (process->flags & (PROCESS_CALLED_KMP | PROCESS_STARTED_OMPT)) == PROCESS_CALLED_KMP,
+        "The OpenMP runtime did not report its regions. OMP_TOOL is set to disabled, the executable contains an OMPT "
+        "tool of its own, or the runtime or aslcheck was built without OMPT.");
+    add_gap(gaps, process->is_damaged,
+            "The program overwrote part of the recorder's tables; it may have a memory error.");
+}
+
+StringList find_gaps(Interner *interner, const RecordedRun *run, const Timeline *timeline, const Launch *launch,
+                     StringList replaced_modules)
+{
+    StringList gaps = {0};
+    add_gap(
+        &gaps, !launch->has_ended,
+        "This is a snapshot of a run that had not ended; regions that were open are missing since their last barrier.");
+    if (launch->signal)
+        PUSH(gaps,
+             intern_format(interner, "The command was ended by signal %d (%s); all that it had completed is here.",
+                           launch->signal, strsignal(launch->signal)));
+    if (!run->processes.count && !run->nr_lost)
+        PUSH(gaps, why_nothing_was_seen(interner, launch));
+    if (run->nr_lost)
+        PUSH(gaps,
+             intern_format(interner, "%u of the processes that used OpenMP found no room in the recorder's tables.",
+                           run->nr_lost));
+    for (size_t i = 0; i < run->processes.count; i++)
+        add_process_gaps(&gaps, &run->processes.items[i], &timeline->processes[i], launch);
+    EACH (module, replaced_modules)
+        add_gap(
+            &gaps, true,
+            intern_format(interner,
+                          "%s was rebuilt or removed during the run, so its regions have addresses in place of lines.",
+                          path_basename(*module)));
+    return gaps;
+}

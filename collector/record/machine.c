@@ -1,0 +1,58 @@
+#include "collector/record/machine.h"
+
+#include <sched.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/number.h"
+#include "collector/tables.h"
+
+int allowed_cpus(void)
+{
+    uint64_t mask[CPU_MASK_WORDS] = {0};
+    if (sched_getaffinity(0, sizeof mask, (cpu_set_t *)mask) != 0)
+        return (int)sysconf(_SC_NPROCESSORS_ONLN);
+    return CPU_COUNT_S(sizeof mask, (cpu_set_t *)mask);
+}
+
+static const char *read_text(Interner *interner, const char *folder, const char *name)
+{
+    const Source *source = source_read(&interner->arena, intern_format(interner, "%s/%s", folder, name));
+    return source ? source->text : "";
+}
+
+/* Version 2 has "QUOTA PERIOD" in one file, version 1 a file for each. No limit is "max" or -1. */
+static double quota_of_group(Interner *interner, const char *folder)
+{
+    double quota = 0, period = 0;
+    const char *rest = scan_number(read_text(interner, folder, "cpu.max"), &quota);
+    if (rest && *rest)
+        scan_number(rest + 1, &period);
+    else if (scan_number(read_text(interner, folder, "cpu.cfs_quota_us"), &quota))
+        scan_number(read_text(interner, folder, "cpu.cfs_period_us"), &period);
+    return quota > 0 && period > 0 ? quota / period : 0;
+}
+
+double cpu_quota(Interner *interner, const char *root)
+{
+    double tightest = 0;
+    /* Lines are NUMBER:CONTROLLERS:GROUP, with no controllers for version 2. */
+    for (const char *line = read_text(interner, root, "proc/self/cgroup"); (line = strchr(line, ':'));
+         line += strcspn(line, "\n")) {
+        const char *controllers = intern_bytes(interner, line + 1, strcspn(line + 1, ":\n"));
+        const char *group = line + 1 + strlen(controllers);
+        if (*group != ':' || group[1] != '/' ||
+            (*controllers && !strstr(intern_format(interner, ",%s,", controllers), ",cpu,")))
+            continue;
+        for (group = intern_bytes(interner, group + 1, strcspn(group + 1, "\n"));;
+             group = path_folder(interner, group)) {
+            const double quota =
+                quota_of_group(interner, intern_format(interner, "%s/sys/fs/cgroup/%s%s", root, controllers, group));
+            tightest = quota > 0 && (tightest == 0 || quota < tightest) ? quota : tightest;
+            if (strlen(group) == 1)
+                break;
+        }
+    }
+    return tightest;
+}

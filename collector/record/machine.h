@@ -1,0 +1,11 @@
+/* The CPUs that the launcher, and so the command, may use. */
+#ifndef COLLECTOR_RECORD_MACHINE_H
+#define COLLECTOR_RECORD_MACHINE_H
+
+#include "base/intern.h"
+
+int allowed_cpus(void);
+/* The tightest quota of the process's control groups, in CPUs; 0 for none. The root is "" outside tests. */
+double cpu_quota(Interner *interner, const char *root);
+
+#endif

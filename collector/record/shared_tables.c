@@ -1,0 +1,219 @@
+#include "collector/record/shared_tables.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/number.h"
+
+enum { DEFAULT_SEGMENT_KIB = 256 * 1024, MOST_SEGMENT_KIB = 4095 * 1024, MOST_SEGMENTS = 4096, LARGEST_TEAM = 1 << 20 };
+
+/* No real time comes near this, and sums of millions of them still fit. */
+static const int64_t LONGEST_TIME = INT64_C(1) << 56;
+static const char SIZE_VARIABLE[] = "ASLCHECK_TABLE_KIB";
+
+static bool choose_sizes(SharedTables *tables, Diagnostics *diagnostics)
+{
+    double kibibytes = DEFAULT_SEGMENT_KIB;
+    const char *wanted = getenv(SIZE_VARIABLE);
+    if (wanted && (!parse_number(wanted, &kibibytes) || kibibytes < 64 || kibibytes > MOST_SEGMENT_KIB)) {
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "%s is '%s'; expected a number from 64 to %d", SIZE_VARIABLE,
+                 wanted, MOST_SEGMENT_KIB);
+        return false;
+    }
+    /* The file is sparse, but a limit on file sizes counts it all. */
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    const uint64_t room = limit.rlim_cur > TABLES_HEADER_SIZE ? limit.rlim_cur - TABLES_HEADER_SIZE : 0;
+    const uint64_t size = (uint64_t)kibibytes * 1024;
+    tables->segment_size = (size < room ? size : room) / TABLES_HEADER_SIZE * TABLES_HEADER_SIZE;
+    if (tables->segment_size == 0) {
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
+                 "the limit on file sizes (ulimit -f) leaves no room to record; 128 KiB is the least");
+        return false;
+    }
+    tables->nr_segments =
+        room / tables->segment_size < MOST_SEGMENTS ? (uint32_t)(room / tables->segment_size) : MOST_SEGMENTS;
+    return true;
+}
+
+bool shared_tables_create(SharedTables *tables, Diagnostics *diagnostics)
+{
+    if (!choose_sizes(tables, diagnostics))
+        return false;
+    const TablesHeader header = {TABLES_MAGIC, tables->segment_size, tables->nr_segments, 0};
+    tables->file = memfd_create("aslcheck", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (tables->file >= 0 &&
+        ftruncate(tables->file, (off_t)(TABLES_HEADER_SIZE + tables->segment_size * tables->nr_segments)) == 0 &&
+        pwrite(tables->file, &header, sizeof header, 0) == sizeof header &&
+        fcntl(tables->file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0)
+        return true;
+    diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "cannot create the recorder's tables in memory: %s", strerror(errno));
+    if (tables->file >= 0)
+        close(tables->file);
+    return false;
+}
+
+typedef struct {
+    const char *bytes;
+    size_t size;
+    Arena *arena;
+    RecordedProcess *process;
+    size_t budget; /* records cannot overlap, so following them cannot take more than the segment has */
+} Segment;
+
+static const void *record_at(Segment *segment, size_t offset, size_t size)
+{
+    if (offset % 8 == 0 && offset >= sizeof(ProcessRecord) && offset <= segment->size &&
+        size <= segment->size - offset && size <= segment->budget) {
+        segment->budget -= size;
+        return segment->bytes + offset;
+    }
+    segment->process->is_damaged = true;
+    return NULL;
+}
+
+static int64_t plausible(int64_t time)
+{
+    return time < 0 ? 0 : time < LONGEST_TIME ? time : LONGEST_TIME;
+}
+
+static void make_plausible(Times *times)
+{
+    for (Metric metric = 0; metric < NR_METRICS; metric++)
+        times->of[metric] = plausible(times->of[metric]);
+}
+
+static InstanceList read_instances(Segment *segment, size_t offset, const Sampler *sampler)
+{
+    InstanceList list = {0};
+    for (Keep group = 0; group < NR_KEEPS; group++) {
+        const size_t count = sampler->count[group], size = sampler->capacity[group] * sizeof(Instance);
+        const Instance *kept = record_at(segment, offset, size);
+        for (size_t i = 0; kept && i < count && i < sampler->capacity[group]; i++) {
+            const bool is_extreme = group != KEPT_BY_CHANCE;
+            WeightedInstance copy = {kept[i], is_extreme ? 1 : (double)sampler->nr_ordinary / (double)count, 0};
+            make_plausible(&copy.instance.times);
+            copy.instance.start = plausible(copy.instance.start);
+            copy.instance.enclosing = plausible(copy.instance.enclosing);
+            PUSH_IN(segment->arena, list, copy);
+        }
+        offset += size;
+    }
+    return list;
+}
+
+static bool is_sound(const Row *row)
+{
+    const RowKey *key = &row->key;
+    return key->kind < NR_ROW_KINDS && key->role <= BARRIER_UNKNOWN && key->thread < key->team_size &&
+           key->team_size <= key->width && key->width <= LARGEST_TEAM &&
+           row->nr_times == (key->kind <= ROW_STRETCH ? key->team_size : 1) && row->schedule < NR_SCHEDULES;
+}
+
+static void read_rows(Segment *segment, uint32_t offset)
+{
+    for (const Row *shared = NULL; offset && (shared = record_at(segment, offset, sizeof *shared));) {
+        const Row head = *shared;
+        const size_t times_size = head.nr_times * sizeof(Times);
+        const Times *times = is_sound(&head) ? record_at(segment, offset + sizeof head, times_size) : NULL;
+        if (!times) {
+            segment->process->is_damaged = true;
+            return;
+        }
+        Row *row = arena_allocate(segment->arena, sizeof head + times_size);
+        *row = head;
+        for (uint32_t i = 0; i < head.nr_times; i++) {
+            row->times[i] = times[i];
+            make_plausible(&row->times[i]);
+        }
+        const RecordedRow recorded = {row, read_instances(segment, offset + sizeof head + times_size, &head.sampler)};
+        PUSH_IN(segment->arena, segment->process->rows, recorded);
+        segment->process->has_teams |= head.key.kind == ROW_TEAMS;
+        offset = head.next;
+    }
+}
+
+static void read_threads(Segment *segment, uint32_t offset)
+{
+    RecordedProcess *process = segment->process;
+    for (const ThreadRecord *thread = NULL; offset && (thread = record_at(segment, offset, sizeof *thread));
+         offset = thread->next) {
+        if (plausible(thread->last_seen) > process->last_seen)
+            process->last_seen = plausible(thread->last_seen);
+        for (size_t i = 0; i < CPU_MASK_WORDS; i++)
+            process->cpus[i] |= thread->cpus[i];
+    }
+}
+
+static const ModuleRecord *read_module(Segment *segment, uint32_t offset)
+{
+    const ModuleRecord *shared = offset ? record_at(segment, offset, sizeof *shared) : NULL;
+    if (!shared)
+        return NULL;
+    const size_t room = segment->size - offset - sizeof *shared,
+                 length = strnlen(shared->path, room < 4096 ? room : 4096);
+    ModuleRecord *module = arena_allocate(segment->arena, sizeof *module + length + 1);
+    memcpy(module, shared, sizeof *module + length);
+    if (module->build_id_size > MOST_BUILD_ID_BYTES)
+        module->build_id_size = 0;
+    return module;
+}
+
+bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProcess *process)
+{
+    const ProcessRecord *record = (const ProcessRecord *)segment;
+    if (size < sizeof *record || !atomic_load(&record->is_ready))
+        return false;
+    *process = (RecordedProcess){.pid = record->pid,
+                                 .start = plausible(record->start),
+                                 .end = plausible(atomic_load(&record->end)),
+                                 .flags = atomic_load(&record->flags)};
+    Segment reader = {segment, size, arena, process, size};
+    read_rows(&reader, atomic_load(&record->first_row));
+    read_threads(&reader, atomic_load(&record->first_thread));
+    /* After the rows, so that a snapshot counts no serial time twice and knows every module that they name. */
+    process->serial_since = plausible(atomic_load(&record->serial_since));
+    process->nr_open_teams = atomic_load(&record->nr_open_teams);
+    process->last_region = atomic_load(&record->last_region);
+    for (size_t number = 1; number <= MOST_MODULES; number++) {
+        const ModuleRecord *module = read_module(&reader, atomic_load(&record->modules[number - 1]));
+        while (module && process->modules.count <= number)
+            PUSH_IN(arena, process->modules, process->modules.count == number ? module : NULL);
+    }
+    return true;
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return ORDER(((const RecordedProcess *)a)->start, ((const RecordedProcess *)b)->start);
+}
+
+RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena)
+{
+    RecordedRun run = {0};
+    TablesHeader header = {0};
+    const uint32_t nr_claims =
+        pread(tables->file, &header, sizeof header, 0) == sizeof header ? atomic_load(&header.nr_claims) : 0;
+    for (uint32_t i = 0; i < nr_claims && i < tables->nr_segments; i++) {
+        const off_t offset = (off_t)(TABLES_HEADER_SIZE + i * tables->segment_size);
+        /* Under a limit on address space, the part in use may fit where the whole does not. */
+        char *segment = MAP_FAILED;
+        size_t size = tables->segment_size;
+        while ((segment = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_NORESERVE, tables->file, offset)) ==
+                   MAP_FAILED &&
+               size > TABLES_HEADER_SIZE)
+            size /= 2;
+        RecordedProcess process;
+        if (segment != MAP_FAILED && read_segment(segment, size, arena, &process))
+            PUSH_IN(arena, run.processes, process);
+        if (segment != MAP_FAILED)
+            munmap(segment, size);
+    }
+    run.nr_lost = nr_claims - (uint32_t)run.processes.count;
+    SORT(run.processes, by_start);
+    return run;
+}

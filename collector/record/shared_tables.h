@@ -1,0 +1,52 @@
+/* The launcher's side of the tables: it creates them, and reads them as it would a file that anyone may have damaged.
+ */
+#ifndef COLLECTOR_RECORD_SHARED_TABLES_H
+#define COLLECTOR_RECORD_SHARED_TABLES_H
+
+#include "base/diagnostics.h"
+#include "collector/tables.h"
+
+typedef struct {
+    int file;
+    uint64_t segment_size;
+    uint32_t nr_segments;
+} SharedTables;
+
+typedef struct {
+    Instance instance;
+    double weight;
+    int64_t idle; /* of the other threads, during serial code */
+} WeightedInstance;
+
+typedef VECTOR(WeightedInstance) InstanceList;
+
+typedef struct {
+    const Row *row; /* with its times */
+    InstanceList instances;
+} RecordedRow;
+
+typedef struct {
+    int pid;
+    int64_t start, end; /* the end is 0 unless the process ran its exit handlers */
+    int64_t last_seen, serial_since;
+    Site last_region;
+    uint32_t flags, nr_open_teams;
+    bool is_damaged, has_teams;
+    uint64_t cpus[CPU_MASK_WORDS];
+    VECTOR(const ModuleRecord *) modules; /* by number, from 1; NULL where there is none */
+    VECTOR(RecordedRow) rows;
+} RecordedProcess;
+
+typedef struct {
+    VECTOR(RecordedProcess) processes; /* in order of start */
+    uint32_t nr_lost;                  /* that found no room */
+} RecordedRun;
+
+/* The file lives in memory and has no name, so nothing is left behind, whatever becomes of the launcher. */
+bool shared_tables_create(SharedTables *tables, Diagnostics *diagnostics);
+/* Copies what has been written so far. */
+RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena);
+/* False if the process never got as far as to record. */
+bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProcess *process);
+
+#endif

@@ -1,0 +1,132 @@
+#include "collector/record/symbols.h"
+
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "collector/record/debug_info.h"
+#include "collector/record/function_names.h"
+
+struct Binary {
+    const char *path;
+    uint64_t identity;
+    Dwfl *session;
+    Dwfl_Module *module; /* NULL if the file is gone or has changed */
+    DebugInfo debug_info;
+};
+
+static bool is_same_build(const ModuleRecord *record, Dwfl_Module *module, const char *path)
+{
+    const unsigned char *id = NULL;
+    GElf_Addr address = 0;
+    const int size = dwfl_module_build_id(module, &id, &address);
+    if (record->build_id_size)
+        return size == (int)record->build_id_size && memcmp(id, record->build_id, record->build_id_size) == 0;
+    struct stat status;
+    return stat(path, &status) == 0 &&
+           status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec == record->modified;
+}
+
+static void open_binary(Binary *binary, const ModuleRecord *record)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
+                                             .find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address};
+    /* Asking a debuginfod server would tell it what the user runs, and could take minutes. */
+    unsetenv("DEBUGINFOD_URLS");
+    struct stat status;
+    if (stat(binary->path, &status) != 0 || !S_ISREG(status.st_mode) || !(binary->session = dwfl_begin(&callbacks)))
+        return;
+    Dwfl_Module *module = dwfl_report_elf(binary->session, binary->path, binary->path, -1, 0, true);
+    dwfl_report_end(binary->session, NULL, NULL);
+    GElf_Addr bias = 0;
+    if (!module || !dwfl_module_getelf(module, &bias) || !is_same_build(record, module, binary->path))
+        return;
+    binary->module = module;
+    binary->debug_info.dwarf = dwfl_module_getdwarf(module, &binary->debug_info.bias);
+}
+
+static Binary *binary_of(Symbols *symbols, const ModuleRecord *record)
+{
+    static const char DELETED[] = " (deleted)";
+    const size_t length = strlen(record->path) - (ends_with_ignoring_case(record->path, DELETED) ? strlen(DELETED) : 0);
+    const char *path = intern_bytes(symbols->interner, record->path, length);
+    const uint64_t identity =
+        record->build_id_size ? hash_bytes(0, record->build_id, record->build_id_size) : (uint64_t)record->modified;
+    EACH (known, symbols->binaries)
+        if ((*known)->path == path && (*known)->identity == identity)
+            return *known;
+    Binary *binary = ARENA_NEW(&symbols->arena, Binary);
+    *binary = (Binary){path, identity, .debug_info = {.interner = symbols->interner, .arena = &symbols->arena}};
+    open_binary(binary, record);
+    PUSH_IN(&symbols->arena, symbols->binaries, binary);
+    if (!binary->module)
+        PUSH_IN(&symbols->arena, symbols->replaced, path);
+    return binary;
+}
+
+/* In a stripped library the nearest symbol is mostly another function, so the address must lie within it. */
+static const char *symbol_at(const Binary *binary, uint64_t address)
+{
+    GElf_Off offset = 0;
+    GElf_Sym symbol;
+    const char *name = dwfl_module_addrinfo(binary->module, address, &offset, &symbol, NULL, NULL, NULL);
+    return name && offset < symbol.st_size ? name : NULL;
+}
+
+const CodeLocation *locate(Symbols *symbols, const ModuleRecord *module, Site site)
+{
+    Binary *binary = module ? binary_of(symbols, module) : NULL;
+    const uint64_t within = site & ((UINT64_C(1) << SITE_MODULE_SHIFT) - 1);
+    CodeLocation *location = map_get(&symbols->locations, key_of(binary), within);
+    if (location)
+        return location;
+    location = ARENA_NEW(&symbols->arena, CodeLocation);
+    map_put(&symbols->locations, key_of(binary), within, location);
+    location->offset = site & (SITE_IS_ENTRY - 1);
+    if (!binary)
+        return location;
+    location->module = binary->path;
+    location->module_time = module->modified;
+    if (!binary->module)
+        return location;
+    /* A return address may already belong to the next line, or the next function. */
+    const bool is_entry = site & SITE_IS_ENTRY;
+    const uint64_t address = location->offset - !is_entry;
+    const char *symbol = symbol_at(binary, address);
+    location->function = symbol ? function_name(symbols->interner, symbol) : NULL;
+    if (binary->debug_info.dwarf)
+        debug_info_locate(&binary->debug_info, address, is_entry, symbol, location);
+    return location;
+}
+
+void symbols_free(Symbols *symbols)
+{
+    EACH (binary, symbols->binaries) {
+        map_free(&(*binary)->debug_info.units);
+        dwfl_end((*binary)->session);
+    }
+    map_free(&symbols->locations);
+    arena_free(&symbols->arena);
+}
+
+bool is_static_executable(const char *path)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+    size_t count = 0;
+    bool is_static = elf && elf_kind(elf) == ELF_K_ELF && elf_getphdrnum(elf, &count) == 0;
+    GElf_Phdr segment;
+    for (size_t i = 0; is_static && i < count; i++)
+        is_static = !gelf_getphdr(elf, (int)i, &segment) || segment.p_type != PT_INTERP;
+    elf_end(elf);
+    close(file);
+    return is_static;
+}

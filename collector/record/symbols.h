@@ -1,0 +1,43 @@
+/* Addresses to files, lines and functions, through libdw. */
+#ifndef COLLECTOR_RECORD_SYMBOLS_H
+#define COLLECTOR_RECORD_SYMBOLS_H
+
+#include "base/intern.h"
+#include "base/vector.h"
+#include "collector/tables.h"
+
+typedef struct {
+    const char *file; /* absolute, unless the binary does not say from where */
+    int line;
+    const char *function; /* or NULL */
+} SourcePlace;
+
+typedef enum { OPTIMISATION_UNKNOWN, OPTIMISATION_OFF, OPTIMISATION_ON } Optimisation;
+
+typedef struct {
+    const char *module; /* its path, or NULL */
+    int64_t module_time;
+    uint64_t offset;
+    const char *function;       /* from the symbol table, or NULL */
+    VECTOR(SourcePlace) places; /* the innermost inlined function first; none without debug information */
+    Optimisation optimisation;
+    bool is_gnu; /* compiled by gcc, g++ or gfortran */
+} CodeLocation;
+
+typedef struct Binary Binary;
+
+/* Set the interner; the rest starts as zero. */
+typedef struct {
+    Interner *interner;
+    Arena arena;
+    VECTOR(Binary *) binaries;
+    Map locations;
+    StringList replaced; /* modules whose file is no longer the one that ran */
+} Symbols;
+
+/* The module may be NULL. */
+const CodeLocation *locate(Symbols *symbols, const ModuleRecord *module, Site site);
+void symbols_free(Symbols *symbols);
+bool is_static_executable(const char *path);
+
+#endif

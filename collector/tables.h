@@ -1,0 +1,204 @@
+/*
+ * The tables that the probe fills and the launcher reads: all that the two share. They lie in one sparse memory file,
+ * a header and then a segment for each process, so a crash or SIGKILL of the program loses nothing that was written.
+ * Times are nanoseconds of CLOCK_MONOTONIC, and references are offsets within the segment.
+ */
+#ifndef COLLECTOR_TABLES_H
+#define COLLECTOR_TABLES_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#define TABLES_VARIABLE "ASLCHECK_TABLES"
+#define TABLES_MAGIC UINT64_C(0x61736c6368000001) /* changes with the layout */
+
+enum {
+    TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
+    MOST_MODULES = 1024,
+    CPU_MASK_WORDS = 64,
+    MOST_BUILD_ID_BYTES = 32,
+};
+
+typedef struct {
+    uint64_t magic;
+    uint64_t segment_size;
+    uint32_t nr_segments;
+    _Atomic uint32_t nr_claims; /* beyond nr_segments, processes that found no room */
+} TablesHeader;
+
+/* A code address that is the same in every run: the module's number from 1, and the address within it. */
+typedef uint64_t Site;
+
+enum { SITE_MODULE_SHIFT = 48 };
+#define SITE_IS_ENTRY (UINT64_C(1) << 47) /* the start of an outlined function, as opposed to a return address */
+
+typedef struct {
+    uint8_t build_id[MOST_BUILD_ID_BYTES];
+    uint32_t build_id_size;
+    uint32_t is_runtime;
+    int64_t modified; /* the file's time in nanoseconds, for a module without a build id */
+    char path[];
+} ModuleRecord;
+
+typedef enum {
+    ROW_SERIAL,
+    ROW_PARALLEL,
+    ROW_TEAMS,
+    ROW_STRETCH, /* from one barrier of a team to the next */
+    ROW_LOOP,
+    ROW_SECTIONS,
+    ROW_SINGLE,
+    ROW_MASTER,
+    ROW_CRITICAL,
+    ROW_LOCK,
+    ROW_ATOMIC,
+    ROW_ORDERED,
+    ROW_TASK,
+    ROW_TASKLOOP,
+    ROW_TASKWAIT,
+    ROW_TASKGROUP,
+    NR_ROW_KINDS
+} RowKind;
+
+typedef enum {
+    BARRIER_CLOSING,  /* ends the parallel region */
+    BARRIER_IMPLICIT, /* ends a worksharing construct */
+    BARRIER_EXPLICIT,
+    BARRIER_INTERNAL, /* serves a reduction or copyprivate, and is no execution of its own */
+    BARRIER_UNKNOWN,  /* gcc makes the same call for an explicit one and for the end of a static loop or a single */
+} BarrierRole;
+
+typedef enum {
+    SCHEDULE_UNKNOWN,
+    SCHEDULE_STATIC,
+    SCHEDULE_DYNAMIC,
+    SCHEDULE_GUIDED,
+    SCHEDULE_AUTO,
+    NR_SCHEDULES
+} Schedule;
+
+/* X(ID, the model's attribute). The buckets run from WORK to PROBE. */
+#define METRICS(X)                        \
+    X(DURATION, "duration")               \
+    X(WORK, "work")                       \
+    X(WAIT, "region_wait")                \
+    X(CTRL, "region_ctrl")                \
+    X(LOCK_WAIT, "cross_thread_dep_wait") \
+    X(LOCK_CTRL, "cross_thread_dep_ctrl") \
+    X(NO_CPU, "no_cpu")                   \
+    X(PROBE, "probe")                     \
+    X(PASSED_ON, "passed_on_wait")        \
+    X(INDUCED, "induced_wait")            \
+    X(NO_CPU_WAIT, "no_cpu_wait")         \
+    X(CHUNK_CTRL, "chunk_ctrl")           \
+    X(HELD, "held")                       \
+    X(BLOCKED, "blocked")
+
+typedef enum {
+#define X(id, name) METRIC_##id,
+    METRICS(X)
+#undef X
+        NR_METRICS
+} Metric;
+
+typedef struct {
+    int64_t of[NR_METRICS];
+} Times;
+
+typedef struct {
+    int64_t start;
+    int64_t enclosing; /* of a closing stretch: the whole region's duration */
+    Times times;
+} Instance;
+
+/* The instances with the most waiting and the longest ones are kept for certain; the rest are sampled evenly. */
+typedef enum { KEPT_FOR_WAITING, KEPT_FOR_LENGTH, KEPT_BY_CHANCE, NR_KEEPS } Keep;
+
+typedef struct {
+    uint16_t capacity[NR_KEEPS], count[NR_KEEPS];
+    int64_t least[KEPT_BY_CHANCE]; /* what an instance must exceed to enter a full group */
+    uint64_t nr_ordinary;          /* offered to the even sample */
+} Sampler;
+
+/* What tells one row from another. */
+typedef struct {
+    uint64_t path;        /* a hash of this site and kind and of those that enclose it */
+    uint64_t parent_path; /* 0 at the top level */
+    Site site;
+    uint64_t
+        other; /* serial: the region before it; parallel: the call that opens it; stretch: its last construct's path */
+    uint32_t team_size;
+    uint32_t width;  /* the threads of all teams that run side by side */
+    uint32_t thread; /* whose times these are; a team's row has those of all its threads, from 0 */
+    uint16_t kind, role;
+} RowKey;
+
+/* One thread writes a row. It is followed by nr_times Times, and then by the sampler's instances, group by group. */
+typedef struct {
+    RowKey key;
+    uint32_t next;
+    uint32_t nr_times;
+    uint64_t nr_executions, nr_iterations, nr_chunks, nr_tasks;
+    int64_t chunk_size;
+    uint32_t schedule;
+    uint32_t countdown; /* to the next chunk that is timed */
+    uint64_t nr_timed;  /* chunks, or hand-overs from one task to the next */
+    int64_t timed;
+    Sampler sampler;
+    Times times[];
+} Row;
+
+typedef struct {
+    uint32_t next;
+    int64_t last_seen;
+    uint64_t cpus[CPU_MASK_WORDS];
+} ThreadRecord;
+
+typedef enum {
+    PROCESS_TABLES_FULL = 1 << 0,
+    PROCESS_TOO_DEEP = 1 << 1, /* constructs nested past the probe's stacks */
+    PROCESS_OFFLOADS = 1 << 2,
+    PROCESS_CALLED_KMP = 1 << 3,
+    PROCESS_STARTED_OMPT = 1 << 4,
+    PROCESS_TASKS_UNSEEN = 1 << 5, /* more task constructs than the probe can wrap */
+} ProcessFlag;
+
+/* At the start of each segment. */
+typedef struct {
+    _Atomic uint32_t is_ready;
+    int32_t pid;
+    int64_t start;
+    _Atomic int64_t end; /* 0 unless the process ran its exit handlers */
+    uint64_t capacity;
+    _Atomic uint64_t used;
+    _Atomic uint32_t flags;
+    _Atomic uint32_t first_row, first_thread;
+    _Atomic uint32_t modules[MOST_MODULES];
+
+    /* Written at every fork and join, so apart from the rest. */
+    _Alignas(64) _Atomic uint32_t nr_open_teams; /* at the top level */
+    _Atomic int64_t serial_since;
+    _Atomic Site last_region;
+} ProcessRecord;
+
+static inline int64_t clock_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+static inline void times_add(Times *sum, const Times *part)
+{
+    for (Metric metric = 0; metric < NR_METRICS; metric++)
+        sum->of[metric] += part->of[metric];
+}
+
+static inline int64_t times_in_sync(const Times *times)
+{
+    return times->of[METRIC_WAIT] + times->of[METRIC_CTRL] + times->of[METRIC_LOCK_WAIT] + times->of[METRIC_LOCK_CTRL];
+}
+
+#endif
