@@ -1,0 +1,87 @@
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+propertiesdir = $(pkgdatadir)/properties
+pkgconfigdir = $(libdir)/pkgconfig
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(ENGINE_CFLAGS) $(DW_CFLAGS) $(EDIT_CFLAGS) $(CMOCKA_CFLAGS) \
+    -DBINARY_FOLDER='"$(bindir)"' -DSHIPPED_FOLDER='"$(propertiesdir)"' -DPROBE_FOLDER='"$(pkglibdir)"'
+STRICT_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
+AM_CFLAGS = $(STRICT_CFLAGS) $(SANITIZERS)
+AM_YFLAGS = -d -Wall
+
+# The language and the engine. The command links this in, so that it runs from any folder.
+noinst_LTLIBRARIES = libengine.la librecord.la
+libengine_la_SOURCES = \
+    base/diagnostics.c base/diagnostics.h base/encoding.c base/encoding.h base/files.c base/files.h base/hash.c \
+    base/hash.h base/intern.c base/intern.h base/memory.c base/memory.h base/number.c base/number.h base/source.c \
+    base/source.h base/style.h base/text.c base/text.h base/vector.c base/vector.h base/xml_writer.c \
+    base/xml_writer.h asl/builtins.c asl/builtins.h asl/check.h asl/check_call.c asl/check_expr.c \
+    asl/check_property.c asl/check_test.c asl/declare.c asl/index_keys.c asl/keywords.c asl/lexer.l asl/limits.h \
+    asl/parse.c asl/parse.h asl/parser.y asl/scope.c asl/spec.c asl/spec.h asl/syntax.c asl/syntax.h \
+    asl/syntax_error.c asl/types.c asl/types.h engine/api/analysis.c engine/api/analysis.h engine/api/completion.c \
+    engine/api/workbench.c engine/eval/binding.c engine/eval/binding.h engine/eval/describe.c engine/eval/describe.h \
+    engine/eval/evaluator.c engine/eval/evaluator.h engine/eval/functions.c engine/eval/index.c engine/eval/merge.c \
+    engine/eval/operators.c engine/eval/ranking.c engine/eval/ranking.h engine/eval/run_test.c \
+    engine/eval/run_test.h engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c \
+    engine/eval/statistics.h engine/eval/test_data.c engine/eval/visit.c engine/profile/builder.c \
+    engine/profile/builder.h engine/profile/complete.c engine/profile/profile_xml.h engine/profile/read_xml.c \
+    engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h engine/profile/store.c \
+    engine/profile/store.h engine/profile/value.c engine/profile/value.h engine/profile/write_xml.c \
+    engine/report/answer.c engine/report/answer.h engine/report/catalogue.c engine/report/catalogue.h \
+    engine/report/explain.c engine/report/explain.h engine/report/grid.c engine/report/grid.h engine/report/places.c \
+    engine/report/places.h engine/report/report.c engine/report/report.h engine/report/show.c engine/report/show.h \
+    engine/report/text.c engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c \
+    engine/report/thread_times.h engine/report/xml.c
+libengine_la_LIBADD = $(ENGINE_LIBS) -lm -lpthread
+BUILT_SOURCES = asl/parser.h
+
+lib_LTLIBRARIES = libaslcheck.la
+libaslcheck_la_SOURCES =
+libaslcheck_la_LIBADD = libengine.la
+libaslcheck_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^aslcheck_'
+pkginclude_HEADERS = include/aslcheck/aslcheck.h
+pkgconfig_DATA = aslcheck.pc
+
+librecord_la_SOURCES = \
+    collector/tables.h collector/record/construct_names.c collector/record/constructs.c \
+    collector/record/constructs.h collector/record/debug_info.c collector/record/debug_info.h \
+    collector/record/directives.c collector/record/directives.h collector/record/directives_c.c \
+    collector/record/directives_fortran.c collector/record/experiment.c collector/record/experiment.h \
+    collector/record/function_names.c collector/record/function_names.h collector/record/gaps.c \
+    collector/record/gaps.h collector/record/launch.c collector/record/launch.h collector/record/ledger.c \
+    collector/record/ledger.h collector/record/machine.c collector/record/machine.h collector/record/placement.c \
+    collector/record/placement.h collector/record/record.c collector/record/record.h \
+    collector/record/shared_tables.c collector/record/shared_tables.h collector/record/symbols.c \
+    collector/record/symbols.h collector/record/thinning.c collector/record/timeline.c collector/record/timeline.h
+librecord_la_LIBADD = $(DW_LIBS) $(DEMANGLE_LIBS)
+
+# The probe runs in the user's process: libc only, hidden symbols, no sanitizer, and unwinding through it works.
+pkglib_LTLIBRARIES = libaslcheck-probe.la
+libaslcheck_probe_la_SOURCES = \
+    collector/probe/cpu_time.c collector/probe/frames.c collector/probe/gomp.h collector/probe/gomp_mutexes.c \
+    collector/probe/gomp_tasks.c collector/probe/gomp_teams.c collector/probe/gomp_worksharing.c \
+    collector/probe/kmp.c collector/probe/lock_routines.c collector/probe/modules.c collector/probe/modules.h \
+    collector/probe/mutexes.c collector/probe/probe.h collector/probe/process.c collector/probe/rows.c \
+    collector/probe/runtime.c collector/probe/runtime.h collector/probe/settle.c collector/probe/tasks.c \
+    collector/probe/team.c collector/probe/thread.c collector/probe/worksharing.c
+if HAVE_OMPT
+libaslcheck_probe_la_SOURCES += collector/probe/ompt.c collector/probe/ompt_guest.c collector/probe/ompt_guest.h
+endif
+libaslcheck_probe_la_CPPFLAGS = -D_GNU_SOURCE $(OMPT_CPPFLAGS)
+libaslcheck_probe_la_CFLAGS = $(STRICT_CFLAGS) -fvisibility=hidden -fasynchronous-unwind-tables
+libaslcheck_probe_la_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs -Wl,-z,now
+libaslcheck_probe_la_LIBADD = -ldl -lpthread
+
+bin_PROGRAMS = aslcheck
+aslcheck_SOURCES = \
+    cli/cli.h cli/explain.c cli/installation.c cli/line_editor.c cli/line_editor.h cli/list.c cli/main.c \
+    cli/options.c cli/query.c cli/rank.c cli/record.c cli/run.c cli/setup.c cli/show.c cli/terminal.c cli/test.c
+aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
+
+dist_properties_DATA = \
+    properties/accounting.asl properties/all.asl properties/grain.asl properties/imbalance.asl properties/launch.asl \
+    properties/locks.asl properties/memory.asl properties/metrics.asl properties/model.asl properties/notes.asl \
+    properties/openmp.asl properties/prelude.asl properties/serial.asl properties/tasks.asl
+
+# The folders are compiled in, and make does not notice a new --prefix by itself.
+engine/api/analysis.lo cli/installation.$(OBJEXT): Makefile

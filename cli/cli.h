@@ -1,0 +1,87 @@
+/* What the commands share. Only this folder prints or exits. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <stdio.h>
+
+#include "engine/api/analysis.h"
+
+typedef enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_BAD_INPUT = 2, STATUS_PROGRAM_FAILED = 4 } Status;
+
+typedef enum {
+    COMMAND_RANK,
+    COMMAND_RUN,
+    COMMAND_RECORD,
+    COMMAND_SHOW,
+    COMMAND_QUERY,
+    COMMAND_EXPLAIN,
+    COMMAND_TEST,
+    COMMAND_LIST,
+    NR_COMMANDS
+} CommandId;
+
+typedef struct {
+    const char *name, *value;
+} AnalysisOption;
+
+/* The command line, taken apart. */
+typedef struct {
+    CommandId command;
+    VECTOR(AnalysisOption) analysis_options;
+    StringList asl_files;
+    StringList words; /* the other arguments */
+    char **program;   /* of run and record, ending with NULL */
+    StringList outputs;
+    const char *format, *profile, *snapshot;
+    bool shows_all, lists_model, wants_help, wants_version;
+} Invocation;
+
+typedef struct {
+    const char *name;
+    int (*run)(const Invocation *invocation);
+    const char *usage, *purpose, *example;
+} Command;
+
+extern const Command commands[NR_COMMANDS];
+
+int command_rank(const Invocation *invocation);
+int command_run(const Invocation *invocation);
+int command_record(const Invocation *invocation);
+int command_show(const Invocation *invocation);
+int command_query(const Invocation *invocation);
+int command_explain(const Invocation *invocation);
+int command_test(const Invocation *invocation);
+int command_list(const Invocation *invocation);
+
+/* options.c */
+bool parse_arguments(Invocation *invocation, char **arguments);
+void print_help(CommandId command);
+Status usage_error(CommandId command, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* installation.c: the files that belong to this executable, in its build tree or under its prefix. */
+const char *shipped_folder(Interner *interner);
+const char *probe_library(Interner *interner);
+
+/* terminal.c */
+Presentation presentation_for(FILE *stream, const Invocation *invocation);
+void print_diagnostics(Diagnostics *diagnostics);
+
+/* setup.c */
+/* With the options set and the ASL files loaded. NULL after printing the errors. */
+aslcheck_analysis *open_analysis(const Invocation *invocation, StringList asl_files);
+/* The same, with the first so many words loaded as profiles. */
+aslcheck_analysis *open_profiles(const Invocation *invocation, size_t nr_profiles);
+/* The leading words that are profiles: the first, and those after it that name files. */
+size_t count_profiles(const Invocation *invocation, size_t least_other_words);
+/* Prints the diagnostics and then the result, frees the analysis, and gives the status. NULL is a failure. */
+Status close_analysis(aslcheck_analysis *analysis, const char *result);
+
+/* rank.c, for run too */
+bool check_reports(const Invocation *invocation, StringList inputs, Diagnostics *diagnostics);
+Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, FILE *screen);
+
+/* record.c, for run too. False if there is no profile; the status is the program's, or -1 if it never ran. */
+bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, int *status);
+extern const char DEFAULT_PROFILE[];
+
+#endif

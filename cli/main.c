@@ -1,0 +1,50 @@
+#include <errno.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+const Command commands[NR_COMMANDS] = {
+    {"", command_rank, "[OPTION...] PROFILE... [FILE.asl...]", "rank the bottlenecks",
+     "aslcheck profile.xml -o report.xml"},
+    {"run", command_run, "run [OPTION...] [FILE.asl...] -- COMMAND", "record, then rank",
+     "aslcheck run -- ./solver input.dat"},
+    {"record", command_record, "record [OPTION...] -- COMMAND", "record only",
+     "aslcheck record -o profile.xml -- ./solver"},
+    {"show", command_show, "show PROFILE", "print the plain profile", "aslcheck show profile.xml"},
+    {"query", command_query, "query PROFILE [FILE.asl...] [EXPRESSION]", "evaluate ASL, or give a prompt",
+     "aslcheck query profile.xml 'SUM(s.sums.region_wait WHERE s IN e.profile)'"},
+    {"explain", command_explain, "explain PROFILE [FILE.asl...] RANK|ID", "a finding's formula, with its values",
+     "aslcheck explain profile.xml 1\n  aslcheck explain profile.xml load_imbalance solver.c:11   # why it holds "
+     "there, or not"},
+    {"test", command_test, "test FILE.asl...", "type-check, and run the files' tests", "aslcheck test mine.asl"},
+    {"list", command_list, "list [FILE.asl...]", "document the properties or the model",
+     "aslcheck list --only 'lock_*'"},
+};
+
+static int dispatch(Invocation *invocation, char **arguments)
+{
+    if (!parse_arguments(invocation, arguments))
+        return STATUS_BAD_INPUT;
+    if (invocation->wants_version)
+        printf("aslcheck %s\n", aslcheck_version());
+    else if (invocation->wants_help)
+        print_help(invocation->command);
+    else
+        return commands[invocation->command].run(invocation);
+    return STATUS_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    Invocation invocation = {0};
+    int status = dispatch(&invocation, argv + (argc > 0));
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        fprintf(stderr, "aslcheck: error: cannot write the standard output: %s\n", strerror(errno));
+        status = STATUS_BAD_INPUT;
+    }
+    RELEASE(invocation.analysis_options);
+    RELEASE(invocation.asl_files);
+    RELEASE(invocation.words);
+    RELEASE(invocation.outputs);
+    return status;
+}

@@ -1,0 +1,208 @@
+/* One table for parsing and for help. Unlike getopt_long it takes no abbreviations, which a new option would break. */
+#include <string.h>
+
+#include "base/files.h"
+#include "cli/cli.h"
+
+#define IN(command) (1U << COMMAND_##command)
+#define RANKING (IN(RANK) | IN(RUN))
+#define RECORDING (IN(RUN) | IN(RECORD))
+#define LOADING (RANKING | IN(SHOW) | IN(QUERY) | IN(EXPLAIN) | IN(TEST) | IN(LIST))
+#define EVERYWHERE (~0U)
+
+typedef struct {
+    const char *name;
+    char letter;
+    const char *value; /* NULL for a switch */
+    unsigned commands;
+    const char *help;
+} Option;
+
+static const Option options[] = {
+    {"output", 'o', "FILE", RANKING, "write the report there, as .txt or .xml; may be repeated"},
+    {"output", 'o', "PROFILE", IN(RECORD), "where the profile goes (profile.xml); .gz compresses it"},
+    {"profile", 0, "PROFILE", IN(RUN), "where the profile is kept (profile.xml)"},
+    {"snapshot", 0, "SECONDS", RECORDING, "write the profile so far this often, as SIGUSR1 does once"},
+    {"format", 0, "NAME", RANKING, "text or xml, whatever the file's extension"},
+    {"format", 0, "NAME", IN(QUERY), "text, csv or json"},
+    {"format", 0, "NAME", IN(LIST), "text or md"},
+    {"model", 0, NULL, IN(LIST), "list the classes and attributes, and the prelude"},
+    {"all", 0, NULL, RANKING | IN(SHOW), "print everything in full, not only what fits a screen"},
+    {"threshold", 0, "X", RANKING | IN(EXPLAIN), "hide findings below this severity (0.01)"},
+    {"basis", 0, "REGION", RANKING | IN(EXPLAIN), "rank within one region, given by name or as FILE:LINE"},
+    {"experiment", 0, "N", IN(RANK) | IN(SHOW) | IN(QUERY) | IN(EXPLAIN),
+     "the experiment, by number or name (the widest)"},
+    {"only", 0, "PATTERNS", RANKING | IN(EXPLAIN) | IN(LIST), "only these properties, as in 'lock_*,load_imbalance'"},
+    {"skip", 0, "PATTERNS", RANKING | IN(EXPLAIN) | IN(LIST), "not these properties"},
+    {"define", 'D', "NAME=VALUE", LOADING, "give an ASL constant another value"},
+    {"import-folder", 'I', "FOLDER", LOADING, "look for imported ASL files there too"},
+    {"source-root", 0, "FOLDER", RANKING | IN(RECORD) | IN(EXPLAIN),
+     "paths are relative to it (the git top level, else here)"},
+    {"help", 'h', NULL, EVERYWHERE, "print this text"},
+    {"version", 0, NULL, EVERYWHERE, "print the version"},
+};
+
+Status usage_error(CommandId command, const char *format, ...)
+{
+    Diagnostics diagnostics = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    vdiagnose(&diagnostics, LEVEL_ERROR, NOWHERE, format, arguments);
+    va_end(arguments);
+    diagnose_hint(&diagnostics, "usage: aslcheck %s; --help says more", commands[command].usage);
+    print_diagnostics(&diagnostics);
+    return STATUS_BAD_INPUT;
+}
+
+void print_help(CommandId command)
+{
+    puts(command == COMMAND_RANK
+             ? "aslcheck tells why an OpenMP program is slow: which line, how many seconds, what to try.\n\nUsage:"
+             : "Usage:");
+    for (CommandId id = 0; id < NR_COMMANDS; id++)
+        if (command == COMMAND_RANK || id == command)
+            printf("  aslcheck %-41s %s\n", commands[id].usage, commands[id].purpose);
+    puts(command == COMMAND_RANK ? "\nOptions for ranking ('aslcheck COMMAND --help' has the others):" : "\nOptions:");
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        const Option *option = &options[i];
+        if (!(option->commands & 1U << command))
+            continue;
+        printf(option->letter ? "  -%c, " : "     %c", option->letter ? option->letter : ' ');
+        const int used = printf("--%s %s", option->name, option->value ? option->value : "");
+        printf("%*s%s\n", 24 - used, "", option->help);
+    }
+    printf("\nExample:\n  %s\n", commands[command].example);
+}
+
+static const Option *find_option(const char *argument, unsigned commands_wanted)
+{
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        const Option *option = &options[i];
+        const size_t length = strlen(option->name);
+        const bool matches = argument[1] == '-'
+                                 ? strncmp(argument + 2, option->name, length) == 0 && strchr("=", argument[2 + length])
+                                 : argument[1] == option->letter && (option->value || !argument[2]);
+        if (matches && option->commands & commands_wanted)
+            return option;
+    }
+    return NULL;
+}
+
+static const char *attached_value(const char *argument)
+{
+    if (argument[1] != '-')
+        return argument[2] ? argument + 2 : NULL;
+    return strchr(argument, '=') ? strchr(argument, '=') + 1 : NULL;
+}
+
+static void apply_option(Invocation *invocation, const char *name, const char *value)
+{
+    const struct {
+        const char *name;
+        const char **text;
+        bool *flag;
+    } own[] = {
+        {"format", &invocation->format, NULL},         {"profile", &invocation->profile, NULL},
+        {"snapshot", &invocation->snapshot, NULL},     {"all", NULL, &invocation->shows_all},
+        {"model", NULL, &invocation->lists_model},     {"help", NULL, &invocation->wants_help},
+        {"version", NULL, &invocation->wants_version},
+    };
+    size_t i = 0;
+    while (i < COUNT_OF(own) && strcmp(own[i].name, name) != 0)
+        i++;
+    if (strcmp(name, "output") == 0)
+        PUSH(invocation->outputs, value);
+    else if (i == COUNT_OF(own))
+        PUSH(invocation->analysis_options, (AnalysisOption){name, value});
+    else if (own[i].text)
+        *own[i].text = value;
+    else
+        *own[i].flag = true;
+}
+
+static void report_unknown_option(CommandId command, const char *argument)
+{
+    if (find_option(argument, EVERYWHERE)) {
+        usage_error(command, "%s is not an option of this command", argument);
+        return;
+    }
+    char name[32];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(argument + strspn(argument, "-"), "="),
+             argument + strspn(argument, "-"));
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        suggestion_consider(&suggestion, options[i].name);
+    if (suggestion.best)
+        usage_error(command, "unknown option %s; did you mean --%s?", argument, suggestion.best);
+    else
+        usage_error(command, "unknown option %s", argument);
+}
+
+/* Takes the option at *next, and its value. */
+static bool take_option(Invocation *invocation, char ***next)
+{
+    const char *argument = **next, *value = attached_value(argument);
+    const Option *option = find_option(argument, 1U << invocation->command);
+    if (!option) {
+        report_unknown_option(invocation->command, argument);
+        return false;
+    }
+    if (option->value && !value && (*next)[1] && strcmp((*next)[1], "--") != 0)
+        value = *++*next;
+    if (!option->value != !value) {
+        usage_error(invocation->command, value ? "--%s takes no value" : "--%s needs a value", option->name);
+        return false;
+    }
+    apply_option(invocation, option->name, value);
+    return true;
+}
+
+/* In a query, "-1 + 2" and "-e.wall_time" are expressions. */
+static bool is_option(const char *argument, CommandId command)
+{
+    return argument[0] == '-' && argument[1] &&
+           (command != COMMAND_QUERY || argument[1] == '-' || find_option(argument, EVERYWHERE));
+}
+
+/* The command is the first word that is no option or option's value. */
+static char **find_command(char **next, CommandId *command)
+{
+    for (; *next && is_option(*next, COMMAND_RANK) && strcmp(*next, "--") != 0; next++) {
+        const Option *option = find_option(*next, EVERYWHERE);
+        next += option && option->value && !attached_value(*next) && next[1];
+    }
+    for (*command = COMMAND_RANK + 1; *next && *command < NR_COMMANDS; ++*command)
+        if (strcmp(*next, commands[*command].name) == 0)
+            return next;
+    *command = COMMAND_RANK;
+    return NULL;
+}
+
+bool parse_arguments(Invocation *invocation, char **arguments)
+{
+    if (*arguments && strcmp(*arguments, "help") == 0 && !path_exists(*arguments)) {
+        invocation->wants_help = true;
+        arguments++;
+    }
+    char **command_word = find_command(arguments, &invocation->command);
+    const bool records = (RECORDING & 1U << invocation->command) != 0;
+    bool options_ended = false;
+    for (char **next = arguments; *next && !invocation->program; next++) {
+        if (next == command_word)
+            continue;
+        if (!options_ended && strcmp(*next, "--") == 0) {
+            options_ended = true;
+            invocation->program = records && next[1] ? next + 1 : NULL;
+        } else if (!options_ended && is_option(*next, invocation->command)) {
+            if (!take_option(invocation, &next))
+                return false;
+        } else if (ends_with_ignoring_case(*next, ".asl")) {
+            PUSH(invocation->asl_files, *next);
+        } else if (records) {
+            invocation->program = next;
+        } else {
+            PUSH(invocation->words, *next);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,80 @@
+/* aslcheck record -- COMMAND */
+#include "collector/record/record.h"
+
+#include <string.h>
+#include <zlib.h>
+
+#include "base/files.h"
+#include "base/number.h"
+#include "cli/cli.h"
+#include "engine/profile/source_paths.h"
+
+const char DEFAULT_PROFILE[] = "profile.xml";
+
+static bool is_foreign_file(const char *path)
+{
+    char start[512] = "";
+    gzFile file = gzopen(path, "rbe");
+    if (!file)
+        return false;
+    const int length = gzread(file, start, sizeof start - 1);
+    gzclose(file);
+    return length > 0 && !strstr(start, "<profile version=");
+}
+
+static bool check_profile_path(const Invocation *invocation, const char *path, bool is_default,
+                               Diagnostics *diagnostics)
+{
+    if (strcmp(path, "-") == 0)
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
+                 "the standard output is the program's; name a file for the profile");
+    else if (same_file(path, invocation->program[0]))
+        diagnose_file(diagnostics, LEVEL_ERROR, path, 0, "the profile would replace the program");
+    else if (is_default && is_foreign_file(path))
+        diagnose_file(diagnostics, LEVEL_ERROR, path, 0,
+                      "this file is no aslcheck profile, so it is not replaced; name another with %s",
+                      invocation->command == COMMAND_RUN ? "--profile" : "-o");
+    else
+        return output_check(path, diagnostics);
+    return false;
+}
+
+bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, int *status)
+{
+    Recording recording = {
+        .command = invocation->program,
+        .probe = probe_library(&analysis->interner),
+        .profile = given_path ? given_path : DEFAULT_PROFILE,
+        .source_root = source_root(&analysis->interner, analysis->source_root),
+        .warns_of_gaps = invocation->command == COMMAND_RECORD,
+        .spec = &analysis->spec,
+        .flush_diagnostics = print_diagnostics,
+    };
+    if (invocation->snapshot && (!parse_number(invocation->snapshot, &recording.snapshot_seconds) ||
+                                 recording.snapshot_seconds < 0.01 || recording.snapshot_seconds > 1e6)) {
+        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE, "--snapshot %s: expected seconds from 0.01 to 1000000",
+                 invocation->snapshot);
+        return false;
+    }
+    if (!analysis_start(analysis) ||
+        !check_profile_path(invocation, recording.profile, !given_path, &analysis->diagnostics))
+        return false;
+    print_diagnostics(&analysis->diagnostics);
+    return record(&recording, status);
+}
+
+int command_record(const Invocation *invocation)
+{
+    if (!invocation->program)
+        return usage_error(COMMAND_RECORD, "name the command to record");
+    if (invocation->outputs.count > 1 || invocation->asl_files.count)
+        return usage_error(COMMAND_RECORD, "record writes one profile and reads no ASL; 'aslcheck run' also ranks");
+    aslcheck_analysis *analysis = open_analysis(invocation, invocation->asl_files);
+    if (!analysis)
+        return STATUS_BAD_INPUT;
+    int status = -1;
+    const bool has_profile =
+        record_to(invocation, analysis, invocation->outputs.count ? invocation->outputs.items[0] : NULL, &status);
+    close_analysis(analysis, "");
+    return has_profile || status > 0 ? status : STATUS_BAD_INPUT;
+}

@@ -1,0 +1,23 @@
+/* aslcheck run -- COMMAND. All that could be refused is checked before the program starts. */
+#include "cli/cli.h"
+
+int command_run(const Invocation *invocation)
+{
+    if (!invocation->program)
+        return usage_error(COMMAND_RUN, "name the command to record");
+    aslcheck_analysis *analysis = open_analysis(invocation, invocation->asl_files);
+    if (!analysis)
+        return STATUS_BAD_INPUT;
+    const char *inputs[] = {invocation->profile ? invocation->profile : DEFAULT_PROFILE, invocation->program[0]};
+    int program_status = -1;
+    if (!check_reports(invocation, (StringList){inputs, COUNT_OF(inputs), 0}, &analysis->diagnostics) ||
+        !analysis_finish_properties(analysis) ||
+        !check_patterns(&analysis->spec, &analysis->options, &analysis->diagnostics) ||
+        !record_to(invocation, analysis, invocation->profile, &program_status) ||
+        !aslcheck_load_profile(analysis, inputs[0]))
+        return close_analysis(analysis, NULL);
+    const Status status = write_reports(invocation, analysis, stderr);
+    if (program_status != 0)
+        fprintf(stderr, "aslcheck: the program failed, with status %d\n", program_status);
+    return program_status != 0 ? STATUS_PROGRAM_FAILED : (int)status;
+}

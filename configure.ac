@@ -1,0 +1,65 @@
+AC_PREREQ([2.69])
+AC_INIT([aslcheck], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([build-aux/m4])
+AC_CONFIG_SRCDIR([properties/model.asl])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+dnl AC_PROG_YACC would choose "bison -y", which rejects the grammar's typed values.
+AC_CHECK_PROGS([YACC], ["bison -o y.tab.c"])
+AC_CHECK_PROGS([LEX], [flex])
+AC_SUBST([LEX_OUTPUT_ROOT], [lex.yy])
+AS_IF([test -z "$YACC" || test -z "$LEX"], [AC_MSG_ERROR([bison (3.6 or later) and flex are needed])])
+
+PKG_CHECK_MODULES([ENGINE], [libxml-2.0 zlib jansson])
+PKG_CHECK_MODULES([DW], [libdw libelf])
+AC_CHECK_LIB([stdc++], [__cxa_demangle], [AC_SUBST([DEMANGLE_LIBS], [-lstdc++])],
+    [AC_MSG_ERROR([libstdc++ is needed, to demangle C++ names; install g++])])
+
+AC_ARG_WITH([libedit], [AS_HELP_STRING([--without-libedit], [no history or completion at the query prompt])])
+AS_IF([test "$with_libedit" != no], [PKG_CHECK_MODULES([EDIT], [libedit], [have_libedit=yes], [have_libedit=no])])
+AS_IF([test "$have_libedit" = yes], [AC_DEFINE([HAVE_LIBEDIT], [1], [The query prompt uses libedit.])])
+
+dnl The header lies among clang's own, which must come last so as not to replace this compiler's.
+AC_ARG_WITH([ompt], [AS_HELP_STRING([--with-ompt=FOLDER], [where omp-tools.h is; "no" leaves out LLVM's and Intel's runtimes])])
+AC_MSG_CHECKING([for omp-tools.h])
+ompt_folder=no
+AS_IF([test "$with_ompt" != no], [
+    for folder in "$with_ompt" "$(clang -print-resource-dir 2>/dev/null)/include" /usr/include /usr/local/include \
+        /usr/lib/llvm-*/lib/clang/*/include /usr/lib*/clang/*/include; do
+        AS_IF([test -f "$folder/omp-tools.h"], [ompt_folder=$folder; break])
+    done])
+AC_MSG_RESULT([$ompt_folder])
+AS_IF([test "$ompt_folder" != no], [AC_SUBST([OMPT_CPPFLAGS], ["-idirafter $ompt_folder"])])
+AM_CONDITIONAL([HAVE_OMPT], [test "$ompt_folder" != no])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build all but the probe with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+    [AC_SUBST([SANITIZERS], ["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
+
+dnl From the build tree's executable to the shipped properties, so that no absolute path is compiled in.
+AC_DEFINE_UNQUOTED([SOURCE_FOLDER], ["$srcdir"], [The source tree, as seen from the build tree.])
+
+AC_CONFIG_FILES([Makefile aslcheck.pc])
+AC_OUTPUT
+
+report() {
+    AS_IF([test "$2" = no || test -z "$2"], [echo "  $1: off ($3)"], [echo "  $1: on"])
+}
+echo
+echo "aslcheck $VERSION"
+report "LLVM's and Intel's OpenMP runtimes" "$ompt_folder" "install libomp-dev, or give --with-ompt=FOLDER"
+report "history and completion at the prompt" "$have_libedit" "install libedit-dev"
+report "unit tests" "$have_cmocka" "install libcmocka-dev"

@@ -1,0 +1,129 @@
+// Divides a region's lost thread-seconds among the catalogue's properties, and turns a loss into a severity.
+// Where causes compete, lack of a CPU goes first, then grain too fine for the runtime, then serialisation, then
+// imbalance. The recorder has already passed each wait on to its cause in that order.
+//
+// Names that begin with an underscore are internal, and may change.
+
+LET
+SmSums _sums(Region r, Experiment e) = summary(r, e).sums;
+int _executions(Region r, Experiment e) = summary(r, e).nr_executions;
+float _team(Region r, Experiment e) = coalesce(summary(r, e).team_size, e.nr_threads);
+time _induced(Region r, Experiment e) = coalesce(_sums(r, e).induced_wait, 0);
+
+bool _is_loop(Region r) = r.kind == "for" OR r.kind == "parallel for";
+bool _is_sections(Region r) = r.kind == "sections" OR r.kind == "parallel sections";
+bool _is_task(Region r) = r.kind == "task" OR r.kind == "taskloop";
+bool _is_task_wait(Region r) = r.kind == "taskwait" OR r.kind == "taskgroup";
+bool _is_solo(Region r) = r.kind == "single" OR r.kind == "master";
+
+/// The wait at r's barrier that has no other known cause.
+time _own_wait(Region r, Experiment e) = MAX(0, _sums(r, e).region_wait - coalesce(_sums(r, e).passed_on_wait, 0));
+
+/// What the others waited while one thread ran a single or a master. A profile that does not trace waits to their
+/// causes has this as the construct's own wait.
+time _solo_wait(Region r, Experiment e) =
+    IF NOT _is_solo(r) THEN 0
+    ELSE IF NOT defined(_sums(r, e).induced_wait) THEN _sums(r, e).region_wait
+    ELSE coalesce(MIN(_induced(r, e), _sums(r, e).held * (summary(r, e).max_team_size - 1)), _induced(r, e));
+
+/// Fork, join and barrier, with the waiting for threads that these delayed.
+time _team_overhead(Region r, Experiment e) =
+    IF _is_task(r) OR _is_task_wait(r) OR member(r.kind, {"critical", "lock", "atomic", "ordered"}) THEN 0
+    ELSE MAX(0, _sums(r, e).region_ctrl - coalesce(_sums(r, e).chunk_ctrl, 0) + MAX(0, _induced(r, e) - _solo_wait(r, e)));
+
+/// With less work than overhead, what looks like imbalance is the runtime's jitter.
+bool _is_too_fine(Region r, Experiment e) =
+    coalesce(_executions(r, e) >= 100 AND _team_overhead(r, e) > _sums(r, e).work + _induced(r, e)
+             AND _team_overhead(r, e) > _own_wait(r, e) / 2, FALSE);
+
+float _iterations(Region r, Experiment e) = summary(r, e).nr_iterations / _executions(r, e);
+
+bool _has_too_few_sections(Region r, Experiment e) = _is_sections(r) AND coalesce(_iterations(r, e) < _team(r, e) - 0.5, FALSE);
+
+/// The thread-seconds that r's team waited because its work was uneven, and for no other known reason.
+time imbalance(Region r, Experiment e) =
+    IF _is_task_wait(r) OR _has_too_few_sections(r, e) OR _is_too_fine(r, e)
+       OR (_is_solo(r) AND NOT defined(_sums(r, e).induced_wait)) THEN 0
+    ELSE _own_wait(r, e);
+
+/// Waiting for and taking a lock, with the barrier waiting that this causes.
+time _lock_loss(Region r, Experiment e) =
+    _sums(r, e).cross_thread_dep_wait + coalesce(_sums(r, e).cross_thread_dep_ctrl, 0)
+    + (IF member(r.kind, {"critical", "lock", "atomic", "ordered"}) THEN _induced(r, e) ELSE 0);
+
+time _cpu_loss(Region r, Experiment e) = _sums(r, e).no_cpu + coalesce(_sums(r, e).no_cpu_wait, 0);
+
+/// The CPUs that the run's threads could use together.
+float _cpus(Experiment e) =
+    MIN(coalesce(e.system.nr_bound_cpus, e.system.nr_cpus), coalesce(e.system.cpu_quota, 1e9));
+
+bool _is_oversubscribed(Region r, Experiment e) = coalesce(width(r, e) > _cpus(e) + 0.05, FALSE);
+
+/// The wall time that the whole run lost to threads without a CPU.
+time _total_cpu_loss(Experiment e) = SUM(coalesce(_cpu_loss(s.region, e) / width(s.region, e), 0) WHERE s IN e.profile);
+
+bool _lies_within(CallPath path, Region basis) = defined(path) AND (path.region == basis OR _lies_within(path.parent, basis));
+
+/// How much of r ran within the basis.
+float _part_within(Region r, Experiment e, Region basis) =
+    IF basis == e.program OR basis == r THEN 1
+    ELSE coalesce(SUM(p.duration WHERE p IN summary(r, e).path_sums AND _lies_within(p.path, basis)) / duration(r, e), 0);
+
+/// The severity of losing so many thread-seconds in r: the wall time that they cost, as a share of the basis.
+share loss_share(time lost, Region r, Experiment e, Region rank_basis) =
+    MIN(1, lost / width(r, e) * _part_within(r, e, rank_basis) / wall_time(rank_basis, e));
+
+/// One slip of the scheduler weighs more in a short run.
+float _length_confidence(Experiment e) = 1 - 0.5 * 10 ms / (e.wall_time + 10 ms);
+
+float _run_confidence(Experiment e) =
+    _length_confidence(e)
+    * (1 - MIN(0.5, 2 * _total_cpu_loss(e) / e.wall_time))
+    * (IF _is_oversubscribed(e.program, e) THEN 0.6 ELSE 1)
+    * (1 - 0.5 * MIN(1, coalesce(_sums(e.program, e).unmeasured / duration(e.program, e), 0)));
+
+/// How far r's figures can be trusted, from 0 to 1. It falls with a short run, with threads that lacked a CPU, with
+/// time that was not measured, and with a probe cost that is a large part of r.
+float measurement_confidence(Region r, Experiment e) =
+    _run_confidence(e) * (1 - MIN(0.5, coalesce(_sums(r, e).probe / duration(r, e), 0)));
+
+string _times(int n) = IF n == 1 THEN "once" ELSE "{n:count} times";
+
+/// The nearest of 1, 2, 5, 10, 20, 50... that is not below x.
+int _round_up(float x) =
+    IF x <= 1 THEN 1 ELSE IF x <= 2 THEN 2 ELSE IF x <= 5 THEN 5 ELSE IF x > 1e12 THEN 1000000000000 ELSE 10 * _round_up(x / 10);
+
+int _round_down(float x) = IF x < 2 THEN 1 ELSE IF x < 5 THEN 2 ELSE IF x < 10 THEN 5 ELSE IF x > 1e12 THEN 1000000000000 ELSE 10 * _round_down(x / 10);
+IN
+
+TEST "a loss becomes wall time by the region's own width" {
+    nr_threads = 2;
+    region wide { width = 100; region_wait = 10 s; }
+    region usual { region_wait = 0.2 s; }
+    ASSERT near(loss_share(10 s, wide, e, e.program), 0.1);
+    ASSERT near(loss_share(0.2 s, usual, e, e.program), 0.1);
+}
+
+TEST "within a basis, only the part of a region that ran there counts" {
+    path root { region = whole; }
+    path in_solver { region = solver; parent = root; }
+    path inside { region = guard; parent = in_solver; }
+    path outside { region = guard; parent = root; }
+    region whole { kind = "program"; }
+    region solver { duration = 1 s; }
+    region guard { duration = 0.4 s; path_sums { path = inside, outside; duration = 0.1 s, 0.3 s; } }
+    ASSERT near(loss_share(0.4 s, guard, e, solver), 0.1);
+}
+
+TEST "confidence falls with the probe's share, and with a lack of CPUs" {
+    wall_time = 100 s;
+    region long { duration = 100 s; probe = 1 ms; }
+    region tiny { duration = 1 s; probe = 0.4 s; no_cpu = 20 s; }
+    ASSERT near(measurement_confidence(long, e), 0.8);
+    ASSERT near(measurement_confidence(tiny, e), 0.48);
+}
+
+TEST "advice uses round numbers" {
+    ASSERT _round_up(0.3) == 1 AND _round_up(3) == 5 AND _round_up(11) == 20 AND _round_up(700) == 1000;
+    ASSERT _round_down(0.3) == 1 AND _round_down(3) == 2 AND _round_down(99) == 50;
+}

@@ -1,0 +1,3 @@
+// What applies when the command line names no ASL file.
+
+IMPORT "openmp.asl";

@@ -1,0 +1,126 @@
+// Work in pieces too small for the runtime: regions, chunks and tasks.
+
+IMPORT "accounting.asl";
+
+LET
+/// Advice aims for pieces of work this many times as long as the runtime's cost for one.
+float grain_factor = 50;
+
+time _overhead_each(Region r, Experiment e) = _team_overhead(r, e) / _team(r, e) / _executions(r, e);
+
+/// The first executions create the threads, which is not a matter of grain.
+bool _is_start_up(Region r, Experiment e) =
+    coalesce(_executions(r, e) < 10
+             OR MAX(i.region_ctrl + i.induced_wait WHERE i IN summary(r, e).instance_sums) > _team_overhead(r, e) / 2, FALSE);
+
+/// Creating tasks and handing them over, with the waiting for a thread that was busy creating them.
+time _task_overhead(Region r, Experiment e) = _sums(r, e).region_ctrl + _induced(r, e);
+IN
+
+/// A parallel region, or a loop or barrier within one, runs so often and so briefly that forking, joining and
+/// synchronising take a notable part of the run.
+PROPERTY fine_grained_region(SmRegion r, Experiment e, Region rank_basis) {
+    LET
+    time lost = _team_overhead(r, e) + (IF _is_too_fine(r, e) THEN _own_wait(r, e) ELSE 0);
+    time each = _overhead_each(r, e);
+    time length = duration(r, e) / _team(r, e) / _executions(r, e);
+    bool forks = starts_with(r.kind, "parallel");
+    IN
+    CONDITION: _team_overhead(r, e) > 0 AND NOT _is_start_up(r, e);
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(lost, r, e, rank_basis);
+    MESSAGE: "It runs {_times(_executions(r, e))}, for {length:time} each, of which "
+             + (IF forks THEN "fork and join take" ELSE "the barrier takes") + " {each:time}.";
+    ADVICE: (IF forks THEN "Open the parallel region once, around the enclosing loop, or parallelise that loop "
+                           "instead. Add an if() clause so that less than about {grain_factor / 5 * each:time} of "
+                           "work runs serially."
+             ELSE IF r.kind == "barrier" THEN "Do more work between barriers, or remove this one if the next step "
+                                              "does not need the other threads' results."
+             ELSE "Add nowait if the next step does not need the other threads' results, or merge this construct "
+                  "with its neighbour.")
+            + (IF each > 10 us THEN " A cost this high means that threads sleep in between: try OMP_WAIT_POLICY=active." ELSE "");
+}
+
+/// Creating or waking the team's threads takes a notable part of the run, although the region runs only a few times.
+PROPERTY team_startup(SmRegion r, Experiment e, Region rank_basis) {
+    CONDITION: _team_overhead(r, e) / width(r, e) > 2 ms AND _is_start_up(r, e);
+    CONFIDENCE: 0.8 * measurement_confidence(r, e);
+    SEVERITY: loss_share(_team_overhead(r, e), r, e, rank_basis);
+    MESSAGE: "Starting and joining a team of {_team(r, e):count} threads takes {_team_overhead(r, e) / _team(r, e):time} here.";
+    ADVICE: "Use fewer threads for a run this short, and keep the team's size the same, so that threads are created once.";
+}
+
+/// A dynamic or guided loop hands out chunks so small that fetching them takes a notable part of the run. The cost is
+/// the number of chunks times the mean of a sample.
+PROPERTY scheduling_overhead(SmRegion r, Experiment e, Region rank_basis) {
+    LET
+    time cost = _sums(r, e).chunk_ctrl / summary(r, e).nr_chunks;
+    float per_chunk = summary(r, e).nr_iterations / summary(r, e).nr_chunks;
+    time iteration = MAX(1 ns, _sums(r, e).work / summary(r, e).nr_iterations);
+    /// Large enough to hide the cost, but leaving each thread several chunks.
+    int chunk = MIN(_round_up(MAX(2 * per_chunk, grain_factor * cost / iteration)),
+                    _round_down(_iterations(r, e) / _team(r, e) / 8));
+    IN
+    CONDITION: _is_loop(r) AND _sums(r, e).chunk_ctrl > 0;
+    CONFIDENCE: 0.85 * measurement_confidence(r, e);
+    SEVERITY: loss_share(_sums(r, e).chunk_ctrl, r, e, rank_basis);
+    MESSAGE: "The runtime hands out {summary(r, e).nr_chunks:count} chunks at {cost:time} each, and a chunk holds only "
+             "{_sums(r, e).work / summary(r, e).nr_chunks:time} of work.";
+    ADVICE: IF coalesce(chunk > per_chunk, FALSE)
+            THEN "Use schedule(dynamic, {chunk}), or schedule(static) if the iterations are even."
+            ELSE "Use schedule(static): the loop is too short for larger chunks.";
+}
+
+/// Tasks are so small that creating them and handing them to threads takes a notable part of the run.
+PROPERTY fine_grained_tasks(SmRegion r, Experiment e, Region rank_basis) {
+    LET
+    time cost = _sums(r, e).region_ctrl / _executions(r, e);
+    time work = MAX(1 ns, _sums(r, e).work / _executions(r, e));
+    int batch = _round_up(MAX(2, grain_factor * cost / work));
+    IN
+    CONDITION: _is_task(r) AND _task_overhead(r, e) > 0 AND _executions(r, e) >= 100;
+    CONFIDENCE: 0.9 * measurement_confidence(r, e);
+    SEVERITY: loss_share(_task_overhead(r, e), r, e, rank_basis);
+    MESSAGE: "{_executions(r, e):count} tasks do {work:time} of work each, and cost {cost:time} each to create and hand over.";
+    ADVICE: "Give each task about {batch:count} times the work ({batch * work:time}): "
+            + (IF r.kind == "taskloop" THEN "multiply the grainsize by that."
+               ELSE "batch the items, use taskloop with grainsize({batch}), or stop a binary recursion "
+                    "{ceil(log2(batch))} levels earlier and call the code directly there.");
+}
+
+TEST "a region with more overhead than work also takes its jitter" {
+    region loop { kind = "parallel for"; nr_executions = 1000000; duration = 2 s; work = 0.1 s; region_ctrl = 1.5 s;
+                  induced_wait = 0.2 s; region_wait = 0.4 s; passed_on_wait = 0.2 s; }
+    EXPECT fine_grained_region AT loop WITH near(severity, 0.95) AND contains(message, "1,000,000 times");
+    EXPECT NO team_startup;
+    ASSERT imbalance(loop, e) == 0;
+}
+
+TEST "one slow fork is start-up, not grain" {
+    region once { kind = "parallel"; nr_executions = 1; team_size = 300; width = 300; region_ctrl = 9 s; }
+    EXPECT team_startup AT once WITH near(gain, 30 ms);
+    EXPECT NO fine_grained_region;
+}
+
+TEST "chunks of one iteration" {
+    region loop { kind = "parallel for"; nr_executions = 1; nr_iterations = 10000000; nr_chunks = 10000000;
+                  work = 0.1 s; region_ctrl = 1 s; chunk_ctrl = 1 s; }
+    EXPECT scheduling_overhead AT loop WITH near(severity, 0.5) AND contains(advice, "schedule(dynamic, 500)");
+    EXPECT NO team_startup;
+}
+
+TEST "a static loop has no scheduling cost" {
+    region loop { kind = "parallel for"; nr_executions = 1; region_ctrl = 0; chunk_ctrl = 0; }
+    EXPECT NO scheduling_overhead;
+}
+
+TEST "tiny tasks take the waiting for their producer too" {
+    region job { kind = "task"; nr_executions = 1000000; work = 0.1 s; region_ctrl = 1 s; induced_wait = 0.6 s; }
+    EXPECT fine_grained_tasks AT job WITH near(severity, 0.8) AND contains(advice, "grainsize(500)");
+    EXPECT NO fine_grained_region;
+}
+
+TEST "a few tasks are not fine grain, whatever the first one cost" {
+    region job { kind = "task"; nr_executions = 8; work = 1.9 s; region_ctrl = 1 ms; }
+    EXPECT NO fine_grained_tasks;
+}

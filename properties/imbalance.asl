@@ -1,0 +1,161 @@
+// Threads that wait at a barrier because the work before it is uneven.
+
+IMPORT "accounting.asl";
+
+LET
+/// Irregular instances must cost at least this much wall time together, so that one slip of the scheduler is none.
+time irregularity_floor = 5 ms;
+
+time _uneven(SmSums sums) = MAX(0, sums.region_wait - coalesce(sums.passed_on_wait, 0));
+
+/// The thread that waited least is the one that the others waited for.
+SmThreadSums _straggler(Region r, Experiment e) = ARGMIN(_uneven(t) WHERE t IN summary(r, e).thread_sums);
+
+/// Even the straggler waits when another thread is last, and then so do all.
+time _moving_part(Region r, Experiment e) =
+    MIN(imbalance(r, e), _uneven(_straggler(r, e)) * COUNT(summary(r, e).thread_sums));
+
+bool _has_one_team(Region r, Experiment e) =
+    COUNT(summary(r, e).thread_sums) > 1 AND COUNT(summary(r, e).thread_sums) < _team(r, e) + 0.5;
+
+bool _runs_tasks(Region r, Experiment e) = coalesce(summary(r, e).nr_tasks > 0, FALSE);
+
+/// How many chunks to cut a loop into: 32 for each thread, but none shorter than 10 microseconds.
+float _chunks_wanted(Region r, Experiment e) = MIN(32 * _team(r, e), _sums(r, e).work / _executions(r, e) / 10 us);
+
+string _loop_advice(Region r, Experiment e) =
+    IF coalesce(_chunks_wanted(r, e) < 2 * _team(r, e), FALSE)
+    THEN "The loop is too short for a dynamic schedule to pay. Try schedule(static, 1) or another small chunk size."
+    ELSE IF coalesce(summary(r, e).schedule == "dynamic" AND summary(r, e).chunk_size <= _round_down(_iterations(r, e) / _chunks_wanted(r, e)), FALSE)
+    THEN "The chunks are small already, so a few iterations are much longer than the rest. Start those first, or split them."
+    ELSE IF defined(_iterations(r, e) / _chunks_wanted(r, e))
+    THEN "Use schedule(dynamic, {_round_down(_iterations(r, e) / _chunks_wanted(r, e))})."
+    ELSE IF defined(_chunks_wanted(r, e))
+    THEN "Use schedule(dynamic, 1 + n / {_round_down(_chunks_wanted(r, e))}) for a loop of n iterations, which makes chunks "
+         "of about {_sums(r, e).work / _executions(r, e) / _round_down(_chunks_wanted(r, e)):time}."
+    ELSE "Use schedule(dynamic) with a chunk size that gives each thread about 32 chunks.";
+IN
+
+/// Threads wait at a barrier for others that have more work. Waiting is taken per instance, and what a lock, a single,
+/// the runtime or the lack of a CPU caused is charged to those instead.
+PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
+    CONDITION: imbalance(r, e) > 0;
+    CONFIDENCE: measurement_confidence(r, e) * (IF defined(_sums(r, e).passed_on_wait) THEN 1 ELSE 0.7);
+    SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
+    MESSAGE: "Threads wait {imbalance(r, e):time} for the slowest one "
+             + (IF r.kind == "barrier" THEN "at this barrier" ELSE IF _is_loop(r) THEN "at the end of this loop" ELSE "at the end of this region")
+             + (IF coalesce(duration(r, e) > 0, FALSE) THEN ", {imbalance(r, e) / duration(r, e):percent} of their time in it." ELSE ".");
+    ADVICE: IF _runs_tasks(r, e) OR r.kind == "taskloop"
+            THEN "Split the longest tasks or start them first, and check whether dependences leave enough ready to run."
+            ELSE IF _is_loop(r) THEN _loop_advice(r, e)
+            ELSE "Give the threads equal work. For a loop in here: " + _loop_advice(r, e);
+}
+
+/// The same thread has the most work every time.
+PROPERTY persistent_straggler(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
+    LET
+    time lost = imbalance(r, e) - _moving_part(r, e);
+    IN
+    CONDITION: _has_one_team(r, e) AND coalesce(_executions(r, e) > 1, TRUE) AND lost > 0.7 * imbalance(r, e);
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(lost, r, e, rank_basis);
+    MESSAGE: "Thread {_straggler(r, e).thread} has the most work nearly every time.";
+}
+
+/// A different thread is last from one instance to the next, so that totals per thread look even.
+PROPERTY moving_straggler(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
+    CONDITION: _has_one_team(r, e) AND _moving_part(r, e) >= 0.3 * imbalance(r, e);
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(_moving_part(r, e), r, e, rank_basis);
+    MESSAGE: "The slowest thread changes from one execution to the next, so no fixed split will even the work out.";
+}
+
+/// Most instances wait little, and some wait long. The severity is the waiting beyond that of a typical instance.
+PROPERTY irregular_sync_across_instances(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
+    LET
+    setof SmInstanceSums instances = summary(r, e).instance_sums;
+    time typical = MEDIAN(_uneven(i) WHERE i IN instances);
+    time excess = SUM(MAX(0, _uneven(i) - typical) WHERE i IN instances);
+    SmInstanceSums worst = ARGMAX(_uneven(i) WHERE i IN instances);
+    IN
+    CONDITION: STDEV(_uneven(i) WHERE i IN instances) > irreg_behavior_threshold * AVG(_uneven(i) WHERE i IN instances)
+               AND excess / width(r, e) > irregularity_floor;
+    CONFIDENCE: measurement_confidence(r, e) * (IF FORALL i IN instances SUCH THAT i.weight == 1 THEN 1 ELSE 0.85);
+    SEVERITY: loss_share(excess, r, e, rank_basis);
+    MESSAGE: "A typical execution waits {typical:time}, but the worst waits {_uneven(worst):time}"
+             + (IF defined(worst.start) THEN ", {worst.start:time} into the run." ELSE ".");
+}
+
+/// A loop has so few iterations that no schedule can even them out.
+PROPERTY too_few_iterations(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
+    CONDITION: _is_loop(r) AND coalesce(_iterations(r, e) <= 2 * _team(r, e), FALSE);
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
+    MESSAGE: "The loop has only {_iterations(r, e)} iterations for {_team(r, e):count} threads.";
+    ADVICE: "Make at least {8 * _team(r, e):count} iterations, with collapse(2) or smaller blocks, and use schedule(dynamic).";
+}
+
+/// There are sections enough, but of different lengths.
+PROPERTY uneven_sections(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
+    CONDITION: _is_sections(r) AND NOT _runs_tasks(r, e);
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
+    MESSAGE: "The sections differ in length, or do not divide evenly among the threads.";
+    ADVICE: "Split the longest section, or make the sections tasks and create the longest first.";
+}
+
+/// The waiting is at a barrier of its own, not at the end of a loop or a region.
+PROPERTY wait_at_barrier(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
+    CONDITION: r.kind == "barrier" AND NOT _runs_tasks(r, e);
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
+    MESSAGE: "The code since the previous barrier is uneven.";
+    ADVICE: "Even out the code before this barrier. If only some of the next step depends on it, replace the "
+            "barrier by tasks with depend clauses.";
+}
+
+TEST "one thread always has three times the work" {
+    wall_time = 0.3 s;
+    region loop {
+        kind = "parallel for"; nr_executions = 10; nr_iterations = 6400; schedule = "static";
+        thread_sums { duration = 0.3 s, 0.3 s; work = 0.1 s, 0.3 s; region_wait = 0.2 s, 0; passed_on_wait = 0, 0; }
+        instance_sums { region_wait = 19 ms, 21 ms; }
+    }
+    EXPECT load_imbalance AT loop WITH near(gain, 0.1 s) AND advice == "Use schedule(dynamic, 10).";
+    EXPECT persistent_straggler AT loop WITH contains(message, "Thread 1");
+    EXPECT NO moving_straggler;
+    EXPECT NO irregular_sync_across_instances;
+    EXPECT NO too_few_iterations;
+    EXPECT NO uneven_sections;
+    EXPECT NO wait_at_barrier;
+}
+
+TEST "equal totals do not hide a straggler that rotates" {
+    region loop { kind = "for"; nr_executions = 10; thread_sums { work = 0.6 s, 0.6 s; region_wait = 0.4 s, 0.4 s; } }
+    EXPECT moving_straggler AT loop WITH near(severity, 0.4);
+    EXPECT NO persistent_straggler;
+}
+
+TEST "waiting that has another cause is no imbalance" {
+    region loop { kind = "for"; region_wait = 0.5 s; passed_on_wait = 0.5 s; }
+    EXPECT NO load_imbalance;
+}
+
+TEST "one stall in thousands is found" {
+    region loop { nr_executions = 5000; region_wait = 0.25 s; instance_sums { weight = 4999, 1; region_wait = 10 us, 0.2 s; } }
+    EXPECT irregular_sync_across_instances AT loop WITH near(gain, 0.1 s);
+}
+
+TEST "a thread that was away for a millisecond is not irregular" {
+    region loop { nr_executions = 100; region_wait = 1.1 ms; instance_sums { weight = 99, 1; region_wait = 1 us, 1 ms; } }
+    EXPECT NO irregular_sync_across_instances;
+}
+
+TEST "the kind of construct says more" {
+    region short { kind = "for"; nr_executions = 10; nr_iterations = 30; region_wait = 0.2 s; }
+    region parts { kind = "sections"; nr_executions = 1; nr_iterations = 2; region_wait = 0.2 s; }
+    region meeting { kind = "barrier"; region_wait = 0.2 s; }
+    EXPECT too_few_iterations AT short WITH contains(message, "only 3 iterations");
+    EXPECT uneven_sections AT parts;
+    EXPECT wait_at_barrier AT meeting;
+}

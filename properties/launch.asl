@@ -1,0 +1,111 @@
+// Threads without a CPU. The launch or the machine is at fault here, not the code.
+
+IMPORT "accounting.asl";
+
+LET
+share _share_without_cpu(bool oversubscribed, Experiment e, Region basis) =
+    MIN(1, SUM(loss_share(_cpu_loss(s.region, e), s.region, e, basis)
+               WHERE s IN e.profile AND defined(s.sums.no_cpu) AND _is_oversubscribed(s.region, e) == oversubscribed));
+
+/// Undefined, with the model's reason, if no region says when its threads had no CPU.
+bool _knows_cpu_time(Experiment e) = EXISTS s IN e.profile SUCH THAT s.sums.no_cpu >= 0;
+
+float _widest_starved(Experiment e) =
+    width(ARGMAX(_cpu_loss(s.region, e) / width(s.region, e)
+                 WHERE s IN e.profile AND defined(s.sums.no_cpu) AND _is_oversubscribed(s.region, e)).region, e);
+
+bool _is_nested(Region r, Experiment e) =
+    EXISTS p IN summary(r, e).path_sums SUCH THAT p.path.parent.region != e.program;
+IN
+
+/// More threads ran than there were CPUs for them: by the affinity mask, by the control group's quota, or because
+/// threads were bound to one core. It takes the time without a CPU and the waiting that this causes.
+PROPERTY oversubscription(Experiment e, Region rank_basis) {
+    LET
+    bool by_quota = coalesce(e.system.cpu_quota <= _cpus(e), FALSE);
+    bool by_binding = coalesce(e.system.nr_bound_cpus < e.system.nr_cpus, FALSE);
+    string cpus = "{_cpus(e)} CPU" + (IF _cpus(e) == 1 THEN "" ELSE "s");
+    IN
+    CONDITION: IF _knows_cpu_time(e) THEN _share_without_cpu(TRUE, e, rank_basis) > 0 ELSE FALSE;
+    CONFIDENCE: _length_confidence(e);
+    SEVERITY: _share_without_cpu(TRUE, e, rank_basis);
+    MESSAGE: "{_widest_starved(e):count} threads "
+             + (IF by_quota THEN "share a control group's quota of {cpus}"
+                ELSE IF by_binding THEN "are bound to {cpus} of the {e.system.nr_cpus} available" ELSE "share {cpus}")
+             + ", so they take turns and wait for each other. The gain is what a CPU for each would win.";
+    ADVICE: (IF by_quota THEN "Raise the container's CPU limit"
+             ELSE IF by_binding THEN "Widen the binding (taskset, OMP_PLACES, OMP_PROC_BIND, or the job launcher's)"
+             ELSE "Run with more CPUs")
+            + ", or set OMP_NUM_THREADS={MAX(1, floor(_cpus(e)))} and drop larger num_threads clauses. "
+              "Do that before acting on the other findings.";
+}
+
+/// Nested teams multiply the number of threads past the CPUs.
+PROPERTY nested_oversubscription(SmRegion r, Experiment e, Region rank_basis) REFINES oversubscription {
+    CONDITION: starts_with(r.kind, "parallel") AND _is_oversubscribed(r, e) AND _team(r, e) < width(r, e)
+               AND _team(r, e) > 1 AND _is_nested(r, e) AND _cpu_loss(r, e) > 0;
+    CONFIDENCE: _length_confidence(e);
+    SEVERITY: loss_share(_cpu_loss(r, e), r, e, rank_basis);
+    MESSAGE: "Each outer thread opens a team of {_team(r, e):count} here, which makes {width(r, e):count} threads.";
+    ADVICE: "Set OMP_MAX_ACTIVE_LEVELS=1, or give OMP_NUM_THREADS a list whose product is at most {MAX(1, floor(_cpus(e)))}.";
+}
+
+/// There were CPUs enough, but threads were kept from them: by other processes, by the host of a virtual machine, or
+/// because the kernel put two on one CPU.
+PROPERTY cpu_contention(Experiment e, Region rank_basis) {
+    CONDITION: IF _knows_cpu_time(e) THEN _share_without_cpu(FALSE, e, rank_basis) * wall_time(rank_basis, e) > 10 ms
+               ELSE FALSE;
+    CONFIDENCE: 0.9 * _length_confidence(e);
+    SEVERITY: _share_without_cpu(FALSE, e, rank_basis);
+    MESSAGE: "Threads were ready to run but had no CPU, and others waited for them. Something else used the "
+             "machine, or the kernel put two threads on one CPU.";
+    ADVICE: "Set OMP_PROC_BIND=true, and record again on a quiet machine. The code is not at fault.";
+}
+
+TEST "two threads bound to one CPU" {
+    system { nr_cpus = 8; nr_bound_cpus = 1; }
+    region loop { no_cpu = 0.8 s; region_wait = 0.2 s; passed_on_wait = 0.2 s; no_cpu_wait = 0.2 s; }
+    EXPECT oversubscription WITH near(severity, 0.5) AND contains(message, "bound to 1 CPU of the 8")
+                                 AND contains(advice, "OMP_NUM_THREADS=1");
+    EXPECT NO cpu_contention;
+    EXPECT NO nested_oversubscription;
+}
+
+TEST "a quota below the team" {
+    nr_threads = 8;
+    system { nr_cpus = 64; nr_bound_cpus = 64; cpu_quota = 2.5; }
+    region loop { no_cpu = 4 s; }
+    EXPECT oversubscription WITH contains(message, "quota of 2.5 CPUs") AND contains(advice, "OMP_NUM_THREADS=2");
+}
+
+TEST "nested teams" {
+    nr_threads = 16;
+    system { nr_cpus = 4; }
+    path root { region = whole; }
+    path outer_path { region = outer; parent = root; }
+    path inner_path { region = inner; parent = outer_path; }
+    region whole { kind = "program"; }
+    region outer { kind = "parallel"; team_size = 4; width = 4; no_cpu = 0; path_sums { path = outer_path; } }
+    region inner { kind = "parallel"; team_size = 4; width = 16; no_cpu = 12 s; path_sums { path = inner_path; } }
+    EXPECT nested_oversubscription AT inner WITH near(severity, 0.75);
+    EXPECT NO nested_oversubscription AT outer;
+}
+
+TEST "a busy machine is not the launch's fault" {
+    system { nr_cpus = 2; }
+    region loop { no_cpu = 0.4 s; }
+    EXPECT cpu_contention WITH near(gain, 0.2 s);
+    EXPECT NO oversubscription;
+}
+
+TEST "one lost time slice is no finding" {
+    wall_time = 50 ms;
+    system { nr_cpus = 2; }
+    region loop { no_cpu = 4 ms; }
+    EXPECT NO cpu_contention;
+}
+
+TEST "a profile that does not know is skipped" {
+    region loop { region_wait = 1 s; }
+    EXPECT SKIPPED oversubscription;
+}

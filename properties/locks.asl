@@ -1,0 +1,128 @@
+// Threads that take turns: locks, critical sections, atomics and ordered blocks.
+
+IMPORT "accounting.asl";
+
+LET
+/// A lock that is held for longer than this, on average, is held too long; else it is taken too often.
+time long_hold = 2 us;
+
+time _hold(Region r, Experiment e) = _sums(r, e).held / _executions(r, e);
+
+string _barrier_part(Region r, Experiment e) =
+    IF _induced(r, e) > 0.05 * _lock_loss(r, e) THEN ", which makes others wait {_induced(r, e):time} more at the next barrier." ELSE ".";
+IN
+
+/// Threads wait for a lock or a critical section. The loss includes the cost of taking it, and the barrier waiting
+/// that it causes by making a thread late.
+PROPERTY lock_contention(SmRegion r, Experiment e, Region rank_basis) {
+    LET
+    time waiting = _sums(r, e).cross_thread_dep_wait;
+    time taking = coalesce(_sums(r, e).cross_thread_dep_ctrl, 0);
+    string what = IF r.kind == "critical" THEN "this critical section" ELSE "this lock";
+    IN
+    CONDITION: r.kind != "ordered" AND r.kind != "atomic" AND _lock_loss(r, e) > 0;
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
+    MESSAGE: (IF taking > 0.1 * waiting THEN "Threads spend {waiting + taking:time} taking {what} and waiting for it"
+              ELSE "Threads wait {waiting:time} for {what}") + _barrier_part(r, e);
+    ADVICE: "Hold it for less time, or let each thread work on a copy of its own and merge the copies at the end.";
+}
+
+/// Each turn is long, so the others queue.
+PROPERTY lock_held_too_long(SmRegion r, Experiment e, Region rank_basis) REFINES lock_contention {
+    CONDITION: _hold(r, e) > long_hold;
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
+    MESSAGE: "It is taken {_times(_executions(r, e))} and held for {_hold(r, e):time} each time.";
+    ADVICE: "Compute outside it and keep only the update of shared data inside. If it guards independent data, use "
+            + (IF r.kind == "critical" THEN "a named critical section or a lock" ELSE "a lock") + " for each part.";
+}
+
+/// Each turn is short, so the cost lies in passing the lock from thread to thread.
+PROPERTY lock_taken_too_often(SmRegion r, Experiment e, Region rank_basis) REFINES lock_contention {
+    LET
+    time cost = (_sums(r, e).cross_thread_dep_wait + coalesce(_sums(r, e).cross_thread_dep_ctrl, 0)) / _executions(r, e);
+    IN
+    /// A short turn that waits long is queueing behind another place that takes the same lock.
+    CONDITION: _hold(r, e) <= long_hold AND cost < 50 * long_hold;
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
+    MESSAGE: "It is taken {_times(_executions(r, e))}, at {cost:time} each, and held for only {_hold(r, e):time}.";
+    ADVICE: "Use a reduction clause, or collect in private variables and take it once for every "
+            "{_round_up(MAX(10, _lock_loss(r, e) / (0.002 * duration(e.program, e)))):count} updates or more.";
+}
+
+/// This place holds the lock only briefly, but waits long for it, so another place that takes the same lock is the cause.
+PROPERTY lock_held_elsewhere(SmRegion r, Experiment e, Region rank_basis) REFINES lock_contention {
+    LET
+    SmRegionSummary holder = ARGMAX(s.sums.held WHERE s IN e.profile AND s.region.kind == r.kind AND defined(s.sums.held));
+    IN
+    CONDITION: _sums(r, e).cross_thread_dep_wait > 4 * width(r, e) * _sums(r, e).held
+               AND _sums(r, e).cross_thread_dep_wait / _executions(r, e) >= 50 * long_hold
+               AND holder.sums.held * width(r, e) > _sums(r, e).cross_thread_dep_wait;
+    CONFIDENCE: 0.7 * measurement_confidence(r, e);
+    SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
+    MESSAGE: "It is held here for only {_sums(r, e).held:time}. The likely holder is the {holder.region.name}, with {holder.sums.held:time}.";
+    ADVICE: "Shorten the {holder.region.name}. If the two guard different data, give each "
+            + (IF r.kind == "critical" THEN "a name of its own: all unnamed critical sections share one lock." ELSE "a lock of its own.");
+}
+
+/// Atomics or reductions that the hardware cannot do, and that the runtime therefore does under one lock. Those that
+/// compile to an instruction are not seen, and count as work.
+PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
+    CONDITION: r.kind == "atomic" AND _lock_loss(r, e) > 0;
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
+    MESSAGE: "An atomic update or a reduction takes the runtime's one lock {_times(_executions(r, e))} here, and threads "
+             "spend {_lock_loss(r, e) - _induced(r, e):time} on that" + _barrier_part(r, e);
+    ADVICE: IF coalesce(_hold(r, e) > long_hold, FALSE)
+            THEN "The threads merge their copies one after the other. Reduce less data, or merge the copies in a parallel loop."
+            ELSE "Use a reduction clause, or a type that the hardware updates atomically, such as double.";
+}
+
+/// Iterations wait their turn at an ordered block, or for the iterations that they depend on.
+PROPERTY ordered_serialization(SmRegion r, Experiment e, Region rank_basis) {
+    CONDITION: r.kind == "ordered" AND _lock_loss(r, e) > 0;
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
+    MESSAGE: "Threads wait {_lock_loss(r, e) - _induced(r, e):time} for their turn"
+             + (IF coalesce(_hold(r, e) > 0, FALSE) THEN " at a block of {_hold(r, e):time}" ELSE "") + _barrier_part(r, e);
+    ADVICE: IF coalesce(_sums(r, e).held * width(r, e) < _lock_loss(r, e) / 2 AND _hold(r, e) > 0, FALSE)
+            THEN "The block is short, so threads wait for earlier iterations to reach it: use schedule(static, 1) or "
+                 "schedule(dynamic, 1), or store the results by index and put them in order after the loop."
+            ELSE "Move work out of the ordered block, or store the results by index and put them in order after the loop.";
+}
+
+TEST "a critical section takes the barrier waiting that it causes" {
+    region guard { kind = "critical"; nr_executions = 20; held = 1 s; cross_thread_dep_wait = 0.5 s; induced_wait = 0.5 s; }
+    region team { kind = "parallel"; region_wait = 0.5 s; passed_on_wait = 0.5 s; cross_thread_dep_wait = 0; }
+    EXPECT lock_contention AT guard WITH near(gain, 0.5 s);
+    EXPECT lock_held_too_long AT guard WITH contains(message, "50 ms each");
+    EXPECT NO lock_taken_too_often;
+    EXPECT NO lock_held_elsewhere;
+    EXPECT NO lock_contention AT team;
+    EXPECT NO frequent_atomics;
+    EXPECT NO ordered_serialization;
+    ASSERT imbalance(team, e) == 0;
+}
+
+TEST "a lock around one increment" {
+    region counter { kind = "lock"; nr_executions = 10000000; held = 0.1 s; cross_thread_dep_wait = 0.4 s; cross_thread_dep_ctrl = 0.6 s; }
+    EXPECT lock_taken_too_often AT counter WITH near(severity, 0.5) AND contains(advice, "every 500 updates");
+    EXPECT NO lock_held_too_long;
+}
+
+TEST "a short critical section queues behind a long one" {
+    region quick { kind = "critical"; nr_executions = 10; held = 10 us; cross_thread_dep_wait = 0.8 s; }
+    region slow { kind = "critical"; nr_executions = 10; held = 0.9 s; cross_thread_dep_wait = 0; }
+    EXPECT lock_held_elsewhere AT quick WITH contains(advice, "Shorten the slow");
+    EXPECT NO lock_taken_too_often;
+}
+
+TEST "atomics and ordered blocks have properties of their own" {
+    region sum { kind = "atomic"; nr_executions = 1000000; held = 0.1 s; cross_thread_dep_wait = 0.2 s; }
+    region output { kind = "ordered"; nr_executions = 30; held = 0.9 s; cross_thread_dep_wait = 0.8 s; }
+    EXPECT frequent_atomics AT sum WITH near(severity, 0.1);
+    EXPECT ordered_serialization AT output WITH near(severity, 0.4) AND starts_with(advice, "Move work out");
+    EXPECT NO lock_contention;
+}

@@ -1,0 +1,73 @@
+// Figures for the whole run. "aslcheck show" prints each function of one Experiment, with its comment's first line.
+
+IMPORT "accounting.asl";
+
+LET
+share _of_run(time lost, Region r, Experiment e) = coalesce(lost / width(r, e) / e.wall_time, 0);
+
+time _useful(Experiment e, int process, int thread) =
+    SUM(t.work WHERE s IN e.profile, t IN s.thread_sums AND t.thread == thread AND t.process == process);
+
+/// Threads of processes that follow each other cannot be matched up.
+time _most_useful(Experiment e) =
+    IF COUNT(summary(e.program, e).thread_sums) > e.nr_threads THEN undefined
+    ELSE MAX(_useful(e, t.process, t.thread) WHERE t IN summary(e.program, e).thread_sums);
+
+time _mean_useful(Experiment e) =
+    SUM(s.sums.work / MAX(e.nr_threads, width(s.region, e)) WHERE s IN e.profile AND (s.region != e.program OR defined(s.sums.work)));
+
+/// ompP: locks, critical, ordered, atomics, explicit barriers, taskwait.
+/// Like the next three, it is a share of the run's thread time.
+share synchronisation_overhead(Experiment e) =
+    SUM(_of_run(_lock_loss(s.region, e), s.region, e)
+        + _of_run(IF s.region.kind == "barrier" THEN imbalance(s.region, e) ELSE IF _is_task_wait(s.region) THEN s.sums.region_wait ELSE 0, s.region, e)
+        WHERE s IN e.profile);
+
+/// ompP: uneven work at the end of loops, sections and regions.
+share imbalance_overhead(Experiment e) =
+    SUM(_of_run(imbalance(s.region, e), s.region, e) WHERE s IN e.profile AND s.region.kind != "barrier");
+
+/// ompP: waiting for single, master and too few sections.
+share limited_parallelism_overhead(Experiment e) =
+    SUM(_of_run(_solo_wait(s.region, e) + (IF _has_too_few_sections(s.region, e) THEN _own_wait(s.region, e) ELSE 0), s.region, e)
+        WHERE s IN e.profile);
+
+/// ompP: fork, join, barriers, chunks and tasks in the runtime.
+share management_overhead(Experiment e) = SUM(_of_run(s.sums.region_ctrl, s.region, e) WHERE s IN e.profile);
+
+/// VTune: wall time outside all parallel regions.
+time serial_time(Experiment e) = SUM(wall_time(s.region, e) WHERE s IN e.profile AND s.region.kind == "serial");
+
+/// VTune: wall time to win if the parallel regions lost nothing.
+time potential_gain(Experiment e) =
+    SUM(coalesce((sync(s.region, e) + coalesce(s.sums.no_cpu, 0)) / width(s.region, e), 0) WHERE s IN e.profile AND s.region.kind != "serial");
+
+/// POP: mean useful time per thread / wall time; 80% is acceptable.
+share parallel_efficiency(Experiment e) = IF COUNT(e.profile) > 1 THEN _mean_useful(e) / e.wall_time ELSE undefined;
+
+/// POP: mean / largest useful time of a thread.
+share load_balance(Experiment e) = MIN(1, _mean_useful(e) / _most_useful(e));
+
+/// POP: largest useful time of a thread / wall time.
+share communication_efficiency(Experiment e) = _most_useful(e) / e.wall_time;
+IN
+
+TEST "a run with serial code, imbalance and a lock" {
+    region whole { kind = "program"; thread_sums { work = 0, 0; } }
+    region setup { kind = "serial"; duration = 0.4 s; thread_sums { work = 0.2 s, 0; idle = 0, 0.2 s; } }
+    region loop {
+        kind = "parallel for";
+        thread_sums { work = 0.6 s, 0.3 s; region_wait = 0, 0.3 s; region_ctrl = 0.1 s, 0.1 s;
+                      cross_thread_dep_wait = 0, 0; cross_thread_dep_ctrl = 0, 0; }
+    }
+    region guard {
+        kind = "critical";
+        thread_sums { work = 0, 0; region_wait = 0, 0; region_ctrl = 0, 0;
+                      cross_thread_dep_wait = 0.1 s, 0.1 s; cross_thread_dep_ctrl = 0, 0; }
+    }
+    ASSERT near(synchronisation_overhead(e), 0.1) AND near(imbalance_overhead(e), 0.15);
+    ASSERT limited_parallelism_overhead(e) == 0 AND near(management_overhead(e), 0.1);
+    ASSERT near(serial_time(e), 0.2 s) AND near(potential_gain(e), 0.35 s);
+    ASSERT near(parallel_efficiency(e), 0.55) AND near(communication_efficiency(e), 0.8);
+    ASSERT near(load_balance(e) * communication_efficiency(e), parallel_efficiency(e));
+}

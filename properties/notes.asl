@@ -1,0 +1,97 @@
+// What is worth knowing about a run, but is no ranked loss.
+
+IMPORT "accounting.asl";
+
+LET
+/// A run shorter than this gets a note.
+time short_run_limit = 50 ms;
+
+bool _used_openmp(Experiment e) = EXISTS s IN e.profile SUCH THAT s.region != e.program;
+
+/// Whether a region is large enough for a note about how it was built.
+bool _matters(SmRegionSummary s, Experiment e) = coalesce(s.sums.duration > 0.01 * duration(e.program, e), FALSE);
+
+share _probe_share(Experiment e) = SUM(coalesce(s.sums.probe / width(s.region, e), 0) WHERE s IN e.profile) / e.wall_time;
+IN
+
+/// The run has fewer threads than CPUs, so the report says nothing of what more would do.
+NOTE PROPERTY small_team(Experiment e) {
+    LET
+    int cpus = floor(MIN(e.system.nr_cpus, coalesce(e.system.cpu_quota, 1e9)));
+    IN
+    CONDITION: _used_openmp(e) AND e.nr_threads < cpus;
+    MESSAGE: "The run used {e.nr_threads} of {cpus} CPUs" + (IF e.nr_threads == 1 THEN ", and one thread shows no parallel bottleneck." ELSE ".");
+    ADVICE: "Try OMP_NUM_THREADS={cpus}, unless the program chooses its own number.";
+}
+
+/// One process ran parallel regions on two OpenMP runtimes, each with threads of its own.
+NOTE PROPERTY mixed_runtimes(Experiment e) {
+    CONDITION: e.mixes_runtimes;
+    MESSAGE: "One process uses several OpenMP runtimes, {e.runtimes}. Their threads compete for the CPUs.";
+    ADVICE: "Link all libraries against one, or set OMP_WAIT_POLICY=passive.";
+}
+
+/// Parallel code was compiled without optimisation, which changes the balance between work and overhead.
+NOTE PROPERTY unoptimised_build(Experiment e, string module) {
+    CONDITION: EXISTS s IN e.profile SUCH THAT s.region.module == module AND NOT s.region.is_optimised AND _matters(s, e);
+    MESSAGE: "{module} was built without optimisation, so the ranking may not hold for a real build.";
+    ADVICE: "Build with -O2 -g.";
+}
+
+/// Regions have addresses in place of lines.
+NOTE PROPERTY no_debug_information(Experiment e, string module) {
+    CONDITION: EXISTS s IN e.profile SUCH THAT s.region.module == module AND NOT defined(s.region.file) AND _matters(s, e);
+    MESSAGE: "{module} has no debug information, so its regions have no lines.";
+    ADVICE: "Build it with -g, or install its debug symbols.";
+}
+
+/// The run is so short that start-up and chance make up much of it.
+NOTE PROPERTY short_run(Experiment e) {
+    CONDITION: _used_openmp(e) AND e.wall_time < short_run_limit;
+    MESSAGE: "The run took only {e.wall_time}, so start-up and chance weigh heavily.";
+    ADVICE: "Record a larger input.";
+}
+
+/// The run has target regions, whose work on a device is not measured.
+NOTE PROPERTY unmeasured_offloading(Experiment e) {
+    CONDITION: e.offloads;
+    MESSAGE: "The program has target regions. Time on a device is not measured, and appears as work of the host thread that waits for it.";
+}
+
+/// The recorder's own cost is a notable part of the run. It is in no finding's gain, but it lengthens the wall time.
+NOTE PROPERTY probe_overhead(Experiment e) {
+    CONDITION: _probe_share(e) > 0.05 AND _probe_share(e) * e.wall_time > 5 ms;
+    MESSAGE: "Recording took about {_probe_share(e):percent} of the run, because constructs are very frequent. Gains "
+             "leave that out, but are less exact.";
+}
+
+TEST "a run that deserves every note" {
+    wall_time = 20 ms;
+    mixes_runtimes = TRUE;
+    offloads = TRUE;
+    runtimes = "libgomp.so.1", "libomp.so.5";
+    system { nr_cpus = 8; }
+    region slow { module = "solver"; file = "solver.c"; is_optimised = FALSE; duration = 20 ms; probe = 12 ms; }
+    region blind { module = "libblas.so"; duration = 10 ms; }
+    EXPECT small_team WITH contains(advice, "OMP_NUM_THREADS=8");
+    EXPECT mixed_runtimes WITH contains(message, "libomp.so.5");
+    EXPECT unoptimised_build WITH starts_with(message, "solver was");
+    EXPECT no_debug_information WITH starts_with(message, "libblas.so has");
+    EXPECT short_run;
+    EXPECT unmeasured_offloading;
+    EXPECT probe_overhead WITH contains(message, "30%");
+}
+
+TEST "a run that deserves none" {
+    mixes_runtimes = FALSE;
+    offloads = FALSE;
+    system { nr_cpus = 64; cpu_quota = 2; }
+    region loop { module = "solver"; file = "solver.c"; is_optimised = TRUE; duration = 2 s; probe = 1 ms; }
+    EXPECT NO small_team;
+    EXPECT NO mixed_runtimes;
+    EXPECT NO unoptimised_build;
+    EXPECT NO no_debug_information;
+    EXPECT NO short_run;
+    EXPECT NO unmeasured_offloading;
+    EXPECT NO probe_overhead;
+}

@@ -1,0 +1,11 @@
+// The OpenMP catalogue. Its top-level properties are disjoint: accounting.asl deals each lost second to one of them.
+
+IMPORT "launch.asl";
+IMPORT "grain.asl";
+IMPORT "serial.asl";
+IMPORT "locks.asl";
+IMPORT "imbalance.asl";
+IMPORT "tasks.asl";
+IMPORT "memory.asl";
+IMPORT "notes.asl";
+IMPORT "metrics.asl";

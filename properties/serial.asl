@@ -1,0 +1,170 @@
+// Work that fewer threads do than the run has.
+
+IMPORT "accounting.asl";
+
+LET
+bool _has_serial_regions(Experiment e) = EXISTS s IN e.profile SUCH THAT s.region.kind == "serial";
+
+/// A written profile may book the idle threads on any region.
+time _serial_loss(Region r, Experiment e) =
+    IF r.kind == "serial" THEN MAX(0, _sums(r, e).idle - coalesce(_sums(r, e).no_cpu_wait, 0))
+    ELSE IF _has_serial_regions(e) OR defined(_sums(r, e).induced_idle) THEN 0
+    ELSE coalesce(_sums(r, e).idle, 0);
+
+/// The part of a serial loss in which the one thread was asleep.
+time _blocked_loss(Region r, Experiment e) =
+    coalesce(_serial_loss(r, e) * MIN(1, _sums(r, e).blocked / _sums(r, e).work), 0);
+
+time _serial_work(Experiment e) = SUM(s.sums.work WHERE s IN e.profile AND s.region.kind == "serial");
+time _serial_sleep(Experiment e) = SUM(coalesce(s.sums.blocked, 0) WHERE s IN e.profile AND s.region.kind == "serial");
+IN
+
+/// One thread runs the code outside the parallel regions while the others are idle. The gain is what spreading that
+/// code over all threads would win.
+PROPERTY serial_execution(Experiment e, Region rank_basis) {
+    LET
+    share lost = MIN(1, SUM(loss_share(_serial_loss(s.region, e), s.region, e, rank_basis) WHERE s IN e.profile));
+    IN
+    CONDITION: IF EXISTS s IN e.profile SUCH THAT s.sums.idle > 0 THEN lost > 0 ELSE FALSE;
+    CONFIDENCE: _run_confidence(e) * (1 - 0.5 * coalesce(_serial_sleep(e) / _serial_work(e), 0));
+    SEVERITY: lost;
+    MESSAGE: IF coalesce(_serial_work(e) > 0, FALSE)
+             THEN "For {_serial_work(e):time} one thread runs outside any parallel region, and the rest are idle."
+             ELSE "Threads are idle while one runs outside any parallel region.";
+    ADVICE: "Parallelise the longest of this code, or overlap it with parallel work by making it a task.";
+}
+
+/// The serial code between two parallel regions. It is placed at the region that follows it, or at the last one.
+PROPERTY serial_stretch(SmRegion r, Experiment e, Region rank_basis) REFINES serial_execution {
+    CONDITION: r.kind == "serial" AND _serial_loss(r, e) > 0;
+    CONFIDENCE: measurement_confidence(r, e) * (1 - 0.5 * _blocked_loss(r, e) / _serial_loss(r, e));
+    SEVERITY: loss_share(_serial_loss(r, e), r, e, rank_basis);
+    MESSAGE: "The {r.name} runs {_times(_executions(r, e))} and takes {_sums(r, e).work:time}.";
+}
+
+/// The serial thread is not computing but asleep: in I/O, a sleep, or waiting for a process or for threads that are not
+/// OpenMP's. More threads would not shorten that.
+PROPERTY blocked_in_serial_code(SmRegion r, Experiment e, Region rank_basis) REFINES serial_stretch {
+    CONDITION: _blocked_loss(r, e) > 0.2 * _serial_loss(r, e) AND _sums(r, e).blocked > 5 ms;
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(_blocked_loss(r, e), r, e, rank_basis);
+    MESSAGE: "For {_sums(r, e).blocked:time} of that the thread is asleep: in I/O, or waiting for a process or for "
+             "threads that are not OpenMP's.";
+    ADVICE: "Find what it waits for (strace -T shows that), and shorten the wait or overlap it with computing. "
+            "Parallelising this code will not help.";
+}
+
+/// One thread runs a single construct while the others wait at the next barrier.
+PROPERTY work_in_single(SmRegion r, Experiment e, Region rank_basis) {
+    LET
+    bool is_unclear = coalesce(r.has_uncertain_end, FALSE);
+    IN
+    CONDITION: r.kind == "single" AND _solo_wait(r, e) > 0;
+    CONFIDENCE: measurement_confidence(r, e) * (IF is_unclear THEN 0.4 ELSE 1);
+    SEVERITY: loss_share(_solo_wait(r, e), r, e, rank_basis);
+    MESSAGE: IF is_unclear
+             THEN "Threads wait {_solo_wait(r, e):time} for the one that ran this single nowait. Either the single is "
+                  "long, or the code after it is uneven; libgomp does not show where it ends."
+             ELSE "The other threads wait {_solo_wait(r, e):time} while one runs this block.";
+    ADVICE: IF is_unclear THEN "Remove nowait and record again to tell which, or build with clang."
+            ELSE "Share the block's work with a loop or tasks. If the others do not need its result yet, add nowait "
+                 "and give the next loop schedule(dynamic).";
+}
+
+/// The master thread runs a master or masked block, and the others wait for it at the next barrier. libgomp does not
+/// show these blocks; there the loss appears as load_imbalance with thread 0 as the straggler.
+PROPERTY work_in_master(SmRegion r, Experiment e, Region rank_basis) {
+    CONDITION: r.kind == "master" AND _solo_wait(r, e) > 0;
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(_solo_wait(r, e), r, e, rank_basis);
+    MESSAGE: "This block makes its thread late, so the others wait {_solo_wait(r, e):time} at the next barrier.";
+    ADVICE: "Share the block's work, or give the next loop schedule(dynamic) so that the others take over the master's part.";
+}
+
+/// A sections construct has fewer sections than its team has threads.
+PROPERTY too_few_sections(SmRegion r, Experiment e, Region rank_basis) {
+    CONDITION: _has_too_few_sections(r, e) AND NOT _is_too_fine(r, e) AND _own_wait(r, e) > 0;
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(_own_wait(r, e), r, e, rank_basis);
+    MESSAGE: "{_team(r, e):count} threads have {_iterations(r, e):count} section"
+             + (IF _iterations(r, e) < 1.5 THEN "" ELSE "s") + " to share, and wait {_own_wait(r, e):time}.";
+    ADVICE: "Split the work into at least {_team(r, e):count} sections of equal length, or use a loop or tasks within them.";
+}
+
+/// A region runs with a smaller team than the run usually has, so the other threads are idle meanwhile.
+PROPERTY changing_team_size(SmRegion r, Experiment e, Region rank_basis) {
+    LET
+    int least = summary(r, e).min_team_size;
+    string size = IF least == summary(r, e).max_team_size THEN "{least}" ELSE "as few as {least}";
+    IN
+    CONDITION: coalesce(_sums(r, e).induced_idle, 0) > 0;
+    CONFIDENCE: 0.9 * measurement_confidence(r, e);
+    SEVERITY: loss_share(_sums(r, e).induced_idle * width(r, e) / e.nr_threads, r, e, rank_basis);
+    MESSAGE: "This runs on {size} of the run's {e.nr_threads} threads, and the rest are idle meanwhile.";
+    ADVICE: "Check the region's num_threads and if clauses, calls of omp_set_num_threads, and OMP_DYNAMIC.";
+}
+
+TEST "serial code idles all threads but one" {
+    nr_threads = 4;
+    region setup { kind = "serial"; nr_executions = 1; work = 0.4 s; idle = 1.2 s; blocked = 0; }
+    region loop { kind = "parallel for"; work = 2.4 s; idle = 0; }
+    EXPECT serial_execution WITH near(gain, 0.3 s);
+    EXPECT serial_stretch AT setup WITH near(gain, 0.3 s);
+    EXPECT NO serial_stretch AT loop;
+    EXPECT NO blocked_in_serial_code;
+}
+
+TEST "sleeping is told from computing" {
+    region reading { kind = "serial"; nr_executions = 1; work = 0.8 s; idle = 0.8 s; blocked = 0.6 s; }
+    EXPECT blocked_in_serial_code AT reading WITH near(gain, 0.3 s);
+    EXPECT serial_execution WITH confidence < 0.7;
+}
+
+TEST "one thread loses nothing to serial code" {
+    nr_threads = 1;
+    region all { kind = "serial"; work = 1 s; idle = 0; }
+    EXPECT NO serial_execution;
+}
+
+TEST "a written profile may book idle threads on the program" {
+    region whole { kind = "program"; idle = 0.5 s; }
+    EXPECT serial_execution WITH near(severity, 0.25);
+}
+
+TEST "single and master take the waiting that they cause" {
+    region once { kind = "single"; max_team_size = 2; work = 0.4 s; held = 0.4 s; induced_wait = 0.4 s;
+                  region_wait = 0.4 s; passed_on_wait = 0.4 s; }
+    region log { kind = "master"; max_team_size = 2; work = 0.2 s; held = 0.2 s; induced_wait = 0.2 s; }
+    EXPECT work_in_single AT once WITH near(gain, 0.2 s) AND confidence > 0.9;
+    EXPECT work_in_master AT log WITH near(gain, 0.1 s);
+    ASSERT imbalance(once, e) == 0;
+}
+
+TEST "a single whose end is unknown names both readings" {
+    region once { kind = "single"; has_uncertain_end = TRUE; induced_wait = 0.4 s; }
+    EXPECT work_in_single WITH confidence < 0.5 AND contains(message, "Either");
+}
+
+TEST "nobody waits for these" {
+    region once { kind = "single"; work = 0.4 s; induced_wait = 0; }
+    region log { kind = "master"; work = 0.4 s; induced_wait = 0; }
+    EXPECT NO work_in_single;
+    EXPECT NO work_in_master;
+}
+
+TEST "two sections for four threads" {
+    nr_threads = 4;
+    region few { kind = "sections"; nr_executions = 10; nr_iterations = 20; region_wait = 1 s; }
+    region enough { kind = "sections"; nr_executions = 10; nr_iterations = 40; region_wait = 1 s; }
+    EXPECT too_few_sections AT few WITH near(severity, 0.25);
+    EXPECT NO too_few_sections AT enough;
+    ASSERT imbalance(few, e) == 0 AND imbalance(enough, e) == 1 s;
+}
+
+TEST "a team of one in a run of four" {
+    nr_threads = 4;
+    region narrow { width = 1; min_team_size = 1; max_team_size = 1; work = 0.4 s; induced_idle = 1.2 s; }
+    region full { width = 4; work = 2.4 s; induced_idle = 0; }
+    EXPECT changing_team_size AT narrow WITH near(gain, 0.3 s);
+    EXPECT NO changing_team_size AT full;
+}

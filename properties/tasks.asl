@@ -1,0 +1,70 @@
+// Threads that find no task to run. Tasks that are too small are in grain.asl.
+
+IMPORT "imbalance.asl";
+IMPORT "serial.asl";
+
+LET
+/// The tasks that ran up to r's barrier or, if it has none, up to that of the region around it.
+int _tasks_nearby(Region r, Experiment e) =
+    coalesce(summary(r, e).nr_tasks, 0)
+    + coalesce(SUM(summary(p.path.parent.region, e).nr_tasks WHERE p IN summary(r, e).path_sums AND NOT _runs_tasks(r, e)), 0);
+IN
+
+/// A thread waits at a taskwait or at the end of a taskgroup, and has no task to run meanwhile.
+PROPERTY wait_at_taskwait(SmRegion r, Experiment e, Region rank_basis) {
+    LET
+    time lost = _sums(r, e).region_wait + coalesce(_sums(r, e).region_ctrl, 0);
+    IN
+    CONDITION: _is_task_wait(r) AND lost > 0;
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(lost, r, e, rank_basis);
+    MESSAGE: "Threads spend {lost:time} here with no task to run, {lost / _executions(r, e):time} each time.";
+    ADVICE: IF lost / _executions(r, e) < 5 us THEN "The waits are short and many: create larger tasks, so that there are fewer of them."
+            ELSE "Split the longest task, or replace the wait by depend clauses, so that later tasks can start meanwhile.";
+}
+
+/// There are so few tasks between two barriers that threads run out of them.
+PROPERTY too_few_tasks(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
+    LET
+    float each = summary(r, e).nr_tasks / _executions(r, e);
+    IN
+    CONDITION: _runs_tasks(r, e) AND r.kind != "taskloop" AND each < 4 * _team(r, e);
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
+    MESSAGE: "{_team(r, e):count} threads have only {each} tasks to share.";
+    ADVICE: "Cut the work into at least {8 * _team(r, e):count} tasks.";
+}
+
+/// One thread creates the tasks, and does so much between them that the others run dry.
+PROPERTY single_producer(SmRegion r, Experiment e, Region rank_basis) REFINES work_in_single, work_in_master {
+    CONDITION: _tasks_nearby(r, e) > 0;
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(_solo_wait(r, e), r, e, rank_basis);
+    MESSAGE: "This thread creates the tasks, and works {_sums(r, e).held / _tasks_nearby(r, e):time} for each.";
+    ADVICE: "Move the preparation into the tasks, or let several threads create them.";
+}
+
+TEST "a parent waits for its one long child" {
+    region wait { kind = "taskwait"; nr_executions = 10; region_wait = 0.6 s; }
+    EXPECT wait_at_taskwait AT wait WITH near(gain, 0.3 s);
+    EXPECT NO load_imbalance;
+}
+
+TEST "a taskwait that is busy with tasks loses nothing" {
+    region wait { kind = "taskwait"; nr_executions = 10; nr_tasks = 500; region_wait = 0; }
+    EXPECT NO wait_at_taskwait;
+}
+
+TEST "three tasks for two threads" {
+    region few { kind = "single"; nr_executions = 1; nr_tasks = 3; region_wait = 0.5 s; induced_wait = 0; }
+    region many { kind = "single"; nr_executions = 1; nr_tasks = 300; region_wait = 0.5 s; induced_wait = 0; }
+    EXPECT too_few_tasks AT few;
+    EXPECT NO too_few_tasks AT many;
+}
+
+TEST "a slow producer" {
+    region producer { kind = "single"; nr_tasks = 100; max_team_size = 2; held = 1 s; induced_wait = 0.8 s; }
+    region plain { kind = "single"; nr_tasks = 0; max_team_size = 2; held = 0.1 s; induced_wait = 0.1 s; }
+    EXPECT single_producer AT producer WITH contains(message, "10 ms for each");
+    EXPECT NO single_producer AT plain;
+}
