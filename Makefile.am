@@ -43,14 +43,14 @@ pkginclude_HEADERS = include/aslcheck/aslcheck.h
 pkgconfig_DATA = aslcheck.pc
 
 librecord_la_SOURCES = \
-    collector/tables.h collector/record/construct_names.c collector/record/constructs.c \
-    collector/record/constructs.h collector/record/debug_info.c collector/record/debug_info.h \
-    collector/record/directives.c collector/record/directives.h collector/record/directives_c.c \
-    collector/record/directives_fortran.c collector/record/experiment.c collector/record/experiment.h \
-    collector/record/function_names.c collector/record/function_names.h collector/record/gaps.c \
-    collector/record/gaps.h collector/record/launch.c collector/record/launch.h collector/record/ledger.c \
-    collector/record/ledger.h collector/record/machine.c collector/record/machine.h collector/record/placement.c \
-    collector/record/placement.h collector/record/record.c collector/record/record.h \
+    collector/tables.h collector/record/branches.c collector/record/branches.h collector/record/construct_names.c \
+    collector/record/constructs.c collector/record/constructs.h collector/record/debug_info.c \
+    collector/record/debug_info.h collector/record/directives.c collector/record/directives.h \
+    collector/record/directives_c.c collector/record/directives_fortran.c collector/record/experiment.c \
+    collector/record/experiment.h collector/record/function_names.c collector/record/function_names.h \
+    collector/record/gaps.c collector/record/gaps.h collector/record/launch.c collector/record/launch.h \
+    collector/record/ledger.c collector/record/ledger.h collector/record/machine.c collector/record/machine.h \
+    collector/record/placement.c collector/record/placement.h collector/record/record.c collector/record/record.h \
     collector/record/shared_tables.c collector/record/shared_tables.h collector/record/symbols.c \
     collector/record/symbols.h collector/record/thinning.c collector/record/timeline.c collector/record/timeline.h
 librecord_la_LIBADD = $(DW_LIBS) $(DEMANGLE_LIBS)

@@ -1,7 +1,7 @@
 /*
  * The tables that the probe fills and the launcher reads: all that the two share. They lie in one sparse memory file,
  * a header and then a segment for each process, so a crash or SIGKILL of the program loses nothing that was written.
- * Times are nanoseconds of CLOCK_MONOTONIC, and references are offsets within the segment.
+ * Times are nanoseconds of clock_now, and references are offsets within the segment.
  */
 #ifndef COLLECTOR_TABLES_H
 #define COLLECTOR_TABLES_H
@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <time.h>
 
-#define TABLES_VARIABLE "ASLCHECK_TABLES"
+#define TABLES_VARIABLE "ASLCHECK_TABLES"         /* the clock's scale, and at once the path of the file */
 #define TABLES_MAGIC UINT64_C(0x61736c6368000001) /* changes with the layout */
 
 enum {
@@ -146,6 +146,8 @@ typedef struct {
     uint32_t countdown; /* to the next chunk that is timed */
     uint64_t nr_timed;  /* chunks, or hand-overs from one task to the next */
     int64_t timed;
+    uint64_t nr_creations, nr_untimed_creations;
+    int64_t creation_ctrl, creation_time; /* of the timed ones; the latter with the tasks that ran at once */
     Sampler sampler;
     Times times[];
 } Row;
@@ -183,11 +185,28 @@ typedef struct {
     _Atomic Site last_region;
 } ProcessRecord;
 
-static inline int64_t clock_now(void)
+/* Nanoseconds for each tick of the processor's counter, times 2^32; 0 where the counter is not fit for use. */
+extern uint64_t clock_scale;
+
+static inline int64_t nanoseconds_of(struct timespec time)
+{
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+static inline int64_t system_clock_now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+    return nanoseconds_of(time);
+}
+
+static inline int64_t clock_now(void)
+{
+#ifdef __x86_64__
+    if (clock_scale)
+        return (int64_t)((unsigned __int128)__builtin_ia32_rdtsc() * clock_scale >> 32);
+#endif
+    return system_clock_now();
 }
 
 static inline void times_add(Times *sum, const Times *part)

@@ -31,9 +31,9 @@ time _team_overhead(Region r, Experiment e) =
     IF _is_task(r) OR _is_task_wait(r) OR member(r.kind, {"critical", "lock", "atomic", "ordered"}) THEN 0
     ELSE MAX(0, _sums(r, e).region_ctrl - coalesce(_sums(r, e).chunk_ctrl, 0) + MAX(0, _induced(r, e) - _solo_wait(r, e)));
 
-/// With less work than overhead, what looks like imbalance is the runtime's jitter.
+/// With little more work than overhead, what looks like imbalance is the runtime's jitter.
 bool _is_too_fine(Region r, Experiment e) =
-    coalesce(_executions(r, e) >= 100 AND _team_overhead(r, e) > _sums(r, e).work + _induced(r, e)
+    coalesce(_executions(r, e) >= 100 AND 3 * _team_overhead(r, e) > _sums(r, e).work + _solo_wait(r, e)
              AND _team_overhead(r, e) > _own_wait(r, e) / 2, FALSE);
 
 float _iterations(Region r, Experiment e) = summary(r, e).nr_iterations / _executions(r, e);
@@ -50,6 +50,15 @@ time imbalance(Region r, Experiment e) =
 time _lock_loss(Region r, Experiment e) =
     _sums(r, e).cross_thread_dep_wait + coalesce(_sums(r, e).cross_thread_dep_ctrl, 0)
     + (IF member(r.kind, {"critical", "lock", "atomic", "ordered"}) THEN _induced(r, e) ELSE 0);
+
+time _task_wait(Region r, Experiment e) = _sums(r, e).region_wait + coalesce(_sums(r, e).region_ctrl, 0);
+
+bool _has_many_tasks(Region r, Experiment e) = _is_task(r) AND coalesce(_executions(r, e) >= 100 AND _sums(r, e).region_ctrl > 0, FALSE);
+time _all_task_ctrl(Experiment e) = SUM(s.sums.region_ctrl WHERE s IN e.profile AND _has_many_tasks(s.region, e));
+
+/// Waits as short as handing a task over are the runtime's cost for tasks that are too small.
+bool _is_brief_task_wait(Region r, Experiment e) =
+    _is_task_wait(r) AND coalesce(_task_wait(r, e) / _executions(r, e) < 5 us, FALSE) AND _all_task_ctrl(e) > 0;
 
 time _cpu_loss(Region r, Experiment e) = _sums(r, e).no_cpu + coalesce(_sums(r, e).no_cpu_wait, 0);
 

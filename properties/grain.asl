@@ -13,8 +13,10 @@ bool _is_start_up(Region r, Experiment e) =
     coalesce(_executions(r, e) < 10
              OR MAX(i.region_ctrl + i.induced_wait WHERE i IN summary(r, e).instance_sums) > _team_overhead(r, e) / 2, FALSE);
 
-/// Creating tasks and handing them over, with the waiting for a thread that was busy creating them.
-time _task_overhead(Region r, Experiment e) = _sums(r, e).region_ctrl + _induced(r, e);
+time _brief_task_waits(Experiment e) = SUM(_task_wait(s.region, e) WHERE s IN e.profile AND _is_brief_task_wait(s.region, e));
+
+/// Creating tasks and handing them over, with their part of the brief taskwaits.
+time _task_cost(Region r, Experiment e) = _sums(r, e).region_ctrl * (1 + _brief_task_waits(e) / _all_task_ctrl(e));
 IN
 
 /// A parallel region, or a loop or barrier within one, runs so often and so briefly that forking, joining and
@@ -55,6 +57,7 @@ PROPERTY team_startup(SmRegion r, Experiment e, Region rank_basis) {
 PROPERTY scheduling_overhead(SmRegion r, Experiment e, Region rank_basis) {
     LET
     time cost = _sums(r, e).chunk_ctrl / summary(r, e).nr_chunks;
+    time work = _sums(r, e).work / summary(r, e).nr_chunks;
     float per_chunk = summary(r, e).nr_iterations / summary(r, e).nr_chunks;
     time iteration = MAX(1 ns, _sums(r, e).work / summary(r, e).nr_iterations);
     /// Large enough to hide the cost, but leaving each thread several chunks.
@@ -64,23 +67,24 @@ PROPERTY scheduling_overhead(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _is_loop(r) AND _sums(r, e).chunk_ctrl > 0;
     CONFIDENCE: 0.85 * measurement_confidence(r, e);
     SEVERITY: loss_share(_sums(r, e).chunk_ctrl, r, e, rank_basis);
-    MESSAGE: "The runtime hands out {summary(r, e).nr_chunks:count} chunks at {cost:time} each, and a chunk holds only "
-             "{_sums(r, e).work / summary(r, e).nr_chunks:time} of work.";
+    MESSAGE: "The runtime hands out {summary(r, e).nr_chunks:count} chunks at {cost:time} each, and a chunk holds "
+             + (IF work < cost / 10 THEN "next to no work." ELSE "only {work:time} of work.");
     ADVICE: IF coalesce(chunk > per_chunk, FALSE)
             THEN "Use schedule(dynamic, {chunk}), or schedule(static) if the iterations are even."
             ELSE "Use schedule(static): the loop is too short for larger chunks.";
 }
 
-/// Tasks are so small that creating them and handing them to threads takes a notable part of the run.
+/// Tasks are so small that creating them and handing them to threads takes a notable part of the run. The loss
+/// includes the waiting for a thread that is busy creating them.
 PROPERTY fine_grained_tasks(SmRegion r, Experiment e, Region rank_basis) {
     LET
-    time cost = _sums(r, e).region_ctrl / _executions(r, e);
+    time cost = _task_cost(r, e) / _executions(r, e);
     time work = MAX(1 ns, _sums(r, e).work / _executions(r, e));
     int batch = _round_up(MAX(2, grain_factor * cost / work));
     IN
-    CONDITION: _is_task(r) AND _task_overhead(r, e) > 0 AND _executions(r, e) >= 100;
-    CONFIDENCE: 0.9 * measurement_confidence(r, e);
-    SEVERITY: loss_share(_task_overhead(r, e), r, e, rank_basis);
+    CONDITION: _has_many_tasks(r, e);
+    CONFIDENCE: (IF coalesce(summary(r, e).is_sampled, FALSE) THEN 0.7 ELSE 0.9) * measurement_confidence(r, e);
+    SEVERITY: loss_share(_task_cost(r, e) + _induced(r, e), r, e, rank_basis);
     MESSAGE: "{_executions(r, e):count} tasks do {work:time} of work each, and cost {cost:time} each to create and hand over.";
     ADVICE: "Give each task about {batch:count} times the work ({batch * work:time}): "
             + (IF r.kind == "taskloop" THEN "multiply the grainsize by that."

@@ -154,6 +154,8 @@ CLASS SmRegionSummary {
     int nr_iterations;
     /// The tasks that ran before this region's barrier released its team, or within this taskwait.
     int nr_tasks;
+    /// True for a task whose creations were so brief that only a sample of them was timed. Counts are still exact.
+    bool is_sampled;
 }
 
 /// The machine, as far as the run could use it.

@@ -5,9 +5,10 @@ IMPORT "accounting.asl";
 LET
 bool _has_serial_regions(Experiment e) = EXISTS s IN e.profile SUCH THAT s.region.kind == "serial";
 
-/// A written profile may book the idle threads on any region.
+/// Code that is shorter than a fork cannot be spread. A written profile may book the idle threads on any region.
 time _serial_loss(Region r, Experiment e) =
-    IF r.kind == "serial" THEN MAX(0, _sums(r, e).idle - coalesce(_sums(r, e).no_cpu_wait, 0))
+    IF r.kind == "serial" AND coalesce(_sums(r, e).work / _executions(r, e) < 1 us, FALSE) THEN 0
+    ELSE IF r.kind == "serial" THEN MAX(0, _sums(r, e).idle - coalesce(_sums(r, e).no_cpu_wait, 0))
     ELSE IF _has_serial_regions(e) OR defined(_sums(r, e).induced_idle) THEN 0
     ELSE coalesce(_sums(r, e).idle, 0);
 

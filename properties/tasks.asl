@@ -1,5 +1,6 @@
 // Threads that find no task to run. Tasks that are too small are in grain.asl.
 
+IMPORT "grain.asl";
 IMPORT "imbalance.asl";
 IMPORT "serial.asl";
 
@@ -13,14 +14,13 @@ IN
 /// A thread waits at a taskwait or at the end of a taskgroup, and has no task to run meanwhile.
 PROPERTY wait_at_taskwait(SmRegion r, Experiment e, Region rank_basis) {
     LET
-    time lost = _sums(r, e).region_wait + coalesce(_sums(r, e).region_ctrl, 0);
+    time lost = _task_wait(r, e);
     IN
-    CONDITION: _is_task_wait(r) AND lost > 0;
+    CONDITION: _is_task_wait(r) AND lost > 0 AND NOT _is_brief_task_wait(r, e);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
     MESSAGE: "Threads spend {lost:time} here with no task to run, {lost / _executions(r, e):time} each time.";
-    ADVICE: IF lost / _executions(r, e) < 5 us THEN "The waits are short and many: create larger tasks, so that there are fewer of them."
-            ELSE "Split the longest task, or replace the wait by depend clauses, so that later tasks can start meanwhile.";
+    ADVICE: "Split the longest task, or replace the wait by depend clauses, so that later tasks can start meanwhile.";
 }
 
 /// There are so few tasks between two barriers that threads run out of them.
@@ -53,6 +53,13 @@ TEST "a parent waits for its one long child" {
 TEST "a taskwait that is busy with tasks loses nothing" {
     region wait { kind = "taskwait"; nr_executions = 10; nr_tasks = 500; region_wait = 0; }
     EXPECT NO wait_at_taskwait;
+}
+
+TEST "a million brief taskwaits belong to the tiny tasks" {
+    region wait { kind = "taskwait"; nr_executions = 1000000; region_wait = 0.6 s; }
+    region job { kind = "task"; nr_executions = 2000000; work = 0.1 s; region_ctrl = 1 s; }
+    EXPECT NO wait_at_taskwait;
+    EXPECT fine_grained_tasks AT job WITH near(gain, 0.8 s);
 }
 
 TEST "three tasks for two threads" {

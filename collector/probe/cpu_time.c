@@ -18,8 +18,7 @@ CpuReading cpu_read(void)
     const bool is_known = getrusage(RUSAGE_THREAD, &usage) == 0 && clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) == 0;
     const int64_t now = clock_now();
     errno = saved;
-    return (CpuReading){now, is_known ? used.tv_sec * INT64_C(1000000000) + used.tv_nsec : now, usage.ru_nvcsw,
-                        usage.ru_nivcsw};
+    return (CpuReading){now, is_known ? nanoseconds_of(used) : now, usage.ru_nvcsw, usage.ru_nivcsw};
 }
 
 static void renew(Thread *thread)

@@ -27,6 +27,18 @@ void frame_add_probe(Thread *thread, int64_t cost)
     }
 }
 
+void frame_bound_estimates(Thread *thread, int64_t now)
+{
+    Frame *top = thread->top;
+    if (!top->estimated_row)
+        return;
+    const int64_t excess = top->nested + top->no_cpu - (now - top->start);
+    const int64_t returned = take(&top->estimated_row->times[0].of[METRIC_CTRL], least(excess, top->estimated));
+    top->estimated_row->times[0].of[METRIC_DURATION] -= returned;
+    top->nested -= returned;
+    top->estimated = 0;
+}
+
 int64_t frame_check_cpu(Thread *thread, int64_t now)
 {
     Frame *top = thread->top;
@@ -184,6 +196,7 @@ static void tell_parent(Thread *thread, const Frame *frame, int64_t elapsed, int
 static int64_t leave_top(Thread *thread, int64_t now)
 {
     now = frame_check_cpu(thread, now);
+    frame_bound_estimates(thread, now);
     const Frame *frame = thread->top--;
     if (frame->kind == FRAME_BARRIER) {
         thread->top->nested += frame->nested;

@@ -18,7 +18,7 @@ __attribute__((noinline)) static void run_task(void *data, size_t number)
     const Body body = atomic_load_explicit(&bodies[number], memory_order_relaxed);
     const RowKind kind = atomic_load_explicit(&is_taskloop[number], memory_order_relaxed) ? ROW_TASKLOOP : ROW_TASK;
     Thread *thread = thread_in_team(FRONT_GOMP);
-    Frame *frame = thread ? task_begin(thread, kind, site_of_entry(thread, body)) : NULL;
+    Frame *frame = thread && !task_skips(thread) ? task_begin(thread, kind, site_of_entry(thread, body)) : NULL;
     body(data);
     if (frame)
         frame_leave(thread, frame, clock_now());
@@ -64,10 +64,10 @@ EXPORTED void GOMP_task(Body body, void *data, Copier copy, long size, long alig
     const Body wrapped = thread ? stand_in_for(thread, body, ROW_TASK) : body;
     if (thread && flags & TASK_DETACH)
         task_note_detached(thread);
-    Frame *frame = thread ? task_creation_begin(thread, ROW_TASK, site_of_entry(thread, body), 0) : NULL;
+    const bool is_timed = thread && !task_creation_skips(thread, body);
+    Frame *frame = is_timed ? task_creation_begin(thread, ROW_TASK, site_of_entry(thread, body), 0) : NULL;
     real(wrapped, data, copy, size, alignment, is_deferrable, flags, dependences, priority, detach);
-    if (frame)
-        frame_leave(thread, frame, clock_now());
+    task_creation_end(thread, frame, body);
 }
 
 /* Unless it has nogroup, the call also waits for its tasks. */

@@ -114,7 +114,7 @@ EXPORTED void *__kmpc_omp_task_alloc(void *place, int32_t id, int32_t flags, siz
         if (flags & DETACHABLE)
             task_note_detached(thread);
         thread->task_entry = entry;
-        thread->creation_start = clock_now();
+        thread->creation_start = task_creation_skips(thread, entry) ? 0 : clock_now();
     }
     return real(place, id, flags, size, shared_size, entry);
 }
@@ -129,18 +129,13 @@ static Frame *begin_creation(Thread *thread)
     return task_creation_begin(thread, ROW_TASK, site_of_entry(thread, thread->task_entry), start);
 }
 
-static void end_frame(Thread *thread, Frame *frame)
-{
-    if (frame)
-        frame_leave(thread, frame, clock_now());
-}
-
 EXPORTED int32_t __kmpc_omp_task(void *place, int32_t id, void *task)
 {
     Thread *thread = thread_in_team(FRONT_OMPT);
+    const void *entry = thread ? thread->task_entry : NULL;
     Frame *frame = begin_creation(thread);
     const int32_t result = REAL(__kmpc_omp_task, CALLER)(place, id, task);
-    end_frame(thread, frame);
+    task_creation_end(thread, frame, entry);
     return result;
 }
 
@@ -148,10 +143,11 @@ EXPORTED int32_t __kmpc_omp_task_with_deps(void *place, int32_t id, void *task, 
                                            int32_t nr_unaliased, void *unaliased)
 {
     Thread *thread = thread_in_team(FRONT_OMPT);
+    const void *entry = thread ? thread->task_entry : NULL;
     Frame *frame = begin_creation(thread);
     const int32_t result =
         REAL(__kmpc_omp_task_with_deps, CALLER)(place, id, task, count, dependences, nr_unaliased, unaliased);
-    end_frame(thread, frame);
+    task_creation_end(thread, frame, entry);
     return result;
 }
 
@@ -161,11 +157,14 @@ EXPORTED void __kmpc_omp_wait_deps(void *place, int32_t id, int32_t count, void 
 {
     Thread *thread = thread_in_team(FRONT_OMPT);
     const void *entry = thread ? thread->task_entry : NULL;
+    if (thread)
+        thread->untimed_creation = NULL;
     Frame *frame = thread ? task_wait_begin(thread, ROW_TASKWAIT, site_of_call(thread, CALLER)) : NULL;
     REAL(__kmpc_omp_wait_deps, CALLER)(place, id, count, dependences, nr_unaliased, unaliased);
-    end_frame(thread, frame);
-    if (thread)
+    if (thread) {
+        frame_leave(thread, frame, clock_now());
         thread->task_entry = entry;
+    }
 }
 
 // NOLINTEND(bugprone-reserved-identifier)

@@ -159,7 +159,7 @@ static void publish(Module *module, ProcessRecord *process)
         if (record) {
             struct stat status = {0};
             stat(path, &status);
-            record->modified = status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec;
+            record->modified = nanoseconds_of(status.st_mtim);
             record->is_runtime = atomic_load(&module->is_runtime);
             record->build_id_size = module->build_id_size;
             if (module->build_id)

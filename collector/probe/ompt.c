@@ -11,6 +11,7 @@ enum { CALLBACK_MASKED = 21 };
 /* A task's word is its site and these marks. Sites leave the top bits free. */
 #define TASK_IS_LOOP (UINT64_C(1) << 63)
 #define TASK_HAS_BEGUN (UINT64_C(1) << 62)
+#define TASK_IS_UNTIED (UINT64_C(1) << 61)
 
 /* A region's word is its team, or one of these. NULL is a region that the GOMP wrappers record. */
 static char unrecorded_team;
@@ -92,6 +93,7 @@ static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
 static void on_taskloop(Thread *thread, ompt_scope_endpoint_t endpoint, const void *caller)
 {
     thread->creation_start = 0;
+    thread->untimed_creation = NULL;
     if (endpoint == ompt_scope_end)
         frame_leave(thread, frame_find(thread, FRAME_CREATION), clock_now());
     else
@@ -137,42 +139,52 @@ static uint64_t word_of_row(const Row *row)
     return row->key.site | (row->key.kind == ROW_TASKLOOP ? TASK_IS_LOOP : 0);
 }
 
+static uint64_t word_of_new_task(Thread *thread, const void *caller)
+{
+    const Frame *top = thread->top;
+    if (thread->untimed_creation)
+        return word_of_row(thread->untimed_creation->row);
+    /* The runtime splits a large taskloop from within its tasks. */
+    if (top->kind == FRAME_CREATION ||
+        (!thread->creation_start && top->kind == FRAME_TASK && top->row->key.kind == ROW_TASKLOOP))
+        return word_of_row(top->row);
+    /* An undeferred task, which starts at once; or the wrappers are not in use. */
+    const Site site = thread->creation_start ? site_of_entry(thread, thread->task_entry) : site_of(thread, caller);
+    frame_leave(thread, task_creation_begin(thread, ROW_TASK, site, thread->creation_start), clock_now());
+    thread->creation_start = 0;
+    return site;
+}
+
 static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task, int flags,
                            int has_dependences, const void *caller)
 {
     TELL_GUEST(task_create, task_create, parent, frame, task, flags, has_dependences, caller);
     Thread *thread = thread_in_team(FRONT_OMPT);
-    if (!thread || !(flags & ompt_task_explicit)) {
-        set_task_word(task, 0);
-        return;
-    }
-    const Frame *top = thread->top;
-    /* The runtime splits a large taskloop from within its tasks. */
-    if (top->kind == FRAME_CREATION ||
-        (!thread->creation_start && top->kind == FRAME_TASK && top->row->key.kind == ROW_TASKLOOP)) {
-        set_task_word(task, word_of_row(top->row));
-        return;
-    }
-    /* An undeferred task, which starts at once; or the wrappers are not in use. */
-    const Site site = thread->creation_start ? site_of_entry(thread, thread->task_entry) : site_of(thread, caller);
-    frame_leave(thread, task_creation_begin(thread, ROW_TASK, site, thread->creation_start), clock_now());
-    thread->creation_start = 0;
-    set_task_word(task, site);
+    const uint64_t untied = flags & ompt_task_untied ? TASK_IS_UNTIED : 0;
+    set_task_word(task, thread && flags & ompt_task_explicit ? word_of_new_task(thread, caller) | untied : 0);
 }
 
 static void resume_task(Thread *thread, const ompt_data_t *prior, ompt_data_t *next)
 {
     const uint64_t word = task_word(next);
-    if (!word)
+    if (!word || (!(word & TASK_IS_UNTIED) && task_skips(thread)))
         return;
-    Frame *frame =
-        task_begin(thread, word & TASK_IS_LOOP ? ROW_TASKLOOP : ROW_TASK, word & ~(TASK_IS_LOOP | TASK_HAS_BEGUN));
+    thread->untimed_creation = NULL;
+    Frame *frame = task_begin(thread, word & TASK_IS_LOOP ? ROW_TASKLOOP : ROW_TASK,
+                              word & ~(TASK_IS_LOOP | TASK_HAS_BEGUN | TASK_IS_UNTIED));
     if (frame) {
         frame->task = next;
         frame->resumes = prior;
+        frame->is_untied = word & TASK_IS_UNTIED;
         frame->is_later_part = word & TASK_HAS_BEGUN;
     }
     set_task_word(next, word | TASK_HAS_BEGUN);
+}
+
+/* A task that was only counted has no frame. */
+static bool is_untimed(const ompt_data_t *task)
+{
+    return task_word(task) && !(task_word(task) & TASK_HAS_BEGUN);
 }
 
 /* An untied task runs in parts, and the thread that ran its last part is not always told that it has ended. */
@@ -183,7 +195,7 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt
     if (!thread || !next)
         return;
     const bool switches = status == ompt_task_switch || status == ompt_task_yield;
-    while (switches && thread->top->kind == FRAME_TASK && thread->top->task != prior)
+    while (switches && thread->top->is_untied && thread->top->task != prior && !is_untimed(prior))
         frame_leave(thread, thread->top, clock_now());
     Frame *running = frame_find(thread, FRAME_TASK);
     if (running && running->task == prior && (!switches || running->resumes == next))

@@ -22,6 +22,7 @@ enum {
     MOST_FRAMES = 4096,
     MOST_CAUSES = 6,
     MOST_HELD_LOCKS = 16,
+    MOST_BRIEF_TASKS = 4,
 };
 
 typedef enum { FRONT_GOMP, FRONT_OMPT, FRONT_ANY } FrontEnd;
@@ -94,11 +95,22 @@ typedef struct {
     int64_t entry_wait, entry_ctrl;
     int64_t idle_since; /* of a wait: when its last task ended */
     Row *last_task;
-    uint64_t nr_calls;  /* for chunks */
-    bool is_executor;   /* of a single or a master */
+    Row *estimated_row; /* the last task whose creation here was only counted, and all such estimates */
+    int64_t estimated;
+    uint64_t nr_calls; /* for chunks */
+    bool is_executor;  /* of a single or a master */
+    bool is_untied;
     bool is_later_part; /* of an untied task */
     const void *task, *resumes;
 } Frame;
+
+/* A task construct whose creations are so brief that timing each would change how the runtime schedules them. */
+typedef struct {
+    const void *entry;
+    Row *row;
+    uint32_t countdown;
+    int64_t ctrl, work; /* the means of the timed ones */
+} BriefTask;
 
 /* A thread's part in a team. */
 typedef struct {
@@ -110,6 +122,7 @@ typedef struct {
     uint64_t last_construct; /* its path, if it began in this stretch */
     BarrierRole role;        /* of the barrier that it is in, as is the site */
     Site barrier_site;
+    BriefTask brief_tasks[MOST_BRIEF_TASKS]; /* of this stretch */
 } Member;
 
 typedef struct {
@@ -155,6 +168,7 @@ typedef struct Thread {
     /* From a wrapper to the OMPT event that follows within it. */
     const void *caller, *outlined, *task_entry;
     int64_t creation_start;
+    const BriefTask *untimed_creation; /* under way */
     bool is_in_lock_routine, is_in_gomp_fork;
 
     struct Thread *next_free;
@@ -181,9 +195,23 @@ static inline int64_t take(int64_t *pool, int64_t wanted)
     return taken;
 }
 
+/* For timing a few instructions, which the processor would otherwise move past the reading. */
+static inline int64_t clock_in_order(void)
+{
+#ifdef __x86_64__
+    __builtin_ia32_lfence();
+#endif
+    const int64_t now = clock_now();
+#ifdef __x86_64__
+    __builtin_ia32_lfence();
+#endif
+    return now;
+}
+
 /* process.c */
-extern int64_t clock_cost;           /* of one reading; every measured interval contains one */
-extern int64_t bookkeeping_cost;     /* of entering and leaving a frame, besides that */
+extern int64_t clock_cost;       /* of one reading; every measured interval contains one */
+extern int64_t bookkeeping_cost; /* of entering and leaving a frame, besides that */
+extern int64_t ordered_clock_cost;
 ProcessRecord *process_attach(void); /* NULL if this process cannot be recorded */
 CpuReading process_first_reading(void);
 void process_flag(ProcessRecord *process, ProcessFlag flag);
@@ -205,6 +233,13 @@ static inline Thread *thread_in_team(FrontEnd front_end)
     Thread *thread = this_thread;
     return thread && thread->member && (front_end == FRONT_ANY || thread->member->team->front_end == front_end) ? thread
                                                                                                                 : NULL;
+}
+
+/* From 0 to below 1. */
+static inline double thread_random(Thread *thread)
+{
+    thread->random = thread->random * 6364136223846793005U + 1442695040888963407U;
+    return (double)(thread->random >> 11) * 0x1p-53;
 }
 
 /* cpu_time.c */
@@ -233,6 +268,8 @@ void frame_leave(Thread *thread, Frame *frame, int64_t now);
 Frame *frame_find(Thread *thread, FrameKind kind); /* the innermost of the present member, or NULL */
 /* Charges the time without a CPU so far to the top frame. Gives the time after that. */
 int64_t frame_check_cpu(Thread *thread, int64_t now);
+/* Takes back estimates that exceed the time that the top frame really had. */
+void frame_bound_estimates(Thread *thread, int64_t now);
 void frame_add_probe(Thread *thread, int64_t cost);
 void report_cause(Thread *thread, const Row *row, int64_t amount);
 
@@ -263,6 +300,11 @@ void chunk_end(ChunkCall call, bool got_chunk);
 
 /* tasks.c */
 Frame *task_creation_begin(Thread *thread, RowKind kind, Site site, int64_t start);
+/* True if this creation is only counted, in place of task_creation_begin. */
+bool task_creation_skips(Thread *thread, const void *entry);
+void task_creation_end(Thread *thread, Frame *frame, const void *entry); /* after either */
+/* True if this task runs within a creation that is only counted, in place of task_begin. */
+bool task_skips(Thread *thread);
 void task_note_detached(Thread *thread);
 Frame *task_begin(Thread *thread, RowKind kind, Site site);
 Frame *task_wait_begin(Thread *thread, RowKind kind, Site site);

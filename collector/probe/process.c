@@ -17,7 +17,8 @@
 
 enum { SMALLEST_MAPPING = 1 << 20, LARGEST_BOOKKEEPING_COST = 25 };
 
-int64_t clock_cost, bookkeeping_cost;
+uint64_t clock_scale;
+int64_t clock_cost, ordered_clock_cost, bookkeeping_cost;
 
 static char tables_path[64];
 static CpuReading first_reading;
@@ -119,17 +120,25 @@ static ProcessRecord *claim_segment(void)
     return process;
 }
 
-static void measure_clock(void)
+static inline int64_t cost_of_reading(int64_t (*read)(void))
 {
     enum { BATCHES = 8, READINGS = 32 };
-    clock_cost = INT64_MAX;
+    int64_t cost = INT64_MAX;
     for (int batch = 0; batch < BATCHES; batch++) {
-        const int64_t start = clock_now();
-        for (int i = 1; i < READINGS; i++)
-            clock_now();
-        clock_cost = least(clock_cost, (clock_now() - start) / READINGS);
+        const int64_t start = read();
+        volatile int64_t last = start;
+        for (int i = 0; i < READINGS; i++)
+            last = read();
+        cost = least(cost, (last - start) / READINGS);
     }
-    bookkeeping_cost = least(clock_cost, LARGEST_BOOKKEEPING_COST);
+    return cost;
+}
+
+static void measure_clock(void)
+{
+    clock_cost = cost_of_reading(clock_now);
+    ordered_clock_cost = cost_of_reading(clock_in_order);
+    bookkeeping_cost = least(2 * clock_cost, LARGEST_BOOKKEEPING_COST);
 }
 
 /* The child is a process of its own. Wrappers that were under way at the fork go on writing, to blank memory. */
@@ -154,7 +163,9 @@ __attribute__((constructor)) static void start(void)
     if (first_reading.at)
         return;
     const int saved = errno;
-    const char *path = getenv(TABLES_VARIABLE);
+    char *path = getenv(TABLES_VARIABLE);
+    if (path)
+        clock_scale = strtoull(path, &path, 10);
     if (path && strlen(path) < sizeof tables_path)
         memcpy(tables_path, path, strlen(path) + 1);
     pthread_atfork(NULL, NULL, after_fork_in_child);

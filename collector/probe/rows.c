@@ -155,10 +155,8 @@ void row_keep_instance(Thread *thread, Row *row, const Instance *instance)
     if (!instance)
         return;
     /* Reservoir sampling: the nth ordinary instance replaces a kept one with probability capacity / n. */
-    thread->random = thread->random * 6364136223846793005U + 1442695040888963407U;
     const uint64_t seen = ++sampler->nr_ordinary, capacity = sampler->capacity[KEPT_BY_CHANCE];
-    const uint64_t at =
-        seen <= capacity ? seen - 1 : (uint64_t)((double)(thread->random >> 11) * 0x1p-53 * (double)seen);
+    const uint64_t at = seen <= capacity ? seen - 1 : (uint64_t)(thread_random(thread) * (double)seen);
     if (at < capacity) {
         kept[at] = *instance;
         sampler->count[KEPT_BY_CHANCE] = (uint16_t)(seen < capacity ? seen : capacity);

@@ -21,7 +21,7 @@ void serial_end(Thread *thread, Site next_region, int64_t now)
     Row *row = row_find(thread, &key);
     int64_t rest = most(0, now - start);
     Instance instance = {.start = start, .times.of[METRIC_DURATION] = rest};
-    instance.times.of[METRIC_PROBE] = take(&rest, thread->serial_probe + off.cost + clock_cost);
+    instance.times.of[METRIC_PROBE] = take(&rest, thread->serial_probe + off.cost + clock_cost + bookkeeping_cost);
     /* Another thread's time off the CPU says nothing about the serial code. */
     if (thread->ended_last_region) {
         instance.times.of[METRIC_NO_CPU] = take(&rest, off.no_cpu);
@@ -140,6 +140,7 @@ void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
         thread->member = NULL;
         thread->nr_members = thread->nr_unrecorded_teams = 0;
         thread->creation_start = 0;
+        thread->untimed_creation = NULL;
     }
     if (!team || index >= team->capacity) {
         thread->nr_unrecorded_teams += index > 0;
@@ -172,6 +173,7 @@ void barrier_arrive(Thread *thread, BarrierRole role, Site site)
         return;
     const int64_t now = clock_now();
     frame_leave(thread, member->base + 1, now);
+    frame_bound_estimates(thread, now);
     const Frame *barrier = frame_push(thread, FRAME_BARRIER, NULL, most(now, thread->cpu.at));
     Report *report = member->report;
     member->role = role;
@@ -202,6 +204,8 @@ void barrier_leave(Thread *thread)
     if (member->role != BARRIER_INTERNAL)
         member->last_construct = 0;
     member->ordinal++;
+    for (size_t i = 0; i < MOST_BRIEF_TASKS; i++)
+        member->brief_tasks[i].entry = NULL;
     begin_stretch(thread, wait_start, now + settling);
     member->report->begin -= settling;
     frame_add_probe(thread, settling);

@@ -59,13 +59,13 @@ ChunkCall chunk_begin(Thread *thread, bool may_wait)
         return (ChunkCall){row, 0};
     /* The first calls meet cold caches, so many follow them before any one weighs much. */
     row->countdown = row->nr_timed < CALLS_PER_SAMPLE ? 0 : CALLS_PER_SAMPLE - 1;
-    return (ChunkCall){row, clock_now()};
+    return (ChunkCall){row, clock_in_order()};
 }
 
 void chunk_end(ChunkCall call, bool got_chunk)
 {
     if (call.start) {
-        const int64_t elapsed = clock_now() - call.start - clock_cost;
+        const int64_t elapsed = clock_in_order() - call.start - ordered_clock_cost;
         if (elapsed < LONGEST_CHUNK_CALL) {
             call.row->timed += most(elapsed, 0);
             call.row->nr_timed++;

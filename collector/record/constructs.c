@@ -1,11 +1,10 @@
 #include "collector/record/constructs.h"
 
-#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 
-/* How far from its directive a call's line may be, outside a parallel region that bounds the search. */
-enum { FARTHEST_LINES = 40 };
+/* How far from its directive a call's line may be: if the runtime tells what kind it is, and if not. */
+enum { FARTHEST_LINES = 40, NEARBY_LINES = 3 };
 
 static const struct {
     const char *name;
@@ -39,7 +38,7 @@ static SourceFile *source_file(Constructs *constructs, const char *path)
     struct stat status;
     if (stat(path, &status) == 0 && (file->source = source_read_regular(&constructs->arena, path))) {
         file->directives = find_directives(&constructs->arena, file->source);
-        file->modified = status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec;
+        file->modified = nanoseconds_of(status.st_mtim);
     }
     return file;
 }
@@ -73,12 +72,10 @@ static bool has_own_barrier(const Directive *directive)
             !directive->has_nowait);
 }
 
-typedef enum { SEARCH_AROUND, SEARCH_BEFORE, SEARCH_AFTER } Direction;
-
 typedef struct {
     unsigned wanted;
     bool needs_barrier;
-    Direction direction;
+    bool needs_dispatch, needs_no_dispatch; /* gcc calls the runtime for some loops, and only for those */
     const Construct *region;
 } Search;
 
@@ -87,38 +84,69 @@ static bool contains(const Directive *directive, int line)
     return directive->line <= line && line <= directive->end_line;
 }
 
-/* Smaller is likelier; INT_MAX is out of the question. Loops are rotated, so a search goes on at the region's other
- * end. */
-static int distance_to(const Directive *directive, int line, Search search, const Directive *bounds)
+static bool fits(const Directive *directive, Search search)
 {
-    enum { WRAPPED = 1 << 24 };
-    if (!(directive->kinds & search.wanted) || (search.needs_barrier && !has_own_barrier(directive)) ||
-        (bounds && (!contains(bounds, directive->line) || directive == bounds)))
-        return INT_MAX;
-    const bool is_past = line > (search.direction == SEARCH_AFTER ? directive->last_line : directive->end_line);
-    if (line >= directive->line && !is_past)
-        return -directive->line; /* the innermost */
-    const int gap = is_past ? line - directive->end_line : directive->line - line;
-    if (!bounds && gap > FARTHEST_LINES)
-        return INT_MAX;
-    if (search.direction == SEARCH_AROUND || is_past == (search.direction == SEARCH_BEFORE))
-        return gap;
-    return bounds ? WRAPPED - gap : WRAPPED + gap;
+    const bool is_loop = directive->kinds & DIRECTIVE_LOOP;
+    return directive->kinds & search.wanted && (!search.needs_barrier || has_own_barrier(directive)) &&
+           !(is_loop && (directive->is_dispatched ? search.needs_no_dispatch : search.needs_dispatch));
 }
 
-static const Directive *nearest_directive(const SourceFile *file, int line, Search search)
+/* The innermost fitting directive whose code holds the place. */
+static const Directive *directive_around(Constructs *constructs, SourcePlace place, Search search)
 {
-    const Construct *region = search.region;
-    const Directive *bounds =
-        region && region->source_file == file && region->directive && contains(region->directive, line)
-            ? region->directive
-            : NULL;
+    const Directive *found = NULL;
+    EACH (directive, source_file(constructs, place.file)->directives)
+        if (fits(directive, search) && contains(directive, place.line))
+            found = directive;
+    return found;
+}
+
+/* The first of the places that has a fitting directive around it. */
+static const Directive *first_around(Constructs *constructs, PlaceList places, Search search, SourcePlace *found)
+{
+    EACH (place, places) {
+        const Directive *directive = directive_around(constructs, *place, search);
+        if (directive) {
+            *found = *place;
+            return directive;
+        }
+    }
+    return NULL;
+}
+
+/* The directive around most of the places. */
+static const Directive *most_around(Constructs *constructs, PlaceList places, Search search, SourcePlace *found)
+{
     const Directive *best = NULL;
-    int least = INT_MAX;
+    size_t most = 0;
+    EACH (place, places) {
+        const Directive *directive = directive_around(constructs, *place, search);
+        size_t votes = 0;
+        EACH (other, places)
+            votes += directive && directive_around(constructs, *other, search) == directive;
+        if (votes > most) {
+            most = votes;
+            best = directive;
+            *found = *place;
+        }
+    }
+    return best;
+}
+
+/* The last resort: by distance, within the parallel region if the line is in one. */
+static const Directive *nearest_directive(Constructs *constructs, SourcePlace place, Search search, int farthest)
+{
+    const SourceFile *file = source_file(constructs, place.file);
+    const Construct *region = search.region;
+    const bool is_bounded =
+        region && region->source_file == file && region->directive && contains(region->directive, place.line);
+    const Directive *best = NULL;
     EACH (directive, file->directives) {
-        const int distance = distance_to(directive, line, search, bounds);
-        if (distance < least) {
-            least = distance;
+        const int gap =
+            place.line > directive->end_line ? place.line - directive->end_line : directive->line - place.line;
+        if (fits(directive, search) && gap <= farthest &&
+            (!is_bounded || contains(region->directive, directive->line))) {
+            farthest = gap - 1;
             best = directive;
         }
     }
@@ -151,41 +179,38 @@ static Construct *add_construct(Constructs *constructs, RowKind kind, const Code
                        within * NR_ROW_KINDS + kind);
 }
 
-/* Of the inlined functions at a call, the innermost that has such a directive around the line holds the construct. */
-static const Directive *find_directive(Constructs *constructs, const CodeLocation *code, Search search,
-                                       SourcePlace *place)
+static SourcePlace outermost_place(const CodeLocation *code)
 {
-    EACH (candidate, code->places) {
-        const Directive *directive =
-            nearest_directive(source_file(constructs, candidate->file), candidate->line, search);
-        if (candidate == &LAST(code->places) ||
-            (directive && candidate->line >= directive->line - 1 && candidate->line <= directive->end_line)) {
-            *place = *candidate;
-            return directive;
-        }
+    return code->places.count ? LAST(code->places) : (SourcePlace){.function = code->function};
+}
+
+static const Directive *directive_of_call(Constructs *constructs, RowKind kind, const CodeLocation *code, Search search,
+                                          SourcePlace *place)
+{
+    const bool may_lack_line = kind == ROW_SINGLE || kind == ROW_ORDERED || kind == ROW_ATOMIC || kind == ROW_LOOP;
+    const Directive *directive = first_around(constructs, code->places, search, place);
+    /* gcc has a line for a loop's start in C, and it is the directive's or the next. */
+    if (may_lack_line && !(kind == ROW_LOOP && directive && place->line <= directive->last_line + 1)) {
+        const Directive *entered = first_around(constructs, code->entered, search, place);
+        directive = entered ? entered : directive;
     }
-    return NULL;
+    /* An atomic call may be a reduction's, and a taskgroup a taskloop's, so only a directive right there counts. */
+    if (directive || kind == ROW_ATOMIC || kind == ROW_TASKGROUP)
+        return directive;
+    return nearest_directive(constructs, *place, search, FARTHEST_LINES);
 }
 
 Construct *construct_at(Constructs *constructs, RowKind kind, const CodeLocation *code, const Construct *region)
 {
-    SourcePlace place = {.function = code->function};
-    const Directive *directive = NULL;
     const bool is_outlined = kind == ROW_PARALLEL || kind == ROW_TEAMS || kind == ROW_TASK || kind == ROW_TASKLOOP;
-    if (code->places.count && (is_outlined || kind == ROW_LOCK || kind == ROW_ATOMIC || kind == ROW_TASKGROUP)) {
-        place = code->places.items[0];
-        const SourceFile *file = source_file(constructs, place.file);
-        /* An atomic call may be a reduction's, and a taskgroup a taskloop's, so only a directive right there counts. */
-        directive = is_outlined ? directive_of_entry(file, kinds[kind].directive, place.line)
-                                : nearest_directive(file, place.line,
-                                                    (Search){kinds[kind].directive, false, SEARCH_AROUND, region});
-        directive = is_outlined || (directive && contains(directive, place.line)) ? directive : NULL;
-    } else {
-        /* gcc gives the call that begins these no line, so it carries one of the code before. */
-        const Direction direction = code->is_gnu && kind == ROW_SINGLE ? SEARCH_AFTER : SEARCH_AROUND;
-        directive = find_directive(constructs, code, (Search){kinds[kind].directive, false, direction, region}, &place);
-        if (!directive && kind == ROW_CRITICAL && code->places.count)
-            place = code->places.items[0];
+    const bool has_exact_line = is_outlined || kind == ROW_LOCK || kind == ROW_CRITICAL || kind == ROW_TASKWAIT;
+    SourcePlace place = code->places.count && has_exact_line ? code->places.items[0] : outermost_place(code);
+    const Directive *directive = NULL;
+    if (place.file && is_outlined) {
+        directive = directive_of_entry(source_file(constructs, place.file), kinds[kind].directive, place.line);
+    } else if (place.file && kinds[kind].directive) {
+        const Search search = {kinds[kind].directive, .needs_dispatch = code->is_gnu, .region = region};
+        directive = directive_of_call(constructs, kind, code, search, &place);
     }
     return add_construct(constructs, kind, code, place, directive);
 }
@@ -204,14 +229,20 @@ static Construct *construct_of_directive(Constructs *constructs, const CodeLocat
 Construct *construct_of_barrier(Constructs *constructs, BarrierRole role, const CodeLocation *code,
                                 const Construct *region)
 {
-    /* The runtime would have shown the start of sections or a single, so what is left for gcc is a static loop. */
-    const unsigned wanted = DIRECTIVE_BARRIER | (role == BARRIER_UNKNOWN ? DIRECTIVE_LOOP : 0);
-    SourcePlace place = {.function = code->function};
-    const Directive *directive =
-        find_directive(constructs, code, (Search){wanted, true, SEARCH_BEFORE, region}, &place);
-    const bool is_plausible = directive && (directive->kinds != DIRECTIVE_BARRIER || role == BARRIER_EXPLICIT ||
-                                            directive->line == place.line);
-    return construct_of_directive(constructs, code, place, is_plausible ? directive : NULL);
+    const Search explicit = {DIRECTIVE_BARRIER, .region = region};
+    SourcePlace place = outermost_place(code);
+    const Directive *directive = NULL;
+    if (place.file && (code->has_own_line || role != BARRIER_UNKNOWN))
+        directive = first_around(constructs, code->places, explicit, &place);
+    /* The runtime would have shown the start of anything else, so what is left for gcc is a static loop. */
+    const Search loop = {DIRECTIVE_LOOP, .needs_barrier = true, .needs_no_dispatch = true, .region = region};
+    if (place.file && !directive && role == BARRIER_UNKNOWN) {
+        directive = most_around(constructs, code->origins, loop, &place);
+        directive = directive ? directive : first_around(constructs, code->places, loop, &place);
+        directive = directive ? directive : first_around(constructs, code->places, explicit, &place);
+        directive = directive ? directive : nearest_directive(constructs, place, loop, NEARBY_LINES);
+    }
+    return construct_of_directive(constructs, code, place, directive);
 }
 
 Construct *construct_ending(Constructs *constructs, const Construct *region)

@@ -5,9 +5,11 @@
 #include "collector/record/debug_info.h"
 
 #include <dwarf.h>
+#include <gelf.h>
 #include <string.h>
 
 #include "base/files.h"
+#include "collector/record/branches.h"
 #include "collector/record/function_names.h"
 
 enum { MOST_DEPTH = 128 };
@@ -141,14 +143,14 @@ static SourcePlace place_at_entry(const Unit *unit, Dwarf_Addr address)
 }
 
 /* The last row at or before the address that has a line, and is in the given file if there is one. */
-static SourcePlace place_before(const Unit *unit, Dwarf_Addr address, Dwarf_Addr lowest, const char *file)
+static LineRow row_before(const Unit *unit, Dwarf_Addr address, Dwarf_Addr lowest, const char *file)
 {
     for (size_t i = first_row_from(unit, address + 1); i-- > 0 && line_row(unit, i).address >= lowest;) {
-        const SourcePlace place = line_row(unit, i).place;
-        if (place.line && (!file || place.file == file))
-            return place;
+        const LineRow row = line_row(unit, i);
+        if (row.place.line && (!file || row.place.file == file))
+            return row;
     }
-    return (SourcePlace){0};
+    return (LineRow){.address = address};
 }
 
 static const char *name_of(const Unit *unit, Dwarf_Die *function)
@@ -168,7 +170,10 @@ static const char *function_around(Unit *unit, SourcePlace place)
         if (line <= best || line > (Dwarf_Word)place.line || (function->is_local && !unit->is_fortran))
             continue;
         const char *candidate = name_of(unit, &function->die);
-        if (candidate && !strstr(candidate, "::operator()") &&
+        /* gfortran adds a main that only calls the program. */
+        const bool is_generated = candidate && (unit->is_fortran ? strcmp(candidate, "main") == 0
+                                                                 : strstr(candidate, "::operator()") != NULL);
+        if (candidate && !is_generated &&
             file_numbered(unit, number_attribute(&function->die, DW_AT_decl_file)) == place.file) {
             name = candidate;
             best = line;
@@ -179,7 +184,7 @@ static const char *function_around(Unit *unit, SourcePlace place)
 
 /* Adds the innermost place first. Gives the place of the call that leads from this scope towards the address. */
 static SourcePlace add_inlined(Unit *unit, Dwarf_Die *scope, Dwarf_Addr address, SourcePlace innermost,
-                               CodeLocation *location, int depth)
+                               PlaceList *places, int depth)
 {
     Dwarf_Die die;
     for (int status = depth < MOST_DEPTH ? dwarf_child(scope, &die) : 1; status == 0;
@@ -187,42 +192,108 @@ static SourcePlace add_inlined(Unit *unit, Dwarf_Die *scope, Dwarf_Addr address,
         const int tag = dwarf_tag(&die);
         if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) || dwarf_haspc(&die, address) <= 0)
             continue;
-        SourcePlace place = add_inlined(unit, &die, address, innermost, location, depth + 1);
+        SourcePlace place = add_inlined(unit, &die, address, innermost, places, depth + 1);
         /* clang inlines an outlined function into a wrapper of its own; that is no call in the source. */
         place.function = tag == DW_TAG_inlined_subroutine ? name_of(unit, &die) : NULL;
         if (!place.function)
             return place;
         if (place.line && place.file)
-            PUSH_IN(unit->info->arena, location->places, place);
+            PUSH_IN(unit->info->arena, *places, place);
         return (SourcePlace){file_numbered(unit, number_attribute(&die, DW_AT_call_file)),
                              (int)number_attribute(&die, DW_AT_call_line), NULL};
     }
     return innermost;
 }
 
-static Dwarf_Addr start_of_range(Dwarf_Die *function, Dwarf_Addr address)
+/* The stretch of one function's code around an address. */
+typedef struct {
+    Unit *unit;
+    Dwarf_Die *function;
+    Dwarf_Addr start, end;
+    bool is_outlined;
+    const char *name; /* by the symbol table, or NULL */
+} Range;
+
+static Range range_at(Unit *unit, Dwarf_Addr address)
 {
-    Dwarf_Addr base = 0, start = 0, end = 0;
-    for (ptrdiff_t offset = 0; (offset = dwarf_ranges(function, offset, &base, &start, &end)) > 0;)
-        if (start <= address && address < end)
-            return start;
-    return address;
+    Range range = {.unit = unit};
+    EACH (candidate, unit->functions) {
+        Dwarf_Addr base = 0, start = 0, end = 0;
+        for (ptrdiff_t offset = 0; (offset = dwarf_ranges(&candidate->die, offset, &base, &start, &end)) > 0;)
+            if (start <= address && address < end)
+                range = (Range){unit, &candidate->die, start, end, false, NULL};
+    }
+    return range;
 }
 
-static SourcePlace place_of_call(Unit *unit, Dwarf_Die *function, Dwarf_Addr address, bool is_outlined,
-                                 CodeLocation *location)
+static void add_outermost(const Range *range, SourcePlace place, PlaceList *places)
 {
-    if (!function)
-        return place_before(unit, address, 0, NULL);
-    const Dwarf_Addr start = start_of_range(function, address);
-    const SourcePlace place =
-        add_inlined(unit, function, address, place_before(unit, address, start, NULL), location, 0);
-    /* gcc gives some of its calls no line, so they carry that of whatever was inlined just before. */
-    const char *own_file = is_outlined ? place_at_entry(unit, start).file
-                                       : file_numbered(unit, number_attribute(function, DW_AT_decl_file));
-    const SourcePlace own =
-        own_file && (place.file != own_file || !place.line) ? place_before(unit, address, start, own_file) : place;
-    return own.line ? own : place;
+    Unit *unit = range->unit;
+    if (!place.line || !place.file)
+        return;
+    place.function = unit->is_fortran ? NULL : range->name;
+    if (!place.function)
+        place.function =
+            range->function && !range->is_outlined ? name_of(unit, range->function) : function_around(unit, place);
+    if (!place.function)
+        place.function = range->name;
+    PUSH_IN(unit->info->arena, *places, place);
+}
+
+/* A row may begin in inlined code and run on past it, so the inlining is taken where the row begins. */
+static void add_places(const Range *range, Dwarf_Addr address, PlaceList *places)
+{
+    Unit *unit = range->unit;
+    const LineRow row = row_before(unit, address, range->start, NULL);
+    if (!range->function) {
+        add_outermost(range, row.place, places);
+        return;
+    }
+    SourcePlace place = add_inlined(unit, range->function, row.address, row.place, places, 0);
+    /* Code that was inlined and then merged may keep its line, but have no inlined frame. */
+    const char *own_file = range->is_outlined ? place_at_entry(unit, range->start).file
+                                              : file_numbered(unit, number_attribute(range->function, DW_AT_decl_file));
+    const LineRow own = row_before(unit, address, range->start, own_file);
+    add_outermost(range, (place.file != own_file || !place.line) && own.place.line ? own.place : place, places);
+}
+
+static MachineCode code_of(const Range *range)
+{
+    const DebugInfo *info = range->unit->info;
+    GElf_Ehdr file;
+    GElf_Shdr header;
+    const bool is_readable = gelf_getehdr(info->elf, &file) && file.e_machine == EM_X86_64;
+    for (Elf_Scn *section = NULL; is_readable && (section = elf_nextscn(info->elf, section));) {
+        const Dwarf_Addr start = range->start + info->bias, size = range->end - range->start;
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
+            start - header.sh_addr >= header.sh_size)
+            continue;
+        const Elf_Data *data = elf_getdata(section, NULL);
+        if (data && data->d_buf && start - header.sh_addr + size <= data->d_size)
+            return (MachineCode){(const uint8_t *)data->d_buf + (start - header.sh_addr), size};
+    }
+    return (MachineCode){0};
+}
+
+static void add_hints(const Range *range, Dwarf_Addr return_address, CodeLocation *location)
+{
+    enum { MOST_JUMPS = 16, ROWS_ENTERED = 4 };
+    const Unit *unit = range->unit;
+    const MachineCode code = code_of(range);
+    const size_t offset = return_address - range->start;
+    /* A row that has room for another call before this one may be that call's. */
+    location->has_own_line =
+        return_address - row_before(unit, return_address - 1, range->start, NULL).address < 2 * CALL_SIZE;
+    if (!code.bytes)
+        return;
+    const size_t first = first_row_from(unit, range->start + code_entered(code, offset));
+    for (size_t i = first; i < first + ROWS_ENTERED && i < unit->nr_lines && line_row(unit, i).address < range->end;
+         i++)
+        add_places(range, line_row(unit, i).address, &location->entered);
+    size_t jumps[MOST_JUMPS];
+    const size_t count = jumps_to_call(code, offset, jumps, MOST_JUMPS);
+    for (size_t i = 0; i < count; i++)
+        add_places(range, range->start + jumps[i], &location->origins);
 }
 
 /* gcc records its options. clang does not, but describes all call sites only when it optimises. */
@@ -254,23 +325,16 @@ void debug_info_locate(DebugInfo *info, uint64_t address, bool is_entry, const c
     Unit *unit = unit_at(info, address);
     if (!unit)
         return;
-    Dwarf_Die *function = NULL;
-    EACH (candidate, unit->functions)
-        if (dwarf_haspc(&candidate->die, address) > 0)
-            function = &candidate->die;
-    const bool is_outlined = is_entry || (symbol && is_outlined_symbol(symbol));
-    SourcePlace place =
-        is_entry ? place_at_entry(unit, address) : place_of_call(unit, function, address, is_outlined, location);
-    if (!place.line || !place.file)
-        return;
-    if (!unit->is_fortran)
-        place.function = location->function;
-    if (!place.function)
-        place.function = function && !is_outlined ? name_of(unit, function) : function_around(unit, place);
-    if (!place.function)
-        place.function = location->function;
-    PUSH_IN(info->arena, location->places, place);
+    Range range = range_at(unit, address);
+    range.is_outlined = is_entry || (symbol && is_outlined_symbol(symbol));
+    range.name = location->function;
+    if (is_entry)
+        add_outermost(&range, place_at_entry(unit, address), &location->places);
+    else
+        add_places(&range, address, &location->places);
     const char *producer = string_attribute(&unit->die, DW_AT_producer);
     location->is_gnu = producer && starts_with(producer, "GNU");
     location->optimisation = optimisation_of(unit, producer);
+    if (location->is_gnu && !is_entry && range.function)
+        add_hints(&range, address + 1, location);
 }

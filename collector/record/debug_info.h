@@ -9,6 +9,7 @@
 typedef struct {
     Interner *interner;
     Arena *arena;
+    Elf *elf; /* with the code, which a separate debug file lacks */
     Dwarf *dwarf;
     Dwarf_Addr bias;
     Map units;

@@ -72,6 +72,14 @@ Directive parse_directive(Arena *arena, const char *text)
     squeeze(&squeezed, text, strlen(text));
     const char *words = text_string(&squeezed);
     Directive directive = {.kinds = read_kinds(words), .has_nowait = has_clause(words, "nowait")};
+    const char *schedule = strstr(words, "schedule(");
+    schedule = schedule ? schedule + strlen("schedule(") : "static";
+    schedule += schedule[strcspn(schedule, ":)")] == ':' ? strcspn(schedule, ":") + 1 : 0;
+    directive.is_dispatched = has_clause(words, "ordered") || strstr(words, "(task,") || strstr(words, "(inscan,") ||
+                              strstr(words, "(conditional:") ||
+                              (!starts_with(schedule, "static") && !starts_with(schedule, "auto"));
+    if (directive.kinds == DIRECTIVE_ORDERED && strstr(words, "(source"))
+        directive.kinds = 0; /* nothing waits there */
     if (starts_with(words, "critical(")) {
         const char *name = strchr(text, '(') + 1;
         name += strspn(name, " \t");

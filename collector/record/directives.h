@@ -31,9 +31,10 @@ typedef struct {
     int last_line; /* of the directive, with its continuations */
     int end_line;  /* of the code that it governs */
     bool has_nowait;
-    bool ends_block;  /* nothing follows it in the parallel region around it */
-    const char *name; /* of a critical section, or NULL */
-    uint64_t digest;  /* of its kind and the first lines that it governs, but not of its clauses, which fixes change */
+    bool is_dispatched; /* a loop whose chunks gcc gets from the runtime */
+    bool ends_block;    /* nothing follows it in the parallel region around it */
+    const char *name;   /* of a critical section, or NULL */
+    uint64_t digest; /* of its kind and the first lines that it governs, but not of its clauses, which fixes change */
 } Directive;
 
 typedef VECTOR(Directive) DirectiveList;

@@ -106,10 +106,15 @@ static const char *after_word(const char *text, const char *word)
     return text && starts_with_word(text, word) ? text + strlen(word) : NULL;
 }
 
-typedef VECTOR(const char *) Ends;
+/* The statement that a parallel directive governs. */
+typedef struct {
+    const char *start, *end;
+} Block;
 
-static void add_directive(Arena *arena, const Source *source, DirectiveList *directives, Ends *open, const char *start,
-                          const char *end, const char *text)
+typedef VECTOR(Block) Blocks;
+
+static void add_directive(Arena *arena, const Source *source, DirectiveList *directives, Blocks *open,
+                          const char *start, const char *end, const char *text)
 {
     Directive directive = parse_directive(arena, text);
     if (!directive.kinds)
@@ -118,12 +123,15 @@ static void add_directive(Arena *arena, const Source *source, DirectiveList *dir
     directive.line = line_at(source, start);
     directive.last_line = line_at(source, end);
     directive.end_line = line_at(source, code_end - 1);
-    while (open->count && LAST(*open) <= start)
+    while (open->count && LAST(*open).end <= start)
         open->count--;
-    /* It must also be a direct part of the region's block, and so end no later than just before the closing brace. */
-    directive.ends_block = open->count && (code_end == LAST(*open) || skip_blanks(code_end, true) == LAST(*open) - 1);
+    if (open->count) {
+        const Block block = LAST(*open);
+        directive.ends_block =
+            *block.start == '{' ? skip_blanks(code_end, true) == block.end - 1 : block.start == start;
+    }
     if (directive.kinds & DIRECTIVE_PARALLEL)
-        PUSH(*open, code_end);
+        PUSH(*open, (Block){skip_blanks(end, false), code_end});
     PUSH_IN(arena, *directives, directive);
 }
 
@@ -131,7 +139,7 @@ DirectiveList find_c_directives(Arena *arena, const Source *source)
 {
     enum { MOST_DIRECTIVES = 20000 };
     DirectiveList directives = {0};
-    Ends open = {0}; /* of the parallel regions around the present place */
+    Blocks open = {0}; /* of the parallel regions around the present place */
     for (const char *at = source->text; *(at = skip_blanks(at, false)) && directives.count < MOST_DIRECTIVES;) {
         const char *start = at;
         Text line = {0};

@@ -143,6 +143,7 @@ static void put_counts(Store *store, Value summary, const Construct *construct, 
     put(store, summary, "chunk_size", is_loop && account->chunk_size > 0 ? int_value(account->chunk_size) : UNDEFINED);
     put(store, summary, "nr_chunks", count_value(account->nr_chunks));
     put(store, summary, "nr_iterations", account->has_iterations ? count_value(account->nr_iterations) : UNDEFINED);
+    put(store, summary, "is_sampled", bool_value(account->is_sampled));
     put(store, summary, "nr_tasks", count_value(account->nr_tasks));
 }
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "collector/record/machine.h"
 #include "collector/tables.h"
 
 enum { NANOSECONDS = 1000000000 };
@@ -57,7 +58,7 @@ static void become_command(const Launch *launch, const Recording *recording, con
     add_to_variable(interner, "LD_PRELOAD", probe);
     /* AddressSanitizer refuses to start after another library, lest that one replace malloc. The probe does not. */
     add_to_variable(interner, "ASAN_OPTIONS", "verify_asan_link_order=0");
-    setenv(TABLES_VARIABLE, tables, 1);
+    setenv(TABLES_VARIABLE, intern_format(interner, "%llu%s", (unsigned long long)clock_scale, tables), 1);
     sigaction(SIGCHLD, &launch->original_child_action, NULL);
     sigprocmask(SIG_SETMASK, &launch->original_mask, NULL);
     execvp(recording->command[0], recording->command);
@@ -114,6 +115,7 @@ bool launch_start(Launch *launch, const Recording *recording, int tables_file)
         launch->probe_file = open(probe, O_RDONLY | O_CLOEXEC);
         probe = descriptor_path(interner, launch->probe_file);
     }
+    calibrate_clock(interner);
     const sigset_t handled = handled_signals();
     sigprocmask(SIG_BLOCK, &handled, &launch->original_mask);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launch->original_child_action);

@@ -23,7 +23,7 @@ typedef struct {
     unsigned sorts;
     Sums sums;
     uint64_t nr_executions, nr_iterations, nr_chunks, nr_tasks;
-    bool has_iterations;
+    bool has_iterations, is_sampled;
     Schedule schedule;
     int64_t chunk_size;
     uint32_t least_team, largest_team;

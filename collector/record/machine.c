@@ -56,3 +56,53 @@ double cpu_quota(Interner *interner, const char *root)
     }
     return tightest;
 }
+
+uint64_t clock_scale;
+
+#ifdef __x86_64__
+
+typedef struct {
+    uint64_t ticks;
+    int64_t nanoseconds;
+} ClockPair;
+
+/* Of several tries, the one that nothing interrupted. */
+static ClockPair read_both_clocks(void)
+{
+    ClockPair best = {0};
+    int64_t shortest = INT64_MAX;
+    for (int i = 0; i < 16; i++) {
+        const int64_t before = system_clock_now();
+        const uint64_t ticks = __builtin_ia32_rdtsc();
+        const int64_t length = system_clock_now() - before;
+        if (length < shortest) {
+            shortest = length;
+            best = (ClockPair){ticks, before + length / 2};
+        }
+    }
+    return best;
+}
+
+void calibrate_clock(Interner *interner)
+{
+    enum { CALIBRATION_NANOSECONDS = 300000 }; /* for an error of about one part in 20,000 */
+    if (strcmp(read_text(interner, "/sys/devices/system/clocksource/clocksource0", "current_clocksource"), "tsc\n") !=
+        0)
+        return;
+    const ClockPair first = read_both_clocks();
+    while (system_clock_now() - first.nanoseconds < CALIBRATION_NANOSECONDS) {
+    }
+    const ClockPair second = read_both_clocks();
+    if (second.ticks > first.ticks)
+        clock_scale = (uint64_t)((double)(second.nanoseconds - first.nanoseconds) /
+                                 (double)(second.ticks - first.ticks) * 0x1p32);
+}
+
+#else
+
+void calibrate_clock(Interner *interner)
+{
+    (void)interner;
+}
+
+#endif

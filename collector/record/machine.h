@@ -8,4 +8,7 @@ int allowed_cpus(void);
 /* The tightest quota of the process's control groups, in CPUs; 0 for none. The root is "" outside tests. */
 double cpu_quota(Interner *interner, const char *root);
 
+/* Sets clock_scale. The processor's counter is read in half the time, and is used where the kernel trusts it too. */
+void calibrate_clock(Interner *interner);
+
 #endif

@@ -11,8 +11,7 @@
 
 enum { DEFAULT_SEGMENT_KIB = 256 * 1024, MOST_SEGMENT_KIB = 4095 * 1024, MOST_SEGMENTS = 4096, LARGEST_TEAM = 1 << 20 };
 
-/* No real time comes near this, and sums of millions of them still fit. */
-static const int64_t LONGEST_TIME = INT64_C(1) << 56;
+static const int64_t LONGEST_TIME = INT64_C(1) << 60; /* 36 years */
 static const char SIZE_VARIABLE[] = "ASLCHECK_TABLE_KIB";
 
 static bool choose_sizes(SharedTables *tables, Diagnostics *diagnostics)

@@ -27,8 +27,7 @@ static bool is_same_build(const ModuleRecord *record, Dwfl_Module *module, const
     if (record->build_id_size)
         return size == (int)record->build_id_size && memcmp(id, record->build_id, record->build_id_size) == 0;
     struct stat status;
-    return stat(path, &status) == 0 &&
-           status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec == record->modified;
+    return stat(path, &status) == 0 && nanoseconds_of(status.st_mtim) == record->modified;
 }
 
 static void open_binary(Binary *binary, const ModuleRecord *record)
@@ -47,6 +46,7 @@ static void open_binary(Binary *binary, const ModuleRecord *record)
     if (!module || !dwfl_module_getelf(module, &bias) || !is_same_build(record, module, binary->path))
         return;
     binary->module = module;
+    binary->debug_info.elf = dwfl_module_getelf(module, &bias);
     binary->debug_info.dwarf = dwfl_module_getdwarf(module, &binary->debug_info.bias);
 }
 

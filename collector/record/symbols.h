@@ -12,16 +12,21 @@ typedef struct {
     const char *function; /* or NULL */
 } SourcePlace;
 
+typedef VECTOR(SourcePlace) PlaceList;
+
 typedef enum { OPTIMISATION_UNKNOWN, OPTIMISATION_OFF, OPTIMISATION_ON } Optimisation;
 
 typedef struct {
     const char *module; /* its path, or NULL */
     int64_t module_time;
     uint64_t offset;
-    const char *function;       /* from the symbol table, or NULL */
-    VECTOR(SourcePlace) places; /* the innermost inlined function first; none without debug information */
+    const char *function; /* from the symbol table, or NULL */
+    PlaceList places;     /* the innermost inlined function first; none without debug information */
     Optimisation optimisation;
     bool is_gnu; /* compiled by gcc, g++ or gfortran */
+    /* For gcc's calls, which may have no line of their own: the code that one lets into, and that which jumps to it. */
+    bool has_own_line;
+    PlaceList entered, origins;
 } CodeLocation;
 
 typedef struct Binary Binary;

@@ -78,7 +78,9 @@ static void write_refinements(const Page *page, const Finding *parent, size_t in
         Text line = {0};
         text_format(&line, "%s, ", finding->property->name.text);
         add_gain(&line, finding->gain, finding->severity);
-        if (!values_equal(finding->location, parent->location)) {
+        const char *name = string_or(get(page->ranking->store, finding->location, "name"), "");
+        if (!values_equal(finding->location, parent->location) &&
+            !(finding->message && strstr(finding->message, name))) {
             text_add(&line, ", ");
             add_place(&line, page, finding->location);
         }

@@ -1,0 +1,72 @@
+#include "collector/record/branches.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum { JUMP_IF_EQUAL = 4, JUMP_IF_UNEQUAL = 5, ALWAYS = 16, LONGEST_PREAMBLE = 12, FARTHEST_TEST = 24 };
+
+typedef struct {
+    int condition;
+    size_t next, target;
+} Jump;
+
+static bool read_jump(MachineCode code, size_t at, Jump *jump)
+{
+    const uint8_t *bytes = code.bytes + at;
+    const size_t room = code.size - at;
+    int32_t distance = 0;
+    if (room >= 2 && (bytes[0] == 0xeb || bytes[0] >> 4 == 7)) {
+        *jump = (Jump){bytes[0] == 0xeb ? ALWAYS : bytes[0] & 15, at + 2, 0};
+        distance = bytes[1] < 0x80 ? bytes[1] : bytes[1] - 0x100;
+    } else if (room >= 6 && (bytes[0] == 0xe9 || (bytes[0] == 0x0f && bytes[1] >> 4 == 8))) {
+        *jump = bytes[0] == 0xe9 ? (Jump){ALWAYS, at + 5, 0} : (Jump){bytes[1] & 15, at + 6, 0};
+        memcpy(&distance, code.bytes + jump->next - sizeof distance, sizeof distance);
+    } else {
+        return false;
+    }
+    jump->target = jump->next + (size_t)(int64_t)distance;
+    return jump->target < code.size;
+}
+
+size_t code_entered(MachineCode code, size_t return_offset)
+{
+    static const struct {
+        const char *bytes;
+        int enters_if;
+    } tests[] = {
+        {"\x84\xc0", JUMP_IF_UNEQUAL},   /* test %al, %al */
+        {"\x3c\x01", JUMP_IF_EQUAL},     /* cmp $1, %al */
+        {"\x48\x85\xc0", JUMP_IF_EQUAL}, /* test %rax, %rax, after a single with copyprivate */
+    };
+    const size_t end = return_offset + FARTHEST_TEST < code.size ? return_offset + FARTHEST_TEST : code.size;
+    for (size_t at = return_offset; at + 3 < end; at++) {
+        for (size_t i = 0; i < sizeof tests / sizeof *tests; i++) {
+            const size_t length = strlen(tests[i].bytes);
+            Jump jump;
+            for (size_t branch = at + length; memcmp(code.bytes + at, tests[i].bytes, length) == 0 && branch < end;
+                 branch++)
+                if (read_jump(code, branch, &jump) &&
+                    (jump.condition == JUMP_IF_EQUAL || jump.condition == JUMP_IF_UNEQUAL))
+                    return jump.condition == tests[i].enters_if ? jump.target : jump.next;
+        }
+    }
+    return return_offset;
+}
+
+/* Bytes within other instructions can look like jumps, but seldom like ones to just this place. */
+size_t jumps_to_call(MachineCode code, size_t return_offset, size_t *jumps, size_t capacity)
+{
+    const size_t call = return_offset - CALL_SIZE;
+    size_t count = 0, nearest = LONGEST_PREAMBLE;
+    Jump jump;
+    for (size_t at = 0; at < code.size && return_offset >= CALL_SIZE; at++) {
+        if (!read_jump(code, at, &jump) || jump.target > call || call - jump.target > nearest)
+            continue;
+        /* A target further before the call may be the block of another call. */
+        count = call - jump.target < nearest ? 0 : count;
+        nearest = call - jump.target;
+        if (count < capacity)
+            jumps[count++] = at;
+    }
+    return count;
+}
