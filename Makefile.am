@@ -3,8 +3,7 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 propertiesdir = $(pkgdatadir)/properties
 pkgconfigdir = $(libdir)/pkgconfig
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(ENGINE_CFLAGS) $(DW_CFLAGS) $(EDIT_CFLAGS) $(CMOCKA_CFLAGS) \
-    -DBINARY_FOLDER='"$(bindir)"' -DSHIPPED_FOLDER='"$(propertiesdir)"' -DPROBE_FOLDER='"$(pkglibdir)"'
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(ENGINE_CFLAGS) $(DW_CFLAGS) $(EDIT_CFLAGS) $(CMOCKA_CFLAGS)
 STRICT_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
 AM_CFLAGS = $(STRICT_CFLAGS) $(SANITIZERS)
 AM_YFLAGS = -d -Wall
@@ -83,5 +82,33 @@ dist_properties_DATA = \
     properties/locks.asl properties/memory.asl properties/metrics.asl properties/model.asl properties/notes.asl \
     properties/openmp.asl properties/prelude.asl properties/serial.asl properties/tasks.asl
 
-# The folders are compiled in, and make does not notice a new --prefix by itself.
-engine/api/analysis.lo cli/installation.$(OBJEXT): Makefile
+# These depend on make's variables, so configure cannot put them into config.h.
+BUILT_SOURCES += folders.h
+CLEANFILES = folders.h
+folders.h: Makefile
+	$(AM_V_GEN)printf '#define %s "%s"\n' BINARY_FOLDER '$(bindir)' SHIPPED_FOLDER '$(propertiesdir)' \
+	    PROBE_FOLDER '$(pkglibdir)' SOURCE_FOLDER '$(srcdir)' >$@
+
+schemasdir = $(pkgdatadir)/schemas
+dist_schemas_DATA = schemas/profile.xsd schemas/report.xsd
+editorsdir = $(pkgdatadir)/editors
+dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
+
+EXTRA_DIST = LICENSE README.md dev bench docs examples tests/end_to_end tests/language tests/programs
+
+if HAVE_CMOCKA
+check_PROGRAMS = tests/units
+endif
+tests_units_SOURCES = \
+    tests/unit/units.c tests/unit/units.h tests/unit/base.c tests/unit/directives.c tests/unit/evaluation.c \
+    tests/unit/library.c tests/unit/profile.c tests/unit/recording.c
+tests_units_LDADD = librecord.la libengine.la $(CMOCKA_LIBS)
+
+check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) libaslcheck-probe.la
+	for program in $(check_PROGRAMS); do ./$$program $(srcdir) || exit 1; done
+	./aslcheck test $(srcdir)/properties/all.asl $(srcdir)/tests/language/*.asl
+	MAKE='$(MAKE)' SANITIZERS='$(SANITIZERS)' python3 -B $(srcdir)/tests/end_to_end/run.py .
+
+print-lint-flags:
+	@echo $(AM_CPPFLAGS) $(OMPT_CPPFLAGS) -std=c11 -Wall
+.PHONY: print-lint-flags

@@ -49,9 +49,6 @@ AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build all bu
 AS_IF([test "$enable_sanitizers" = yes],
     [AC_SUBST([SANITIZERS], ["-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
 
-dnl From the build tree's executable to the shipped properties, so that no absolute path is compiled in.
-AC_DEFINE_UNQUOTED([SOURCE_FOLDER], ["$srcdir"], [The source tree, as seen from the build tree.])
-
 AC_CONFIG_FILES([Makefile aslcheck.pc])
 AC_OUTPUT
 

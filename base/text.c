@@ -106,11 +106,22 @@ void text_add_printable(Text *text, const char *string)
     text_add_printable_bytes(text, string, strlen(string));
 }
 
+/* A number stays with its unit. */
+static size_t word_length(const char *string)
+{
+    const size_t length = strcspn(string, " \n");
+    if (string[length] != ' ' || string[length - 1] < '0' || string[length - 1] > '9')
+        return length;
+    const char *next = string + length + 1;
+    const size_t unit = strcspn(next, " \n.,:;)");
+    return unit > 0 && unit <= 3 && next[unit - 1] == 's' ? length + 1 + strcspn(next, " \n") : length;
+}
+
 void text_add_wrapped(Text *text, const char *string, size_t indent, size_t width)
 {
     size_t column = indent;
     while (*(string += strspn(string, " \n"))) {
-        const size_t length = strcspn(string, " \n"), columns = utf8_count(string, length);
+        const size_t length = word_length(string), columns = utf8_count(string, length);
         if (column > indent && column + 1 + columns > width) {
             text_add_char(text, '\n');
             text_repeat(text, " ", indent);

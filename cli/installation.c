@@ -3,7 +3,7 @@
 
 #include "base/files.h"
 #include "cli/cli.h"
-#include "config.h"
+#include "folders.h"
 
 static const char PROBE_NAME[] = "libaslcheck-probe.so";
 

@@ -91,10 +91,15 @@ float _run_confidence(Experiment e) =
     * (IF _is_oversubscribed(e.program, e) THEN 0.6 ELSE 1)
     * (1 - 0.5 * MIN(1, coalesce(_sums(e.program, e).unmeasured / duration(e.program, e), 0)));
 
+/// Where the probe takes longer than a lock is held or a task runs, threads meet in another rhythm than without it.
+bool _is_disturbed(Region r, Experiment e) =
+    (_is_task(r) OR member(r.kind, {"critical", "lock", "atomic"})) AND coalesce(_sums(r, e).probe > MAX(_sums(r, e).work, _sums(r, e).held), FALSE);
+
 /// How far r's figures can be trusted, from 0 to 1. It falls with a short run, with threads that lacked a CPU, with
-/// time that was not measured, and with a probe cost that is a large part of r.
+/// time that was not measured, and with a probe cost that is a large part of r or of the work in it.
 float measurement_confidence(Region r, Experiment e) =
-    _run_confidence(e) * (1 - MIN(0.5, coalesce(_sums(r, e).probe / duration(r, e), 0)));
+    _run_confidence(e) * (1 - MIN(0.5, coalesce(_sums(r, e).probe / duration(r, e), 0)))
+    * (IF _is_disturbed(r, e) THEN 0.75 ELSE 1);
 
 string _times(int n) = IF n == 1 THEN "once" ELSE "{n:count} times";
 

@@ -62,7 +62,7 @@ NOTE PROPERTY unmeasured_offloading(Experiment e) {
 NOTE PROPERTY probe_overhead(Experiment e) {
     CONDITION: _probe_share(e) > 0.05 AND _probe_share(e) * e.wall_time > 5 ms;
     MESSAGE: "Recording took about {_probe_share(e):percent} of the run, because constructs are very frequent. Gains "
-             "leave that out, but are less exact.";
+             "leave that out, but for tiny tasks and locks they can still be two or three times too high.";
 }
 
 TEST "a run that deserves every note" {

@@ -35,6 +35,23 @@ PROPERTY too_few_tasks(SmRegion r, Experiment e, Region rank_basis) REFINES load
     ADVICE: "Cut the work into at least {8 * _team(r, e):count} tasks.";
 }
 
+/// One thread runs nearly all tasks of a construct while the others wait.
+PROPERTY tasks_on_one_thread(SmRegion tasks, SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
+    LET
+    time work = _sums(tasks, e).work;
+    IN
+    CONDITION: _is_task(tasks) AND _runs_tasks(r, e) AND _executions(tasks, e) >= 4 * _team(r, e)
+               AND work <= duration(r, e) AND work * (_team(r, e) - 1) > imbalance(r, e) / 2
+               AND MAX(t.work WHERE t IN summary(tasks, e).thread_sums) > 0.9 * work;
+    CONFIDENCE: 0.9 * measurement_confidence(r, e);
+    SEVERITY: loss_share(MIN(imbalance(r, e), work * (_team(r, e) - 1)), r, e, rank_basis);
+    MESSAGE: "One thread does nearly all the work of these {_executions(tasks, e):count} tasks.";
+    ADVICE: IF tasks.kind == "taskloop" AND _executions(tasks, e) / _executions(r, e) > 64 * _team(r, e)
+            THEN "Use num_tasks({32 * _team(r, e):count}): libgomp runs a taskloop of more than 64 tasks per thread serially."
+            ELSE "Check whether an if or final clause makes the tasks run at once, or their dependences form one chain, "
+                 "or one task is far longer than the rest.";
+}
+
 /// One thread creates the tasks, and does so much between them that the others run dry.
 PROPERTY single_producer(SmRegion r, Experiment e, Region rank_basis) REFINES work_in_single, work_in_master {
     CONDITION: _tasks_nearby(r, e) > 0;
@@ -67,6 +84,14 @@ TEST "three tasks for two threads" {
     region many { kind = "single"; nr_executions = 1; nr_tasks = 300; region_wait = 0.5 s; induced_wait = 0; }
     EXPECT too_few_tasks AT few;
     EXPECT NO too_few_tasks AT many;
+}
+
+TEST "a taskloop that one thread runs" {
+    region block { kind = "single"; nr_executions = 1; nr_tasks = 400; duration = 2 s; region_wait = 0.9 s; induced_wait = 0; }
+    region crowded { kind = "taskloop"; nr_executions = 400; thread_sums { work = 0.9 s, 0; } }
+    region shared { kind = "task"; nr_executions = 400; thread_sums { work = 0.5 s, 0.5 s; } }
+    EXPECT tasks_on_one_thread AT crowded WITH near(severity, 0.45) AND contains(advice, "num_tasks(64)");
+    EXPECT NO tasks_on_one_thread AT shared;
 }
 
 TEST "a slow producer" {

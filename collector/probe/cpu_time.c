@@ -34,6 +34,7 @@ OffCpu cpu_check(Thread *thread, int64_t now)
     if (now - before.at < READING_INTERVAL)
         return (OffCpu){0};
     renew(thread);
+    thread->works_long = true;
     const CpuReading after = thread->cpu;
     OffCpu off = {.cost = after.at - now};
     /* Asking for the CPU time can end a time slice, so the reading itself may have been away for long. */
@@ -51,9 +52,10 @@ OffCpu cpu_check(Thread *thread, int64_t now)
 
 int64_t cpu_restart(Thread *thread, int64_t wait_start, int64_t now)
 {
-    /* A reading just before the wait means long stretches of work, and one sleep would make the next one unclear. */
-    const bool follows_long_work = wait_start - thread->cpu.at < SHORTEST_SLEEP && now - wait_start > SHORTEST_SLEEP;
-    if (now - thread->cpu.at < READING_INTERVAL && !follows_long_work)
+    /* One sleep would leave the next reading unclear, which matters where stretches of work are long. */
+    const bool may_have_slept = thread->works_long && now - wait_start > SHORTEST_SLEEP;
+    thread->works_long = false;
+    if (now - thread->cpu.at < READING_INTERVAL && !may_have_slept)
         return 0;
     renew(thread);
     return thread->cpu.at - now;

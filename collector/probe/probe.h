@@ -149,6 +149,7 @@ typedef struct Thread {
     ProcessRecord *process;
     struct Module *last_module;
     CpuReading cpu;
+    bool works_long; /* a reading fell due since its last wait */
     int64_t serial_probe;
     uint64_t random, nr_teams_joined;
     bool is_new, ended_last_region;

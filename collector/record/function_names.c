@@ -32,7 +32,7 @@ static void add_bare_name(Text *name, const char *signature)
         } else if (strchr(")>]", *at)) {
             depth -= depth > 0;
         } else if (depth == 0 && *at == ' ') {
-            const size_t qualifier = starts_with(at, " const") ? strlen(" const") : strspn(at + 1, "&");
+            const size_t qualifier = starts_with(at, " const") ? strlen("const") : strspn(at + 1, "&");
             if (!qualifier && at[1] != '<')
                 text_truncate(name, 0);
             at += qualifier;

@@ -10,6 +10,7 @@
 #include "engine/profile/profile_xml.h"
 #include "engine/profile/source_paths.h"
 #include "engine/report/answer.h"
+#include "folders.h"
 
 /* The public part comes first, so that a pointer to it is one to the whole. */
 typedef struct {

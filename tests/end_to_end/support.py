@@ -1,0 +1,78 @@
+"""Drives the built command in a scratch folder."""
+
+import functools
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+import xml.etree.ElementTree as ElementTree
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["ASLCHECK_BUILD"])
+ASLCHECK = str(BUILD / "aslcheck")
+PROGRAMS = SOURCE / "tests" / "programs"
+EXAMPLE = SOURCE / "examples" / "triangular.xml"
+BINARIES = tempfile.TemporaryDirectory()
+HAS_OMPT = b"ompt_start_tool" in (BUILD / ".libs" / "libaslcheck-probe.so").read_bytes()
+COMPILERS = ["gcc"] + (["clang"] if HAS_OMPT and shutil.which("clang") else [])
+BUCKETS = ("work", "region_wait", "region_ctrl", "cross_thread_dep_wait", "cross_thread_dep_ctrl", "idle", "no_cpu",
+           "probe", "unmeasured")
+
+needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two CPUs")
+needs_clang = unittest.skipUnless("clang" in COMPILERS, "needs clang and OMPT")
+
+
+@functools.lru_cache(maxsize=None)
+def build(compiler, source, *flags):
+    program = Path(tempfile.mkdtemp(dir=BINARIES.name)) / Path(source).stem
+    subprocess.run([compiler, "-O2", "-g", "-fopenmp", "-pthread", str(source), *flags, "-o", str(program), "-lm", "-ldl"],
+                   check=True, cwd=program.parent)
+    return str(program)
+
+
+class Case(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name).resolve()
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("OMP_", "GOMP_", "KMP_"))}
+        self.environment = dict(inherited, OMP_NUM_THREADS="2", OMP_PROC_BIND="true", XDG_STATE_HOME=str(self.folder),
+                                PATH=f"{BUILD}:{os.environ['PATH']}")
+
+    def shell(self, *words, status=0, **variables):
+        done = subprocess.run([str(word) for word in words], cwd=self.folder, env=self.environment | variables, text=True,
+                              errors="replace", stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
+        done.returncode = done.returncode if done.returncode >= 0 else 128 - done.returncode
+        if status is not None:
+            self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def aslcheck(self, *words, **options):
+        return self.shell(ASLCHECK, *words, **options)
+
+    def record(self, *command, **options):
+        return self.aslcheck("record", "--", *command, **options)
+
+    def query(self, expression, profile="profile.xml"):
+        return json.loads(self.aslcheck("query", profile, "--format", "json", expression).stdout)
+
+    def regions(self):
+        return self.query('{s.region WHERE s IN e.profile AND s.region.kind != "serial" AND s.region != e.program}')
+
+    def report(self, *words):
+        self.aslcheck(*(words or ["profile.xml"]), "-o", "report.xml")
+        return ElementTree.parse(self.folder / "report.xml").getroot()
+
+    def eventually(self, check, tries=4):
+        """For what depends on the threads' having the CPUs to themselves, which a shared machine grants most of the time."""
+        for _ in range(tries - 1):
+            try:
+                return check()
+            except AssertionError:
+                pass
+        return check()

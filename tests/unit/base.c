@@ -1,0 +1,110 @@
+#include <string.h>
+
+#include "base/encoding.h"
+#include "base/files.h"
+#include "base/number.h"
+#include "tests/unit/units.h"
+
+static void assert_text(Text *text, const char *expected)
+{
+    assert_string_equal(text_string(text), expected);
+    text_free(text);
+}
+
+static void numbers_read_well(void **state)
+{
+    (void)state;
+    static const struct {
+        void (*add)(Text *, double);
+        double value;
+        const char *text;
+    } cases[] = {
+        {text_add_seconds, 0, "0 s"},
+        {text_add_seconds, 0.99996, "1 s"},
+        {text_add_seconds, 0.0123456, "12.3 ms"},
+        {text_add_seconds, 4000, "4,000 s"},
+        {text_add_percent, 0.333, "33%"},
+        {text_add_percent, 0.0151, "1.5%"},
+        {text_add_byte_count, 1536, "1.5 KiB"},
+        {text_add_count, -1234567, "-1,234,567"},
+        {text_add_number, -0.0, "0"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Text text = {0};
+        cases[i].add(&text, cases[i].value);
+        assert_text(&text, cases[i].text);
+    }
+}
+
+static void only_decimal_numbers_parse(void **state)
+{
+    (void)state;
+    double number = 0;
+    assert_true(parse_number("-1.5e3", &number) && number == -1500);
+    static const char *const refused[] = {"", " 1", "0x10", "inf", "nan", "1,5", "1e999", "1 "};
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        assert_false(parse_number(refused[i], &number));
+}
+
+static void controls_become_visible(void **state)
+{
+    (void)state;
+    Text text = {0};
+    text_add_printable(&text, "a\033[31m\xff\u00e4\xe2\x80\xae\n");
+    assert_text(&text, "a\\x1b[31m\\xff\u00e4\\u202e ");
+}
+
+static void wrapping_keeps_units(void **state)
+{
+    (void)state;
+    Text text = {0};
+    text_add_wrapped(&text, "it waits 20 ms here", 2, 14);
+    assert_text(&text, "it waits\n  20 ms here\n");
+}
+
+static void paths_are_tidied(void **state)
+{
+    (void)state;
+    Interner interner = {0};
+    assert_string_equal(path_join(&interner, "/a/b", "../c/./d.c"), "/a/c/d.c");
+    assert_string_equal(path_join(&interner, ".", "../../x"), "../../x");
+    assert_string_equal(path_join(&interner, "a", "/x//y"), "/x/y");
+    assert_string_equal(path_below("/a/b", "/a/bc/d"), "/a/bc/d");
+    assert_string_equal(path_below("/a/b", "/a/b/d"), "d");
+    interner_free(&interner);
+}
+
+/* The profile reader decodes in chunks, which may end within a character. */
+static void decoding_ignores_chunk_borders(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 500; round++) {
+        char bytes[64];
+        for (size_t i = 0; i < sizeof bytes; i++)
+            bytes[i] = "\xf0\x9f\x98\x80\xc3\xa4\xd8\xdc a"[random_below(10)];
+        const Encoding encoding = random_below(3);
+        Text whole = {0}, parts = {0};
+        decode(&whole, encoding, bytes, sizeof bytes, true);
+        const size_t taken = decode(&parts, encoding, bytes, random_below(sizeof bytes), false);
+        decode(&parts, encoding, bytes + taken, sizeof bytes - taken, true);
+        assert_text(&parts, text_string(&whole));
+        text_free(&whole);
+    }
+}
+
+static void hashes_never_change(void **state)
+{
+    (void)state;
+    assert_int_equal(hash_string(7, "load_imbalance"), 0x94f0b792841ce036U);
+}
+
+int test_base(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(numbers_read_well),       cmocka_unit_test(only_decimal_numbers_parse),
+        cmocka_unit_test(controls_become_visible), cmocka_unit_test(wrapping_keeps_units),
+        cmocka_unit_test(paths_are_tidied),        cmocka_unit_test(decoding_ignores_chunk_borders),
+        cmocka_unit_test(hashes_never_change),
+    };
+    return cmocka_run_group_tests_name("base", tests, NULL, NULL);
+}

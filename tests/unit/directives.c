@@ -1,0 +1,128 @@
+#include "collector/record/directives.h"
+
+#include <string.h>
+
+#include "tests/unit/units.h"
+
+static Arena arena;
+
+static DirectiveList scan(const char *name, const char *text)
+{
+    return find_directives(&arena, source_from_bytes(&arena, name, text, strlen(text)));
+}
+
+static void assert_directive(DirectiveList list, size_t index, unsigned kinds, int line, int end_line)
+{
+    assert_true(index < list.count);
+    assert_int_equal(list.items[index].kinds, kinds);
+    assert_int_equal(list.items[index].line, line);
+    assert_int_equal(list.items[index].end_line, end_line);
+}
+
+static void c_statements_end_where_they_should(void **state)
+{
+    (void)state;
+    const DirectiveList list = scan("a.c", "/* #pragma omp single */ char *s = \"#pragma omp task\";\r\n"
+                                           "  #  pragma omp parallel \\\r\n"
+                                           "     shared(a)\r\n"
+                                           "{\r\n"
+                                           "#pragma omp for schedule(monotonic: dynamic) nowait\r\n"
+                                           "  for (int i = 0; i < n; i++)\r\n"
+                                           "    if (a[i] == '}') f(\"}\");\r\n"
+                                           "    else { g(); }\r\n"
+                                           "#pragma omp barrier\r\n"
+                                           "  _Pragma(\"omp critical ( tally )\") do x++; while (y);\r\n"
+                                           "#pragma omp for schedule(static) private(nowait)\r\n"
+                                           "  for (;;) h();\r\n"
+                                           "}\r\n");
+    assert_int_equal(list.count, 5);
+    assert_directive(list, 0, DIRECTIVE_PARALLEL, 2, 13);
+    assert_directive(list, 1, DIRECTIVE_LOOP, 5, 8);
+    assert_directive(list, 2, DIRECTIVE_BARRIER, 9, 9);
+    assert_directive(list, 3, DIRECTIVE_CRITICAL, 10, 10);
+    assert_directive(list, 4, DIRECTIVE_LOOP, 11, 12);
+    assert_true(list.items[1].has_nowait && list.items[1].is_dispatched && !list.items[1].ends_block);
+    assert_true(!list.items[4].has_nowait && !list.items[4].is_dispatched && list.items[4].ends_block);
+    assert_string_equal(list.items[3].name, "tally");
+}
+
+static void fixed_form_fortran_is_read(void **state)
+{
+    (void)state;
+    const DirectiveList list = scan("A.F", "C$OMP PARALLEL\n"
+                                           "C$OMP+SHARED(A)\n"
+                                           "C$OMP DO\n"
+                                           "      DO 10 I = 1, N\n"
+                                           "        DO 10 J = 1, N\n"
+                                           "   10 A(I,J) = 0\n"
+                                           "*$OMP SINGLE\n"
+                                           "      DOUBLED = 2\n"
+                                           "*$OMP END SINGLE NOWAIT\n"
+                                           "C$OMP ENDPARALLEL\n");
+    assert_int_equal(list.count, 3);
+    assert_directive(list, 0, DIRECTIVE_PARALLEL, 1, 10);
+    assert_directive(list, 1, DIRECTIVE_LOOP, 3, 6);
+    assert_directive(list, 2, DIRECTIVE_SINGLE, 7, 9);
+    assert_true(list.items[2].has_nowait && list.items[2].ends_block && !list.items[1].ends_block);
+}
+
+static void a_digest_survives_a_fix(void **state)
+{
+    (void)state;
+    const uint64_t before = scan("a.c", "#pragma omp parallel for\nfor (;;) f();").items[0].digest;
+    assert_int_equal(
+        before, scan("a.c", "\n\n#pragma omp parallel for schedule(dynamic)\n  for (;;)  f(); // why").items[0].digest);
+    assert_int_not_equal(before, scan("a.c", "#pragma omp parallel for\nfor (;;) g();").items[0].digest);
+}
+
+static void any_text_scans(void **state)
+{
+    (void)state;
+    static const char *const pieces[] = {"#pragma omp ",
+                                         "!$omp ",
+                                         "c$omp",
+                                         "parallel ",
+                                         "for",
+                                         "do ",
+                                         "end ",
+                                         "critical(",
+                                         "if",
+                                         "else",
+                                         "{",
+                                         "}",
+                                         "(",
+                                         ")",
+                                         ";",
+                                         "\"",
+                                         "'",
+                                         "\\",
+                                         "\n",
+                                         "\n",
+                                         "/*",
+                                         "&",
+                                         "10 ",
+                                         "_Pragma(\"omp ",
+                                         "schedule("};
+    for (int round = 0; round < 3000; round++) {
+        Text text = {0};
+        for (uint32_t count = random_below(30); count > 0; count--)
+            text_add(&text, pieces[random_below(COUNT_OF(pieces))]);
+        const DirectiveList list = scan(round % 2 ? "a.c" : "a.f90", text_string(&text));
+        EACH (directive, list)
+            assert_true(directive->line >= 1 && directive->line <= directive->last_line);
+        text_free(&text);
+    }
+}
+
+int test_directives(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(c_statements_end_where_they_should),
+        cmocka_unit_test(fixed_form_fortran_is_read),
+        cmocka_unit_test(a_digest_survives_a_fix),
+        cmocka_unit_test(any_text_scans),
+    };
+    const int failures = cmocka_run_group_tests_name("directives", tests, NULL, NULL);
+    arena_free(&arena);
+    return failures;
+}

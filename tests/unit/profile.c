@@ -1,0 +1,103 @@
+#include <string.h>
+
+#include "engine/profile/profile_xml.h"
+#include "engine/profile/source_paths.h"
+#include "tests/unit/units.h"
+
+static void add_list(Text *text, const char *name, uint32_t count)
+{
+    text_format(text, " %s='%u", name, random_below(1000000000));
+    while (--count)
+        text_format(text, random_below(5) ? " %u" : " -", random_below(1000000000));
+    text_add(text, "'");
+}
+
+static void add_random_profile(Text *text)
+{
+    text_add(
+        text,
+        "<profile version='1'>\n<experiment wall_time='2.5s' nr_threads='4' command='a &lt;b&gt; &amp; \"\u00e4\"'>\n");
+    for (uint32_t region = 0, nr_regions = random_below(5); region < nr_regions; region++) {
+        const uint32_t count = 1 + random_below(6);
+        text_format(text, "<summary nr_executions='%u'><region id='x%u' line='%u'/>\n<thread_sums", random_below(99),
+                    region, random_below(99));
+        add_list(text, "work", count);
+        add_list(text, "region_wait", count);
+        text_format(text, "/>\n<sums><counters name='c' value='%u.5'/></sums></summary>\n", random_below(99));
+    }
+    text_add(text, "<gaps value='one gap'/></experiment>\n</profile>\n");
+}
+
+/* NULL if the text is refused. The caller frees the result. */
+static char *read_and_write(const Spec *spec, const char *text)
+{
+    Store store = {.spec = spec};
+    Diagnostics diagnostics = {0};
+    Text written = {0};
+    const bool is_read = profile_read(&store, scratch_file("profile.xml", text), &diagnostics);
+    assert_true(is_read == (diagnostics.nr_errors == 0));
+    if (is_read)
+        profile_write(&store, &written);
+    store_free(&store);
+    diagnostics_free(&diagnostics);
+    return written.bytes;
+}
+
+static void writing_and_reading_change_nothing(void **state)
+{
+    (void)state;
+    aslcheck_analysis *analysis = new_analysis();
+    assert_true(analysis_start(analysis));
+    for (int round = 0; round < 50; round++) {
+        Text original = {0};
+        add_random_profile(&original);
+        char *once = read_and_write(&analysis->spec, original.bytes), *twice = read_and_write(&analysis->spec, once);
+        assert_non_null(strstr(once, "a &lt;b&gt; &amp; &quot;\u00e4&quot;"));
+        assert_string_equal(once, twice);
+        free(once);
+        free(twice);
+        text_free(&original);
+    }
+    aslcheck_free(analysis);
+}
+
+static void damage_is_read_or_refused(void **state)
+{
+    (void)state;
+    aslcheck_analysis *analysis = new_analysis();
+    assert_true(analysis_start(analysis));
+    int nr_refused = 0;
+    for (int round = 0; round < 600; round++) {
+        Text text = {0};
+        add_random_profile(&text);
+        text.bytes[random_below((uint32_t)text.length)] = "<>/'\" -.x9&\xff"[random_below(13)];
+        char *written = read_and_write(&analysis->spec, text.bytes);
+        nr_refused += !written;
+        free(written);
+        text_free(&text);
+    }
+    assert_in_range(nr_refused, 300, 599);
+    aslcheck_free(analysis);
+}
+
+static void user_names_stay_out(void **state)
+{
+    (void)state;
+    Interner interner = {0};
+    setenv("HOME", "/users/ada", 1);
+    setenv("USER", "ada", 1);
+    assert_string_equal(hide_user(&interner, "app --in=/users/ada/x /scratch/ada/y /home/bob/z /data/adam"),
+                        "app --in=~/x /scratch/$USER/y ~/z /data/adam");
+    assert_string_equal(reveal_user(&interner, "~/x/$USER/y"), "/users/ada/x/ada/y");
+    interner_free(&interner);
+}
+
+int test_profile(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(writing_and_reading_change_nothing),
+        cmocka_unit_test(damage_is_read_or_refused),
+        cmocka_unit_test(user_names_stay_out),
+    };
+    return cmocka_run_group_tests_name("profile", tests, NULL, NULL);
+}

@@ -1,0 +1,121 @@
+#include <math.h>
+#include <string.h>
+
+#include "collector/record/branches.h"
+#include "collector/record/function_names.h"
+#include "collector/record/ledger.h"
+#include "collector/record/machine.h"
+#include "tests/unit/units.h"
+
+static void symbols_become_names(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"relax._omp_fn.3", "relax"},
+        {"main.omp_outlined_debug__", "main"},
+        {"__grid_MOD_relax._omp_fn.0", "grid::relax"},
+        {"_ZN7physics6SolverIdE5relaxEd._omp_fn.0", "physics::Solver::relax"},
+        {"_Z4fillIfEvRSt6vectorIT_SaIS1_EE", "fill"},
+        {"_ZNK12_GLOBAL__N_14MeshlsEi", "Mesh::operator<<"},
+    };
+    Interner interner = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(function_name(&interner, cases[i][0]), cases[i][1]);
+    assert_null(function_name(&interner, ".omp_outlined..2"));
+    interner_free(&interner);
+}
+
+static void branches_are_followed(void **state)
+{
+    (void)state;
+    /* call; test %al, %al; jne 16; call; nop; nop; jmp 9 */
+    static const uint8_t bytes[] = {0xe8, 0, 0, 0, 0, 0x84, 0xc0, 0x75, 7, 0xe8, 0, 0, 0, 0, 0x90, 0x90, 0xeb, 0xf7};
+    const MachineCode code = {bytes, sizeof bytes};
+    size_t jumps[4];
+    assert_int_equal(code_entered(code, 5), 16);
+    assert_int_equal(jumps_to_call(code, 14, jumps, COUNT_OF(jumps)), 1);
+    assert_int_equal(jumps[0], 16);
+}
+
+static void the_tightest_quota_counts(void **state)
+{
+    (void)state;
+    Interner interner = {0};
+    scratch_file("proc/self/cgroup", "0::/job/step\n");
+    scratch_file("sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
+    assert_true(cpu_quota(&interner, scratch_folder()) == 0);
+    scratch_file("sys/fs/cgroup/job/cpu.max", "250000 100000\n");
+    assert_true(cpu_quota(&interner, scratch_folder()) == 2.5);
+    scratch_file("proc/self/cgroup", "3:cpuset:/\n2:cpu,cpuacct:/docker/abc\n");
+    scratch_file("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
+    scratch_file("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+    assert_true(cpu_quota(&interner, scratch_folder()) == 0.5);
+    interner_free(&interner);
+}
+
+static void thinning_keeps_weight_mean_and_extreme(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 50; round++) {
+        InstanceList list = {0};
+        double weight = 0, sum = 0;
+        for (uint32_t i = 0, count = 65 + random_below(500); i < count; i++) {
+            const int64_t wait = i == 7 ? 1000000 : random_below(1000);
+            PUSH(list, (WeightedInstance){.instance = {.start = i, .times.of[METRIC_WAIT] = wait},
+                                          .weight = i % 4 == 3 ? 1 : 1 + random_below(900)});
+            weight += LAST(list).weight;
+            sum += LAST(list).weight * (double)wait;
+        }
+        thin_instances(&list);
+        const double whole = sum;
+        bool has_extreme = false;
+        EACH (kept, list) {
+            weight -= kept->weight;
+            sum -= kept->weight * (double)kept->instance.times.of[METRIC_WAIT];
+            has_extreme |= kept->instance.start == 7 && kept->weight == 1;
+        }
+        assert_true(list.count <= 64 && has_extreme && fabs(weight) < 1e-6 && fabs(sum) < 0.02 * whole);
+        RELEASE(list);
+    }
+}
+
+/* A stray pointer in the program can write anything into the tables. */
+static void damaged_tables_are_survived(void **state)
+{
+    (void)state;
+    enum { SIZE = 16 * 1024, FIRST_ROW = 8 * 1024 };
+    _Alignas(64) static char segment[SIZE];
+    int nr_damaged = 0;
+    for (int round = 0; round < 2000; round++) {
+        memset(segment, 0, SIZE);
+        ProcessRecord *record = (ProcessRecord *)segment;
+        Row *row = (Row *)(segment + FIRST_ROW);
+        atomic_store(&record->is_ready, true);
+        atomic_store(&record->first_row, FIRST_ROW);
+        *row = (Row){.key = {.team_size = 2, .width = 2, .kind = ROW_STRETCH},
+                     .nr_times = 2,
+                     .sampler = {.capacity = {2, 2, 4}}};
+        row->next = round == 1 ? FIRST_ROW : 0;
+        for (int i = 0; round > 1 && i < 4; i++)
+            segment[i ? FIRST_ROW + random_below(sizeof *row) : 4 + random_below(200)] = (char)random_below(256);
+        Arena arena = {0};
+        RecordedProcess process;
+        assert_true(read_segment(segment, SIZE, &arena, &process));
+        assert_true(round > 1 || process.is_damaged == round);
+        EACH (recorded, process.rows)
+            assert_true(recorded->row->key.kind < NR_ROW_KINDS && recorded->row->key.width > 0);
+        nr_damaged += process.is_damaged;
+        arena_free(&arena);
+    }
+    assert_true(nr_damaged > 200);
+}
+
+int test_recording(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(symbols_become_names),        cmocka_unit_test(branches_are_followed),
+        cmocka_unit_test(the_tightest_quota_counts),   cmocka_unit_test(thinning_keeps_weight_mean_and_extreme),
+        cmocka_unit_test(damaged_tables_are_survived),
+    };
+    return cmocka_run_group_tests_name("recording", tests, NULL, NULL);
+}
