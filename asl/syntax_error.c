@@ -99,6 +99,8 @@ void report_unexpected(Parser *parser, const char *const *expected_names, size_t
     const Expected expected = {expected_names, nr_expected};
     const size_t index = parser->next_token - 1;
     const Token *token = &parser->tokens.items[index];
+    if (token->kind == TOKEN_END_OF_TEXT && parser->has_errors)
+        return; /* most likely the recovery from the earlier error went astray */
     if (is_decimal_comma(token, index)) {
         parse_error(parser, (Span){parser->source, token[-1].span.start, token[1].span.end},
                     "a decimal comma; ASL writes numbers with a point, as in 0.5, and without separators");

@@ -27,7 +27,7 @@ static const Option options[] = {
     {"format", 0, "NAME", IN(QUERY), "text, csv or json"},
     {"format", 0, "NAME", IN(LIST), "text or md"},
     {"model", 0, NULL, IN(LIST), "list the classes and attributes, and the prelude"},
-    {"all", 0, NULL, RANKING | IN(SHOW), "print everything in full, not only what fits a screen"},
+    {"all", 0, NULL, RANKING | IN(SHOW) | IN(EXPLAIN), "print everything in full, not only what fits a screen"},
     {"threshold", 0, "X", RANKING | IN(EXPLAIN), "hide findings below this severity (0.01)"},
     {"basis", 0, "REGION", RANKING | IN(EXPLAIN), "rank within one region, given by name or as FILE:LINE"},
     {"experiment", 0, "N", IN(RANK) | IN(SHOW) | IN(QUERY) | IN(EXPLAIN),

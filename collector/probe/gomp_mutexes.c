@@ -33,24 +33,27 @@ MUTEX(GOMP_ordered, ROW_ORDERED, void, )
  * These take an index for each loop of the nest, and the count is not among them. Passing on more than there are is
  * harmless on the calling conventions of Linux: the surplus is read from the caller's stack, and ignored.
  */
-enum { MOST_INDICES = 16 };
+enum { MOST_INDICES = 64 }; /* a deeper nest of loops could never finish */
 
-#define DOACROSS_WAIT(name, Index)                                                                                     \
-    EXPORTED void name(Index first, ...)                                                                               \
-    {                                                                                                                  \
-        Index i[MOST_INDICES];                                                                                         \
-        va_list rest;                                                                                                  \
-        va_start(rest, first);                                                                                         \
-        for (size_t n = 0; n < MOST_INDICES; n++)                                                                      \
-            i[n] = va_arg(rest, Index);                                                                                \
-        va_end(rest);                                                                                                  \
-        Thread *thread = thread_in_team(FRONT_GOMP);                                                                   \
-        if (thread)                                                                                                    \
-            mutex_ask(thread);                                                                                         \
-        REAL(name, CALLER)                                                                                             \
-        (first, i[0], i[1], i[2], i[3], i[4], i[5], i[6], i[7], i[8], i[9], i[10], i[11], i[12], i[13], i[14], i[15]); \
-        if (thread)                                                                                                    \
-            dependence_met(thread, site_of_call(thread, CALLER));                                                      \
+#define EIGHT(i) (i)[0], (i)[1], (i)[2], (i)[3], (i)[4], (i)[5], (i)[6], (i)[7]
+
+#define DOACROSS_WAIT(name, Index)                                                                                 \
+    EXPORTED void name(Index first, ...)                                                                           \
+    {                                                                                                              \
+        Index i[MOST_INDICES];                                                                                     \
+        va_list rest;                                                                                              \
+        va_start(rest, first);                                                                                     \
+        for (size_t n = 0; n < MOST_INDICES; n++)                                                                  \
+            i[n] = va_arg(rest, Index);                                                                            \
+        va_end(rest);                                                                                              \
+        Thread *thread = thread_in_team(FRONT_GOMP);                                                               \
+        if (thread)                                                                                                \
+            mutex_ask(thread);                                                                                     \
+        REAL(name, CALLER)                                                                                         \
+        (first, EIGHT(i), EIGHT(i + 8), EIGHT(i + 16), EIGHT(i + 24), EIGHT(i + 32), EIGHT(i + 40), EIGHT(i + 48), \
+         EIGHT(i + 56));                                                                                           \
+        if (thread)                                                                                                \
+            dependence_met(thread, site_of_call(thread, CALLER));                                                  \
     }
 
 DOACROSS_WAIT(GOMP_doacross_wait, long)

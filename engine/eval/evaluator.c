@@ -159,6 +159,7 @@ static bool should_expand(const Evaluator *evaluator, const Definition *definiti
 {
     Trace *trace = evaluator->trace;
     if (!trace || definition->file == evaluator->store->spec->prelude ||
+        (definition->file->is_shipped && !definition->owner && trace->shipped_levels == 0) ||
         map_get(&trace->expanded, key_of(definition), arguments))
         return false;
     map_put(&trace->expanded, key_of(definition), arguments, trace);
@@ -167,8 +168,14 @@ static bool should_expand(const Evaluator *evaluator, const Definition *definiti
 
 static Value evaluate_body(Evaluator *evaluator, const Definition *definition, Frame *frame, bool expands)
 {
-    return convert(evaluator->store, (expands ? evaluate : evaluate_quietly)(evaluator, definition->body, frame),
-                   definition->type);
+    Trace *trace = expands ? evaluator->trace : NULL;
+    const int levels = trace && !definition->owner && definition->file->is_shipped;
+    if (trace)
+        trace->shipped_levels -= levels;
+    const Value value = (trace ? evaluate : evaluate_quietly)(evaluator, definition->body, frame);
+    if (trace)
+        trace->shipped_levels += levels;
+    return convert(evaluator->store, value, definition->type);
 }
 
 static Value evaluate_local(Evaluator *evaluator, const Definition *local, Frame *frame)
@@ -284,8 +291,8 @@ static Value evaluate_meta(Evaluator *evaluator, const Expr *expr, Frame *caller
 static Value evaluate_attribute(Evaluator *evaluator, const Expr *expr, Frame *frame)
 {
     const Expr *owner = expr->operands.items[0];
-    const bool is_path = owner->kind == EXPR_ATTRIBUTE ||
-                         (owner->kind == EXPR_CALL && owner->definition->file == evaluator->store->spec->prelude);
+    const bool is_path =
+        owner->kind == EXPR_ATTRIBUTE || (owner->kind == EXPR_CALL && owner->definition->file->is_shipped);
     const Value object = (is_path ? evaluate_quietly : evaluate)(evaluator, owner, frame);
     if (!is_defined(object))
         return object;
@@ -412,13 +419,29 @@ static Value evaluate_node(Evaluator *evaluator, const Expr *expr, Frame *frame)
     }
 }
 
+/* The terms of a + b + c read better side by side than as (a + b) + c. */
+static bool continues_chain(const Trace *trace, const Expr *expr)
+{
+    size_t i = trace->steps.count;
+    while (i > 0 && trace->steps.items[i - 1].depth >= trace->depth)
+        i--;
+    const Expr *outer = i ? trace->steps.items[i - 1].expr : NULL;
+    if (!outer || outer->kind != expr->kind || expr->span.start != outer->span.start)
+        return false;
+    if (expr->kind == EXPR_BINARY)
+        return expr->op <= OP_DIVIDE && outer->op <= OP_DIVIDE &&
+               (expr->op <= OP_SUBTRACT) == (outer->op <= OP_SUBTRACT);
+    return expr->kind == EXPR_AND || expr->kind == EXPR_OR;
+}
+
 static Value evaluate_traced(Evaluator *evaluator, const Expr *expr, Frame *frame)
 {
     Trace *trace = evaluator->trace;
-    const bool is_evident =
-        expr->kind <= EXPR_STRING || (expr->kind == EXPR_VARIABLE && !is_number(evaluate_node(evaluator, expr, frame)));
+    const bool is_evident = expr->kind <= EXPR_STRING || (expr->kind == EXPR_VARIABLE && !type_is_number(expr->type));
     if (is_evident || trace->steps.count >= MOST_TRACE_STEPS)
         return evaluate_quietly(evaluator, expr, frame);
+    if (continues_chain(trace, expr))
+        return evaluate_node(evaluator, expr, frame);
     const size_t index = trace->steps.count;
     PUSH(trace->steps, (TraceStep){.depth = trace->depth, .expr = expr});
     trace->depth++;

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     VECTOR(TraceStep) steps;
     int depth;
-    Map expanded; /* calls and constants that were shown in full already */
+    int shipped_levels; /* how many more shipped definitions may be opened, one within the other */
+    Map expanded;       /* calls and constants that were shown in full already */
 } Trace;
 
 typedef struct {

@@ -294,6 +294,7 @@ void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, co
           Diagnostics *diagnostics)
 {
     *ranking = (Ranking){.store = evaluator->store, .selection = selection, .threshold = options->threshold};
+    ranking->is_narrowed = options->only.count || options->skip.count;
     Search search = {.ranking = ranking, .evaluator = evaluator, .diagnostics = diagnostics};
     gather_candidates(&search, options);
     FindingList *repeats = arena_allocate(&ranking->arena, selection->experiments.count * sizeof *repeats);

@@ -36,6 +36,7 @@ typedef struct {
     VECTOR(Skipped) skipped;
     size_t nr_hidden;    /* findings below the threshold */
     size_t nr_evaluated; /* properties that could have ranked */
+    bool is_narrowed;    /* by --only or --skip */
     bool has_errors;     /* some property failed at run time; the others ran */
 } Ranking;
 

@@ -1,5 +1,6 @@
 #include "engine/report/explain.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -80,7 +81,7 @@ static Value write_formulas(const Explainer *explainer, const Property *property
     text_add_wrapped(explainer->out, text_string(&heading), 0, explainer->presentation.width);
     text_free(&heading);
 
-    Trace trace = {0};
+    Trace trace = {.shipped_levels = explainer->presentation.is_brief ? 1 : INT_MAX};
     Frame frame;
     Value condition = UNDEFINED;
     evaluator_restart(evaluator);

@@ -238,7 +238,10 @@ static void write_headline(const Page *page)
     } else if (!selection_is_complete(selection, ranking->store)) {
         text_add(&line, ". No finding in what was recorded.");
     } else {
-        text_format(&line, ". No bottleneck found that costs %g%% or more.", 100 * ranking->threshold);
+        text_format(&line,
+                    ranking->is_narrowed ? ". None of the chosen properties costs %g%% or more."
+                                         : ". No bottleneck found that costs %g%% or more.",
+                    100 * ranking->threshold);
     }
     style(page, STYLE_BOLD);
     text_add_printable(page->out, text_string(&line));

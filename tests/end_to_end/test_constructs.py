@@ -1,0 +1,116 @@
+"""Each construct is found at its line with its count, and the accounts add up."""
+
+import random
+import re
+import shutil
+
+from support import BUCKETS, COMPILERS, PROGRAMS, SOURCE, Case, build
+
+MARK = re.compile(r"(?:/\*|!) @(\w*) ([a-z ]+?)(?: (\d+))?(?: \*/)?$")
+
+
+def random_region(seed):
+    """A parallel region of barrier-ending constructs, and the line and kind of each."""
+    chance = random.Random(seed)
+    bodies = ["a[i] += b[i] * {k};", "if (a[i] > {k}) b[i] = sqrt(a[i]); else a[i] += 1;",
+              "for (int j = 0; j < i % {k}; j++) a[i] += bend(b[j]);", "b[i] = bend(a[i]) + {k};"]
+    lines = ["#include <math.h>", "double a[999], b[999];", "static inline double bend(double x) { return x < 1 ? x * x : log(x); }",
+             "int main(int n, char **unused) {", "n *= 999;", "#pragma omp parallel", "for (int round = 0; round < n / 333; round++) {"]
+    expected = []
+    for k in range(2, 2 + chance.randint(3, 7)):
+        directive = chance.choice(["for", "for", "for schedule(static, 4)", "for schedule(dynamic, 9)", "single", "barrier"])
+        lines.append(f"#pragma omp {directive}")
+        expected.append([len(lines), directive.split()[0]])
+        if directive != "barrier":
+            lines += ["for (int i = 0; i < n; i++)", "    " + chance.choice(bodies).format(k=k)]
+    return "\n".join([*lines, "}", "}", ""]), expected
+
+
+class Constructs(Case):
+    def check_marks(self, compiler, name, *flags):
+        source = PROGRAMS / name
+        program = build(compiler, source, *flags)
+        self.assertEqual(self.record(program).stdout, self.shell(program).stdout)
+        marks = [(number, MARK.search(line)) for number, line in enumerate(source.read_text().splitlines(), 1)]
+        expected = {(number, mark[2]): mark[3] for number, mark in marks if mark and mark[1] in ("", compiler)}
+        found = {(r["line"], r["kind"]): expected.get((r["line"], r["kind"])) and str(r["nr_executions"]) for r in self.regions()}
+        self.assertEqual(found, expected)
+        self.assert_accounts_add_up()
+        self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", "profile.xml")
+
+    def assert_accounts_add_up(self):
+        whole = self.query("e.nr_threads * e.wall_time")
+        self.assertAlmostEqual(self.query("duration(e.program, e)"), whole, delta=1e-8)
+        booked = self.query(f"SUM({' + '.join(f's.sums.{name}' for name in BUCKETS[:-1])} WHERE s IN e.profile)")
+        self.assertAlmostEqual(booked, whole, delta=0.01 * whole + 50e-6)
+
+    def test_c(self):
+        for compiler in COMPILERS:
+            for level in ("-O0", "-O2"):
+                with self.subTest(compiler=compiler, level=level):
+                    self.check_marks(compiler, "constructs.c", level, "-Wl,--no-as-needed", "-latomic")
+                    self.assertEqual(self.query("{s.region.is_optimised WHERE s IN e.profile AND defined(s.region.module)}"),
+                                     [level == "-O2"])
+
+    def test_fortran(self):
+        if not shutil.which("gfortran"):
+            self.skipTest("needs gfortran")
+        self.check_marks("gfortran", "constructs.f90")
+        self.assertEqual({region["function"] for region in self.regions()}, {"relax", "constructs"})
+
+    def test_templates(self):
+        for compiler in COMPILERS:
+            self.check_marks({"gcc": "g++", "clang": "clang++"}[compiler], "templates.cpp")
+            self.assertEqual(self.regions()[0]["function"], "physics::Solver::relax")
+
+    def test_schedules_and_counts(self):
+        for compiler in COMPILERS:
+            self.record(build(compiler, PROGRAMS / "constructs.c", "-O2", "-Wl,--no-as-needed", "-latomic"), OMP_SCHEDULE="guided,7")
+            loops = self.query('{"{s.schedule} {s.chunk_size} {s.nr_iterations}" WHERE s IN e.profile AND s.nr_chunks > 0}')
+            self.assertLessEqual({"dynamic 10 6000", "dynamic 25 1000", "guided 7 1000"}, set(loops))
+            self.assertEqual(self.query("SUM(s.nr_chunks WHERE s IN e.profile AND s.chunk_size == 10)"), 600)
+            self.assertIn("critical(sum)", " ".join(region["name"] for region in self.regions()))
+
+    def test_barriers_belong_to_the_right_constructs(self):
+        """The order in which regions first ran tells a swap that equal counts would hide."""
+        for seed in range(12):
+            text, expected = random_region(seed)
+            source = self.folder / f"random{seed}.c"
+            source.write_text(text)
+            for compiler in COMPILERS if seed < 3 else ["gcc"]:
+                with self.subTest(seed=seed, compiler=compiler):
+                    self.record(build(compiler, source, f"-O{2 + seed % 2}"))
+                    starts = self.query('{"{MIN(i.start WHERE i IN s.instance_sums):exact} {s.region.line} {s.region.kind}" WHERE s IN e.profile '
+                                        'AND member(s.region.kind, {"for", "single", "barrier"})}')
+                    rows = sorted((float(start), int(line), kind) for start, line, kind in map(str.split, starts))
+                    self.assertEqual([[line, kind] for _, line, kind in rows], expected)
+
+    def test_debug_information_may_be_separate_or_absent(self):
+        program = shutil.copy(build("gcc", SOURCE / "examples" / "heat_fixed.c"), self.folder / "heat")
+        self.shell("objcopy", "--only-keep-debug", program, "heat.debug")
+        self.shell("objcopy", "--strip-debug", "--add-gnu-debuglink=heat.debug", program)
+        self.record(program)
+        self.assertEqual({(region["function"], "line" in region) for region in self.regions()}, {("main", True)})
+        (self.folder / "heat.debug").unlink()
+        self.assertIn("Build it with -g", " ".join(self.aslcheck("run", "--", program).stderr.split()))
+        self.assertRegex(self.regions()[0]["name"], r"^parallel in main \(heat\+0x[0-9a-f]+\)$")
+
+    def test_a_fingerprint_survives_edits(self):
+        text = (SOURCE / "examples" / "triangular.c").read_text().replace("20000", "200")
+        edited = "\n\n" + text.replace("    double energy = 0;", "    double energy = 0;\n#pragma omp parallel\n    x[0] = 0;")
+        prints = []
+        for number, version in enumerate((text, edited.replace("for reduction", "for schedule(dynamic) reduction"))):
+            source = self.folder / str(number) / "pairs.c"
+            source.parent.mkdir()
+            source.write_text(version)
+            self.record(build("gcc", source))
+            prints += [region["fingerprint"] for region in self.regions() if region["kind"] == "parallel for"]
+        self.assertEqual(prints[0], prints[1])
+
+    def test_a_changed_source_is_not_quoted(self):
+        source = self.folder / "pairs.c"
+        source.write_text((SOURCE / "examples" / "triangular.c").read_text().replace("20000", "3000"))
+        self.record(build("gcc", source))
+        self.assertIn("| #pragma omp", self.aslcheck("profile.xml", "--threshold", "0", "--all").stdout)
+        source.write_text("\n" + source.read_text())
+        self.assertNotIn("   | ", self.aslcheck("profile.xml", "--threshold", "0", "--all").stdout)

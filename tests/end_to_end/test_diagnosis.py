@@ -1,0 +1,66 @@
+"""Planted bottlenecks are named, at their lines, with gains near the program's own clock readings."""
+
+import os
+import sys
+
+from support import COMPILERS, SOURCE, Case, build, needs_two_cpus
+
+sys.path.insert(0, str(SOURCE / "bench"))
+import accuracy  # noqa: E402
+
+PLANTED = SOURCE / "bench" / "planted.c"
+
+
+@needs_two_cpus
+class Diagnosis(Case):
+    def findings(self, *command, **variables):
+        """With the program's own time. What else runs on the machine is left out of the ranking."""
+        done = self.aslcheck("run", "--skip", "cpu_contention", "-o", "report.xml", "--", *command, **variables)
+        return accuracy.read_findings(self.folder / "report.xml"), done.stdout
+
+    def check_planted(self, program, case, expected):
+        found, printed = self.findings(program, case)
+        self.assertTrue(found and expected in found[0].properties, found)
+        self.assertEqual(found[0].line, accuracy.marked_line(PLANTED, case))
+        self.assertLessEqual(sum(finding.severity for finding in found), 1.01)
+        self.assertAlmostEqual(self.query("e.wall_time"), float(printed), delta=0.5 * float(printed))
+        if case in accuracy.EXPECTED:
+            # Every such case loses between a quarter and a half of its time.
+            self.assertTrue(0.12 < found[0].gain / float(printed) < 0.6, found)
+
+    def test_planted_bottlenecks(self):
+        for compiler in COMPILERS:
+            for case, expected in accuracy.cases_for(compiler, PLANTED).items():
+                with self.subTest(compiler=compiler, case=case):
+                    self.eventually(lambda: self.check_planted(build(compiler, PLANTED), case, expected))
+
+    def check_healthy(self, *command):
+        self.assertEqual([finding for finding in self.findings(*command)[0] if finding.severity > 0.1], [])
+
+    def test_healthy_programs(self):
+        for compiler in COMPILERS:
+            for case in accuracy.HEALTHY:
+                with self.subTest(compiler=compiler, case=case):
+                    self.eventually(lambda: self.check_healthy(build(compiler, PLANTED), case))
+
+    def test_the_launch_is_blamed_before_the_code(self):
+        def check(compiler, policy):
+            program = build(compiler, SOURCE / "examples" / "triangular_fixed.c")
+            found, _ = self.findings("taskset", "-c", min(os.sched_getaffinity(0)), program, OMP_WAIT_POLICY=policy)
+            self.assertEqual(found[0].properties, ["oversubscription"])
+            self.assertGreater(found[0].severity, 0.35)
+
+        for compiler, policy in zip(COMPILERS, ("passive", "active")):
+            self.eventually(lambda: check(compiler, policy))
+
+    def test_the_examples_and_their_twins(self):
+        def check(name, expected):
+            slow, output = self.findings(build("gcc", SOURCE / "examples" / f"{name}.c"))
+            fixed, fixed_output = self.findings(build("gcc", SOURCE / "examples" / f"{name}_fixed.c"))
+            self.assertEqual((slow[0].properties[0], output), (expected, fixed_output))
+            self.assertLess(sum(finding.gain for finding in fixed if expected in finding.properties), slow[0].gain / 3)
+
+        for name, expected in {"triangular": "load_imbalance", "histogram": "lock_contention", "heat": "serial_execution",
+                               "queens": "fine_grained_tasks"}.items():
+            with self.subTest(example=name):
+                self.eventually(lambda: check(name, expected))

@@ -1,0 +1,169 @@
+"""Recording changes nothing that the program does, and keeps what it completed."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from support import ASLCHECK, COMPILERS, PROGRAMS, Case, build, needs_clang
+
+HAZARDS = PROGRAMS / "hazards.c"
+TEN = next(number for number, line in enumerate(HAZARDS.read_text().splitlines(), 1) if "@ ten" in line)
+
+
+class Harmless(Case):
+    def assert_unchanged(self, *command, **variables):
+        bare = self.shell(*command, status=None, **variables)
+        recorded = self.record(*command, status=bare.returncode, **variables)
+        self.assertEqual(recorded.stdout, bare.stdout)
+        self.assertLessEqual(sum(float(finding.get("severity")) for finding in self.report().findall("finding")), 1.01)
+        return recorded
+
+    def assert_kept(self, gap=None, executions=10, profile="profile.xml"):
+        self.assertEqual(self.query(f'SUM(s.nr_executions WHERE s IN e.profile AND s.region.line == {TEN} '
+                                    'AND s.region.kind == "parallel")', profile), executions)
+        gaps = " ".join(self.query("e.gaps", profile))
+        self.assertEqual(self.query("e.complete", profile), gap is None, gaps)
+        self.assertIn(gap or "", gaps)
+
+    def test_hazards(self):
+        gaps = {"exit": "inside a parallel region", "_exit": "inside a parallel region", "abort": "signal 6",
+                "crash": "signal 11", "kill": "signal 9", "deep-regions": "16 deep", "deep-tasks": "2,000 deep"}
+        for compiler in COMPILERS:
+            for hazard in (*gaps, "children", "exec", "surroundings", "inspect", "wide", "threads", "cancel", "detach", "league"):
+                with self.subTest(compiler=compiler, hazard=hazard):
+                    self.assert_unchanged(build(compiler, HAZARDS), hazard, OMP_CANCELLATION="true", OMP_WAIT_POLICY="passive",
+                                          OMP_PROC_BIND="false")
+                    self.assert_kept(gaps.get(hazard), 20 if hazard == "exec" else 10)
+
+    def test_scripts_are_not_part_of_the_run(self):
+        program = build("gcc", HAZARDS)
+        for command in (["sh", "-c", f"sleep 0.5; {program}; {program}; exit 9"],
+                        ["python3", "-c", f"import subprocess, time; time.sleep(0.5); [subprocess.run('{program}') for _ in 'ab']"]):
+            start = time.monotonic()
+            self.record(*command, status=None)
+            self.assertLess(self.query("e.wall_time"), time.monotonic() - start - 0.5)
+            self.assert_kept(executions=20)
+            self.assertEqual(self.query("{e.nr_processes * 10, e.nr_threads}"), [20, 2])
+
+    def linger(self, *options, profile="profile.xml"):
+        launcher = subprocess.Popen([ASLCHECK, "record", "-o", profile, *options, "--", build("gcc", HAZARDS), "linger"],
+                                    cwd=self.folder, env=self.environment | {"TMPDIR": str(self.folder)}, text=True,
+                                    stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True)
+        self.addCleanup(launcher.communicate)
+        self.addCleanup(self.end_group, launcher.pid)
+        self.assertEqual(launcher.stdout.readline(), "ready\n")
+        return launcher
+
+    @staticmethod
+    def end_group(leader):
+        try:
+            os.killpg(leader, signal.SIGKILL)
+        except ProcessLookupError:
+            pass
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.02)
+
+    def test_signals_are_passed_on_by_two_recordings_at_once(self):
+        launchers = {number: self.linger(profile=f"{number}.xml") for number in (signal.SIGTERM.value, signal.SIGHUP.value)}
+        for number, launcher in launchers.items():
+            launcher.send_signal(number)
+            self.assertEqual(launcher.wait(60), 128 + number)
+            self.assert_kept(f"signal {number}", profile=f"{number}.xml")
+        self.assertEqual(sorted(os.listdir(self.folder)), ["1.xml", "15.xml"])
+
+    def test_sigusr1_writes_a_snapshot(self):
+        launcher = self.linger()
+        launcher.send_signal(signal.SIGUSR1)
+        self.wait_until((self.folder / "profile.xml").exists)
+        self.assert_kept("snapshot")
+        self.assertIsNone(launcher.poll())
+
+    def test_snapshots_survive_the_launcher(self):
+        launcher = self.linger("--snapshot", "0.1")
+        self.wait_until(lambda: (self.folder / "profile.xml").exists() and 'nr_executions="10"' in (self.folder / "profile.xml").read_text())
+        self.end_group(launcher.pid)
+        self.assert_kept("snapshot")
+
+    def test_a_profile_that_cannot_be_written_is_kept_elsewhere(self):
+        (self.folder / "out").mkdir()
+        done = self.aslcheck("record", "-o", "out/p.xml", "--", "sh", "-c", f"{build('gcc', HAZARDS)}; rmdir out", status=2,
+                             TMPDIR=str(self.folder))
+        self.assert_kept(profile=re.search(r"the profile is in (\S+)", done.stderr)[1])
+
+    def plugin(self, compiler, name, *flags):
+        return shutil.copy(build(compiler, PROGRAMS / "plugin.c", "-shared", "-fPIC", *flags), self.folder / name)
+
+    def host(self):
+        return build("gcc", PROGRAMS / "host.c", "-fno-openmp")
+
+    def test_libraries_are_opened_privately_and_closed(self):
+        # Closing the last user of libgomp would unmap it under its threads, with or without a recorder.
+        keeper, other = self.plugin("gcc", "keeper.so"), self.plugin("gcc", "other.so", "-O1")
+        self.assertEqual(self.assert_unchanged(self.host(), keeper, other, "close", "./other.so", "close").stdout, "3\n3\n3\n")
+        self.assertIn(("parallel", "sum_of_thread_numbers", 6), [(r["kind"], r["function"], r["nr_executions"]) for r in self.regions()])
+
+    def test_a_renamed_private_runtime_stays_in_use(self):
+        runtime = Path(self.shell("gcc", "-print-file-name=libgomp.so").stdout.strip())
+        (self.folder / "libgoXp.so.1").write_bytes(runtime.read_bytes().replace(b"libgomp.so.1", b"libgoXp.so.1"))
+        usual, private = self.plugin("gcc", "usual.so"), self.plugin("gcc", "private.so")
+        private.write_bytes(private.read_bytes().replace(b"libgomp.so.1", b"libgoXp.so.1"))
+        done = self.assert_unchanged(self.host(), usual, private, usual, LD_LIBRARY_PATH=str(self.folder))
+        self.assertEqual(done.stdout, "3\n3\n3\n")
+        self.assertIn("mixed_runtimes", [note.get("property") for note in self.report().findall("note")])
+
+    @needs_clang
+    def test_gcc_code_on_llvms_runtime_is_recorded_once(self):
+        (self.folder / "libgomp.so.1").symlink_to(re.search(r"=> (\S*libomp\S*)", self.shell("ldd", build("clang", HAZARDS)).stdout)[1])
+        self.assert_unchanged(build("gcc", HAZARDS), LD_LIBRARY_PATH=str(self.folder))
+        self.assert_kept()
+
+    @needs_clang
+    def test_another_ompt_tool_keeps_working(self):
+        tool, program = build("clang", PROGRAMS / "ompt_tool.c", "-shared", "-fPIC", "-fno-openmp"), build("clang", HAZARDS)
+        for variable in ("LD_PRELOAD", "OMP_TOOL_LIBRARIES"):
+            done = self.assert_unchanged(program, "detach", **{variable: tool}, ASAN_OPTIONS="verify_asan_link_order=0")
+            self.assertRegex(done.stdout, r"tool: 11 regions, \d tasks, 2 threads, 0 mistakes")
+            self.assert_kept()
+
+    @needs_clang
+    def test_a_runtime_that_refuses_tools_is_named(self):
+        self.assertIn("OMP_TOOL", self.record(build("clang", HAZARDS), OMP_TOOL="disabled").stderr)
+
+    def test_a_program_built_with_asan(self):
+        self.assert_unchanged(build("gcc", HAZARDS, "-fsanitize=address"), "wide", ASAN_OPTIONS="detect_leaks=0")
+        self.assert_kept()
+
+    def test_a_binary_that_is_rebuilt_meanwhile_lends_no_lines(self):
+        shutil.copy(build("gcc", HAZARDS), self.folder / "app")
+        done = self.record("sh", "-c", f"./app; cp {build('gcc', PROGRAMS / 'constructs.c')} app")
+        self.assertIn("app was rebuilt", done.stderr)
+        self.assertEqual([(r["nr_executions"], r.get("line")) for r in self.regions()], [(10, None)])
+
+    def test_full_tables_drop_detail_and_say_so(self):
+        done = self.assert_unchanged(build("gcc", PROGRAMS / "constructs.c"), ASLCHECK_TABLE_KIB="64")
+        self.assertIn("tables were full", done.stderr)
+        self.assertGreater(len(self.regions()), 0)
+
+    def test_what_was_not_seen_is_said(self):
+        self.assertIn("statically linked", self.record(build("gcc", PROGRAMS / "constructs.c", "-static", "-Wl,--no-warnings")).stderr)
+        report = self.aslcheck("run", "--", "true").stderr
+        self.assertIn("No OpenMP was seen", report)
+        self.assertNotIn("No bottleneck", report)
+
+    def test_a_long_run_needs_no_larger_tables_or_file(self):
+        sizes = []
+        for rounds in (10000, 1000000):
+            self.record(build("gcc", HAZARDS), "instances", rounds, ASLCHECK_TABLE_KIB="128")
+            self.assert_kept()
+            self.assertIn(rounds, [region["nr_executions"] for region in self.regions()])
+            self.assertEqual(self.query("MAX(COUNT(s.instance_sums) WHERE s IN e.profile AND defined(s.instance_sums))"), rounds)
+            sizes.append((self.folder / "profile.xml").stat().st_size)
+        self.assertLess(sizes[1], 1.2 * sizes[0])
