@@ -120,6 +120,11 @@ static Type check_builtin(Context *context, Expr *expr)
                     signature->name, expr->builtin == BUILTIN_PERCENTILE ? "90, " : "");
         return UNKNOWN;
     }
+    const bool is_extreme = expr->builtin == BUILTIN_MIN || expr->builtin == BUILTIN_MAX;
+    if (is_extreme && expr->operands.count == 1 && type_is_number(expr->operands.items[0]->type)) {
+        expr->kind = EXPR_BUILTIN; /* of one guard, as when a condition has one label left */
+        return expr->operands.items[0]->type;
+    }
     if (signature->aggregate && expr->operands.count == 1)
         return check_aggregate_of_set(context, expr);
 

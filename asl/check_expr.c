@@ -165,6 +165,10 @@ static Type check_binary(Context *context, const Expr *expr)
                right = check_expr(context, expr->operands.items[1]);
     if (expr->op <= OP_DIVIDE)
         return check_arithmetic(context, expr);
+    EACH (operand, expr->operands)
+        if ((*operand)->kind == EXPR_UNDEFINED && same_ignoring_case((*operand)->name.text, "undefined"))
+            diagnose(context->spec->diagnostics, LEVEL_WARNING, expr->span,
+                     "a comparison with undefined is never true; write defined(x)");
     Type joined;
     if (!type_join(left, right, &joined))
         check_error(context->spec, expr->span, "cannot compare %s with %s", spell(context, left),

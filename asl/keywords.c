@@ -119,7 +119,7 @@ static size_t merge_label(const Cursor *c, Token *token)
         return 1;
     const bool guard = is(c, 3, TOKEN_ARROW);
     const bool label = (c->previous == TOKEN_FIELD || c->previous == TOKEN_OR) && starts_expression(peek(c, 3)->kind) &&
-                       !is_word(c, 3, "IS") && !is(c, 4, ':');
+                       !(is_word(c, 3, "IS") && is(c, 4, TOKEN_NAME)) && !is(c, 4, ':');
     if (!guard && !label)
         return 1;
     token->text = peek(c, 1)->text;
@@ -163,8 +163,29 @@ static void find_reserved_words(Parser *parser)
     }
 }
 
+/* "MIN(1, 0,5)" parses, so the slip shows only in the spacing: tight between digits, where the line's other commas are
+ * not. */
+static void warn_of_decimal_commas(Parser *parser)
+{
+    const Token *tokens = parser->tokens.items;
+    const char *text = parser->source->text;
+    for (size_t i = 1; i + 3 < parser->tokens.count; i++) {
+        const Token *comma = &tokens[i + 1];
+        if (tokens[i].kind != TOKEN_INTEGER || comma->kind != ',' || comma[1].kind != TOKEN_INTEGER ||
+            tokens[i].span.end + 1 != comma[1].span.start || (comma[2].kind == ',' && text[comma[2].span.end] != ' '))
+            continue;
+        const bool ends_tight_list = tokens[i - 1].kind == ',' && text[tokens[i - 1].span.end] != ' ';
+        const bool has_loose_neighbour = tokens[i - 1].kind == ',' || comma[2].kind == ',';
+        if (!ends_tight_list && (has_loose_neighbour || (comma[2].kind == TOKEN_NAME && tokens[i].integer != 0)))
+            diagnose(
+                parser->diagnostics, LEVEL_WARNING, (Span){parser->source, tokens[i].span.start, comma[1].span.end},
+                "these are two numbers; if a decimal comma was meant, write a point, and else a blank after the comma");
+    }
+}
+
 void find_keywords(Parser *parser)
 {
+    warn_of_decimal_commas(parser);
     find_reserved_words(parser);
     Cursor cursor = {parser->tokens.items, 0, parser->tokens.count,
                      parser->start_token == TOKEN_START_EXPRESSION ? '(' : 0};
@@ -177,6 +198,12 @@ void find_keywords(Parser *parser)
             token.kind == TOKEN_NAME ? classify_name(&cursor, &token, in_test) : merge_label(&cursor, &token);
         depth += (token.kind == '{' || token.kind == TOKEN_OPEN_PLACEHOLDER) - (token.kind == '}');
         in_test = token.kind == TOKEN_TEST || (in_test && (depth > 0 || token.kind != '}'));
+        /* A field is two tokens merged, which leaves room to put in the semicolon that is so often forgotten. */
+        if (token.kind == TOKEN_FIELD && depth > 0 && !at_statement_start(&cursor)) {
+            const Span place = {token.span.source, cursor.tokens[kept - 1].span.end, cursor.tokens[kept - 1].span.end};
+            parse_error(parser, place, "expected ';' here");
+            cursor.tokens[kept++] = (Token){.kind = ';', .span = place};
+        }
         cursor.at += taken;
         cursor.previous = token.kind;
         cursor.tokens[kept++] = token;

@@ -134,6 +134,7 @@ WIDE      [\xc0-\xff][\x80-\xbf]*
 \xe2\x89\xa5                emit_instead(parser, TOKEN_AT_LEAST, span, yytext, ">=");
 \xe2\x80[\x93\x94]|\xe2\x88\x92 emit_instead(parser, '-', span, yytext, "a plain minus sign, -");
 "%"                         parse_error(parser, span, "ASL has no %%; write a share as 0.05, and a remainder as mod(a, b)");
+"^"|"**"                    parse_error(parser, span, "ASL writes a power as pow(a, b)");
 "#".*                       parse_error(parser, span, "a comment begins with // or /*, not with #");
 '[^'\n]*'                   parse_error(parser, span, "a string takes double quotes (\"), not single ones");
 {CURLY}([^\n\xe2]*{CURLY})? parse_error(parser, span, "curly quotes, as word processors type them; a string takes straight quotes (\")");

@@ -134,6 +134,11 @@ Expr *new_number(Parser *parser, Token number, const Token *unit)
     if (!unit)
         return expr;
     const double per_second = units_per_second(unit->text);
+    if (per_second == 0 && span_line(unit->span) > span_line(number.span)) {
+        parse_error(parser, (Span){parser->source, number.span.end, number.span.end}, "expected ';' here");
+        parser->stumbles_until = parser->next_token + 1;
+        return expr;
+    }
     if (per_second == 0) {
         parse_error(parser, unit->span, "'%s' is not a time unit", unit->text);
         diagnose_hint(parser->diagnostics, "the units are ns, us, ms and s; or is a ';' or an operator missing?");

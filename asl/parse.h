@@ -28,6 +28,7 @@ typedef struct {
     bool has_sent_start;
     int start_token;
     bool has_errors;
+    size_t stumbles_until; /* the token up to which syntax errors only follow from one that was reported */
     uint32_t offset;
     VECTOR(int) open_braces; /* for each open placeholder, the braces open within it */
     Text documentation;

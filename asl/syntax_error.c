@@ -80,7 +80,10 @@ static void add_hint(Parser *parser, const Token *token, size_t index, Expected 
     if (token->kind == '=' && in_expression)
         diagnose_hint(parser->diagnostics, "a comparison is written ==");
     else if (token->kind == TOKEN_IN && in_expression)
-        diagnose_hint(parser->diagnostics, "IN only binds a name; to test membership, write member(x, set)");
+        diagnose_hint(parser->diagnostics,
+                      "IN only binds a name, as in {x IN set WITH p}; to test membership, write member(x, set)");
+    else if (index >= 4 && token[-1].kind == ')' && token[-3].kind == '(' && token[-4].kind == TOKEN_AND)
+        diagnose_hint(parser->diagnostics, "labelled conditions are joined by OR");
     else if (is_comparison(token->kind) && in_expression)
         diagnose_hint(parser->diagnostics, "comparisons do not chain; join them with AND");
     else if (token->kind == TOKEN_WITH && expects(expected, "AND") && expects(expected, "')'"))
@@ -99,7 +102,7 @@ void report_unexpected(Parser *parser, const char *const *expected_names, size_t
     const Expected expected = {expected_names, nr_expected};
     const size_t index = parser->next_token - 1;
     const Token *token = &parser->tokens.items[index];
-    if (token->kind == TOKEN_END_OF_TEXT && parser->has_errors)
+    if ((token->kind == TOKEN_END_OF_TEXT && parser->has_errors) || index < parser->stumbles_until)
         return; /* most likely the recovery from the earlier error went astray */
     if (is_decimal_comma(token, index)) {
         parse_error(parser, (Span){parser->source, token[-1].span.start, token[1].span.end},

@@ -26,6 +26,7 @@ EXPECTED = {
     "long_critical": "lock_held_too_long",
     "polled_lock": "lock_contention",
     "ordered_block": "ordered_serialization",
+    "skipped_ordered_block": "ordered_serialization",
     "long_single": "work_in_single",
     "long_master": "work_in_master",
     "one_section": "too_few_sections",

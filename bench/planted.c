@@ -213,8 +213,7 @@ static void tiny_regions(void)
 
 static void tiny_chunks(void)
 {
-    const int chunk = fixed ? 10000 : 1;
-#pragma omp parallel for schedule(dynamic, chunk) /* @ tiny_chunks */
+#pragma omp parallel for schedule(dynamic, fixed ? 10000 : 1) /* @ tiny_chunks */
     for (int i = 0; i < 2000000; i++)
         for (volatile int k = 0; k < 3; k = k + 1) {
         }
@@ -254,6 +253,19 @@ static void crowded_taskloop(void)
 #pragma omp taskloop num_tasks(fixed ? 50 * team : 100 * team)
     for (int i = 0; i < 100 * team; i++)
         spin(1);
+}
+
+static void skipped_ordered_block(void)
+{
+    omp_set_schedule(omp_sched_static, fixed ? 1 : 20);
+#pragma omp parallel for ordered schedule(runtime)
+    for (int i = 0; i < 40 * team; i++) {
+        spin(2.5);
+        if (i % 20 == 0) {
+#pragma omp ordered /* @ skipped_ordered_block */
+            spin(0);
+        }
+    }
 }
 
 static void healthy_taskloop(void)
@@ -305,12 +317,14 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(uneven_loop),         CASE(moving_straggler), CASE(triangle),          CASE(rare_stall),
-                 CASE(last_of_three_loops), CASE(explicit_barrier), CASE(serial_code),       CASE(narrow_team),
-                 CASE(long_critical),       CASE(polled_lock),      CASE(ordered_block),     CASE(long_single),
-                 CASE(long_master),         CASE(one_section),      CASE(few_tasks),         CASE(slow_producer),
-                 CASE(tiny_regions),        CASE(tiny_chunks),      CASE(tiny_tasks),        CASE(busy_lock),
-                 CASE(crowded_taskloop),    CASE(healthy_taskloop), CASE(healthy_recursion), CASE(healthy_nowait)};
+    } cases[] = {
+        CASE(uneven_loop),         CASE(moving_straggler),      CASE(triangle),         CASE(rare_stall),
+        CASE(last_of_three_loops), CASE(explicit_barrier),      CASE(serial_code),      CASE(narrow_team),
+        CASE(long_critical),       CASE(polled_lock),           CASE(ordered_block),    CASE(long_single),
+        CASE(long_master),         CASE(one_section),           CASE(few_tasks),        CASE(slow_producer),
+        CASE(tiny_regions),        CASE(tiny_chunks),           CASE(tiny_tasks),       CASE(busy_lock),
+        CASE(crowded_taskloop),    CASE(skipped_ordered_block), CASE(healthy_taskloop), CASE(healthy_recursion),
+        CASE(healthy_nowait)};
     fixed = argc > 2;
     team = omp_get_max_threads();
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++) {

@@ -84,4 +84,10 @@ Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, 
 bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, int *status);
 extern const char DEFAULT_PROFILE[];
 
+typedef enum { CONTENT_NONE, CONTENT_PROFILE, CONTENT_OTHER } FileContent;
+
+/* By the file's first bytes, so that one is not replaced by mistake. */
+FileContent content_of(const char *path);
+bool is_named_like_profile(const char *path);
+
 #endif

@@ -18,7 +18,9 @@ static bool overwrites(const char *output, StringList inputs, Diagnostics *diagn
             return true;
         }
     }
-    return false;
+    if (content_of(output) == CONTENT_PROFILE)
+        diagnose_file(diagnostics, LEVEL_ERROR, output, 0, "this is a profile, so a report does not replace it");
+    return content_of(output) == CONTENT_PROFILE;
 }
 
 bool check_reports(const Invocation *invocation, StringList inputs, Diagnostics *diagnostics)

@@ -2,6 +2,7 @@
 #include "collector/record/record.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include "base/files.h"
@@ -11,15 +12,21 @@
 
 const char DEFAULT_PROFILE[] = "profile.xml";
 
-static bool is_foreign_file(const char *path)
+FileContent content_of(const char *path)
 {
-    char start[512] = "";
-    gzFile file = gzopen(path, "rbe");
+    struct stat status;
+    gzFile file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? gzopen(path, "rbe") : NULL;
     if (!file)
-        return false;
+        return CONTENT_NONE;
+    char start[512] = "";
     const int length = gzread(file, start, sizeof start - 1);
     gzclose(file);
-    return length > 0 && !strstr(start, "<profile version=");
+    return length <= 0 ? CONTENT_NONE : strstr(start, "<profile version=") ? CONTENT_PROFILE : CONTENT_OTHER;
+}
+
+bool is_named_like_profile(const char *path)
+{
+    return ends_with_ignoring_case(path, ".xml") || ends_with_ignoring_case(path, ".gz");
 }
 
 static bool check_profile_path(const Invocation *invocation, const char *path, bool is_default,
@@ -30,7 +37,7 @@ static bool check_profile_path(const Invocation *invocation, const char *path, b
                  "the standard output is the program's; name a file for the profile");
     else if (same_file(path, invocation->program[0]))
         diagnose_file(diagnostics, LEVEL_ERROR, path, 0, "the profile would replace the program");
-    else if (is_default && is_foreign_file(path))
+    else if ((is_default || !is_named_like_profile(path)) && content_of(path) == CONTENT_OTHER)
         diagnose_file(diagnostics, LEVEL_ERROR, path, 0,
                       "this file is no aslcheck profile, so it is not replaced; name another with %s",
                       invocation->command == COMMAND_RUN ? "--profile" : "-o");

@@ -48,8 +48,7 @@ size_t count_profiles(const Invocation *invocation, size_t least_other_words)
 {
     size_t count = invocation->words.count > 0;
     while (count + least_other_words < invocation->words.count && path_exists(invocation->words.items[count]) &&
-           (ends_with_ignoring_case(invocation->words.items[count], ".xml") ||
-            ends_with_ignoring_case(invocation->words.items[count], ".gz")))
+           is_named_like_profile(invocation->words.items[count]))
         count++;
     return count;
 }

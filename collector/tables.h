@@ -147,7 +147,7 @@ typedef struct {
     uint64_t nr_timed;  /* chunks, or hand-overs from one task to the next */
     int64_t timed;
     uint64_t nr_creations, nr_untimed_creations;
-    int64_t creation_ctrl, creation_time; /* of the timed ones; the latter with the tasks that ran at once */
+    int64_t creation_ctrl; /* of the timed ones */
     Sampler sampler;
     Times times[];
 } Row;

@@ -42,7 +42,7 @@ bool _has_too_few_sections(Region r, Experiment e) = _is_sections(r) AND coalesc
 
 /// The thread-seconds that r's team waited because its work was uneven, and for no other known reason.
 time imbalance(Region r, Experiment e) =
-    IF _is_task_wait(r) OR _has_too_few_sections(r, e) OR _is_too_fine(r, e)
+    IF _is_task_wait(r) OR r.kind == "task" OR _has_too_few_sections(r, e) OR _is_too_fine(r, e)
        OR (_is_solo(r) AND NOT defined(_sums(r, e).induced_wait)) THEN 0
     ELSE _own_wait(r, e);
 

@@ -43,7 +43,9 @@ PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
     CONFIDENCE: measurement_confidence(r, e) * (IF defined(_sums(r, e).passed_on_wait) THEN 1 ELSE 0.7);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
     MESSAGE: "Threads wait {imbalance(r, e):time} for the slowest one "
-             + (IF r.kind == "barrier" THEN "at this barrier" ELSE IF _is_loop(r) THEN "at the end of this loop" ELSE "at the end of this region")
+             + (IF r.kind == "barrier" AND coalesce(r.has_uncertain_end, FALSE) THEN "at a barrier or a loop's end near here"
+                ELSE IF r.kind == "barrier" THEN "at this barrier"
+                ELSE IF _is_loop(r) THEN "at the end of this loop" ELSE "at the end of this region")
              + (IF coalesce(duration(r, e) > 0, FALSE) THEN ", {imbalance(r, e) / duration(r, e):percent} of their time in it." ELSE ".");
     ADVICE: IF _runs_tasks(r, e) OR r.kind == "taskloop"
             THEN "Split the longest tasks or start them first, and check whether dependences leave enough ready to run."
@@ -64,7 +66,8 @@ PROPERTY persistent_straggler(SmRegion r, Experiment e, Region rank_basis) REFIN
 
 /// A different thread is last from one instance to the next, so that totals per thread look even.
 PROPERTY moving_straggler(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
-    CONDITION: _has_one_team(r, e) AND _moving_part(r, e) >= 0.3 * imbalance(r, e);
+    CONDITION: _has_one_team(r, e) AND coalesce(_executions(r, e) > 1, TRUE)
+               AND _moving_part(r, e) >= 0.3 * imbalance(r, e);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(_moving_part(r, e), r, e, rank_basis);
     MESSAGE: "The slowest thread changes from one execution to the next, so no fixed split will even the work out.";
@@ -106,7 +109,7 @@ PROPERTY uneven_sections(SmRegion r, Experiment e, Region rank_basis) REFINES lo
 
 /// The waiting is at a barrier of its own, not at the end of a loop or a region.
 PROPERTY wait_at_barrier(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
-    CONDITION: r.kind == "barrier" AND NOT _runs_tasks(r, e);
+    CONDITION: r.kind == "barrier" AND NOT _runs_tasks(r, e) AND NOT coalesce(r.has_uncertain_end, FALSE);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
     MESSAGE: "The code since the previous barrier is uneven.";

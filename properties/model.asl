@@ -32,8 +32,8 @@ CLASS Region {
 
 /// A region of a shared-memory program. A profile's regions are of this class unless they name another.
 CLASS SmRegion EXTENDS Region {
-    /// True for a single nowait on libgomp, which does not show where that ends: the region may include the code
-    /// that follows it.
+    /// True for a single nowait on libgomp, which does not show where that ends, so that it may include the code
+    /// that follows. Also for a barrier that the source does not explain, which may be the end of a static loop.
     bool has_uncertain_end;
 }
 

@@ -16,6 +16,10 @@ time _serial_loss(Region r, Experiment e) =
 time _blocked_loss(Region r, Experiment e) =
     coalesce(_serial_loss(r, e) * MIN(1, _sums(r, e).blocked / _sums(r, e).work), 0);
 
+/// Where the creation of tasks was sampled, the estimate's error appears as work of the block that creates them.
+float _solo_confidence(Region r, Experiment e) =
+    measurement_confidence(r, e) * (IF coalesce(EXISTS s IN e.profile SUCH THAT s.is_sampled, FALSE) THEN 0.6 ELSE 1);
+
 time _serial_work(Experiment e) = SUM(s.sums.work WHERE s IN e.profile AND s.region.kind == "serial");
 time _serial_sleep(Experiment e) = SUM(coalesce(s.sums.blocked, 0) WHERE s IN e.profile AND s.region.kind == "serial");
 IN
@@ -61,7 +65,7 @@ PROPERTY work_in_single(SmRegion r, Experiment e, Region rank_basis) {
     bool is_unclear = coalesce(r.has_uncertain_end, FALSE);
     IN
     CONDITION: r.kind == "single" AND _solo_wait(r, e) > 0;
-    CONFIDENCE: measurement_confidence(r, e) * (IF is_unclear THEN 0.4 ELSE 1);
+    CONFIDENCE: _solo_confidence(r, e) * (IF is_unclear THEN 0.4 ELSE 1);
     SEVERITY: loss_share(_solo_wait(r, e), r, e, rank_basis);
     MESSAGE: IF is_unclear
              THEN "Threads wait {_solo_wait(r, e):time} for the one that ran this single nowait. Either the single is "
@@ -76,7 +80,7 @@ PROPERTY work_in_single(SmRegion r, Experiment e, Region rank_basis) {
 /// show these blocks; there the loss appears as load_imbalance with thread 0 as the straggler.
 PROPERTY work_in_master(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: r.kind == "master" AND _solo_wait(r, e) > 0;
-    CONFIDENCE: measurement_confidence(r, e);
+    CONFIDENCE: _solo_confidence(r, e);
     SEVERITY: loss_share(_solo_wait(r, e), r, e, rank_basis);
     MESSAGE: "This block makes its thread late, so the others wait {_solo_wait(r, e):time} at the next barrier.";
     ADVICE: "Share the block's work, or give the next loop schedule(dynamic) so that the others take over the master's part.";

@@ -11,16 +11,20 @@ int _tasks_nearby(Region r, Experiment e) =
     + coalesce(SUM(summary(p.path.parent.region, e).nr_tasks WHERE p IN summary(r, e).path_sums AND NOT _runs_tasks(r, e)), 0);
 IN
 
-/// A thread waits at a taskwait or at the end of a taskgroup, and has no task to run meanwhile.
+/// A thread waits at a taskwait, at the end of a taskgroup or for an undeferred task's dependences, and has no task to
+/// run meanwhile.
 PROPERTY wait_at_taskwait(SmRegion r, Experiment e, Region rank_basis) {
     LET
-    time lost = _task_wait(r, e);
+    time lost = IF r.kind == "task" THEN _sums(r, e).region_wait ELSE _task_wait(r, e);
     IN
-    CONDITION: _is_task_wait(r) AND lost > 0 AND NOT _is_brief_task_wait(r, e);
+    CONDITION: (_is_task_wait(r) OR r.kind == "task") AND lost > 0 AND NOT _is_brief_task_wait(r, e);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
-    MESSAGE: "Threads spend {lost:time} here with no task to run, {lost / _executions(r, e):time} each time.";
-    ADVICE: "Split the longest task, or replace the wait by depend clauses, so that later tasks can start meanwhile.";
+    MESSAGE: "Threads spend {lost:time} here with no task to run"
+             + (IF r.kind == "task" THEN ", waiting for the dependences of a task that is not deferred."
+                ELSE ", {lost / _executions(r, e):time} each time.");
+    ADVICE: IF r.kind == "task" THEN "Drop the task's if clause, or create fewer tasks ahead: libgomp defers only 64 per thread."
+            ELSE "Split the longest task, or replace the wait by depend clauses, so that later tasks can start meanwhile.";
 }
 
 /// There are so few tasks between two barriers that threads run out of them.

@@ -3,6 +3,7 @@
 
 enum {
     LONGEST_HANDOVER = 3 * MICROSECOND, /* a longer gap between tasks is waiting for one, not the runtime's cost */
+    LONGEST_CREATION = 10 * MICROSECOND,
     EMPTY_TASKWAIT_COST = 200,
     CHUNK_WRAPPER_COST = 3,
 };
@@ -166,6 +167,8 @@ static void account(Thread *thread, const Frame *frame, Times *times, int64_t ow
         times->of[METRIC_WORK] = own;
         break;
     case FRAME_CREATION:
+        /* libgomp waits in here for the dependences of a task that it will not queue. */
+        times->of[METRIC_WAIT] = frame->may_wait ? take(&own, own - LONGEST_CREATION) : 0;
         times->of[METRIC_CTRL] = own;
         report_cause(thread, frame->row, own);
         break;

@@ -8,7 +8,7 @@
 typedef void (*Body)(void *data);
 typedef void (*Copier)(void *to, void *from);
 
-enum { NR_STAND_INS = 1024, TASKLOOP_NOGROUP = 1 << 11, TASK_DETACH = 1 << 13 };
+enum { NR_STAND_INS = 1024, TASK_DEPEND = 1 << 3, TASKLOOP_NOGROUP = 1 << 11, TASK_DETACH = 1 << 13 };
 
 static _Atomic Body bodies[NR_STAND_INS];
 static _Atomic bool is_taskloop[NR_STAND_INS];
@@ -18,7 +18,10 @@ __attribute__((noinline)) static void run_task(void *data, size_t number)
     const Body body = atomic_load_explicit(&bodies[number], memory_order_relaxed);
     const RowKind kind = atomic_load_explicit(&is_taskloop[number], memory_order_relaxed) ? ROW_TASKLOOP : ROW_TASK;
     Thread *thread = thread_in_team(FRONT_GOMP);
-    Frame *frame = thread && !task_skips(thread) ? task_begin(thread, kind, site_of_entry(thread, body)) : NULL;
+    Frame *frame = NULL;
+    if (thread)
+        frame = thread->untimed_creation ? task_begin_at_once(thread)
+                                         : task_begin(thread, kind, site_of_entry(thread, body));
     body(data);
     if (frame)
         frame_leave(thread, frame, clock_now());
@@ -64,8 +67,10 @@ EXPORTED void GOMP_task(Body body, void *data, Copier copy, long size, long alig
     const Body wrapped = thread ? stand_in_for(thread, body, ROW_TASK) : body;
     if (thread && flags & TASK_DETACH)
         task_note_detached(thread);
-    const bool is_timed = thread && !task_creation_skips(thread, body);
+    const bool is_timed = thread && (flags & TASK_DEPEND || !task_creation_skips(thread, body));
     Frame *frame = is_timed ? task_creation_begin(thread, ROW_TASK, site_of_entry(thread, body), 0) : NULL;
+    if (frame)
+        frame->may_wait = flags & TASK_DEPEND;
     real(wrapped, data, copy, size, alignment, is_deferrable, flags, dependences, priority, detach);
     task_creation_end(thread, frame, body);
 }

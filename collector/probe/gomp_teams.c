@@ -138,32 +138,40 @@ EXPORTED void GOMP_target_ext(int device, void (*body)(void *), size_t nr_maps, 
     Thread *thread = thread_attach();
     if (thread)
         process_flag(thread->process, PROCESS_OFFLOADS);
-    if (thread && thread->member && flags & NOWAIT)
+    const bool is_in_team = thread && thread->member;
+    if (is_in_team && flags & NOWAIT)
         task_note_detached(thread);
+    /* Without a device the region runs here, as a team of its own whose barriers are not the enclosing team's. */
+    if (is_in_team)
+        team_fork_unrecorded(thread);
     REAL(GOMP_target_ext, body)(device, body, nr_maps, addresses, sizes, kinds, flags, dependences, arguments);
+    if (is_in_team)
+        team_join(thread, NULL);
 }
 
-#define BARRIER(name, role)                                             \
-    EXPORTED void name(void)                                            \
-    {                                                                   \
-        Thread *thread = thread_in_team(FRONT_GOMP);                    \
-        if (thread)                                                     \
-            barrier_arrive(thread, role, site_of_call(thread, CALLER)); \
-        REAL(name, CALLER)();                                           \
-        if (thread)                                                     \
-            barrier_leave(thread);                                      \
+static Thread *arrive(BarrierRole role, const void *caller)
+{
+    Thread *thread = thread_in_team(FRONT_GOMP);
+    return thread && barrier_arrive(thread, role, site_of_call(thread, caller)) ? thread : NULL;
+}
+
+#define BARRIER(name, role)                    \
+    EXPORTED void name(void)                   \
+    {                                          \
+        Thread *thread = arrive(role, CALLER); \
+        REAL(name, CALLER)();                  \
+        if (thread)                            \
+            barrier_leave(thread);             \
     }
 
-#define CANCELLABLE_BARRIER(name, role)                                 \
-    EXPORTED bool name(void)                                            \
-    {                                                                   \
-        Thread *thread = thread_in_team(FRONT_GOMP);                    \
-        if (thread)                                                     \
-            barrier_arrive(thread, role, site_of_call(thread, CALLER)); \
-        const bool is_cancelled = REAL(name, CALLER)();                 \
-        if (thread)                                                     \
-            (is_cancelled ? barrier_abandon : barrier_leave)(thread);   \
-        return is_cancelled;                                            \
+#define CANCELLABLE_BARRIER(name, role)                               \
+    EXPORTED bool name(void)                                          \
+    {                                                                 \
+        Thread *thread = arrive(role, CALLER);                        \
+        const bool is_cancelled = REAL(name, CALLER)();               \
+        if (thread)                                                   \
+            (is_cancelled ? barrier_abandon : barrier_leave)(thread); \
+        return is_cancelled;                                          \
     }
 
 BARRIER(GOMP_barrier, BARRIER_UNKNOWN)

@@ -38,14 +38,19 @@ static ChunkCall begin_loop(uint64_t nr_iterations, Schedule schedule, int64_t c
         return got_chunk;                                                                          \
     }
 
-#define LOOP_NEXT(name, Index, may_wait)                                          \
-    EXPORTED bool name(Index first[], Index last[])                               \
-    {                                                                             \
-        __typeof__(&name) const real = REAL(name, CALLER);                        \
-        const ChunkCall call = chunk_begin(thread_in_team(FRONT_GOMP), may_wait); \
-        const bool got_chunk = real(first, last);                                 \
-        chunk_end(call, got_chunk);                                               \
-        return got_chunk;                                                         \
+#define LOOP_NEXT(name, Index, may_wait)                      \
+    EXPORTED bool name(Index first[], Index last[])           \
+    {                                                         \
+        __typeof__(&name) const real = REAL(name, CALLER);    \
+        Thread *thread = thread_in_team(FRONT_GOMP);          \
+        const ChunkCall call = chunk_begin(thread, may_wait); \
+        if (may_wait && thread)                               \
+            mutex_ask(thread);                                \
+        const bool got_chunk = real(first, last);             \
+        if (may_wait && thread)                               \
+            turn_passed(thread);                              \
+        chunk_end(call, got_chunk);                           \
+        return got_chunk;                                     \
     }
 
 /* clang-format off */
@@ -90,7 +95,7 @@ static ChunkCall begin_loop(uint64_t nr_iterations, Schedule schedule, int64_t c
                                          uintptr_t *reductions, void **memory), \
                (depth, counts, code, chunk, first, last, reductions, memory), (uint64_t)counts[0], schedule_of(code), chunk)
 
-/* In an ordered loop the call for the next chunk may wait its turn, so it is not timed as the runtime's cost. */
+/* In an ordered loop the call for the next chunk may wait its turn, so its time is not the runtime's cost. */
 #define UNORDERED_LOOP(name, schedule) LOOP(name, schedule, false)
 #define UNORDERED_RUNTIME_LOOP(name) RUNTIME_LOOP(name, false)
 #define ORDERED_LOOP(name, schedule) LOOP(name, schedule, true)
@@ -172,9 +177,8 @@ EXPORTED void *GOMP_single_copy_start(void)
 EXPORTED void GOMP_single_copy_end(void *data)
 {
     Thread *thread = thread_in_team(FRONT_GOMP);
-    if (thread)
-        barrier_arrive(thread, BARRIER_INTERNAL, site_of_call(thread, CALLER));
+    const bool has_arrived = thread && barrier_arrive(thread, BARRIER_INTERNAL, site_of_call(thread, CALLER));
     REAL(GOMP_single_copy_end, CALLER)(data);
-    if (thread)
+    if (has_arrived)
         barrier_leave(thread);
 }

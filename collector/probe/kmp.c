@@ -94,6 +94,23 @@ DISPATCH(4u, uint32_t, int32_t)
 DISPATCH(8, int64_t, int64_t)
 DISPATCH(8u, uint64_t, int64_t)
 
+/* An iteration of an ordered loop that skips its ordered block waits for its turn in here. */
+#define ITERATION_END(size)                                            \
+    EXPORTED void __kmpc_dispatch_fini_##size(void *place, int32_t id) \
+    {                                                                  \
+        Thread *thread = thread_in_team(FRONT_OMPT);                   \
+        if (thread)                                                    \
+            mutex_ask(thread);                                         \
+        REAL(__kmpc_dispatch_fini_##size, CALLER)(place, id);          \
+        if (thread)                                                    \
+            turn_passed(thread);                                       \
+    }
+
+ITERATION_END(4)
+ITERATION_END(4u)
+ITERATION_END(8)
+ITERATION_END(8u)
+
 EXPORTED void __kmpc_doacross_wait(void *place, int32_t id, const int64_t *indices)
 {
     Thread *thread = thread_in_team(FRONT_OMPT);
@@ -157,13 +174,17 @@ EXPORTED void __kmpc_omp_wait_deps(void *place, int32_t id, int32_t count, void 
 {
     Thread *thread = thread_in_team(FRONT_OMPT);
     const void *entry = thread ? thread->task_entry : NULL;
-    if (thread)
+    const bool is_creating = thread && (thread->creation_start || thread->untimed_creation);
+    if (thread) {
         thread->untimed_creation = NULL;
+        thread->creation_start = 0;
+    }
     Frame *frame = thread ? task_wait_begin(thread, ROW_TASKWAIT, site_of_call(thread, CALLER)) : NULL;
     REAL(__kmpc_omp_wait_deps, CALLER)(place, id, count, dependences, nr_unaliased, unaliased);
     if (thread) {
         frame_leave(thread, frame, clock_now());
         thread->task_entry = entry;
+        thread->creation_start = is_creating ? clock_now() : 0;
     }
 }
 

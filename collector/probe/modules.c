@@ -23,8 +23,8 @@ typedef struct {
 static void find_build_id(const struct dl_phdr_info *info, const ElfW(Phdr) * notes, Module *module)
 {
     const size_t alignment = notes->p_align == 8 ? 8 : 4;
-    const char *at = (const char *)(info->dlpi_addr + notes->p_vaddr),
-               *end = at + notes->p_memsz; // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
+    const char *at = (const char *)(info->dlpi_addr + notes->p_vaddr), *end = at + notes->p_memsz;
     while (at + sizeof(ElfW(Nhdr)) <= end) {
         const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)at;
         const char *content = at + ((sizeof *note + note->n_namesz + alignment - 1) & ~(alignment - 1));

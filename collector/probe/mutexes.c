@@ -7,6 +7,7 @@
 enum {
     UNCONTENDED_COST = 150, /* taking a free lock whose cache line is elsewhere; the rest of a longer call is waiting */
     LONGEST_POLLING_GAP = 500,
+    SHORTEST_TURN_WAIT = 2 * MICROSECOND,
 };
 
 void mutex_ask(Thread *thread)
@@ -73,6 +74,13 @@ void dependence_met(Thread *thread, Site site)
 {
     int64_t now = clock_now();
     account_success(thread, ROW_ORDERED, site, &now, 1);
+}
+
+void turn_passed(Thread *thread)
+{
+    int64_t now = clock_now();
+    if (now - thread->asked_for_mutex > SHORTEST_TURN_WAIT && thread->top->kind == FRAME_CONSTRUCT)
+        account_asking(thread, ROW_ORDERED, thread->top->row->key.site, time_of_asking(thread, &now), false);
 }
 
 static HeldLock *find_held(Thread *thread, const void *id)

@@ -167,7 +167,7 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
 static void resume_task(Thread *thread, const ompt_data_t *prior, ompt_data_t *next)
 {
     const uint64_t word = task_word(next);
-    if (!word || (!(word & TASK_IS_UNTIED) && task_skips(thread)))
+    if (!word)
         return;
     thread->untimed_creation = NULL;
     Frame *frame = task_begin(thread, word & TASK_IS_LOOP ? ROW_TASKLOOP : ROW_TASK,
@@ -181,12 +181,6 @@ static void resume_task(Thread *thread, const ompt_data_t *prior, ompt_data_t *n
     set_task_word(next, word | TASK_HAS_BEGUN);
 }
 
-/* A task that was only counted has no frame. */
-static bool is_untimed(const ompt_data_t *task)
-{
-    return task_word(task) && !(task_word(task) & TASK_HAS_BEGUN);
-}
-
 /* An untied task runs in parts, and the thread that ran its last part is not always told that it has ended. */
 static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
 {
@@ -195,7 +189,7 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt
     if (!thread || !next)
         return;
     const bool switches = status == ompt_task_switch || status == ompt_task_yield;
-    while (switches && thread->top->is_untied && thread->top->task != prior && !is_untimed(prior))
+    while (switches && thread->top->is_untied && thread->top->task != prior)
         frame_leave(thread, thread->top, clock_now());
     Frame *running = frame_find(thread, FRAME_TASK);
     if (running && running->task == prior && (!switches || running->resumes == next))

@@ -100,6 +100,7 @@ typedef struct {
     uint64_t nr_calls; /* for chunks */
     bool is_executor;  /* of a single or a master */
     bool is_untied;
+    bool may_wait;      /* a creation with dependences */
     bool is_later_part; /* of an untied task */
     const void *task, *resumes;
 } Frame;
@@ -109,7 +110,7 @@ typedef struct {
     const void *entry;
     Row *row;
     uint32_t countdown;
-    int64_t ctrl, work; /* the means of the timed ones */
+    int64_t ctrl; /* the mean of the timed ones */
 } BriefTask;
 
 /* A thread's part in a team. */
@@ -276,9 +277,11 @@ void report_cause(Thread *thread, const Row *row, int64_t amount);
 
 /* team.c. A team that cannot be recorded is NULL, and is passed on like any other. */
 Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members);
+void team_fork_unrecorded(Thread *thread); /* until team_join with NULL, all is the enclosing construct's work */
 void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size);
 void team_join(Thread *thread, Team *team);
-void barrier_arrive(Thread *thread, BarrierRole role, Site site);
+/* False if the thread is in the barrier already, so that this one is of a target region that it runs there. */
+bool barrier_arrive(Thread *thread, BarrierRole role, Site site);
 void barrier_leave(Thread *thread);
 void barrier_abandon(Thread *thread); /* it was cancelled, or this thread does not wait in it after all */
 void serial_end(Thread *thread, Site next_region, int64_t now);
@@ -304,8 +307,8 @@ Frame *task_creation_begin(Thread *thread, RowKind kind, Site site, int64_t star
 /* True if this creation is only counted, in place of task_creation_begin. */
 bool task_creation_skips(Thread *thread, const void *entry);
 void task_creation_end(Thread *thread, Frame *frame, const void *entry); /* after either */
-/* True if this task runs within a creation that is only counted, in place of task_begin. */
-bool task_skips(Thread *thread);
+/* In place of task_begin, for a task that runs within a creation that is only counted. */
+Frame *task_begin_at_once(Thread *thread);
 void task_note_detached(Thread *thread);
 Frame *task_begin(Thread *thread, RowKind kind, Site site);
 Frame *task_wait_begin(Thread *thread, RowKind kind, Site site);
@@ -315,6 +318,7 @@ void mutex_ask(Thread *thread);
 void mutex_enter(Thread *thread, RowKind kind, Site site); /* a critical, ordered or atomic block */
 void mutex_leave(Thread *thread);
 void dependence_met(Thread *thread, Site site); /* after mutex_ask, for ordered depend(sink) */
+void turn_passed(Thread *thread); /* after mutex_ask, at the end of an ordered loop's iteration or chunk */
 void lock_acquired(Thread *thread, Site site, const void *id);
 void lock_test_failed(Thread *thread, Site site, const void *id);
 void lock_released(Thread *thread, const void *id);

@@ -71,7 +71,7 @@ static Row *create_row(Thread *thread, const RowKey *key, uint64_t hash)
     const Sampler sampler = sampler_for(key->kind);
     const uint32_t nr_times = key->kind <= ROW_STRETCH ? key->team_size : 1;
     const size_t nr_instances = (size_t)sampler.capacity[0] + sampler.capacity[1] + sampler.capacity[2];
-    if (2 * thread->nr_rows >= thread->row_capacity && !grow_index(thread)) {
+    if ((!thread->rows || 2 * thread->nr_rows >= thread->row_capacity) && !grow_index(thread)) {
         process_flag(thread->process, PROCESS_TABLES_FULL);
         return NULL;
     }

@@ -13,7 +13,7 @@ typedef struct {
     Team *team;
     uint64_t ordinal;
     int64_t start, release, now;
-    bool has_new_thread, is_crowded;
+    bool has_new_thread, is_crowded, has_detached_tasks;
     uint64_t shared_cpus[CPU_MASK_WORDS / 4];
     const Report *last_arriver, *last_finisher;
     int64_t passed_to[MOST_CAUSES]; /* by the last arriver's causes */
@@ -94,8 +94,10 @@ static void pass_on_wait(Stretch *stretch, const Report *report, Times *times)
 {
     const Report *last = stretch->last_arriver;
     int64_t wait = times->of[METRIC_WAIT];
-    /* What goes on after all have finished is a detached task's business, and no imbalance. */
-    take(&wait, stretch->release - stretch->last_finisher->finish);
+    /* While even the last thread to finish had nothing to do, the team waited for a detached task's event. */
+    const Report *finisher = stretch->last_finisher;
+    if (stretch->has_detached_tasks)
+        take(&wait, stretch->release - finisher->arrival - finisher->nested_in_barrier);
     times->of[METRIC_NO_CPU_WAIT] =
         take(&wait, time_without_cpu(stretch, stretch->last_finisher) - time_without_cpu(stretch, report));
     /* The last arriver is not to blame for tasks that outlast it. */
@@ -189,8 +191,8 @@ void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_
     survey(&stretch);
     if (!stretch.last_arriver || !stretch.last_finisher)
         return;
-    const bool is_detached = atomic_load_explicit(&team->has_detached_tasks, memory_order_relaxed);
-    stretch.release = most(stretch.start, is_detached ? now : least(stretch.last_finisher->finish, now));
+    stretch.has_detached_tasks = atomic_load_explicit(&team->has_detached_tasks, memory_order_relaxed);
+    stretch.release = most(stretch.start, stretch.has_detached_tasks ? now : least(stretch.last_finisher->finish, now));
 
     Row *row = find_rows(thread, master, width), *previous_row = is_first ? team->row : team->previous_row;
     Times *previous = is_first ? &team->fork_times : &team->previous.times;

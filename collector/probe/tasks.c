@@ -28,15 +28,6 @@ Frame *task_creation_begin(Thread *thread, RowKind kind, Site site, int64_t star
     return frame_push(thread, FRAME_CREATION, row, start ? most(start, thread->cpu.at) : clock_now());
 }
 
-static void add_estimate(Thread *thread, Row *row, Metric bucket, int64_t estimate)
-{
-    row->times[0].of[bucket] += estimate;
-    row->times[0].of[METRIC_PROBE] += COUNTING_COST;
-    row->times[0].of[METRIC_DURATION] += estimate + COUNTING_COST;
-    thread->top->nested += estimate + COUNTING_COST;
-    thread->member->report->probe += COUNTING_COST;
-}
-
 bool task_creation_skips(Thread *thread, const void *entry)
 {
     thread->untimed_creation = NULL;
@@ -47,7 +38,12 @@ bool task_creation_skips(Thread *thread, const void *entry)
         return false;
     brief->countdown--;
     brief->row->nr_untimed_creations++;
-    add_estimate(thread, brief->row, METRIC_CTRL, brief->ctrl);
+    Times *times = &brief->row->times[0];
+    times->of[METRIC_CTRL] += brief->ctrl;
+    times->of[METRIC_PROBE] += COUNTING_COST;
+    times->of[METRIC_DURATION] += brief->ctrl + COUNTING_COST;
+    thread->top->nested += brief->ctrl + COUNTING_COST;
+    thread->member->report->probe += COUNTING_COST;
     report_cause(thread, brief->row, brief->ctrl);
     thread->top->estimated += brief->ctrl;
     thread->top->estimated_row = brief->row;
@@ -55,25 +51,18 @@ bool task_creation_skips(Thread *thread, const void *entry)
     return true;
 }
 
-bool task_skips(Thread *thread)
+Frame *task_begin_at_once(Thread *thread)
 {
-    const BriefTask *brief = thread->untimed_creation;
-    if (!brief)
-        return false;
+    Row *row = thread->untimed_creation->row;
     thread->untimed_creation = NULL;
-    add_estimate(thread, brief->row, METRIC_WORK, brief->work);
-    thread->top->foreign += brief->work;
-    thread->member->report->nr_tasks++;
-    brief->row->nr_executions++;
-    brief->row->sampler.nr_ordinary++;
-    return true;
+    return frame_push(thread, FRAME_TASK, row, clock_now());
 }
 
 void task_creation_end(Thread *thread, Frame *frame, const void *entry)
 {
     if (thread)
         thread->untimed_creation = NULL;
-    if (!frame)
+    if (!thread || !frame)
         return;
     Row *row = frame->row;
     const int64_t now = clock_now(), elapsed = now - frame->start;
@@ -82,18 +71,16 @@ void task_creation_end(Thread *thread, Frame *frame, const void *entry)
     if (elapsed > LONGEST_WAKE_UP && ctrl > elapsed / 2)
         return; /* most likely it had no CPU, which must not be multiplied */
     row->nr_creations++;
-    row->creation_time += elapsed;
     row->creation_ctrl += ctrl;
     const int64_t count = (int64_t)row->nr_creations;
-    if (count < CREATIONS_ALWAYS_TIMED || row->creation_time > count * LONGEST_BRIEF_CREATION || !thread->member)
+    if (count < CREATIONS_ALWAYS_TIMED || row->creation_ctrl > count * LONGEST_BRIEF_CREATION || !thread->member)
         return;
     BriefTask *brief = thread->member->brief_tasks;
     while (brief + 1 < thread->member->brief_tasks + MOST_BRIEF_TASKS && brief->entry && brief->entry != entry)
         brief++;
     /* The gaps vary, so that the sample does not keep step with a pattern in the program. */
-    const int64_t work = row->nr_executions ? row->times[0].of[METRIC_WORK] / (int64_t)row->nr_executions : 0;
     *brief = (BriefTask){entry, row, (uint32_t)(thread_random(thread) * 2 * CREATIONS_PER_SAMPLE),
-                         row->creation_ctrl / count, work};
+                         row->creation_ctrl / count};
 }
 
 void task_note_detached(Thread *thread)

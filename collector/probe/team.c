@@ -75,15 +75,21 @@ static Team *obtain_team(Thread *thread, uint32_t most_members)
     return *team;
 }
 
+void team_fork_unrecorded(Thread *thread)
+{
+    thread->nr_unrecorded_teams++;
+    thread->member = NULL;
+}
+
 Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members)
 {
     const int64_t now = clock_now();
     const Member *outer = thread->member;
     Team *team = obtain_team(thread, most_members ? most_members : 1);
     if (!team) {
-        process_flag(thread->process, PROCESS_TOO_DEEP);
-        thread->nr_unrecorded_teams++;
-        thread->member = NULL;
+        if (!thread->nr_unrecorded_teams)
+            process_flag(thread->process, PROCESS_TOO_DEEP);
+        team_fork_unrecorded(thread);
         return NULL;
     }
     team->is_top_level = !outer;
@@ -166,11 +172,11 @@ static bool is_in_barrier(const Thread *thread)
     return thread->top > thread->member->base && thread->member->base[1].kind == FRAME_BARRIER;
 }
 
-void barrier_arrive(Thread *thread, BarrierRole role, Site site)
+bool barrier_arrive(Thread *thread, BarrierRole role, Site site)
 {
     Member *member = thread->member;
     if (is_in_barrier(thread))
-        return;
+        return false;
     const int64_t now = clock_now();
     frame_leave(thread, member->base + 1, now);
     frame_bound_estimates(thread, now);
@@ -182,6 +188,7 @@ void barrier_arrive(Thread *thread, BarrierRole role, Site site)
     report->nested = member->base->nested;
     report->own_no_cpu = member->base->no_cpu;
     report->ordinal = member->ordinal;
+    return true;
 }
 
 static uint32_t width_of(const Member *master)

@@ -1,9 +1,9 @@
 #include "collector/record/branches.h"
 
-#include <stdbool.h>
 #include <string.h>
 
-enum { JUMP_IF_EQUAL = 4, JUMP_IF_UNEQUAL = 5, ALWAYS = 16, LONGEST_PREAMBLE = 12, FARTHEST_TEST = 24 };
+enum { JUMP_IF_EQUAL = 4, JUMP_IF_UNEQUAL = 5, ALWAYS = 16, LONGEST_PREAMBLE = 48, FARTHEST_TEST = 24 };
+enum { CALL = 0xe8, LONG_JUMP = 0xe9, FARTHEST_CALL = 1 << 27 };
 
 typedef struct {
     int condition;
@@ -53,20 +53,57 @@ size_t code_entered(MachineCode code, size_t return_offset)
     return return_offset;
 }
 
+static bool read_call(MachineCode code, size_t at, uint8_t opcode, int64_t *target)
+{
+    int32_t distance = 0;
+    if (at + CALL_SIZE > code.size || code.bytes[at] != opcode)
+        return false;
+    memcpy(&distance, code.bytes + at + 1, sizeof distance);
+    *target = (int64_t)(at + CALL_SIZE) + distance;
+    return distance > -FARTHEST_CALL && distance < FARTHEST_CALL;
+}
+
+/* The straight code before a call begins after the previous call or jump, and is seldom long. */
+static size_t start_of_block(MachineCode code, size_t call)
+{
+    size_t start = call > LONGEST_PREAMBLE ? call - LONGEST_PREAMBLE : 0;
+    int64_t target = 0;
+    Jump jump;
+    for (size_t at = start > CALL_SIZE ? start - CALL_SIZE : 0; at < call; at++) {
+        if (read_call(code, at, CALL, &target) && at + CALL_SIZE <= call)
+            start = at + CALL_SIZE;
+        else if (read_jump(code, at, &jump) && jump.condition == ALWAYS && jump.next <= call && jump.next > start)
+            start = jump.next;
+    }
+    return start;
+}
+
 /* Bytes within other instructions can look like jumps, but seldom like ones to just this place. */
 size_t jumps_to_call(MachineCode code, size_t return_offset, size_t *jumps, size_t capacity)
 {
-    const size_t call = return_offset - CALL_SIZE;
-    size_t count = 0, nearest = LONGEST_PREAMBLE;
+    if (return_offset < CALL_SIZE)
+        return 0;
+    const size_t call = return_offset - CALL_SIZE, start = start_of_block(code, call);
+    size_t count = 0;
     Jump jump;
-    for (size_t at = 0; at < code.size && return_offset >= CALL_SIZE; at++) {
-        if (!read_jump(code, at, &jump) || jump.target > call || call - jump.target > nearest)
-            continue;
-        /* A target further before the call may be the block of another call. */
-        count = call - jump.target < nearest ? 0 : count;
-        nearest = call - jump.target;
-        if (count < capacity)
+    for (size_t at = 0; at < code.size && count < capacity; at++)
+        if (read_jump(code, at, &jump) && jump.target >= start && jump.target <= call)
             jumps[count++] = at;
-    }
     return count;
+}
+
+bool target_of_call(MachineCode code, size_t return_offset, int64_t *target)
+{
+    return return_offset >= CALL_SIZE && read_call(code, return_offset - CALL_SIZE, CALL, target);
+}
+
+bool next_tail_call(MachineCode code, size_t *return_offset, int64_t *target)
+{
+    for (size_t at = *return_offset; at < code.size; at++) {
+        if (read_call(code, at, LONG_JUMP, target) && (uint64_t)*target >= code.size) {
+            *return_offset = at + CALL_SIZE;
+            return true;
+        }
+    }
+    return false;
 }

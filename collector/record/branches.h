@@ -6,6 +6,7 @@
 #ifndef COLLECTOR_RECORD_BRANCHES_H
 #define COLLECTOR_RECORD_BRANCHES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,6 +20,11 @@ typedef struct {
 size_t code_entered(MachineCode code, size_t return_offset);
 /* Finds up to capacity jumps to the call, and gives their number. */
 size_t jumps_to_call(MachineCode code, size_t return_offset, size_t *jumps, size_t capacity);
+
+/* Targets are offsets too, and may lie outside the function. */
+bool target_of_call(MachineCode code, size_t return_offset, int64_t *target);
+/* Finds the next jump out of the function from *return_offset on, and moves that past it. */
+bool next_tail_call(MachineCode code, size_t *return_offset, int64_t *target);
 
 enum { CALL_SIZE = 5 };
 

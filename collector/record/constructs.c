@@ -242,22 +242,27 @@ Construct *construct_of_barrier(Constructs *constructs, BarrierRole role, const 
         directive = directive ? directive : first_around(constructs, code->places, explicit, &place);
         directive = directive ? directive : nearest_directive(constructs, place, loop, NEARBY_LINES);
     }
-    return construct_of_directive(constructs, code, place, directive);
+    Construct *construct = construct_of_directive(constructs, code, place, directive);
+    construct->has_uncertain_end |= !directive && role != BARRIER_EXPLICIT;
+    return construct;
 }
 
-Construct *construct_ending(Constructs *constructs, const Construct *region)
+void list_barrier_directives(const Construct *region, DirectiveRefs *list)
 {
-    if (!region->directive || region->directive->kinds & DIRECTIVES_OF_WORKSHARING)
-        return NULL;
     const DirectiveList directives = region->source_file->directives;
+    int nested_end = 0;
     for (const Directive *inner = region->directive + 1;
          inner <= &LAST(directives) && contains(region->directive, inner->line); inner++) {
-        if (inner->kinds & DIRECTIVE_PARALLEL)
-            return NULL;
-        if (inner->ends_block && inner->kinds & DIRECTIVES_OF_WORKSHARING)
-            return construct_of_directive(constructs, region->code, region->place, inner);
+        if (inner->kinds & DIRECTIVE_PARALLEL && inner->end_line > nested_end)
+            nested_end = inner->end_line;
+        if (inner->line > nested_end && has_own_barrier(inner))
+            PUSH(*list, inner);
     }
-    return NULL;
+}
+
+Construct *construct_within(Constructs *constructs, const Construct *region, const Directive *directive)
+{
+    return construct_of_directive(constructs, region->code, region->place, directive);
 }
 
 Construct *construct_of_serial_code(Constructs *constructs, const Construct *before, const Construct *after)

@@ -11,6 +11,8 @@ typedef struct {
     int64_t modified;
 } SourceFile;
 
+typedef VECTOR(const Directive *) DirectiveRefs;
+
 typedef struct Construct {
     const char *kind;
     SourcePlace place; /* without a file if there is no debug information */
@@ -40,8 +42,10 @@ Construct *construct_at(Constructs *constructs, RowKind kind, const CodeLocation
 /* The construct that ends in this barrier, as far as the source tells; else the barrier itself. */
 Construct *construct_of_barrier(Constructs *constructs, BarrierRole role, const CodeLocation *code,
                                 const Construct *region);
-/* The worksharing construct whose barrier the compiler has merged with the region's last, or NULL. */
-Construct *construct_ending(Constructs *constructs, const Construct *region);
+/* The directives in a parallel region's own text that end in a barrier of its team. The region must have a directive.
+ */
+void list_barrier_directives(const Construct *region, DirectiveRefs *list);
+Construct *construct_within(Constructs *constructs, const Construct *region, const Directive *directive);
 Construct *construct_of_serial_code(Constructs *constructs, const Construct *before, const Construct *after);
 Construct *construct_of_program(Constructs *constructs);
 void constructs_free(Constructs *constructs);

@@ -286,7 +286,10 @@ static void add_hints(const Range *range, Dwarf_Addr return_address, CodeLocatio
         return_address - row_before(unit, return_address - 1, range->start, NULL).address < 2 * CALL_SIZE;
     if (!code.bytes)
         return;
-    const size_t first = first_row_from(unit, range->start + code_entered(code, offset));
+    size_t first = first_row_from(unit, range->start + code_entered(code, offset));
+    /* gcc begins a block that has no line with a row that repeats the one before. */
+    first +=
+        first > 0 && first < unit->nr_lines && line_row(unit, first).place.line == line_row(unit, first - 1).place.line;
     for (size_t i = first; i < first + ROWS_ENTERED && i < unit->nr_lines && line_row(unit, i).address < range->end;
          i++)
         add_places(range, line_row(unit, i).address, &location->entered);
@@ -317,6 +320,46 @@ static Optimisation optimisation_of(Unit *unit, const char *producer)
     Dwarf_Half version = 0;
     dwarf_cu_info(unit->die.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL);
     return has_frames && version >= 4 ? OPTIMISATION_OFF : OPTIMISATION_UNKNOWN;
+}
+
+static Range function_at(DebugInfo *info, Dwarf_Addr address)
+{
+    Unit *unit = unit_at(info, address);
+    return unit ? range_at(unit, address) : (Range){0};
+}
+
+/* The jump by which a function ends in the runtime, directly or through other functions; or 0. */
+static Dwarf_Addr tail_call_of(DebugInfo *info, Dwarf_Addr entry, int depth)
+{
+    enum { MOST_TAIL_CALLS = 4, NEAREST_STUB = 16 };
+    const Range range = function_at(info, entry);
+    if (!range.function || range.start != entry || depth > MOST_TAIL_CALLS)
+        return 0;
+    const MachineCode code = code_of(&range);
+    Dwarf_Addr found = 0;
+    int64_t target = 0;
+    for (size_t offset = 0; next_tail_call(code, &offset, &target);) {
+        const Dwarf_Addr address = range.start + (Dwarf_Addr)target;
+        /* Stubs of other libraries' functions are aligned, and have no debug information. */
+        const bool is_stub = (address + info->bias) % NEAREST_STUB == 0 && !function_at(info, address).function;
+        const Dwarf_Addr call = is_stub ? range.start + offset : tail_call_of(info, address, depth + 1);
+        found = call ? call : found;
+    }
+    return found;
+}
+
+uint64_t debug_info_real_call(DebugInfo *info, uint64_t address, bool is_entry)
+{
+    Dwarf_Addr callee = address - info->bias;
+    if (!is_entry) {
+        const Range range = function_at(info, callee - 1);
+        int64_t target = 0;
+        if (!range.function || !target_of_call(code_of(&range), callee - range.start, &target))
+            return 0;
+        callee = range.start + (Dwarf_Addr)target;
+    }
+    const Dwarf_Addr call = tail_call_of(info, callee, 0);
+    return call ? call + info->bias : 0;
 }
 
 void debug_info_locate(DebugInfo *info, uint64_t address, bool is_entry, const char *symbol, CodeLocation *location)

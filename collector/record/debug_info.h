@@ -18,4 +18,10 @@ typedef struct {
 /* Fills in the places and the optimisation. The symbol at the address may be NULL. */
 void debug_info_locate(DebugInfo *info, uint64_t address, bool is_entry, const char *symbol, CodeLocation *location);
 
+/*
+ * A function that ends by jumping to the runtime leaves its own caller's return address, or its entry if the runtime
+ * called it. Gives the address after that jump, or 0 if the address is a plain call's.
+ */
+uint64_t debug_info_real_call(DebugInfo *info, uint64_t address, bool is_entry);
+
 #endif

@@ -102,8 +102,8 @@ static int line_at(const Source *source, const char *at)
 
 static const char *after_word(const char *text, const char *word)
 {
-    text = text ? text + strspn(text, " \t") : NULL;
-    return text && starts_with_word(text, word) ? text + strlen(word) : NULL;
+    text += strspn(text, " \t");
+    return starts_with_word(text, word) ? text + strlen(word) : "";
 }
 
 /* The statement that a parallel directive governs. */
@@ -143,7 +143,7 @@ DirectiveList find_c_directives(Arena *arena, const Source *source)
     for (const char *at = source->text; *(at = skip_blanks(at, false)) && directives.count < MOST_DIRECTIVES;) {
         const char *start = at;
         Text line = {0};
-        const char *text = NULL;
+        const char *text = "";
         if (*at == '#') {
             at = skip_preprocessor_line(at + 1, &line);
             text = after_word(after_word(text_string(&line), "pragma"), "omp");
@@ -154,7 +154,7 @@ DirectiveList find_c_directives(Arena *arena, const Source *source)
         } else {
             at = skip_token(at);
         }
-        if (text)
+        if (*text)
             add_directive(arena, source, &directives, &open, start, at, text);
         text_free(&line);
     }

@@ -32,6 +32,8 @@ static int read_directive(const Scanner *scanner, int line, Text *text)
     for (;; line++) {
         const char *part = after_sentinel(line_text(scanner, line)),
                    *next = after_sentinel(line_text(scanner, line + 1));
+        if (!part)
+            return line;
         part += text->length && *part && !strchr(" \t\n", *part); /* the mark of a continuation */
         text_add_char(text, ' ');
         const size_t length = strcspn(part, "!\n");

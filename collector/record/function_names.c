@@ -6,8 +6,8 @@
 #include "base/text.h"
 
 /* From the C++ runtime, whose header is not C. */
-char *__cxa_demangle(const char *symbol, char *buffer, size_t *size,
-                     int *status); // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
 
 bool is_outlined_symbol(const char *symbol)
 {

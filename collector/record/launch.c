@@ -113,7 +113,8 @@ bool launch_start(Launch *launch, const Recording *recording, int tables_file)
     /* LD_PRELOAD has no way to quote its separators. */
     if (strpbrk(probe, " :$")) {
         launch->probe_file = open(probe, O_RDONLY | O_CLOEXEC);
-        probe = descriptor_path(interner, launch->probe_file);
+        const char *alias = descriptor_path(interner, launch->probe_file);
+        probe = alias ? alias : probe;
     }
     calibrate_clock(interner);
     const sigset_t handled = handled_signals();

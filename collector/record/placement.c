@@ -5,11 +5,14 @@
 enum { MOST_DEPTH = 200 };
 
 /* The rows of one path, in one process. */
-typedef struct {
+typedef struct Node {
     const RowKey *key;
     Placement placement;
     bool is_being_placed;
-    size_t nr_worksharing_parts, nr_inner_barriers;
+    size_t nr_worksharing_parts;
+    VECTOR(struct Node *) inner_barriers; /* of a region, the newest first */
+    bool knows_barriers;
+    Construct *ended; /* by a stretch's barrier, or by a region's last */
 } Node;
 
 typedef struct {
@@ -19,11 +22,20 @@ typedef struct {
     int depth;
 } Walk;
 
-static const CodeLocation *code_at(Placer *placer, const RecordedProcess *process, Site site)
+static const ModuleRecord *module_of(const RecordedProcess *process, Site site)
 {
     const size_t number = site >> SITE_MODULE_SHIFT;
-    return locate(&placer->constructs.symbols, number < process->modules.count ? process->modules.items[number] : NULL,
-                  site);
+    return number < process->modules.count ? process->modules.items[number] : NULL;
+}
+
+static const CodeLocation *code_at(Placer *placer, const RecordedProcess *process, Site site)
+{
+    return locate(&placer->constructs.symbols, module_of(process, site), site);
+}
+
+static const CodeLocation *last_call_at(Placer *placer, const RecordedProcess *process, Site site)
+{
+    return locate_last_call(&placer->constructs.symbols, module_of(process, site), site);
 }
 
 /* A construct within itself is the same call path, so recursion makes no new ones. */
@@ -97,7 +109,7 @@ static bool is_combined_with(const Node *region, const Node *part)
         return false;
     if (directive)
         return directive->kinds & (DIRECTIVE_LOOP | DIRECTIVE_SECTIONS);
-    return region->nr_worksharing_parts == 1 && region->nr_inner_barriers == 0;
+    return region->nr_worksharing_parts == 1 && region->inner_barriers.count == 0;
 }
 
 /* Whether the barrier that ends a stretch is that of the last construct that began in it. */
@@ -112,27 +124,87 @@ static bool ends_construct(BarrierRole role, const Node *last)
                      : role == BARRIER_UNKNOWN && last->key->kind == ROW_SINGLE;
 }
 
-static Placement place_stretch(Walk *walk, const RowKey *key, Context *parent)
+static Node *construct_ended_by(Walk *walk, const Node *stretch)
 {
-    Constructs *constructs = &walk->placer->constructs;
-    Node *last = map_get(&walk->nodes, key->other, 0);
-    Context *context = NULL;
-    if (last && place(walk, last)->context && ends_construct(key->role, last)) {
-        context = last->placement.context;
-    } else if (key->role == BARRIER_CLOSING) {
-        /* With a runtime that shows every construct's barrier, nothing of the last one is left for this stretch. */
-        Construct *ending = parent->construct->code && parent->construct->code->is_gnu
-                                ? construct_ending(constructs, parent->construct)
-                                : NULL;
-        const bool is_unseen = ending && strcmp(ending->kind, "for") == 0;
-        context = is_unseen ? place_within(walk->placer, parent, ending).context : parent;
-    } else {
-        Construct *construct = construct_of_barrier(
-            constructs, key->role, code_at(walk->placer, walk->process, key->site), region_around(parent));
-        context = place_within(walk->placer, parent, construct).context;
+    Node *last = map_get(&walk->nodes, stretch->key->other, 0);
+    return last && place(walk, last)->context && ends_construct(stretch->key->role, last) ? last : NULL;
+}
+
+static bool is_unclaimed_static_loop(const Node *region, const Directive *directive)
+{
+    EACH (stretch, region->inner_barriers)
+        if ((*stretch)->ended->directive == directive)
+            return false;
+    return directive->kinds & DIRECTIVE_LOOP && !directive->is_dispatched;
+}
+
+/*
+ * If as many barriers ran as the region's text has, they mostly first ran in its order. That places a barrier whose
+ * line was misleading, but only at a loop that no other barrier was taken for.
+ */
+static void correct_by_order(Walk *walk, Node *region, const Construct *parallel, DirectiveRefs directives)
+{
+    VECTOR(Node *) own = {0};
+    for (size_t i = region->inner_barriers.count; i-- > 0;) {
+        const Construct *ended = region->inner_barriers.items[i]->ended;
+        const int line = ended->place.line;
+        if (ended->source_file == parallel->source_file && line >= parallel->directive->line &&
+            line <= parallel->directive->end_line)
+            PUSH(own, region->inner_barriers.items[i]);
     }
-    if (last && last->key->kind == ROW_SINGLE && last->placement.context && context != last->placement.context &&
-        key->role != BARRIER_EXPLICIT && code_at(walk->placer, walk->process, last->key->site)->is_gnu)
+    const bool is_complete =
+        own.count == directives.count || (own.count + 1 == directives.count && LAST(directives)->ends_block);
+    for (size_t i = 0; is_complete && i < own.count; i++)
+        if (own.items[i]->key->role == BARRIER_UNKNOWN && !construct_ended_by(walk, own.items[i]) &&
+            is_unclaimed_static_loop(region, directives.items[i]))
+            own.items[i]->ended = construct_within(&walk->placer->constructs, parallel, directives.items[i]);
+    RELEASE(own);
+}
+
+static Construct *construct_at_barrier(Walk *walk, const Node *stretch, const Context *parent)
+{
+    const Node *last = construct_ended_by(walk, stretch);
+    if (last)
+        return last->placement.context->construct;
+    const CodeLocation *code = last_call_at(walk->placer, walk->process, stretch->key->site);
+    return construct_of_barrier(&walk->placer->constructs, stretch->key->role, code, region_around(parent));
+}
+
+static void identify_barriers(Walk *walk, Node *region)
+{
+    region->knows_barriers = true;
+    EACH (stretch, region->inner_barriers)
+        (*stretch)->ended = construct_at_barrier(walk, *stretch, region->placement.context);
+    const Construct *parallel = region->placement.context->construct;
+    DirectiveRefs directives = {0};
+    if (parallel->directive && parallel->code->is_gnu)
+        list_barrier_directives(parallel, &directives);
+    if (directives.count) {
+        correct_by_order(walk, region, parallel, directives);
+        /* gcc may drop the barrier of a static loop that ends its region, and then only the source shows that loop. */
+        if (LAST(directives)->ends_block && is_unclaimed_static_loop(region, LAST(directives)))
+            region->ended = construct_within(&walk->placer->constructs, parallel, LAST(directives));
+    }
+    RELEASE(directives);
+}
+
+static Placement place_stretch(Walk *walk, const Node *stretch, Node *region, Context *parent)
+{
+    const RowKey *key = stretch->key;
+    if (region && !region->knows_barriers)
+        identify_barriers(walk, region);
+    const Node *closed = construct_ended_by(walk, stretch), *last = map_get(&walk->nodes, key->other, 0);
+    Context *context = parent;
+    if (closed)
+        context = closed->placement.context;
+    else if (key->role != BARRIER_CLOSING)
+        context = place_within(walk->placer, parent,
+                               stretch->ended ? stretch->ended : construct_at_barrier(walk, stretch, parent))
+                      .context;
+    else if (region && region->ended)
+        context = place_within(walk->placer, parent, region->ended).context;
+    if (!closed && last && last->placement.context && last->key->kind == ROW_SINGLE && key->role != BARRIER_EXPLICIT &&
+        code_at(walk->placer, walk->process, last->key->site)->is_gnu)
         last->placement.context->construct->has_uncertain_end = true;
     return (Placement){context, false, key->role == BARRIER_CLOSING && context != parent ? parent : NULL};
 }
@@ -144,8 +216,9 @@ static Placement place_construct(Walk *walk, const Node *node, const Node *outer
         parent->construct->kind = key->kind == ROW_LOOP ? "parallel for" : "parallel sections";
         return (Placement){parent, false, NULL};
     }
-    Construct *construct = construct_at(&walk->placer->constructs, key->kind,
-                                        code_at(walk->placer, walk->process, key->site), region_around(parent));
+    const bool may_be_last = key->kind == ROW_LOCK || key->kind == ROW_TASKWAIT || key->kind == ROW_TASKGROUP;
+    const CodeLocation *code = (may_be_last ? last_call_at : code_at)(walk->placer, walk->process, key->site);
+    Construct *construct = construct_at(&walk->placer->constructs, key->kind, code, region_around(parent));
     /* An outlined function has no name in a stripped library, but the function that opens its region may have one. */
     if (!construct->place.function && key->kind <= ROW_TEAMS && key->other)
         construct->place.function = code_at(walk->placer, walk->process, key->other)->function;
@@ -166,8 +239,8 @@ static const Placement *place(Walk *walk, Node *node)
     if (key->kind == ROW_SERIAL)
         node->placement.context = place_serial_code(walk->placer, walk->process, key->other, key->site);
     else
-        node->placement =
-            key->kind == ROW_STRETCH ? place_stretch(walk, key, parent) : place_construct(walk, node, outer, parent);
+        node->placement = key->kind == ROW_STRETCH ? place_stretch(walk, node, outer, parent)
+                                                   : place_construct(walk, node, outer, parent);
     node->placement.is_recursive |= outer && outer->placement.is_recursive;
     walk->depth--;
     return &node->placement;
@@ -190,8 +263,8 @@ Placement *place_rows(Placer *placer, const RecordedProcess *process)
         Node *outer = map_get(&walk.nodes, key->parent_path, 0);
         if (outer) {
             outer->nr_worksharing_parts += is_loop_or_sections(key->kind) || key->kind == ROW_SINGLE;
-            outer->nr_inner_barriers +=
-                key->kind == ROW_STRETCH && key->role != BARRIER_CLOSING && key->role != BARRIER_INTERNAL;
+            if (key->kind == ROW_STRETCH && key->role != BARRIER_CLOSING && key->role != BARRIER_INTERNAL)
+                PUSH_IN(arena, outer->inner_barriers, *node);
         }
     }
     Placement *placements = arena_allocate(arena, process->rows.count * sizeof *placements);

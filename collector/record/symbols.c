@@ -104,6 +104,15 @@ const CodeLocation *locate(Symbols *symbols, const ModuleRecord *module, Site si
     return location;
 }
 
+const CodeLocation *locate_last_call(Symbols *symbols, const ModuleRecord *module, Site site)
+{
+    Binary *binary = module ? binary_of(symbols, module) : NULL;
+    const bool has_lines = binary && binary->module && binary->debug_info.dwarf;
+    const uint64_t call =
+        has_lines ? debug_info_real_call(&binary->debug_info, site & (SITE_IS_ENTRY - 1), site & SITE_IS_ENTRY) : 0;
+    return locate(symbols, module, call ? call : site);
+}
+
 void symbols_free(Symbols *symbols)
 {
     EACH (binary, symbols->binaries) {

@@ -42,6 +42,8 @@ typedef struct {
 
 /* The module may be NULL. */
 const CodeLocation *locate(Symbols *symbols, const ModuleRecord *module, Site site);
+/* The same for a call that may be the last thing that its function does, and so may be compiled as a jump. */
+const CodeLocation *locate_last_call(Symbols *symbols, const ModuleRecord *module, Site site);
 void symbols_free(Symbols *symbols);
 bool is_static_executable(const char *path);
 

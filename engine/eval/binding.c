@@ -31,10 +31,11 @@ static void add_values_of(const Comparisons *search, const Expr *other)
     if (other->kind == EXPR_ATTRIBUTE) {
         ValueList objects = {0};
         store_list(store, other->operands.items[0]->type.class, search->experiment, &objects);
+        const size_t before = search->values->count;
         EACH (object, objects)
             add_strings(search->values, store_get(store, *object, other->attribute));
         RELEASE(objects);
-        if (!store_is_recorded(store, other->attribute))
+        if (search->values->count == before)
             *search->missing = missing_reason(search->evaluator, other->attribute);
     } else if (other->kind == EXPR_STRING || other->kind == EXPR_CONSTANT) {
         add_strings(search->values, evaluate(search->evaluator, other, NULL));

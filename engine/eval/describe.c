@@ -46,11 +46,11 @@ static void describe_object(Text *text, const Store *store, Value object)
         if (number_or(get(store, object, "process"), 0) > 0)
             text_format(text, "process %.0f, ", number_or(get(store, object, "process"), 0));
         text_format(text, "thread %.0f", number_or(get(store, object, "thread"), 0));
+    } else if (store_id(store, object)) {
+        text_add(text, store_id(store, object));
     } else if (store_is(store, region, "Region")) {
         text_format(text, "%s of %s", store_is(store, object, "SmRegionSummary") ? "summary" : class,
                     own_name(store, region));
-    } else if (store_id(store, object)) {
-        text_add(text, store_id(store, object));
     } else {
         text_format(text, "%s %" PRIu32, class, object.object.row + 1);
     }

@@ -297,7 +297,8 @@ static Value evaluate_attribute(Evaluator *evaluator, const Expr *expr, Frame *f
     if (!is_defined(object))
         return object;
     const Value value = store_get(evaluator->store, object, expr->attribute);
-    if (is_defined(value) || store_is_recorded(evaluator->store, expr->attribute))
+    if (is_defined(value) ||
+        store_is_recorded(evaluator->store, store_class_of(evaluator->store, object), expr->attribute))
         return value;
     return undefined_because(missing_reason(evaluator, expr->attribute));
 }

@@ -28,8 +28,8 @@ FindingList merge_repeats(Arena *arena, const FindingList *repeats, size_t nr_re
     EACH (entry, ordered) {
         FindingList group = **entry;
         SORT(group, by_falling_severity);
-        /* Of two middle values the lower is taken, and a note is worth knowing even if one repeat has it. */
-        const size_t median = group.items[0]->property->is_note ? 0 : nr_repeats / 2;
+        /* Of two middle values the higher is taken, and a note is worth knowing even if one repeat has it. */
+        const size_t median = group.items[0]->property->is_note ? 0 : (nr_repeats - 1) / 2;
         if (median < group.count)
             PUSH_IN(arena, merged, group.items[median]);
     }

@@ -125,6 +125,14 @@ static bool holds(Search *search, Candidate *candidate, Finding *finding)
     }
     finding->confidence = checked_confidence(search, candidate, number_or(values[FIELD_CONFIDENCE], 0));
     finding->severity = number_or(values[FIELD_SEVERITY], 0);
+    if ((finding->severity < 0 || (finding->severity > 1.001 && !property->parents.count)) && !candidate->has_warned) {
+        diagnose(search->diagnostics, LEVEL_WARNING, property->fields[FIELD_SEVERITY]->span,
+                 "the severity of '%s' came out as %g, but should be a share from 0 to 1", property->name.text,
+                 finding->severity);
+        diagnose_hint(search->diagnostics,
+                      "divide thread-seconds by duration(rank_basis, e); the parameter must have that name");
+        candidate->has_warned = true;
+    }
     return is_true(values[FIELD_CONDITION]);
 }
 

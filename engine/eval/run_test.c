@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "asl/limits.h"
+#include "engine/eval/binding.h"
 #include "engine/eval/describe.h"
 #include "engine/eval/ranking.h"
 
@@ -90,15 +92,13 @@ static void list_matches(const Trial *trial, FindingList matches)
     }
 }
 
-/* Shows the values directly below an assertion, which for a comparison are its two sides. */
-static void list_operands(Trial *trial, const Expectation *expectation)
+/* Ends the tracing, and shows the values near the top of the expression. */
+static void list_steps(Trial *trial, Trace *trace, int deepest)
 {
-    Trace trace = {0};
-    trial->evaluator.trace = &trace;
-    evaluate_condition(trial, expectation, NULL);
     trial->evaluator.trace = NULL;
-    EACH (step, trace.steps) {
-        if (step->depth != 1 || step->binder)
+    size_t shown = 0;
+    EACH (step, trace->steps) {
+        if (step->depth < 1 || step->depth > deepest || step->binder || shown++ >= 2 * (size_t)MOST_LISTED)
             continue;
         Text line = {0};
         text_add_span(&line, step->expr->span, 60);
@@ -107,8 +107,39 @@ static void list_operands(Trial *trial, const Expectation *expectation)
         diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "%s", text_string(&line));
         text_free(&line);
     }
-    RELEASE(trace.steps);
-    map_free(&trace.expanded);
+    RELEASE(trace->steps);
+    map_free(&trace->expanded);
+}
+
+static void show_assertion(Trial *trial, const Expectation *expectation)
+{
+    Trace trace = {0};
+    trial->evaluator.trace = &trace;
+    evaluate_condition(trial, expectation, NULL);
+    list_steps(trial, &trace, 1);
+}
+
+/* For the first binding at the region where a finding was expected. */
+static void show_condition(Trial *trial, const Expectation *expectation)
+{
+    const Store *store = trial->ranking.store;
+    Domains domains;
+    evaluator_restart(&trial->evaluator);
+    domains_make(&domains, &trial->evaluator, trial->ranking.selection, expectation->property,
+                 trial->ranking.selection->experiments.items[0]);
+    Bindings bindings = bindings_begin(store, &domains, NULL, NULL);
+    while (bindings.count <= LIMIT_FINDINGS && bindings_next(&bindings)) {
+        const Value place = binding_location(store, expectation->property, bindings.arguments);
+        if (is_defined(place) && store_id(store, place) != expectation->region.text)
+            continue;
+        Trace trace = {0};
+        trial->evaluator.trace = &trace;
+        evaluate_field(&trial->evaluator, expectation->property, FIELD_CONDITION, bindings.arguments);
+        list_steps(trial, &trace, 2);
+        break;
+    }
+    bindings_end(&bindings);
+    domains_free(&domains);
 }
 
 /* What is wrong, or NULL. A skipped property was never decided, so it does not meet EXPECT NO. */
@@ -147,8 +178,10 @@ static bool check_expectation(Trial *trial, const Expectation *expectation)
         if (reason_for_skipping(trial, expectation->property))
             diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "%s", reason_for_skipping(trial, expectation->property));
         else if (expectation->kind == EXPECT_TRUTH && !trial->evaluator.error)
-            list_operands(trial, expectation);
-        else if (expectation->kind == EXPECT_FINDING && !matches.count && expectation->property->parents.count)
+            show_assertion(trial, expectation);
+        else if (expectation->kind == EXPECT_FINDING && !matches.count)
+            show_condition(trial, expectation);
+        if (expectation->kind == EXPECT_FINDING && !matches.count && expectation->property->parents.count)
             diagnose_hint(trial->diagnostics, "a refinement is tried only where its parent, '%s', holds",
                           expectation->property->parents.items[0]->name.text);
     }

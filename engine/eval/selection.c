@@ -39,7 +39,7 @@ bool check_patterns(const Spec *spec, const RankOptions *options, Diagnostics *d
            check_option_patterns(spec, options->skip, "--skip", diagnostics);
 }
 
-static bool is_at_place(const Store *store, Value region, const char *place)
+bool region_is_at(const Store *store, Value region, const char *place)
 {
     const char *colon = strrchr(place, ':'), *file = string_or(get(store, region, "file"), NULL);
     double line = 0;
@@ -61,7 +61,7 @@ static bool is_named(const Store *store, Value region, const char *name, int way
     case 1:
         return store_id(store, region) && strcmp(store_id(store, region), name) == 0;
     case 2:
-        return !is_serial && is_at_place(store, region, name);
+        return !is_serial && region_is_at(store, region, name);
     case 3:
         return strcmp(get(store, region, "kind").string, name) == 0;
     default:

@@ -27,6 +27,7 @@ bool selection_is_complete(const Selection *selection, const Store *store);
 
 /* A region by its name, id, FILE:LINE or function. Undefined, with an error, unless exactly one fits. */
 Value find_region(const Store *store, const char *name, Diagnostics *diagnostics);
+bool region_is_at(const Store *store, Value region, const char *place); /* FILE:LINE */
 bool matches_any(StringList patterns, const char *name);
 /* Reports a pattern that no property matches, which is most likely a slip. */
 bool check_patterns(const Spec *spec, const RankOptions *options, Diagnostics *diagnostics);

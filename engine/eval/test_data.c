@@ -58,9 +58,15 @@ static void emit_region(Translator *translator, const Datum *region);
 
 static void emit(Translator *translator, const char *name, SettingList settings, DatumList data, Span place)
 {
-    EACH (datum, data)
-        if ((*datum)->values.count)
-            PUSH_IN(&translator->arena, settings, setting_of(translator, *datum));
+    EACH (datum, data) {
+        if (!(*datum)->values.count)
+            continue;
+        PUSH_IN(&translator->arena, settings, setting_of(translator, *datum));
+        translator->builder.line = span_line((*datum)->name.span);
+        for (Datum *const *earlier = data.items; earlier < datum; earlier++)
+            if ((*earlier)->name.text == (*datum)->name.text)
+                builder_error(&translator->builder, "%s is given twice", (*datum)->name.text);
+    }
     builder_open(&translator->builder, name, settings.items, settings.count, span_line(place));
     EACH (entry, data) {
         const Datum *child = *entry;

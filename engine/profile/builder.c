@@ -136,6 +136,8 @@ static void report_list_length(Builder *builder, const char *name, const char *t
     const char *last_word = strrchr(text, ' ');
     if (last_word && units_per_second(last_word + 1) > 0)
         builder_error(builder, "%s is \"%s\"; write a unit without a blank before it, as in 20ms", name, text);
+    else if (strchr(text, ',') || strchr(text, ';'))
+        builder_error(builder, "%s is \"%.40s\"; the values of a list have blanks between them", name, text);
     else if (found == 0)
         builder_error(builder, "%s is empty; leave it out, or write - for a value that was not measured", name);
     else if (count == 1)

@@ -1,4 +1,5 @@
 /* Demands what every analysis needs of a profile, and derives what a person who writes one may leave out. */
+#include <math.h>
 #include <string.h>
 
 #include "base/files.h"
@@ -59,6 +60,29 @@ static void complete_summary(Store *store, Value summary)
     if (!is_defined(get(store, summary, "sums")))
         put(store, summary, "sums", store_add(store, store_model_class(store, "SmSums")));
     add_up_threads(store, get(store, summary, "sums"), threads);
+}
+
+/* A time that is off by its unit would otherwise become a confident finding. */
+static void warn_if_implausible(Builder *builder, Value summary, Value experiment)
+{
+    static const char *const times[] = {"duration", "work", "region_wait", "region_ctrl", "cross_thread_dep_wait",
+                                        "idle"};
+    const Store *store = builder->store;
+    const double threads =
+        fmax(number_or(get(store, experiment, "nr_threads"), 1), number_or(get(store, summary, "width"), 0));
+    const double whole = fmax(threads, number_or(get(store, summary, "max_team_size"), 0)) *
+                         number_or(get(store, experiment, "wall_time"), 0);
+    for (size_t i = 0; i < COUNT_OF(times) && !builder->is_test && !builder->has_failed; i++) {
+        const double seconds = number_or(get(store, get(store, summary, "sums"), times[i]), 0);
+        /* The recorder gives a width, and its nested teams may really exceed the usual one. */
+        if (seconds > (is_defined(get(store, summary, "width")) ? 100 : 1.02) * whole) {
+            diagnose_file(builder->diagnostics, LEVEL_WARNING, builder->file, builder->line,
+                          "this summary's %s is %g s, but all threads together had only %g s; check the units, "
+                          "wall_time and nr_threads",
+                          times[i], seconds, whole);
+            return;
+        }
+    }
 }
 
 static Value find_program(Store *store, ValueList summaries)
@@ -128,6 +152,7 @@ static void complete_experiment(Builder *builder, Value experiment)
             builder_error(builder, "this experiment has a summary of '%s' already", get(store, region, "name").string);
         map_put(&seen, region.bits, 0, builder);
         complete_summary(store, summary);
+        warn_if_implausible(builder, summary, experiment);
         PUSH(summaries, summary);
     }
     if (!builder->has_failed)

@@ -24,6 +24,8 @@ static Value parse_time(Builder *builder, const Attribute *attribute, const char
     if (unit && !*unit && !builder->is_test && number != floor(number))
         return refuse(builder, attribute, text, strlen(text),
                       "a time is whole nanoseconds or has a unit, as in 0.5s or 20ms");
+    if (units_per_second(text) > 0)
+        return refuse(builder, attribute, text, strlen(text), "a unit follows its number without a blank, as in 20ms");
     const double per_second = !unit ? 0 : *unit ? units_per_second(unit) : builder->is_test ? 1 : 1e9;
     if (per_second == 0)
         return refuse(builder, attribute, text, strlen(text),

@@ -9,12 +9,11 @@ void store_free(Store *store)
 {
     EACH (table, store->tables) {
         EACH (column, table->columns)
-            RELEASE(*column);
+            RELEASE(column->cells);
         RELEASE(table->columns);
         RELEASE(table->owners);
     }
     RELEASE(store->tables);
-    RELEASE(store->is_recorded);
     RELEASE(store->experiments);
     map_free(&store->ids);
     map_free(&store->regions);
@@ -56,14 +55,12 @@ void store_set(Store *store, Value object, const Attribute *attribute, Value val
     while (table->columns.count <= attribute->id)
         PUSH(table->columns, (Column){0});
     Column *column = &table->columns.items[attribute->id];
-    while (column->count <= object.object.row)
-        PUSH(*column, ABSENT);
+    while (column->cells.count <= object.object.row)
+        PUSH(column->cells, ABSENT);
     if (value.kind == VALUE_INT && type_is(attribute->type, TYPE_FLOAT))
         value = float_value((double)value.integer);
-    column->items[object.object.row] = is_defined(value) ? value.bits : ABSENT;
-    while (store->is_recorded.count <= attribute->id)
-        PUSH(store->is_recorded, false);
-    store->is_recorded.items[attribute->id] |= is_defined(value);
+    column->cells.items[object.object.row] = is_defined(value) ? value.bits : ABSENT;
+    column->has_value |= is_defined(value);
 }
 
 Value store_get(const Store *store, Value object, const Attribute *attribute)
@@ -74,15 +71,16 @@ Value store_get(const Store *store, Value object, const Attribute *attribute)
     };
     const Table *table = &store->tables.items[object.object.class_id];
     const Column *column = attribute->id < table->columns.count ? &table->columns.items[attribute->id] : NULL;
-    if (!column || object.object.row >= column->count || column->items[object.object.row] == ABSENT)
+    if (!column || object.object.row >= column->cells.count || column->cells.items[object.object.row] == ABSENT)
         return UNDEFINED;
     return (Value){.kind = attribute->type.set_depth ? VALUE_SET : kinds[attribute->type.kind],
-                   .bits = column->items[object.object.row]};
+                   .bits = column->cells.items[object.object.row]};
 }
 
-bool store_is_recorded(const Store *store, const Attribute *attribute)
+bool store_is_recorded(const Store *store, const Class *class, const Attribute *attribute)
 {
-    return attribute->id < store->is_recorded.count && store->is_recorded.items[attribute->id];
+    const Table *table = class->id < store->tables.count ? &store->tables.items[class->id] : NULL;
+    return table && attribute->id < table->columns.count && table->columns.items[attribute->id].has_value;
 }
 
 void store_list(const Store *store, const Class *class, Value experiment, ValueList *objects)

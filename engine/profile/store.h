@@ -8,7 +8,10 @@
 typedef VECTOR(Value) ValueList;
 
 /* A column grows only as far as its last value, so an attribute that was never measured costs nothing. */
-typedef VECTOR(uint64_t) Column;
+typedef struct {
+    VECTOR(uint64_t) cells;
+    bool has_value;
+} Column;
 
 typedef struct {
     VECTOR(Column) columns;  /* by attribute id */
@@ -18,8 +21,7 @@ typedef struct {
 typedef struct {
     const Spec *spec;
     Arena arena;
-    VECTOR(Table) tables;     /* by class id */
-    VECTOR(bool) is_recorded; /* by attribute id: whether any object has a value */
+    VECTOR(Table) tables; /* by class id */
     size_t nr_objects;
     ValueList experiments;
     uint32_t owner; /* of the objects that are being added */
@@ -37,7 +39,8 @@ bool store_is(const Store *store, Value value, const char *model_class);
 Value store_add(Store *store, const Class *class);
 void store_set(Store *store, Value object, const Attribute *attribute, Value value);
 Value store_get(const Store *store, Value object, const Attribute *attribute);
-bool store_is_recorded(const Store *store, const Attribute *attribute);
+/* Whether any object of exactly this class has a value for the attribute. */
+bool store_is_recorded(const Store *store, const Class *class, const Attribute *attribute);
 /* The objects of a class and its subclasses that belong to the experiment or are shared; with UNDEFINED, all. */
 void store_list(const Store *store, const Class *class, Value experiment, ValueList *objects);
 /* The id that the file gave the object, or NULL. */

@@ -65,7 +65,7 @@ Value set_of_distinct(Arena *arena, const Value *items, size_t count, bool is_st
     return (Value){.kind = VALUE_SET, .set = set};
 }
 
-static bool is_first_of_its_value(Map *seen, const Value *item)
+__attribute__((nonnull)) static bool is_first_of_its_value(Map *seen, const Value *item)
 {
     const uint64_t hash = value_hash(*item);
     for (uint64_t collisions = 0;; collisions++) {

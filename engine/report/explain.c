@@ -129,11 +129,13 @@ static const Finding *find_by_rank(FindingList findings, const char *rank)
     return *end ? find_by_rank(findings.items[position - 1]->refinements, end + 1) : findings.items[position - 1];
 }
 
-/* Matches by the start of an id, or else by a property and its arguments. */
+/* Matches by the start of an id, or else by a property and its arguments or its FILE:LINE. */
 typedef struct {
     const char *id;
     const Property *property;
     const Value *arguments;
+    const char *place;
+    const Store *store;
 } Wanted;
 
 static bool is_wanted(const Finding *finding, const Wanted *wanted)
@@ -142,6 +144,8 @@ static bool is_wanted(const Finding *finding, const Wanted *wanted)
         return strlen(wanted->id) >= SHORTEST_ID && starts_with(finding->id, wanted->id);
     if (finding->property != wanted->property)
         return false;
+    if (wanted->place)
+        return region_is_at(wanted->store, finding->location, wanted->place);
     for (size_t i = 0; i < finding->property->parameters.count; i++)
         if (!values_equal(finding->arguments[i], wanted->arguments[i]))
             return false;
@@ -159,6 +163,7 @@ static const Finding *find_in(FindingList findings, const Wanted *wanted)
 
 static const Finding *find(const Ranking *ranking, Wanted wanted)
 {
+    wanted.store = ranking->store;
     const Finding *found = find_in(ranking->findings, &wanted);
     return found ? found : find_in(ranking->notes, &wanted);
 }
@@ -186,7 +191,12 @@ static bool explain_property(const Explainer *explainer, const Property *propert
 {
     const Store *store = explainer->ranking->store;
     const Selection *selection = explainer->ranking->selection;
-    const Value region = region_name ? find_region(store, region_name, explainer->diagnostics) : UNDEFINED;
+    /* Serial code shares a line with its neighbour, so a finding at the line goes before the region there. */
+    const Finding *known =
+        region_name ? find(explainer->ranking, (Wanted){.property = property, .place = region_name}) : NULL;
+    const Value region = known         ? known->location
+                         : region_name ? find_region(store, region_name, explainer->diagnostics)
+                                       : UNDEFINED;
     if (region_name && !is_defined(region))
         return false;
     Domains domains;
@@ -205,7 +215,8 @@ static bool explain_property(const Explainer *explainer, const Property *propert
         explain_binding(explainer, property, bindings.arguments);
     }
     if (needs_region)
-        diagnose(explainer->diagnostics, LEVEL_ERROR, NOWHERE, "say where: put a region's name or FILE:LINE after '%s'",
+        diagnose(explainer->diagnostics, LEVEL_ERROR, NOWHERE,
+                 "say where: put a region's name or FILE:LINE after '%s'; 'aslcheck show' lists them",
                  property->name.text);
     else if (!shown)
         text_format(explainer->out, "%s does not hold, as nothing fits its parameters there%s%s.\n",

@@ -248,6 +248,11 @@ static void write_headline(const Page *page)
     style(page, STYLE_PLAIN);
     text_add_char(page->out, '\n');
     text_free(&line);
+    const size_t nr_others = ranking->store->experiments.count - selection->experiments.count;
+    if (nr_others)
+        text_format(page->out,
+                    "Not ranked: %zu experiment%s with another command or thread count; --experiment chooses.\n",
+                    nr_others, nr_others == 1 ? "" : "s");
     EACH (experiment, selection->experiments)
         write_gaps(page->out, ranking->store, *experiment, page->presentation);
 }

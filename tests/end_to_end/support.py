@@ -46,7 +46,7 @@ class Case(unittest.TestCase):
 
     def shell(self, *words, status=0, **variables):
         done = subprocess.run([str(word) for word in words], cwd=self.folder, env=self.environment | variables, text=True,
-                              errors="replace", stdin=subprocess.DEVNULL, capture_output=True, timeout=120)
+                              errors="replace", stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
         done.returncode = done.returncode if done.returncode >= 0 else 128 - done.returncode
         if status is not None:
             self.assertEqual(done.returncode, status, done.stderr)

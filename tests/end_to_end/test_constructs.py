@@ -1,29 +1,15 @@
 """Each construct is found at its line with its count, and the accounts add up."""
 
-import random
 import re
 import shutil
+import sys
 
 from support import BUCKETS, COMPILERS, PROGRAMS, SOURCE, Case, build
 
+sys.path.insert(0, str(SOURCE / "bench"))
+import placement  # noqa: E402
+
 MARK = re.compile(r"(?:/\*|!) @(\w*) ([a-z ]+?)(?: (\d+))?(?: \*/)?$")
-
-
-def random_region(seed):
-    """A parallel region of barrier-ending constructs, and the line and kind of each."""
-    chance = random.Random(seed)
-    bodies = ["a[i] += b[i] * {k};", "if (a[i] > {k}) b[i] = sqrt(a[i]); else a[i] += 1;",
-              "for (int j = 0; j < i % {k}; j++) a[i] += bend(b[j]);", "b[i] = bend(a[i]) + {k};"]
-    lines = ["#include <math.h>", "double a[999], b[999];", "static inline double bend(double x) { return x < 1 ? x * x : log(x); }",
-             "int main(int n, char **unused) {", "n *= 999;", "#pragma omp parallel", "for (int round = 0; round < n / 333; round++) {"]
-    expected = []
-    for k in range(2, 2 + chance.randint(3, 7)):
-        directive = chance.choice(["for", "for", "for schedule(static, 4)", "for schedule(dynamic, 9)", "single", "barrier"])
-        lines.append(f"#pragma omp {directive}")
-        expected.append([len(lines), directive.split()[0]])
-        if directive != "barrier":
-            lines += ["for (int i = 0; i < n; i++)", "    " + chance.choice(bodies).format(k=k)]
-    return "\n".join([*lines, "}", "}", ""]), expected
 
 
 class Constructs(Case):
@@ -43,6 +29,10 @@ class Constructs(Case):
         self.assertAlmostEqual(self.query("duration(e.program, e)"), whole, delta=1e-8)
         booked = self.query(f"SUM({' + '.join(f's.sums.{name}' for name in BUCKETS[:-1])} WHERE s IN e.profile)")
         self.assertAlmostEqual(booked, whole, delta=0.01 * whole + 50e-6)
+
+    def test_calls_that_end_their_function(self):
+        for compiler in COMPILERS:
+            self.check_marks(compiler, "tail_calls.c")
 
     def test_c(self):
         for compiler in COMPILERS:
@@ -72,18 +62,14 @@ class Constructs(Case):
             self.assertIn("critical(sum)", " ".join(region["name"] for region in self.regions()))
 
     def test_barriers_belong_to_the_right_constructs(self):
-        """The order in which regions first ran tells a swap that equal counts would hide."""
         for seed in range(12):
-            text, expected = random_region(seed)
+            text, expected = placement.random_region(seed)
             source = self.folder / f"random{seed}.c"
             source.write_text(text)
             for compiler in COMPILERS if seed < 3 else ["gcc"]:
                 with self.subTest(seed=seed, compiler=compiler):
                     self.record(build(compiler, source, f"-O{2 + seed % 2}"))
-                    starts = self.query('{"{MIN(i.start WHERE i IN s.instance_sums):exact} {s.region.line} {s.region.kind}" WHERE s IN e.profile '
-                                        'AND member(s.region.kind, {"for", "single", "barrier"})}')
-                    rows = sorted((float(start), int(line), kind) for start, line, kind in map(str.split, starts))
-                    self.assertEqual([[line, kind] for _, line, kind in rows], expected)
+                    self.assertEqual(placement.in_order(self.query(placement.STARTS)), expected)
 
     def test_debug_information_may_be_separate_or_absent(self):
         program = shutil.copy(build("gcc", SOURCE / "examples" / "heat_fixed.c"), self.folder / "heat")

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from support import COMPILERS, SOURCE, Case, build, needs_two_cpus
+from support import COMPILERS, PROGRAMS, SOURCE, Case, build, needs_two_cpus
 
 sys.path.insert(0, str(SOURCE / "bench"))
 import accuracy  # noqa: E402
@@ -42,6 +42,17 @@ class Diagnosis(Case):
             for case in accuracy.HEALTHY:
                 with self.subTest(compiler=compiler, case=case):
                     self.eventually(lambda: self.check_healthy(build(compiler, PLANTED), case))
+
+    def test_waits_that_look_like_something_else(self):
+        def check(compiler, case, expected):
+            found, _ = self.findings(build(compiler, PROGRAMS / "lookalikes.c"), case)
+            self.assertEqual([finding.properties[0] for finding in found if finding.severity > 0.15], expected)
+
+        for compiler in COMPILERS:
+            for case, expected in {"dependence": ["wait_at_taskwait"], "event": [], "rare": ["load_imbalance"]}.items():
+                with self.subTest(compiler=compiler, case=case):
+                    self.eventually(lambda: check(compiler, case, expected))
+        self.eventually(lambda: check("gcc", "target", ["load_imbalance"]))
 
     def test_the_launch_is_blamed_before_the_code(self):
         def check(compiler, policy):

@@ -122,8 +122,9 @@ class Harmless(Case):
     @needs_clang
     def test_gcc_code_on_llvms_runtime_is_recorded_once(self):
         (self.folder / "libgomp.so.1").symlink_to(re.search(r"=> (\S*libomp\S*)", self.shell("ldd", build("clang", HAZARDS)).stdout)[1])
-        self.assert_unchanged(build("gcc", HAZARDS), LD_LIBRARY_PATH=str(self.folder))
-        self.assert_kept()
+        self.assert_unchanged(build("gcc", PROGRAMS.parents[1] / "examples" / "heat_fixed.c"), LD_LIBRARY_PATH=str(self.folder))
+        self.assertEqual([region["nr_executions"] for region in self.regions()], [300, 300])
+        self.assertIn("libomp", self.query("e.runtimes")[0])
 
     @needs_clang
     def test_another_ompt_tool_keeps_working(self):

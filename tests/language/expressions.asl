@@ -22,7 +22,7 @@ TEST "names that are keywords elsewhere" {
 }
 
 TEST "undefined spreads, and logic has three values" {
-    ASSERT NOT defined(1 / 0 + 1) AND NOT defined(sqrt(-1)) AND NOT defined(undefined == undefined);
+    ASSERT NOT defined(1 / 0 + 1) AND NOT defined(sqrt(-1)) AND NOT defined(1 / 0 == 1 / 0);
     ASSERT NOT (FALSE AND undefined) AND NOT (undefined AND FALSE) AND (undefined OR TRUE);
     ASSERT NOT defined(TRUE AND undefined) AND NOT defined(NOT undefined) AND NOT defined(IF undefined THEN 1 ELSE 1);
     ASSERT {x IN {0, 1} WITH 1 / x > 0} == {1} AND NOT defined(SUM(1 / x WHERE x IN {0, 1}));

@@ -1,5 +1,4 @@
 /* Runs one region ten times, and then does what its argument names. Recording must change nothing that it prints. */
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 #include <dirent.h>
 #include <errno.h>
 #include <locale.h>
@@ -150,11 +149,12 @@ static void cancel(void)
 {
     for (int round = 0; round < 50; round++) {
 #pragma omp parallel
-        {
-#pragma omp for schedule(dynamic)
-            for (int i = 0; i < 100; i++) {
+#pragma omp for schedule(static, 1)
+        for (int i = 0; i < 100; i++) {
 #pragma omp cancel for if (i == 10)
-            }
+        }
+#pragma omp parallel
+        {
 #pragma omp cancel parallel if (omp_get_thread_num() == round % 2)
 #pragma omp barrier
 #pragma omp atomic
@@ -165,7 +165,7 @@ static void cancel(void)
 
 static void detach(void)
 {
-    omp_event_handle_t event;
+    omp_event_handle_t event = (omp_event_handle_t)0;
 #pragma omp parallel reduction(task, + : total)
 #pragma omp single
     {

@@ -1,0 +1,86 @@
+/* Waits that are easy to book to the wrong cause: lookalikes NAME. */
+#include <omp.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+static void spin(double milliseconds)
+{
+    const double end = omp_get_wtime() + milliseconds / 1000;
+    while (omp_get_wtime() < end) {
+    }
+}
+
+/* The runtime waits within the call that creates the second task, which is no cost of creating it. */
+static void dependence(void)
+{
+    static int token;
+    for (int round = 0; round < 10; round++) {
+#pragma omp task depend(out : token)
+        spin(20);
+        spin(2);
+#pragma omp task depend(in : token) if (0)
+        token++;
+    }
+}
+
+static void *fulfil_later(void *handle)
+{
+    usleep(150000);
+    omp_fulfill_event(*(omp_event_handle_t *)handle);
+    return NULL;
+}
+
+/* All threads wait, so none is the straggler. */
+static void event(void)
+{
+    static omp_event_handle_t kept;
+    omp_event_handle_t handle = (omp_event_handle_t)0;
+#pragma omp task detach(handle)
+    spin(0);
+    kept = handle;
+    pthread_t thread;
+    pthread_create(&thread, NULL, fulfil_later, &kept);
+    pthread_detach(thread);
+}
+
+/* The few long tasks are no work of the single, although most creations are too brief to be timed. */
+static void rare(void)
+{
+    for (int i = 0; i < 60000; i++) {
+#pragma omp task if (0)
+        if (i % 2000 == 1999)
+            spin(6);
+    }
+}
+
+/* Without a device, the loop's barrier is that of a team of one, and not of the team around it. */
+static void target(void)
+{
+#pragma omp parallel
+    for (int round = 0; round < 4; round++) {
+#ifndef __clang__
+        if (omp_get_thread_num() == 1) {
+#pragma omp target
+#pragma omp for
+            for (int i = 0; i < 2; i++)
+                spin(20);
+        }
+#endif
+        spin(10);
+#pragma omp barrier
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const char *name = argc > 1 ? argv[1] : "";
+    if (strcmp(name, "target") == 0) {
+        target();
+        return 0;
+    }
+#pragma omp parallel
+#pragma omp single
+    (strcmp(name, "dependence") == 0 ? dependence : strcmp(name, "event") == 0 ? event : rare)();
+    return 0;
+}
