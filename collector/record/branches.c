@@ -104,6 +104,12 @@ bool next_tail_call(MachineCode code, size_t *return_offset, int64_t *target)
             *return_offset = at + CALL_SIZE;
             return true;
         }
+        if (code.bytes[at] == SHORT_JUMP && at + 2 <= code.size) {
+            *target = (int64_t)at + 2 + (code.bytes[at + 1] < 0x80 ? code.bytes[at + 1] : code.bytes[at + 1] - 0x100);
+            *return_offset = at + 2;
+            if ((uint64_t)*target >= code.size)
+                return true;
+        }
     }
     return false;
 }

@@ -26,6 +26,6 @@ bool target_of_call(MachineCode code, size_t return_offset, int64_t *target);
 /* Finds the next jump out of the function from *return_offset on, and moves that past it. */
 bool next_tail_call(MachineCode code, size_t *return_offset, int64_t *target);
 
-enum { CALL_SIZE = 5 };
+enum { CALL_SIZE = 5, SHORT_JUMP = 0xeb };
 
 #endif

@@ -331,7 +331,7 @@ static Range function_at(DebugInfo *info, Dwarf_Addr address)
 /* The jump by which a function ends in the runtime, directly or through other functions; or 0. */
 static Dwarf_Addr tail_call_of(DebugInfo *info, Dwarf_Addr entry, int depth)
 {
-    enum { MOST_TAIL_CALLS = 4, NEAREST_STUB = 16 };
+    enum { MOST_TAIL_CALLS = 4, STUB_ALIGNMENT = 16 };
     const Range range = function_at(info, entry);
     if (!range.function || range.start != entry || depth > MOST_TAIL_CALLS)
         return 0;
@@ -340,8 +340,9 @@ static Dwarf_Addr tail_call_of(DebugInfo *info, Dwarf_Addr entry, int depth)
     int64_t target = 0;
     for (size_t offset = 0; next_tail_call(code, &offset, &target);) {
         const Dwarf_Addr address = range.start + (Dwarf_Addr)target;
-        /* Stubs of other libraries' functions are aligned, and have no debug information. */
-        const bool is_stub = (address + info->bias) % NEAREST_STUB == 0 && !function_at(info, address).function;
+        /* Stubs of other libraries' functions are aligned, are reached by long jumps, and have no debug information. */
+        const bool is_stub = (address + info->bias) % STUB_ALIGNMENT == 0 && code.bytes[offset - 2] != SHORT_JUMP &&
+                             !function_at(info, address).function;
         const Dwarf_Addr call = is_stub ? range.start + offset : tail_call_of(info, address, depth + 1);
         found = call ? call : found;
     }

@@ -36,7 +36,9 @@ static void event(void)
 {
     static omp_event_handle_t kept;
     omp_event_handle_t handle = (omp_event_handle_t)0;
-#pragma omp task detach(handle)
+#pragma omp task detach(handle) depend(out : kept)
+    spin(0);
+#pragma omp task depend(in : kept) /* without a successor, libgomp 12 never wakes the barrier */
     spin(0);
     kept = handle;
     pthread_t thread;
