@@ -12,27 +12,39 @@ AM_YFLAGS = -d -Wall
 noinst_LTLIBRARIES = libengine.la librecord.la
 libengine_la_SOURCES = \
     base/diagnostics.c base/diagnostics.h base/encoding.c base/encoding.h base/files.c base/files.h base/hash.c \
-    base/hash.h base/intern.c base/intern.h base/memory.c base/memory.h base/number.c base/number.h base/source.c \
-    base/source.h base/style.h base/text.c base/text.h base/vector.c base/vector.h base/xml_writer.c \
-    base/xml_writer.h asl/builtins.c asl/builtins.h asl/check.h asl/check_call.c asl/check_expr.c \
+    base/hash.h base/intern.c base/intern.h base/json.c base/json.h base/memory.c base/memory.h base/number.c \
+    base/number.h base/source.c base/source.h base/style.h base/text.c base/text.h base/vector.c base/vector.h \
+    base/xml_writer.c base/xml_writer.h asl/builtins.c asl/builtins.h asl/check.h asl/check_call.c asl/check_expr.c \
     asl/check_property.c asl/check_test.c asl/declare.c asl/index_keys.c asl/keywords.c asl/lexer.l asl/limits.h \
     asl/parse.c asl/parse.h asl/parser.y asl/scope.c asl/spec.c asl/spec.h asl/syntax.c asl/syntax.h \
     asl/syntax_error.c asl/types.c asl/types.h engine/api/analysis.c engine/api/analysis.h engine/api/completion.c \
-    engine/api/workbench.c engine/eval/binding.c engine/eval/binding.h engine/eval/describe.c engine/eval/describe.h \
-    engine/eval/evaluator.c engine/eval/evaluator.h engine/eval/functions.c engine/eval/index.c engine/eval/merge.c \
-    engine/eval/operators.c engine/eval/ranking.c engine/eval/ranking.h engine/eval/run_test.c \
-    engine/eval/run_test.h engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c \
-    engine/eval/statistics.h engine/eval/test_data.c engine/eval/visit.c engine/profile/builder.c \
-    engine/profile/builder.h engine/profile/complete.c engine/profile/profile_xml.h engine/profile/read_xml.c \
-    engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h engine/profile/store.c \
-    engine/profile/store.h engine/profile/value.c engine/profile/value.h engine/profile/write_xml.c \
-    engine/report/answer.c engine/report/answer.h engine/report/catalogue.c engine/report/catalogue.h \
-    engine/report/explain.c engine/report/explain.h engine/report/grid.c engine/report/grid.h engine/report/places.c \
-    engine/report/places.h engine/report/report.c engine/report/report.h engine/report/show.c engine/report/show.h \
-    engine/report/text.c engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c \
-    engine/report/thread_times.h engine/report/xml.c
+    engine/api/review.c engine/api/workbench.c engine/eval/binding.c engine/eval/binding.h engine/eval/describe.c \
+    engine/eval/describe.h engine/eval/evaluator.c engine/eval/evaluator.h engine/eval/functions.c \
+    engine/eval/index.c engine/eval/merge.c engine/eval/operators.c engine/eval/ranking.c engine/eval/ranking.h \
+    engine/eval/run_test.c engine/eval/run_test.h engine/eval/selection.c engine/eval/selection.h \
+    engine/eval/statistics.c engine/eval/statistics.h engine/eval/test_data.c engine/eval/visit.c \
+    engine/profile/builder.c engine/profile/builder.h engine/profile/complete.c engine/profile/profile_xml.h \
+    engine/profile/read_xml.c engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h \
+    engine/profile/store.c engine/profile/store.h engine/profile/value.c engine/profile/value.h \
+    engine/profile/write_xml.c engine/report/annotations.c engine/report/answer.c engine/report/answer.h \
+    engine/report/catalogue.c engine/report/catalogue.h engine/report/explain.c engine/report/explain.h \
+    engine/report/grid.c engine/report/grid.h engine/report/html.c engine/report/json.c engine/report/json.h \
+    engine/report/markdown.c engine/report/places.c engine/report/places.h engine/report/region_tree.c \
+    engine/report/region_tree.h engine/report/report.c engine/report/report.h engine/report/sarif.c \
+    engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h engine/report/text.c \
+    engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c \
+    engine/report/thread_times.h engine/report/wording.c engine/report/wording.h engine/report/xml.c \
+    engine/review/comparison.c engine/review/comparison.h engine/review/gate.c engine/review/gate.h \
+    engine/review/significance.c engine/review/significance.h engine/review/waivers.c engine/review/waivers.h
 libengine_la_LIBADD = $(ENGINE_LIBS) -lm -lpthread
 BUILT_SOURCES = asl/parser.h
+
+# The HTML report's template, style and script go into the library as arrays of bytes.
+PAGE_FILES = engine/report/html/page.html engine/report/html/page.css engine/report/html/page.js
+BUILT_SOURCES += page_files.h
+page_files.h: $(PAGE_FILES)
+	$(AM_V_GEN)for kind in html css js; do echo "static const unsigned char PAGE_$$kind[] = {"; \
+	    od -An -v -tu1 $(srcdir)/engine/report/html/page.$$kind | sed 's/[0-9][0-9]*/&,/g'; echo "0};"; done >$@
 
 lib_LTLIBRARIES = libaslcheck.la
 libaslcheck_la_SOURCES =
@@ -80,11 +92,12 @@ aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
 dist_properties_DATA = \
     properties/accounting.asl properties/all.asl properties/grain.asl properties/imbalance.asl properties/launch.asl \
     properties/locks.asl properties/memory.asl properties/metrics.asl properties/model.asl properties/notes.asl \
-    properties/openmp.asl properties/prelude.asl properties/serial.asl properties/tasks.asl
+    properties/openmp.asl properties/prelude.asl properties/review.asl properties/scaling.asl properties/serial.asl \
+    properties/tasks.asl
 
 # These depend on make's variables, so configure cannot put them into config.h.
 BUILT_SOURCES += folders.h
-CLEANFILES = folders.h
+CLEANFILES = folders.h page_files.h
 folders.h: Makefile
 	$(AM_V_GEN)printf '#define %s "%s"\n' BINARY_FOLDER '$(bindir)' SHIPPED_FOLDER '$(propertiesdir)' \
 	    PROBE_FOLDER '$(pkglibdir)' SOURCE_FOLDER '$(srcdir)' >$@
@@ -94,7 +107,7 @@ dist_schemas_DATA = schemas/profile.xsd schemas/report.xsd
 editorsdir = $(pkgdatadir)/editors
 dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
 
-EXTRA_DIST = LICENSE README.md dev bench docs examples tests/end_to_end tests/language tests/programs
+EXTRA_DIST = $(PAGE_FILES) LICENSE README.md dev bench docs examples tests/end_to_end tests/language tests/programs
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/units

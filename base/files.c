@@ -49,6 +49,13 @@ const char *path_below(const char *folder, const char *path)
     return length > 1 && starts_with(path, folder) && path[length] == '/' ? path + length + 1 : path;
 }
 
+bool paths_agree(const char *a, const char *b)
+{
+    const char *longer = strlen(a) > strlen(b) ? a : b, *shorter = longer == a ? b : a;
+    const char *tail = longer + strlen(longer) - strlen(shorter);
+    return *shorter && strcmp(tail, shorter) == 0 && (tail == longer || tail[-1] == '/');
+}
+
 bool path_exists(const char *path)
 {
     return access(path, F_OK) == 0;

@@ -36,6 +36,13 @@ bool parse_number(const char *string, double *number)
     return end && *end == '\0';
 }
 
+bool parse_share(const char *string, double *share)
+{
+    const char *end = scan_number(string, share);
+    *share /= end && *end == '%' ? 100 : 1;
+    return end && (!*end || strcmp(end, "%") == 0) && *share >= 0 && *share <= 1;
+}
+
 double units_per_second(const char *unit)
 {
     static const struct {

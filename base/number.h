@@ -12,6 +12,8 @@ locale_t c_locale(void);
 const char *scan_number(const char *string, double *number);
 /* True if the whole string is one such number. */
 bool parse_number(const char *string, double *number);
+/* From 0 to 1, as in 0.05 or 5%. */
+bool parse_share(const char *string, double *share);
 /* How many of a time unit (ns, us, ms, s, in any letter case) make a second; 0 for other words. */
 double units_per_second(const char *unit);
 

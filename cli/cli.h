@@ -6,7 +6,13 @@
 
 #include "engine/api/analysis.h"
 
-typedef enum { STATUS_DONE = 0, STATUS_FAILED = 1, STATUS_BAD_INPUT = 2, STATUS_PROGRAM_FAILED = 4 } Status;
+typedef enum {
+    STATUS_DONE = 0,
+    STATUS_FAILED = 1,
+    STATUS_BAD_INPUT = 2,
+    STATUS_UNDECIDED = 3,
+    STATUS_PROGRAM_FAILED = 4
+} Status;
 
 typedef enum {
     COMMAND_RANK,
@@ -32,8 +38,9 @@ typedef struct {
     StringList words; /* the other arguments */
     char **program;   /* of run and record, ending with NULL */
     StringList outputs;
-    const char *format, *profile, *snapshot;
-    bool shows_all, lists_model, wants_help, wants_version;
+    StringList limits;
+    const char *format, *profile, *snapshot, *repeat, *threads, *baseline, *waivers;
+    bool fails_on_regression, shows_all, lists_model, wants_help, wants_version;
 } Invocation;
 
 typedef struct {
@@ -78,6 +85,7 @@ Status close_analysis(aslcheck_analysis *analysis, const char *result);
 
 /* rank.c, for run too */
 bool check_reports(const Invocation *invocation, StringList inputs, Diagnostics *diagnostics);
+bool prepare_review(const Invocation *invocation, aslcheck_analysis *analysis);
 Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, FILE *screen);
 
 /* record.c, for run too. False if there is no profile; the status is the program's, or -1 if it never ran. */

@@ -46,5 +46,6 @@ int main(int argc, char **argv)
     RELEASE(invocation.asl_files);
     RELEASE(invocation.words);
     RELEASE(invocation.outputs);
+    RELEASE(invocation.limits);
     return status;
 }

@@ -19,11 +19,17 @@ typedef struct {
 } Option;
 
 static const Option options[] = {
-    {"output", 'o', "FILE", RANKING, "write the report there, as .txt or .xml; may be repeated"},
+    {"output", 'o', "FILE", RANKING, "write a .txt, .xml, .json, .sarif, .md or .html report; may be repeated"},
     {"output", 'o', "PROFILE", IN(RECORD), "where the profile goes (profile.xml); .gz compresses it"},
     {"profile", 0, "PROFILE", IN(RUN), "where the profile is kept (profile.xml)"},
     {"snapshot", 0, "SECONDS", RECORDING, "write the profile so far this often, as SIGUSR1 does once"},
-    {"format", 0, "NAME", RANKING, "text or xml, whatever the file's extension"},
+    {"repeat", 0, "N", RECORDING, "run the command this many times"},
+    {"threads", 0, "N,N...", RECORDING, "run it with each of these as OMP_NUM_THREADS"},
+    {"format", 0, "NAME", RANKING, "text, xml, json, sarif, markdown, html, github, gitlab or lines"},
+    {"baseline", 0, "PROFILE", RANKING, "compare with an earlier profile"},
+    {"fail-on-regression", 0, NULL, RANKING, "exit with 1 if the run is surely slower than the baseline"},
+    {"fail-above", 0, "[NAME=]X", RANKING, "exit with 1 if a severity (of that property) is above X"},
+    {"waivers", 0, "FILE", RANKING, "findings that pass up to a ceiling (.aslcheck-waivers)"},
     {"format", 0, "NAME", IN(QUERY), "text, csv or json"},
     {"format", 0, "NAME", IN(LIST), "text or md"},
     {"model", 0, NULL, IN(LIST), "list the classes and attributes, and the prelude"},
@@ -105,13 +111,17 @@ static void apply_option(Invocation *invocation, const char *name, const char *v
         {"format", &invocation->format, NULL},         {"profile", &invocation->profile, NULL},
         {"snapshot", &invocation->snapshot, NULL},     {"all", NULL, &invocation->shows_all},
         {"model", NULL, &invocation->lists_model},     {"help", NULL, &invocation->wants_help},
-        {"version", NULL, &invocation->wants_version},
+        {"version", NULL, &invocation->wants_version}, {"repeat", &invocation->repeat, NULL},
+        {"threads", &invocation->threads, NULL},       {"baseline", &invocation->baseline, NULL},
+        {"waivers", &invocation->waivers, NULL},       {"fail-on-regression", NULL, &invocation->fails_on_regression},
     };
     size_t i = 0;
     while (i < COUNT_OF(own) && strcmp(own[i].name, name) != 0)
         i++;
     if (strcmp(name, "output") == 0)
         PUSH(invocation->outputs, value);
+    else if (strcmp(name, "fail-above") == 0)
+        PUSH(invocation->limits, value);
     else if (i == COUNT_OF(own))
         PUSH(invocation->analysis_options, (AnalysisOption){name, value});
     else if (own[i].text)

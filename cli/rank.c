@@ -33,6 +33,20 @@ bool check_reports(const Invocation *invocation, StringList inputs, Diagnostics 
     return report_format(invocation->format, NULL, diagnostics) != NULL;
 }
 
+bool prepare_review(const Invocation *invocation, aslcheck_analysis *analysis)
+{
+    if (invocation->fails_on_regression && !invocation->baseline) {
+        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE, "--fail-on-regression needs --baseline PROFILE");
+        return false;
+    }
+    analysis->review.baseline_path = invocation->baseline;
+    analysis->review.options.fails_on_regression = invocation->fails_on_regression;
+    EACH (limit, invocation->limits)
+        if (!analysis_add_limit(analysis, *limit))
+            return false;
+    return analysis_load_review(analysis, invocation->waivers);
+}
+
 static void print_report(const Invocation *invocation, aslcheck_analysis *analysis, const char *format, FILE *stream)
 {
     analysis->presentation = presentation_for(stream, invocation);
@@ -42,6 +56,7 @@ static void print_report(const Invocation *invocation, aslcheck_analysis *analys
 Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, FILE *screen)
 {
     aslcheck_rank(analysis);
+    analysis_judge(analysis);
     print_diagnostics(&analysis->diagnostics);
     if (!analysis->has_ranking)
         return close_analysis(analysis, NULL);
@@ -57,7 +72,17 @@ Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, 
     }
     if (screen)
         print_report(invocation, analysis, invocation->outputs.count ? "text" : invocation->format, screen);
-    return close_analysis(analysis, "");
+    const Gate gate = analysis->review.gate;
+    /* A job's log should say why it failed, also when the report goes elsewhere. */
+    const bool is_told = screen && (invocation->outputs.count || !invocation->format);
+    for (size_t i = 0; !is_told && gate.outcome > GATE_PASSED && i < gate.reasons.count; i++)
+        diagnose(&analysis->diagnostics, LEVEL_NOTE, NOWHERE, "gate %s: %s", gate_outcome_names[gate.outcome],
+                 gate.reasons.items[i]);
+    const Status status = close_analysis(analysis, "");
+    return status != STATUS_DONE            ? status
+           : gate.outcome == GATE_FAILED    ? STATUS_FAILED
+           : gate.outcome == GATE_UNDECIDED ? STATUS_UNDECIDED
+                                            : STATUS_DONE;
 }
 
 int command_rank(const Invocation *invocation)
@@ -68,5 +93,7 @@ int command_rank(const Invocation *invocation)
     aslcheck_analysis *analysis = can_write ? open_profiles(invocation, invocation->words.count) : NULL;
     if (!analysis)
         return STATUS_BAD_INPUT;
+    if (!prepare_review(invocation, analysis))
+        return close_analysis(analysis, NULL);
     return write_reports(invocation, analysis, invocation->outputs.count ? NULL : stdout);
 }

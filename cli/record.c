@@ -35,6 +35,9 @@ static bool check_profile_path(const Invocation *invocation, const char *path, b
     if (strcmp(path, "-") == 0)
         diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
                  "the standard output is the program's; name a file for the profile");
+    else if (invocation->baseline && same_file(path, invocation->baseline))
+        diagnose_file(diagnostics, LEVEL_ERROR, path, 0,
+                      "the new profile would replace the baseline; name another with --profile");
     else if (same_file(path, invocation->program[0]))
         diagnose_file(diagnostics, LEVEL_ERROR, path, 0, "the profile would replace the program");
     else if ((is_default || !is_named_like_profile(path)) && content_of(path) == CONTENT_OTHER)
@@ -44,6 +47,44 @@ static bool check_profile_path(const Invocation *invocation, const char *path, b
     else
         return output_check(path, diagnostics);
     return false;
+}
+
+static bool parse_count(const char *text, size_t length, int most, int *count)
+{
+    char *end = NULL;
+    const long number = strtol(text, &end, 10);
+    *count = (int)number;
+    return end == text + length && number >= 1 && number <= most;
+}
+
+static bool plan_runs(const Invocation *invocation, Recording *recording, Diagnostics *diagnostics)
+{
+    enum { MOST_REPEATS = 1000, MOST_THREADS = 65536 };
+    recording->nr_repeats = 1;
+    if (invocation->repeat &&
+        !parse_count(invocation->repeat, strlen(invocation->repeat), MOST_REPEATS, &recording->nr_repeats)) {
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "--repeat %s: expected a number from 1 to %d", invocation->repeat,
+                 MOST_REPEATS);
+        return false;
+    }
+    for (const char *rest = invocation->threads; rest; rest = strchr(rest, ',') ? strchr(rest, ',') + 1 : NULL) {
+        if (recording->nr_thread_counts == MOST_THREAD_COUNTS ||
+            !parse_count(rest, strcspn(rest, ","), MOST_THREADS,
+                         &recording->thread_counts[recording->nr_thread_counts++])) {
+            diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "--threads %s: expected up to %d numbers, as in 1,2,4",
+                     invocation->threads, MOST_THREAD_COUNTS);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void show_progress(int run, int nr_runs, int nr_threads)
+{
+    fprintf(stderr, "aslcheck: run %d of %d", run, nr_runs);
+    if (nr_threads)
+        fprintf(stderr, ", with OMP_NUM_THREADS=%d", nr_threads);
+    fputc('\n', stderr);
 }
 
 bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, int *status)
@@ -56,6 +97,7 @@ bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const 
         .warns_of_gaps = invocation->command == COMMAND_RECORD,
         .spec = &analysis->spec,
         .flush_diagnostics = print_diagnostics,
+        .show_progress = show_progress,
     };
     if (invocation->snapshot && (!parse_number(invocation->snapshot, &recording.snapshot_seconds) ||
                                  recording.snapshot_seconds < 0.01 || recording.snapshot_seconds > 1e6)) {
@@ -63,7 +105,7 @@ bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const 
                  invocation->snapshot);
         return false;
     }
-    if (!analysis_start(analysis) ||
+    if (!plan_runs(invocation, &recording, &analysis->diagnostics) || !analysis_start(analysis) ||
         !check_profile_path(invocation, recording.profile, !given_path, &analysis->diagnostics))
         return false;
     print_diagnostics(&analysis->diagnostics);

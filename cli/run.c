@@ -11,7 +11,7 @@ int command_run(const Invocation *invocation)
     const char *inputs[] = {invocation->profile ? invocation->profile : DEFAULT_PROFILE, invocation->program[0]};
     int program_status = -1;
     if (!check_reports(invocation, (StringList){inputs, COUNT_OF(inputs), 0}, &analysis->diagnostics) ||
-        !analysis_finish_properties(analysis) ||
+        !prepare_review(invocation, analysis) ||
         !check_patterns(&analysis->spec, &analysis->options, &analysis->diagnostics) ||
         !record_to(invocation, analysis, invocation->profile, &program_status) ||
         !aslcheck_load_profile(analysis, inputs[0]))

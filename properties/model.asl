@@ -160,6 +160,7 @@ CLASS SmRegionSummary {
 
 /// The machine, as far as the run could use it.
 CLASS System {
+    string cpu_model;
     /// The CPUs that the launch allowed the run, by its affinity mask.
     int nr_cpus;
     /// The CPUs that the run's threads were bound to, all together.

@@ -7,5 +7,7 @@ IMPORT "locks.asl";
 IMPORT "imbalance.asl";
 IMPORT "tasks.asl";
 IMPORT "memory.asl";
+IMPORT "scaling.asl";
 IMPORT "notes.asl";
 IMPORT "metrics.asl";
+IMPORT "review.asl";

@@ -60,7 +60,11 @@ static const char *stored_path(const Scribe *scribe, const char *path)
 static Value add_region(const Scribe *scribe, const Construct *construct)
 {
     Store *store = scribe->store;
+    const Value *known = map_get(&store->regions, key_of(construct->fingerprint), 0);
+    if (known)
+        return *known;
     const Value region = add(store, "SmRegion");
+    map_put(&store->regions, key_of(construct->fingerprint), 0, arena_copy(&store->arena, &region, sizeof region));
     put_string(store, region, "name", construct->name);
     put_string(store, region, "kind", construct->kind);
     put_string(store, region, "fingerprint", construct->fingerprint);
@@ -147,6 +151,19 @@ static void put_counts(Store *store, Value summary, const Construct *construct, 
     put(store, summary, "nr_tasks", count_value(account->nr_tasks));
 }
 
+/* Like regions, paths are shared with the earlier runs. */
+static Value add_path(Store *store, Value region, Value parent)
+{
+    const Value *known = map_get(&store->paths, region.bits, parent.bits);
+    if (known)
+        return *known;
+    const Value path = add(store, "CallPath");
+    map_put(&store->paths, region.bits, parent.bits, arena_copy(&store->arena, &path, sizeof path));
+    put(store, path, "region", region);
+    put(store, path, "parent", parent);
+    return path;
+}
+
 static void add_paths(Scribe *scribe)
 {
     Store *store = scribe->store;
@@ -158,9 +175,8 @@ static void add_paths(Scribe *scribe)
             continue;
         if (!is_defined(scribe->regions[construct]))
             scribe->regions[construct] = add_region(scribe, context->construct);
-        const Value path = scribe->paths[context->index] = add(store, "CallPath");
-        put(store, path, "region", scribe->regions[construct]);
-        put(store, path, "parent", context->parent ? scribe->paths[context->parent->index] : UNDEFINED);
+        const Value parent = context->parent ? scribe->paths[context->parent->index] : UNDEFINED;
+        const Value path = scribe->paths[context->index] = add_path(store, scribe->regions[construct], parent);
         const Value sums = add_sums(store, "SmPathSums", &account->sums);
         put(store, sums, "path", path);
         put(store, sums, "nr_executions", count_value(account->nr_executions));
@@ -206,6 +222,7 @@ static Value add_system(const Scribe *scribe, const RecordedRun *run)
         nr_bound += __builtin_popcountll(cpus);
     }
     const double quota = cpu_quota(scribe->interner, "");
+    put_string(scribe->store, system, "cpu_model", cpu_model(scribe->interner));
     put(scribe->store, system, "nr_cpus", int_value(allowed_cpus()));
     put(scribe->store, system, "nr_bound_cpus", nr_bound ? int_value(nr_bound) : UNDEFINED);
     put(scribe->store, system, "cpu_quota", quota > 0 ? float_value(quota) : UNDEFINED);

@@ -15,12 +15,51 @@ enum { NANOSECONDS = 1000000000 };
 
 static sigset_t handled_signals(void)
 {
-    static const int signals[] = {SIGCHLD, SIGUSR1, SIGUSR2, SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGALRM, SIGXCPU};
+    static const int signals[] = {SIGCHLD, SIGUSR1, SIGUSR2, SIGTERM, SIGINT, SIGHUP,
+                                  SIGQUIT, SIGALRM, SIGXCPU, SIGXFSZ, SIGPIPE};
     sigset_t set;
     sigemptyset(&set);
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         sigaddset(&set, signals[i]);
     return set;
+}
+
+HeldSignals hold_signals(void)
+{
+    HeldSignals signals;
+    const sigset_t handled = handled_signals();
+    sigprocmask(SIG_BLOCK, &handled, &signals.mask);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &signals.child_action);
+    return signals;
+}
+
+/* A hangup that nohup has set to be ignored is still queued while it is blocked. */
+static bool means_stop(int signal)
+{
+    struct sigaction action;
+    return (signal == SIGINT || signal == SIGTERM || signal == SIGQUIT || signal == SIGHUP) &&
+           sigaction(signal, NULL, &action) == 0 && action.sa_handler != SIG_IGN;
+}
+
+bool is_stop_pending(void)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    for (int signal = SIGHUP; signal <= SIGTERM; signal++)
+        if (sigismember(&pending, signal) && means_stop(signal))
+            return true;
+    return false;
+}
+
+/* Signals that came while the profile was being written were meant for the command, which has ended. */
+void release_signals(const HeldSignals *signals)
+{
+    const sigset_t handled = handled_signals();
+    while (sigtimedwait(&handled, NULL, &(struct timespec){0}) > 0) {
+    }
+    sigset_t mask = signals->mask;
+    sigaddset(&mask, SIGUSR1);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
 }
 
 static const char *find_executable(Interner *interner, const char *name)
@@ -51,23 +90,31 @@ static void add_to_variable(Interner *interner, const char *name, const char *fi
     setenv(name, rest && *rest ? intern_format(interner, "%s:%s", first, rest) : first, 1);
 }
 
-static void become_command(const Launch *launch, const Recording *recording, const char *probe, const char *tables,
-                           int errors)
+/* What the command starts with. */
+typedef struct {
+    const char *probe, *tables;
+    const HeldSignals *signals;
+    int nr_threads;
+} Surroundings;
+
+static void become_command(const Recording *recording, Surroundings surroundings, int errors)
 {
     Interner *interner = recording->spec->interner;
-    add_to_variable(interner, "LD_PRELOAD", probe);
+    add_to_variable(interner, "LD_PRELOAD", surroundings.probe);
     /* AddressSanitizer refuses to start after another library, lest that one replace malloc. The probe does not. */
     add_to_variable(interner, "ASAN_OPTIONS", "verify_asan_link_order=0");
-    setenv(TABLES_VARIABLE, intern_format(interner, "%llu%s", (unsigned long long)clock_scale, tables), 1);
-    sigaction(SIGCHLD, &launch->original_child_action, NULL);
-    sigprocmask(SIG_SETMASK, &launch->original_mask, NULL);
+    setenv(TABLES_VARIABLE, intern_format(interner, "%llu%s", (unsigned long long)clock_scale, surroundings.tables), 1);
+    if (surroundings.nr_threads)
+        setenv("OMP_NUM_THREADS", intern_format(interner, "%d", surroundings.nr_threads), 1);
+    sigaction(SIGCHLD, &surroundings.signals->child_action, NULL);
+    sigprocmask(SIG_SETMASK, &surroundings.signals->mask, NULL);
     execvp(recording->command[0], recording->command);
     const int error = errno;
     _exit(write(errors, &error, sizeof error) > 0 ? 127 : 126);
 }
 
 /* Gives 0, or why the command could not be started. */
-static int spawn(Launch *launch, const Recording *recording, const char *probe, const char *tables)
+static int spawn(Launch *launch, const Recording *recording, Surroundings surroundings)
 {
     int errors[2], error = 0;
     if (pipe2(errors, O_CLOEXEC) != 0)
@@ -75,7 +122,7 @@ static int spawn(Launch *launch, const Recording *recording, const char *probe, 
     launch->start = clock_now();
     launch->pid = fork();
     if (launch->pid == 0)
-        become_command(launch, recording, probe, tables, errors[1]);
+        become_command(recording, surroundings, errors[1]);
     if (launch->pid < 0)
         error = errno;
     close(errors[1]);
@@ -100,31 +147,29 @@ static void report_start_error(const Recording *recording, int error)
         diagnose_hint(diagnostics, "to run the file in this folder, write ./%s", name);
 }
 
-bool launch_start(Launch *launch, const Recording *recording, int tables_file)
+bool launch_start(Launch *launch, const Recording *recording, const HeldSignals *signals, int tables_file,
+                  int nr_threads)
 {
     Interner *interner = recording->spec->interner;
-    *launch = (Launch){.executable = find_executable(interner, recording->command[0]), .probe_file = -1};
+    *launch = (Launch){.executable = find_executable(interner, recording->command[0])};
     const char *tables = descriptor_path(interner, tables_file), *probe = recording->probe;
     if (!tables || access(probe, R_OK) != 0) {
         diagnose_file(recording->spec->diagnostics, LEVEL_ERROR, tables ? probe : "/proc", 0,
                       "recording needs this, and cannot read it: %s", strerror(errno));
         return false;
     }
-    /* LD_PRELOAD has no way to quote its separators. */
+    /* LD_PRELOAD has no way to quote its separators. The file stays open for as long as the launcher lives. */
+    static int probe_file = -1;
     if (strpbrk(probe, " :$")) {
-        launch->probe_file = open(probe, O_RDONLY | O_CLOEXEC);
-        const char *alias = descriptor_path(interner, launch->probe_file);
+        probe_file = probe_file < 0 ? open(probe, O_RDONLY | O_CLOEXEC) : probe_file;
+        const char *alias = descriptor_path(interner, probe_file);
         probe = alias ? alias : probe;
     }
-    calibrate_clock(interner);
-    const sigset_t handled = handled_signals();
-    sigprocmask(SIG_BLOCK, &handled, &launch->original_mask);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &launch->original_child_action);
-    const int error = spawn(launch, recording, probe, tables);
-    if (error) {
+    if (!clock_scale)
+        calibrate_clock(interner);
+    const int error = spawn(launch, recording, (Surroundings){probe, tables, signals, nr_threads});
+    if (error)
         report_start_error(recording, error);
-        launch_finish(launch);
-    }
     launch->next_snapshot = launch->start + (int64_t)(recording->snapshot_seconds * NANOSECONDS);
     return !error;
 }
@@ -139,7 +184,7 @@ static bool reap(Launch *launch)
     return launch->has_ended = true;
 }
 
-void launch_wait(Launch *launch, const Recording *recording)
+bool launch_wait(Launch *launch, const Recording *recording)
 {
     const sigset_t handled = handled_signals();
     while (!reap(launch)) {
@@ -155,22 +200,12 @@ void launch_wait(Launch *launch, const Recording *recording)
         const bool is_from_terminal = (signal == SIGINT || signal == SIGQUIT) && info.si_code == SI_KERNEL;
         if (launch->has_ended)
             break;
-        if (signal > 0 && signal != SIGCHLD && !is_from_terminal && info.si_pid != launch->pid)
+        launch->was_told_to_stop |= means_stop(signal);
+        if (signal > 0 && signal != SIGCHLD && !is_from_terminal && info.si_pid != launch->pid &&
+            info.si_pid != getpid())
             kill(launch->pid, signal);
     }
     launch->end = clock_now();
     launch->next_snapshot = launch->end + (int64_t)(recording->snapshot_seconds * NANOSECONDS);
-}
-
-/* Signals that came while the profile was being written were meant for the command, which has ended. */
-void launch_finish(const Launch *launch)
-{
-    const sigset_t handled = handled_signals();
-    while (sigtimedwait(&handled, NULL, &(struct timespec){0}) > 0) {
-    }
-    sigset_t mask = launch->original_mask;
-    sigaddset(&mask, SIGUSR1);
-    sigprocmask(SIG_SETMASK, &mask, NULL);
-    if (launch->probe_file >= 0)
-        close(launch->probe_file);
+    return launch->has_ended;
 }

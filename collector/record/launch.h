@@ -12,16 +12,24 @@ typedef struct {
     int64_t start, end;     /* while it runs, the end is the time of the last snapshot */
     bool has_ended;
     int status, signal; /* as a shell gives it; and the signal that ended it, or 0 */
-
-    sigset_t original_mask;
-    struct sigaction original_child_action;
-    int probe_file; /* if the loader cannot take the probe's own path; else -1 */
+    bool was_told_to_stop;
     int64_t next_snapshot;
 } Launch;
 
-bool launch_start(Launch *launch, const Recording *recording, int tables_file);
-/* Returns when the command has ended, or when a snapshot is due. */
-void launch_wait(Launch *launch, const Recording *recording);
-void launch_finish(const Launch *launch);
+/* The launcher takes signals in its own time. The command starts with them as they were. */
+typedef struct {
+    sigset_t mask;
+    struct sigaction child_action;
+} HeldSignals;
+
+HeldSignals hold_signals(void);
+bool is_stop_pending(void);
+void release_signals(const HeldSignals *signals);
+
+/* With 0 threads, OMP_NUM_THREADS stays as it is. */
+bool launch_start(Launch *launch, const Recording *recording, const HeldSignals *signals, int tables_file,
+                  int nr_threads);
+/* True when the command has ended, false when a snapshot is due. */
+bool launch_wait(Launch *launch, const Recording *recording);
 
 #endif

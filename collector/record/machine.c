@@ -1,6 +1,7 @@
 #include "collector/record/machine.h"
 
 #include <sched.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,6 +15,22 @@ int allowed_cpus(void)
     if (sched_getaffinity(0, sizeof mask, (cpu_set_t *)mask) != 0)
         return (int)sysconf(_SC_NPROCESSORS_ONLN);
     return CPU_COUNT_S(sizeof mask, (cpu_set_t *)mask);
+}
+
+/* Only the first CPU's entry is read: on a large machine the whole file takes long to make. */
+const char *cpu_model(Interner *interner)
+{
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    const char *model = NULL;
+    char line[256];
+    while (file && !model && fgets(line, sizeof line, file) && line[0] != '\n') {
+        const char *value = strstr(line, ": ");
+        if (value && starts_with(line, "model name"))
+            model = intern_bytes(interner, value + 2, strcspn(value + 2, "\n"));
+    }
+    if (file)
+        fclose(file);
+    return model;
 }
 
 static const char *read_text(Interner *interner, const char *folder, const char *name)

@@ -5,6 +5,7 @@
 #include "base/intern.h"
 
 int allowed_cpus(void);
+const char *cpu_model(Interner *interner); /* or NULL */
 /* The tightest quota of the process's control groups, in CPUs; 0 for none. The root is "" outside tests. */
 double cpu_quota(Interner *interner, const char *root);
 

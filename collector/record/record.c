@@ -22,47 +22,91 @@ static void save_elsewhere(const Recording *recording, const Text *profile)
     text_free(&path);
 }
 
-static bool write_profile(const Recording *recording, const Launch *launch, const SharedTables *tables)
+typedef struct {
+    Launch launch;
+    RecordedRun tables;
+} Run;
+
+typedef VECTOR(Run) RunList;
+
+static bool write_profile(const Recording *recording, RunList runs)
 {
     Diagnostics *diagnostics = recording->spec->diagnostics;
-    Arena arena = {0};
+    const bool has_ended = LAST(runs).launch.has_ended;
     Store store = {.spec = recording->spec};
-    const RecordedRun run = shared_tables_read(tables, &arena);
-    const Value gaps = get(&store, add_experiment(&store, recording, launch, &run), "gaps");
-    for (size_t i = 0; recording->warns_of_gaps && launch->has_ended && i < set_count(gaps); i++)
-        diagnose(diagnostics, LEVEL_WARNING, NOWHERE, "%s", set_item(gaps, i).string);
+    Map told = {0};
+    EACH (run, runs) {
+        const Value gaps = get(&store, add_experiment(&store, recording, &run->launch, &run->tables), "gaps");
+        for (size_t i = 0; recording->warns_of_gaps && has_ended && i < set_count(gaps); i++) {
+            if (!map_get(&told, set_item(gaps, i).bits, 0))
+                diagnose(diagnostics, LEVEL_WARNING, NOWHERE, "%s", set_item(gaps, i).string);
+            map_put(&told, set_item(gaps, i).bits, 0, &told);
+        }
+    }
     Text profile = {0};
     profile_write(&store, &profile);
     const bool is_written = output_write(recording->profile, &profile, diagnostics);
-    if (!is_written && launch->has_ended)
+    if (!is_written && has_ended)
         save_elsewhere(recording, &profile);
     text_free(&profile);
+    map_free(&told);
     store_free(&store);
-    arena_free(&arena);
     return is_written;
 }
 
-bool record(const Recording *recording, int *status)
+static void write_snapshot(const Recording *recording, RunList runs, const SharedTables *tables)
+{
+    Diagnostics *diagnostics = recording->spec->diagnostics;
+    const size_t nr_errors = diagnostics->nr_errors;
+    Arena arena = {0};
+    LAST(runs).tables = shared_tables_read(tables, &arena);
+    write_profile(recording, runs);
+    arena_free(&arena);
+    recording->flush_diagnostics(diagnostics);
+    diagnostics->nr_errors = nr_errors; /* a later profile makes up for a failed snapshot */
+}
+
+static bool run_once(const Recording *recording, const HeldSignals *signals, int nr_threads, RunList *runs,
+                     Arena *arena)
 {
     SharedTables tables;
     Launch launch;
     if (!shared_tables_create(&tables, recording->spec->diagnostics))
         return false;
-    bool is_written = false;
-    if (launch_start(&launch, recording, tables.file)) {
-        /* Past a limit on file sizes, or with the standard error gone, the launcher must still pass the status on. */
-        signal(SIGXFSZ, SIG_IGN);
-        signal(SIGPIPE, SIG_IGN);
-        const size_t nr_errors = recording->spec->diagnostics->nr_errors;
-        do {
-            recording->flush_diagnostics(recording->spec->diagnostics);
-            recording->spec->diagnostics->nr_errors = nr_errors; /* a later profile makes up for a failed snapshot */
-            launch_wait(&launch, recording);
-            is_written = write_profile(recording, &launch, &tables);
-        } while (!launch.has_ended);
-        launch_finish(&launch);
-        *status = launch.status;
+    const bool has_started = launch_start(&launch, recording, signals, tables.file, nr_threads);
+    if (has_started) {
+        PUSH_IN(arena, *runs, (Run){.launch = launch});
+        while (!launch_wait(&LAST(*runs).launch, recording))
+            write_snapshot(recording, *runs, &tables);
+        LAST(*runs).tables = shared_tables_read(&tables, arena);
     }
     close(tables.file);
+    return has_started;
+}
+
+bool record(const Recording *recording, int *status)
+{
+    const HeldSignals signals = hold_signals();
+    const int nr_counts = recording->nr_thread_counts ? recording->nr_thread_counts : 1,
+              nr_runs = recording->nr_repeats * nr_counts;
+    Arena arena = {0};
+    RunList runs = {0};
+    /* Thread counts take turns, so that a machine that drifts favours none. */
+    for (int i = 0;
+         i < nr_runs && (i == 0 || (*status == 0 && !LAST(runs).launch.was_told_to_stop && !is_stop_pending())); i++) {
+        const int nr_threads = recording->thread_counts[i % nr_counts];
+        if (nr_runs > 1)
+            recording->show_progress(i + 1, nr_runs, nr_threads);
+        if (!run_once(recording, &signals, nr_threads, &runs, &arena))
+            break;
+        *status = LAST(runs).launch.status;
+    }
+    if (runs.count && runs.count < (size_t)nr_runs)
+        diagnose(recording->spec->diagnostics, LEVEL_WARNING, NOWHERE, "stopped after %zu of %d runs", runs.count,
+                 nr_runs);
+    const bool is_written = runs.count && write_profile(recording, runs);
+    recording->flush_diagnostics(recording->spec->diagnostics);
+    release_signals(&signals);
+    arena_free(&arena);
     return is_written;
 }

@@ -4,18 +4,24 @@
 
 #include "asl/spec.h"
 
+enum { MOST_THREAD_COUNTS = 64 };
+
 typedef struct {
     char **command; /* ends with NULL */
     const char *probe;
     const char *profile;
     const char *source_root;
-    double snapshot_seconds;                             /* 0 for no snapshots */
-    bool warns_of_gaps;                                  /* for when no report follows to tell of them */
-    const Spec *spec;                                    /* for the model, and for its diagnostics and strings */
-    void (*flush_diagnostics)(Diagnostics *diagnostics); /* called after a snapshot, while the program still runs */
+    int nr_repeats;
+    int thread_counts[MOST_THREAD_COUNTS], nr_thread_counts; /* with none, the environment decides */
+    double snapshot_seconds;                                 /* 0 for no snapshots */
+    bool warns_of_gaps;                                      /* for when no report follows to tell of them */
+    const Spec *spec;                                        /* for the model, and for its diagnostics and strings */
+    void (*flush_diagnostics)(Diagnostics *diagnostics);     /* called after a snapshot, while the program still runs */
+    void (*show_progress)(int run, int nr_runs, int nr_threads); /* before each of several runs */
 } Recording;
 
-/* Returns whether the profile was written. Sets the status, as a shell would give it, if the command ran. */
+/* Returns whether the profile was written. Sets the status, as a shell would give it, if the command ran.
+ * A run that fails or is interrupted is the last. */
 bool record(const Recording *recording, int *status);
 
 #endif

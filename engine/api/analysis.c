@@ -46,6 +46,7 @@ void aslcheck_free(aslcheck_analysis *analysis)
     if (!analysis)
         return;
     forget_ranking(analysis);
+    review_free(&analysis->review);
     RELEASE(analysis->options.only);
     RELEASE(analysis->options.skip);
     RELEASE(analysis->profile_folders);
@@ -103,9 +104,7 @@ bool aslcheck_set_option(aslcheck_analysis *analysis, const char *name, const ch
         return set_loading_option(analysis, name, value);
     if (strcmp(name, "threshold") == 0) {
         double share = 0;
-        const char *end = scan_number(value, &share);
-        share /= end && *end == '%' ? 100 : 1;
-        if (!end || (*end && strcmp(end, "%") != 0) || share < 0 || share > 1)
+        if (!parse_share(value, &share))
             return refuse_option(analysis, name, value, "expected a share from 0 to 1, as in 0.05 or 5%");
         analysis->options.threshold = share;
     } else if (strcmp(name, "basis") == 0) {
@@ -222,7 +221,12 @@ const char *aslcheck_report(aslcheck_analysis *analysis, const char *format)
                  "there is no ranking to report; call aslcheck_rank first");
     if (!writer || !analysis->has_ranking)
         return NULL;
-    writer->write(analysis_result(analysis), &analysis->ranking, &analysis->places, analysis->presentation);
+    Review *review = &analysis->review;
+    const Report report = {
+        &analysis->ranking,    &analysis->places, review->comparison.baseline ? &review->comparison : NULL,
+        &review->places,       review->gate,      review->options.waivers,
+        analysis->presentation};
+    writer->write(analysis_result(analysis), &report);
     return text_string(&analysis->result);
 }
 

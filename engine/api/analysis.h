@@ -5,6 +5,19 @@
 #include "aslcheck/aslcheck.h"
 #include "engine/report/report.h"
 
+/* A baseline and the gates. The command sets the options; they are no promise of the library's. */
+typedef struct {
+    const char *baseline_path;
+    GateOptions options;
+    const File *rules;
+    Store store;
+    Selection selection;
+    Ranking ranking;
+    Places places;
+    Comparison comparison;
+    Gate gate;
+} Review;
+
 struct aslcheck_analysis {
     Interner interner;
     Diagnostics diagnostics;
@@ -19,6 +32,7 @@ struct aslcheck_analysis {
     Selection selection;
     Ranking ranking;
     Places places;
+    Review review;
     Text result;
 };
 
@@ -30,6 +44,12 @@ bool analysis_finish_properties(aslcheck_analysis *analysis);
 bool analysis_select(aslcheck_analysis *analysis);
 /* Empties the text that the next result goes into. */
 Text *analysis_result(aslcheck_analysis *analysis);
+
+/* In review.c. Loading comes after the properties and before the ranking, and judging after that. */
+bool analysis_add_limit(aslcheck_analysis *analysis, const char *limit);          /* X or PROPERTY=X */
+bool analysis_load_review(aslcheck_analysis *analysis, const char *waivers_path); /* NULL for the usual file, if any */
+void analysis_judge(aslcheck_analysis *analysis);
+void review_free(Review *review);
 
 /* In workbench.c. Each gives its text, or NULL after an error. */
 const char *analysis_show(aslcheck_analysis *analysis);

@@ -1,4 +1,6 @@
 /* Makes one list of findings from those of several repeats. */
+#include <math.h>
+
 #include "engine/eval/ranking.h"
 
 static int by_falling_severity(const void *a, const void *b)
@@ -30,8 +32,16 @@ FindingList merge_repeats(Arena *arena, const FindingList *repeats, size_t nr_re
         SORT(group, by_falling_severity);
         /* Of two middle values the higher is taken, and a note is worth knowing even if one repeat has it. */
         const size_t median = group.items[0]->property->is_note ? 0 : (nr_repeats - 1) / 2;
-        if (median < group.count)
-            PUSH_IN(arena, merged, group.items[median]);
+        if (median >= group.count)
+            continue;
+        Finding *typical = group.items[median];
+        typical->least_gain = group.count < nr_repeats ? 0 : typical->gain;
+        typical->most_gain = typical->gain;
+        EACH (repeat, group) {
+            typical->least_gain = fmin(typical->least_gain, (*repeat)->gain);
+            typical->most_gain = fmax(typical->most_gain, (*repeat)->gain);
+        }
+        PUSH_IN(arena, merged, typical);
     }
     RELEASE(ordered);
     map_free(&groups);

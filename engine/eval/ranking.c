@@ -152,6 +152,7 @@ static void keep(Search *search, Candidate *candidate, const Finding *draft, con
     const bool is_chosen = under_chosen || candidate->is_chosen;
     EACH (refinement, candidate->refinements)
         try_property(search, *refinement, finding, is_chosen, &finding->refinements);
+    finding->all_refinements = finding->refinements;
     if (is_chosen || finding->refinements.count)
         PUSH_IN(arena, *found, finding);
 }
@@ -311,7 +312,7 @@ void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, co
 
     const FindingList merged = merge_repeats(&ranking->arena, repeats, selection->experiments.count);
     const FindingList shown = present(&search, merged);
-    ranking->nr_hidden = merged.count - shown.count;
+    ranking->all = merged;
     EACH (finding, shown) {
         FindingList *list = (*finding)->property->is_note ? &ranking->notes : &ranking->findings;
         PUSH_IN(&ranking->arena, *list, *finding);

@@ -18,8 +18,9 @@ struct Finding {
     uint64_t key;
     char id[FINDING_ID_LENGTH + 1];
     double severity, confidence, gain;
-    const char *message, *advice; /* or NULL */
-    FindingList refinements;
+    double least_gain, most_gain;             /* over the repeats, at the top level */
+    const char *message, *advice;             /* or NULL */
+    FindingList refinements, all_refinements; /* the latter with those below the threshold */
 };
 
 typedef struct {
@@ -34,7 +35,7 @@ typedef struct {
     Arena arena;
     FindingList findings, notes;
     VECTOR(Skipped) skipped;
-    size_t nr_hidden;    /* findings below the threshold */
+    FindingList all;     /* findings and notes, with those below the threshold, which have no words */
     size_t nr_evaluated; /* properties that could have ranked */
     bool is_narrowed;    /* by --only or --skip */
     bool has_errors;     /* some property failed at run time; the others ran */

@@ -1,10 +1,12 @@
 #include "engine/eval/selection.h"
 
 #include <fnmatch.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/files.h"
 #include "base/number.h"
+#include "engine/eval/statistics.h"
 
 enum { MOST_LISTED = 8 };
 
@@ -16,7 +18,7 @@ bool matches_any(StringList patterns, const char *name)
     return false;
 }
 
-static bool check_option_patterns(const Spec *spec, StringList patterns, const char *option, Diagnostics *diagnostics)
+bool check_option_patterns(const Spec *spec, StringList patterns, const char *option, Diagnostics *diagnostics)
 {
     EACH (pattern, patterns) {
         bool matches = false;
@@ -45,10 +47,7 @@ bool region_is_at(const Store *store, Value region, const char *place)
     double line = 0;
     if (!colon || !file || !parse_number(colon + 1, &line) || line != number_or(get(store, region, "line"), -1))
         return false;
-    const char *named = intern_bytes(store->spec->interner, place, (size_t)(colon - place));
-    const char *longer = strlen(file) > strlen(named) ? file : named, *shorter = longer == file ? named : file;
-    const char *tail = longer + strlen(longer) - strlen(shorter);
-    return strcmp(tail, shorter) == 0 && (tail == longer || tail[-1] == '/');
+    return paths_agree(file, intern_bytes(store->spec->interner, place, (size_t)(colon - place)));
 }
 
 /* The ways to name a region, from the most exact to the least. Serial code borrows the line of its neighbour. */
@@ -59,7 +58,8 @@ static bool is_named(const Store *store, Value region, const char *name, int way
     case 0:
         return strcmp(get(store, region, "name").string, name) == 0;
     case 1:
-        return store_id(store, region) && strcmp(store_id(store, region), name) == 0;
+        return (store_id(store, region) && strcmp(store_id(store, region), name) == 0) ||
+               strcmp(string_or(get(store, region, "fingerprint"), ""), name) == 0;
     case 2:
         return !is_serial && region_is_at(store, region, name);
     case 3:
@@ -119,6 +119,22 @@ static bool are_repeats(const Store *store, Value a, Value b)
            values_equal(get(store, a, "nr_threads"), get(store, b, "nr_threads"));
 }
 
+static Value of_median_wall_time(const Store *store, ValueList experiments)
+{
+    SampleList times = {0};
+    EACH (experiment, experiments)
+        PUSH(times, (Sample){number_or(get(store, *experiment, "wall_time"), 0), 1});
+    const double median = samples_percentile(times, 50);
+    RELEASE(times);
+    Value typical = UNDEFINED;
+    EACH (experiment, experiments) {
+        const double seconds = number_or(get(store, *experiment, "wall_time"), 0);
+        if (seconds >= median && seconds < number_or(get(store, typical, "wall_time"), INFINITY))
+            typical = *experiment;
+    }
+    return typical;
+}
+
 static void set_executions(Store *store, Value experiment)
 {
     ValueList regions = {0};
@@ -161,6 +177,7 @@ bool selection_make(Selection *selection, Store *store, const RankOptions *optio
         if (!values_equal(*experiment, chosen) && are_repeats(store, *experiment, chosen))
             PUSH(selection->experiments, *experiment);
     selection->all_experiments = set_value(&store->arena, store->experiments.items, store->experiments.count, true);
+    selection->typical = of_median_wall_time(store, selection->experiments);
     set_executions(store, chosen);
     if (!options->basis)
         return true;

@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     ValueList experiments; /* the repeats of the ranked configuration */
+    Value typical;         /* the one of them with the median wall time */
     Value all_experiments;
     Value basis; /* undefined for each experiment's program */
     Map inside_basis;
@@ -30,6 +31,7 @@ Value find_region(const Store *store, const char *name, Diagnostics *diagnostics
 bool region_is_at(const Store *store, Value region, const char *place); /* FILE:LINE */
 bool matches_any(StringList patterns, const char *name);
 /* Reports a pattern that no property matches, which is most likely a slip. */
+bool check_option_patterns(const Spec *spec, StringList patterns, const char *option, Diagnostics *diagnostics);
 bool check_patterns(const Spec *spec, const RankOptions *options, Diagnostics *diagnostics);
 
 #endif

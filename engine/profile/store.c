@@ -17,6 +17,7 @@ void store_free(Store *store)
     RELEASE(store->experiments);
     map_free(&store->ids);
     map_free(&store->regions);
+    map_free(&store->paths);
     arena_free(&store->arena);
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     uint32_t owner; /* of the objects that are being added */
     Map ids;        /* what the file called an object */
     Map regions;    /* by fingerprint */
+    Map paths;      /* of a recording, by region and parent */
 } Store;
 
 void store_free(Store *store);

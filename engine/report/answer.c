@@ -1,8 +1,8 @@
 #include "engine/report/answer.h"
 
-#include <jansson.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "engine/eval/describe.h"
 #include "engine/report/grid.h"
 
@@ -183,21 +183,12 @@ static json_t *json_of_row(const Answer *answer, Value row)
     return record;
 }
 
-static int append_json(const char *bytes, size_t length, void *out)
-{
-    text_add_bytes(out, bytes, length);
-    return 0;
-}
-
 static void write_json(Text *out, const Answer *answer, Value value)
 {
     json_t *json = value.kind == VALUE_SET ? json_array() : json_of_row(answer, value);
     for (size_t i = 0; i < set_count(value); i++)
         json_array_append_new(json, json_of_row(answer, set_item(value, i)));
-    json_dump_callback(json, append_json, out,
-                       JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_INDENT(1) | JSON_REAL_PRECISION(15));
-    text_add_char(out, '\n');
-    json_decref(json);
+    text_add_json(out, json);
 }
 
 void write_answer(Text *out, const Store *store, Value value, AnswerFormat format)

@@ -5,8 +5,11 @@
 #include "base/files.h"
 
 static const ReportFormat formats[] = {
-    {"text", ".txt", write_text_report},
-    {"xml", ".xml", write_xml_report},
+    {"text", ".txt", write_text_report},        {"xml", ".xml", write_xml_report},
+    {"json", ".json", write_json_report},       {"sarif", ".sarif", write_sarif_report},
+    {"markdown", ".md", write_markdown_report}, {"html", ".html", write_html_report},
+    {"github", NULL, write_github_report},      {"gitlab", NULL, write_gitlab_report},
+    {"lines", NULL, write_lines_report},
 };
 
 const ReportFormat *report_format(const char *name, const char *path, Diagnostics *diagnostics)
@@ -17,12 +20,15 @@ const ReportFormat *report_format(const char *name, const char *path, Diagnostic
     Text known = {0};
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         const ReportFormat *format = &formats[i];
-        if (name ? same_ignoring_case(name, format->name) || same_ignoring_case(name, format->extension + 1)
-                 : same_ignoring_case(extension, format->extension)) {
+        const bool has_extension =
+            format->extension && same_ignoring_case(name ? name : extension + 1, format->extension + 1);
+        if (has_extension || (name && same_ignoring_case(name, format->name))) {
             text_free(&known);
             return format;
         }
-        text_format(&known, "%s%s (%s)", i ? ", " : "", format->name, format->extension);
+        text_format(&known, "%s%s", i ? ", " : "", format->name);
+        if (format->extension)
+            text_format(&known, " (%s)", format->extension);
     }
     if (name)
         diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "there is no report format '%s'", name);

@@ -7,16 +7,12 @@
 #include "base/style.h"
 #include "engine/eval/describe.h"
 #include "engine/report/grid.h"
+#include "engine/report/region_tree.h"
+#include "engine/report/scaling.h"
 #include "engine/report/thread_times.h"
 
 static const double SMALLEST_BRIEF_SHARE = 0.001;
-
-/* A region within one chain of enclosing regions. */
-typedef struct Node {
-    Value region, sums, executions, parent_path;
-    double duration;
-    VECTOR(struct Node *) children;
-} Node;
+enum { BRIEF_CURVES = 8 };
 
 typedef struct {
     const Store *store;
@@ -45,48 +41,7 @@ static void add_time_cell(Grid *grid, double seconds)
         text_add_seconds(cell, seconds);
 }
 
-static int by_falling_duration(const void *a, const void *b)
-{
-    const Node *first = *(Node *const *)a, *second = *(Node *const *)b;
-    return first->duration != second->duration ? ORDER(second->duration, first->duration)
-                                               : ORDER(first->region.bits, second->region.bits);
-}
-
-/* A profile without call paths is a flat list below the program. */
-static Node *build_tree(Arena *arena, const Store *store, Value experiment)
-{
-    const Value profile = get(store, experiment, "profile"), program = get(store, experiment, "program");
-    VECTOR(Node *) nodes = {0};
-    Map by_path = {0};
-    Node *root = NULL;
-    for (size_t i = 0; i < set_count(profile); i++) {
-        const Value summary = set_item(profile, i), paths = get(store, summary, "path_sums");
-        for (size_t j = 0; j < (set_count(paths) ? set_count(paths) : 1); j++) {
-            const Value sums = set_count(paths) ? set_item(paths, j) : get(store, summary, "sums"),
-                        path = get(store, sums, "path");
-            Node *node = ARENA_NEW(arena, Node);
-            *node = (Node){get(store, summary, "region"), sums,
-                           get(store, set_count(paths) ? sums : summary, "nr_executions"), get(store, path, "parent"),
-                           .duration = number_or(get(store, sums, "duration"), 0)};
-            if (is_defined(path))
-                map_put(&by_path, path.bits, 0, node);
-            if (!root && values_equal(node->region, program))
-                root = node;
-            else
-                PUSH_IN(arena, nodes, node);
-        }
-    }
-    EACH (node, nodes) {
-        Node *parent = is_defined((*node)->parent_path) ? map_get(&by_path, (*node)->parent_path.bits, 0) : NULL;
-        parent = parent ? parent : root;
-        if (parent)
-            PUSH_IN(arena, parent->children, *node);
-    }
-    map_free(&by_path);
-    return root;
-}
-
-static void add_rows(Tree *tree, Node *node, size_t depth)
+static void add_rows(Tree *tree, const RegionNode *node, size_t depth)
 {
     if (depth > 0 && node->duration < tree->least_duration && is_defined(get(tree->store, node->sums, "duration"))) {
         tree->nr_hidden++;
@@ -106,7 +61,6 @@ static void add_rows(Tree *tree, Node *node, size_t depth)
     Text *name = grid_cell(&tree->grid, false);
     text_repeat(name, "  ", depth);
     text_add_printable(name, get(tree->store, node->region, "name").string);
-    SORT(node->children, by_falling_duration);
     EACH (child, node->children)
         add_rows(tree, *child, depth + 1);
 }
@@ -116,7 +70,7 @@ static void write_regions(Text *out, const Store *store, Value experiment, Prese
     static const char *const headings[] = {"count",   "inclusive", "exclusive", "work",
                                            "waiting", "runtime",   "idle",      "region"};
     Arena arena = {0};
-    Node *root = build_tree(&arena, store, experiment);
+    const RegionNode *root = region_tree(&arena, store, experiment);
     Tree tree = {store,
                  {.nr_columns = COUNT_OF(headings)},
                  root && presentation.is_brief ? SMALLEST_BRIEF_SHARE * root->duration : 0,
@@ -152,6 +106,31 @@ static void write_threads(Text *out, const Store *store, Value experiment, Prese
     RELEASE(threads);
 }
 
+static void write_scaling(Text *out, const Store *store, Value experiment, Presentation presentation)
+{
+    static const char *const headings[] = {"threads", "wall time", "speed-up", "efficiency", "region"};
+    Arena arena = {0};
+    const ScalingCurves curves =
+        scaling_curves(&arena, store, experiment, presentation.is_brief ? BRIEF_CURVES : SIZE_MAX);
+    Grid grid = {.nr_columns = COUNT_OF(headings)};
+    for (size_t i = 0; curves.count && i < COUNT_OF(headings); i++)
+        text_add(grid_cell(&grid, i + 1 < COUNT_OF(headings)), headings[i]);
+    EACH (curve, curves) {
+        EACH (point, curve->points) {
+            text_add_count(grid_cell(&grid, true), point->threads);
+            add_time_cell(&grid, point->seconds);
+            text_format(grid_cell(&grid, true), "%.2f", point->speed_up);
+            text_add_percent(grid_cell(&grid, true), point->efficiency);
+            text_add_printable(grid_cell(&grid, false),
+                               point == curve->points.items ? get(store, curve->region, "name").string : "");
+        }
+    }
+    if (curves.count)
+        write_title(out, "Scaling (medians of the repeats)", presentation);
+    grid_write(out, &grid);
+    arena_free(&arena);
+}
+
 static void write_metrics(Text *out, Evaluator *evaluator, Value experiment, const File *metrics,
                           Presentation presentation)
 {
@@ -179,5 +158,6 @@ void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const
     write_gaps(out, evaluator->store, experiment, presentation);
     write_regions(out, evaluator->store, experiment, presentation);
     write_threads(out, evaluator->store, experiment, presentation);
+    write_scaling(out, evaluator->store, experiment, presentation);
     write_metrics(out, evaluator, experiment, metrics, presentation);
 }

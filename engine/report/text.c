@@ -3,25 +3,17 @@
 
 #include "base/number.h"
 #include "base/style.h"
-#include "engine/eval/describe.h"
-#include "engine/report/report.h"
 #include "engine/report/thread_bars.h"
+#include "engine/report/wording.h"
 
-enum {
-    FULL_FINDINGS = 3,
-    FULL_LINES = 24,
-    SHORT_FINDINGS = 7,
-    BRIEF_REFINEMENTS = 3,
-    INDENT = 3,
-    LONGEST_COMMAND = 40,
-    DEEPEST_INDENT = 20
-};
+enum { FULL_FINDINGS = 3, FULL_LINES = 24, SHORT_FINDINGS = 7, BRIEF_REFINEMENTS = 3, INDENT = 3, DEEPEST_INDENT = 20 };
 
 typedef struct {
     Text *out;
     const Ranking *ranking;
     Places *places;
     Presentation presentation;
+    const Report *report;
 } Page;
 
 static void style(const Page *page, Style style)
@@ -38,14 +30,6 @@ static void write_paragraph(const Page *page, const char *lead, size_t indent, T
     text_free(paragraph);
 }
 
-static void add_gain(Text *text, double gain, double severity)
-{
-    text_add_seconds(text, gain);
-    text_add(text, " (");
-    text_add_percent(text, severity);
-    text_add(text, ")");
-}
-
 static void add_place(Text *text, const Page *page, Value region)
 {
     const Place place = place_of(page->places, region);
@@ -57,15 +41,6 @@ static void add_place(Text *text, const Page *page, Value region)
         text_add(text, " in ");
         text_add_printable(text, place.function);
     }
-}
-
-/* A property without a MESSAGE is told apart by its arguments. */
-static void add_evidence(Text *text, const Page *page, const Finding *finding)
-{
-    if (finding->message)
-        text_add(text, finding->message);
-    else
-        describe_binding(text, page->ranking->store, finding->property, finding->arguments);
 }
 
 static void write_refinements(const Page *page, const Finding *parent, size_t indent)
@@ -85,21 +60,12 @@ static void write_refinements(const Page *page, const Finding *parent, size_t in
             add_place(&line, page, finding->location);
         }
         text_add(&line, ": ");
-        add_evidence(&line, page, finding);
+        add_evidence(&line, page->ranking->store, finding);
         write_paragraph(page, "- ", indent + 2, &line);
         write_refinements(page, finding, indent < DEEPEST_INDENT ? indent + 2 : indent);
     }
     if (shown < list.count)
         text_format(page->out, "%*s- and %zu smaller parts\n", (int)indent, "", list.count - shown);
-}
-
-/* The advice of the closest description that still covers most of the loss. */
-static const char *best_advice(const Finding *finding)
-{
-    EACH (refinement, finding->refinements)
-        if ((*refinement)->severity >= 0.5 * finding->severity && best_advice(*refinement))
-            return best_advice(*refinement);
-    return finding->advice;
 }
 
 static void write_heading(const Page *page, const Finding *finding, size_t rank)
@@ -109,7 +75,18 @@ static void write_heading(const Page *page, const Finding *finding, size_t rank)
     style(page, finding->severity >= 0.1 ? STYLE_RED : STYLE_YELLOW);
     add_gain(page->out, finding->gain, finding->severity);
     style(page, STYLE_PLAIN);
+    if (page->ranking->selection->experiments.count > 1) {
+        text_add(page->out, ", from ");
+        text_add_seconds(page->out, finding->least_gain);
+        text_add(page->out, " to ");
+        text_add_seconds(page->out, finding->most_gain);
+    }
     text_format(page->out, ", confidence %.2f", finding->confidence);
+    const Difference *difference = difference_of(page->report->comparison, finding);
+    if (difference) {
+        text_add(page->out, ", ");
+        add_change(page->out, difference);
+    }
 }
 
 static void write_finding(const Page *page, const Finding *finding, size_t rank)
@@ -132,7 +109,7 @@ static void write_finding(const Page *page, const Finding *finding, size_t rank)
         text_add_span(out, line, page->presentation.width - INDENT - 5);
         text_add_char(out, '\n');
     }
-    add_evidence(&paragraph, page, finding);
+    add_evidence(&paragraph, page->ranking->store, finding);
     write_paragraph(page, "", INDENT, &paragraph);
     write_thread_bars(out, page->ranking->store, finding->location, finding->experiment, "   ",
                       page->presentation.colour);
@@ -176,24 +153,6 @@ static void write_findings(const Page *page)
     text_add(page->out, "--all prints every finding in full.\n");
 }
 
-void write_run_summary(Text *out, const Store *store, Value experiment)
-{
-    const char *command = string_or(get(store, experiment, "command"), NULL);
-    if (command) {
-        Arena arena = {0};
-        const Source *source = source_from_bytes(&arena, "", command, strlen(command));
-        text_add_span(out, (Span){source, 0, source->length}, LONGEST_COMMAND);
-        text_add(out, ": ");
-        arena_free(&arena);
-    }
-    text_add_seconds(out, number_or(get(store, experiment, "wall_time"), 0));
-    const double threads = number_or(get(store, experiment, "nr_threads"), 1),
-                 processes = number_or(get(store, experiment, "nr_processes"), 1);
-    text_format(out, " on %.0f thread%s", threads, threads == 1 ? "" : "s");
-    if (processes > 1)
-        text_format(out, " in %.0f processes", processes);
-}
-
 void write_gaps(Text *out, const Store *store, Value experiment, Presentation presentation)
 {
     static const char LEAD[] = "Partial: ";
@@ -209,52 +168,56 @@ void write_gaps(Text *out, const Store *store, Value experiment, Presentation pr
     }
 }
 
-/* Only the shipped properties promise to rank each second once, so only their gains are added. */
 static void write_headline(const Page *page)
 {
     const Ranking *ranking = page->ranking;
-    const Selection *selection = ranking->selection;
     Text line = {0};
-    write_run_summary(&line, ranking->store, selection->experiments.items[0]);
-    if (selection->experiments.count > 1)
-        text_format(&line, " (the first of %zu repeats; findings are medians)", selection->experiments.count);
-    if (is_defined(selection->basis))
-        text_format(&line, ". Within %s", get(ranking->store, selection->basis, "name").string);
-    double gain = 0, severity = 0;
-    bool are_disjoint = true;
-    EACH (finding, ranking->findings) {
-        gain += (*finding)->gain;
-        severity += (*finding)->severity;
-        are_disjoint &= (*finding)->property->file->is_shipped;
-    }
-    if (ranking->findings.count) {
-        text_add(&line, are_disjoint ? ", " : ", the top finding: ");
-        add_gain(&line, are_disjoint ? gain : ranking->findings.items[0]->gain,
-                 are_disjoint ? severity : ranking->findings.items[0]->severity);
-        text_add(&line, " lost");
-    } else if (ranking->nr_evaluated == 0 || ranking->has_errors) {
-        text_add(&line,
-                 ranking->has_errors ? ". No finding, but a property failed." : ". No property could be evaluated.");
-    } else if (!selection_is_complete(selection, ranking->store)) {
-        text_add(&line, ". No finding in what was recorded.");
-    } else {
-        text_format(&line,
-                    ranking->is_narrowed ? ". None of the chosen properties costs %g%% or more."
-                                         : ". No bottleneck found that costs %g%% or more.",
-                    100 * ranking->threshold);
-    }
+    add_headline(&line, ranking);
     style(page, STYLE_BOLD);
     text_add_printable(page->out, text_string(&line));
     style(page, STYLE_PLAIN);
     text_add_char(page->out, '\n');
     text_free(&line);
-    const size_t nr_others = ranking->store->experiments.count - selection->experiments.count;
+    const size_t nr_others = ranking->store->experiments.count - ranking->selection->experiments.count;
     if (nr_others)
         text_format(page->out,
                     "Not ranked: %zu experiment%s with another command or thread count; --experiment chooses.\n",
                     nr_others, nr_others == 1 ? "" : "s");
-    EACH (experiment, selection->experiments)
+    EACH (experiment, ranking->selection->experiments)
         write_gaps(page->out, ranking->store, *experiment, page->presentation);
+}
+
+static void write_sentence(const Page *page, const char *lead, const char *sentence)
+{
+    text_add(page->out, lead);
+    text_add_wrapped(page->out, sentence, strlen(lead), page->presentation.width);
+}
+
+static void write_comparison(const Page *page, const Comparison *comparison)
+{
+    write_sentence(page, "Baseline: ", comparison->summary);
+    EACH (mismatch, comparison->mismatches)
+        write_sentence(page, "Unlike: ", *mismatch);
+    EACH (difference, comparison->differences) {
+        if (difference->change != CHANGE_FIXED)
+            continue;
+        const char *region = string_or(get(comparison->baseline->store, difference->before->location, "name"), NULL);
+        Text line = {0};
+        text_format(&line, "%s%s%s: ", difference->before->property->name.text, region ? " in " : "",
+                    region ? region : "");
+        add_outcome_of_fix(&line, comparison, difference->before);
+        write_paragraph(page, "Fixed: ", strlen("Fixed: "), &line);
+    }
+}
+
+static void write_gate(const Page *page, const Gate *gate)
+{
+    style(page, gate->outcome == GATE_PASSED ? STYLE_GREEN : STYLE_RED);
+    text_format(page->out, "\nGate: %s", gate_outcome_names[gate->outcome]);
+    style(page, STYLE_PLAIN);
+    text_add_char(page->out, '\n');
+    EACH (reason, gate->reasons)
+        write_sentence(page, "   - ", *reason);
 }
 
 static void write_skipped(const Page *page)
@@ -277,19 +240,24 @@ static void write_skipped(const Page *page)
     }
 }
 
-void write_text_report(Text *out, const Ranking *ranking, Places *places, Presentation presentation)
+void write_text_report(Text *out, const Report *report)
 {
-    const Page page = {out, ranking, places, presentation};
+    const Ranking *ranking = report->ranking;
+    const Page page = {out, ranking, report->places, report->presentation, report};
     write_headline(&page);
+    if (report->comparison)
+        write_comparison(&page, report->comparison);
     write_findings(&page);
     if (ranking->findings.count && (ranking->notes.count || ranking->skipped.count))
         text_add_char(out, '\n');
     EACH (note, ranking->notes) {
         Text line = {0};
-        add_evidence(&line, &page, *note);
+        add_evidence(&line, page.ranking->store, *note);
         if ((*note)->advice)
             text_format(&line, " %s", (*note)->advice);
         write_paragraph(&page, "Note: ", strlen("Note: "), &line);
     }
     write_skipped(&page);
+    if (report->gate.outcome != GATE_NONE)
+        write_gate(&page, &report->gate);
 }

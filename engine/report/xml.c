@@ -3,9 +3,7 @@
 
 #include "base/xml_writer.h"
 #include "engine/eval/describe.h"
-#include "engine/report/report.h"
-
-enum { REPORT_FORMAT_VERSION = 1 };
+#include "engine/report/wording.h"
 
 static void write_words(XmlWriter *xml, const char *element, const char *words)
 {
@@ -27,8 +25,25 @@ static void write_location(XmlWriter *xml, Place place)
     xml_close(xml);
 }
 
-static void write_findings(XmlWriter *xml, FindingList findings, Places *places)
+static void write_review_attributes(XmlWriter *xml, const Report *report, const Finding *finding)
 {
+    const Difference *difference = difference_of(report->comparison, finding);
+    const Waiver *waiver = covering_waiver(report, finding);
+    if (report->ranking->selection->experiments.count > 1 && !finding->property->parents.count) {
+        xml_number(xml, "least_gain_seconds", finding->least_gain);
+        xml_number(xml, "most_gain_seconds", finding->most_gain);
+    }
+    xml_attribute(xml, "change", difference ? change_names[difference->change] : NULL);
+    if (difference && difference->before) {
+        xml_number(xml, "baseline_severity", difference->before->severity);
+        xml_number(xml, "baseline_gain_seconds", difference->before->gain);
+    }
+    xml_attribute(xml, "waived", waiver ? waiver->reason : NULL);
+}
+
+static void write_findings(XmlWriter *xml, FindingList findings, const Report *report)
+{
+    Places *places = report->places;
     for (size_t i = 0; i < findings.count; i++) {
         const Finding *finding = findings.items[i];
         xml_open(xml, "finding");
@@ -38,6 +53,7 @@ static void write_findings(XmlWriter *xml, FindingList findings, Places *places)
         xml_number(xml, "severity", finding->severity);
         xml_number(xml, "confidence", round(finding->confidence * 1000) / 1000);
         xml_number(xml, "gain_seconds", finding->gain);
+        write_review_attributes(xml, report, finding);
         if (is_defined(finding->location))
             write_location(xml, place_of(places, finding->location));
         for (size_t j = 0; j < finding->property->parameters.count; j++) {
@@ -51,7 +67,7 @@ static void write_findings(XmlWriter *xml, FindingList findings, Places *places)
         }
         write_words(xml, "message", finding->message);
         write_words(xml, "advice", finding->advice);
-        write_findings(xml, finding->refinements, places);
+        write_findings(xml, finding->refinements, report);
         xml_close(xml);
     }
 }
@@ -59,12 +75,13 @@ static void write_findings(XmlWriter *xml, FindingList findings, Places *places)
 static void write_experiment(XmlWriter *xml, const Ranking *ranking)
 {
     const Store *store = ranking->store;
-    const Value experiment = ranking->selection->experiments.items[0];
+    const Value experiment = ranking->selection->typical;
     xml_open(xml, "experiment");
     xml_number(xml, "wall_seconds", number_or(get(store, experiment, "wall_time"), 0));
     xml_number(xml, "processes", number_or(get(store, experiment, "nr_processes"), 1));
     xml_number(xml, "threads", number_or(get(store, experiment, "nr_threads"), 1));
     xml_attribute(xml, "complete", selection_is_complete(ranking->selection, store) ? "true" : "false");
+    xml_number(xml, "repeats", (double)ranking->selection->experiments.count);
     xml_attribute(xml, "command", string_or(get(store, experiment, "command"), NULL));
     xml_attribute(xml, "basis", string_or(get(store, ranking->selection->basis, "name"), NULL));
     EACH (repeat, ranking->selection->experiments)
@@ -73,14 +90,49 @@ static void write_experiment(XmlWriter *xml, const Ranking *ranking)
     xml_close(xml);
 }
 
-void write_xml_report(Text *out, const Ranking *ranking, Places *places, Presentation presentation)
+static void write_comparison(XmlWriter *xml, const Report *report)
 {
-    (void)presentation;
+    const Comparison *comparison = report->comparison;
+    xml_open(xml, "baseline");
+    xml_number(xml, "wall_seconds", comparison->wall_before);
+    xml_number(xml, "won_seconds", comparison->wall_before - comparison->wall_now);
+    xml_attribute(xml, "verdict", verdict_names[comparison->verdict]);
+    if (comparison->repeats_wanted)
+        xml_number(xml, "repeats_wanted", (double)comparison->repeats_wanted);
+    EACH (mismatch, comparison->mismatches)
+        write_words(xml, "mismatch", *mismatch);
+    EACH (difference, comparison->differences) {
+        if (difference->change != CHANGE_FIXED)
+            continue;
+        xml_open(xml, "fixed");
+        xml_attribute(xml, "id", difference->before->id);
+        xml_attribute(xml, "property", difference->before->property->name.text);
+        xml_number(xml, "severity", difference->before->severity);
+        xml_number(xml, "gain_seconds", difference->before->gain);
+        if (is_defined(difference->before->location))
+            write_location(xml, place_of(report->baseline_places, difference->before->location));
+        xml_close(xml);
+    }
+    xml_close(xml);
+}
+
+static void write_gate(XmlWriter *xml, const Gate *gate)
+{
+    xml_open(xml, "gate");
+    xml_attribute(xml, "outcome", gate_outcome_names[gate->outcome]);
+    EACH (reason, gate->reasons)
+        write_words(xml, "reason", *reason);
+    xml_close(xml);
+}
+
+void write_xml_report(Text *out, const Report *report)
+{
+    const Ranking *ranking = report->ranking;
     XmlWriter xml = xml_begin(out);
     xml_open(&xml, "report");
     xml_number(&xml, "version", REPORT_FORMAT_VERSION);
     write_experiment(&xml, ranking);
-    write_findings(&xml, ranking->findings, places);
+    write_findings(&xml, ranking->findings, report);
     EACH (note, ranking->notes) {
         xml_open(&xml, "note");
         xml_attribute(&xml, "property", (*note)->property->name.text);
@@ -97,5 +149,9 @@ void write_xml_report(Text *out, const Ranking *ranking, Places *places, Present
         xml_attribute(&xml, "reason", skipped->reason);
         xml_close(&xml);
     }
+    if (report->comparison)
+        write_comparison(&xml, report);
+    if (report->gate.outcome != GATE_NONE)
+        write_gate(&xml, &report->gate);
     xml_end(&xml);
 }

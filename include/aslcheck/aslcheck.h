@@ -60,7 +60,7 @@ const aslcheck_finding *aslcheck_finding_at(aslcheck_analysis *analysis, const a
 
 /* The strings that these three return are valid until the next call of one of them. */
 
-/* The last ranking as "text" or "xml". */
+/* The last ranking in one of the command's formats, such as "text", "xml", "json", "sarif" or "html". */
 const char *aslcheck_report(aslcheck_analysis *analysis, const char *format);
 /* The value of an ASL expression, in which e is the first ranked experiment, as "text", "csv" or "json". */
 const char *aslcheck_query(aslcheck_analysis *analysis, const char *expression, const char *format);

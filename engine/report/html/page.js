@@ -1,0 +1,231 @@
+// Draws the report. All text enters the page through text nodes, so nothing in a name can become markup.
+"use strict";
+
+/** @typedef {(number|null)[]} Times nanoseconds for each of data.groups */
+/** @typedef {Node|string|false|null|undefined} Child */
+/** @typedef {Record<string, any>} Entry a part of the JSON report */
+
+/** @type {Entry} */
+const data = JSON.parse(document.getElementById("data").textContent);
+const MOST_THREAD_ROWS = 8;
+const MOST_COLUMNS = 128;
+const FIRST_REGIONS = 40;
+const PLOT = { width: 360, height: 84, left: 48 };
+
+/** @param {string} tag may carry classes, as in "p.faint" @param {...(Child|Child[])} children @returns {HTMLElement} */
+function element(tag, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const node = document.createElement(name);
+  node.classList.add(...classes);
+  for (const child of children.flat()) if (child) node.append(child);
+  return node;
+}
+
+/** @param {string} tag @param {Record<string, string|number>} attributes @param {...(Child|Child[])} children @returns {SVGElement} */
+function shape(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  for (const child of children.flat()) if (child) node.append(child);
+  return node;
+}
+
+/** @param {HTMLElement} node @param {Record<string, string>} style @returns {HTMLElement} */
+function styled(node, style) {
+  Object.assign(node.style, style);
+  return node;
+}
+
+/** @param {number|null} nanoseconds @returns {string} */
+function time(nanoseconds) {
+  if (nanoseconds === null) return "-";
+  const [size, unit] = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]].find(([size]) => Math.abs(nanoseconds) >= 0.9995 * size) || [1, "ns"];
+  return nanoseconds ? `${Number((nanoseconds / size).toPrecision(3))}\u00a0${unit}` : "0";
+}
+
+/** @param {number} share @returns {string} */
+const percent = share => `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
+/** @param {number} seconds @param {number} severity @returns {string} */
+const gain = (seconds, severity) => `${time(seconds * 1e9)} (${percent(severity)})`;
+/** @param {Times} times @returns {number} */
+const total = times => times.reduce((sum, part) => sum + part, 0);
+/** @param {number[]} numbers @returns {number} never zero, so that it can divide */
+const largest = numbers => numbers.reduce((most, number) => Math.max(most, number), 1e-9);
+/** @param {number} index @returns {string} */
+const colour = index => `var(--c${index % 6})`;
+/** @param {Times} times @returns {string} */
+const inWords = times => times.map((part, i) => part && `${data.groups[i]} ${time(part)}`).filter(Boolean).join(", ");
+/** @param {Times[]} all @returns {Times} */
+const added = all => data.groups.map((_, i) => total(all.map(times => times[i])));
+
+/** @param {Times} times @param {number} whole what the full width stands for @param {string} [tag] @returns {HTMLElement} */
+function stack(times, whole, tag = "div.stack") {
+  const parts = times.map((part, i) => part && styled(element("div"), { flex: String(part), background: colour(i) }));
+  const bar = styled(element(tag, parts), { width: `${Math.min(100, 100 * total(times) / whole)}%` });
+  bar.title = inWords(times);
+  return bar;
+}
+
+/** @param {(string|false)[]} labels in the order of the colours @returns {HTMLElement} */
+function legend(labels) {
+  return element("div.legend", labels.map((label, i) => label && element("span", styled(element("i"), { background: colour(i) }), label)));
+}
+
+/** @param {string[]} labels top, bottom left and bottom right @param {SVGElement[]} marks @param {number} [height] @returns {SVGElement} */
+function plot([top, first, last], marks, height = PLOT.height) {
+  const right = PLOT.left + PLOT.width;
+  return shape("svg", { viewBox: `0 -6 ${right + 4} ${height + 24}`, role: "img" },
+    shape("path", { class: "axis", fill: "none", d: `M${PLOT.left} 0V${height}H${right}` }),
+    shape("text", { x: PLOT.left - 6, y: 5, "text-anchor": "end" }, top),
+    shape("text", { x: PLOT.left, y: height + 14 }, first),
+    shape("text", { x: right, y: height + 14, "text-anchor": "end" }, last), marks);
+}
+
+/** @param {{x: number, width: number, times: Times, title: string}} column @param {number} highest @returns {SVGElement} */
+function stackedColumn({ x, width, times, title }, highest) {
+  let y = PLOT.height;
+  return shape("g", {}, shape("title", {}, `${title}: ${inWords(times)}`), times.map((part, i) => {
+    const height = PLOT.height * part / highest;
+    return height > 0 && shape("rect", { x: PLOT.left + x, y: (y -= height), width, height, fill: colour(i) });
+  }));
+}
+
+/** @param {Entry[]} threads @returns {Child} */
+function threadFigure(threads) {
+  const longest = largest(threads.map(thread => total(thread.times)));
+  if (threads.length <= MOST_THREAD_ROWS) {
+    return threads.length > 0 && element("figure", element("figcaption", "Time of each thread"),
+      element("div.threads", threads.flatMap(thread => [element("span.faint", thread.name), stack(thread.times, longest)])));
+  }
+  const each = Math.ceil(threads.length / MOST_COLUMNS);
+  const step = PLOT.width / Math.ceil(threads.length / each);
+  const columns = [];
+  for (let first = 0; first < threads.length; first += each) {
+    const group = threads.slice(first, first + each);
+    const times = added(group.map(thread => thread.times)).map(part => part / group.length);
+    columns.push(stackedColumn({ x: step * first / each, width: step * (step > 4 ? 0.85 : 1.05), times, title: `thread ${group[0].name}` }, longest));
+  }
+  return element("figure", element("figcaption", each > 1 ? `Time of each thread, as means of ${each}` : "Time of each thread"),
+    plot([time(longest), `thread ${threads[0].name}`, threads[threads.length - 1].name], columns));
+}
+
+/** @param {Entry[]} instances @returns {Child} */
+function instanceFigure(instances) {
+  if (instances.length < 2) return null;
+  const highest = largest(instances.map(instance => total(instance.times)));
+  const step = PLOT.width / instances.length;
+  const count = Math.round(total(instances.map(instance => instance.weight)));
+  const columns = instances.map(({ start, times }, i) =>
+    stackedColumn({ x: i * step, width: 0.8 * step, times, title: `at ${time(start)}` }, highest));
+  const caption = count > instances.length ? `${instances.length} of ${count.toLocaleString("en")} executions, with the extreme ones` : "Each execution";
+  return element("figure", element("figcaption", `${caption}, added over threads`),
+    plot([time(highest), `at ${time(instances[0].start)}`, time(instances[instances.length - 1].start)], columns));
+}
+
+/** @param {Entry|undefined} place @returns {string} */
+function where(place) {
+  if (!place || !place.file) return place ? place.region : "";
+  return place.file + (place.line ? `:${place.line}` : "") + (place.function ? ` in ${place.function}` : "");
+}
+
+/** @param {Entry} finding @returns {string} */
+const evidence = finding => finding.message || Object.entries(finding.arguments).map(pair => pair.join(" = ")).join(", ");
+
+/** @param {Entry[]} findings @returns {Child} */
+function refinements(findings) {
+  return findings.length > 0 && element("ul", findings.map(part =>
+    element("li", element("b", part.property), `, ${gain(part.gain_seconds, part.severity)}: ${evidence(part)}`, refinements(part.findings))));
+}
+
+/** @param {Entry} finding @returns {HTMLElement} */
+function findingCard(finding) {
+  const range = "most_gain_seconds" in finding && `${time(finding.least_gain_seconds * 1e9)} to ${time(finding.most_gain_seconds * 1e9)}`;
+  const was = finding.change !== "new" && "baseline_severity" in finding ? `, was ${gain(finding.baseline_gain_seconds, finding.baseline_severity)}` : "";
+  const source = finding.source || [];
+  const advice = finding.best_advice || finding.advice;
+  return element("section.card.finding",
+    element("div.heading", element("h3", `${finding.rank}. ${finding.property}`), element("span.bad", gain(finding.gain_seconds, finding.severity)),
+      element("span.faint", [range, `confidence ${finding.confidence.toFixed(2)}`, `id ${finding.id}`].filter(Boolean).join(" · ")),
+      finding.change && element(`span.${finding.change}`, finding.change + was)),
+    element("div.faint", where(finding.location || (source.length > 0 && finding.findings[0].location))),
+    finding.waived && element("p.faint", `Waived: ${finding.waived}`),
+    element("p", evidence(finding)),
+    source.length > 0 && element("pre", source.map(line => element(line.marked ? "div.marked" : "div", element("span", String(line.number)), line.text))),
+    refinements(finding.findings),
+    element("div.figures", threadFigure(finding.threads || []), instanceFigure(finding.instances || [])),
+    advice && element("p.advice", element("b", "Try: "), advice));
+}
+
+/** @returns {Child} */
+function overview() {
+  const times = added(data.regions.map(row => row[4]));
+  const whole = Math.max(total(times), 1e9 * data.experiment.wall_seconds * data.experiment.threads);
+  return total(times) > 0 && element("section.card", element("div.faint", "Where the threads' time went"), stack(times, whole, "div.stack.large"),
+    legend(times.map((part, i) => part > 0 && `${data.groups[i]} ${percent(part / whole)}`)));
+}
+
+/** @returns {Child} */
+function review() {
+  const { baseline, gate } = data;
+  const won = baseline && `the whole run ${baseline.won_seconds < 0 ? "lost" : "won"} ${time(Math.abs(baseline.won_seconds) * 1e9)}`;
+  return (baseline || gate) && element("section.card",
+    baseline && element("p", element("b", "Baseline: "), element(`span.${baseline.verdict}`, baseline.summary)),
+    baseline && element("ul", baseline.mismatches.map(words => element("li", words)), baseline.fixed.map(fixed =>
+      element("li", element("span.fixed", "Fixed: "), `${fixed.property} ${where(fixed.location)}: predicted ${gain(fixed.gain_seconds, fixed.severity)}; ${won}.`))),
+    gate && element("p", element("b", "Gate: "), element(`span.${gate.outcome}`, gate.outcome)),
+    gate && element("ul", gate.reasons.filter(words => !baseline || words !== baseline.summary).map(words => element("li", words))));
+}
+
+/** @returns {Child[]} */
+function scaling() {
+  if (!data.scaling.length) return [];
+  const counts = data.scaling[0].points.map(point => point.threads);
+  const [fewest, most] = [counts[0], counts[counts.length - 1]];
+  const highest = largest([most / fewest, ...data.scaling.flatMap(curve => curve.points.map(point => point.speed_up))]);
+  const height = 2 * PLOT.height;
+  /** @param {number} threads @param {number} speedUp @returns {number[]} */
+  const at = (threads, speedUp) => [PLOT.left + PLOT.width * (threads - fewest) / (most - fewest), height * (1 - speedUp / highest)];
+  const ideal = shape("polyline", { points: `${at(fewest, 1)} ${at(most, most / fewest)}`, stroke: "var(--faint)", "stroke-dasharray": 4 });
+  const curves = data.scaling.map((curve, i) => shape("g", { stroke: colour(i), fill: colour(i) },
+    shape("polyline", { points: curve.points.map(point => at(point.threads, point.speed_up)).join(" "), fill: "none", "stroke-width": 2 }),
+    curve.points.map(point => {
+      const [cx, cy] = at(point.threads, point.speed_up);
+      return shape("circle", { cx, cy, r: 3 }, shape("title", {}, `${point.threads} threads: ${point.speed_up.toFixed(2)}×`));
+    })));
+  const labels = data.scaling.map(({ name, points }) =>
+    `${name}: ${points[points.length - 1].speed_up.toFixed(2)}×, ${percent(points[points.length - 1].efficiency)} efficient`);
+  return [element("h2", "Scaling"), element("section.card", element("div.faint", "Speed-up by threads; the dashed line is the ideal"),
+    plot([`${Number(highest.toPrecision(2))}×`, String(fewest), `${most} threads`], [ideal, ...curves], height), legend(labels))];
+}
+
+/** @returns {Child[]} */
+function regionTree() {
+  const whole = largest(data.regions.map(row => total(row[4])));
+  const body = element("tbody");
+  const more = element("button", `Show all ${data.regions.length.toLocaleString("en")} regions`);
+  const filter = Object.assign(element("input"), { type: "search", placeholder: "Find a region", ariaLabel: "Find a region" });
+  /** Shows the longest of the matching rows, in the tree's order. @param {number} most */
+  const fill = most => {
+    const matching = data.regions.filter(row => row[1].toLowerCase().includes(filter.value.toLowerCase()));
+    const shown = new Set([...matching].sort((a, b) => b[3] - a[3]).slice(0, most));
+    body.replaceChildren(...matching.filter(row => shown.has(row)).map(([depth, name, count, duration, times]) => element("tr",
+      styled(element("td", name), { paddingLeft: `${0.5 + Math.min(depth, 12)}rem` }),
+      [count === null ? "-" : count.toLocaleString("en"), time(duration), time(total(times))].map(text => element("td", text)),
+      element("td", total(times) > 0 && stack(times, whole)))));
+    more.hidden = shown.size === matching.length;
+  };
+  filter.addEventListener("input", () => fill(FIRST_REGIONS));
+  more.addEventListener("click", () => fill(Infinity));
+  fill(FIRST_REGIONS);
+  const head = element("thead", element("tr", ["region", "count", "inclusive", "exclusive", ""].map(text => element("th", text))));
+  return [element("h2", "Regions"), element("section.card", element("div.faint", "Times add over threads"),
+    data.regions.length > FIRST_REGIONS && filter, element("div.scroll", element("table", head, body)), more)];
+}
+
+document.title = `aslcheck: ${data.experiment.command || "report"}`;
+document.getElementById("page").replaceChildren(element("div",
+  element("h1", data.headline),
+  data.experiment.gaps.map(gap => element("p", element("span.bad", "Partial: "), gap)),
+  overview(), review(), data.findings.map(findingCard),
+  data.notes.map(note => element("p", element("b", "Note: "), [note.message, note.advice].filter(Boolean).join(" "))),
+  scaling(), regionTree(),
+  data.skipped.map(skipped => element("p.faint", `Skipped ${skipped.property}: ${skipped.reason}.`))));

@@ -1,0 +1,117 @@
+/* A short comment for a pull request. */
+#include <string.h>
+
+#include "engine/report/wording.h"
+
+enum { MOST_ROWS = 10, MOST_DETAILS = 3 };
+
+/* Neither markup, nor a link, nor a mention. Takes the text. */
+static void add_escaped(Text *out, Text *text)
+{
+    Text printable = {0};
+    text_add_printable(&printable, text_string(text));
+    for (const char *at = text_string(&printable); *at; at++) {
+        if (strchr("\\`*_[]<>|~&$", *at))
+            text_add_char(out, '\\');
+        text_add_char(out, *at);
+        if (*at == '@' || *at == '#' || starts_with(at, "://") || starts_with(at, "ww."))
+            text_add(out, "&#8203;");
+    }
+    text_free(&printable);
+    text_free(text);
+}
+
+static void add_sentence(Text *out, const char *lead, const char *sentence)
+{
+    Text text = {0};
+    text_add(&text, sentence);
+    text_add(out, lead);
+    add_escaped(out, &text);
+    text_add_char(out, '\n');
+}
+
+static void add_place(Text *out, Places *places, const Finding *finding)
+{
+    const Value region = located_part(places->store, finding)->location;
+    const Place place = place_of(places, region);
+    Text text = {0};
+    text_add(&text, place.file ? place.file : string_or(get(places->store, region, "name"), "the whole run"));
+    if (place.file && place.line)
+        text_format(&text, ":%d", place.line);
+    add_escaped(out, &text);
+}
+
+static void write_table(Text *out, const Report *report)
+{
+    const FindingList findings = report->ranking->findings;
+    text_format(out, "\n| | finding | where | gain | confidence |%s\n|--:|---|---|--:|--:|%s\n",
+                report->comparison ? " change |" : "", report->comparison ? "---|" : "");
+    for (size_t i = 0; i < findings.count && i < MOST_ROWS; i++) {
+        const Finding *finding = findings.items[i];
+        text_format(out, "| %zu | `%s`%s | ", i + 1, finding->property->name.text,
+                    covering_waiver(report, finding) ? " (waived)" : "");
+        add_place(out, report->places, finding);
+        text_add(out, " | ");
+        add_gain(out, finding->gain, finding->severity);
+        text_format(out, " | %.2f |", finding->confidence);
+        const Difference *difference = difference_of(report->comparison, finding);
+        if (difference) {
+            text_add(out, " ");
+            add_change(out, difference);
+            text_add(out, " |");
+        }
+        text_add_char(out, '\n');
+    }
+    if (findings.count > MOST_ROWS)
+        text_format(out, "\nThere are %zu more.\n", findings.count - MOST_ROWS);
+    text_add_char(out, '\n');
+    for (size_t i = 0; i < findings.count && i < MOST_DETAILS; i++) {
+        Text words = {0};
+        add_whole_finding(&words, report, findings.items[i]);
+        text_format(out, "%zu. ", i + 1);
+        add_escaped(out, &words);
+        text_add_char(out, '\n');
+    }
+}
+
+static void write_comparison(Text *out, const Report *report)
+{
+    const Comparison *comparison = report->comparison;
+    add_sentence(out, "\n**Baseline:** ", comparison->summary);
+    EACH (mismatch, comparison->mismatches)
+        add_sentence(out, "- Unlike: ", *mismatch);
+    EACH (difference, comparison->differences) {
+        if (difference->change != CHANGE_FIXED)
+            continue;
+        text_format(out, "- Fixed: `%s` at ", difference->before->property->name.text);
+        add_place(out, report->baseline_places, difference->before);
+        text_add(out, ": ");
+        add_outcome_of_fix(out, comparison, difference->before);
+        text_add_char(out, '\n');
+    }
+}
+
+void write_markdown_report(Text *out, const Report *report)
+{
+    const Ranking *ranking = report->ranking;
+    Text headline = {0};
+    add_headline(&headline, ranking);
+    text_add(out, "**aslcheck:** ");
+    add_escaped(out, &headline);
+    text_add_char(out, '\n');
+    EACH (experiment, ranking->selection->experiments)
+        for (size_t i = 0; i < set_count(get(ranking->store, *experiment, "gaps")); i++)
+            add_sentence(out, "\n**Partial:** ", set_item(get(ranking->store, *experiment, "gaps"), i).string);
+    if (report->comparison)
+        write_comparison(out, report);
+    if (report->gate.outcome != GATE_NONE)
+        text_format(out, "\n**Gate: %s**\n", gate_outcome_names[report->gate.outcome]);
+    EACH (reason, report->gate.reasons)
+        if (!report->comparison || *reason != report->comparison->summary)
+            add_sentence(out, "- ", *reason);
+    if (ranking->findings.count)
+        write_table(out, report);
+    EACH (note, ranking->notes)
+        if ((*note)->message)
+            add_sentence(out, "\nNote: ", (*note)->message);
+}

@@ -1,0 +1,140 @@
+/* SARIF 2.1.0, for code scanning. A refinement is no result of its own, since it is the same loss. */
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/json.h"
+#include "config.h"
+#include "engine/report/wording.h"
+
+typedef struct {
+    const Report *report;
+    json_t *rules, *results;
+    VECTOR(const Property *) properties; /* in the order of the rules */
+} Log;
+
+/* SARIF reads [x](y) in a message as a link. */
+static json_t *message_of(const char *words)
+{
+    Text text = {0};
+    for (; *words; words++)
+        text_format(&text, "%s%c", strchr("[]", *words) ? "\\" : "", *words);
+    return json_pack("{so}", "text", json_take_text(&text));
+}
+
+static json_int_t rule_index(Log *log, const Property *property)
+{
+    for (size_t i = 0; i < log->properties.count; i++)
+        if (log->properties.items[i] == property)
+            return (json_int_t)i;
+    const char *name = property->name.text, *help = property->documentation ? property->documentation : name;
+    const size_t first_sentence = strcspn(help, ".");
+    Text brief = {0};
+    text_add_bytes(&brief, help, first_sentence + (help[first_sentence] == '.'));
+    json_array_append_new(log->rules,
+                          json_pack("{ss s{so} s{so} s{so} s{s[s]}}", "id", name, "shortDescription", "text",
+                                    json_take_text(&brief), "fullDescription", "text", json_text(help), "help", "text",
+                                    json_text(help), "properties", "tags", "performance"));
+    PUSH(log->properties, property);
+    return (json_int_t)log->properties.count - 1;
+}
+
+static json_t *artifact_of(const char *file)
+{
+    Text uri = {0};
+    text_add(&uri, file[0] == '/' ? "file://" : "");
+    for (const unsigned char *at = (const unsigned char *)file; *at; at++)
+        text_format(&uri, (*at < 0x80 && isalnum(*at)) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at);
+    return json_pack("{so ss*}", "uri", json_take_text(&uri), "uriBaseId", file[0] == '/' ? NULL : "%SRCROOT%");
+}
+
+static json_t *locations_of(Places *places, const Finding *finding)
+{
+    const Value region = located_part(places->store, finding)->location;
+    const Place place = place_of(places, region);
+    if (!is_defined(region))
+        return json_array();
+    json_t *location =
+        json_pack("{s[{so}]}", "logicalLocations", "name",
+                  json_text(place.function ? place.function : get(places->store, region, "name").string));
+    if (place.file)
+        json_object_set_new(location, "physicalLocation",
+                            json_pack("{so so*}", "artifactLocation", artifact_of(place.file), "region",
+                                      place.line ? json_pack("{si}", "startLine", place.line) : NULL));
+    return json_pack("[o]", location);
+}
+
+/* Takes the words. */
+static json_t *add_result(Log *log, Places *places, const Finding *finding, const char *level, Text *words)
+{
+    json_t *result =
+        json_pack("{ss sI ss so so s{ss} s{so so so}}", "ruleId", finding->property->name.text, "ruleIndex",
+                  rule_index(log, finding->property), "level", level, "message", message_of(text_string(words)),
+                  "locations", locations_of(places, finding), "partialFingerprints", "aslcheckId/v1", finding->id,
+                  "properties", "severity", json_figure(finding->severity), "gainSeconds", json_figure(finding->gain),
+                  "confidence", json_figure(round(finding->confidence * 1000) / 1000));
+    text_free(words);
+    json_array_append_new(log->results, result);
+    return result;
+}
+
+static void add_finding(Log *log, const Finding *finding)
+{
+    static const char *const states[] = {[CHANGE_NEW] = "new",
+                                         [CHANGE_WORSE] = "updated",
+                                         [CHANGE_UNCHANGED] = "unchanged",
+                                         [CHANGE_BETTER] = "updated"};
+    const Difference *difference = difference_of(log->report->comparison, finding);
+    const Waiver *waiver = covering_waiver(log->report, finding);
+    Text words = {0};
+    add_whole_finding(&words, log->report, finding);
+    json_t *result = add_result(log, log->report->places, finding,
+                                finding->severity >= NOTABLE_SEVERITY ? "warning" : "note", &words);
+    if (difference)
+        json_object_set_new(result, "baselineState", json_string(states[difference->change]));
+    if (waiver)
+        json_object_set_new(result, "suppressions",
+                            json_pack("[{ss so}]", "kind", "external", "justification", json_text(waiver->reason)));
+}
+
+static void add_fixed(Log *log, const Finding *finding)
+{
+    Text words = {0};
+    text_add(&words, "Fixed: ");
+    add_outcome_of_fix(&words, log->report->comparison, finding);
+    json_t *result = add_result(log, log->report->baseline_places, finding, "none", &words);
+    json_object_update_new(result, json_pack("{ss ss}", "kind", "pass", "baselineState", "absent"));
+}
+
+static json_t *invocation_of(const Ranking *ranking)
+{
+    json_t *notifications = json_array();
+    EACH (experiment, ranking->selection->experiments) {
+        const Value gaps = get(ranking->store, *experiment, "gaps");
+        for (size_t i = 0; i < set_count(gaps); i++)
+            json_array_append_new(notifications, json_pack("{ss so}", "level", "warning", "message",
+                                                           message_of(set_item(gaps, i).string)));
+    }
+    EACH (note, ranking->notes)
+        if ((*note)->message)
+            json_array_append_new(notifications,
+                                  json_pack("{ss so}", "level", "note", "message", message_of((*note)->message)));
+    return json_pack("{sb so}", "executionSuccessful",
+                     selection_is_complete(ranking->selection, ranking->store) && !ranking->has_errors,
+                     "toolExecutionNotifications", notifications);
+}
+
+void write_sarif_report(Text *out, const Report *report)
+{
+    Log log = {report, json_array(), .results = json_array()};
+    EACH (finding, report->ranking->findings)
+        add_finding(&log, *finding);
+    for (size_t i = 0; report->comparison && i < report->comparison->differences.count; i++)
+        if (report->comparison->differences.items[i].change == CHANGE_FIXED)
+            add_fixed(&log, report->comparison->differences.items[i].before);
+    text_add_json(out, json_pack("{ss ss s[{s{s{ss ss so}} s[o] so}]}", "$schema",
+                                 "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs", "tool",
+                                 "driver", "name", "aslcheck", "version", PACKAGE_VERSION, "rules", log.rules,
+                                 "invocations", invocation_of(report->ranking), "results", log.results));
+    RELEASE(log.properties);
+}

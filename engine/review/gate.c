@@ -1,0 +1,107 @@
+#include "engine/review/gate.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/number.h"
+
+const char *const gate_outcome_names[] = {"none", "passed", "failed", "undecided"};
+
+typedef struct {
+    Gate gate;
+    Ranking *ranking;
+    const GateOptions *options;
+    Value exempt; /* the names of properties that only their own limit applies to */
+} Keeper;
+
+static void add_reason(Keeper *keeper, GateOutcome outcome, const char *reason)
+{
+    keeper->gate.outcome = outcome > keeper->gate.outcome ? outcome : keeper->gate.outcome;
+    PUSH_IN(&keeper->ranking->arena, keeper->gate.reasons, intern(keeper->ranking->store->spec->interner, reason));
+}
+
+/* A limit for the property by name goes before the general one, and a later limit before an earlier one. */
+static double limit_for(const Keeper *keeper, const Property *property)
+{
+    double general = INFINITY, own = NAN;
+    EACH (limit, keeper->options->limits) {
+        if (!limit->pattern)
+            general = limit->severity;
+        else if (fnmatch(limit->pattern, property->name.text, 0) == 0)
+            own = limit->severity;
+    }
+    const bool is_exempt = property->parents.count || set_has(keeper->exempt, string_value(property->name.text));
+    return !isnan(own) ? own : is_exempt ? INFINITY : general;
+}
+
+static void check_finding(Keeper *keeper, const Finding *finding, const Waiver *inherited)
+{
+    const Store *store = keeper->ranking->store;
+    const Waiver *own = waiver_for(keeper->options->waivers, store, finding), *waiver = own ? own : inherited;
+    const double limit = limit_for(keeper, finding->property);
+    if (finding->severity > limit && !finding->property->is_note) {
+        const bool is_waived = waiver && finding->severity <= waiver->ceiling;
+        const char *region = string_or(get(store, finding->location, "name"), NULL);
+        Text reason = {0};
+        text_format(&reason, "%s%s%s (id %s) costs %.1f%%", finding->property->name.text, region ? " in " : "",
+                    region ? region : "", finding->id, 100 * finding->severity);
+        if (is_waived)
+            text_format(&reason, ", and is waived up to %g%%: %s", 100 * waiver->ceiling, waiver->reason);
+        else
+            text_format(&reason, ", above %s of %g%%.", waiver ? "its waiver's ceiling" : "the limit",
+                        100 * (waiver ? waiver->ceiling : limit));
+        add_reason(keeper, is_waived ? GATE_PASSED : GATE_FAILED, text_string(&reason));
+        text_free(&reason);
+    }
+    EACH (refinement, finding->all_refinements)
+        check_finding(keeper, *refinement, waiver);
+}
+
+/* A program that stops early looks fast. */
+static void check_data(Keeper *keeper, const Ranking *ranking, const char *which)
+{
+    Interner *interner = ranking->store->spec->interner;
+    bool has_failed = false;
+    EACH (experiment, ranking->selection->experiments)
+        has_failed |= number_or(get(ranking->store, *experiment, "exit_status"), 0) != 0;
+    if (!selection_is_complete(ranking->selection, ranking->store))
+        add_reason(keeper, GATE_UNDECIDED,
+                   intern_format(interner, "The %s is partial, or nothing was recorded.", which));
+    else if (has_failed)
+        add_reason(keeper, GATE_UNDECIDED,
+                   intern_format(interner, "The program failed when the %s was recorded.", which));
+}
+
+static void check_limits(Keeper *keeper)
+{
+    const Ranking *ranking = keeper->ranking;
+    if (ranking->nr_evaluated == 0 || ranking->has_errors)
+        add_reason(keeper, GATE_UNDECIDED,
+                   ranking->has_errors ? "A property failed." : "No property could be evaluated.");
+    EACH (skipped, ranking->skipped)
+        EACH (limit, keeper->options->limits)
+            if (limit->pattern && strcmp(limit->pattern, skipped->property->name.text) == 0)
+                add_reason(keeper, GATE_UNDECIDED,
+                           intern_format(ranking->store->spec->interner, "%s is skipped: %s.", limit->pattern,
+                                         skipped->reason));
+    EACH (finding, ranking->all)
+        check_finding(keeper, *finding, NULL);
+}
+
+Gate decide_gate(Ranking *ranking, const Comparison *comparison, const GateOptions *options, const File *rules)
+{
+    if (!options->limits.count && !options->fails_on_regression)
+        return (Gate){.outcome = GATE_NONE};
+    Evaluator evaluator = {.store = ranking->store};
+    Keeper keeper = {{.outcome = GATE_PASSED}, ranking, options, rule_value(&evaluator, rules, "ungated_properties")};
+    check_data(&keeper, ranking, "profile");
+    if (options->limits.count)
+        check_limits(&keeper);
+    if (options->fails_on_regression && comparison) {
+        check_data(&keeper, comparison->baseline, "baseline");
+        add_reason(&keeper, comparison->verdict == VERDICT_REGRESSION ? GATE_FAILED : GATE_PASSED, comparison->summary);
+    }
+    evaluator_free(&evaluator);
+    return keeper.gate;
+}
