@@ -114,7 +114,7 @@ check_PROGRAMS = tests/units
 endif
 tests_units_SOURCES = \
     tests/unit/units.c tests/unit/units.h tests/unit/base.c tests/unit/directives.c tests/unit/evaluation.c \
-    tests/unit/library.c tests/unit/profile.c tests/unit/recording.c
+    tests/unit/library.c tests/unit/profile.c tests/unit/recording.c tests/unit/review.c
 tests_units_LDADD = librecord.la libengine.la $(CMOCKA_LIBS)
 
 check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) libaslcheck-probe.la

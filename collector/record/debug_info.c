@@ -338,7 +338,7 @@ static Dwarf_Addr tail_call_of(DebugInfo *info, Dwarf_Addr entry, int depth)
     const MachineCode code = code_of(&range);
     Dwarf_Addr found = 0;
     int64_t target = 0;
-    for (size_t offset = 0; next_tail_call(code, &offset, &target);) {
+    for (size_t offset = 0; code.bytes && next_tail_call(code, &offset, &target);) {
         const Dwarf_Addr address = range.start + (Dwarf_Addr)target;
         /* Stubs of other libraries' functions are aligned, are reached by long jumps, and have no debug information. */
         const bool is_stub = (address + info->bias) % STUB_ALIGNMENT == 0 && code.bytes[offset - 2] != SHORT_JUMP &&

@@ -40,12 +40,13 @@ static const char *skip_preprocessor_line(const char *at, Text *text)
 
 static const char *skip_blanks(const char *at, bool skips_preprocessor)
 {
-    for (const char *before = NULL; at != before;) {
+    const char *before;
+    do {
         before = at;
         at = skip_comment(at + strspn(at, " \t\n\f"));
         if (*at == '#' && skips_preprocessor)
             at = skip_preprocessor_line(at, NULL);
-    }
+    } while (at != before);
     return at;
 }
 

@@ -10,7 +10,14 @@ static int by_falling_severity(const void *a, const void *b)
     return order ? order : ORDER(first->experiment.bits, second->experiment.bits);
 }
 
-/* The result is one repeat's own finding, so that its figures, its message and its explanation agree. */
+static int by_falling_gain(const void *a, const void *b)
+{
+    const int order = ORDER((*(Finding *const *)b)->gain, (*(Finding *const *)a)->gain);
+    return order ? order : by_falling_severity(a, b);
+}
+
+/* The result is one repeat's own finding, so that its gain and its message agree. The severity is a median of its own,
+ * because a disturbed repeat can have an ordinary gain and a far lower share. */
 FindingList merge_repeats(Arena *arena, const FindingList *repeats, size_t nr_repeats)
 {
     Map groups = {0};
@@ -34,7 +41,10 @@ FindingList merge_repeats(Arena *arena, const FindingList *repeats, size_t nr_re
         const size_t median = group.items[0]->property->is_note ? 0 : (nr_repeats - 1) / 2;
         if (median >= group.count)
             continue;
+        const double severity = group.items[median]->severity;
+        SORT(group, by_falling_gain);
         Finding *typical = group.items[median];
+        typical->severity = severity;
         typical->least_gain = group.count < nr_repeats ? 0 : typical->gain;
         typical->most_gain = typical->gain;
         EACH (repeat, group) {

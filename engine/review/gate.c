@@ -58,6 +58,19 @@ static void check_finding(Keeper *keeper, const Finding *finding, const Waiver *
         check_finding(keeper, *refinement, waiver);
 }
 
+/* What an exempt finding takes lowers every other share, so a pass then says less than it seems to. */
+static void mention_if_exempt(Keeper *keeper, const Finding *finding)
+{
+    bool is_above = false;
+    EACH (limit, keeper->options->limits)
+        is_above |= !limit->pattern && finding->severity > limit->severity;
+    if (is_above && isinf(limit_for(keeper, finding->property)))
+        add_reason(keeper, GATE_PASSED,
+                   intern_format(keeper->ranking->store->spec->interner,
+                                 "%s costs %.1f%% and is not gated. It lowers the other shares.",
+                                 finding->property->name.text, 100 * finding->severity));
+}
+
 /* A program that stops early looks fast. */
 static void check_data(Keeper *keeper, const Ranking *ranking, const char *which)
 {
@@ -85,8 +98,10 @@ static void check_limits(Keeper *keeper)
                 add_reason(keeper, GATE_UNDECIDED,
                            intern_format(ranking->store->spec->interner, "%s is skipped: %s.", limit->pattern,
                                          skipped->reason));
-    EACH (finding, ranking->all)
+    EACH (finding, ranking->all) {
         check_finding(keeper, *finding, NULL);
+        mention_if_exempt(keeper, *finding);
+    }
 }
 
 Gate decide_gate(Ranking *ranking, const Comparison *comparison, const GateOptions *options, const File *rules)
@@ -98,7 +113,9 @@ Gate decide_gate(Ranking *ranking, const Comparison *comparison, const GateOptio
     check_data(&keeper, ranking, "profile");
     if (options->limits.count)
         check_limits(&keeper);
-    if (options->fails_on_regression && comparison) {
+    if (options->fails_on_regression && !comparison) {
+        add_reason(&keeper, GATE_UNDECIDED, "The baseline could not be ranked.");
+    } else if (options->fails_on_regression) {
         check_data(&keeper, comparison->baseline, "baseline");
         add_reason(&keeper, comparison->verdict == VERDICT_REGRESSION ? GATE_FAILED : GATE_PASSED, comparison->summary);
     }

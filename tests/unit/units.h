@@ -25,5 +25,6 @@ int test_evaluation(void);
 int test_library(void);
 int test_profile(void);
 int test_recording(void);
+int test_review(void);
 
 #endif
