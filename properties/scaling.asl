@@ -41,7 +41,7 @@ PROPERTY work_inflation(SmRegion r, Experiment e, setof Experiment all, Region r
                AND growth > 0.1 * before AND growth / width(r, e) > 5 ms;
     CONFIDENCE: (IF COUNT(_base_runs(e, all)) >= 3 THEN 0.8 ELSE 0.6) * measurement_confidence(r, e);
     SEVERITY: loss_share(growth, r, e, rank_basis);
-    MESSAGE: "The work here takes {_sums(r, e).work:time} on {_threads(e.nr_threads)}, but {before} on {_threads(_fewest(e, all))}.";
+    MESSAGE: "The work here takes {_sums(r, e).work:time} on {_threads(e.nr_threads)}, but at most {before} on {_threads(_fewest(e, all))}.";
     ADVICE: "Look for data that threads write side by side (pad it, or make it private), for loops that stream through "
             "more memory than the cache holds (block or fuse them), and for code that every thread repeats. "
             "OMP_PLACES=cores keeps threads off each other's cores.";

@@ -58,7 +58,7 @@ Value set_of_distinct(Arena *arena, const Value *items, size_t count, bool is_st
 {
     Set *set = ARENA_NEW(arena, Set);
     *set = (Set){.count = count, .is_stored = is_stored};
-    if (is_run_of_rows(items, count))
+    if (items && is_run_of_rows(items, count))
         set->first = items[0].object;
     else
         set->items = arena_copy(arena, items, count * sizeof *items);
