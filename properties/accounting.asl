@@ -38,7 +38,8 @@ bool _is_too_fine(Region r, Experiment e) =
 
 float _iterations(Region r, Experiment e) = summary(r, e).nr_iterations / _executions(r, e);
 
-bool _has_too_few_sections(Region r, Experiment e) = _is_sections(r) AND coalesce(_iterations(r, e) < _team(r, e) - 0.5, FALSE);
+bool _has_too_few_sections(Region r, Experiment e) =
+    _is_sections(r) AND coalesce(_iterations(r, e) < _team(r, e) - 0.5, FALSE);
 
 /// The thread-seconds that r's team waited because its work was uneven, and for no other known reason.
 time imbalance(Region r, Experiment e) =
@@ -53,7 +54,8 @@ time _lock_loss(Region r, Experiment e) =
 
 time _task_wait(Region r, Experiment e) = _sums(r, e).region_wait + coalesce(_sums(r, e).region_ctrl, 0);
 
-bool _has_many_tasks(Region r, Experiment e) = _is_task(r) AND coalesce(_executions(r, e) >= 100 AND _sums(r, e).region_ctrl > 0, FALSE);
+bool _has_many_tasks(Region r, Experiment e) =
+    _is_task(r) AND coalesce(_executions(r, e) >= 100 AND _sums(r, e).region_ctrl > 0, FALSE);
 time _all_task_ctrl(Experiment e) = SUM(s.sums.region_ctrl WHERE s IN e.profile AND _has_many_tasks(s.region, e));
 
 /// Waits as short as handing a task over are the runtime's cost for tasks that are too small.
@@ -71,7 +73,8 @@ bool _is_oversubscribed(Region r, Experiment e) = coalesce(width(r, e) > _cpus(e
 /// The wall time that the whole run lost to threads without a CPU.
 time _total_cpu_loss(Experiment e) = SUM(coalesce(_cpu_loss(s.region, e) / width(s.region, e), 0) WHERE s IN e.profile);
 
-bool _lies_within(CallPath path, Region basis) = defined(path) AND (path.region == basis OR _lies_within(path.parent, basis));
+bool _lies_within(CallPath path, Region basis) =
+    defined(path) AND (path.region == basis OR _lies_within(path.parent, basis));
 
 /// How much of r ran within the basis.
 float _part_within(Region r, Experiment e, Region basis) =
@@ -93,7 +96,8 @@ float _run_confidence(Experiment e) =
 
 /// Where the probe takes longer than a lock is held or a task runs, threads meet in another rhythm than without it.
 bool _is_disturbed(Region r, Experiment e) =
-    (_is_task(r) OR member(r.kind, {"critical", "lock", "atomic"})) AND coalesce(_sums(r, e).probe > MAX(_sums(r, e).work, _sums(r, e).held), FALSE);
+    (_is_task(r) OR member(r.kind, {"critical", "lock", "atomic"}))
+        AND coalesce(_sums(r, e).probe > MAX(_sums(r, e).work, _sums(r, e).held), FALSE);
 
 /// How far r's figures can be trusted, from 0 to 1. It falls with a short run, with threads that lacked a CPU, with
 /// time that was not measured, and with a probe cost that is a large part of r or of the work in it.
@@ -105,9 +109,11 @@ string _times(int n) = IF n == 1 THEN "once" ELSE "{n:count} times";
 
 /// The nearest of 1, 2, 5, 10, 20, 50... that is not below x.
 int _round_up(float x) =
-    IF x <= 1 THEN 1 ELSE IF x <= 2 THEN 2 ELSE IF x <= 5 THEN 5 ELSE IF x > 1e12 THEN 1000000000000 ELSE 10 * _round_up(x / 10);
+    IF x <= 1 THEN 1 ELSE IF x <= 2 THEN 2 ELSE IF x <= 5 THEN 5 ELSE IF x > 1e12 THEN 1000000000000
+        ELSE 10 * _round_up(x / 10);
 
-int _round_down(float x) = IF x < 2 THEN 1 ELSE IF x < 5 THEN 2 ELSE IF x < 10 THEN 5 ELSE IF x > 1e12 THEN 1000000000000 ELSE 10 * _round_down(x / 10);
+int _round_down(float x) = IF x < 2 THEN 1 ELSE IF x < 5 THEN 2 ELSE IF x < 10 THEN 5
+    ELSE IF x > 1e12 THEN 1000000000000 ELSE 10 * _round_down(x / 10);
 IN
 
 TEST "a loss becomes wall time by the region's own width" {

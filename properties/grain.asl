@@ -11,9 +11,11 @@ time _overhead_each(Region r, Experiment e) = _team_overhead(r, e) / _team(r, e)
 /// The first executions create the threads, which is not a matter of grain.
 bool _is_start_up(Region r, Experiment e) =
     coalesce(_executions(r, e) < 10
-             OR MAX(i.region_ctrl + i.induced_wait WHERE i IN summary(r, e).instance_sums) > _team_overhead(r, e) / 2, FALSE);
+             OR MAX(i.region_ctrl + i.induced_wait
+                 WHERE i IN summary(r, e).instance_sums) > _team_overhead(r, e) / 2, FALSE);
 
-time _brief_task_waits(Experiment e) = SUM(_task_wait(s.region, e) WHERE s IN e.profile AND _is_brief_task_wait(s.region, e));
+time _brief_task_waits(Experiment e) =
+    SUM(_task_wait(s.region, e) WHERE s IN e.profile AND _is_brief_task_wait(s.region, e));
 
 /// Creating tasks and handing them over, with their part of the brief taskwaits.
 time _task_cost(Region r, Experiment e) = _sums(r, e).region_ctrl * (1 + _brief_task_waits(e) / _all_task_ctrl(e));

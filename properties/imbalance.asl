@@ -26,7 +26,8 @@ float _chunks_wanted(Region r, Experiment e) = MIN(32 * _team(r, e), _sums(r, e)
 string _loop_advice(Region r, Experiment e) =
     IF coalesce(_chunks_wanted(r, e) < 2 * _team(r, e), FALSE)
     THEN "The loop is too short for a dynamic schedule to pay. Try schedule(static, 1) or another small chunk size."
-    ELSE IF coalesce(summary(r, e).schedule == "dynamic" AND summary(r, e).chunk_size <= _round_down(_iterations(r, e) / _chunks_wanted(r, e)), FALSE)
+    ELSE IF coalesce(summary(r, e).schedule == "dynamic"
+        AND summary(r, e).chunk_size <= _round_down(_iterations(r, e) / _chunks_wanted(r, e)), FALSE)
     THEN "The chunks are small already, so a few iterations are much longer than the rest. Start those first, or split them."
     ELSE IF defined(_iterations(r, e) / _chunks_wanted(r, e))
     THEN "Use schedule(dynamic, {_round_down(_iterations(r, e) / _chunks_wanted(r, e))})."

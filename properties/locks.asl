@@ -64,7 +64,8 @@ PROPERTY lock_held_elsewhere(SmRegion r, Experiment e, Region rank_basis) REFINE
     SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
     MESSAGE: "It is held here for only {_sums(r, e).held:time}. The likely holder is the {holder.region.name}, with {holder.sums.held:time}.";
     ADVICE: "Shorten the {holder.region.name}. If the two guard different data, give each "
-            + (IF r.kind == "critical" THEN "a name of its own: all unnamed critical sections share one lock." ELSE "a lock of its own.");
+            + (IF r.kind == "critical" THEN "a name of its own: all unnamed critical sections share one lock."
+                ELSE "a lock of its own.");
 }
 
 /// Atomics or reductions that the hardware cannot do, and that the runtime therefore does under one lock. Those that

@@ -14,13 +14,15 @@ time _most_useful(Experiment e) =
     ELSE MAX(_useful(e, t.process, t.thread) WHERE t IN summary(e.program, e).thread_sums);
 
 time _mean_useful(Experiment e) =
-    SUM(s.sums.work / MAX(e.nr_threads, width(s.region, e)) WHERE s IN e.profile AND (s.region != e.program OR defined(s.sums.work)));
+    SUM(s.sums.work / MAX(e.nr_threads, width(s.region, e)) WHERE s IN e.profile
+        AND (s.region != e.program OR defined(s.sums.work)));
 
 /// ompP: locks, critical, ordered, atomics, explicit barriers, taskwait.
 /// Like the next three, it is a share of the run's thread time.
 share synchronisation_overhead(Experiment e) =
     SUM(_of_run(_lock_loss(s.region, e), s.region, e)
-        + _of_run(IF s.region.kind == "barrier" THEN imbalance(s.region, e) ELSE IF _is_task_wait(s.region) THEN s.sums.region_wait ELSE 0, s.region, e)
+        + _of_run(IF s.region.kind == "barrier" THEN imbalance(s.region, e)
+            ELSE IF _is_task_wait(s.region) THEN s.sums.region_wait ELSE 0, s.region, e)
         WHERE s IN e.profile);
 
 /// ompP: uneven work at the end of loops, sections and regions.
@@ -29,7 +31,8 @@ share imbalance_overhead(Experiment e) =
 
 /// ompP: waiting for single, master and too few sections.
 share limited_parallelism_overhead(Experiment e) =
-    SUM(_of_run(_solo_wait(s.region, e) + (IF _has_too_few_sections(s.region, e) THEN _own_wait(s.region, e) ELSE 0), s.region, e)
+    SUM(_of_run(_solo_wait(s.region, e) + (IF _has_too_few_sections(s.region, e) THEN _own_wait(s.region, e)
+        ELSE 0), s.region, e)
         WHERE s IN e.profile);
 
 /// ompP: fork, join, barriers, chunks and tasks in the runtime.
@@ -40,7 +43,8 @@ time serial_time(Experiment e) = SUM(wall_time(s.region, e) WHERE s IN e.profile
 
 /// VTune: wall time to win if the parallel regions lost nothing.
 time potential_gain(Experiment e) =
-    SUM(coalesce((sync(s.region, e) + coalesce(s.sums.no_cpu, 0)) / width(s.region, e), 0) WHERE s IN e.profile AND s.region.kind != "serial");
+    SUM(coalesce((sync(s.region, e) + coalesce(s.sums.no_cpu, 0)) / width(s.region, e), 0) WHERE s IN e.profile
+        AND s.region.kind != "serial");
 
 /// POP: mean useful time per thread / wall time; 80% is acceptable.
 share parallel_efficiency(Experiment e) = IF COUNT(e.profile) > 1 THEN _mean_useful(e) / e.wall_time ELSE undefined;

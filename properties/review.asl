@@ -17,7 +17,8 @@ setof string ungated_properties = {"cpu_contention"};
 
 /// What is compared with the baseline: the wall time, less what other processes took from the run.
 time compared_time(Experiment e) =
-    e.wall_time - SUM(coalesce(_cpu_loss(s.region, e) / width(s.region, e), 0) WHERE s IN e.profile AND NOT _is_oversubscribed(s.region, e));
+    e.wall_time - SUM(coalesce(_cpu_loss(s.region, e) / width(s.region, e), 0) WHERE s IN e.profile
+        AND NOT _is_oversubscribed(s.region, e));
 IN
 
 TEST "a busy machine is left out, but a bad launch is not" {

@@ -13,18 +13,21 @@ bool _is_same_command(Experiment a, Experiment b) = coalesce(a.command, "") == c
 int _fewest(Experiment e, setof Experiment all) = MIN(x.nr_threads WHERE x IN all AND _is_same_command(x, e));
 bool _is_wider(Experiment e, setof Experiment all) = e.nr_threads > _fewest(e, all);
 
-setof Experiment _runs(int threads, Experiment e, setof Experiment all) = {x IN all WITH x.nr_threads == threads AND _is_same_command(x, e)};
+setof Experiment _runs(int threads, Experiment e, setof Experiment all) =
+    {x IN all WITH x.nr_threads == threads AND _is_same_command(x, e)};
 setof Experiment _base_runs(Experiment e, setof Experiment all) = _runs(_fewest(e, all), e, all);
 
 time _median_time(Region r, setof Experiment runs) = MEDIAN(wall_time(r, x) WHERE x IN runs AND defined(wall_time(r, x)));
 
 /// How many times faster r runs with e's threads than with the fewest, by the medians of the repeats.
-float speedup(Region r, Experiment e, setof Experiment all) = _median_time(r, _base_runs(e, all)) / _median_time(r, _runs(e.nr_threads, e, all));
+float speedup(Region r, Experiment e, setof Experiment all) =
+    _median_time(r, _base_runs(e, all)) / _median_time(r, _runs(e.nr_threads, e, all));
 
 /// The speed-up as a share of the ideal one.
 share efficiency(Region r, Experiment e, setof Experiment all) = speedup(r, e, all) * _fewest(e, all) / e.nr_threads;
 
-share _lost_share(Region r, Experiment e) = (_own_wait(r, e) + _lock_loss(r, e) + _team_overhead(r, e) + _solo_wait(r, e)) / duration(e.program, e);
+share _lost_share(Region r, Experiment e) =
+    (_own_wait(r, e) + _lock_loss(r, e) + _team_overhead(r, e) + _solo_wait(r, e)) / duration(e.program, e);
 
 string _threads(int n) = IF n == 1 THEN "1 thread" ELSE "{n} threads";
 IN
@@ -74,7 +77,8 @@ NOTE PROPERTY slower_in_parallel(SmRegion r, Experiment e, setof Experiment all)
     time before = _median_time(r, _base_runs(e, all));
     time now = _median_time(r, _runs(e.nr_threads, e, all));
     IN
-    CONDITION: _is_wider(e, all) AND starts_with(r.kind, "parallel") AND now > 1.1 * before AND now - before > MAX(5 ms, 0.01 * e.wall_time);
+    CONDITION: _is_wider(e, all) AND starts_with(r.kind, "parallel") AND now > 1.1 * before
+               AND now - before > MAX(5 ms, 0.01 * e.wall_time);
     MESSAGE: "The {r.name} takes {now} on {_threads(e.nr_threads)}, but only {before} on {_threads(_fewest(e, all))}.";
     ADVICE: "Until its findings are fixed, give it num_threads({_fewest(e, all)}).";
 }

@@ -8,7 +8,8 @@ LET
 /// The tasks that ran up to r's barrier or, if it has none, up to that of the region around it.
 int _tasks_nearby(Region r, Experiment e) =
     coalesce(summary(r, e).nr_tasks, 0)
-    + coalesce(SUM(summary(p.path.parent.region, e).nr_tasks WHERE p IN summary(r, e).path_sums AND NOT _runs_tasks(r, e)), 0);
+    + coalesce(SUM(summary(p.path.parent.region, e).nr_tasks WHERE p IN summary(r, e).path_sums
+        AND NOT _runs_tasks(r, e)), 0);
 IN
 
 /// A thread waits at a taskwait, at the end of a taskgroup or for an undeferred task's dependences, and has no task to
