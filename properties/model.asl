@@ -161,6 +161,8 @@ CLASS SmRegionSummary {
 /// The machine, as far as the run could use it.
 CLASS System {
     string cpu_model;
+    /// How fast a CPU did a fixed calculation just after the run. Only the ratio between two runs has a meaning.
+    float cpu_speed;
     /// The CPUs that the launch allowed the run, by its affinity mask.
     int nr_cpus;
     /// The CPUs that the run's threads were bound to, all together.

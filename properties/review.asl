@@ -12,6 +12,9 @@ time regression_floor = 10 ms;
 /// A regression is one that chance would give this seldom. 0.01 takes five repeats on each side.
 float regression_significance = 0.01;
 
+/// If the CPUs' speeds differ by more than this share, the verdict must also hold for times scaled to one speed.
+share regression_speed_tolerance = 0.05;
+
 /// What --fail-above X passes over, because the machine is at fault. --fail-above NAME=X still applies.
 setof string ungated_properties = {"cpu_contention"};
 

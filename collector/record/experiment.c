@@ -223,6 +223,7 @@ static Value add_system(const Scribe *scribe, const RecordedRun *run)
     }
     const double quota = cpu_quota(scribe->interner, "");
     put_string(scribe->store, system, "cpu_model", cpu_model(scribe->interner));
+    put(scribe->store, system, "cpu_speed", run->cpu_speed > 0 ? float_value(run->cpu_speed) : UNDEFINED);
     put(scribe->store, system, "nr_cpus", int_value(allowed_cpus()));
     put(scribe->store, system, "nr_bound_cpus", nr_bound ? int_value(nr_bound) : UNDEFINED);
     put(scribe->store, system, "cpu_quota", quota > 0 ? float_value(quota) : UNDEFINED);

@@ -1,8 +1,10 @@
 #include "collector/record/machine.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -15,6 +17,29 @@ int allowed_cpus(void)
     if (sched_getaffinity(0, sizeof mask, (cpu_set_t *)mask) != 0)
         return (int)sysconf(_SC_NPROCESSORS_ONLN);
     return CPU_COUNT_S(sizeof mask, (cpu_set_t *)mask);
+}
+
+static double cpu_nanoseconds(void)
+{
+    struct timespec time = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
+}
+
+double cpu_speed(void)
+{
+    enum { TRIES = 8, STEPS = 100000 };
+    double shortest = INFINITY;
+    for (int attempt = 0; attempt < TRIES; attempt++) {
+        const double start = cpu_nanoseconds();
+        uint64_t value = 3;
+        for (int step = 0; step < STEPS; step++) {
+            value = value * value + 1;
+            __asm__ volatile("" : "+r"(value)); /* or the compiler drops the loop */
+        }
+        shortest = fmin(shortest, cpu_nanoseconds() - start);
+    }
+    return STEPS / fmax(shortest, 1);
 }
 
 /* Only the first CPU's entry is read: on a large machine the whole file takes long to make. */

@@ -6,6 +6,8 @@
 
 int allowed_cpus(void);
 const char *cpu_model(Interner *interner); /* or NULL */
+/* Steps of a fixed calculation per nanosecond, which follows the clock rate. Takes about a millisecond. */
+double cpu_speed(void);
 /* The tightest quota of the process's control groups, in CPUs; 0 for none. The root is "" outside tests. */
 double cpu_quota(Interner *interner, const char *root);
 

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "collector/record/experiment.h"
+#include "collector/record/machine.h"
 #include "engine/profile/profile_xml.h"
 
 /* The run may have taken hours, so a profile that cannot go where it should is still kept somewhere. */
@@ -79,6 +80,7 @@ static bool run_once(const Recording *recording, const HeldSignals *signals, int
         while (!launch_wait(&LAST(*runs).launch, recording))
             write_snapshot(recording, *runs, &tables);
         LAST(*runs).tables = shared_tables_read(&tables, arena);
+        LAST(*runs).tables.cpu_speed = cpu_speed();
     }
     close(tables.file);
     return has_started;

@@ -40,6 +40,7 @@ typedef struct {
 typedef struct {
     VECTOR(RecordedProcess) processes; /* in order of start */
     uint32_t nr_lost;                  /* that found no room */
+    double cpu_speed;                  /* just after the run; 0 until then */
 } RecordedRun;
 
 /* The file lives in memory and has no name, so nothing is left behind, whatever becomes of the launcher. */

@@ -12,7 +12,7 @@ const char *const change_names[] = {"new", "worse", "unchanged", "better", "fixe
 const char *const verdict_names[] = {"same", "faster", "regression", "inconclusive"};
 
 typedef struct {
-    double share, floor, significance;
+    double share, floor, significance, speed_tolerance;
 } Floors;
 
 Value rule_value(Evaluator *evaluator, const File *rules, const char *name)
@@ -53,6 +53,34 @@ static void judge(Comparison *comparison, SampleList before, SampleList now, Flo
         comparison->repeats_wanted = repeats_to_decide(before, now, rise, floors.significance);
 }
 
+/* NaN if the profile does not say. */
+static double median_speed(Arena *arena, const Ranking *ranking)
+{
+    SampleList speeds = {0};
+    EACH (experiment, ranking->selection->experiments) {
+        const Value speed = get(ranking->store, get(ranking->store, *experiment, "system"), "cpu_speed");
+        if (number_or(speed, 0) > 0)
+            PUSH_IN(arena, speeds, (Sample){number_or(speed, 0), 1});
+    }
+    return samples_percentile(speeds, 50);
+}
+
+/* How far a program follows the clock rate is unknown, so a verdict stands only if it holds both ways. Scales "now". */
+static void allow_for_speed(Comparison *comparison, SampleList before, SampleList now, double ratio, Floors floors)
+{
+    if (isnan(ratio) || fabs(ratio - 1) <= floors.speed_tolerance || comparison->verdict == VERDICT_INCONCLUSIVE)
+        return;
+    EACH (time, now)
+        time->value *= ratio;
+    Comparison scaled = {0};
+    judge(&scaled, before, now, floors);
+    if (scaled.verdict == comparison->verdict)
+        return;
+    comparison->verdict = VERDICT_INCONCLUSIVE;
+    comparison->speed_change = ratio - 1;
+    comparison->repeats_wanted = 2 * now.count;
+}
+
 static const char *summarise(Interner *interner, const Comparison *comparison, Floors floors)
 {
     const double change = comparison->wall_now / comparison->wall_before - 1;
@@ -63,7 +91,13 @@ static const char *summarise(Interner *interner, const Comparison *comparison, F
     text_add_seconds(&text, comparison->wall_now);
     text_add(&text, change < 0 ? " (-" : " (+");
     text_add_percent(&text, fabs(change));
-    if (comparison->verdict == VERDICT_INCONCLUSIVE)
+    if (comparison->speed_change != 0)
+        text_format(
+            &text,
+            "): inconclusive, since the CPUs ran %.0f%% %s than for the baseline. Record both again, with %zu repeats.",
+            100 * fabs(comparison->speed_change), comparison->speed_change > 0 ? "faster" : "slower",
+            comparison->repeats_wanted);
+    else if (comparison->verdict == VERDICT_INCONCLUSIVE)
         text_format(&text, "): inconclusive; about %zu repeats on each side (--repeat) would decide it.",
                     comparison->repeats_wanted);
     else if (comparison->verdict != VERDICT_SAME)
@@ -190,14 +224,17 @@ Comparison compare(Ranking *ranking, const Ranking *baseline, const File *rules)
     Evaluator evaluator = {.store = ranking->store};
     const Floors floors = {number_or(rule_value(&evaluator, rules, "regression_share"), 0),
                            number_or(rule_value(&evaluator, rules, "regression_floor"), 0),
-                           number_or(rule_value(&evaluator, rules, "regression_significance"), 0)};
+                           number_or(rule_value(&evaluator, rules, "regression_significance"), 0),
+                           number_or(rule_value(&evaluator, rules, "regression_speed_tolerance"), 0)};
     evaluator_free(&evaluator);
     Comparison comparison = {.baseline = baseline,
                              .wall_before =
                                  number_or(get(baseline->store, baseline->selection->typical, "wall_time"), 0),
                              .wall_now = number_or(get(ranking->store, ranking->selection->typical, "wall_time"), 0)};
-    judge(&comparison, compared_times(&ranking->arena, baseline, rules),
-          compared_times(&ranking->arena, ranking, rules), floors);
+    Arena *arena = &ranking->arena;
+    const SampleList before = compared_times(arena, baseline, rules), now = compared_times(arena, ranking, rules);
+    judge(&comparison, before, now, floors);
+    allow_for_speed(&comparison, before, now, median_speed(arena, ranking) / median_speed(arena, baseline), floors);
     comparison.summary = summarise(ranking->store->spec->interner, &comparison, floors);
     find_mismatches(&comparison, ranking);
     find_differences(&comparison, ranking, floors);

@@ -19,6 +19,7 @@ typedef struct {
     double wall_before, wall_now; /* medians */
     Verdict verdict;
     size_t repeats_wanted; /* if inconclusive */
+    double speed_change;   /* of the CPUs, if that is why it is inconclusive; else 0 */
     const char *summary;   /* a sentence */
     StringList mismatches; /* a sentence for each way in which the two are not alike */
     VECTOR(Difference) differences;

@@ -83,6 +83,16 @@ class Review(Case):
         self.aslcheck(self.profile("new.xml", [x / 100 for x in FIVE]), "--fail-on-regression",
                       "--baseline", self.profile("old.xml", [x / 200 for x in FIVE]))
 
+    def test_a_slower_machine_is_no_regression(self):
+        def at_speed(speed):
+            return lambda experiment: experiment.find("system").set("cpu_speed", str(speed))
+
+        self.profile("old.xml", FIVE, at_speed(1))
+        for factor, speed, verdict in ((1.25, 0.8, "inconclusive"), (1.6, 0.8, "regression"), (1, 1.25, "inconclusive"),
+                                       (1.25, 0.97, "regression")):
+            self.profile("new.xml", [factor * x for x in FIVE], at_speed(speed))
+            self.assertEqual(self.json("new.xml", "--baseline", "old.xml")["baseline"]["verdict"], verdict)
+
     def test_fixed_new_moved_and_unlike(self):
         fixed = self.compared(factors=(0.66,), edit=balanced)["baseline"]
         self.assertEqual([finding["property"] for finding in fixed["fixed"]], ["load_imbalance"])
