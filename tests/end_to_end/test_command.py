@@ -95,6 +95,9 @@ class Command(Case):
     def test_the_prompt_completes_and_remembers(self):
         if "define HAVE_LIBEDIT" not in (BUILD / "config.h").read_text():
             self.skipTest("needs libedit")
+        # libedit never frees its copy of an added function's name.
+        (self.folder / "leaks").write_text("leak:wcsdup\n")
+        self.environment["LSAN_OPTIONS"] = "suppressions=leaks"
         self.at_terminal(["query", EXAMPLE], [("asl> ", "LET int answer = 20 * e_factor\n"), ("unknown name.*asl> ", "LET int answer = 21\n"),
                                               ("\n.*asl> ", "answ\t * e.nr_th\t\n"), ("\n42.*asl> ", "quit\n")])
         self.at_terminal(["query", EXAMPLE], [("asl> ", "\020\020"), (r"e\.nr_threads", "\025quit\n")])
