@@ -3,13 +3,14 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 propertiesdir = $(pkgdatadir)/properties
 pkgconfigdir = $(libdir)/pkgconfig
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(ENGINE_CFLAGS) $(DW_CFLAGS) $(EDIT_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(ENGINE_CFLAGS) $(DW_CFLAGS) $(HWLOC_CFLAGS) $(PAPI_CFLAGS) \
+    $(EDIT_CFLAGS) $(CMOCKA_CFLAGS)
 STRICT_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
 AM_CFLAGS = $(STRICT_CFLAGS) $(SANITIZERS)
 AM_YFLAGS = -d -Wall
 
 # The language and the engine. The command links this in, so that it runs from any folder.
-noinst_LTLIBRARIES = libengine.la librecord.la
+noinst_LTLIBRARIES = libengine.la librecord.la libprobe.la
 libengine_la_SOURCES = \
     base/diagnostics.c base/diagnostics.h base/encoding.c base/encoding.h base/files.c base/files.h base/hash.c \
     base/hash.h base/intern.c base/intern.h base/json.c base/json.h base/memory.c base/memory.h base/number.c \
@@ -31,8 +32,9 @@ libengine_la_SOURCES = \
     engine/report/grid.c engine/report/grid.h engine/report/html.c engine/report/json.c engine/report/json.h \
     engine/report/markdown.c engine/report/places.c engine/report/places.h engine/report/region_tree.c \
     engine/report/region_tree.h engine/report/report.c engine/report/report.h engine/report/sarif.c \
-    engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h engine/report/text.c \
-    engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c \
+    engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
+    engine/report/show_counters.c engine/report/show_memory.c engine/report/show_parts.c engine/report/show_parts.h \
+    engine/report/text.c engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c \
     engine/report/thread_times.h engine/report/wording.c engine/report/wording.h engine/report/xml.c \
     engine/review/comparison.c engine/review/comparison.h engine/review/gate.c engine/review/gate.h \
     engine/review/significance.c engine/review/significance.h engine/review/waivers.c engine/review/waivers.h
@@ -54,46 +56,82 @@ pkginclude_HEADERS = include/aslcheck/aslcheck.h
 pkgconfig_DATA = aslcheck.pc
 
 librecord_la_SOURCES = \
-    collector/tables.h collector/record/branches.c collector/record/branches.h collector/record/construct_names.c \
-    collector/record/constructs.c collector/record/constructs.h collector/record/debug_info.c \
-    collector/record/debug_info.h collector/record/directives.c collector/record/directives.h \
-    collector/record/directives_c.c collector/record/directives_fortran.c collector/record/experiment.c \
-    collector/record/experiment.h collector/record/function_names.c collector/record/function_names.h \
-    collector/record/gaps.c collector/record/gaps.h collector/record/launch.c collector/record/launch.h \
-    collector/record/ledger.c collector/record/ledger.h collector/record/machine.c collector/record/machine.h \
-    collector/record/placement.c collector/record/placement.h collector/record/record.c collector/record/record.h \
-    collector/record/shared_tables.c collector/record/shared_tables.h collector/record/symbols.c \
-    collector/record/symbols.h collector/record/thinning.c collector/record/timeline.c collector/record/timeline.h
-librecord_la_LIBADD = $(DW_LIBS) $(DEMANGLE_LIBS)
+    collector/papi_library.h collector/tables.h collector/record/branches.c collector/record/branches.h \
+    collector/record/construct_names.c collector/record/constructs.c collector/record/constructs.h \
+    collector/record/counter_choice.c collector/record/counter_choice.h collector/record/counter_figures.c \
+    collector/record/debug_info.c collector/record/debug_info.h collector/record/directives.c \
+    collector/record/directives.h collector/record/directives_c.c collector/record/directives_fortran.c \
+    collector/record/experiment.c collector/record/experiment.h collector/record/function_names.c \
+    collector/record/function_names.h collector/record/gaps.c collector/record/gaps.h collector/record/launch.c \
+    collector/record/launch.h collector/record/ledger.c collector/record/ledger.h collector/record/machine.c \
+    collector/record/machine.h collector/record/memory_figures.c collector/record/placement.c \
+    collector/record/placement.h collector/record/record.c collector/record/record.h collector/record/scribe.c \
+    collector/record/scribe.h collector/record/shared_tables.c collector/record/shared_tables.h \
+    collector/record/symbols.c collector/record/symbols.h collector/record/thinning.c collector/record/timeline.c \
+    collector/record/timeline.h collector/record/topology.c collector/record/topology.h collector/record/user_code.c \
+    collector/record/user_code.h collector/record/variable_names.c collector/record/variable_names.h
+librecord_la_LIBADD = $(DW_LIBS) $(HWLOC_LIBS) $(DEMANGLE_LIBS) -ldl
 
 # The probe runs in the user's process: libc only, hidden symbols, no sanitizer, and unwinding through it works.
-pkglib_LTLIBRARIES = libaslcheck-probe.la
-libaslcheck_probe_la_SOURCES = \
+PROBE_CPPFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE $(OMPT_CPPFLAGS) $(PAPI_CFLAGS)
+PROBE_CFLAGS = $(STRICT_CFLAGS) -fvisibility=hidden -fasynchronous-unwind-tables
+MODULE_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs -Wl,-z,now
+libprobe_la_SOURCES = \
     collector/probe/cpu_time.c collector/probe/frames.c collector/probe/gomp.h collector/probe/gomp_mutexes.c \
     collector/probe/gomp_tasks.c collector/probe/gomp_teams.c collector/probe/gomp_worksharing.c \
-    collector/probe/kmp.c collector/probe/lock_routines.c collector/probe/modules.c collector/probe/modules.h \
-    collector/probe/mutexes.c collector/probe/probe.h collector/probe/process.c collector/probe/rows.c \
-    collector/probe/runtime.c collector/probe/runtime.h collector/probe/settle.c collector/probe/tasks.c \
-    collector/probe/team.c collector/probe/thread.c collector/probe/worksharing.c
+    collector/probe/index.c collector/probe/kmp.c collector/probe/lock_routines.c collector/probe/modules.c \
+    collector/probe/modules.h collector/probe/mutexes.c collector/probe/next.c collector/probe/next.h \
+    collector/probe/observers.c collector/probe/perf_ring.c collector/probe/perf_ring.h collector/probe/probe.h \
+    collector/probe/process.c collector/probe/rows.c collector/probe/runtime.c collector/probe/runtime.h \
+    collector/probe/settle.c collector/probe/tallies.c collector/probe/tasks.c collector/probe/team.c \
+    collector/probe/thread.c collector/probe/worksharing.c
 if HAVE_OMPT
-libaslcheck_probe_la_SOURCES += collector/probe/ompt.c collector/probe/ompt_guest.c collector/probe/ompt_guest.h
+libprobe_la_SOURCES += collector/probe/ompt.c collector/probe/ompt_guest.c collector/probe/ompt_guest.h
 endif
-libaslcheck_probe_la_CPPFLAGS = -D_GNU_SOURCE $(OMPT_CPPFLAGS)
-libaslcheck_probe_la_CFLAGS = $(STRICT_CFLAGS) -fvisibility=hidden -fasynchronous-unwind-tables
-libaslcheck_probe_la_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs -Wl,-z,now
-libaslcheck_probe_la_LIBADD = -ldl -lpthread
+if HAVE_PAPI
+libprobe_la_SOURCES += collector/probe/counters.c
+endif
+libprobe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
+libprobe_la_CFLAGS = $(PROBE_CFLAGS)
+libprobe_la_LIBADD = -ldl -lpthread
+
+pkglib_LTLIBRARIES = libaslcheck-probe.la libaslcheck-memory-probe.la libaslcheck-hooks.la
+libaslcheck_probe_la_SOURCES =
+libaslcheck_probe_la_CFLAGS = $(PROBE_CFLAGS)
+libaslcheck_probe_la_LDFLAGS = $(MODULE_LDFLAGS)
+libaslcheck_probe_la_LIBADD = libprobe.la
+
+libaslcheck_memory_probe_la_SOURCES = \
+    collector/memory/blocks.c collector/memory/exact.c collector/memory/faults.c collector/memory/first_touch.c \
+    collector/memory/globals.c collector/memory/heap.c collector/memory/memory.h collector/memory/method.c \
+    collector/memory/nodes.c collector/memory/shadow.c collector/memory/shadow.h collector/memory/system_calls.c \
+    collector/memory/variables.c collector/memory/windows.c
+libaslcheck_memory_probe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
+libaslcheck_memory_probe_la_CFLAGS = $(PROBE_CFLAGS)
+libaslcheck_memory_probe_la_LDFLAGS = $(MODULE_LDFLAGS)
+libaslcheck_memory_probe_la_LIBADD = libprobe.la
+
+# What "aslcheck instrument" links a program with.
+libaslcheck_hooks_la_SOURCES = \
+    collector/hooks/access_hook.h collector/hooks/access_hooks.c
+libaslcheck_hooks_la_CPPFLAGS = $(PROBE_CPPFLAGS)
+libaslcheck_hooks_la_CFLAGS = $(STRICT_CFLAGS)
+libaslcheck_hooks_la_LDFLAGS = $(MODULE_LDFLAGS)
+specsdir = $(pkglibdir)
+dist_specs_DATA = collector/hooks/gcc.specs
 
 bin_PROGRAMS = aslcheck
 aslcheck_SOURCES = \
-    cli/cli.h cli/explain.c cli/installation.c cli/line_editor.c cli/line_editor.h cli/list.c cli/main.c \
-    cli/options.c cli/query.c cli/rank.c cli/record.c cli/run.c cli/setup.c cli/show.c cli/terminal.c cli/test.c
+    cli/cli.h cli/explain.c cli/installation.c cli/instrument.c cli/line_editor.c cli/line_editor.h cli/list.c \
+    cli/main.c cli/options.c cli/query.c cli/rank.c cli/record.c cli/run.c cli/setup.c cli/show.c cli/terminal.c \
+    cli/test.c
 aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
 
 dist_properties_DATA = \
-    properties/accounting.asl properties/all.asl properties/grain.asl properties/imbalance.asl properties/launch.asl \
-    properties/locks.asl properties/memory.asl properties/metrics.asl properties/model.asl properties/notes.asl \
-    properties/openmp.asl properties/prelude.asl properties/review.asl properties/scaling.asl properties/serial.asl \
-    properties/tasks.asl
+    properties/accounting.asl properties/all.asl properties/counters.asl properties/grain.asl \
+    properties/imbalance.asl properties/launch.asl properties/locks.asl properties/memory.asl properties/metrics.asl \
+    properties/model.asl properties/notes.asl properties/openmp.asl properties/prelude.asl properties/review.asl \
+    properties/scaling.asl properties/serial.asl properties/sharing.asl properties/tasks.asl
 
 # These depend on make's variables, so configure cannot put them into config.h.
 BUILT_SOURCES += folders.h
@@ -107,17 +145,18 @@ dist_schemas_DATA = schemas/profile.xsd schemas/report.xsd
 editorsdir = $(pkgdatadir)/editors
 dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
 
-EXTRA_DIST = $(PAGE_FILES) LICENSE README.md dev bench docs examples tests/end_to_end tests/language tests/programs
+EXTRA_DIST = $(PAGE_FILES) LICENSE README.md dev bench docs examples tests/end_to_end tests/language tests/programs \
+    tests/numa_guest.sh
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/units
 endif
 tests_units_SOURCES = \
-    tests/unit/units.c tests/unit/units.h tests/unit/base.c tests/unit/directives.c tests/unit/evaluation.c \
-    tests/unit/library.c tests/unit/profile.c tests/unit/recording.c tests/unit/review.c
+    tests/unit/base.c tests/unit/directives.c tests/unit/evaluation.c tests/unit/library.c tests/unit/profile.c \
+    tests/unit/recording.c tests/unit/review.c tests/unit/units.c tests/unit/units.h
 tests_units_LDADD = librecord.la libengine.la $(CMOCKA_LIBS)
 
-check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) libaslcheck-probe.la
+check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES)
 	for program in $(check_PROGRAMS); do ./$$program $(srcdir) || exit 1; done
 	./aslcheck test $(srcdir)/properties/all.asl $(srcdir)/tests/language/*.asl
 	MAKE='$(MAKE)' SANITIZERS='$(SANITIZERS)' python3 -B $(srcdir)/tests/end_to_end/run.py .

@@ -20,6 +20,7 @@ AS_IF([test -z "$YACC" || test -z "$LEX"], [AC_MSG_ERROR([bison (3.6 or later) a
 
 PKG_CHECK_MODULES([ENGINE], [libxml-2.0 zlib jansson])
 PKG_CHECK_MODULES([DW], [libdw libelf])
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
 AC_CHECK_LIB([stdc++], [__cxa_demangle], [AC_SUBST([DEMANGLE_LIBS], [-lstdc++])],
     [AC_MSG_ERROR([libstdc++ is needed, to demangle C++ names; install g++])])
 
@@ -40,6 +41,16 @@ AC_MSG_RESULT([$ompt_folder])
 AS_IF([test "$ompt_folder" != no], [AC_SUBST([OMPT_CPPFLAGS], ["-idirafter $ompt_folder"])])
 AM_CONDITIONAL([HAVE_OMPT], [test "$ompt_folder" != no])
 
+dnl Only the header is needed: the library is loaded when --counters asks for it.
+AC_ARG_WITH([papi], [AS_HELP_STRING([--without-papi], [no --counters])])
+AS_IF([test "$with_papi" != no], [PKG_CHECK_MODULES([PAPI], [papi], [:], [:])
+    plain_cppflags=$CPPFLAGS
+    CPPFLAGS="$CPPFLAGS $PAPI_CFLAGS"
+    AC_CHECK_HEADER([papi.h], [have_papi=yes])
+    CPPFLAGS=$plain_cppflags])
+AS_IF([test "$have_papi" = yes], [AC_DEFINE([HAVE_PAPI], [1], [--counters works.])])
+AM_CONDITIONAL([HAVE_PAPI], [test "$have_papi" = yes])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
@@ -58,5 +69,6 @@ report() {
 echo
 echo "aslcheck $VERSION"
 report "LLVM's and Intel's OpenMP runtimes" "$ompt_folder" "install libomp-dev, or give --with-ompt=FOLDER"
+report "counters" "$have_papi" "install libpapi-dev"
 report "history and completion at the prompt" "$have_libedit" "install libedit-dev"
 report "unit tests" "$have_cmocka" "install libcmocka-dev"

@@ -23,6 +23,7 @@ typedef enum {
     COMMAND_EXPLAIN,
     COMMAND_TEST,
     COMMAND_LIST,
+    COMMAND_INSTRUMENT,
     NR_COMMANDS
 } CommandId;
 
@@ -36,11 +37,12 @@ typedef struct {
     VECTOR(AnalysisOption) analysis_options;
     StringList asl_files;
     StringList words; /* the other arguments */
-    char **program;   /* of run and record, ending with NULL */
+    char **program;   /* of run, record and instrument, ending with NULL */
     StringList outputs;
     StringList limits;
     const char *format, *profile, *snapshot, *repeat, *threads, *baseline, *waivers;
-    bool fails_on_regression, shows_all, lists_model, wants_help, wants_version;
+    const char *counters, *numa_nodes, *remote_access_time;
+    bool watches_memory, fails_on_regression, shows_all, lists_model, wants_help, wants_version;
 } Invocation;
 
 typedef struct {
@@ -59,6 +61,7 @@ int command_query(const Invocation *invocation);
 int command_explain(const Invocation *invocation);
 int command_test(const Invocation *invocation);
 int command_list(const Invocation *invocation);
+int command_instrument(const Invocation *invocation);
 
 /* options.c */
 bool parse_arguments(Invocation *invocation, char **arguments);
@@ -67,7 +70,8 @@ Status usage_error(CommandId command, const char *format, ...) __attribute__((fo
 
 /* installation.c: the files that belong to this executable, in its build tree or under its prefix. */
 const char *shipped_folder(Interner *interner);
-const char *probe_library(Interner *interner);
+const char *shipped_library(Interner *interner, const char *name);
+const char *gcc_specs(Interner *interner);
 
 /* terminal.c */
 Presentation presentation_for(FILE *stream, const Invocation *invocation);

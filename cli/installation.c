@@ -5,8 +5,6 @@
 #include "cli/cli.h"
 #include "folders.h"
 
-static const char PROBE_NAME[] = "libaslcheck-probe.so";
-
 static const char *executable_folder(Interner *interner)
 {
     char *path = realpath("/proc/self/exe", NULL);
@@ -28,20 +26,28 @@ static const char *relocate(Interner *interner, const char *configured)
     return path_exists(moved) ? moved : configured;
 }
 
-static const char *built_probe(Interner *interner)
+static bool is_in_build_tree(Interner *interner)
 {
-    const char *path = intern_format(interner, "%s/.libs/%s", executable_folder(interner), PROBE_NAME);
-    return path_exists(path) ? path : NULL;
+    return path_exists(intern_format(interner, "%s/.libs/libaslcheck-probe.so", executable_folder(interner)));
+}
+
+static const char *shipped_file(Interner *interner, const char *built, const char *installed)
+{
+    return is_in_build_tree(interner) ? path_join(interner, executable_folder(interner), built)
+                                      : relocate(interner, installed);
 }
 
 const char *shipped_folder(Interner *interner)
 {
-    return built_probe(interner) ? path_join(interner, executable_folder(interner), SOURCE_FOLDER "/properties")
-                                 : relocate(interner, SHIPPED_FOLDER);
+    return shipped_file(interner, SOURCE_FOLDER "/properties", SHIPPED_FOLDER);
 }
 
-const char *probe_library(Interner *interner)
+const char *shipped_library(Interner *interner, const char *name)
 {
-    return built_probe(interner) ? built_probe(interner)
-                                 : path_join(interner, relocate(interner, PROBE_FOLDER), PROBE_NAME);
+    return path_join(interner, shipped_file(interner, ".libs", PROBE_FOLDER), name);
+}
+
+const char *gcc_specs(Interner *interner)
+{
+    return shipped_file(interner, SOURCE_FOLDER "/collector/hooks/gcc.specs", PROBE_FOLDER "/gcc.specs");
 }

@@ -25,6 +25,10 @@ static const Option options[] = {
     {"snapshot", 0, "SECONDS", RECORDING, "write the profile so far this often, as SIGUSR1 does once"},
     {"repeat", 0, "N", RECORDING, "run the command this many times"},
     {"threads", 0, "N,N...", RECORDING, "run it with each of these as OMP_NUM_THREADS"},
+    {"memory", 0, NULL, RECORDING, "find the variables that lie on other NUMA nodes than their threads"},
+    {"numa-nodes", 0, "N", RECORDING, "the same, on a model of so many nodes"},
+    {"remote-access-time", 0, "TIME", RECORDING, "the extra cost of a remote access (measured, else 60ns)"},
+    {"counters", 0, "A,B...", RECORDING, "count these PAPI events, or with 'auto' a useful set"},
     {"format", 0, "NAME", RANKING, "text, xml, json, sarif, markdown, html, github, gitlab or lines"},
     {"baseline", 0, "PROFILE", RANKING, "compare with an earlier profile"},
     {"fail-on-regression", 0, NULL, RANKING, "exit with 1 if the run is surely slower than the baseline"},
@@ -75,7 +79,7 @@ void print_help(CommandId command)
             continue;
         printf(option->letter ? "  -%c, " : "     %c", option->letter ? option->letter : ' ');
         const int used = printf("--%s %s", option->name, option->value ? option->value : "");
-        printf("%*s%s\n", 24 - used, "", option->help);
+        printf("%*s%s\n", 27 - used, "", option->help);
     }
     printf("\nExample:\n  %s\n", commands[command].example);
 }
@@ -114,6 +118,8 @@ static void apply_option(Invocation *invocation, const char *name, const char *v
         {"version", NULL, &invocation->wants_version}, {"repeat", &invocation->repeat, NULL},
         {"threads", &invocation->threads, NULL},       {"baseline", &invocation->baseline, NULL},
         {"waivers", &invocation->waivers, NULL},       {"fail-on-regression", NULL, &invocation->fails_on_regression},
+        {"memory", NULL, &invocation->watches_memory}, {"numa-nodes", &invocation->numa_nodes, NULL},
+        {"counters", &invocation->counters, NULL},     {"remote-access-time", &invocation->remote_access_time, NULL},
     };
     size_t i = 0;
     while (i < COUNT_OF(own) && strcmp(own[i].name, name) != 0)
@@ -195,7 +201,7 @@ bool parse_arguments(Invocation *invocation, char **arguments)
         arguments++;
     }
     char **command_word = find_command(arguments, &invocation->command);
-    const bool records = (RECORDING & 1U << invocation->command) != 0;
+    const bool records = ((RECORDING | IN(INSTRUMENT)) & 1U << invocation->command) != 0;
     bool options_ended = false;
     for (char **next = arguments; *next && !invocation->program; next++) {
         if (next == command_word)

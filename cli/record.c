@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "cli/cli.h"
+#include "collector/record/counter_choice.h"
 #include "engine/profile/source_paths.h"
 
 const char DEFAULT_PROFILE[] = "profile.xml";
@@ -79,6 +80,41 @@ static bool plan_runs(const Invocation *invocation, Recording *recording, Diagno
     return true;
 }
 
+static bool watches_memory(const Invocation *invocation)
+{
+    return invocation->watches_memory || invocation->numa_nodes || invocation->remote_access_time;
+}
+
+static bool plan_memory(const Invocation *invocation, Recording *recording, Topology *topology,
+                        Diagnostics *diagnostics)
+{
+    enum { MOST_NODES = 1024 };
+    int nr_nodes = 0;
+    if (invocation->numa_nodes &&
+        !parse_count(invocation->numa_nodes, strlen(invocation->numa_nodes), MOST_NODES, &nr_nodes)) {
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "--numa-nodes %s: expected a number from 1 to %d",
+                 invocation->numa_nodes, MOST_NODES);
+        return false;
+    }
+    double seconds = 0;
+    if (invocation->remote_access_time) {
+        const char *unit = scan_number(invocation->remote_access_time, &seconds);
+        seconds /= unit ? units_per_second(unit + strspn(unit, " ")) : 0;
+        if (!(seconds >= 1e-9 && seconds <= 1e-3)) {
+            diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
+                     "--remote-access-time %s: expected a time from 1ns to 1ms, with its unit",
+                     invocation->remote_access_time);
+            return false;
+        }
+    }
+    recording->settings.nr_modelled_nodes = (uint32_t)nr_nodes;
+    if (watches_memory(invocation)) {
+        *topology = topology_find(&recording->settings, seconds);
+        recording->topology = topology;
+    }
+    return true;
+}
+
 static void show_progress(int run, int nr_runs, int nr_threads)
 {
     fprintf(stderr, "aslcheck: run %d of %d", run, nr_runs);
@@ -91,7 +127,8 @@ bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const 
 {
     Recording recording = {
         .command = invocation->program,
-        .probe = probe_library(&analysis->interner),
+        .probe = shipped_library(&analysis->interner,
+                                 watches_memory(invocation) ? "libaslcheck-memory-probe.so" : "libaslcheck-probe.so"),
         .profile = given_path ? given_path : DEFAULT_PROFILE,
         .source_root = source_root(&analysis->interner, analysis->source_root),
         .warns_of_gaps = invocation->command == COMMAND_RECORD,
@@ -105,8 +142,12 @@ bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const 
                  invocation->snapshot);
         return false;
     }
+    Topology topology;
     if (!plan_runs(invocation, &recording, &analysis->diagnostics) || !analysis_start(analysis) ||
-        !check_profile_path(invocation, recording.profile, !given_path, &analysis->diagnostics))
+        !check_profile_path(invocation, recording.profile, !given_path, &analysis->diagnostics) ||
+        !plan_memory(invocation, &recording, &topology, &analysis->diagnostics) ||
+        (invocation->counters &&
+         !choose_counters(&recording.settings, invocation->counters, &analysis->interner, &analysis->diagnostics)))
         return false;
     print_diagnostics(&analysis->diagnostics);
     return record(&recording, status);

@@ -12,20 +12,33 @@
 #include <time.h>
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES"         /* the clock's scale, and at once the path of the file */
-#define TABLES_MAGIC UINT64_C(0x61736c6368000001) /* changes with the layout */
+#define TABLES_MAGIC UINT64_C(0x61736c6368000002) /* changes with the layout */
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
     MOST_MODULES = 1024,
     CPU_MASK_WORDS = 64,
     MOST_BUILD_ID_BYTES = 32,
+    MOST_COUNTERS = 32,
+    MOST_CALLERS = 8,
+    NAME_SIZE = 128,
+    CACHE_LINE_SIZE = 64,
 };
+
+/* What the launcher asks of every process. */
+typedef struct {
+    uint32_t nr_counters, multiplexes_counters;
+    char counters[MOST_COUNTERS][NAME_SIZE];
+    uint32_t nr_modelled_nodes; /* 0 for the machine's own */
+    uint16_t node_of_cpu[64 * CPU_MASK_WORDS];
+} Settings;
 
 typedef struct {
     uint64_t magic;
     uint64_t segment_size;
     uint32_t nr_segments;
     _Atomic uint32_t nr_claims; /* beyond nr_segments, processes that found no room */
+    Settings settings;
 } TablesHeader;
 
 /* A code address that is the same in every run: the module's number from 1, and the address within it. */
@@ -152,6 +165,70 @@ typedef struct {
     Times times[];
 } Row;
 
+/* What is counted beside a row's times. */
+typedef enum {
+    TALLY_COUNTER,  /* subject: its index in the settings; value: events */
+    TALLY_WINDOWS,  /* subject: a series of stretches, of which some are sampled; values: WindowValue */
+    TALLY_ACCESSES, /* subject: a variable, and the series if sampled; values: AccessValue */
+    TALLY_SHARING,  /* subject: two variables in one word, and two sites; value: transfers; example: two offsets */
+    NR_TALLY_KINDS
+} TallyKind;
+
+typedef enum { WINDOW_STRETCHES, WINDOW_COVERED } WindowValue;
+
+/* X(ID, the model's attribute). Sampling fills those before TRUE_TRANSFERS. */
+#define ACCESS_VALUES(X)                             \
+    X(SAMPLES, "nr_samples")                         \
+    X(ALL, "nr_accesses")                            \
+    X(REMOTE, "nr_remote_accesses")                  \
+    X(TRANSFERS, "nr_transfers")                     \
+    X(REMOTE_TRANSFERS, "nr_remote_transfers")       \
+    X(SERIALLY_PLACED, "nr_serially_placed")         \
+    X(PLACED_BY_TEAM, "nr_placed_by_team")           \
+    X(COMMON, "nr_used_in_common")                   \
+    X(TRUE_TRANSFERS, "nr_true_sharing_transfers")   \
+    X(FALSE_TRANSFERS, "nr_false_sharing_transfers") \
+    X(FALSELY_SHARED, "nr_falsely_shared_accesses")
+
+typedef enum {
+#define X(id, name) ACCESS_##id,
+    ACCESS_VALUES(X)
+#undef X
+        NR_ACCESS_VALUES
+} AccessValue;
+
+typedef struct {
+    uint64_t kind, words[3];
+} Subject;
+
+/* Values add up, and the first example stays. */
+typedef struct {
+    Subject subject;
+    uint64_t example[2];
+    int64_t values[NR_ACCESS_VALUES];
+} Figures;
+
+typedef struct {
+    uint64_t path; /* of the row */
+    uint32_t thread, next;
+    Figures figures;
+} Tally;
+
+typedef enum { VARIABLE_OTHER, VARIABLE_STACK, VARIABLE_GLOBAL, VARIABLE_HEAP } VariableKind;
+typedef enum { TOUCHED_SERIALLY, TOUCHED_BY_TEAM, NR_TOUCHERS } Toucher;
+
+typedef struct {
+    uint32_t next, number, kind;
+    uint64_t size;             /* of a heap variable: of its largest block */
+    Site origin[MOST_CALLERS]; /* a global's address, or the calls that allocate a block, innermost first */
+    struct {
+        uint64_t bytes;
+        Site callers[MOST_CALLERS]; /* of the code that touched most of them first */
+    } first_touches[NR_TOUCHERS];
+} VariableRecord;
+
+typedef enum { MEMORY_UNWATCHED, MEMORY_NOTHING_WORKS, MEMORY_FIRST_TOUCH, MEMORY_SAMPLED, MEMORY_EXACT } MemoryMethod;
+
 typedef struct {
     uint32_t next;
     int64_t last_seen;
@@ -165,6 +242,7 @@ typedef enum {
     PROCESS_CALLED_KMP = 1 << 3,
     PROCESS_STARTED_OMPT = 1 << 4,
     PROCESS_TASKS_UNSEEN = 1 << 5, /* more task constructs than the probe can wrap */
+    PROCESS_COUNTERS_FAILED = 1 << 6,
 } ProcessFlag;
 
 /* At the start of each segment. */
@@ -176,7 +254,9 @@ typedef struct {
     uint64_t capacity;
     _Atomic uint64_t used;
     _Atomic uint32_t flags;
-    _Atomic uint32_t first_row, first_thread;
+    _Atomic uint32_t first_row, first_thread, first_tally, first_variable;
+    _Atomic uint32_t memory_method;
+    char why_unprotected[NAME_SIZE]; /* the library or call that rules page sampling out */
     _Atomic uint32_t modules[MOST_MODULES];
 
     /* Written at every fork and join, so apart from the rest. */

@@ -88,8 +88,10 @@ share loss_share(time lost, Region r, Experiment e, Region rank_basis) =
 /// One slip of the scheduler weighs more in a short run.
 float _length_confidence(Experiment e) = 1 - 0.5 * 10 ms / (e.wall_time + 10 ms);
 
+bool _is_instrumented(Experiment e) = coalesce(e.memory_method == "exact", FALSE);
+
 float _run_confidence(Experiment e) =
-    _length_confidence(e)
+    _length_confidence(e) * (IF _is_instrumented(e) THEN 0.3 ELSE 1)
     * (1 - MIN(0.5, 2 * _total_cpu_loss(e) / e.wall_time))
     * (IF _is_oversubscribed(e.program, e) THEN 0.6 ELSE 1)
     * (1 - 0.5 * MIN(1, coalesce(_sums(e.program, e).unmeasured / duration(e.program, e), 0)));

@@ -1,6 +1,7 @@
-// Figures for the whole run. "aslcheck show" prints each function of one Experiment, with its comment's first line.
+// Figures for "aslcheck show". It prints each function of one Experiment, with its comment's first line, and a column
+// for each function of a Region and an Experiment. Of the program, those give the whole run's figure.
 
-IMPORT "accounting.asl";
+IMPORT "counters.asl";
 
 LET
 share _of_run(time lost, Region r, Experiment e) = coalesce(lost / width(r, e) / e.wall_time, 0);
@@ -54,7 +55,61 @@ share load_balance(Experiment e) = MIN(1, _mean_useful(e) / _most_useful(e));
 
 /// POP: largest useful time of a thread / wall time.
 share communication_efficiency(Experiment e) = _most_useful(e) / e.wall_time;
+
+float _all_instructions(Region r, Experiment e) = events(r, e, "PAPI_TOT_INS", "perf::INSTRUCTIONS");
+time _all_work(Region r, Experiment e) =
+    IF r == e.program THEN SUM(coalesce(s.sums.work, 0) WHERE s IN e.profile) ELSE _own_work(r, e);
+
+/// Instructions in a cycle.
+float ipc(Region r, Experiment e) = _all_instructions(r, e) / events(r, e, "PAPI_TOT_CYC", "perf::CYCLES");
+
+/// Millions of floating-point operations in a second of one thread's work.
+float mflops(Region r, Experiment e) = events(r, e, "PAPI_DP_OPS", "PAPI_FP_OPS") / _all_work(r, e) / 1e6;
+
+/// Misses among the accesses to the last cache, or else to the second.
+share cache_miss_rate(Region r, Experiment e) =
+    coalesce(events(r, e, "PAPI_L3_TCM", "perf::CACHE-MISSES") / events(r, e, "PAPI_L3_TCA", "perf::CACHE-REFERENCES"),
+             events(r, e, "PAPI_L2_DCM", "PAPI_L2_TCM") / events(r, e, "PAPI_L2_DCA", "PAPI_L2_TCA"));
+
+/// TLB misses in 1,000 instructions.
+float tlb_miss_rate(Region r, Experiment e) =
+    1000 * events(r, e, "PAPI_TLB_DM", "perf::DTLB-LOAD-MISSES") / _all_instructions(r, e);
+
+/// Mispredicted branches among all.
+share branch_miss_rate(Region r, Experiment e) =
+    events(r, e, "PAPI_BR_MSP", "perf::BRANCH-MISSES") / events(r, e, "PAPI_BR_INS", "perf::BRANCHES");
+
+share _stall(float count, time cost, Region r, Experiment e) = MIN(1, count * cost / _all_work(r, e));
+
+/// Estimated share of the work that goes to cache misses.
+share cache_stalls(Region r, Experiment e) =
+    coalesce(_stall(events(r, e, "PAPI_L3_TCM", "perf::CACHE-MISSES"), cache_miss_time, r, e),
+             _stall(events(r, e, "PAPI_L2_DCM", "PAPI_L2_TCM"), level_2_miss_time, r, e));
+
+/// Estimated share of the work that goes to TLB misses.
+share tlb_stalls(Region r, Experiment e) = _stall(events(r, e, "PAPI_TLB_DM", "perf::DTLB-LOAD-MISSES"), tlb_miss_time, r, e);
+
+/// Estimated share of the work that goes to mispredicted branches.
+share branch_stalls(Region r, Experiment e) =
+    _stall(events(r, e, "PAPI_BR_MSP", "perf::BRANCH-MISSES"), misprediction_time, r, e);
+
+/// Estimated share of the work that goes to page faults.
+share fault_stalls(Region r, Experiment e) = _stall(events(r, e, "perf::PAGE-FAULTS", "perf::FAULTS"), page_fault_time, r, e);
 IN
+
+TEST "rates from counters" {
+    region loop {
+        work = 2 s;
+        counters { name = "PAPI_TOT_CYC"; value = 6e9; } counters { name = "PAPI_TOT_INS"; value = 9e9; }
+        counters { name = "PAPI_DP_OPS"; value = 3e9; } counters { name = "PAPI_TLB_DM"; value = 18e6; }
+        counters { name = "PAPI_L3_TCM"; value = 2e7; } counters { name = "PAPI_L3_TCA"; value = 8e7; }
+        counters { name = "PAPI_BR_MSP"; value = 4e7; } counters { name = "PAPI_BR_INS"; value = 8e8; }
+    }
+    ASSERT near(ipc(loop, e), 1.5) AND near(mflops(e.program, e), 1500) AND near(tlb_miss_rate(loop, e), 2);
+    ASSERT near(cache_miss_rate(loop, e), 0.25) AND near(branch_miss_rate(loop, e), 0.05);
+    ASSERT near(cache_stalls(loop, e), 0.15) AND near(tlb_stalls(loop, e), 0.063) AND near(branch_stalls(loop, e), 0.1);
+    ASSERT NOT defined(fault_stalls(loop, e));
+}
 
 TEST "a run with serial code, imbalance and a lock" {
     region whole { kind = "program"; thread_sums { work = 0, 0; } }

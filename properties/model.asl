@@ -85,9 +85,12 @@ CLASS SmSums {
     /// The part of serial code's work in which the thread was asleep in the kernel.
     time blocked;
 
-    /// Missing: remote memory accesses were not recorded
+    /// Like the buckets, these two leave nested regions out. Only a summary's sums have variables, and only if memory
+    /// was watched there.
+    /// Missing: memory accesses were not recorded (--memory)
     setof VariableRemoteAccesses accessed_variables;
-    /// Read these with counter(r, e, "NAME").
+    /// Of sums and of threads, without what was counted while waiting. Read them with counter(r, e, "NAME").
+    /// Missing: no counters were recorded (--counters auto)
     setof Counter counters;
 }
 
@@ -113,10 +116,66 @@ CLASS SmPathSums EXTENDS SmSums {
     int nr_executions;
 }
 
+/// A place in the program's code.
+CLASS CodePlace {
+    /// As in "solver.c:12"; without debug information, a function or an address.
+    string name;
+    string function;
+    string file;
+    int line;
+}
+
+/// A global, a Fortran module variable or common, or the heap blocks from one line.
+CLASS Variable {
+    string name;
+    /// global or heap; with exact counts also stack and other.
+    string kind;
+    /// Of heap blocks, the largest.
+    bytes size;
+    CodePlace allocation;
+    /// How much of it was first touched, and so placed, by serial code, a single or a master; and mostly where.
+    bytes serially_touched;
+    CodePlace serial_toucher;
+    /// The same for the threads of a team.
+    bytes touched_by_team;
+    CodePlace team_toucher;
+}
+
+/// A region's accesses to one variable. Sampling takes each cache line that a thread uses as one access.
 CLASS VariableRemoteAccesses {
-    /// Missing: remote memory accesses were not recorded
+    /// Missing: memory accesses were not recorded (--memory)
     string var_name;
+    int nr_accesses;
+    /// Those to a page on another NUMA node than the thread's.
     int nr_remote_accesses;
+    /// The cache lines that threads had to fetch, and those that came from another node's memory.
+    int nr_transfers;
+    int nr_remote_transfers;
+    /// The remote transfers from pages that serial code placed, and from those that a team placed.
+    int nr_serially_placed;
+    int nr_placed_by_team;
+    /// The remote transfers from pages that threads of several nodes use here.
+    int nr_used_in_common;
+    /// The page faults that these figures rest on. Undefined if they are exact.
+    int nr_samples;
+    /// The transfers of lines that another thread had just written: to the same bytes, and to other bytes.
+    int nr_true_sharing_transfers;
+    int nr_false_sharing_transfers;
+    /// The accesses to lines of which other threads write other bytes, whether or not the threads met there.
+    int nr_falsely_shared_accesses;
+    /// The pairs of source lines with the most false sharing.
+    setof SharedLine shared_lines;
+}
+
+/// One thread uses bytes of a cache line, and another writes others.
+CLASS SharedLine {
+    CodePlace user;
+    /// An example, within the variable; for the stack and other memory, within the cache line.
+    int offset;
+    CodePlace writer;
+    string other_var_name;
+    int other_offset;
+    int nr_transfers;
 }
 
 CLASS Counter {
@@ -170,8 +229,15 @@ CLASS System {
     /// The CPUs' worth of time that the control group allows. Undefined without a quota.
     float cpu_quota;
     /// What a remote memory access costs beyond a local one.
-    /// Missing: the cost of a remote memory access is not in the profile
+    /// Missing: memory accesses were not recorded (--memory)
     time remote_access_time;
+    /// measured, default or given.
+    string remote_access_time_source;
+    int nr_numa_nodes;
+    /// Whether those nodes are a model, from --numa-nodes.
+    bool has_modelled_nodes;
+    /// Of the last level, on one node.
+    bytes cache_size;
 }
 
 /// One run of a program.
@@ -191,6 +257,13 @@ CLASS Experiment {
     bool complete;
     /// What is missing from the profile and why, a sentence each.
     setof string gaps;
+    /// What an option could not record and why, a sentence each. Unlike a gap, this leaves the times whole.
+    setof string remarks;
+    /// How memory was watched: sampled, exact, or first touch, which gives variables but no accesses.
+    string memory_method;
+    setof Variable variables;
+    /// Whether the counters took turns, so that their values are estimates.
+    bool multiplexes_counters;
     /// The OpenMP runtimes that the run used, by file name.
     setof string runtimes;
     /// Whether one process used more than one of them.

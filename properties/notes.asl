@@ -61,11 +61,28 @@ NOTE PROPERTY unmeasured_offloading(Experiment e) {
 /// The recorder's own cost is a notable part of the run. It is in no finding's gain, but it lengthens the wall time.
 NOTE PROPERTY probe_overhead(Experiment e) {
     CONDITION: _probe_share(e) > 0.05 AND _probe_share(e) * e.wall_time > 5 ms;
-    MESSAGE: "Recording took about {_probe_share(e):percent} of the run, because constructs are very frequent. Gains "
-             "leave that out, but for tiny tasks and locks they can still be two or three times too high.";
+    MESSAGE: "Recording took about {_probe_share(e):percent} of the run. Gains leave that out"
+             + (IF EXISTS s IN e.profile SUCH THAT _is_disturbed(s.region, e)
+                THEN ", but for tiny tasks and locks they can still be two or three times too high." ELSE ".");
+}
+
+/// An option such as --memory or --counters could not record all that it should.
+NOTE PROPERTY limited_measurement(Experiment e, string remark) {
+    CONDITION: member(remark, e.remarks);
+    MESSAGE: remark;
+}
+
+/// The program reports every memory access, which makes it many times slower.
+NOTE PROPERTY instrumented_build(Experiment e) {
+    CONDITION: _is_instrumented(e);
+    MESSAGE: "This build counts every access, so it runs many times slower, and the gains are in its seconds. A finding "
+             "about a variable has the share that a normal build would lose.";
+    ADVICE: "Rank all else with a normal build.";
 }
 
 TEST "a run that deserves every note" {
+    remarks { value = "No pages were sampled."; }
+    memory_method = "exact";
     wall_time = 20 ms;
     mixes_runtimes = TRUE;
     offloads = TRUE;
@@ -77,6 +94,8 @@ TEST "a run that deserves every note" {
     EXPECT mixed_runtimes WITH contains(message, "libomp.so.5");
     EXPECT unoptimised_build WITH starts_with(message, "solver was");
     EXPECT no_debug_information WITH starts_with(message, "libblas.so has");
+    EXPECT limited_measurement WITH message == "No pages were sampled.";
+    EXPECT instrumented_build;
     EXPECT short_run;
     EXPECT unmeasured_offloading;
     EXPECT probe_overhead WITH contains(message, "30%");
@@ -91,6 +110,8 @@ TEST "a run that deserves none" {
     EXPECT NO mixed_runtimes;
     EXPECT NO unoptimised_build;
     EXPECT NO no_debug_information;
+    EXPECT NO limited_measurement;
+    EXPECT NO instrumented_build;
     EXPECT NO short_run;
     EXPECT NO unmeasured_offloading;
     EXPECT NO probe_overhead;

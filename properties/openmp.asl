@@ -7,6 +7,7 @@ IMPORT "locks.asl";
 IMPORT "imbalance.asl";
 IMPORT "tasks.asl";
 IMPORT "memory.asl";
+IMPORT "counters.asl";
 IMPORT "scaling.asl";
 IMPORT "notes.asl";
 IMPORT "metrics.asl";

@@ -13,7 +13,7 @@ time sync(Region r, Experiment e) =
 
 /// The count of a named event in r.
 float counter(Region r, Experiment e, string name) =
-    coalesce(UNIQUE({c IN summary(r, e).sums.counters WITH c.name == name}).value, missing("{name} was not recorded"));
+    coalesce(UNIQUE({c IN summary(r, e).sums.counters WITH c.name == name}).value, missing("{name} was not recorded (--counters {name})"));
 
 /// The threads that r's losses spread over. Thread-seconds in r, divided by this, are wall time.
 float width(Region r, Experiment e) = coalesce(summary(r, e).width, e.nr_threads);

@@ -1,5 +1,6 @@
 // What shows only over several thread counts, as --threads records them. Each compares with the fewest threads.
 
+IMPORT "counters.asl";
 IMPORT "grain.asl";
 IMPORT "imbalance.asl";
 IMPORT "locks.asl";
@@ -38,7 +39,8 @@ PROPERTY work_inflation(SmRegion r, Experiment e, setof Experiment all, Region r
     LET
     /// The most of the repeats, so that their scatter is no finding.
     time before = MAX(_sums(r, x).work WHERE x IN _base_runs(e, all) AND defined(_sums(r, x).work));
-    time growth = _sums(r, e).work - before;
+    /// Less what other findings claim of it.
+    time growth = MIN(_sums(r, e).work - before, _plain_work(r, e) - MIN(_plain_work(r, x) WHERE x IN _base_runs(e, all) AND defined(_sums(r, x).work)));
     IN
     CONDITION: _is_wider(e, all) AND r.kind != "serial" AND NOT _is_disturbed(r, e) AND NOT _is_too_fine(r, e)
                AND growth > 0.1 * before AND growth / width(r, e) > 5 ms;

@@ -43,6 +43,10 @@ void frame_bound_estimates(Thread *thread, int64_t now)
 int64_t frame_check_cpu(Thread *thread, int64_t now)
 {
     Frame *top = thread->top;
+    const int64_t observing = observe(thread, is_wait(top) ? MOMENT_WAITED : MOMENT_WORKED);
+    if (observing)
+        frame_add_probe(thread, observing);
+    now += observing;
     if (is_wait(top))
         return now + cpu_restart(thread, top->idle_since, now);
     const OffCpu off = cpu_check(thread, now);

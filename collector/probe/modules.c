@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "collector/probe/next.h"
+
 /* Entries are only added, so readers need no lock. */
 static Module modules[MOST_MODULES];
 static _Atomic uint32_t nr_modules;
@@ -258,10 +260,7 @@ void modules_after_fork(void)
 
 int close_library(void *handle)
 {
-    static int (*_Atomic real_dlclose)(void *);
-    if (!atomic_load(&real_dlclose))
-        atomic_store(&real_dlclose, (int (*)(void *))dlsym(RTLD_NEXT, "dlclose"));
-    return atomic_load(&real_dlclose)(handle);
+    return NEXT(dlclose)(handle);
 }
 
 /* Another library may be loaded where this one was. */

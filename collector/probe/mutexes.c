@@ -19,7 +19,7 @@ void mutex_ask(Thread *thread)
 static Times time_of_asking(Thread *thread, int64_t *now)
 {
     int64_t rest = *now - thread->asked_for_mutex;
-    const int64_t cost = cpu_restart(thread, thread->asked_for_mutex, *now);
+    const int64_t cost = cpu_restart(thread, thread->asked_for_mutex, *now) + observe(thread, MOMENT_WAITED);
     *now += cost;
     Times times = {.of[METRIC_DURATION] = rest + cost};
     times.of[METRIC_PROBE] = take(&rest, clock_cost) + cost;

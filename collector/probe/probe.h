@@ -33,6 +33,9 @@ typedef struct {
     int64_t amount;
 } Cause;
 
+/* Figures for a stretch or for serial code, whose row is known only when it has ended. */
+typedef struct PendingFigures PendingFigures;
+
 /* What one member reports of one stretch. The master reads it once the barrier has released the team. */
 typedef struct {
     _Alignas(64) uint64_t ordinal;
@@ -46,6 +49,7 @@ typedef struct {
     int32_t cpu;
     uint8_t is_new_thread, nr_causes;
     Cause causes[MOST_CAUSES];
+    PendingFigures *pending;
 } Report;
 
 typedef struct {
@@ -59,6 +63,8 @@ typedef struct {
     Report *reports;               /* two for each member: one is read while the other is written */
     _Atomic uint64_t task_ordinal; /* the latest stretch in which a task was created */
     _Atomic bool has_detached_tasks, was_crowded;
+    const struct Member *master, *outer; /* the latter: the master's part in the enclosing team, or NULL */
+    struct Window *_Atomic window;       /* page sampling's own */
 
     /* The master's own. */
     _Alignas(64) RowKind kind;
@@ -114,7 +120,7 @@ typedef struct {
 } BriefTask;
 
 /* A thread's part in a team. */
-typedef struct {
+typedef struct Member {
     Team *team;
     uint32_t index, team_size, width;
     uint64_t ordinal;
@@ -140,8 +146,8 @@ typedef struct {
 
 typedef struct {
     uint64_t hash;
-    Row *row;
-} RowEntry;
+    void *record;
+} IndexEntry;
 
 typedef struct Thread {
     Member *member; /* NULL outside teams, and in those that are not recorded */
@@ -155,12 +161,14 @@ typedef struct Thread {
     uint64_t random, nr_teams_joined;
     bool is_new, ended_last_region;
 
-    RowEntry *rows;
-    size_t nr_rows, row_capacity;
+    IndexEntry *index; /* of its rows and tallies */
+    size_t nr_indexed, index_capacity;
     char *free_bytes;
     size_t nr_free_bytes;
     Row *overflow_row; /* stands in when the tables are full, so that enclosing constructs still add up */
     ThreadRecord *record;
+    PendingFigures *serial_pending;
+    struct Tracer *tracer; /* exact mode's own */
 
     int64_t asked_for_mutex, last_failed_test;
     const void *tested_lock;
@@ -214,7 +222,8 @@ static inline int64_t clock_in_order(void)
 extern int64_t clock_cost;       /* of one reading; every measured interval contains one */
 extern int64_t bookkeeping_cost; /* of entering and leaving a frame, besides that */
 extern int64_t ordered_clock_cost;
-ProcessRecord *process_attach(void); /* NULL if this process cannot be recorded */
+ProcessRecord *process_attach(void);    /* NULL if this process cannot be recorded */
+const Settings *process_settings(void); /* all zero in a process that is not being recorded */
 CpuReading process_first_reading(void);
 void process_flag(ProcessRecord *process, ProcessFlag flag);
 void *process_allocate(ProcessRecord *process, size_t size); /* zeroed; NULL when the tables are full */
@@ -255,6 +264,41 @@ CpuReading cpu_read(void);
 OffCpu cpu_check(Thread *thread, int64_t now);
 /* After a wait, in which sleeping meant nothing. Gives its own cost. */
 int64_t cpu_restart(Thread *thread, int64_t wait_start, int64_t now);
+
+/* index.c. Records are zeroed, lie in the tables, and are NULL when those are full. */
+void *index_find(const Thread *thread, uint64_t hash);
+void *index_add(Thread *thread, uint64_t hash, size_t size);
+
+static inline uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ (hash >> 29);
+}
+
+/* observers.c: measurements beside time. Each hears when a thread passes from one row's time to another's. */
+typedef enum {
+    MOMENT_WORKED, /* since the last moment, for the construct that it is still in */
+    MOMENT_WAITED,
+    MOMENT_STRETCH_BEGINS, /* after waiting */
+} Moment;
+
+typedef void Observer(Thread *thread, Moment moment);
+
+extern size_t nr_observers;
+extern PER_THREAD int64_t unbilled_cost; /* the probe's, between moments; the next one charges it */
+void observer_add(Observer *observer);   /* in a constructor */
+int64_t observers_notify(Thread *thread, Moment moment);
+
+/* Gives the time that it took, for the caller to charge. */
+static inline int64_t observe(Thread *thread, Moment moment)
+{
+    return nr_observers ? observers_notify(thread, moment) : 0;
+}
+
+/* tallies.c */
+/* To add to, for the construct that the thread is in. NULL in a barrier, or when there is no room. */
+Figures *figures_for(Thread *thread, Subject subject);
+void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index);
 
 /* rows.c */
 uint64_t path_below(uint64_t parent, Site site, RowKind kind);

@@ -99,17 +99,23 @@ static ProcessRecord *map_segment(int file, const TablesHeader *header, uint32_t
     }
 }
 
+/* The path outlives the launcher, whose process id may be reused: only its sealed memory file will do. */
+static int open_tables(void)
+{
+    const int file = tables_path[0] ? open(tables_path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK) : -1;
+    uint64_t magic = 0;
+    if (file < 0 || (fcntl(file, F_GET_SEALS) > 0 && pread(file, &magic, sizeof magic, 0) > 0 && magic == TABLES_MAGIC))
+        return file;
+    close(file);
+    return -1;
+}
+
 static ProcessRecord *claim_segment(void)
 {
-    const int file = open(tables_path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    const int file = open_tables();
     if (file < 0)
         return NULL;
-    /* The path outlives the launcher, whose process id may be reused: only its sealed memory file will do. */
-    uint64_t magic = 0;
-    const bool is_ours =
-        fcntl(file, F_GET_SEALS) > 0 && pread(file, &magic, sizeof magic, 0) > 0 && magic == TABLES_MAGIC;
-    TablesHeader *header =
-        is_ours ? mmap(NULL, sizeof *header, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+    TablesHeader *header = mmap(NULL, sizeof *header, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     ProcessRecord *process = NULL;
     if (header != MAP_FAILED) {
         const uint32_t index = atomic_fetch_add(&header->nr_claims, 1);
@@ -185,6 +191,24 @@ __attribute__((destructor)) static void finish(void)
     atomic_store(&attached->end, now);
 }
 
+const Settings *process_settings(void)
+{
+    static Settings settings;
+    static bool has_read;
+    if (has_read)
+        return &settings;
+    has_read = true;
+    const int saved = errno;
+    start();
+    const int file = open_tables();
+    if (file >= 0 && pread(file, &settings, sizeof settings, offsetof(TablesHeader, settings)) != sizeof settings)
+        settings = (Settings){0};
+    if (file >= 0)
+        close(file);
+    errno = saved;
+    return &settings;
+}
+
 CpuReading process_first_reading(void)
 {
     return first_reading;
@@ -198,7 +222,7 @@ ProcessRecord *process_attach(void)
         has_tried = true;
         start();
         measure_clock();
-        ProcessRecord *process = tables_path[0] ? claim_segment() : NULL;
+        ProcessRecord *process = claim_segment();
         if (process) {
             process->pid = getpid();
             process->start = first_reading.at;

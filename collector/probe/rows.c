@@ -1,59 +1,9 @@
-/* Each thread's rows: an index from key to row, and the choice of instances to keep. */
-#include <sys/mman.h>
-
+/* Each thread's rows, and the choice of instances to keep. */
 #include "collector/probe/probe.h"
-
-enum { FIRST_INDEX_SIZE = 256, BLOCK_SIZE = 16 * 1024 };
-
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-    return hash ^ (hash >> 29);
-}
 
 uint64_t path_below(uint64_t parent, Site site, RowKind kind)
 {
     return mix(mix(mix(kind + 1, parent), site), kind) | 1;
-}
-
-static RowEntry *find_entry(RowEntry *entries, size_t capacity, uint64_t hash)
-{
-    size_t i = hash;
-    while (entries[i & (capacity - 1)].row && entries[i & (capacity - 1)].hash != hash)
-        i++;
-    return &entries[i & (capacity - 1)];
-}
-
-static bool grow_index(Thread *thread)
-{
-    const size_t capacity = thread->rows ? 4 * thread->row_capacity : FIRST_INDEX_SIZE;
-    RowEntry *entries = allocate_private(capacity * sizeof *entries);
-    if (!entries)
-        return false;
-    for (size_t i = 0; thread->rows && i < thread->row_capacity; i++)
-        if (thread->rows[i].row)
-            *find_entry(entries, capacity, thread->rows[i].hash) = thread->rows[i];
-    if (thread->rows)
-        munmap(thread->rows, thread->row_capacity * sizeof *entries);
-    thread->rows = entries;
-    thread->row_capacity = capacity;
-    return true;
-}
-
-static void *allocate_row(Thread *thread, size_t size)
-{
-    size = (size + 63) & ~(size_t)63;
-    if (size > BLOCK_SIZE / 4)
-        return process_allocate(thread->process, size);
-    if (size > thread->nr_free_bytes) {
-        char *block = process_allocate(thread->process, BLOCK_SIZE);
-        if (!block)
-            return NULL;
-        thread->free_bytes = block;
-        thread->nr_free_bytes = BLOCK_SIZE;
-    }
-    thread->nr_free_bytes -= size;
-    return thread->free_bytes + thread->nr_free_bytes;
 }
 
 /* A team's instances come from its stretches. Rows that every thread has a copy of keep fewer. */
@@ -71,19 +21,13 @@ static Row *create_row(Thread *thread, const RowKey *key, uint64_t hash)
     const Sampler sampler = sampler_for(key->kind);
     const uint32_t nr_times = key->kind <= ROW_STRETCH ? key->team_size : 1;
     const size_t nr_instances = (size_t)sampler.capacity[0] + sampler.capacity[1] + sampler.capacity[2];
-    if ((!thread->rows || 2 * thread->nr_rows >= thread->row_capacity) && !grow_index(thread)) {
-        process_flag(thread->process, PROCESS_TABLES_FULL);
-        return NULL;
-    }
-    Row *row = allocate_row(thread, sizeof *row + nr_times * sizeof(Times) + nr_instances * sizeof(Instance));
+    Row *row = index_add(thread, hash, sizeof *row + nr_times * sizeof(Times) + nr_instances * sizeof(Instance));
     if (!row)
         return NULL;
     row->key = *key;
     row->nr_times = nr_times;
     row->sampler = sampler;
     process_link(thread->process, &thread->process->first_row, &row->next, row);
-    *find_entry(thread->rows, thread->row_capacity, hash) = (RowEntry){hash, row};
-    thread->nr_rows++;
     return row;
 }
 
@@ -92,7 +36,7 @@ Row *row_find(Thread *thread, const RowKey *key)
     const uint64_t team =
         (uint64_t)key->team_size << 40 ^ (uint64_t)key->width << 20 ^ key->thread ^ (uint64_t)key->role << 60;
     const uint64_t hash = mix(mix(mix(key->path, 0), key->other), team);
-    Row *row = thread->rows ? find_entry(thread->rows, thread->row_capacity, hash)->row : NULL;
+    Row *row = index_find(thread, hash);
     return row ? row : create_row(thread, key, hash);
 }
 

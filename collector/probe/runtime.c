@@ -18,12 +18,18 @@ static const char *const entry_names[NR_ENTRIES] = {
 static const Runtime *_Atomic initial_runtime;
 static _Atomic bool starts_with_runtime;
 
-__attribute__((constructor)) static void look_for_initial_runtime(void)
+bool has_initial_runtime(void)
 {
     const int saved = errno;
-    atomic_store(&starts_with_runtime, dlsym(RTLD_NEXT, "GOMP_parallel") != NULL);
+    const bool has_one = dlsym(RTLD_NEXT, "GOMP_parallel") != NULL;
     dlerror();
     errno = saved;
+    return has_one;
+}
+
+__attribute__((constructor)) static void look_for_initial_runtime(void)
+{
+    atomic_store(&starts_with_runtime, has_initial_runtime());
 }
 
 static void *look_up(void *scope, Entry entry)

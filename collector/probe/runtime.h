@@ -70,6 +70,8 @@ int omp_get_num_threads(void);
 int omp_get_max_threads(void);
 void omp_get_schedule(unsigned *kind, int *chunk_size);
 
+/* For constructors: whether the program has a runtime already, as opposed to none or one that it loads later. */
+bool has_initial_runtime(void);
 /* The runtime that the code at an address calls. */
 const Runtime *runtime_for(const void *code);
 /* Ends the process, as the loader would have, if no library has that entry point. */

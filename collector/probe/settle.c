@@ -209,6 +209,7 @@ void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_
         add_to_row(previous_row, i, &delay);
         times_add(previous, &delay);
         add_to_row(row, i, &times);
+        figures_settle(thread, report->pending, row, i);
         times_add(&instance.times, &times);
         instance.times.of[METRIC_WORK] += report->construct_work;
         instance.times.of[METRIC_CTRL] += report->construct_ctrl;

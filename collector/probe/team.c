@@ -13,6 +13,9 @@ void serial_end(Thread *thread, Site next_region, int64_t now)
     ProcessRecord *process = thread->process;
     const int64_t start = atomic_load_explicit(&process->serial_since, memory_order_relaxed);
     const Site previous = atomic_load_explicit(&process->last_region, memory_order_relaxed);
+    const int64_t observing = observe(thread, MOMENT_WORKED);
+    thread->serial_probe += observing;
+    now += observing;
     const OffCpu off = cpu_check(thread, now);
     now = most(now, thread->cpu.at);
     atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
@@ -29,11 +32,17 @@ void serial_end(Thread *thread, Site next_region, int64_t now)
     }
     instance.times.of[METRIC_WORK] = rest;
     thread->serial_probe = 0;
+    figures_settle(thread, thread->serial_pending, row, 0);
     if (row) {
         row->nr_executions++;
         times_add(&row->times[0], &instance.times);
         row_keep_instance(thread, row, &instance);
     }
+}
+
+static int64_t serial_since(const Thread *thread)
+{
+    return most(thread->cpu.at, atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed));
 }
 
 static uint32_t open_top_level(Thread *thread, Site site, int64_t now)
@@ -94,7 +103,9 @@ Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Sit
     }
     team->is_top_level = !outer;
     team->outer_width = outer ? outer->width : open_top_level(thread, site, now);
-    team->forked = outer ? frame_check_cpu(thread, now) : most(now, thread->cpu.at);
+    team->forked = outer ? frame_check_cpu(thread, now) : most(serial_since(thread), now);
+    team->master = &thread->members[thread->nr_members];
+    team->outer = outer;
     team->parent_path = outer ? thread->top->path : 0;
     team->path = path_below(team->parent_path, site, kind);
     team->first_ordinal = team->ordinal += 2;
@@ -137,6 +148,7 @@ static void begin_stretch(Thread *thread, int64_t wait_start, int64_t now)
         report->begin += cost;
     else
         frame_add_probe(thread, cost);
+    frame_add_probe(thread, observe(thread, MOMENT_STRETCH_BEGINS));
 }
 
 void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
@@ -251,6 +263,7 @@ void team_join(Thread *thread, Team *team)
         leave_team(thread);
     }
     cpu_restart(thread, wait_start, now);
+    observe(thread, MOMENT_WAITED);
     if (team->is_top_level)
         close_top_level(thread, team->site, now);
     const int64_t cost = clock_now() - now;

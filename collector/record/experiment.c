@@ -4,39 +4,24 @@
 
 #include "base/files.h"
 #include "collector/record/gaps.h"
-#include "collector/record/ledger.h"
 #include "collector/record/machine.h"
+#include "collector/record/scribe.h"
 #include "engine/profile/source_paths.h"
-
-typedef struct {
-    Store *store;
-    Interner *interner;
-    const Recording *recording;
-    Timeline timeline;
-    Placer placer;
-    Ledger ledger;
-    Value *regions, *paths; /* by index */
-    ValueList *path_sums;   /* by the construct's index */
-} Scribe;
 
 static Value seconds(int64_t nanoseconds)
 {
     return float_value((double)nanoseconds / 1e9);
 }
 
-static Value add(Store *store, const char *class)
-{
-    return store_add(store, store_model_class(store, class));
-}
-
-static Value add_sums(Store *store, const char *class, const Sums *sums)
+static Value add_sums(const Scribe *scribe, const char *class, const Sums *sums)
 {
     static const char *const names[NR_METRICS] = {
 #define X(id, name) name,
         METRICS(X)
 #undef X
     };
-    const Value object = add(store, class);
+    Store *store = scribe->store;
+    const Value object = add_object(scribe, class);
     for (Metric metric = 0; metric < NR_METRICS; metric++)
         put(store, object, names[metric], seconds(sums->times.of[metric]));
     put(store, object, "idle", seconds(sums->idle));
@@ -45,25 +30,13 @@ static Value add_sums(Store *store, const char *class, const Sums *sums)
     return object;
 }
 
-static const char *stored_path(const Scribe *scribe, const char *path)
-{
-    /* The root has its links resolved, and the compiler's idea of the folder may not. */
-    char *real =
-        path[0] == '/' && path_below(scribe->recording->source_root, path) == path ? realpath(path, NULL) : NULL;
-    const char *below = real ? path_below(scribe->recording->source_root, real) : NULL;
-    const char *stored =
-        hide_user(scribe->interner, below != real ? below : path_below(scribe->recording->source_root, path));
-    free(real);
-    return stored;
-}
-
 static Value add_region(const Scribe *scribe, const Construct *construct)
 {
     Store *store = scribe->store;
     const Value *known = map_get(&store->regions, key_of(construct->fingerprint), 0);
     if (known)
         return *known;
-    const Value region = add(store, "SmRegion");
+    const Value region = add_object(scribe, "SmRegion");
     map_put(&store->regions, key_of(construct->fingerprint), 0, arena_copy(&store->arena, &region, sizeof region));
     put_string(store, region, "name", construct->name);
     put_string(store, region, "kind", construct->kind);
@@ -96,12 +69,13 @@ static int by_thread(const void *a, const void *b)
                                              : ORDER(first->thread, second->thread);
 }
 
-static void put_threads(Store *store, Value summary, Account *account)
+static void put_threads(const Scribe *scribe, Value summary, Account *account)
 {
+    Store *store = scribe->store;
     ValueList threads = {0};
     SORT(account->threads, by_thread);
     EACH (thread, account->threads) {
-        PUSH(threads, add_sums(store, "SmThreadSums", &(*thread)->sums));
+        PUSH(threads, add_sums(scribe, "SmThreadSums", &(*thread)->sums));
         put(store, LAST(threads), "process", int_value((*thread)->process));
         put(store, LAST(threads), "thread", int_value((*thread)->thread));
     }
@@ -115,8 +89,7 @@ static void put_instances(const Scribe *scribe, Value summary, Account *account)
     thin_instances(&account->instances);
     EACH (kept, account->instances) {
         const int64_t start = kept->instance.start - scribe->timeline.start;
-        PUSH(instances,
-             add_sums(scribe->store, "SmInstanceSums", &(Sums){.times = kept->instance.times, .idle = kept->idle}));
+        PUSH(instances, add_sums(scribe, "SmInstanceSums", &(Sums){.times = kept->instance.times, .idle = kept->idle}));
         put(scribe->store, LAST(instances), "weight", float_value(kept->weight));
         put(scribe->store, LAST(instances), "start", seconds(start > 0 ? start : 0));
         put(scribe->store, LAST(instances), "induced_idle", UNDEFINED);
@@ -127,17 +100,12 @@ static void put_instances(const Scribe *scribe, Value summary, Account *account)
     RELEASE(instances);
 }
 
-static Value count_value(uint64_t count)
-{
-    return int_value((int64_t)(count & INT64_MAX));
-}
-
 static void put_counts(Store *store, Value summary, const Construct *construct, const Account *account)
 {
     static const char *const schedules[NR_SCHEDULES] = {NULL, "static", "dynamic", "guided", "auto"};
     /* libgomp is called for every other schedule, so a loop that it never heard of is static. */
     const bool is_loop = ends_with_ignoring_case(construct->kind, "for");
-    put(store, summary, "nr_executions", count_value(account->nr_executions));
+    put(store, summary, "nr_executions", count_value((double)account->nr_executions));
     put(store, summary, "team_size", float_value(account->thread_seconds / account->team_seconds));
     put(store, summary, "min_team_size", int_value(account->least_team));
     put(store, summary, "max_team_size", int_value(account->largest_team));
@@ -145,19 +113,21 @@ static void put_counts(Store *store, Value summary, const Construct *construct, 
     put_string(store, summary, "schedule",
                is_loop ? schedules[account->sorts & SORT_FRAME ? account->schedule : SCHEDULE_STATIC] : NULL);
     put(store, summary, "chunk_size", is_loop && account->chunk_size > 0 ? int_value(account->chunk_size) : UNDEFINED);
-    put(store, summary, "nr_chunks", count_value(account->nr_chunks));
-    put(store, summary, "nr_iterations", account->has_iterations ? count_value(account->nr_iterations) : UNDEFINED);
+    put(store, summary, "nr_chunks", count_value((double)account->nr_chunks));
+    put(store, summary, "nr_iterations",
+        account->has_iterations ? count_value((double)account->nr_iterations) : UNDEFINED);
     put(store, summary, "is_sampled", bool_value(account->is_sampled));
-    put(store, summary, "nr_tasks", count_value(account->nr_tasks));
+    put(store, summary, "nr_tasks", count_value((double)account->nr_tasks));
 }
 
 /* Like regions, paths are shared with the earlier runs. */
-static Value add_path(Store *store, Value region, Value parent)
+static Value add_path(const Scribe *scribe, Value region, Value parent)
 {
+    Store *store = scribe->store;
     const Value *known = map_get(&store->paths, region.bits, parent.bits);
     if (known)
         return *known;
-    const Value path = add(store, "CallPath");
+    const Value path = add_object(scribe, "CallPath");
     map_put(&store->paths, region.bits, parent.bits, arena_copy(&store->arena, &path, sizeof path));
     put(store, path, "region", region);
     put(store, path, "parent", parent);
@@ -176,19 +146,20 @@ static void add_paths(Scribe *scribe)
         if (!is_defined(scribe->regions[construct]))
             scribe->regions[construct] = add_region(scribe, context->construct);
         const Value parent = context->parent ? scribe->paths[context->parent->index] : UNDEFINED;
-        const Value path = scribe->paths[context->index] = add_path(store, scribe->regions[construct], parent);
-        const Value sums = add_sums(store, "SmPathSums", &account->sums);
+        const Value path = scribe->paths[context->index] = add_path(scribe, scribe->regions[construct], parent);
+        const Value sums = add_sums(scribe, "SmPathSums", &account->sums);
         put(store, sums, "path", path);
-        put(store, sums, "nr_executions", count_value(account->nr_executions));
-        PUSH_IN(&scribe->placer.constructs.arena, scribe->path_sums[construct], sums);
+        put(store, sums, "nr_executions", count_value((double)account->nr_executions));
+        PUSH_IN(scribe->arena, scribe->path_sums[construct], sums);
     }
 }
 
 static void put_summaries(Scribe *scribe, Value experiment)
 {
     Store *store = scribe->store;
-    Arena *arena = &scribe->placer.constructs.arena;
+    Arena *arena = scribe->arena;
     scribe->regions = arena_allocate(arena, scribe->placer.constructs.all.count * sizeof(Value));
+    scribe->summaries = arena_allocate(arena, scribe->placer.constructs.all.count * sizeof(Value));
     scribe->path_sums = arena_allocate(arena, scribe->placer.constructs.all.count * sizeof(ValueList));
     scribe->paths = arena_allocate(arena, scribe->placer.contexts.count * sizeof(Value));
     add_paths(scribe);
@@ -198,11 +169,11 @@ static void put_summaries(Scribe *scribe, Value experiment)
         Account *account = &scribe->ledger.accounts[construct->index];
         if (!is_defined(scribe->regions[construct->index]))
             continue;
-        const Value summary = add(store, "SmRegionSummary");
+        const Value summary = scribe->summaries[construct->index] = add_object(scribe, "SmRegionSummary");
         put(store, summary, "region", scribe->regions[construct->index]);
-        put(store, summary, "sums", add_sums(store, "SmSums", &account->sums));
+        put(store, summary, "sums", add_sums(scribe, "SmSums", &account->sums));
         put_counts(store, summary, construct, account);
-        put_threads(store, summary, account);
+        put_threads(scribe, summary, account);
         put_instances(scribe, summary, account);
         put_set(store, summary, "path_sums", scribe->path_sums[construct->index]);
         PUSH_IN(arena, summaries, summary);
@@ -213,7 +184,7 @@ static void put_summaries(Scribe *scribe, Value experiment)
 
 static Value add_system(const Scribe *scribe, const RecordedRun *run)
 {
-    const Value system = add(scribe->store, "System");
+    const Value system = add_object(scribe, "System");
     int nr_bound = 0;
     for (size_t word = 0; word < CPU_MASK_WORDS; word++) {
         uint64_t cpus = 0;
@@ -277,23 +248,29 @@ static const char *command_line(Interner *interner, char *const *command)
 
 Value add_experiment(Store *store, const Recording *recording, const Launch *launch, const RecordedRun *run)
 {
-    Scribe scribe = {.store = store, .interner = store->spec->interner, .recording = recording};
+    Scribe scribe = {.store = store, .interner = store->spec->interner, .recording = recording, .run = run};
+    scribe.arena = &scribe.placer.constructs.arena;
     placer_start(&scribe.placer, scribe.interner, run);
-    scribe.timeline = make_timeline(&scribe.placer.constructs.arena, run, launch);
+    scribe.timeline = make_timeline(scribe.arena, run, launch);
     scribe.ledger = make_ledger(&scribe.placer, run, &scribe.timeline);
     constructs_name(&scribe.placer.constructs);
 
-    const Value experiment = add(store, "Experiment");
+    const Value experiment = scribe.experiment = add_object(&scribe, "Experiment");
     PUSH(store->experiments, experiment);
     put_string(store, experiment, "command", command_line(scribe.interner, recording->command));
     put(store, experiment, "wall_time", seconds(scribe.timeline.end - scribe.timeline.start));
-    put(store, experiment, "nr_processes", count_value(run->processes.count ? run->processes.count : 1));
+    put(store, experiment, "nr_processes", count_value(run->processes.count ? (double)run->processes.count : 1));
     put(store, experiment, "nr_threads", int_value(scribe.timeline.nr_threads));
     put(store, experiment, "exit_status", launch->has_ended ? int_value(launch->status) : UNDEFINED);
     put(store, experiment, "system", add_system(&scribe, run));
     put_runtimes(&scribe, experiment, run);
     put_gaps(&scribe, experiment, run, launch);
     put_summaries(&scribe, experiment);
+    put_counters(&scribe);
+    put_memory(&scribe);
+    if (scribe.remarks.count)
+        put_set(store, experiment, "remarks", scribe.remarks);
+    map_free(&scribe.ledger.constructs);
     placer_free(&scribe.placer);
     return experiment;
 }

@@ -150,6 +150,7 @@ static void book_row(Clerk *clerk, const Placement *placement, const RecordedRow
 {
     const Row *row = recorded->row;
     const Context *context = placement->context;
+    map_put(&clerk->ledger.constructs, clerk->process, row->key.path, context->construct);
     if (row->key.kind == ROW_SERIAL) {
         book_serial(clerk, context, &row->times[0], row->nr_executions, recorded->instances);
         return;

@@ -42,9 +42,10 @@ typedef struct {
 typedef struct {
     Account *accounts;  /* by the construct's index */
     PathAccount *paths; /* by the context's index */
+    Map constructs;     /* by a process's index and a row's path; on the heap */
 } Ledger;
 
-/* Everything lives in the placer's arena. */
+/* All but the map lives in the placer's arena. */
 Ledger make_ledger(Placer *placer, const RecordedRun *run, const Timeline *timeline);
 
 /* In thinning.c: keeps the extremes and an even sample of the rest, with the same total weight, in order of start. */

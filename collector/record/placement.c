@@ -22,13 +22,7 @@ typedef struct {
     int depth;
 } Walk;
 
-static const ModuleRecord *module_of(const RecordedProcess *process, Site site)
-{
-    const size_t number = site >> SITE_MODULE_SHIFT;
-    return number < process->modules.count ? process->modules.items[number] : NULL;
-}
-
-static const CodeLocation *code_at(Placer *placer, const RecordedProcess *process, Site site)
+const CodeLocation *code_at(Placer *placer, const RecordedProcess *process, Site site)
 {
     return locate(&placer->constructs.symbols, module_of(process, site), site);
 }

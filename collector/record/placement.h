@@ -28,6 +28,7 @@ void placer_start(Placer *placer, Interner *interner, const RecordedRun *run);
 /* One for each row of the process. */
 Placement *place_rows(Placer *placer, const RecordedProcess *process);
 Context *place_serial_code(Placer *placer, const RecordedProcess *process, Site before, Site after);
+const CodeLocation *code_at(Placer *placer, const RecordedProcess *process, Site site);
 void placer_free(Placer *placer);
 
 #endif

@@ -30,6 +30,15 @@ typedef struct {
 
 typedef VECTOR(Run) RunList;
 
+static void warn_once(Diagnostics *diagnostics, Map *told, Value sentences)
+{
+    for (size_t i = 0; i < set_count(sentences); i++) {
+        if (!map_get(told, set_item(sentences, i).bits, 0))
+            diagnose(diagnostics, LEVEL_WARNING, NOWHERE, "%s", set_item(sentences, i).string);
+        map_put(told, set_item(sentences, i).bits, 0, told);
+    }
+}
+
 static bool write_profile(const Recording *recording, RunList runs)
 {
     Diagnostics *diagnostics = recording->spec->diagnostics;
@@ -37,11 +46,10 @@ static bool write_profile(const Recording *recording, RunList runs)
     Store store = {.spec = recording->spec};
     Map told = {0};
     EACH (run, runs) {
-        const Value gaps = get(&store, add_experiment(&store, recording, &run->launch, &run->tables), "gaps");
-        for (size_t i = 0; recording->warns_of_gaps && has_ended && i < set_count(gaps); i++) {
-            if (!map_get(&told, set_item(gaps, i).bits, 0))
-                diagnose(diagnostics, LEVEL_WARNING, NOWHERE, "%s", set_item(gaps, i).string);
-            map_put(&told, set_item(gaps, i).bits, 0, &told);
+        const Value experiment = add_experiment(&store, recording, &run->launch, &run->tables);
+        if (recording->warns_of_gaps && has_ended) {
+            warn_once(diagnostics, &told, get(&store, experiment, "gaps"));
+            warn_once(diagnostics, &told, get(&store, experiment, "remarks"));
         }
     }
     Text profile = {0};
@@ -72,7 +80,7 @@ static bool run_once(const Recording *recording, const HeldSignals *signals, int
 {
     SharedTables tables;
     Launch launch;
-    if (!shared_tables_create(&tables, recording->spec->diagnostics))
+    if (!shared_tables_create(&tables, &recording->settings, recording->spec->diagnostics))
         return false;
     const bool has_started = launch_start(&launch, recording, signals, tables.file, nr_threads);
     if (has_started) {

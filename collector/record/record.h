@@ -3,6 +3,7 @@
 #define COLLECTOR_RECORD_RECORD_H
 
 #include "asl/spec.h"
+#include "collector/record/topology.h"
 
 enum { MOST_THREAD_COUNTS = 64 };
 
@@ -14,9 +15,11 @@ typedef struct {
     int nr_repeats;
     int thread_counts[MOST_THREAD_COUNTS], nr_thread_counts; /* with none, the environment decides */
     double snapshot_seconds;                                 /* 0 for no snapshots */
-    bool warns_of_gaps;                                      /* for when no report follows to tell of them */
-    const Spec *spec;                                        /* for the model, and for its diagnostics and strings */
-    void (*flush_diagnostics)(Diagnostics *diagnostics);     /* called after a snapshot, while the program still runs */
+    Settings settings;
+    const Topology *topology;                            /* NULL unless memory is watched */
+    bool warns_of_gaps;                                  /* for when no report follows to tell of them */
+    const Spec *spec;                                    /* for the model, and for its diagnostics and strings */
+    void (*flush_diagnostics)(Diagnostics *diagnostics); /* called after a snapshot, while the program still runs */
     void (*show_progress)(int run, int nr_runs, int nr_threads); /* before each of several runs */
 } Recording;
 

@@ -39,11 +39,11 @@ static bool choose_sizes(SharedTables *tables, Diagnostics *diagnostics)
     return true;
 }
 
-bool shared_tables_create(SharedTables *tables, Diagnostics *diagnostics)
+bool shared_tables_create(SharedTables *tables, const Settings *settings, Diagnostics *diagnostics)
 {
     if (!choose_sizes(tables, diagnostics))
         return false;
-    const TablesHeader header = {TABLES_MAGIC, tables->segment_size, tables->nr_segments, 0};
+    const TablesHeader header = {TABLES_MAGIC, tables->segment_size, tables->nr_segments, 0, *settings};
     tables->file = memfd_create("aslcheck", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (tables->file >= 0 &&
         ftruncate(tables->file, (off_t)(TABLES_HEADER_SIZE + tables->segment_size * tables->nr_segments)) == 0 &&
@@ -148,6 +148,36 @@ static void read_threads(Segment *segment, uint32_t offset)
     }
 }
 
+static void read_tallies(Segment *segment, uint32_t offset)
+{
+    for (const Tally *tally = NULL; offset && (tally = record_at(segment, offset, sizeof *tally));
+         offset = tally->next) {
+        Tally copy = *tally;
+        /* Small enough for many to be added up. */
+        for (size_t i = 0; i < NR_ACCESS_VALUES; i++)
+            copy.figures.values[i] = plausible(copy.figures.values[i]) % (LONGEST_TIME / 256);
+        PUSH_IN(segment->arena, segment->process->tallies, copy);
+    }
+}
+
+static void read_memory(Segment *segment, const ProcessRecord *record)
+{
+    RecordedProcess *process = segment->process;
+    const VariableRecord *variable = NULL;
+    for (uint32_t offset = atomic_load(&record->first_variable);
+         offset && (variable = record_at(segment, offset, sizeof *variable)); offset = variable->next)
+        if (variable->kind <= VARIABLE_HEAP)
+            PUSH_IN(segment->arena, process->variables, *variable);
+    process->memory_method = atomic_load(&record->memory_method) % (MEMORY_EXACT + 1);
+    memcpy(process->why_unprotected, record->why_unprotected, NAME_SIZE - 1);
+}
+
+const ModuleRecord *module_of(const RecordedProcess *process, Site site)
+{
+    const size_t number = site >> SITE_MODULE_SHIFT;
+    return number < process->modules.count ? process->modules.items[number] : NULL;
+}
+
 static const ModuleRecord *read_module(Segment *segment, uint32_t offset)
 {
     const ModuleRecord *shared = offset ? record_at(segment, offset, sizeof *shared) : NULL;
@@ -174,6 +204,8 @@ bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProces
     Segment reader = {segment, size, arena, process, size};
     read_rows(&reader, atomic_load(&record->first_row));
     read_threads(&reader, atomic_load(&record->first_thread));
+    read_tallies(&reader, atomic_load(&record->first_tally));
+    read_memory(&reader, record);
     /* After the rows, so that a snapshot counts no serial time twice and knows every module that they name. */
     process->serial_since = plausible(atomic_load(&record->serial_since));
     process->nr_open_teams = atomic_load(&record->nr_open_teams);

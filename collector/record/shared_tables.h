@@ -35,6 +35,10 @@ typedef struct {
     uint64_t cpus[CPU_MASK_WORDS];
     VECTOR(const ModuleRecord *) modules; /* by number, from 1; NULL where there is none */
     VECTOR(RecordedRow) rows;
+    VECTOR(Tally) tallies;
+    VECTOR(VariableRecord) variables;
+    MemoryMethod memory_method;
+    char why_unprotected[NAME_SIZE];
 } RecordedProcess;
 
 typedef struct {
@@ -44,10 +48,11 @@ typedef struct {
 } RecordedRun;
 
 /* The file lives in memory and has no name, so nothing is left behind, whatever becomes of the launcher. */
-bool shared_tables_create(SharedTables *tables, Diagnostics *diagnostics);
+bool shared_tables_create(SharedTables *tables, const Settings *settings, Diagnostics *diagnostics);
 /* Copies what has been written so far. */
 RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena);
 /* False if the process never got as far as to record. */
 bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProcess *process);
+const ModuleRecord *module_of(const RecordedProcess *process, Site site); /* or NULL */
 
 #endif

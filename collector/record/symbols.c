@@ -113,6 +113,25 @@ const CodeLocation *locate_last_call(Symbols *symbols, const ModuleRecord *modul
     return locate(symbols, module, call ? call : site);
 }
 
+const char *global_symbol(Symbols *symbols, const ModuleRecord *module, Site site)
+{
+    const Binary *binary = module ? binary_of(symbols, module) : NULL;
+    return binary && binary->module ? symbol_at(binary, site & (SITE_IS_ENTRY - 1)) : NULL;
+}
+
+bool is_fortran_module(Symbols *symbols, const ModuleRecord *module)
+{
+    const Binary *binary = module ? binary_of(symbols, module) : NULL;
+    const int count = binary && binary->module ? dwfl_module_getsymtab(binary->module) : 0;
+    GElf_Sym symbol;
+    for (int i = 1; i < count; i++) {
+        const char *name = dwfl_module_getsym(binary->module, i, &symbol, NULL);
+        if (name && (starts_with(name, "_gfortran_") || strcmp(name, "MAIN__") == 0))
+            return true;
+    }
+    return false;
+}
+
 void symbols_free(Symbols *symbols)
 {
     EACH (binary, symbols->binaries) {

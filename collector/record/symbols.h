@@ -44,6 +44,9 @@ typedef struct {
 const CodeLocation *locate(Symbols *symbols, const ModuleRecord *module, Site site);
 /* The same for a call that may be the last thing that its function does, and so may be compiled as a jump. */
 const CodeLocation *locate_last_call(Symbols *symbols, const ModuleRecord *module, Site site);
+/* The linker's name for the global that holds this address, or NULL. */
+const char *global_symbol(Symbols *symbols, const ModuleRecord *module, Site site);
+bool is_fortran_module(Symbols *symbols, const ModuleRecord *module);
 void symbols_free(Symbols *symbols);
 bool is_static_executable(const char *path);
 

@@ -55,17 +55,30 @@ static void handle_error(Search *search, Candidate *candidate, const Value *argu
     evaluator_reset(search->evaluator);
 }
 
+/* A name may hold a line number, as in "the block from solver.c:12". */
+static uint64_t hash_name(uint64_t key, const char *name)
+{
+    for (const char *colon = name; name && (colon = strchr(colon, ':'));) {
+        const size_t nr_digits = strspn(++colon, "0123456789");
+        if (nr_digits) {
+            key = hash_bytes(key, name, (size_t)(colon - name));
+            name = colon + nr_digits;
+        }
+    }
+    return hash_string(key, name);
+}
+
 /* Rests on fingerprints and names, never on rows or lines, so that an id survives edits of the program. */
 static uint64_t hash_argument(const Store *store, uint64_t key, Value value)
 {
     if (value.kind != VALUE_OBJECT)
-        return value.kind == VALUE_STRING ? hash_string(key, value.string) : hash_word(key, is_true(value));
+        return value.kind == VALUE_STRING ? hash_name(key, value.string) : hash_word(key, is_true(value));
     const Value about = store_is(store, value, "Region") ? value : get(store, value, "region");
     if (store_is(store, about, "Region"))
         return hash_string(key, string_or(get(store, about, "fingerprint"), NULL));
     if (store_is(store, value, "SmThreadSums"))
         return hash_word(hash_word(key, get(store, value, "process").bits), get(store, value, "thread").bits);
-    return hash_string(
+    return hash_name(
         key, string_or(get(store, value, "name"), string_or(get(store, value, "var_name"), store_id(store, value))));
 }
 

@@ -4,14 +4,13 @@
 #include <string.h>
 
 #include "base/number.h"
-#include "base/style.h"
 #include "engine/eval/describe.h"
 #include "engine/report/grid.h"
 #include "engine/report/region_tree.h"
 #include "engine/report/scaling.h"
+#include "engine/report/show_parts.h"
 #include "engine/report/thread_times.h"
 
-static const double SMALLEST_BRIEF_SHARE = 0.001;
 enum { BRIEF_CURVES = 8 };
 
 typedef struct {
@@ -20,26 +19,6 @@ typedef struct {
     double least_duration;
     size_t nr_hidden;
 } Tree;
-
-static void write_title(Text *out, const char *title, Presentation presentation)
-{
-    text_add_char(out, '\n');
-    text_style(out, presentation.colour, STYLE_BOLD);
-    text_add(out, title);
-    text_style(out, presentation.colour, STYLE_PLAIN);
-    text_add_char(out, '\n');
-}
-
-static void add_time_cell(Grid *grid, double seconds)
-{
-    Text *cell = grid_cell(grid, true);
-    if (isnan(seconds))
-        text_add(cell, "-");
-    else if (seconds == 0)
-        text_add(cell, "0");
-    else
-        text_add_seconds(cell, seconds);
-}
 
 static void add_rows(Tree *tree, const RegionNode *node, size_t depth)
 {
@@ -159,5 +138,7 @@ void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const
     write_regions(out, evaluator->store, experiment, presentation);
     write_threads(out, evaluator->store, experiment, presentation);
     write_scaling(out, evaluator->store, experiment, presentation);
+    write_variables(out, evaluator->store, experiment, presentation);
+    write_counters(out, evaluator, experiment, metrics, presentation);
     write_metrics(out, evaluator, experiment, metrics, presentation);
 }

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -25,12 +26,21 @@ needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two CP
 needs_clang = unittest.skipUnless("clang" in COMPILERS, "needs clang and OMPT")
 
 
+def line_with(source, mark):
+    """The line whose comment or directive is the mark."""
+    lines = Path(source).read_text().splitlines()
+    return next(number for number, text in enumerate(lines, 1) if re.search(rf"(/\*|//|!|omp) {mark}\b(?! phase)", text))
+
+
 @functools.lru_cache(maxsize=None)
 def build(compiler, source, *flags):
     program = Path(tempfile.mkdtemp(dir=BINARIES.name)) / Path(source).stem
     subprocess.run([compiler, "-O2", "-g", "-fopenmp", "-pthread", str(source), *flags, "-o", str(program), "-lm", "-ldl"],
                    check=True, cwd=program.parent)
     return str(program)
+
+
+needs_perf = unittest.skipIf(subprocess.run([build("gcc", PROGRAMS / "deny_perf.c")]).returncode, "needs perf_event_open")
 
 
 class Case(unittest.TestCase):

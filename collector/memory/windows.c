@@ -1,0 +1,95 @@
+/*
+ * Chooses the stretches in which pages are sampled, within a budget. The stretches that follow the same fork or barrier
+ * are a series. Its first is sampled, and then ever fewer, each standing for those since the one before.
+ */
+#include "collector/memory/memory.h"
+
+enum {
+    NR_SERIES = 4096,
+    USUAL_PERCENT = 4,  /* of the time so far */
+    URGENT_PERCENT = 8, /* for first touches, and for a series that has no sample yet */
+    ALLOWANCE = 2 * MILLISECOND,
+};
+
+typedef struct {
+    uint64_t key;
+    int64_t count, covered;
+} Series;
+
+static Series all_series[NR_SERIES];
+static atomic_flag deciding = ATOMIC_FLAG_INIT;
+static _Atomic int64_t spent;
+
+void spend(int64_t cost)
+{
+    unbilled_cost += cost;
+    atomic_fetch_add_explicit(&spent, cost, memory_order_relaxed);
+}
+
+bool can_afford_pages(size_t count, bool is_urgent)
+{
+    const int64_t elapsed = clock_now() - process_first_reading().at;
+    const int64_t budget = is_urgent ? elapsed * URGENT_PERCENT / 100 + ALLOWANCE : elapsed * USUAL_PERCENT / 100;
+    return atomic_load_explicit(&spent, memory_order_relaxed) + 2 * (int64_t)count * fault_cost <= budget;
+}
+
+static Series *series_of(uint64_t key)
+{
+    for (uint64_t i = 0; i < NR_SERIES; i++) {
+        Series *series = &all_series[(key + i) % NR_SERIES];
+        series->key = series->key ? series->key : key;
+        if (series->key == key)
+            return series;
+    }
+    return NULL;
+}
+
+/* The master waits for this like any member, so its last barrier is still the one that began the stretch. */
+static void decide(const Member *member, Window *window)
+{
+    const Team *team = member->team;
+    const Member *master = member->ordinal == team->first_ordinal ? NULL : team->master;
+    Series *series = series_of(mix(mix(team->path, member->team_size), master ? master->barrier_site + 1 : 0) | 1);
+    window->weight = 0;
+    window->series = series ? series->key : 0;
+    if (!series || ++series->count <= series->covered + series->covered / 2 || !can_afford_pages(0, !series->covered) ||
+        !can_afford_pages(blocks_count_open_pages(), !series->covered))
+        return;
+    const int64_t start = clock_now();
+    blocks_close();
+    atomic_fetch_add(&spent, clock_now() - start);
+    window->weight = series->count - series->covered;
+    series->covered = series->count;
+}
+
+void window_enter(Thread *thread)
+{
+    const Member *member = thread->member;
+    Team *team = member->team;
+    if (team->outer)
+        return;
+    /* The first member to get here closes the pages, and no other may run ahead of that. */
+    if (!team->window || team->window->ordinal < member->ordinal) {
+        spin_lock(&deciding);
+        Window *window = team->window ? team->window : (team->window = allocate_private(sizeof *window));
+        if (window && window->ordinal < member->ordinal) {
+            decide(member, window);
+            window->ordinal = member->ordinal;
+        }
+        atomic_flag_clear(&deciding);
+    }
+    const Window *window = team->window;
+    Figures *figures =
+        window && member->index == 0 ? figures_for(thread, (Subject){TALLY_WINDOWS, {window->series}}) : NULL;
+    if (figures) {
+        figures->values[WINDOW_STRETCHES]++;
+        figures->values[WINDOW_COVERED] += window->weight;
+    }
+}
+
+const Window *present_window(void)
+{
+    const Member *member = outermost_member(this_thread ? this_thread->member : NULL);
+    const Window *window = member ? member->team->window : NULL;
+    return window && window->ordinal == member->ordinal && window->weight ? window : NULL;
+}

@@ -1,0 +1,29 @@
+#include <errno.h>
+
+#include "collector/probe/probe.h"
+
+enum { MOST_OBSERVERS = 4 };
+
+static Observer *observers[MOST_OBSERVERS];
+size_t nr_observers;
+PER_THREAD int64_t unbilled_cost;
+
+void observer_add(Observer *observer)
+{
+    observers[nr_observers++] = observer;
+}
+
+int64_t observers_notify(Thread *thread, Moment moment)
+{
+    const int saved = errno;
+    const int64_t start = clock_now();
+    if (thread->member)
+        frame_add_probe(thread, unbilled_cost);
+    else
+        thread->serial_probe += unbilled_cost;
+    unbilled_cost = 0;
+    for (size_t i = 0; i < nr_observers; i++)
+        observers[i](thread, moment);
+    errno = saved;
+    return clock_now() - start;
+}

@@ -1,0 +1,16 @@
+/* A software event of the kernel's, sampled for the calling thread into a ring. It needs no signal or descriptor. */
+#ifndef COLLECTOR_PROBE_PERF_RING_H
+#define COLLECTOR_PROBE_PERF_RING_H
+
+#include <linux/perf_event.h>
+
+#include "collector/probe/probe.h"
+
+typedef struct perf_event_mmap_page PerfRing;
+
+/* NULL if the kernel refuses. The ring is smaller than wanted if the limit on locked memory demands it. */
+PerfRing *perf_ring_open(uint64_t event, uint64_t period, uint64_t fields, size_t wanted_bytes);
+/* Takes the fields of the next sample, a word each. False if there is none. */
+bool perf_ring_next(PerfRing *ring, uint64_t *fields, size_t count);
+
+#endif

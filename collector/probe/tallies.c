@@ -1,0 +1,80 @@
+/*
+ * Figures beside a row's times. Only the master knows a stretch's row, and only at its end, so a member gathers its
+ * figures in its report, and the master moves them into tallies of its own.
+ */
+#include <string.h>
+
+#include "collector/probe/probe.h"
+
+enum { MOST_PENDING = 16 * 1024, NR_BUCKETS = 1024 };
+
+struct PendingFigures {
+    uint32_t count;
+    uint32_t buckets[NR_BUCKETS]; /* these and next count entries from 1 */
+    struct {
+        uint32_t next;
+        Figures figures;
+    } entries[MOST_PENDING];
+};
+
+static uint64_t hash_of(const Subject *subject)
+{
+    return mix(mix(mix(mix(subject->kind, 1), subject->words[0]), subject->words[1]), subject->words[2]);
+}
+
+static Figures *tally_for(Thread *thread, uint64_t path, uint32_t index, const Subject *subject)
+{
+    const uint64_t hash = mix(mix(hash_of(subject), path), index);
+    Tally *tally = index_find(thread, hash);
+    if (!tally && (tally = index_add(thread, hash, sizeof *tally))) {
+        *tally = (Tally){path, index, .figures.subject = *subject};
+        process_link(thread->process, &thread->process->first_tally, &tally->next, tally);
+    }
+    return tally ? &tally->figures : NULL;
+}
+
+static Figures *pending_for(PendingFigures **place, const Subject *subject)
+{
+    PendingFigures *pending = *place ? *place : (*place = allocate_private(sizeof *pending));
+    if (!pending)
+        return NULL;
+    uint32_t *bucket = &pending->buckets[hash_of(subject) % NR_BUCKETS];
+    for (uint32_t number = *bucket; number; number = pending->entries[number - 1].next)
+        if (memcmp(&pending->entries[number - 1].figures.subject, subject, sizeof *subject) == 0)
+            return &pending->entries[number - 1].figures;
+    const uint32_t count = pending->count;
+    if (count == MOST_PENDING)
+        return NULL;
+    pending->entries[count].next = *bucket;
+    pending->entries[count].figures = (Figures){.subject = *subject};
+    *bucket = pending->count = count + 1;
+    return &pending->entries[count].figures;
+}
+
+Figures *figures_for(Thread *thread, Subject subject)
+{
+    const Member *member = thread->member;
+    if (!member)
+        return pending_for(&thread->serial_pending, &subject);
+    if (thread->top->kind == FRAME_MEMBER)
+        return pending_for(&member->report->pending, &subject);
+    return thread->top->row ? tally_for(thread, thread->top->row->key.path, member->index, &subject) : NULL;
+}
+
+void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index)
+{
+    if (!pending || !pending->count)
+        return;
+    for (uint32_t i = 0; i < pending->count; i++) {
+        const Figures *part = &pending->entries[i].figures;
+        Figures *sum = row ? tally_for(thread, row->key.path, index, &part->subject) : NULL;
+        pending->buckets[hash_of(&part->subject) % NR_BUCKETS] = 0;
+        if (!sum)
+            continue;
+        if (!sum->example[0])
+            memcpy(sum->example, part->example, sizeof sum->example);
+        for (size_t value = 0; value < NR_ACCESS_VALUES; value++)
+            sum->values[value] += part->values[value];
+    }
+    pending->count = 0;
+}

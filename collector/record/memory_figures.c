@@ -1,0 +1,220 @@
+/* The variables, and each region's accesses to them. */
+#include <math.h>
+
+#include "collector/record/variable_names.h"
+
+enum { MOST_SHARING_PAIRS = 4 };
+
+typedef struct {
+    Scribe *scribe;
+    MemoryMethod method;
+    Map names;
+    Map series; /* by process and key: a Total over all constructs */
+} Memory;
+
+static const char *name_of(const Memory *memory, const RecordedProcess *process, uint64_t number)
+{
+    return map_get(&memory->names, key_of(process), number & UINT32_MAX);
+}
+
+static void add_to(Store *store, Value object, const char *attribute, double amount)
+{
+    put(store, object, attribute, count_value(number_or(get(store, object, attribute), 0) + amount));
+}
+
+/* The list's object of that name, which is added if there is none. */
+static Value object_named(Scribe *scribe, Map *known, ValueList *list, const char *class, const char *key,
+                          const char *name)
+{
+    Value *object = map_get(known, key_of(name), 0);
+    if (!object) {
+        PUSH_IN(scribe->arena, *list, add_object(scribe, class));
+        put_string(scribe->store, LAST(*list), key, name);
+        map_put(known, key_of(name), 0, object = arena_copy(scribe->arena, &LAST(*list), sizeof(Value)));
+    }
+    return *object;
+}
+
+static void describe_variable(Scribe *scribe, Value object, const RecordedProcess *process,
+                              const VariableRecord *variable)
+{
+    static const char *const kinds[] = {"other", "stack", "global", "heap"};
+    static const char *const touches[NR_TOUCHERS][2] = {{"serially_touched", "serial_toucher"},
+                                                        {"touched_by_team", "team_toucher"}};
+    Store *store = scribe->store;
+    put_string(store, object, "kind", kinds[variable->kind]);
+    if (variable->size)
+        put(store, object, "size", count_value(fmax(number_or(get(store, object, "size"), 0), (double)variable->size)));
+    if (variable->kind == VARIABLE_HEAP && !is_defined(get(store, object, "allocation")))
+        put(store, object, "allocation",
+            add_code_place(scribe, find_user_code(scribe, process, variable->origin, MOST_CALLERS, 0)));
+    for (Toucher toucher = 0; toucher < NR_TOUCHERS; toucher++) {
+        const double bytes = (double)variable->first_touches[toucher].bytes;
+        if (bytes > number_or(get(store, object, touches[toucher][0]), 0))
+            put(store, object, touches[toucher][1],
+                add_code_place(scribe, find_user_code(scribe, process, variable->first_touches[toucher].callers,
+                                                      MOST_CALLERS, 0)));
+        add_to(store, object, touches[toucher][0], bytes);
+    }
+}
+
+static void put_variables(const Memory *memory)
+{
+    Scribe *scribe = memory->scribe;
+    Map known = {0};
+    ValueList variables = {0};
+    EACH (process, scribe->run->processes)
+        EACH (variable, process->variables)
+            describe_variable(scribe,
+                              object_named(scribe, &known, &variables, "Variable", "name",
+                                           name_of(memory, process, variable->number)),
+                              process, variable);
+    put_set(scribe->store, scribe->experiment, "variables", variables);
+    map_free(&known);
+}
+
+static void add_up_series(Memory *memory, const TotalList *windows)
+{
+    for (size_t i = 0; i < memory->scribe->placer.constructs.all.count; i++) {
+        EACH (part, windows[i]) {
+            Total *sum = map_get(&memory->series, key_of((*part)->process), (*part)->subject.words[0]);
+            if (!sum)
+                map_put(&memory->series, key_of((*part)->process), (*part)->subject.words[0],
+                        sum = ARENA_NEW(memory->scribe->arena, Total));
+            sum->values[WINDOW_STRETCHES] += (*part)->values[WINDOW_STRETCHES];
+            sum->values[WINDOW_COVERED] += (*part)->values[WINDOW_COVERED];
+        }
+    }
+}
+
+/* The samples stand for the stretches up to the last sampled one, and those for the rest of their series. */
+static double scale_of(const Memory *memory, const Total *accesses)
+{
+    const Total *series = map_get(&memory->series, key_of(accesses->process), accesses->subject.words[1]);
+    return series && series->values[WINDOW_COVERED] > 0
+               ? series->values[WINDOW_STRETCHES] / series->values[WINDOW_COVERED]
+               : 1;
+}
+
+static void add_accesses(const Memory *memory, Value object, const Total *accesses)
+{
+    static const char *const attributes[NR_ACCESS_VALUES] = {
+#define X(id, name) name,
+        ACCESS_VALUES(X)
+#undef X
+    };
+    const bool is_exact = memory->method == MEMORY_EXACT;
+    const double scale = scale_of(memory, accesses);
+    for (AccessValue value = is_exact ? ACCESS_ALL : 0; value < (is_exact ? NR_ACCESS_VALUES : ACCESS_TRUE_TRANSFERS);
+         value++)
+        add_to(memory->scribe->store, object, attributes[value],
+               accesses->values[value] * (value == ACCESS_SAMPLES ? 1 : scale));
+}
+
+static int by_transfers(const void *a, const void *b)
+{
+    const Total *first = *(Total *const *)a, *second = *(Total *const *)b;
+    const int order = ORDER(second->values[0], first->values[0]);
+    return order ? order : ORDER(first->first->example[0], second->first->example[0]);
+}
+
+static void put_sharing(const Memory *memory, Value object, TotalList pairs)
+{
+    Scribe *scribe = memory->scribe;
+    Store *store = scribe->store;
+    ValueList kept = {0};
+    EACH (entry, pairs) {
+        const Total *pair = *entry;
+        if (kept.count == MOST_SHARING_PAIRS ||
+            name_of(memory, pair->process, pair->subject.words[0]) != get(store, object, "var_name").string)
+            continue;
+        PUSH_IN(scribe->arena, kept, add_object(scribe, "SharedLine"));
+        put(store, LAST(kept), "nr_transfers", count_value(pair->values[0]));
+        put(store, LAST(kept), "offset", count_value((double)(pair->first->example[0] - 1)));
+        put(store, LAST(kept), "other_offset", count_value((double)pair->first->example[1]));
+        put_string(store, LAST(kept), "other_var_name", name_of(memory, pair->process, pair->subject.words[0] >> 32));
+        put(store, LAST(kept), "user",
+            add_code_place(scribe, find_user_code(scribe, pair->process, &pair->subject.words[1], 1, 0)));
+        put(store, LAST(kept), "writer",
+            add_code_place(scribe, find_user_code(scribe, pair->process, &pair->subject.words[2], 1, 0)));
+    }
+    if (kept.count)
+        put_set(store, object, "shared_lines", kept);
+}
+
+static void put_accesses(const Memory *memory, Value summary, TotalList accesses, TotalList pairs)
+{
+    Scribe *scribe = memory->scribe;
+    Map known = {0};
+    ValueList variables = {0};
+    EACH (total, accesses) {
+        const char *name = name_of(memory, (*total)->process, (*total)->subject.words[0]);
+        if (name)
+            add_accesses(memory, object_named(scribe, &known, &variables, "VariableRemoteAccesses", "var_name", name),
+                         *total);
+    }
+    SORT(pairs, by_transfers);
+    EACH (variable, variables)
+        put_sharing(memory, *variable, pairs);
+    put_set(scribe->store, get(scribe->store, summary, "sums"), "accessed_variables", variables);
+    map_free(&known);
+}
+
+static void put_regions(Memory *memory)
+{
+    Scribe *scribe = memory->scribe;
+    const TotalList *windows = totals_by_construct(scribe, TALLY_WINDOWS),
+                    *accesses = totals_by_construct(scribe, TALLY_ACCESSES),
+                    *pairs = totals_by_construct(scribe, TALLY_SHARING);
+    add_up_series(memory, windows);
+    for (size_t i = 0; i < scribe->placer.constructs.all.count; i++) {
+        bool was_watched = accesses[i].count > 0;
+        EACH (series, windows[i])
+            was_watched |= (*series)->values[WINDOW_COVERED] > 0;
+        if (was_watched && is_defined(scribe->summaries[i]))
+            put_accesses(memory, scribe->summaries[i], accesses[i], pairs[i]);
+    }
+}
+
+/* Figures of different kinds cannot be added, so the run has the weakest method of its processes. */
+static MemoryMethod common_method(Scribe *scribe)
+{
+    const RecordedProcess *weakest = NULL;
+    EACH (process, scribe->run->processes)
+        if (process->memory_method && (!weakest || process->memory_method < weakest->memory_method))
+            weakest = process;
+    if (weakest && weakest->memory_method <= MEMORY_FIRST_TOUCH)
+        add_remark(scribe, intern_format(scribe->interner,
+                                         "No pages were sampled, since that is unsafe with %s. %s; a build from "
+                                         "'aslcheck instrument' gives full counts.",
+                                         weakest->why_unprotected,
+                                         weakest->memory_method == MEMORY_FIRST_TOUCH
+                                             ? "Only the first touches by serial code were recorded"
+                                             : "The kernel refused to report page faults (perf_event_open) too"));
+    return weakest ? weakest->memory_method : MEMORY_UNWATCHED;
+}
+
+void put_memory(Scribe *scribe)
+{
+    static const char *const methods[] = {
+        [MEMORY_FIRST_TOUCH] = "first touch", [MEMORY_SAMPLED] = "sampled", [MEMORY_EXACT] = "exact"};
+    const Topology *topology = scribe->recording->topology;
+    Memory memory = {scribe, .method = topology ? common_method(scribe) : MEMORY_UNWATCHED};
+    if (!topology || memory.method < MEMORY_FIRST_TOUCH)
+        return;
+    Store *store = scribe->store;
+    const Value system = get(store, scribe->experiment, "system");
+    const uint32_t modelled = scribe->recording->settings.nr_modelled_nodes;
+    put_string(store, scribe->experiment, "memory_method", methods[memory.method]);
+    put(store, system, "nr_numa_nodes", int_value(modelled ? (int)modelled : topology->nr_nodes));
+    put(store, system, "has_modelled_nodes", bool_value(modelled));
+    put(store, system, "cache_size", topology->cache_size ? int_value(topology->cache_size) : UNDEFINED);
+    put(store, system, "remote_access_time", float_value(topology->remote_access_time));
+    put_string(store, system, "remote_access_time_source", topology->source);
+    name_variables(scribe, &memory.names);
+    put_variables(&memory);
+    if (memory.method > MEMORY_FIRST_TOUCH)
+        put_regions(&memory);
+    map_free(&memory.names);
+    map_free(&memory.series);
+}

@@ -1,0 +1,45 @@
+/* What the parts that write one experiment into the store share. */
+#ifndef COLLECTOR_RECORD_SCRIBE_H
+#define COLLECTOR_RECORD_SCRIBE_H
+
+#include "collector/record/ledger.h"
+#include "engine/profile/store.h"
+
+typedef struct {
+    Store *store;
+    Interner *interner;
+    Arena *arena;
+    const Recording *recording;
+    const RecordedRun *run;
+    Timeline timeline;
+    Placer placer;
+    Ledger ledger;
+    Value experiment;
+    Value *regions, *summaries, *paths; /* by index */
+    ValueList *path_sums;               /* by the construct's index */
+    ValueList remarks;
+} Scribe;
+
+/* The figures of one subject, added over some tallies. */
+typedef struct {
+    const RecordedProcess *process;
+    Subject subject;
+    const Figures *first;
+    double values[NR_ACCESS_VALUES];
+} Total;
+
+typedef VECTOR(Total *) TotalList;
+
+/* scribe.c */
+Value add_object(const Scribe *scribe, const char *model_class);
+Value count_value(double count);
+const char *stored_path(const Scribe *scribe, const char *path);
+void add_remark(Scribe *scribe, const char *sentence);
+/* By the construct's index. */
+TotalList *totals_by_construct(Scribe *scribe, TallyKind kind);
+
+/* Each of these adds what one option records to the experiment, once that has its summaries. */
+void put_counters(Scribe *scribe);
+void put_memory(Scribe *scribe);
+
+#endif

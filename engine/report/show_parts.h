@@ -1,0 +1,21 @@
+/* The sections of "aslcheck show" that only some recordings have, and what all sections share. */
+#ifndef ENGINE_REPORT_SHOW_PARTS_H
+#define ENGINE_REPORT_SHOW_PARTS_H
+
+#include "engine/report/grid.h"
+#include "engine/report/show.h"
+
+static const double SMALLEST_BRIEF_SHARE = 0.001;
+
+void write_title(Text *out, const char *title, Presentation presentation);
+/* Writes and frees a table whose first row is headings, unless it has no other. */
+void write_section(Text *out, const char *title, Grid *grid, Presentation presentation);
+void add_time_cell(Grid *grid, double seconds); /* a dash for NAN */
+void add_value_cell(Grid *grid, const Store *store, Value value, Format format);
+/* The experiment's summaries, with the most work first; if brief, without those that have next to none. */
+ValueList summaries_by_work(const Store *store, Value experiment, Presentation presentation);
+
+void write_variables(Text *out, const Store *store, Value experiment, Presentation presentation);
+void write_counters(Text *out, Evaluator *evaluator, Value experiment, const File *metrics, Presentation presentation);
+
+#endif

@@ -1,0 +1,59 @@
+"""--counters, with the kernel's software events, which need no hardware counters."""
+
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+from support import BUILD, COMPILERS, PROGRAMS, SOURCE, Case, build, needs_perf
+
+FAULTS = "perf::PAGE-FAULTS"
+
+
+@needs_perf
+@unittest.skipUnless("define HAVE_PAPI" in (BUILD / "config.h").read_text(), "needs PAPI")
+class Counters(Case):
+    def count(self, events, compiler="gcc", **variables):
+        return self.aslcheck("record", "--counters", events, "--", build(compiler, PROGRAMS / "faults.c"), **variables)
+
+    def faults(self, name_start):
+        return self.query(f'SUM(counter(s.region, e, "{FAULTS}") WHERE s IN e.profile AND starts_with(s.region.name, "{name_start}"))')
+
+    def test_events_go_to_their_regions_and_threads(self):
+        for compiler in COMPILERS:
+            with self.subTest(compiler=compiler):
+                self.assertEqual(self.count(f"{FAULTS.lower()},perf::TASK-CLOCK", compiler).stderr, "")
+                for name, pages in {"for": 8192, "critical": 2048, "serial code after": 2048}.items():
+                    self.assertTrue(pages <= self.faults(name) <= pages + 100, name)
+                each = self.query('{"{t.thread} {floor(c.value / 128)}" WHERE s IN {f IN e.profile WITH f.region.kind == "for"}, '
+                                  f't IN s.thread_sums, c IN t.counters AND c.name == "{FAULTS}"}}')
+                self.assertEqual(each, ["0 32", "1 32"])
+        self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", "profile.xml")
+        self.assertRegex(self.aslcheck("show", "profile.xml").stdout, r"(?s)Counters.*8,[12]\d\d .*for at.*fault_stalls")
+
+    def test_an_event_that_cannot_be_counted_costs_no_other(self):
+        warnings = self.count(f"NO_SUCH_EVENT,perf::CONTEXT-SWITCHES,{FAULTS}").stderr
+        self.assertRegex(warnings, "NO_SUCH_EVENT is not counted: PAPI knows no such event.*\n.*SWITCHES is not counted: .*read 0")
+        self.assertGreaterEqual(self.faults("for"), 8192)
+        self.assertIsNone(self.query('counter(e.program, e, "NO_SUCH_EVENT")'))
+
+    def test_auto_takes_what_works(self):
+        self.count("auto")
+        self.assertGreaterEqual(self.faults("for"), 8192)
+
+    def test_more_events_than_counters_are_multiplexed(self):
+        real = subprocess.run(["gcc", "-print-file-name=libpapi.so"], capture_output=True, text=True).stdout.strip()
+        name = re.search(r"SONAME +(\S+)", self.shell("objdump", "-p", real).stdout)[1]
+        disguise = name.replace("papi", "real")
+        (self.folder / disguise).write_bytes(Path(real).read_bytes().replace(name.encode(), disguise.encode()))
+        self.shell("gcc", "-shared", "-fPIC", PROGRAMS / "mock_papi.c", f"./{disguise}", "-o", name)
+        self.shell("gcc", "-shared", "-fPIC", PROGRAMS / "mock_pmu.c", "-o", "pmu.so")
+        done = self.count(f"perf::TASK-CLOCK,perf::MINOR-FAULTS,{FAULTS}", LD_LIBRARY_PATH=str(self.folder),
+                          LD_PRELOAD=str(self.folder / "pmu.so"), ASAN_OPTIONS="verify_asan_link_order=0")
+        self.assertEqual((done.stderr, self.query("e.multiplexes_counters")), ("", True))
+        self.assertAlmostEqual(self.faults("for"), 8192, delta=800)
+
+    def test_a_program_that_uses_papi_keeps_it(self):
+        program = build("gcc", PROGRAMS / "faults.c", "-Wl,--no-as-needed", "-lpapi")
+        self.assertIn("uses PAPI itself", self.aslcheck("record", "--counters", FAULTS, "--", program).stderr)
+        self.assertIsNone(self.faults("for"))
