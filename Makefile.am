@@ -102,10 +102,10 @@ libaslcheck_probe_la_LDFLAGS = $(MODULE_LDFLAGS)
 libaslcheck_probe_la_LIBADD = libprobe.la
 
 libaslcheck_memory_probe_la_SOURCES = \
-    collector/memory/blocks.c collector/memory/exact.c collector/memory/faults.c collector/memory/first_touch.c \
-    collector/memory/globals.c collector/memory/heap.c collector/memory/memory.h collector/memory/method.c \
-    collector/memory/nodes.c collector/memory/shadow.c collector/memory/shadow.h collector/memory/system_calls.c \
-    collector/memory/variables.c collector/memory/windows.c
+    collector/memory/block.h collector/memory/blocks.c collector/memory/exact.c collector/memory/faults.c \
+    collector/memory/first_touch.c collector/memory/globals.c collector/memory/heap.c collector/memory/memory.h \
+    collector/memory/method.c collector/memory/nodes.c collector/memory/pages.c collector/memory/shadow.c \
+    collector/memory/shadow.h collector/memory/system_calls.c collector/memory/variables.c collector/memory/windows.c
 libaslcheck_memory_probe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
 libaslcheck_memory_probe_la_CFLAGS = $(PROBE_CFLAGS)
 libaslcheck_memory_probe_la_LDFLAGS = $(MODULE_LDFLAGS)

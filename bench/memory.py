@@ -8,13 +8,13 @@ import shutil
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS = HERE.parent / "tests" / "programs"
 ROUNDS = 9
 STEPS = "10000000"
+PROBE_SHARE = "SUM(s.sums.probe WHERE s IN e.profile) / duration(e.program, e)"
 REMOTE = ("SUM(v.nr_remote_transfers WHERE s IN {t IN e.profile WITH defined(t.sums.accessed_variables)},"
           " v IN s.sums.accessed_variables)")
 
@@ -26,11 +26,6 @@ class Bench:
     def run(self, *command: str) -> str:
         return subprocess.run(command, cwd=self.folder, env=os.environ | {"OMP_PROC_BIND": "true", "OMP_NUM_THREADS": "2"},
                               check=True, text=True, capture_output=True).stdout
-
-    def seconds(self, *command: str) -> float:
-        start = time.perf_counter()
-        self.run(*command)
-        return time.perf_counter() - start
 
     def build(self, source: Path) -> None:
         self.run("cc", "-O2", "-g", "-fopenmp", str(source), "-o", "plain")
@@ -50,13 +45,14 @@ def measure_sampling(bench: Bench) -> None:
     for case in ("large", "many", "brief", "churn"):
         ratios, shares, estimates = [], [], []
         for _ in range(ROUNDS):
-            bare = bench.seconds("./plain", case)
-            ratios.append(bench.record("./plain", case) / bare)
-            shares.append(bench.query("SUM(s.sums.probe WHERE s IN e.profile) / duration(e.program, e)"))
+            bench.run(bench.aslcheck, "record", "--", "./plain", case)
+            plain, plain_share = bench.query("e.wall_time"), bench.query(PROBE_SHARE)
+            ratios.append(bench.record("./plain", case) / plain)
+            shares.append(bench.query(PROBE_SHARE) - plain_share)
             estimates.append(bench.query(REMOTE))
-        slowdown = bench.record("./exact", case) / bare
+        slowdown = bench.record("./exact", case) / plain
         exact = bench.query(REMOTE)
-        print(f"{case}: {statistics.median(ratios):.2f} times the bare run, probe {statistics.median(shares):.1%}; "
+        print(f"{case}: {statistics.median(ratios):.2f} times a plain recording, sampling {statistics.median(shares):.1%}; "
               f"sampled / exact remote transfers {min(estimates) / exact:.2f} to {max(estimates) / exact:.2f}; "
               f"instrumented {slowdown:.0f} times")
 

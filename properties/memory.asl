@@ -40,15 +40,17 @@ float _remote_confidence(Region r, Experiment e, string var) =
     _memory_confidence(r, e) * 0.8 * (1 - 0.5 * coalesce(1 / sqrt(_accesses_to(r, e, var).nr_samples), 0))
     * (IF _is_modelled(e) THEN 0.75 ELSE 1) * (IF _may_stay_in_cache(r, e) THEN 0.5 ELSE 1);
 
-bool _is_used_in_common(VariableRemoteAccesses v) = coalesce(v.nr_used_in_common > 0.25 * v.nr_remote_transfers, FALSE);
+bool _is_used_in_common(VariableRemoteAccesses v, Region r, Experiment e) =
+    coalesce(v.nr_used_in_common > 0.25 * v.nr_remote_transfers, FALSE)
+    OR coalesce(member(summary(r, e).schedule, {"dynamic", "guided"}), FALSE) OR _is_task(r);
 
 string _at(CodePlace place) =
     IF NOT defined(place) THEN ""
     ELSE " at {place.name}" + (IF coalesce(place.function != place.name, FALSE) THEN " in {place.function}" ELSE "");
 
 string _interleaving_advice(string var) =
-    "Threads of several nodes use the same pages of {var}. If the schedule is not static, make it so; else give each "
-    "node a copy, or spread the pages with numactl --interleave=all.";
+    "No placement of {var} suits this, since its pages go to changing threads. Use a static schedule here and where it "
+    "is first written, give each node a copy, or spread the pages with numactl --interleave=all.";
 IN
 
 /// A region's threads access a variable that lies on another NUMA node. The loss is the cache lines that they fetch from
@@ -70,7 +72,7 @@ PROPERTY remote_access_to_variable(SmRegion r, Experiment e, string var, Region 
               ELSE "{amount} come from another NUMA node, at {e.system.remote_access_time} more for an access.")
              + _in_normal_build(_remote_loss_of(r, e, var), r, e)
              + (IF _may_stay_in_cache(r, e) THEN " The data may fit the last cache, and then costs far less." ELSE "");
-    ADVICE: IF _is_used_in_common(v) THEN _interleaving_advice(var)
+    ADVICE: IF _is_used_in_common(v, r, e) THEN _interleaving_advice(var)
             ELSE "Initialise {var} in a parallel loop with the same static schedule, so that each page lies where it is "
                  "used, and set OMP_PROC_BIND=spread.";
 }
@@ -85,7 +87,7 @@ PROPERTY serial_first_touch(SmRegion r, Experiment e, string var, Region rank_ba
     CONFIDENCE: _remote_confidence(r, e, var);
     SEVERITY: loss_share(part * _remote_loss_of(r, e, var), r, e, rank_basis);
     MESSAGE: "One thread first touches {var}{_at(_variable(e, var).serial_toucher)}, which puts the pages on its node.";
-    ADVICE: IF _is_used_in_common(v) THEN _interleaving_advice(var)
+    ADVICE: IF _is_used_in_common(v, r, e) THEN _interleaving_advice(var)
             ELSE "Before that, write {var} in a parallel loop with the same static schedule as here, and set "
                  "OMP_PROC_BIND=spread.";
 }
@@ -100,7 +102,7 @@ PROPERTY changing_distribution(SmRegion r, Experiment e, string var, Region rank
     CONFIDENCE: _remote_confidence(r, e, var);
     SEVERITY: loss_share(part * _remote_loss_of(r, e, var), r, e, rank_basis);
     MESSAGE: "A team first touches {var}{_at(_variable(e, var).team_toucher)}, but here the pages go to other threads.";
-    ADVICE: IF _is_used_in_common(v) THEN _interleaving_advice(var)
+    ADVICE: IF _is_used_in_common(v, r, e) THEN _interleaving_advice(var)
             ELSE "Give both loops the same order, bounds and static schedule, and set OMP_PROC_BIND=spread so that "
                  "threads stay on their nodes.";
 }

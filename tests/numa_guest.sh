@@ -25,24 +25,26 @@ export PATH=$(dirname "${aslcheck#"$root"}") OMP_PROC_BIND=spread
 export LD_LIBRARY_PATH=$(dirname "$(find "$root" -name libaslcheck-hooks.so | sed "s|^$root||")")
 for command in "placement globals" "placement healthy" "placement reverse" "instrumented globals"; do
     aslcheck record --memory -- /\$command >/dev/null
-    aslcheck query profile.xml '"result {e.command}: {e.system.nr_numa_nodes} nodes, remote "
-        + "{SUM(v.nr_remote_transfers WHERE s IN {t IN e.profile WITH t.nr_executions == 10}, v IN s.sums.accessed_variables)}, "
-        + "{e.system.remote_access_time} {e.system.remote_access_time_source}"'
+    remote=\$(aslcheck query profile.xml 'SUM(v.nr_remote_transfers WHERE s IN {t IN e.profile WITH t.nr_executions == 10},
+        v IN s.sums.accessed_variables AND starts_with(v.var_name, "by_"))')
+    aslcheck query profile.xml "\"result \$command: {e.system.nr_numa_nodes} nodes, remote \$remote, \"
+        + \"{e.system.remote_access_time} {e.system.remote_access_time_source}\""
 done
 /busybox poweroff -f
 END
 chmod +x "$root/init"
 (cd "$root" && find . | cpio --quiet -o -H newc) >"$work/initrd"
 
+# Huge pages would move the edges of the halves by up to 2 MiB.
 timeout 600 qemu-system-x86_64 -nographic -nic none -no-reboot -m 2G -smp 2,sockets=2 -kernel "$2" -initrd "$work/initrd" \
     -object memory-backend-ram,id=first,size=1G -numa node,memdev=first,cpus=0 \
     -object memory-backend-ram,id=second,size=1G -numa node,memdev=second,cpus=1 \
-    -append "console=ttyS0 quiet panic=-1" </dev/null | tr -d '\r' >"$work/console"
+    -append "console=ttyS0 quiet panic=-1 transparent_hugepage=never" </dev/null | tr -d '\r' >"$work/console"
 grep -ao 'result .*' "$work/console" || true
 
 # Of the 2,621,440 lines that the ten sweeps fetch of an array, half are remote; none; and all.
-for expected in "placement globals: 2 nodes, remote 1,310,720," "placement healthy: 2 nodes, remote 0," \
-    "placement reverse: 2 nodes, remote 2,621,440," "instrumented globals: 2 nodes, remote 1,310,7[0-9][0-9],"; do
+for expected in "placement globals: 2 nodes, remote 1310720," "placement healthy: 2 nodes, remote 0," \
+    "placement reverse: 2 nodes, remote 2621440," "instrumented globals: 2 nodes, remote 1310720,"; do
     grep -aq "result $expected" "$work/console" || { cat "$work/console"; echo "expected: $expected" >&2; exit 1; }
 done
 echo "passed"

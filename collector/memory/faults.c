@@ -88,8 +88,8 @@ static void on_fault(int signal, siginfo_t *info, void *context)
     /* The program's alternate stack may be too small to unwind on. */
     const stack_t *alternate = &((ucontext_t *)context)->uc_stack;
     const bool may_unwind = (uintptr_t)&saved - (uintptr_t)alternate->ss_sp >= alternate->ss_size;
-    const bool is_taken = info->si_code == SEGV_ACCERR && blocks_take_fault(info->si_addr, is_known_write(context),
-                                                                            faulting_code(context) + 1, may_unwind);
+    const bool is_taken = info->si_code == SEGV_ACCERR && pages_take_fault(info->si_addr, is_known_write(context),
+                                                                           faulting_code(context) + 1, may_unwind);
     if (is_taken)
         spend(clock_now() - start + fault_cost);
     errno = saved;

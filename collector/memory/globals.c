@@ -10,6 +10,7 @@
 
 typedef struct {
     size_t least_size;
+    bool may_be_placed;
     const char *unsafe_symbol;
     const struct dl_phdr_info *module;
     const char *file;
@@ -41,7 +42,7 @@ static bool watch_global(const Scan *scan, uintptr_t start, size_t size)
         return false;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
     const Callers address = {{(const void *)(scan->module->dlpi_addr + start)}};
-    watch_variable(variable_for(VARIABLE_GLOBAL, &address, size), address.returns[0], size, false);
+    watch_variable(variable_for(VARIABLE_GLOBAL, &address, size), address.returns[0], size, scan->may_be_placed);
     return true;
 }
 
@@ -114,9 +115,9 @@ static int scan_module(struct dl_phdr_info *module, size_t size, void *context)
     return 0;
 }
 
-const char *watch_globals(size_t least_size)
+const char *watch_globals(size_t least_size, bool may_be_placed)
 {
-    Scan scan = {.least_size = least_size};
+    Scan scan = {.least_size = least_size, .may_be_placed = may_be_placed};
     dl_iterate_phdr(scan_module, &scan);
     return scan.unsafe_symbol;
 }

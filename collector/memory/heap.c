@@ -68,7 +68,7 @@ static void *allocated(void *block, size_t size, const void *caller, bool may_be
     is_in_memory_probe = true;
     if (is_loading)
         check_new_libraries();
-    if (is_wanted && !is_for_system(caller) && (method == MEMORY_EXACT || can_afford_pages(0, true))) {
+    if (is_wanted && !is_for_system(caller)) {
         const Callers callers = callers_from(caller, true);
         watch_variable(variable_for(VARIABLE_HEAP, &callers, size), block, size, may_be_placed);
     }

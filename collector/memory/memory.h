@@ -2,7 +2,7 @@
  * What --memory adds to the probe. It is a library of its own, because it stands in for malloc and for system calls.
  *
  * An unmodified program is sampled: a few pages of each large variable are made inaccessible, and the fault tells which
- * thread came (blocks.c, faults.c, windows.c). Where that is unsafe, the kernel's record of page faults still gives the
+ * thread came (pages.c, faults.c, windows.c). Where that is unsafe, the kernel's record of page faults still gives the
  * first touches (first_touch.c). A program from "aslcheck instrument" reports every access (shadow.c, exact.c).
  */
 #ifndef COLLECTOR_MEMORY_MEMORY_H
@@ -49,16 +49,18 @@ Variable *variable_numbered(uint16_t number); /* the first two are VARIABLE_OTHE
 Variable *variable_for(VariableKind kind, const Callers *origin, size_t size); /* NULL if there are too many */
 /* The calls that led to this return address, beginning with it; or it alone. */
 Callers callers_from(const void *return_address, bool may_unwind);
+/* With NULL for the code, it is taken to be the same as for the other bytes. */
 void variable_note_touch(Variable *variable, Toucher toucher, size_t bytes, const void *code, bool may_unwind);
 void variable_publish(Variable *variable, Thread *thread);
 
 /* globals.c: watches those of the program and its libraries. Gives a symbol that rules protection out, or NULL. */
-const char *watch_globals(size_t least_size);
+const char *watch_globals(size_t least_size, bool may_be_placed);
 
 /* heap.c */
 void heap_start(void);
 
 /* nodes.c */
+extern uint16_t first_thread_node; /* in the latest serial code */
 const Member *outermost_member(const Member *member);
 Toucher present_toucher(void);
 uint16_t present_node(void);
@@ -75,9 +77,12 @@ typedef struct Window {
     int64_t weight; /* the stretches that it stands for; 0 if it is not sampled */
 } Window;
 
-/* Charges a cost that no moment has timed. */
-void spend(int64_t cost);
+enum { WIDEST_STRIDE = 4 };
+
+void note_spending(int64_t cost);
+void spend(int64_t cost); /* the same for a cost outside any moment, which must be charged too */
 bool can_afford_pages(size_t count, bool is_urgent);
+size_t affordable_stride(size_t nr_pages, bool is_urgent); /* to take every so many of them; 0 if none is */
 void window_enter(Thread *thread);
 const Window *present_window(void); /* NULL unless this stretch is sampled */
 
@@ -88,15 +93,19 @@ void block_watch(Variable *variable, const void *start, size_t size, bool may_be
 void block_free(const void *start);
 void blocks_forget(const void *start, size_t size);
 Variable *variable_at(const void *address);
-size_t blocks_count_open_pages(void);
-void blocks_close(void);
 void blocks_open(void);
 void blocks_after_fork(void);
 /* Keeps the range accessible until each block that it adds to held is released. With no room, it forgets the block. */
 void blocks_hold(const void *start, size_t size, Block **held, size_t *nr_held, size_t room);
 void block_release(Block *block, const void *caller);
+
+/* pages.c */
+void pages_watch_serial_code(void);                   /* for the blocks that came before pages could be closed */
+void pages_watch_new_blocks(void);                    /* before a team runs */
+void pages_count(size_t *nr_open, size_t *nr_closed); /* that a window would close, and that will fault before long */
+void pages_close(size_t stride);
 /* False if the fault is the program's own. */
-bool blocks_take_fault(const void *address, bool is_write, const void *code, bool may_unwind);
+bool pages_take_fault(const void *address, bool is_write, const void *code, bool may_unwind);
 
 /* faults.c */
 extern int64_t fault_cost; /* of the way through the kernel, to the handler and back */

@@ -90,7 +90,7 @@ static void start_watching(void)
     const bool is_exact = exact_start();
     memory_method = is_exact ? MEMORY_EXACT : MEMORY_FIRST_TOUCH;
     /* Nothing is protected until the program is known to bear it. */
-    const char *unsafe_symbol = watch_globals(is_exact ? 1 : SMALLEST_SAMPLED_SIZE);
+    const char *unsafe_symbol = watch_globals(is_exact ? 1 : SMALLEST_SAMPLED_SIZE, this_thread != NULL);
     if (!is_exact) {
         memory_method = MEMORY_SAMPLED;
         if (unsafe_symbol)
@@ -98,7 +98,7 @@ static void start_watching(void)
         check_new_libraries();
         if (memory_method == MEMORY_SAMPLED && !faults_start())
             stop_protecting("a system that does not report faults");
-        blocks_close();
+        pages_watch_serial_code();
     }
     is_in_memory_probe = false;
 }
@@ -122,6 +122,7 @@ static void observe_memory(Thread *thread, Moment moment)
         window_enter(thread);
     if (thread->member)
         return;
+    first_thread_node = present_node();
     follow_first_touches(thread, moment == MOMENT_WORKED);
     const MemoryMethod method = has_perf_failed ? MEMORY_NOTHING_WORKS : memory_method;
     if (atomic_load(&thread->process->memory_method) != method) {
@@ -143,6 +144,6 @@ __attribute__((constructor)) static void start(void)
         start_watching();
         follow_first_touches(NULL, true);
     }
-    spend(clock_now() - start);
+    unbilled_cost += clock_now() - start;
     errno = saved;
 }

@@ -6,6 +6,8 @@
 
 #include "collector/memory/memory.h"
 
+uint16_t first_thread_node;
+
 static const Member *present_member(void)
 {
     return this_thread ? this_thread->member : NULL;

@@ -18,7 +18,7 @@ bool variables_start(void)
     numbers = allocate_private(INDEX_SIZE * sizeof *numbers);
     if (!variables || !numbers)
         return false;
-    variables[VARIABLE_STACK] = (Variable){VARIABLE_STACK, VARIABLE_STACK};
+    variables[VARIABLE_STACK] = (Variable){VARIABLE_STACK, .number = VARIABLE_STACK};
     nr_variables = VARIABLE_STACK + 1;
     void *frame = NULL;
     backtrace(&frame, 1); /* the first call loads the unwinder, which a signal handler must not */
@@ -79,7 +79,7 @@ void variable_note_touch(Variable *variable, Toucher toucher, size_t bytes, cons
     __typeof__(&variable->first_touches[0]) touches = &variable->first_touches[toucher];
     __atomic_fetch_add(&touches->bytes, bytes, __ATOMIC_RELAXED);
     variable->has_news = true;
-    if (atomic_flag_test_and_set(&variable->lock))
+    if (!code || atomic_flag_test_and_set(&variable->lock))
         return;
     touches->lead += touches->callers.returns[0] == code ? (int64_t)bytes : -(int64_t)bytes;
     if (touches->lead < 0) {

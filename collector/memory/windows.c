@@ -6,24 +6,30 @@
 
 enum {
     NR_SERIES = 4096,
-    USUAL_PERCENT = 4,  /* of the time so far */
-    URGENT_PERCENT = 8, /* for first touches, and for a series that has no sample yet */
-    ALLOWANCE = 2 * MILLISECOND,
+    USUAL_PERCENT = 3,  /* of the time so far */
+    URGENT_PERCENT = 6, /* for first touches, and for a series that has no sample yet */
+    ALLOWANCE = 1500 * MICROSECOND,
 };
 
 typedef struct {
     uint64_t key;
     int64_t count, covered;
+    int64_t next_try; /* since counting the pages has its cost too */
 } Series;
 
 static Series all_series[NR_SERIES];
 static atomic_flag deciding = ATOMIC_FLAG_INIT;
 static _Atomic int64_t spent;
 
+void note_spending(int64_t cost)
+{
+    atomic_fetch_add_explicit(&spent, cost, memory_order_relaxed);
+}
+
 void spend(int64_t cost)
 {
     unbilled_cost += cost;
-    atomic_fetch_add_explicit(&spent, cost, memory_order_relaxed);
+    note_spending(cost);
 }
 
 bool can_afford_pages(size_t count, bool is_urgent)
@@ -31,6 +37,14 @@ bool can_afford_pages(size_t count, bool is_urgent)
     const int64_t elapsed = clock_now() - process_first_reading().at;
     const int64_t budget = is_urgent ? elapsed * URGENT_PERCENT / 100 + ALLOWANCE : elapsed * USUAL_PERCENT / 100;
     return atomic_load_explicit(&spent, memory_order_relaxed) + 2 * (int64_t)count * fault_cost <= budget;
+}
+
+size_t affordable_stride(size_t nr_pages, bool is_urgent)
+{
+    for (size_t stride = 1; stride <= WIDEST_STRIDE; stride *= 2)
+        if (can_afford_pages(nr_pages / stride, is_urgent))
+            return stride;
+    return 0;
 }
 
 static Series *series_of(uint64_t key)
@@ -52,12 +66,22 @@ static void decide(const Member *member, Window *window)
     Series *series = series_of(mix(mix(team->path, member->team_size), master ? master->barrier_site + 1 : 0) | 1);
     window->weight = 0;
     window->series = series ? series->key : 0;
-    if (!series || ++series->count <= series->covered + series->covered / 2 || !can_afford_pages(0, !series->covered) ||
-        !can_afford_pages(blocks_count_open_pages(), !series->covered))
+    pages_watch_new_blocks();
+    if (!series || ++series->count <= series->covered + series->covered / 2)
         return;
     const int64_t start = clock_now();
-    blocks_close();
-    atomic_fetch_add(&spent, clock_now() - start);
+    if (start < series->next_try)
+        return;
+    size_t nr_open = 0, nr_closed = 0;
+    pages_count(&nr_open, &nr_closed);
+    const size_t stride =
+        can_afford_pages(nr_closed, !series->covered) ? affordable_stride(nr_open + nr_closed, !series->covered) : 0;
+    if (stride)
+        pages_close(stride);
+    note_spending(clock_now() - start);
+    series->next_try = stride ? 0 : start + (start - process_first_reading().at) / 32;
+    if (!stride)
+        return;
     window->weight = series->count - series->covered;
     series->covered = series->count;
 }

@@ -167,13 +167,20 @@ static void put_regions(Memory *memory)
                     *accesses = totals_by_construct(scribe, TALLY_ACCESSES),
                     *pairs = totals_by_construct(scribe, TALLY_SHARING);
     add_up_series(memory, windows);
+    double work = 0, unsampled = 0;
     for (size_t i = 0; i < scribe->placer.constructs.all.count; i++) {
         bool was_watched = accesses[i].count > 0;
         EACH (series, windows[i])
             was_watched |= (*series)->values[WINDOW_COVERED] > 0;
         if (was_watched && is_defined(scribe->summaries[i]))
             put_accesses(memory, scribe->summaries[i], accesses[i], pairs[i]);
+        const double own = (double)scribe->ledger.accounts[i].sums.times.of[METRIC_WORK];
+        work += own;
+        unsampled += !was_watched && windows[i].count ? own : 0;
     }
+    if (unsampled > 0.1 * work)
+        add_remark(scribe, "Some regions' accesses are unknown: the run was too short to sample them at a small cost. "
+                           "Record a longer one.");
 }
 
 /* Figures of different kinds cannot be added, so the run has the weakest method of its processes. */
