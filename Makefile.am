@@ -21,23 +21,24 @@ libengine_la_SOURCES = \
     asl/syntax_error.c asl/types.c asl/types.h engine/api/analysis.c engine/api/analysis.h engine/api/completion.c \
     engine/api/review.c engine/api/workbench.c engine/eval/binding.c engine/eval/binding.h engine/eval/describe.c \
     engine/eval/describe.h engine/eval/evaluator.c engine/eval/evaluator.h engine/eval/functions.c \
-    engine/eval/index.c engine/eval/merge.c engine/eval/operators.c engine/eval/ranking.c engine/eval/ranking.h \
-    engine/eval/run_test.c engine/eval/run_test.h engine/eval/selection.c engine/eval/selection.h \
-    engine/eval/statistics.c engine/eval/statistics.h engine/eval/test_data.c engine/eval/visit.c \
-    engine/profile/builder.c engine/profile/builder.h engine/profile/complete.c engine/profile/profile_xml.h \
-    engine/profile/read_xml.c engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h \
-    engine/profile/store.c engine/profile/store.h engine/profile/value.c engine/profile/value.h \
-    engine/profile/write_xml.c engine/report/annotations.c engine/report/answer.c engine/report/answer.h \
-    engine/report/catalogue.c engine/report/catalogue.h engine/report/explain.c engine/report/explain.h \
-    engine/report/grid.c engine/report/grid.h engine/report/html.c engine/report/json.c engine/report/json.h \
-    engine/report/markdown.c engine/report/places.c engine/report/places.h engine/report/region_tree.c \
-    engine/report/region_tree.h engine/report/report.c engine/report/report.h engine/report/sarif.c \
-    engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
-    engine/report/show_counters.c engine/report/show_memory.c engine/report/show_parts.c engine/report/show_parts.h \
-    engine/report/text.c engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c \
-    engine/report/thread_times.h engine/report/wording.c engine/report/wording.h engine/report/xml.c \
-    engine/review/comparison.c engine/review/comparison.h engine/review/gate.c engine/review/gate.h \
-    engine/review/significance.c engine/review/significance.h engine/review/waivers.c engine/review/waivers.h
+    engine/eval/hotspots.c engine/eval/hotspots.h engine/eval/index.c engine/eval/merge.c engine/eval/operators.c \
+    engine/eval/ranking.c engine/eval/ranking.h engine/eval/run_test.c engine/eval/run_test.h engine/eval/selection.c \
+    engine/eval/selection.h engine/eval/statistics.c engine/eval/statistics.h engine/eval/test_data.c \
+    engine/eval/visit.c engine/profile/builder.c engine/profile/builder.h engine/profile/complete.c \
+    engine/profile/profile_xml.h engine/profile/read_xml.c engine/profile/scalar.c engine/profile/source_paths.c \
+    engine/profile/source_paths.h engine/profile/store.c engine/profile/store.h engine/profile/value.c \
+    engine/profile/value.h engine/profile/write_xml.c engine/report/annotations.c engine/report/answer.c \
+    engine/report/answer.h engine/report/catalogue.c engine/report/catalogue.h engine/report/explain.c \
+    engine/report/explain.h engine/report/grid.c engine/report/grid.h engine/report/html.c engine/report/json.c \
+    engine/report/json.h engine/report/markdown.c engine/report/places.c engine/report/places.h \
+    engine/report/region_tree.c engine/report/region_tree.h engine/report/report.c engine/report/report.h \
+    engine/report/sarif.c engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
+    engine/report/show_code.c engine/report/show_counters.c engine/report/show_files.c engine/report/show_memory.c \
+    engine/report/show_parts.c engine/report/show_parts.h engine/report/text.c engine/report/thread_bars.c \
+    engine/report/thread_bars.h engine/report/thread_times.c engine/report/thread_times.h engine/report/wording.c \
+    engine/report/wording.h engine/report/xml.c engine/review/comparison.c engine/review/comparison.h \
+    engine/review/gate.c engine/review/gate.h engine/review/significance.c engine/review/significance.h \
+    engine/review/waivers.c engine/review/waivers.h
 libengine_la_LIBADD = $(ENGINE_LIBS) -lm -lpthread
 BUILT_SOURCES = asl/parser.h
 
@@ -52,20 +53,21 @@ lib_LTLIBRARIES = libaslcheck.la
 libaslcheck_la_SOURCES =
 libaslcheck_la_LIBADD = libengine.la
 libaslcheck_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^aslcheck_'
-pkginclude_HEADERS = include/aslcheck/aslcheck.h
+pkginclude_HEADERS = include/aslcheck/aslcheck.h include/aslcheck/regions.h include/aslcheck/regions.f90
 pkgconfig_DATA = aslcheck.pc
 
 librecord_la_SOURCES = \
-    collector/papi_library.h collector/tables.h collector/record/branches.c collector/record/branches.h \
-    collector/record/construct_names.c collector/record/constructs.c collector/record/constructs.h \
-    collector/record/counter_choice.c collector/record/counter_choice.h collector/record/counter_figures.c \
-    collector/record/debug_info.c collector/record/debug_info.h collector/record/directives.c \
-    collector/record/directives.h collector/record/directives_c.c collector/record/directives_fortran.c \
-    collector/record/experiment.c collector/record/experiment.h collector/record/function_names.c \
-    collector/record/function_names.h collector/record/gaps.c collector/record/gaps.h collector/record/launch.c \
-    collector/record/launch.h collector/record/ledger.c collector/record/ledger.h collector/record/machine.c \
-    collector/record/machine.h collector/record/memory_figures.c collector/record/placement.c \
-    collector/record/placement.h collector/record/record.c collector/record/record.h collector/record/scribe.c \
+    collector/papi_library.h collector/tables.h collector/record/annotation_figures.c collector/record/branches.c \
+    collector/record/branches.h collector/record/construct_names.c collector/record/constructs.c \
+    collector/record/constructs.h collector/record/counter_choice.c collector/record/counter_choice.h \
+    collector/record/counter_figures.c collector/record/debug_info.c collector/record/debug_info.h \
+    collector/record/directives.c collector/record/directives.h collector/record/directives_c.c \
+    collector/record/directives_fortran.c collector/record/experiment.c collector/record/experiment.h \
+    collector/record/file_figures.c collector/record/function_names.c collector/record/function_names.h \
+    collector/record/gaps.c collector/record/gaps.h collector/record/launch.c collector/record/launch.h \
+    collector/record/ledger.c collector/record/ledger.h collector/record/machine.c collector/record/machine.h \
+    collector/record/memory_figures.c collector/record/placement.c collector/record/placement.h \
+    collector/record/record.c collector/record/record.h collector/record/sample_figures.c collector/record/scribe.c \
     collector/record/scribe.h collector/record/shared_tables.c collector/record/shared_tables.h \
     collector/record/symbols.c collector/record/symbols.h collector/record/thinning.c collector/record/timeline.c \
     collector/record/timeline.h collector/record/topology.c collector/record/topology.h collector/record/user_code.c \
@@ -77,14 +79,18 @@ PROBE_CPPFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE $(OMPT_CPPFLAGS) $(PAPI_CFLAGS)
 PROBE_CFLAGS = $(STRICT_CFLAGS) -fvisibility=hidden -fasynchronous-unwind-tables
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs -Wl,-z,now
 libprobe_la_SOURCES = \
-    collector/probe/cpu_time.c collector/probe/frames.c collector/probe/gomp.h collector/probe/gomp_mutexes.c \
+    collector/probe/annotations.c collector/probe/annotations.h collector/probe/cpu_time.c collector/probe/frames.c \
+    collector/probe/function_hooks.c collector/probe/gomp.h collector/probe/gomp_mutexes.c \
     collector/probe/gomp_tasks.c collector/probe/gomp_teams.c collector/probe/gomp_worksharing.c \
-    collector/probe/index.c collector/probe/kmp.c collector/probe/lock_routines.c collector/probe/modules.c \
-    collector/probe/modules.h collector/probe/mutexes.c collector/probe/next.c collector/probe/next.h \
-    collector/probe/observers.c collector/probe/perf_ring.c collector/probe/perf_ring.h collector/probe/probe.h \
-    collector/probe/process.c collector/probe/rows.c collector/probe/runtime.c collector/probe/runtime.h \
-    collector/probe/settle.c collector/probe/tallies.c collector/probe/tasks.c collector/probe/team.c \
-    collector/probe/thread.c collector/probe/worksharing.c
+    collector/probe/index.c collector/probe/io.c collector/probe/io.h collector/probe/io_calls.c \
+    collector/probe/kmp.c collector/probe/lifetime.c collector/probe/lock_routines.c \
+    collector/probe/machine_context.h collector/probe/modules.c collector/probe/modules.h collector/probe/mutexes.c \
+    collector/probe/names.c collector/probe/next.c collector/probe/next.h collector/probe/observers.c \
+    collector/probe/perf_ring.c collector/probe/perf_ring.h collector/probe/pomp2.c collector/probe/pomp2_region.c \
+    collector/probe/pomp2_region.h collector/probe/probe.h collector/probe/process.c collector/probe/rows.c \
+    collector/probe/runtime.c collector/probe/runtime.h collector/probe/sampler.c collector/probe/scopes.c \
+    collector/probe/serial.c collector/probe/settle.c collector/probe/stdio_hooks.c collector/probe/tallies.c \
+    collector/probe/tasks.c collector/probe/team.c collector/probe/thread.c collector/probe/worksharing.c
 if HAVE_OMPT
 libprobe_la_SOURCES += collector/probe/ompt.c collector/probe/ompt_guest.c collector/probe/ompt_guest.h
 endif
@@ -93,7 +99,7 @@ libprobe_la_SOURCES += collector/probe/counters.c
 endif
 libprobe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
 libprobe_la_CFLAGS = $(PROBE_CFLAGS)
-libprobe_la_LIBADD = -ldl -lpthread
+libprobe_la_LIBADD = -ldl -lpthread -lrt
 
 pkglib_LTLIBRARIES = libaslcheck-probe.la libaslcheck-memory-probe.la libaslcheck-hooks.la
 libaslcheck_probe_la_SOURCES =
@@ -108,7 +114,8 @@ libaslcheck_memory_probe_la_SOURCES = \
     collector/memory/shadow.h collector/memory/system_calls.c collector/memory/variables.c collector/memory/windows.c
 libaslcheck_memory_probe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
 libaslcheck_memory_probe_la_CFLAGS = $(PROBE_CFLAGS)
-libaslcheck_memory_probe_la_LDFLAGS = $(MODULE_LDFLAGS)
+# Under the plain probe's name, it also stands in for that in a program that is linked with it.
+libaslcheck_memory_probe_la_LDFLAGS = $(MODULE_LDFLAGS) -Wl,-soname,libaslcheck-probe.so
 libaslcheck_memory_probe_la_LIBADD = libprobe.la
 
 # What "aslcheck instrument" links a program with.
@@ -120,6 +127,21 @@ libaslcheck_hooks_la_LDFLAGS = $(MODULE_LDFLAGS)
 specsdir = $(pkglibdir)
 dist_specs_DATA = collector/hooks/gcc.specs
 
+# The probe for static executables: one object, whose own names cannot clash with the program's.
+LINKED_IN_FILES = \
+    collector/probe/annotations.c collector/probe/cpu_time.c collector/probe/frames.c collector/probe/function_hooks.c \
+    collector/probe/index.c collector/probe/lifetime.c collector/probe/linked_in.c collector/probe/lock_routines.c \
+    collector/probe/modules.c collector/probe/mutexes.c collector/probe/names.c collector/probe/observers.c \
+    collector/probe/perf_ring.c collector/probe/pomp2.c collector/probe/pomp2_region.c collector/probe/process.c \
+    collector/probe/rows.c collector/probe/sampler.c collector/probe/scopes.c collector/probe/serial.c \
+    collector/probe/settle.c collector/probe/tallies.c collector/probe/tasks.c collector/probe/team.c \
+    collector/probe/thread.c collector/probe/worksharing.c
+specs_DATA = linked-in-probe.o
+linked-in-probe.o: $(LINKED_IN_FILES) libprobe.la
+	$(AM_V_GEN)$(CC) -I$(srcdir) $(PROBE_CPPFLAGS) -DLINKED_IN $(PROBE_CFLAGS) -O2 -fPIC -r -nostdlib \
+	    $$(for file in $(LINKED_IN_FILES); do echo $(srcdir)/$$file; done) -o $@.part && \
+	    $(OBJCOPY) --localize-hidden $@.part $@ && rm $@.part
+
 bin_PROGRAMS = aslcheck
 aslcheck_SOURCES = \
     cli/cli.h cli/explain.c cli/installation.c cli/instrument.c cli/line_editor.c cli/line_editor.h cli/list.c \
@@ -129,13 +151,13 @@ aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
 
 dist_properties_DATA = \
     properties/accounting.asl properties/all.asl properties/counters.asl properties/grain.asl \
-    properties/imbalance.asl properties/launch.asl properties/locks.asl properties/memory.asl properties/metrics.asl \
-    properties/model.asl properties/notes.asl properties/openmp.asl properties/prelude.asl properties/review.asl \
-    properties/scaling.asl properties/serial.asl properties/sharing.asl properties/tasks.asl
+    properties/imbalance.asl properties/io.asl properties/launch.asl properties/locks.asl properties/memory.asl \
+    properties/metrics.asl properties/model.asl properties/notes.asl properties/openmp.asl properties/prelude.asl \
+    properties/review.asl properties/scaling.asl properties/serial.asl properties/sharing.asl properties/tasks.asl
 
 # These depend on make's variables, so configure cannot put them into config.h.
 BUILT_SOURCES += folders.h
-CLEANFILES = folders.h page_files.h
+CLEANFILES = folders.h page_files.h linked-in-probe.o
 folders.h: Makefile
 	$(AM_V_GEN)printf '#define %s "%s"\n' BINARY_FOLDER '$(bindir)' SHIPPED_FOLDER '$(propertiesdir)' \
 	    PROBE_FOLDER '$(pkglibdir)' SOURCE_FOLDER '$(srcdir)' >$@
@@ -145,7 +167,7 @@ dist_schemas_DATA = schemas/profile.xsd schemas/report.xsd
 editorsdir = $(pkgdatadir)/editors
 dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
 
-EXTRA_DIST = $(PAGE_FILES) LICENSE README.md dev bench docs examples tests/end_to_end tests/language tests/programs \
+EXTRA_DIST = $(PAGE_FILES) collector/probe/linked_in.c LICENSE README.md dev bench docs examples tests/end_to_end tests/language tests/programs \
     tests/numa_guest.sh
 
 if HAVE_CMOCKA
@@ -156,7 +178,7 @@ tests_units_SOURCES = \
     tests/unit/recording.c tests/unit/review.c tests/unit/units.c tests/unit/units.h
 tests_units_LDADD = librecord.la libengine.la $(CMOCKA_LIBS)
 
-check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES)
+check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES) linked-in-probe.o
 	for program in $(check_PROGRAMS); do ./$$program $(srcdir) || exit 1; done
 	./aslcheck test $(srcdir)/properties/all.asl $(srcdir)/tests/language/*.asl
 	MAKE='$(MAKE)' SANITIZERS='$(SANITIZERS)' python3 -B $(srcdir)/tests/end_to_end/run.py .

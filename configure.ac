@@ -9,6 +9,7 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AM_PROG_AR
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
 

@@ -54,6 +54,7 @@ Type check_call(Context *context, Expr *expr);
 
 /* check_property.c */
 void declare_property(Spec *spec, const File *file, Property *property);
+Type type_of_field(const Spec *spec, Field field);
 void check_property(Spec *spec, Property *property, int depth);
 void check_refinement(Spec *spec, Property *property);
 

@@ -150,9 +150,8 @@ static Type check_builtin(Context *context, Expr *expr)
 
 static Type check_meta(Context *context, Expr *expr, Field field)
 {
-    const Type type = field == FIELD_CONDITION ? plain_type(TYPE_BOOL)
-                      : field >= FIELD_MESSAGE ? plain_type(TYPE_STRING)
-                                               : NUMBER;
+    const Type type =
+        field == FIELD_CONFIDENCE || field == FIELD_SEVERITY ? NUMBER : type_of_field(context->spec, field);
     const Expr *call = expr->operands.count == 1 ? expr->operands.items[0] : NULL;
     if (!call || call->kind != EXPR_CALL || call->binders.count) {
         check_error(context->spec, expr->span, "%s reads a property, as in %s(p(r, e))", field_names[field],

@@ -163,9 +163,19 @@ static void warn_of_confidence(Spec *spec, const Expr *expr)
             warn_of_confidence(spec, *operand);
 }
 
+Type type_of_field(const Spec *spec, Field field)
+{
+    static const TypeKind kinds[NR_FIELDS] = {TYPE_BOOL, TYPE_FLOAT, TYPE_FLOAT, TYPE_STRING, TYPE_STRING, TYPE_OBJECT};
+    Type type = plain_type(kinds[field]);
+    if (field == FIELD_HOTSPOTS) {
+        type.class = spec_lookup(spec, spec->model, SPACE_TYPE, "CodeTime")->class;
+        type.set_depth = 1;
+    }
+    return type;
+}
+
 static void check_fields(Spec *spec, Property *property, int depth)
 {
-    static const TypeKind kinds[NR_FIELDS] = {TYPE_BOOL, TYPE_FLOAT, TYPE_FLOAT, TYPE_STRING, TYPE_STRING};
     Context context = {spec,
                        property->template ? property->template->file : property->file,
                        property,
@@ -186,7 +196,8 @@ static void check_fields(Spec *spec, Property *property, int depth)
         if (field == FIELD_CONDITION)
             collect_labels(spec, property, expr);
         context.sees_labels = field != FIELD_CONDITION;
-        check_as(&context, expr, plain_type(kinds[field]), intern_format(spec->interner, "the %s", field_names[field]));
+        check_as(&context, expr, type_of_field(spec, field),
+                 intern_format(spec->interner, "the %s", field_names[field]));
     }
     EACH (local, property->locals) {
         check_definition(spec, *local, depth);

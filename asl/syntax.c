@@ -1,6 +1,6 @@
 #include "asl/syntax.h"
 
-const char *const field_names[NR_FIELDS] = {"CONDITION", "CONFIDENCE", "SEVERITY", "MESSAGE", "ADVICE"};
+const char *const field_names[NR_FIELDS] = {"CONDITION", "CONFIDENCE", "SEVERITY", "MESSAGE", "ADVICE", "HOTSPOTS"};
 
 static Expr *copy_expr(Arena *arena, const Expr *original);
 

@@ -73,7 +73,15 @@ typedef enum {
     OP_AT_LEAST,
 } Operator;
 
-typedef enum { FIELD_CONDITION, FIELD_CONFIDENCE, FIELD_SEVERITY, FIELD_MESSAGE, FIELD_ADVICE, NR_FIELDS } Field;
+typedef enum {
+    FIELD_CONDITION,
+    FIELD_CONFIDENCE,
+    FIELD_SEVERITY,
+    FIELD_MESSAGE,
+    FIELD_ADVICE,
+    FIELD_HOTSPOTS,
+    NR_FIELDS
+} Field;
 
 extern const char *const field_names[NR_FIELDS];
 

@@ -41,8 +41,9 @@ typedef struct {
     StringList outputs;
     StringList limits;
     const char *format, *profile, *snapshot, *repeat, *threads, *baseline, *waivers;
+    const char *sampling, *included_functions, *excluded_functions;
     const char *counters, *numa_nodes, *remote_access_time;
-    bool watches_memory, fails_on_regression, shows_all, lists_model, wants_help, wants_version;
+    bool uses_pomp2, watches_memory, fails_on_regression, shows_all, lists_model, wants_help, wants_version;
 } Invocation;
 
 typedef struct {
@@ -72,6 +73,7 @@ Status usage_error(CommandId command, const char *format, ...) __attribute__((fo
 const char *shipped_folder(Interner *interner);
 const char *shipped_library(Interner *interner, const char *name);
 const char *gcc_specs(Interner *interner);
+const char *linked_in_probe(Interner *interner);
 
 /* terminal.c */
 Presentation presentation_for(FILE *stream, const Invocation *invocation);

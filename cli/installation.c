@@ -51,3 +51,8 @@ const char *gcc_specs(Interner *interner)
 {
     return shipped_file(interner, SOURCE_FOLDER "/collector/hooks/gcc.specs", PROBE_FOLDER "/gcc.specs");
 }
+
+const char *linked_in_probe(Interner *interner)
+{
+    return shipped_file(interner, "linked-in-probe.o", PROBE_FOLDER "/linked-in-probe.o");
+}

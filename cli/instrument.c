@@ -1,4 +1,5 @@
-/* aslcheck instrument COMPILER ARGUMENT...: the compiler's thread-sanitizer hooks, with our library behind them. */
+/* aslcheck instrument COMPILER ARGUMENT...: the compiler's thread-sanitizer hooks or OPARI2's calls, with us behind
+ * them. */
 #include <errno.h>
 #include <spawn.h>
 #include <string.h>
@@ -47,17 +48,42 @@ static bool only_asks(char *const *command)
     return !command[1] || (!command[2] && command[1][0] == '-');
 }
 
-static void add_options(StringList *words, Interner *interner)
+static bool has_word(StringList words, const char *wanted)
+{
+    EACH (word, words)
+        if (strcmp(*word, wanted) == 0)
+            return true;
+    return false;
+}
+
+static void add_library_folder(StringList *words, Interner *interner)
 {
     const char *folder = shipped_library(interner, ".");
+    PUSH(*words, intern_format(interner, "-L%s", folder));
+    PUSH(*words, intern_format(interner, "-Wl,-rpath,%s", folder));
+}
+
+static void add_pomp2(StringList *words, Interner *interner)
+{
+    if (has_word(*words, "-c") || has_word(*words, "-E") || has_word(*words, "-S"))
+        return;
+    if (has_word(*words, "-static") || has_word(*words, "-static-pie")) {
+        PUSH(*words, linked_in_probe(interner));
+    } else {
+        add_library_folder(words, interner);
+        PUSH(*words, "-laslcheck-probe");
+    }
+}
+
+static void add_access_hooks(StringList *words, Interner *interner)
+{
     const bool has_clang = is_clang(words->items[0]);
     for (size_t i = 0; has_clang && i < COUNT_OF(FOR_CLANG); i++)
         PUSH(*words, FOR_CLANG[i]);
     /* gcc's driver would link ThreadSanitizer if it saw the option itself. */
     if (!has_clang)
         PUSH(*words, intern_format(interner, "-specs=%s", gcc_specs(interner)));
-    PUSH(*words, intern_format(interner, "-L%s", folder));
-    PUSH(*words, intern_format(interner, "-Wl,-rpath,%s", folder));
+    add_library_folder(words, interner);
     for (size_t i = 0; i < COUNT_OF(FOR_ALL); i++)
         PUSH(*words, FOR_ALL[i]);
 }
@@ -72,7 +98,7 @@ int command_instrument(const Invocation *invocation)
     for (char **word = invocation->program + 1; *word; word++)
         PUSH(words, *word);
     if (!only_asks(invocation->program))
-        add_options(&words, &interner);
+        (invocation->uses_pomp2 ? add_pomp2 : add_access_hooks)(&words, &interner);
     PUSH(words, NULL);
     execvp(words.items[0], (char *const *)words.items);
     Diagnostics diagnostics = {0};

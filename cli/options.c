@@ -25,6 +25,10 @@ static const Option options[] = {
     {"snapshot", 0, "SECONDS", RECORDING, "write the profile so far this often, as SIGUSR1 does once"},
     {"repeat", 0, "N", RECORDING, "run the command this many times"},
     {"threads", 0, "N,N...", RECORDING, "run it with each of these as OMP_NUM_THREADS"},
+    {"sampling", 0, "HOW", RECORDING, "how hot functions are found: perf (the default), timer or off"},
+    {"include-functions", 0, "PATTERNS", RECORDING, "of a build with -finstrument-functions, keep only these"},
+    {"exclude-functions", 0, "PATTERNS", RECORDING, "leave these out, so that their time is their callers'"},
+    {"pomp2", 0, NULL, IN(INSTRUMENT), "link sources from opari2 with the probe, in place of counting accesses"},
     {"memory", 0, NULL, RECORDING, "find the variables that lie on other NUMA nodes than their threads"},
     {"numa-nodes", 0, "N", RECORDING, "the same, on a model of so many nodes"},
     {"remote-access-time", 0, "TIME", RECORDING, "the extra cost of a remote access (measured, else 60ns)"},
@@ -35,6 +39,7 @@ static const Option options[] = {
     {"fail-above", 0, "[NAME=]X", RANKING, "exit with 1 if a severity (of that property) is above X"},
     {"waivers", 0, "FILE", RANKING, "findings that pass up to a ceiling (.aslcheck-waivers)"},
     {"format", 0, "NAME", IN(QUERY), "text, csv or json"},
+    {"format", 0, "NAME", IN(SHOW), "text, or folded: stacks for flame graphs"},
     {"format", 0, "NAME", IN(LIST), "text or md"},
     {"model", 0, NULL, IN(LIST), "list the classes and attributes, and the prelude"},
     {"all", 0, NULL, RANKING | IN(SHOW) | IN(EXPLAIN), "print everything in full, not only what fits a screen"},
@@ -79,7 +84,7 @@ void print_help(CommandId command)
             continue;
         printf(option->letter ? "  -%c, " : "     %c", option->letter ? option->letter : ' ');
         const int used = printf("--%s %s", option->name, option->value ? option->value : "");
-        printf("%*s%s\n", 27 - used, "", option->help);
+        printf("%*s%s\n", 29 - used, "", option->help);
     }
     printf("\nExample:\n  %s\n", commands[command].example);
 }
@@ -112,14 +117,26 @@ static void apply_option(Invocation *invocation, const char *name, const char *v
         const char **text;
         bool *flag;
     } own[] = {
-        {"format", &invocation->format, NULL},         {"profile", &invocation->profile, NULL},
-        {"snapshot", &invocation->snapshot, NULL},     {"all", NULL, &invocation->shows_all},
-        {"model", NULL, &invocation->lists_model},     {"help", NULL, &invocation->wants_help},
-        {"version", NULL, &invocation->wants_version}, {"repeat", &invocation->repeat, NULL},
-        {"threads", &invocation->threads, NULL},       {"baseline", &invocation->baseline, NULL},
-        {"waivers", &invocation->waivers, NULL},       {"fail-on-regression", NULL, &invocation->fails_on_regression},
-        {"memory", NULL, &invocation->watches_memory}, {"numa-nodes", &invocation->numa_nodes, NULL},
-        {"counters", &invocation->counters, NULL},     {"remote-access-time", &invocation->remote_access_time, NULL},
+        {"format", &invocation->format, NULL},
+        {"profile", &invocation->profile, NULL},
+        {"snapshot", &invocation->snapshot, NULL},
+        {"all", NULL, &invocation->shows_all},
+        {"model", NULL, &invocation->lists_model},
+        {"help", NULL, &invocation->wants_help},
+        {"version", NULL, &invocation->wants_version},
+        {"repeat", &invocation->repeat, NULL},
+        {"threads", &invocation->threads, NULL},
+        {"baseline", &invocation->baseline, NULL},
+        {"waivers", &invocation->waivers, NULL},
+        {"fail-on-regression", NULL, &invocation->fails_on_regression},
+        {"memory", NULL, &invocation->watches_memory},
+        {"numa-nodes", &invocation->numa_nodes, NULL},
+        {"counters", &invocation->counters, NULL},
+        {"sampling", &invocation->sampling, NULL},
+        {"include-functions", &invocation->included_functions, NULL},
+        {"exclude-functions", &invocation->excluded_functions, NULL},
+        {"pomp2", NULL, &invocation->uses_pomp2},
+        {"remote-access-time", &invocation->remote_access_time, NULL},
     };
     size_t i = 0;
     while (i < COUNT_OF(own) && strcmp(own[i].name, name) != 0)

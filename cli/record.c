@@ -3,6 +3,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include "base/files.h"
@@ -115,6 +116,29 @@ static bool plan_memory(const Invocation *invocation, Recording *recording, Topo
     return true;
 }
 
+static StringList split_patterns(Interner *interner, const char *text)
+{
+    StringList patterns = {0};
+    for (; text && *(text += strspn(text, ", ")); text += strcspn(text, ", "))
+        PUSH_IN(&interner->arena, patterns, intern_bytes(interner, text, strcspn(text, ", ")));
+    return patterns;
+}
+
+static bool plan_functions(const Invocation *invocation, Recording *recording, aslcheck_analysis *analysis)
+{
+    static const char *const names[] = {[SAMPLING_OFF] = "off", [SAMPLING_PERF] = "perf", [SAMPLING_TIMER] = "timer"};
+    recording->included_functions = split_patterns(&analysis->interner, invocation->included_functions);
+    recording->excluded_functions = split_patterns(&analysis->interner, invocation->excluded_functions);
+    for (uint32_t i = 0; i < COUNT_OF(names); i++) {
+        recording->settings.sampling = i;
+        if (same_ignoring_case(invocation->sampling ? invocation->sampling : "perf", names[i]))
+            return true;
+    }
+    diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE, "--sampling %s: expected perf, timer or off",
+             invocation->sampling);
+    return false;
+}
+
 static void show_progress(int run, int nr_runs, int nr_threads)
 {
     fprintf(stderr, "aslcheck: run %d of %d", run, nr_runs);
@@ -131,6 +155,7 @@ bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const 
                                  watches_memory(invocation) ? "libaslcheck-memory-probe.so" : "libaslcheck-probe.so"),
         .profile = given_path ? given_path : DEFAULT_PROFILE,
         .source_root = source_root(&analysis->interner, analysis->source_root),
+        .settings.launcher = getpid(),
         .warns_of_gaps = invocation->command == COMMAND_RECORD,
         .spec = &analysis->spec,
         .flush_diagnostics = print_diagnostics,
@@ -143,7 +168,8 @@ bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const 
         return false;
     }
     Topology topology;
-    if (!plan_runs(invocation, &recording, &analysis->diagnostics) || !analysis_start(analysis) ||
+    if (!plan_runs(invocation, &recording, &analysis->diagnostics) ||
+        !plan_functions(invocation, &recording, analysis) || !analysis_start(analysis) ||
         !check_profile_path(invocation, recording.profile, !given_path, &analysis->diagnostics) ||
         !plan_memory(invocation, &recording, &topology, &analysis->diagnostics) ||
         (invocation->counters &&

@@ -12,7 +12,7 @@
 #include <time.h>
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES"         /* the clock's scale, and at once the path of the file */
-#define TABLES_MAGIC UINT64_C(0x61736c6368000002) /* changes with the layout */
+#define TABLES_MAGIC UINT64_C(0x61736c6368000003) /* changes with the layout */
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
@@ -25,8 +25,15 @@ enum {
     CACHE_LINE_SIZE = 64,
 };
 
+typedef enum { SAMPLING_OFF, SAMPLING_PERF, SAMPLING_TIMER } Sampling;
+
+/* Of a thread's CPU time. It keeps step with no round number of the program's. */
+enum { SAMPLE_PERIOD = 1997 * 1000 };
+
 /* What the launcher asks of every process. */
 typedef struct {
+    int32_t launcher; /* its process id; 0 if there is none */
+    uint32_t sampling;
     uint32_t nr_counters, multiplexes_counters;
     char counters[MOST_COUNTERS][NAME_SIZE];
     uint32_t nr_modelled_nodes; /* 0 for the machine's own */
@@ -46,6 +53,13 @@ typedef uint64_t Site;
 
 enum { SITE_MODULE_SHIFT = 48 };
 #define SITE_IS_ENTRY (UINT64_C(1) << 47) /* the start of an outlined function, as opposed to a return address */
+#define SITE_IS_NAMED (UINT64_C(1) << 46) /* no address, but the id of a NameRecord */
+
+typedef struct {
+    uint32_t next;
+    Site id, site; /* the latter: of the call that first used it */
+    char text[];   /* for a construct, LINE:FILE */
+} NameRecord;
 
 typedef struct {
     uint8_t build_id[MOST_BUILD_ID_BYTES];
@@ -72,6 +86,8 @@ typedef enum {
     ROW_TASKLOOP,
     ROW_TASKWAIT,
     ROW_TASKGROUP,
+    ROW_USER, /* these two are scopes */
+    ROW_FUNCTION,
     NR_ROW_KINDS
 } RowKind;
 
@@ -82,6 +98,9 @@ typedef enum {
     BARRIER_INTERNAL, /* serves a reduction or copyprivate, and is no execution of its own */
     BARRIER_UNKNOWN,  /* gcc makes the same call for an explicit one and for the end of a static loop or a single */
 } BarrierRole;
+
+/* A scope's role. In a team its time stays in the buckets of the constructs around it. */
+typedef enum { SCOPE_IN_TEAM, SCOPE_IN_SERIAL_CODE } ScopeRole;
 
 typedef enum {
     SCHEDULE_UNKNOWN,
@@ -101,13 +120,16 @@ typedef enum {
     X(LOCK_WAIT, "cross_thread_dep_wait") \
     X(LOCK_CTRL, "cross_thread_dep_ctrl") \
     X(NO_CPU, "no_cpu")                   \
+    X(IO, "io")                           \
     X(PROBE, "probe")                     \
     X(PASSED_ON, "passed_on_wait")        \
     X(INDUCED, "induced_wait")            \
     X(NO_CPU_WAIT, "no_cpu_wait")         \
     X(CHUNK_CTRL, "chunk_ctrl")           \
     X(HELD, "held")                       \
-    X(BLOCKED, "blocked")
+    X(HELD_IO, "held_io")                 \
+    X(BLOCKED, "blocked")                 \
+    X(EXCLUSIVE, "exclusive")
 
 typedef enum {
 #define X(id, name) METRIC_##id,
@@ -146,6 +168,7 @@ typedef struct {
     uint32_t width;  /* the threads of all teams that run side by side */
     uint32_t thread; /* whose times these are; a team's row has those of all its threads, from 0 */
     uint16_t kind, role;
+    uint64_t scope; /* the path of the scope between the parent and this, or 0 */
 } RowKey;
 
 /* One thread writes a row. It is followed by nr_times Times, and then by the sampler's instances, group by group. */
@@ -155,7 +178,7 @@ typedef struct {
     uint32_t nr_times;
     uint64_t nr_executions, nr_iterations, nr_chunks, nr_tasks;
     int64_t chunk_size;
-    uint32_t schedule;
+    uint16_t schedule, is_throttled;
     uint32_t countdown; /* to the next chunk that is timed */
     uint64_t nr_timed;  /* chunks, or hand-overs from one task to the next */
     int64_t timed;
@@ -171,6 +194,10 @@ typedef enum {
     TALLY_WINDOWS,  /* subject: a series of stretches, of which some are sampled; values: WindowValue */
     TALLY_ACCESSES, /* subject: a variable, and the series if sampled; values: AccessValue */
     TALLY_SHARING,  /* subject: two variables in one word, and two sites; value: transfers; example: two offsets */
+    TALLY_SAMPLES,  /* subject: a site, or 0 for all others; value: nanoseconds */
+    TALLY_HOLDING,  /* the same, while the row's lock was held */
+    TALLY_LATENESS, /* the same; values: by the last thread to reach the row's barrier, and by the mean other */
+    TALLY_FILES,    /* subject: a name, or 0 for all others, and whether it is a regular file; values: FileValue */
     NR_TALLY_KINDS
 } TallyKind;
 
@@ -197,6 +224,23 @@ typedef enum {
         NR_ACCESS_VALUES
 } AccessValue;
 
+/* X(ID, the model's attribute). Each count is followed by its time. */
+#define FILE_VALUES(X)                                                                                  \
+    X(READS, "nr_reads")                                                                                \
+    X(READ_TIME, "read_time") X(WRITES, "nr_writes") X(WRITE_TIME, "write_time") X(OPENS, "nr_opens")   \
+        X(OPEN_TIME, "open_time") X(SEEKS, "nr_seeks") X(SEEK_TIME, "seek_time") X(SYNCS, "nr_syncs")   \
+            X(SYNC_TIME, "sync_time") X(SMALL_CALLS, "nr_small_calls") X(SMALL_TIME, "small_call_time") \
+                X(BYTES_READ, "bytes_read") X(BYTES_WRITTEN, "bytes_written")
+
+typedef enum {
+#define X(id, name) FILE_##id,
+    FILE_VALUES(X)
+#undef X
+        NR_FILE_VALUES
+} FileValue;
+
+enum { NR_TALLY_VALUES = NR_FILE_VALUES }; /* of the kind that has most */
+
 typedef struct {
     uint64_t kind, words[3];
 } Subject;
@@ -205,14 +249,23 @@ typedef struct {
 typedef struct {
     Subject subject;
     uint64_t example[2];
-    int64_t values[NR_ACCESS_VALUES];
+    int64_t values[NR_TALLY_VALUES];
 } Figures;
 
 typedef struct {
-    uint64_t path; /* of the row */
+    uint64_t path; /* of the row; 0 for threads that are not the run's */
     uint32_t thread, next;
     Figures figures;
 } Tally;
+
+/* What one thread has given to aslcheck_value under one name. */
+typedef struct {
+    uint32_t next;
+    uint64_t path; /* of the user's region, or 0 */
+    Site name;
+    int64_t count, last_time;
+    double sum, minimum, maximum, last;
+} ValueRecord;
 
 typedef enum { VARIABLE_OTHER, VARIABLE_STACK, VARIABLE_GLOBAL, VARIABLE_HEAP } VariableKind;
 typedef enum { TOUCHED_SERIALLY, TOUCHED_BY_TEAM, NR_TOUCHERS } Toucher;
@@ -243,6 +296,12 @@ typedef enum {
     PROCESS_STARTED_OMPT = 1 << 4,
     PROCESS_TASKS_UNSEEN = 1 << 5, /* more task constructs than the probe can wrap */
     PROCESS_COUNTERS_FAILED = 1 << 6,
+    PROCESS_IS_BYSTANDER = 1 << 7, /* it has used neither OpenMP nor a scope */
+    PROCESS_IS_SAMPLED = 1 << 8,
+    PROCESS_LOST_SAMPLES = 1 << 9,
+    PROCESS_PAUSED_IN_TEAM = 1 << 10,
+    PROCESS_LOST_SCOPES = 1 << 11, /* on a second thread outside teams */
+    PROCESS_WATCHES_IO = 1 << 12,
 } ProcessFlag;
 
 /* At the start of each segment. */
@@ -254,7 +313,10 @@ typedef struct {
     uint64_t capacity;
     _Atomic uint64_t used;
     _Atomic uint32_t flags;
-    _Atomic uint32_t first_row, first_thread, first_tally, first_variable;
+    _Atomic uint32_t first_row, first_thread, first_tally, first_variable, first_name, first_value;
+    _Atomic Site unbegun_region, unended_region; /* the names of one each */
+    int64_t paused_time, paused_since;
+    int64_t peak_memory, cpu_time; /* at its end */
     _Atomic uint32_t memory_method;
     char why_unprotected[NAME_SIZE]; /* the library or call that rules page sampling out */
     _Atomic uint32_t modules[MOST_MODULES];

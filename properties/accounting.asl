@@ -14,7 +14,17 @@ bool _is_loop(Region r) = r.kind == "for" OR r.kind == "parallel for";
 bool _is_sections(Region r) = r.kind == "sections" OR r.kind == "parallel sections";
 bool _is_task(Region r) = r.kind == "task" OR r.kind == "taskloop";
 bool _is_task_wait(Region r) = r.kind == "taskwait" OR r.kind == "taskgroup";
+bool _is_scope(Region r) = r.kind == "user" OR r.kind == "function";
+/// Whether the region's buckets are of serial code. Those of a user's region or a function always are.
+bool _is_serial(Region r) = r.kind == "serial" OR _is_scope(r);
 bool _is_solo(Region r) = r.kind == "single" OR r.kind == "master";
+
+time _io(Region r, Experiment e) = coalesce(_sums(r, e).io, 0);
+string _serial_name(Region r) = IF _is_scope(r) THEN "serial code in {r.name}" ELSE r.name;
+bool _used_openmp(Experiment e) = EXISTS s IN e.profile SUCH THAT s.region != e.program AND NOT _is_serial(s.region);
+
+/// A few samples name a function by chance.
+setof CodeTime _if_enough(setof CodeTime code) = IF SUM(c.seconds WHERE c IN code) >= 10 ms THEN code ELSE undefined;
 
 /// The wait at r's barrier that has no other known cause.
 time _own_wait(Region r, Experiment e) = MAX(0, _sums(r, e).region_wait - coalesce(_sums(r, e).passed_on_wait, 0));
@@ -33,7 +43,7 @@ time _team_overhead(Region r, Experiment e) =
 
 /// With little more work than overhead, what looks like imbalance is the runtime's jitter.
 bool _is_too_fine(Region r, Experiment e) =
-    coalesce(_executions(r, e) >= 100 AND 3 * _team_overhead(r, e) > _sums(r, e).work + _solo_wait(r, e)
+    coalesce(_executions(r, e) >= 100 AND 3 * _team_overhead(r, e) > _sums(r, e).work + _io(r, e) + _solo_wait(r, e)
              AND _team_overhead(r, e) > _own_wait(r, e) / 2, FALSE);
 
 float _iterations(Region r, Experiment e) = summary(r, e).nr_iterations / _executions(r, e);
@@ -99,7 +109,7 @@ float _run_confidence(Experiment e) =
 /// Where the probe takes longer than a lock is held or a task runs, threads meet in another rhythm than without it.
 bool _is_disturbed(Region r, Experiment e) =
     (_is_task(r) OR member(r.kind, {"critical", "lock", "atomic"}))
-        AND coalesce(_sums(r, e).probe > MAX(_sums(r, e).work, _sums(r, e).held), FALSE);
+        AND coalesce(_sums(r, e).probe > MAX(_sums(r, e).work + _io(r, e), _sums(r, e).held), FALSE);
 
 /// How far r's figures can be trusted, from 0 to 1. It falls with a short run, with threads that lacked a CPU, with
 /// time that was not measured, and with a probe cost that is a large part of r or of the work in it.

@@ -67,7 +67,7 @@ float _stall_confidence(Region r, Experiment e) =
     _counter_confidence(r, e) * (IF defined(_instructions(_sums(r, e)) / _cycles(_sums(r, e))) THEN 0.5 ELSE 0.35);
 
 /// Serial code has its neighbour's line, which alone would mislead.
-string _where(Region r) = IF r.kind == "serial" THEN " in the {r.name}" ELSE "";
+string _where(Region r) = IF _is_serial(r) THEN " in the {_serial_name(r)}" ELSE "";
 
 string _per_thousand(float count, Region r, Experiment e) =
     coalesce(" ({1000 * count / _instructions(_sums(r, e)):plain} in 1,000 instructions)", "");

@@ -59,9 +59,9 @@ PROPERTY team_startup(SmRegion r, Experiment e, Region rank_basis) {
 PROPERTY scheduling_overhead(SmRegion r, Experiment e, Region rank_basis) {
     LET
     time cost = _sums(r, e).chunk_ctrl / summary(r, e).nr_chunks;
-    time work = _sums(r, e).work / summary(r, e).nr_chunks;
+    time work = (_sums(r, e).work + _io(r, e)) / summary(r, e).nr_chunks;
     float per_chunk = summary(r, e).nr_iterations / summary(r, e).nr_chunks;
-    time iteration = MAX(1 ns, _sums(r, e).work / summary(r, e).nr_iterations);
+    time iteration = MAX(1 ns, (_sums(r, e).work + _io(r, e)) / summary(r, e).nr_iterations);
     /// Large enough to hide the cost, but leaving each thread several chunks.
     int chunk = MIN(_round_up(MAX(2 * per_chunk, grain_factor * cost / iteration)),
                     _round_down(_iterations(r, e) / _team(r, e) / 8));
@@ -81,7 +81,7 @@ PROPERTY scheduling_overhead(SmRegion r, Experiment e, Region rank_basis) {
 PROPERTY fine_grained_tasks(SmRegion r, Experiment e, Region rank_basis) {
     LET
     time cost = _task_cost(r, e) / _executions(r, e);
-    time work = MAX(1 ns, _sums(r, e).work / _executions(r, e));
+    time work = MAX(1 ns, (_sums(r, e).work + _io(r, e)) / _executions(r, e));
     int batch = _round_up(MAX(2, grain_factor * cost / work));
     IN
     CONDITION: _has_many_tasks(r, e);

@@ -14,8 +14,10 @@ float _widest_starved(Experiment e) =
     width(ARGMAX(_cpu_loss(s.region, e) / width(s.region, e)
                  WHERE s IN e.profile AND defined(s.sums.no_cpu) AND _is_oversubscribed(s.region, e)).region, e);
 
-bool _is_nested(Region r, Experiment e) =
-    EXISTS p IN summary(r, e).path_sums SUCH THAT p.path.parent.region != e.program;
+bool _lies_in_team(CallPath path) =
+    defined(path.parent) AND (NOT _is_scope(path.region) OR _lies_in_team(path.parent));
+
+bool _is_nested(Region r, Experiment e) = EXISTS p IN summary(r, e).path_sums SUCH THAT _lies_in_team(p.path.parent);
 IN
 
 /// More threads ran than there were CPUs for them: by the affinity mask, by the control group's quota, or because

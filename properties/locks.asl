@@ -8,6 +8,9 @@ time long_hold = 2 us;
 
 time _hold(Region r, Experiment e) = _sums(r, e).held / _executions(r, e);
 
+setof CodeTime _while_held(Region r, Experiment e) =
+    _if_enough(IF r.kind == "lock" THEN summary(r, e).holding_code ELSE _sums(r, e).samples);
+
 string _barrier_part(Region r, Experiment e) =
     IF _induced(r, e) > 0.05 * _lock_loss(r, e) THEN ", which makes others wait {_induced(r, e):time} more at the next barrier." ELSE ".";
 IN
@@ -26,6 +29,7 @@ PROPERTY lock_contention(SmRegion r, Experiment e, Region rank_basis) {
     MESSAGE: (IF taking > 0.1 * waiting THEN "Threads spend {waiting + taking:time} taking {what} and waiting for it"
               ELSE "Threads wait {waiting:time} for {what}") + _barrier_part(r, e);
     ADVICE: "Hold it for less time, or let each thread work on a copy of its own and merge the copies at the end.";
+    HOTSPOTS: _while_held(r, e);
 }
 
 /// Each turn is long, so the others queue.
@@ -66,6 +70,7 @@ PROPERTY lock_held_elsewhere(SmRegion r, Experiment e, Region rank_basis) REFINE
     ADVICE: "Shorten the {holder.region.name}. If the two guard different data, give each "
             + (IF r.kind == "critical" THEN "a name of its own: all unnamed critical sections share one lock."
                 ELSE "a lock of its own.");
+    HOTSPOTS: _while_held(holder.region, e);
 }
 
 /// Atomics or reductions that the hardware cannot do, and that the runtime therefore does under one lock. Those that
@@ -92,6 +97,7 @@ PROPERTY ordered_serialization(SmRegion r, Experiment e, Region rank_basis) {
             THEN "The block is short, so threads wait for earlier iterations to reach it: use schedule(static, 1) or "
                  "schedule(dynamic, 1), or store the results by index and put them in order after the loop."
             ELSE "Move work out of the ordered block, or store the results by index and put them in order after the loop.";
+    HOTSPOTS: _while_held(r, e);
 }
 
 TEST "a critical section takes the barrier waiting that it causes" {

@@ -82,11 +82,13 @@ PROPERTY serial_first_touch(SmRegion r, Experiment e, string var, Region rank_ba
     LET
     VariableRemoteAccesses v = _accesses_to(r, e, var);
     share part = v.nr_serially_placed / v.nr_remote_transfers;
+    Variable whole = _variable(e, var);
+    CodePlace toucher = IF coalesce(whole.serially_touched == 0, FALSE) THEN whole.team_toucher ELSE whole.serial_toucher;
     IN
     CONDITION: coalesce(part >= 0.2, FALSE);
     CONFIDENCE: _remote_confidence(r, e, var);
     SEVERITY: loss_share(part * _remote_loss_of(r, e, var), r, e, rank_basis);
-    MESSAGE: "One thread first touches {var}{_at(_variable(e, var).serial_toucher)}, which puts the pages on its node.";
+    MESSAGE: "One thread first touches {var}{_at(toucher)}, which puts the pages on its node.";
     ADVICE: IF _is_used_in_common(v, r, e) THEN _interleaving_advice(var)
             ELSE "Before that, write {var} in a parallel loop with the same static schedule as here, and set "
                  "OMP_PROC_BIND=spread.";

@@ -8,11 +8,11 @@ PERFORMANCE DATA
 
 /// A construct in the source. Its clones and call paths are one region, and experiments share it.
 CLASS Region {
-    /// As in "parallel for at solver.c:11".
+    /// As in "parallel for at solver.c:11". A user's region or a function has its bare name.
     string name;
     /// One of: program, serial, parallel, parallel for, parallel sections, teams, for, sections, single, master,
-    /// barrier, critical, lock, atomic, ordered, task, taskloop, taskwait, taskgroup. Fortran's do is "for", and
-    /// masked is "master". A written profile may use others.
+    /// barrier, critical, lock, atomic, ordered, task, taskloop, taskwait, taskgroup, user, function. Fortran's do is
+    /// "for", and masked is "master". A written profile may use others.
     string kind;
     /// Relative to the source root, if it lies below it.
     string file;
@@ -45,7 +45,7 @@ CLASS CallPath {
 }
 
 /// Where thread time went. Each thread-second of a run belongs to one region and to one of the buckets, work to
-/// unmeasured. The attributes after those describe parts of the buckets more closely.
+/// unmeasured. The attributes after those describe parts of the buckets more closely, and leave nested regions out too.
 CLASS SmSums {
     /// The whole time, with nested regions. The buckets leave nested regions out.
     time duration;
@@ -64,6 +64,8 @@ CLASS SmSums {
     /// Runnable, but without a CPU.
     /// Missing: the profile does not say when threads had no CPU
     time no_cpu;
+    /// System calls on files.
+    time io;
     /// The recorder's own cost.
     time probe;
     /// Time that no region accounts for: between the run's processes, or in a region that never ended.
@@ -82,11 +84,22 @@ CLASS SmSums {
     time chunk_ctrl;
     /// How long a lock, a critical section or an ordered block was held, or one thread ran a single or a master.
     time held;
+    /// The I/O that was done while a lock or a critical section was held.
+    time held_io;
     /// The part of serial code's work in which the thread was asleep in the kernel.
     time blocked;
+    /// Of a user's region or a function: its duration, less the others and the parallel regions within it. Their
+    /// buckets hold only their serial code; in a team, that time stays with the constructs.
+    time exclusive;
 
-    /// Like the buckets, these two leave nested regions out. Only a summary's sums have variables, and only if memory
-    /// was watched there.
+    /// Where the work's CPU time went: by line for a summary's sums, and by function for threads and call paths.
+    /// Missing: code was not sampled (--sampling)
+    setof CodeTime samples;
+    /// Of a summary's sums. The program's are those of threads that are neither in a team nor the serial one.
+    /// Missing: the profile has no I/O
+    setof FileCalls files;
+
+    /// Of a summary's sums, if memory was watched there.
     /// Missing: memory accesses were not recorded (--memory)
     setof VariableRemoteAccesses accessed_variables;
     /// Of sums and of threads, without what was counted while waiting. Read them with counter(r, e, "NAME").
@@ -123,6 +136,54 @@ CLASS CodePlace {
     string function;
     string file;
     int line;
+}
+
+/// Sampled CPU time in one line or function. Time in the OpenMP runtime is left out.
+CLASS CodeTime {
+    /// The innermost, if inlined. In brackets: a module without symbols, or "[other]" for all that is not kept by name.
+    string function;
+    /// The functions around it, the outermost first, with ";" between.
+    string inlined_into;
+    string module;
+    /// Of a whole function, the line with most samples.
+    string file;
+    int line;
+    time seconds;
+}
+
+/// A region's system calls on one file. What stdio only buffers is work.
+CLASS FileCalls {
+    /// Its path, or words such as "the standard output" and "other files".
+    /// Missing: the profile has no I/O
+    string name;
+    /// False for a pipe or a terminal, where a call may wait for the other end.
+    bool is_regular;
+    int nr_reads;
+    bytes bytes_read;
+    time read_time;
+    int nr_writes;
+    bytes bytes_written;
+    time write_time;
+    /// The reads and writes of under 1 KiB.
+    int nr_small_calls;
+    time small_call_time;
+    int nr_opens;
+    /// With closing.
+    time open_time;
+    int nr_seeks;
+    time seek_time;
+    int nr_syncs;
+    time sync_time;
+}
+
+/// What the program gave to aslcheck_value under one name. Read it with user_value(r, e, "NAME").
+CLASS UserValue {
+    string name;
+    int count;
+    float sum;
+    float minimum;
+    float maximum;
+    float last;
 }
 
 /// A global, a Fortran module variable or common, or the heap blocks from one line.
@@ -186,7 +247,7 @@ CLASS Counter {
 /// What one experiment measured in one region.
 CLASS SmRegionSummary {
     Region region;
-    /// A team's construct counts once per team; a lock, a task or a taskwait each time.
+    /// A team's construct counts once per team; a lock, a task, a taskwait, a user's region or a function each time.
     int nr_executions;
     SmSums sums;
     /// Missing: the profile has no figures per thread
@@ -215,6 +276,16 @@ CLASS SmRegionSummary {
     int nr_tasks;
     /// True for a task whose creations were so brief that only a sample of them was timed. Counts are still exact.
     bool is_sampled;
+    /// True for a function that proved tiny and frequent. Its figures are of the calls until then.
+    bool is_throttled;
+
+    /// By function: how much longer the last thread to reach the barrier ran it than the mean other one, added over the
+    /// executions. What may be chance is left out.
+    setof CodeTime late_code;
+    /// Of a lock: what ran while it was held. A critical section has that as its own samples.
+    setof CodeTime holding_code;
+    /// Of a user's region; the program has those from outside any.
+    setof UserValue values;
 }
 
 /// The machine, as far as the run could use it.
@@ -247,6 +318,12 @@ CLASS Experiment {
     string command;
     /// From the first start to the last end of the processes that used OpenMP.
     time wall_time;
+    /// For which the program paused the recording. It is no part of wall_time.
+    time paused_time;
+    /// The most resident memory that one of its processes had.
+    bytes peak_memory;
+    /// How code was sampled: perf or timer. Undefined if it was not.
+    string sampling;
     int nr_processes;
     /// The run's usual width: for each process the threads with which it spent most of its parallel time, added
     /// over the processes that ran at the same time.

@@ -6,8 +6,6 @@ LET
 /// A run shorter than this gets a note.
 time short_run_limit = 50 ms;
 
-bool _used_openmp(Experiment e) = EXISTS s IN e.profile SUCH THAT s.region != e.program;
-
 /// Whether a region is large enough for a note about how it was built.
 bool _matters(SmRegionSummary s, Experiment e) = coalesce(s.sums.duration > 0.01 * duration(e.program, e), FALSE);
 

@@ -15,6 +15,9 @@ time sync(Region r, Experiment e) =
 float counter(Region r, Experiment e, string name) =
     coalesce(UNIQUE({c IN summary(r, e).sums.counters WITH c.name == name}).value, missing("{name} was not recorded (--counters {name})"));
 
+/// What the program recorded under this name in its region r, or with e.program outside any.
+UserValue user_value(Region r, Experiment e, string name) = UNIQUE({v IN summary(r, e).values WITH v.name == name});
+
 /// The threads that r's losses spread over. Thread-seconds in r, divided by this, are wall time.
 float width(Region r, Experiment e) = coalesce(summary(r, e).width, e.nr_threads);
 

@@ -42,7 +42,7 @@ PROPERTY work_inflation(SmRegion r, Experiment e, setof Experiment all, Region r
     /// Less what other findings claim of it.
     time growth = MIN(_sums(r, e).work - before, _plain_work(r, e) - MIN(_plain_work(r, x) WHERE x IN _base_runs(e, all) AND defined(_sums(r, x).work)));
     IN
-    CONDITION: _is_wider(e, all) AND r.kind != "serial" AND NOT _is_disturbed(r, e) AND NOT _is_too_fine(r, e)
+    CONDITION: _is_wider(e, all) AND NOT _is_serial(r) AND NOT _is_disturbed(r, e) AND NOT _is_too_fine(r, e)
                AND growth > 0.1 * before AND growth / width(r, e) > 5 ms;
     CONFIDENCE: (IF COUNT(_base_runs(e, all)) >= 3 THEN 0.8 ELSE 0.6) * measurement_confidence(r, e);
     SEVERITY: loss_share(growth, r, e, rank_basis);

@@ -3,12 +3,14 @@
 IMPORT "accounting.asl";
 
 LET
-bool _has_serial_regions(Experiment e) = EXISTS s IN e.profile SUCH THAT s.region.kind == "serial";
+bool _has_serial_regions(Experiment e) = EXISTS s IN e.profile SUCH THAT _is_serial(s.region);
 
-/// Code that is shorter than a fork cannot be spread. A written profile may book the idle threads on any region.
+/// Code that is shorter than a fork cannot be spread, and io.asl ranks the I/O.
+/// A written profile may book the idle threads on any region.
 time _serial_loss(Region r, Experiment e) =
     IF r.kind == "serial" AND coalesce(_sums(r, e).work / _executions(r, e) < 1 us, FALSE) THEN 0
-    ELSE IF r.kind == "serial" THEN MAX(0, _sums(r, e).idle - coalesce(_sums(r, e).no_cpu_wait, 0))
+    ELSE IF _is_serial(r)
+    THEN MAX(0, _sums(r, e).idle - coalesce(_sums(r, e).no_cpu_wait, 0) - _io(r, e) * (width(r, e) - 1))
     ELSE IF _has_serial_regions(e) OR defined(_sums(r, e).induced_idle) THEN 0
     ELSE coalesce(_sums(r, e).idle, 0);
 
@@ -20,8 +22,8 @@ time _blocked_loss(Region r, Experiment e) =
 float _solo_confidence(Region r, Experiment e) =
     measurement_confidence(r, e) * (IF coalesce(EXISTS s IN e.profile SUCH THAT s.is_sampled, FALSE) THEN 0.6 ELSE 1);
 
-time _serial_work(Experiment e) = SUM(s.sums.work WHERE s IN e.profile AND s.region.kind == "serial");
-time _serial_sleep(Experiment e) = SUM(coalesce(s.sums.blocked, 0) WHERE s IN e.profile AND s.region.kind == "serial");
+time _serial_work(Experiment e) = SUM(s.sums.work WHERE s IN e.profile AND _is_serial(s.region));
+time _serial_sleep(Experiment e) = SUM(coalesce(s.sums.blocked, 0) WHERE s IN e.profile AND _is_serial(s.region));
 IN
 
 /// One thread runs the code outside the parallel regions while the others are idle. The gain is what spreading that
@@ -37,23 +39,28 @@ PROPERTY serial_execution(Experiment e, Region rank_basis) {
              THEN "For {_serial_work(e):time} one thread runs outside any parallel region, and the rest are idle."
              ELSE "Threads are idle while one runs outside any parallel region.";
     ADVICE: "Parallelise the longest of this code, or overlap it with parallel work by making it a task.";
+    HOTSPOTS: _if_enough({c WHERE s IN {t IN e.profile WITH _serial_loss(t.region, e) > 0 AND _part_within(t.region, e, rank_basis) > 0.5},
+                                  c IN s.sums.samples});
 }
 
 /// The serial code between two parallel regions. It is placed at the region that follows it, or at the last one.
+/// That of a user's region or an instrumented function is placed there.
 PROPERTY serial_stretch(SmRegion r, Experiment e, Region rank_basis) REFINES serial_execution {
-    CONDITION: r.kind == "serial" AND _serial_loss(r, e) > 0;
+    CONDITION: _is_serial(r) AND _serial_loss(r, e) > 0;
     CONFIDENCE: measurement_confidence(r, e) * (1 - 0.5 * _blocked_loss(r, e) / _serial_loss(r, e));
     SEVERITY: loss_share(_serial_loss(r, e), r, e, rank_basis);
-    MESSAGE: "The {r.name} runs {_times(_executions(r, e))} and takes {_sums(r, e).work:time}.";
+    MESSAGE: "The {_serial_name(r)} " + (IF _is_scope(r) THEN "" ELSE "runs {_times(_executions(r, e))} and ")
+             + "takes {_sums(r, e).work:time}.";
+    HOTSPOTS: _if_enough(_sums(r, e).samples);
 }
 
-/// The serial thread is not computing but asleep: in I/O, a sleep, or waiting for a process or for threads that are not
+/// The serial thread is not computing but asleep: in a sleep, or waiting for a socket, a process or threads that are not
 /// OpenMP's. More threads would not shorten that.
 PROPERTY blocked_in_serial_code(SmRegion r, Experiment e, Region rank_basis) REFINES serial_stretch {
     CONDITION: _blocked_loss(r, e) > 0.2 * _serial_loss(r, e) AND _sums(r, e).blocked > 5 ms;
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(_blocked_loss(r, e), r, e, rank_basis);
-    MESSAGE: "For {_sums(r, e).blocked:time} of that the thread is asleep: in I/O, or waiting for a process or for "
+    MESSAGE: "For {_sums(r, e).blocked:time} of that the thread is asleep, or waits for a socket, a process or "
              "threads that are not OpenMP's.";
     ADVICE: "Find what it waits for (strace -T shows that), and shorten the wait or overlap it with computing. "
             "Parallelising this code will not help.";
@@ -74,6 +81,7 @@ PROPERTY work_in_single(SmRegion r, Experiment e, Region rank_basis) {
     ADVICE: IF is_unclear THEN "Remove nowait and record again to tell which, or build with clang."
             ELSE "Share the block's work with a loop or tasks. If the others do not need its result yet, add nowait "
                  "and give the next loop schedule(dynamic).";
+    HOTSPOTS: _if_enough(_sums(r, e).samples);
 }
 
 /// The master thread runs a master or masked block, and the others wait for it at the next barrier. libgomp does not
@@ -84,6 +92,7 @@ PROPERTY work_in_master(SmRegion r, Experiment e, Region rank_basis) {
     SEVERITY: loss_share(_solo_wait(r, e), r, e, rank_basis);
     MESSAGE: "This block makes its thread late, so the others wait {_solo_wait(r, e):time} at the next barrier.";
     ADVICE: "Share the block's work, or give the next loop schedule(dynamic) so that the others take over the master's part.";
+    HOTSPOTS: _if_enough(_sums(r, e).samples);
 }
 
 /// A sections construct has fewer sections than its team has threads.

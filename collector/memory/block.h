@@ -21,8 +21,10 @@ typedef struct {
 struct Block {
     const void *_Atomic owner; /* of its lock */
     Variable *variable;        /* NULL if the slot is free */
+    size_t ordinal;            /* among its variable's */
     size_t size, nr_pages, nr_sampled, nr_holds;
-    bool is_new; /* no team has run since serial code allocated it */
+    bool is_fresh; /* it had no pages yet when it was allocated */
+    bool is_new;   /* no team has run since serial code allocated it */
     Page pages[MOST_PAGES];
 };
 

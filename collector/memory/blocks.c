@@ -3,7 +3,7 @@
 
 #include "collector/memory/block.h"
 
-enum { FILTER_SIZE = 4096 };
+enum { FILTER_SIZE = 4096, MOST_BLOCKS_OF_VARIABLE = 64, FEW_FREED = 16 };
 
 /* Apart from the blocks, so that a search reads little. */
 static struct {
@@ -12,6 +12,7 @@ static struct {
 
 Block blocks[MOST_BLOCKS];
 _Atomic size_t nr_block_slots;
+static _Atomic size_t nr_freed;
 static _Atomic uint16_t nr_starts[FILTER_SIZE]; /* by hash, so that most calls of free need no search */
 
 bool block_lock(Block *block)
@@ -65,28 +66,52 @@ static Block *claim_block(void)
     return NULL;
 }
 
+static void forget(Block *block)
+{
+    open_pages(block);
+    --*starts_like(ranges[block - blocks].start);
+    ranges[block - blocks].end = 0;
+    block->variable->nr_watched--;
+    block->variable = NULL;
+    block->nr_pages = 0;
+}
+
+/* Of an array that is allocated row by row, rows from all parts stay. */
+static void thin_out(Variable *variable)
+{
+    variable->stride *= 2;
+    for (Block *block = blocks; block < blocks + nr_block_slots; block++) {
+        const bool has_locked = block_lock(block);
+        if (block->variable == variable && block->ordinal % variable->stride)
+            forget(block);
+        block_unlock(block, has_locked);
+    }
+}
+
 void block_watch(Variable *variable, const void *start, size_t size, bool may_be_placed)
 {
+    size_t stride = variable->stride ? variable->stride : 1;
+    while (!variable->stride && stride * size < SMALLEST_SAMPLED_SIZE)
+        stride *= 2;
+    variable->stride = stride;
+    const size_t ordinal = ++variable->nr_allocated;
+    if (variable->nr_watched >= MOST_BLOCKS_OF_VARIABLE)
+        thin_out(variable);
+    if (ordinal % variable->stride)
+        return;
     blocks_forget(start, size); /* a symbol's alias, or what an allocator that we do not see has freed */
     Block *block = claim_block();
     if (!block)
         return;
     block->variable = variable;
     block->size = size;
+    block->ordinal = ordinal;
+    variable->nr_watched++;
     ++*starts_like((uintptr_t)start);
     ranges[block - blocks].start = (uintptr_t)start;
     ranges[block - blocks].end = (uintptr_t)start + size;
     pages_choose(block, start, may_be_placed);
     block_unlock(block, true);
-}
-
-static void forget(Block *block)
-{
-    open_pages(block);
-    --*starts_like(ranges[block - blocks].start);
-    ranges[block - blocks].end = 0;
-    block->variable = NULL;
-    block->nr_pages = 0;
 }
 
 void blocks_forget(const void *start, size_t size)
@@ -105,8 +130,15 @@ void blocks_forget(const void *start, size_t size)
 
 void block_free(const void *start)
 {
-    if (atomic_load_explicit(starts_like((uintptr_t)start), memory_order_relaxed))
+    if (atomic_load_explicit(starts_like((uintptr_t)start), memory_order_relaxed) && variable_at(start)) {
+        nr_freed++;
         blocks_forget(start, 1);
+    }
+}
+
+bool blocks_come_and_go(void)
+{
+    return atomic_load_explicit(&nr_freed, memory_order_relaxed) > FEW_FREED;
 }
 
 Variable *variable_at(const void *address)

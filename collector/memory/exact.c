@@ -12,7 +12,7 @@
 #include "collector/memory/shadow.h"
 #include "collector/probe/modules.h"
 
-enum { CACHED_LINES = 16 * 1024, MOST_SHARED_LINES = 1 << 22, SEVERAL = UINT8_MAX };
+enum { CACHED_LINES = 16 * 1024, MOST_SHARED_LINES = 1 << 22, CHANGED_HANDS = 0x80, SEVERAL = UINT8_MAX };
 
 typedef struct {
     uintptr_t number;
@@ -58,6 +58,28 @@ static void place(PageShadow *page, uintptr_t address, const void *code)
     errno = saved;
 }
 
+/* A page that is there before any access was seen is part of a huge page, or a library's serial code has filled it. */
+static void look_for_unseen_touch(PageShadow *page, uintptr_t address)
+{
+    enum { HUGE_PAGE = 512 };
+    const int saved = errno;
+    page->was_absent = !is_resident((const void *)address); // NOLINT(performance-no-int-to-ptr): the program's pointer
+    errno = saved;
+    if (page->was_absent)
+        return;
+    const PageShadow *first = page - address / SHADOW_PAGE_SIZE % HUGE_PAGE, *twin = first;
+    while (twin < first + HUGE_PAGE && !(twin->was_absent && twin != page))
+        twin++;
+    /* Then the next write decides, as the model knows no huge pages. */
+    page->was_absent = twin < first + HUGE_PAGE && twin->variable == page->variable;
+    if (page->was_absent)
+        return;
+    page->placement = PLACED_SERIALLY;
+    page->first_node = page->home = first_thread_node;
+    page->is_placed = true;
+    variable_note_touch(variable_numbered(variable_in(page, address)), TOUCHED_SERIALLY, SHADOW_PAGE_SIZE, NULL, false);
+}
+
 static void fetch(const Tracer *tracer, PageShadow *page, uintptr_t address, int64_t *counts)
 {
     const uint32_t own = UINT32_C(1) << tracer->node % 32;
@@ -71,7 +93,8 @@ static void fetch(const Tracer *tracer, PageShadow *page, uintptr_t address, int
     }
     page->nodes |= own;
     const Placement placement = page->is_placed && page->home == page->first_node ? page->placement : PLACED_UNSEEN;
-    count_transfers(counts, 1, tracer->node, page->home, placement, page->nodes != own);
+    count_transfers(counts, 1, tracer->node, page->home,
+                    placement_in(variable_numbered(variable_in(page, address)), placement), page->nodes != own);
 }
 
 static uint64_t written_by_others(const LineShadow *line, uint8_t self)
@@ -80,7 +103,7 @@ static uint64_t written_by_others(const LineShadow *line, uint8_t self)
         return line->written;
     uint64_t bits = 0;
     for (uint64_t rest = line->written; rest; rest &= rest - 1)
-        bits |= owners[line->owners][__builtin_ctzll(rest)] != self ? rest & -rest : 0;
+        bits |= (owners[line->owners][__builtin_ctzll(rest)] & ~CHANGED_HANDS) != self ? rest & -rest : 0;
     return bits;
 }
 
@@ -130,7 +153,7 @@ static bool has_written_before(const LineShadow *line, Access access, uint8_t se
     bool has_written = line->is_shared;
     for (size_t i = 0; has_written && i < access.size; i++) {
         const uint8_t owner = owners[line->owners][access.address % CACHE_LINE_SIZE + i];
-        has_written = owner == self || owner == SEVERAL;
+        has_written = (owner & ~CHANGED_HANDS) == self || owner == SEVERAL;
     }
     return has_written;
 }
@@ -155,7 +178,9 @@ static void change_writer(const Tracer *tracer, LineShadow *line, Access access)
     }
     for (size_t i = 0; line->is_shared && i < access.size; i++) {
         uint8_t *owner = &owners[line->owners][access.address % CACHE_LINE_SIZE + i];
-        *owner = !*owner || *owner == tracer->id ? tracer->id : SEVERAL;
+        /* A byte that one thread initialises for another is still that other's own. */
+        if ((*owner & ~CHANGED_HANDS) != tracer->id)
+            *owner = !*owner ? tracer->id : *owner & CHANGED_HANDS ? SEVERAL : tracer->id | CHANGED_HANDS;
     }
     line->writer = tracer->id;
     line->written |= bits_of(access);
@@ -209,6 +234,8 @@ static void on_access(const void *start, size_t size, bool is_write, const void 
         Chunk *chunk = shadow_chunk(address);
         if (!chunk)
             return;
+        if (is_traced && !page_in(chunk, address)->is_placed && !page_in(chunk, address)->was_absent)
+            look_for_unseen_touch(page_in(chunk, address), address);
         if (is_write && !page_in(chunk, address)->is_placed)
             place(page_in(chunk, address), address, code);
         if (is_traced)
@@ -252,7 +279,7 @@ void exact_observe(Thread *thread, Moment moment)
     if (!thread->member)
         return;
     if (!thread->tracer && (thread->tracer = allocate_private(sizeof *thread->tracer)))
-        thread->tracer->id = (uint8_t)(1 + nr_tracers++ % (SEVERAL - 1));
+        thread->tracer->id = (uint8_t)(1 + nr_tracers++ % (CHANGED_HANDS - 2));
     if (!thread->tracer)
         return;
     hand_over_counts(thread, thread->tracer);

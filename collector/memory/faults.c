@@ -6,10 +6,10 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include "collector/memory/memory.h"
+#include "collector/probe/machine_context.h"
 
 typedef void Handler(int);
 
@@ -23,17 +23,6 @@ static int64_t time_in_trial;
 static int real_sigaction(int signal, const struct sigaction *action, struct sigaction *old)
 {
     return NEXT(sigaction)(signal, action, old);
-}
-
-static const char *faulting_code(const ucontext_t *context)
-{
-#if defined __x86_64__
-    return (const char *)context->uc_mcontext.gregs[REG_RIP]; // NOLINT(performance-no-int-to-ptr): a register
-#elif defined __aarch64__
-    return (const char *)context->uc_mcontext.pc;
-#else
-    return (const char *)context;
-#endif
 }
 
 /* Where the fault does not tell, a write faults a second time. */
@@ -89,7 +78,7 @@ static void on_fault(int signal, siginfo_t *info, void *context)
     const stack_t *alternate = &((ucontext_t *)context)->uc_stack;
     const bool may_unwind = (uintptr_t)&saved - (uintptr_t)alternate->ss_sp >= alternate->ss_size;
     const bool is_taken = info->si_code == SEGV_ACCERR && pages_take_fault(info->si_addr, is_known_write(context),
-                                                                           faulting_code(context) + 1, may_unwind);
+                                                                           interrupted_code(context) + 1, may_unwind);
     if (is_taken)
         spend(clock_now() - start + fault_cost);
     errno = saved;

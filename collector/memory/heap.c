@@ -60,7 +60,8 @@ static void *allocated(void *block, size_t size, const void *caller, bool may_be
     const MemoryMethod method = memory_method;
     /* The loader allocates while it opens a library, and so before that library runs. */
     const bool is_loading = method == MEMORY_SAMPLED && loader && loader->r_state == RT_ADD;
-    const bool is_wanted = block && size >= (method == MEMORY_EXACT ? 1 : SMALLEST_SAMPLED_SIZE);
+    const bool is_wanted = block && (method == MEMORY_EXACT ||
+                                     (size >= SMALLEST_BLOCK && (!blocks_come_and_go() || can_afford_pages(0, false))));
     if (method == MEMORY_UNWATCHED || (!is_wanted && !is_loading) || is_in_memory_probe)
         return block;
     const int saved = errno;

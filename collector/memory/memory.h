@@ -10,7 +10,12 @@
 
 #include "collector/probe/next.h"
 
-enum { SMALLEST_SAMPLED_SIZE = 256 * 1024, MOST_VARIABLES = 32 * 1024, NO_NODE = UINT16_MAX };
+enum {
+    SMALLEST_SAMPLED_SIZE = 256 * 1024,
+    SMALLEST_BLOCK = 8 * 1024,
+    /* of many that add up to that */ MOST_VARIABLES = 32 * 1024,
+    NO_NODE = UINT16_MAX
+};
 
 typedef struct {
     const void *returns[MOST_CALLERS];
@@ -27,6 +32,9 @@ typedef struct {
         int64_t lead; /* of this code over all other */
         Callers callers;
     } first_touches[NR_TOUCHERS];
+    const Thread *team_toucher; /* the only one so far, unless there are several */
+    bool has_several_touchers;
+    _Atomic size_t nr_allocated, nr_watched, stride; /* of its blocks, every stride-th is watched */
     atomic_flag lock;
     _Atomic bool has_news;
     VariableRecord *record;
@@ -51,6 +59,8 @@ Variable *variable_for(VariableKind kind, const Callers *origin, size_t size); /
 Callers callers_from(const void *return_address, bool may_unwind);
 /* With NULL for the code, it is taken to be the same as for the other bytes. */
 void variable_note_touch(Variable *variable, Toucher toucher, size_t bytes, const void *code, bool may_unwind);
+/* What one member of a team has placed alone, as in a master block that gcc does not show, counts as serial. */
+Placement placement_in(const Variable *variable, Placement placement);
 void variable_publish(Variable *variable, Thread *thread);
 
 /* globals.c: watches those of the program and its libraries. Gives a symbol that rules protection out, or NULL. */
@@ -91,6 +101,7 @@ typedef struct Block Block;
 
 void block_watch(Variable *variable, const void *start, size_t size, bool may_be_placed);
 void block_free(const void *start);
+bool blocks_come_and_go(void);
 void blocks_forget(const void *start, size_t size);
 Variable *variable_at(const void *address);
 void blocks_open(void);

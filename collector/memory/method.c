@@ -13,7 +13,6 @@
 _Atomic MemoryMethod memory_method;
 PER_THREAD bool is_in_memory_probe;
 
-static PER_THREAD bool is_first_thread;
 static _Atomic bool has_started, has_perf_failed;
 static char why_unprotected[NAME_SIZE];
 
@@ -137,7 +136,6 @@ __attribute__((constructor)) static void start(void)
     const int saved = errno;
     process_settings();
     const int64_t start = clock_now();
-    is_first_thread = true;
     system_calls_start();
     observer_add(observe_memory);
     if (has_initial_runtime()) {

@@ -42,17 +42,18 @@ static bool is_unwatched(const Page *page)
     return page->placement == NOT_PLACED && page->protection == OPEN;
 }
 
+/* With those of its variable that it stands for. */
+static size_t bytes_of(const Block *block)
+{
+    return block->size * block->variable->stride;
+}
+
 static void place(const Block *block, Page *page, const void *code, bool may_unwind)
 {
     const Toucher toucher = present_toucher();
     page->placement = (Placement)toucher;
     page->first_node = present_node();
-    variable_note_touch(block->variable, toucher, block->size / block->nr_pages, code, may_unwind);
-}
-
-static Page *middle_page(Block *block)
-{
-    return &block->pages[block->nr_pages / 2];
+    variable_note_touch(block->variable, toucher, bytes_of(block) / block->nr_pages, code, may_unwind);
 }
 
 static bool is_unknown(const Variable *variable)
@@ -71,8 +72,9 @@ void pages_choose(Block *block, const char *start, bool may_be_placed)
 {
     const size_t page_size = (size_t)getpagesize(), skipped = -(uintptr_t)start % page_size;
     const size_t whole = block->size > skipped ? (block->size - skipped) / page_size : 0;
-    size_t count = FEWEST_PAGES;
-    while (count < MOST_PAGES && 2 * count * BYTES_PER_PAGE <= block->size)
+    /* Of many rows, a page or two each are enough. */
+    size_t count = block->size < SMALLEST_SAMPLED_SIZE ? 1 : block->variable->stride > 1 ? 2 : FEWEST_PAGES;
+    while (count >= FEWEST_PAGES && count < MOST_PAGES && 2 * count * BYTES_PER_PAGE <= block->size)
         count *= 2;
     block->nr_pages = count = count < whole ? count : whole;
     for (size_t i = 0; i < count; i++) {
@@ -84,11 +86,12 @@ void pages_choose(Block *block, const char *start, bool may_be_placed)
             page->placement = PLACED_UNSEEN;
     }
     block->is_new = !this_thread || !this_thread->member;
+    block->is_fresh = count && block->is_new && !is_resident(block->pages[count - 1].address);
     has_new_blocks = true;
     if (!count || !may_close(block) || !can_afford_placing(block, block->is_new ? 1 : count))
         return;
     for (Page *page = block->pages; page < block->pages + count; page++)
-        if (is_unwatched(page) && (!block->is_new || page == middle_page(block)))
+        if (is_unwatched(page) && (!block->is_new || page == block->pages))
             page_protect(page, PROT_NONE);
 }
 
@@ -96,8 +99,8 @@ void pages_watch_serial_code(void)
 {
     for (Block *block = blocks; block < blocks + nr_block_slots; block++) {
         const bool has_locked = block_lock(block);
-        if (block->nr_pages && may_close(block) && is_unwatched(middle_page(block)) && can_afford_placing(block, 1))
-            page_protect(middle_page(block), PROT_NONE);
+        if (block->nr_pages && may_close(block) && is_unwatched(block->pages) && can_afford_placing(block, 1))
+            page_protect(block->pages, PROT_NONE);
         block_unlock(block, has_locked);
     }
 }
@@ -105,7 +108,7 @@ void pages_watch_serial_code(void)
 void pages_review(Block *block, const void *caller)
 {
     for (Page *page = block->pages; block->variable && page < block->pages + block->nr_pages; page++) {
-        if (!is_unwatched(page) || (block->is_new && page != middle_page(block)) || !can_afford_pages(0, true))
+        if (!is_unwatched(page) || (block->is_new && page != block->pages) || !can_afford_pages(0, true))
             continue;
         if (is_resident(page->address))
             place(block, page, caller, true);
@@ -114,26 +117,26 @@ void pages_review(Block *block, const void *caller)
     }
 }
 
-/* Without a closed page, a block is taken to go the way of those before it. */
+/* Memory that is used again has its pages already. There the closed page tells, or else the blocks before it do. */
 static bool was_filled_serially(Block *block)
 {
     const Variable *variable = block->variable;
-    return is_unwatched(middle_page(block))
+    return is_unwatched(block->pages)
                ? variable->first_touches[TOUCHED_SERIALLY].bytes > 4 * variable->first_touches[TOUCHED_BY_TEAM].bytes
-               : middle_page(block)->placement == PLACED_SERIALLY;
+               : block->pages->placement == PLACED_SERIALLY;
 }
 
 static void settle_serial_touches(Block *block)
 {
-    const Page *middle = middle_page(block);
-    const bool is_serial = was_filled_serially(block);
-    const uint16_t node = middle->placement == PLACED_SERIALLY ? middle->first_node : first_thread_node;
+    const Page *first = block->pages;
+    const bool is_serial = block->is_fresh || was_filled_serially(block);
+    const uint16_t node = first->placement == PLACED_SERIALLY ? first->first_node : first_thread_node;
     for (Page *page = block->pages; is_serial && page < block->pages + block->nr_pages; page++) {
         if (!is_unwatched(page) || !is_resident(page->address))
             continue;
         page->placement = PLACED_SERIALLY;
         page->first_node = node;
-        variable_note_touch(block->variable, TOUCHED_SERIALLY, block->size / block->nr_pages, NULL, false);
+        variable_note_touch(block->variable, TOUCHED_SERIALLY, bytes_of(block) / block->nr_pages, NULL, false);
     }
 }
 
@@ -151,9 +154,7 @@ void pages_watch_new_blocks(void)
     size_t nr_unplaced = 0;
     for (const Block *block = blocks; block < blocks + nr_block_slots; block++)
         nr_unplaced +=
-            block->is_new && block->nr_pages && block->pages[block->nr_pages / 2].placement != PLACED_SERIALLY
-                ? block->nr_pages
-                : 0;
+            block->is_new && block->nr_pages && block->pages[0].placement != PLACED_SERIALLY ? block->nr_pages : 0;
     const size_t stride = affordable_stride(nr_unplaced, true);
     for (Block *block = blocks; block < blocks + nr_block_slots; block++) {
         const bool has_locked = block_lock(block);
@@ -215,14 +216,15 @@ static void count_sample(const Block *block, Page *page)
     if (!figures)
         return;
     const uint16_t node = present_node(), home = home_of(page->address, page->placement, page->first_node);
-    const int64_t lines = window->weight * (int64_t)(block->size / block->nr_sampled / CACHE_LINE_SIZE);
+    const int64_t lines = window->weight * (int64_t)(bytes_of(block) / block->nr_sampled / CACHE_LINE_SIZE);
     if (page->last_series == window->series)
         page->is_common |= page->last_node != node;
     page->last_series = window->series;
     page->last_node = node;
     figures->values[ACCESS_SAMPLES]++;
     figures->values[ACCESS_ALL] += lines;
-    if (count_transfers(figures->values, lines, node, home, home == page->first_node ? page->placement : PLACED_UNSEEN,
+    if (count_transfers(figures->values, lines, node, home,
+                        placement_in(block->variable, home == page->first_node ? page->placement : PLACED_UNSEEN),
                         page->is_common))
         figures->values[ACCESS_REMOTE] += lines;
     variable_publish(block->variable, this_thread);

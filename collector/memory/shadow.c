@@ -50,6 +50,18 @@ static uint16_t *split(PageShadow *page)
     return page->variables;
 }
 
+/* Memory that the allocator hands out again stays where it is, unless it went back to the kernel meanwhile. */
+static void reuse(PageShadow *page, const char *at, bool may_be_placed)
+{
+    const bool is_there = (page->is_placed || may_be_placed) && is_resident(at);
+    if (is_there && page->is_placed && !may_be_placed)
+        return;
+    page->is_placed = is_there;
+    page->was_absent = false;
+    page->placement = PLACED_UNSEEN;
+    page->home = NO_NODE;
+}
+
 void shadow_assign(const void *start, size_t size, uint16_t variable, bool may_be_placed)
 {
     for (const char *at = start, *end = at + size; at < end;) {
@@ -64,9 +76,8 @@ void shadow_assign(const void *start, size_t size, uint16_t variable, bool may_b
             variables[offset + i] = variable;
         if (length == SHADOW_PAGE_SIZE) {
             page->variable = variable;
-            page->is_placed = may_be_placed && is_resident(at);
-            page->placement = PLACED_UNSEEN;
-            page->home = NO_NODE;
+            if (variable != VARIABLE_OTHER)
+                reuse(page, at, may_be_placed);
         }
         at += length;
     }

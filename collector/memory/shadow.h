@@ -15,6 +15,7 @@ typedef struct {
     uint16_t variable;
     uint16_t first_node, home;
     bool is_placed;
+    bool was_absent; /* when a team first came to it */
     uint8_t placement;
     uint32_t epoch, nodes; /* the nodes that fetched from it in that stretch, a bit each */
 } PageShadow;

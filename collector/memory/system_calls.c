@@ -5,11 +5,13 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
 #include "collector/memory/memory.h"
+#include "collector/probe/io.h"
 
 typedef enum {
     BUFFER,     /* of as many bytes as the next argument says */
@@ -41,6 +43,7 @@ typedef enum {
     X(sendmsg, MESSAGE, 1) X(recvmsg, MESSAGE, 1) \
     X(open, POINTERS, 0) X(open64, POINTERS, 0) X(openat, POINTERS, 1) X(openat64, POINTERS, 1) X(creat, POINTERS, 0) \
     X(fopen, POINTERS, 0) X(fopen64, POINTERS, 0) X(access, POINTERS, 0) X(unlink, POINTERS, 0) X(mkdir, POINTERS, 0) \
+    X(chdir, POINTERS, 0) X(rmdir, POINTERS, 0) X(remove, POINTERS, 0) X(opendir, POINTERS, 0) X(chmod, POINTERS, 0) \
     X(rename, POINTERS, 1) X(stat, POINTERS, 1) X(stat64, POINTERS, 1) X(lstat, POINTERS, 1) X(lstat64, POINTERS, 1) \
     X(fstat, POINTERS, 1) X(fstat64, POINTERS, 1) X(fstatat, POINTERS, 2) X(fstatat64, POINTERS, 2) \
     X(statx, POINTERS, 4) X(readlink, POINTERS, 1) X(getcwd, POINTERS, 0) X(pipe, POINTERS, 0) X(pipe2, POINTERS, 0) \
@@ -89,8 +92,10 @@ static Call calls[NR_CALLS] = {
 /* A signal handler may call any of them, and must not ask the loader. */
 void system_calls_start(void)
 {
-    for (Call *call = calls; call < calls + NR_CALLS; call++)
+    for (Call *call = calls; call < calls + NR_CALLS; call++) {
+        call->next = timed_function(call->name);
         next_function(&call->next, call->name);
+    }
     dlerror();
 }
 
@@ -134,6 +139,14 @@ static size_t size_of_buffer(Use use, const Word *buffer)
     return use == BUFFER ? (size_t)buffer[1] : 0;
 }
 
+/* glibc copies what is less than the stream's buffer, and a copy may fault like any other code. */
+static bool is_buffered(size_t size, const FILE *stream)
+{
+    enum { SMALLEST_BUFFER = 128 };
+    const size_t room = stream ? (size_t)(stream->_IO_buf_end - stream->_IO_buf_base) : 0;
+    return room >= SMALLEST_BUFFER && size < room;
+}
+
 static void prepare(const Call *call, const Word *words, Held *held)
 {
     const Word *argument = &words[call->index];
@@ -165,7 +178,9 @@ static void prepare(const Call *call, const Word *words, Held *held)
         stop_protecting(call->name);
         break;
     default:
-        hold(held, *argument, size_of_buffer(call->use, argument));
+        if (call->use == BUFFER ||
+            !is_buffered(size_of_buffer(call->use, argument), (FILE *)argument[call->use == ITEMS ? 3 : 4]))
+            hold(held, *argument, size_of_buffer(call->use, argument));
     }
 }
 
@@ -182,7 +197,7 @@ static Word make_call(Call *call, const Word *words, const void *caller)
     saved = errno;
     for (size_t i = 0; i < held.count; i++)
         block_release(held.blocks[i], caller);
-    if (memory_method == MEMORY_EXACT)
+    if (memory_method == MEMORY_EXACT && size_of_buffer(call->use, &words[call->index]))
         exact_note_filled(words[call->index], size_of_buffer(call->use, &words[call->index]), caller);
     errno = saved;
     return result;

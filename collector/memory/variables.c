@@ -79,6 +79,10 @@ void variable_note_touch(Variable *variable, Toucher toucher, size_t bytes, cons
     __typeof__(&variable->first_touches[0]) touches = &variable->first_touches[toucher];
     __atomic_fetch_add(&touches->bytes, bytes, __ATOMIC_RELAXED);
     variable->has_news = true;
+    if (toucher == TOUCHED_BY_TEAM) {
+        variable->has_several_touchers |= variable->team_toucher && variable->team_toucher != this_thread;
+        variable->team_toucher = this_thread;
+    }
     if (!code || atomic_flag_test_and_set(&variable->lock))
         return;
     touches->lead += touches->callers.returns[0] == code ? (int64_t)bytes : -(int64_t)bytes;
@@ -87,6 +91,11 @@ void variable_note_touch(Variable *variable, Toucher toucher, size_t bytes, cons
         touches->lead = (int64_t)bytes;
     }
     atomic_flag_clear(&variable->lock);
+}
+
+Placement placement_in(const Variable *variable, Placement placement)
+{
+    return placement == PLACED_BY_TEAM && !variable->has_several_touchers ? PLACED_SERIALLY : placement;
 }
 
 static void publish_callers(Thread *thread, const Callers *callers, Site *sites)

@@ -1,12 +1,18 @@
 /* PAPI's events, for each thread and construct. What is counted while a thread waits is left out. */
 #include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "collector/papi_library.h"
 #include "collector/probe/runtime.h"
 
 typedef struct {
     int set;
+    int descriptor; /* PAPI's first, or -1 if its events need none */
+    uint64_t event_id;
     long long readings[MOST_COUNTERS];
 } Counting;
 
@@ -19,11 +25,29 @@ static bool is_loaded;
 static _Atomic bool has_failed;
 static pthread_key_t exit_key;
 
+/* A program may close all descriptors and open a file under the same number. PAPI must not read or close that. */
+static bool has_own_descriptor(const Counting *own)
+{
+    uint64_t id = 0;
+    return own->descriptor < 0 || (ioctl(own->descriptor, PERF_EVENT_IOC_ID, &id) == 0 && id == own->event_id);
+}
+
+static void find_descriptor(Counting *own, int lowest)
+{
+    enum { MOST_TRIED = 64 };
+    for (own->descriptor = lowest; own->descriptor < lowest + MOST_TRIED; own->descriptor++)
+        if (ioctl(own->descriptor, PERF_EVENT_IOC_ID, &own->event_id) == 0)
+            return;
+    own->descriptor = -1;
+}
+
 static void stop_counting(void *state)
 {
     Counting *own = state;
-    papi_destroy_set(&papi, &own->set);
-    papi.unregister_thread();
+    if (!atomic_load(&has_failed) && has_own_descriptor(own)) {
+        papi_destroy_set(&papi, &own->set);
+        papi.unregister_thread();
+    }
     munmap(own, sizeof *own);
     counting = NULL;
 }
@@ -37,25 +61,30 @@ static void fail(void)
 /* A thread can run only one set of events, so a program that uses PAPI itself keeps it. */
 static bool load(void)
 {
-    spin_lock(&loading);
     if (!is_loaded && !atomic_load(&has_failed)) {
         is_loaded = !papi_open(RTLD_NOLOAD) && !dlsym(RTLD_DEFAULT, "PAPI_library_init") && papi_load(&papi) &&
                     pthread_key_create(&exit_key, stop_counting) == 0;
         dlerror();
         pthread_atfork(NULL, NULL, fail);
     }
-    atomic_flag_clear(&loading);
     return is_loaded;
 }
 
 static bool start_counting(void)
 {
     const Settings *settings = process_settings();
+    spin_lock(&loading);
     Counting *own = load() ? allocate_private(sizeof *own) : NULL;
+    const int lowest_free = open("/", O_PATH | O_CLOEXEC);
+    close(lowest_free);
     int status = own ? papi_create_set(&papi, settings->counters[0], settings->multiplexes_counters, &own->set) : -1;
     for (uint32_t i = 0; i < settings->nr_counters && !status; i++)
         status = papi.add_named_event(own->set, settings->counters[i]);
-    if (status || papi.start(own->set) != PAPI_OK)
+    status = status ? status : papi.start(own->set);
+    if (!status)
+        find_descriptor(own, lowest_free);
+    atomic_flag_clear(&loading);
+    if (status)
         return false;
     counting = own;
     pthread_setspecific(exit_key, own);
@@ -67,7 +96,7 @@ static void read_counters(Thread *thread, Moment moment)
     long long readings[MOST_COUNTERS];
     const bool was_counting = counting != NULL;
     if (atomic_load_explicit(&has_failed, memory_order_relaxed) || (!counting && !start_counting()) ||
-        papi.read(counting->set, readings) != PAPI_OK) {
+        !has_own_descriptor(counting) || papi.read(counting->set, readings) != PAPI_OK) {
         fail();
         process_flag(thread->process, PROCESS_COUNTERS_FAILED);
         return;

@@ -132,8 +132,8 @@ static void account_construct(Thread *thread, const Frame *frame, Times *times, 
     report->construct_work += own;
     report->construct_ctrl += times->of[METRIC_CTRL];
     if (frame->is_executor) {
-        times->of[METRIC_HELD] = own;
-        report_cause(thread, row, own);
+        times->of[METRIC_HELD] = own + times->of[METRIC_IO];
+        report_cause(thread, row, times->of[METRIC_HELD]);
     } else if (row->key.kind == ROW_SINGLE) {
         report->after_single += own;
     }
@@ -164,7 +164,7 @@ static void account(Thread *thread, const Frame *frame, Times *times, int64_t ow
         times->of[METRIC_LOCK_WAIT] = frame->entry_wait;
         times->of[METRIC_LOCK_CTRL] = frame->entry_ctrl;
         times->of[METRIC_WORK] = own;
-        times->of[METRIC_HELD] = own + frame->nested + times->of[METRIC_NO_CPU];
+        times->of[METRIC_HELD] = own + frame->nested + times->of[METRIC_NO_CPU] + times->of[METRIC_IO];
         break;
     case FRAME_TASK:
         times->of[METRIC_CTRL] = frame->entry_ctrl;
@@ -216,6 +216,7 @@ static int64_t leave_top(Thread *thread, int64_t now)
     Times *times = &instance.times;
     times->of[METRIC_DURATION] = most(0, elapsed - frame->foreign);
     times->of[METRIC_PROBE] = outside + take(&own, clock_cost);
+    times->of[METRIC_IO] = take(&own, frame->io);
     times->of[METRIC_NO_CPU] = take(&own, frame->no_cpu);
     account(thread, frame, times, own, now);
 

@@ -17,14 +17,15 @@ typedef struct {
     Team *team;
     Combined combined;
     Thread *master;
+    bool is_reported; /* by POMP2 */
 } Fork;
 
 static void run_member(void *argument)
 {
     const Fork *fork = argument;
-    Thread *thread = thread_attach();
+    Thread *thread = fork->is_reported ? NULL : thread_attach();
     if (thread) {
-        thread->is_in_gomp_fork = false;
+        thread->has_forked = false;
         team_begin(thread, fork->team, (uint32_t)REAL_IN(fork->runtime, omp_get_thread_num, fork->body)(),
                    (uint32_t)REAL_IN(fork->runtime, omp_get_num_threads, fork->body)());
     }
@@ -44,7 +45,8 @@ static Fork begin_fork(void (*body)(void *), void *data, unsigned nr_threads, Co
     Fork fork = {
         .body = body, .data = data, .runtime = runtime_for(body), .combined = combined, .master = thread_attach()};
     Thread *thread = fork.master;
-    if (!thread)
+    fork.is_reported = thread && thread->has_forked;
+    if (!thread || fork.is_reported)
         return fork;
     if (nr_threads == 0)
         nr_threads = (unsigned)REAL_IN(fork.runtime, omp_get_max_threads, body)();
@@ -53,13 +55,13 @@ static Fork begin_fork(void (*body)(void *), void *data, unsigned nr_threads, Co
                           nr_threads);
     if (fork.team && fork.team->runtime != fork.runtime)
         fork.team->runtime = fork.runtime;
-    thread->is_in_gomp_fork = true; /* LLVM's runtime has these entry points too, and would report the team again */
+    thread->has_forked = true; /* LLVM's runtime has these entry points too */
     return fork;
 }
 
 static void end_fork(const Fork *fork)
 {
-    if (fork->master)
+    if (fork->master && !fork->is_reported)
         team_join(fork->master, fork->team);
 }
 

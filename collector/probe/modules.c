@@ -105,7 +105,7 @@ static Module *add_module(const Module *found)
     module->build_id_size = found->build_id_size;
     module->identity = identity;
     module->number = index + 1;
-    module->is_probe = (uintptr_t)modules - found->low < found->high - found->low;
+    module->is_probe = found->name[0] && (uintptr_t)modules - found->low < found->high - found->low;
     atomic_store(&module->runtime, NULL);
     atomic_store(&module->is_loaded, true);
     if (index == count)
@@ -258,6 +258,8 @@ void modules_after_fork(void)
     atomic_flag_clear(&changing);
 }
 
+#ifndef LINKED_IN
+
 int close_library(void *handle)
 {
     return NEXT(dlclose)(handle);
@@ -276,3 +278,5 @@ EXPORTED int dlclose(void *handle)
     errno = saved;
     return result;
 }
+
+#endif

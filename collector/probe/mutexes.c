@@ -126,6 +126,8 @@ void lock_released(Thread *thread, const void *id)
     HeldLock *held = find_held(thread, id);
     if (!held || --held->depth > 0)
         return;
+    if (thread->member)
+        frame_add_probe(thread, observe(thread, MOMENT_WORKED));
     held->row->times[0].of[METRIC_HELD] += most(0, clock_now() - held->since - clock_cost - bookkeeping_cost);
     *held = thread->held[--thread->nr_held];
 }

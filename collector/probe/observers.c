@@ -5,7 +5,8 @@
 enum { MOST_OBSERVERS = 4 };
 
 static Observer *observers[MOST_OBSERVERS];
-size_t nr_observers;
+static size_t nr_observers;
+PER_THREAD News news;
 PER_THREAD int64_t unbilled_cost;
 
 void observer_add(Observer *observer)
@@ -22,6 +23,9 @@ int64_t observers_notify(Thread *thread, Moment moment)
     else
         thread->serial_probe += unbilled_cost;
     unbilled_cost = 0;
+    const News samples = sampler_collect(thread, moment);
+    news = nr_observers ? (News){0} : samples;
+    io_collect(thread, moment);
     for (size_t i = 0; i < nr_observers; i++)
         observers[i](thread, moment);
     errno = saved;

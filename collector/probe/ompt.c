@@ -29,11 +29,11 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
 {
     TELL_GUEST(parallel_begin, parallel_begin, task, frame, region, nr_threads, flags, caller);
     Thread *thread = thread_attach();
-    if (!thread || thread->is_in_gomp_fork) {
+    process_flag(thread ? thread->process : NULL, PROCESS_STARTED_OMPT);
+    if (!thread || thread->has_forked) {
         set_region_word(region, NULL);
         return;
     }
-    process_flag(thread->process, PROCESS_STARTED_OMPT);
     module_note_use(runtime_module, thread);
     const Site call = site_of(thread, caller), site = thread->outlined ? site_of_entry(thread, thread->outlined) : call;
     thread->outlined = NULL;

@@ -25,9 +25,9 @@ PerfRing *perf_ring_open(uint64_t event, uint64_t period, uint64_t fields, size_
 }
 
 /* Records are whole words, so none of those straddles the ring's end. */
-static const void *word_at(const PerfRing *ring, uint64_t position)
+static void *word_at(const PerfRing *ring, uint64_t position)
 {
-    return (const char *)ring + ring->data_offset + position % ring->data_size;
+    return (char *)ring + ring->data_offset + position % ring->data_size;
 }
 
 bool perf_ring_next(PerfRing *ring, uint64_t *fields, size_t count)
@@ -41,4 +41,30 @@ bool perf_ring_next(PerfRing *ring, uint64_t *fields, size_t count)
             return true;
     }
     return false;
+}
+
+PerfRing *perf_ring_make(size_t size)
+{
+    PerfRing *ring = allocate_private(sizeof *ring + size);
+    if (ring) {
+        ring->data_offset = sizeof *ring;
+        ring->data_size = size;
+    }
+    return ring;
+}
+
+void perf_ring_add(PerfRing *ring, uint64_t field)
+{
+    const struct perf_event_header header = {PERF_RECORD_SAMPLE, 0, sizeof header + sizeof field};
+    if (ring->data_head - ring->data_tail + header.size > ring->data_size)
+        return;
+    *(struct perf_event_header *)word_at(ring, ring->data_head) = header;
+    *(uint64_t *)word_at(ring, ring->data_head + sizeof header) = field;
+    __atomic_store_n(&ring->data_head, ring->data_head + header.size, __ATOMIC_RELEASE);
+}
+
+void perf_ring_close(PerfRing *ring)
+{
+    if (ring)
+        munmap(ring, ring->data_offset + ring->data_size);
 }

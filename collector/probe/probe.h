@@ -1,8 +1,8 @@
 /*
- * The library that is loaded into the program. Two front ends (gomp_*.c for libgomp, ompt.c and kmp.c for LLVM's and
- * Intel's runtimes) turn the runtimes' calls into the events declared here. Each thread writes only its own rows, and
- * takes no lock, allocates nothing and makes no system call, except the first time it meets a construct and to read its
- * CPU time about once a millisecond.
+ * The library that is loaded into the program. Three front ends (gomp_*.c for libgomp, ompt.c and kmp.c for LLVM's and
+ * Intel's runtimes, pomp2.c for OPARI2's instrumentation) turn the runtimes' calls into the events declared here. Each
+ * thread writes only its own rows, and takes no lock, allocates nothing and makes no system call, except the first time
+ * it meets a construct and to read its CPU time about once a millisecond.
  */
 #ifndef COLLECTOR_PROBE_PROBE_H
 #define COLLECTOR_PROBE_PROBE_H
@@ -23,9 +23,10 @@ enum {
     MOST_CAUSES = 6,
     MOST_HELD_LOCKS = 16,
     MOST_BRIEF_TASKS = 4,
+    MOST_SCOPES = 512,
 };
 
-typedef enum { FRONT_GOMP, FRONT_OMPT, FRONT_ANY } FrontEnd;
+typedef enum { FRONT_GOMP, FRONT_OMPT, FRONT_POMP2, FRONT_ANY } FrontEnd;
 
 /* Time by which a thread was held up, and for which others may wait at the next barrier. */
 typedef struct {
@@ -41,8 +42,8 @@ typedef struct {
     _Alignas(64) uint64_t ordinal;
     int64_t begin, arrival, finish; /* finish: the end of its last task in the barrier, else its arrival */
     int64_t nested, nested_in_barrier;
-    int64_t own_no_cpu, own_probe; /* outside nested constructs */
-    int64_t no_cpu, probe;         /* with them */
+    int64_t own_no_cpu, own_probe, own_io; /* outside nested constructs */
+    int64_t no_cpu, probe;                 /* with them */
     int64_t construct_work, construct_ctrl;
     int64_t after_single; /* from skipping a single to the next construct */
     uint32_t nr_tasks;
@@ -54,7 +55,7 @@ typedef struct {
 
 typedef struct {
     /* Members read this part, which changes as little as can be. */
-    uint64_t path, parent_path, first_ordinal;
+    uint64_t path, parent_path, scope, user_region, first_ordinal;
     Site site;
     uint32_t outer_width;
     uint32_t capacity;
@@ -97,7 +98,7 @@ typedef struct {
     int64_t start;
     int64_t nested;  /* in the frames directly above, with the probe's cost for them */
     int64_t foreign; /* in tasks that merely ran meanwhile, at any depth */
-    int64_t no_cpu;
+    int64_t no_cpu, io;
     int64_t entry_wait, entry_ctrl;
     int64_t idle_since; /* of a wait: when its last task ended */
     Row *last_task;
@@ -129,6 +130,7 @@ typedef struct Member {
     uint64_t last_construct; /* its path, if it began in this stretch */
     BarrierRole role;        /* of the barrier that it is in, as is the site */
     Site barrier_site;
+    uint64_t barrier_scope;
     BriefTask brief_tasks[MOST_BRIEF_TASKS]; /* of this stretch */
 } Member;
 
@@ -149,6 +151,19 @@ typedef struct {
     void *record;
 } IndexEntry;
 
+/* A user's region or an instrumented function that a thread is in. Unlike a frame, it goes on through barriers. */
+typedef struct Scope {
+    Site id;
+    RowKind kind;
+    Row *row;             /* NULL if it is not recorded */
+    struct Scope *active; /* itself, else the innermost recorded one, or NULL */
+    const Frame *frame;   /* in which it began */
+    uint32_t level;       /* of teams */
+    bool is_recursive, begins_task;
+    int64_t start, nested, foreign; /* as in a frame */
+    Times turns;                    /* of a user's region in serial code: its buckets */
+} Scope;
+
 typedef struct Thread {
     Member *member; /* NULL outside teams, and in those that are not recorded */
     Frame *top;
@@ -157,7 +172,9 @@ typedef struct Thread {
     struct Module *last_module;
     CpuReading cpu;
     bool works_long; /* a reading fell due since its last wait */
-    int64_t serial_probe;
+    int64_t serial_probe, serial_io;
+    Times unscoped; /* the serial code since the last region that was in no scope */
+    size_t nr_scopes, nr_names;
     uint64_t random, nr_teams_joined;
     bool is_new, ended_last_region;
 
@@ -179,11 +196,13 @@ typedef struct Thread {
     const void *caller, *outlined, *task_entry;
     int64_t creation_start;
     const BriefTask *untimed_creation; /* under way */
-    bool is_in_lock_routine, is_in_gomp_fork;
+    bool is_in_lock_routine;
+    bool has_forked; /* so that a front end below this one does not report the team again */
 
     struct Thread *next_free;
     Team *teams[MOST_NESTED_TEAMS];
     Member members[MOST_NESTED_TEAMS];
+    Scope scopes[MOST_SCOPES];
     Frame frames[MOST_FRAMES];
 } Thread;
 
@@ -222,7 +241,10 @@ static inline int64_t clock_in_order(void)
 extern int64_t clock_cost;       /* of one reading; every measured interval contains one */
 extern int64_t bookkeeping_cost; /* of entering and leaving a frame, besides that */
 extern int64_t ordered_clock_cost;
-ProcessRecord *process_attach(void);    /* NULL if this process cannot be recorded */
+ProcessRecord *process_attach(void); /* NULL if this process cannot be recorded */
+ProcessRecord *process_if_attached(void);
+bool process_has_room_for_bystander(void);
+void process_after_fork(void);
 const Settings *process_settings(void); /* all zero in a process that is not being recorded */
 CpuReading process_first_reading(void);
 void process_flag(ProcessRecord *process, ProcessFlag flag);
@@ -234,6 +256,7 @@ void spin_lock(atomic_flag *lock);
 
 /* thread.c */
 extern PER_THREAD Thread *this_thread;
+extern PER_THREAD bool is_first_thread;
 Thread *thread_attach(void); /* NULL if this thread cannot be recorded */
 void thread_note_affinity(Thread *thread);
 void threads_forget(void);
@@ -244,6 +267,11 @@ static inline Thread *thread_in_team(FrontEnd front_end)
     Thread *thread = this_thread;
     return thread && thread->member && (front_end == FRONT_ANY || thread->member->team->front_end == front_end) ? thread
                                                                                                                 : NULL;
+}
+
+static inline bool is_in_barrier(const Thread *thread)
+{
+    return thread->top > thread->member->base && thread->member->base[1].kind == FRAME_BARRIER;
 }
 
 /* From 0 to below 1. */
@@ -284,25 +312,80 @@ typedef enum {
 
 typedef void Observer(Thread *thread, Moment moment);
 
-extern size_t nr_observers;
+/* A thread passes a moment by while this word keeps its value, and so pays next to nothing for samples and I/O. */
+typedef struct {
+    const volatile uint64_t *word; /* NULL to have the next moment heard */
+    uint64_t value;
+} News;
+
+extern PER_THREAD News news;
 extern PER_THREAD int64_t unbilled_cost; /* the probe's, between moments; the next one charges it */
-void observer_add(Observer *observer);   /* in a constructor */
+void observer_add(Observer *observer);   /* in a constructor; it hears every moment */
 int64_t observers_notify(Thread *thread, Moment moment);
 
 /* Gives the time that it took, for the caller to charge. */
 static inline int64_t observe(Thread *thread, Moment moment)
 {
-    return nr_observers ? observers_notify(thread, moment) : 0;
+    return news.word && *news.word == news.value ? 0 : observers_notify(thread, moment);
+}
+
+/* sampler.c */
+void sampler_start(void); /* on this thread */
+/* Gives what changes when there are new samples. */
+News sampler_collect(Thread *thread, Moment moment);
+void sampler_stop(void);
+void sampler_after_fork(void);
+
+/* io.c. A probe that is linked into the program has none. */
+void io_start(void);
+void io_collect(Thread *thread, Moment moment);
+void io_finish(Thread *thread);
+void io_after_fork(void);
+
+/* names.c */
+uint64_t hash_of_text(const char *text, size_t length);
+/* Puts the text into the tables, unless it is there. Gives its id, or 0 if there is no room. */
+Site name_publish(Thread *thread, uint64_t hash, const char *text, size_t length, const void *caller);
+
+/* serial.c. These take and give the time, which moves on if a reading is due. */
+extern _Atomic bool is_paused;
+int64_t serial_turn_end(Thread *thread, int64_t now); /* charges the time so far to the present scope, or to none */
+void serial_end(Thread *thread, Site next_region, int64_t now);
+void serial_pause(Thread *thread);
+void serial_resume(Thread *thread);
+
+/* scopes.c */
+void scope_enter(Thread *thread, RowKind kind, Site id);
+/* Ends those within it too. Gives the scope, which lasts until the next begins; or NULL if it is not open. */
+const Scope *scope_leave(Thread *thread, RowKind kind, Site id);
+void scopes_leave(Thread *thread, uint32_t level); /* those that began in so many teams or more */
+void scopes_after_fork(void);
+uint64_t present_user_region(const Thread *thread); /* its path, or 0 */
+
+static inline Scope *active_scope(const Thread *thread)
+{
+    return thread->nr_scopes ? thread->scopes[thread->nr_scopes - 1].active : NULL;
+}
+
+/* The path of the innermost scope, if no construct has begun within it; else 0. */
+static inline uint64_t present_scope(const Thread *thread)
+{
+    const Scope *scope = active_scope(thread);
+    return scope && scope->level == thread->nr_members && (!scope->level || scope->frame >= thread->top)
+               ? scope->row->key.path
+               : 0;
 }
 
 /* tallies.c */
 /* To add to, for the construct that the thread is in. NULL in a barrier, or when there is no room. */
 Figures *figures_for(Thread *thread, Subject subject);
-void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index);
+Figures *figures_for_stretch(Thread *thread, Subject subject); /* likewise, whatever construct it is in */
+Figures *figures_for_path(Thread *thread, uint64_t path, uint32_t index, Subject subject);
+void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index, bool was_last);
 
 /* rows.c */
-uint64_t path_below(uint64_t parent, Site site, RowKind kind);
-Row *row_find(Thread *thread, const RowKey *key); /* NULL when the tables are full */
+uint64_t path_below(uint64_t parent, Site site, RowKind kind); /* the parent is a path plus that of any scope */
+Row *row_find(Thread *thread, const RowKey *key);              /* NULL when the tables are full */
 /* The calling member's row for a construct. Never NULL. */
 Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path);
 void row_keep_instance(Thread *thread, Row *row, const Instance *instance);
@@ -328,7 +411,6 @@ void team_join(Thread *thread, Team *team);
 bool barrier_arrive(Thread *thread, BarrierRole role, Site site);
 void barrier_leave(Thread *thread);
 void barrier_abandon(Thread *thread); /* it was cancelled, or this thread does not wait in it after all */
-void serial_end(Thread *thread, Site next_region, int64_t now);
 
 /* settle.c, on the master */
 void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_t now);

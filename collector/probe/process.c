@@ -1,14 +1,12 @@
 /* A process attaches to the tables when it first uses OpenMP, so shells and other bystanders cost nothing. */
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "collector/probe/modules.h"
 #include "collector/probe/probe.h"
 
 #ifndef MADV_POPULATE_WRITE
@@ -147,48 +145,45 @@ static void measure_clock(void)
     bookkeeping_cost = least(2 * clock_cost, LARGEST_BOOKKEEPING_COST);
 }
 
-/* The child is a process of its own. Wrappers that were under way at the fork go on writing, to blank memory. */
-static void after_fork_in_child(void)
+/* Wrappers that were under way at the fork go on writing, to blank memory. */
+void process_after_fork(void)
 {
-    const int saved = errno;
     if (attached)
         (void)mmap(attached, attached->capacity, PROT_READ | PROT_WRITE,
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
     attached = NULL;
     has_tried = false;
     atomic_flag_clear(&attaching);
-    threads_forget();
-    modules_after_fork();
     first_reading = cpu_read();
-    errno = saved;
 }
 
-/* Another library's constructor may use OpenMP before this one has run. */
-__attribute__((constructor)) static void start(void)
+/* Another library's constructor may use OpenMP before the probe's has run. */
+static void start(void)
 {
     if (first_reading.at)
         return;
-    const int saved = errno;
     char *path = getenv(TABLES_VARIABLE);
     if (path)
         clock_scale = strtoull(path, &path, 10);
     if (path && strlen(path) < sizeof tables_path)
         memcpy(tables_path, path, strlen(path) + 1);
-    pthread_atfork(NULL, NULL, after_fork_in_child);
     first_reading = cpu_read();
-    errno = saved;
 }
 
-__attribute__((destructor)) static void finish(void)
+bool process_has_room_for_bystander(void)
 {
-    if (!attached)
-        return;
-    const int64_t now = clock_now();
-    if (this_thread && atomic_load(&attached->nr_open_teams) == 0)
-        serial_end(this_thread, 0, now);
-    if (modules_include("libomptarget"))
-        process_flag(attached, PROCESS_OFFLOADS);
-    atomic_store(&attached->end, now);
+    TablesHeader header;
+    const int file = open_tables();
+    const bool has_room = file >= 0 && pread(file, &header, offsetof(TablesHeader, settings), 0) > 0 &&
+                          header.nr_claims <= header.nr_segments / 8;
+    if (file >= 0)
+        close(file);
+    return has_room;
+}
+
+ProcessRecord *process_if_attached(void)
+{
+    return attached;
 }
 
 const Settings *process_settings(void)

@@ -13,7 +13,7 @@ static Sampler sampler_for(RowKind kind)
         return (Sampler){.capacity = {12, 4, 48}};
     if (kind == ROW_SERIAL)
         return (Sampler){.capacity = {0, 4, 12}};
-    return kind >= ROW_MASTER ? (Sampler){.capacity = {2, 2, 12}} : (Sampler){.capacity = {0}};
+    return kind >= ROW_MASTER && kind != ROW_FUNCTION ? (Sampler){.capacity = {2, 2, 12}} : (Sampler){.capacity = {0}};
 }
 
 static Row *create_row(Thread *thread, const RowKey *key, uint64_t hash)
@@ -43,7 +43,8 @@ Row *row_find(Thread *thread, const RowKey *key)
 Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path)
 {
     const Member *member = thread->member;
-    const RowKey key = {path_below(parent_path, site, kind),
+    const uint64_t scope = kind == ROW_TASK || kind == ROW_TASKLOOP ? 0 : present_scope(thread);
+    const RowKey key = {path_below(parent_path + scope, site, kind),
                         parent_path,
                         site,
                         0,
@@ -51,7 +52,8 @@ Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path)
                         member->width,
                         member->index,
                         (uint16_t)kind,
-                        0};
+                        0,
+                        scope};
     Row *row = row_find(thread, &key);
     if (!row)
         thread->overflow_row->key = key;

@@ -25,7 +25,8 @@
     ENTRY(__kmpc_dispatch_init_##size) ENTRY(__kmpc_dispatch_next_##size) ENTRY(__kmpc_dispatch_fini_##size)
 #define ENTRIES_OF_LOCK(kind) \
     ENTRY(omp_set_##kind) ENTRY(omp_unset_##kind) ENTRY(omp_test_##kind) \
-    ENTRY(omp_set_##kind##_) ENTRY(omp_unset_##kind##_) ENTRY(omp_test_##kind##_)
+    ENTRY(omp_set_##kind##_) ENTRY(omp_unset_##kind##_) ENTRY(omp_test_##kind##_) \
+    ENTRY(omp_init_##kind) ENTRY(omp_destroy_##kind) ENTRY(omp_init_##kind##_) ENTRY(omp_destroy_##kind##_)
 
 #define ENTRIES \
     ENTRY(GOMP_parallel) ENTRY(GOMP_parallel_reductions) ENTRY(GOMP_parallel_sections) ENTRY(GOMP_teams_reg) \
@@ -49,7 +50,8 @@
     ENTRY(__kmpc_omp_task_alloc) ENTRY(__kmpc_omp_task) ENTRY(__kmpc_omp_task_with_deps) ENTRY(__kmpc_omp_wait_deps) \
     ENTRIES_OF_DISPATCH(4) ENTRIES_OF_DISPATCH(4u) ENTRIES_OF_DISPATCH(8) ENTRIES_OF_DISPATCH(8u) \
     ENTRIES_OF_LOCK(lock) ENTRIES_OF_LOCK(nest_lock) \
-    ENTRY(omp_get_thread_num) ENTRY(omp_get_num_threads) ENTRY(omp_get_max_threads) ENTRY(omp_get_schedule)
+    ENTRY(omp_get_thread_num) ENTRY(omp_get_num_threads) ENTRY(omp_get_max_threads) ENTRY(omp_get_schedule) \
+    ENTRY(omp_get_level) ENTRY(omp_get_ancestor_thread_num)
 
 typedef enum {
 #define ENTRY(name) ENTRY_##name,
@@ -68,6 +70,8 @@ typedef struct Runtime {
 int omp_get_thread_num(void);
 int omp_get_num_threads(void);
 int omp_get_max_threads(void);
+int omp_get_level(void);
+int omp_get_ancestor_thread_num(int level);
 void omp_get_schedule(unsigned *kind, int *chunk_size);
 
 /* For constructors: whether the program has a runtime already, as opposed to none or one that it loads later. */
@@ -77,7 +81,11 @@ const Runtime *runtime_for(const void *code);
 /* Ends the process, as the loader would have, if no library has that entry point. */
 void *runtime_entry(const Runtime *runtime, Entry entry, const void *code);
 
+#ifdef LINKED_IN
+#define REAL(name, code) ((void)(code), name)
+#else
 #define REAL_IN(runtime, name, code) ((__typeof__(&name))runtime_entry(runtime, ENTRY_##name, code))
 #define REAL(name, code) ((__typeof__(&name))runtime_entry(runtime_for(code), ENTRY_##name, code))
+#endif
 
 #endif

@@ -124,6 +124,7 @@ static Times times_of(Stretch *stretch, const Report *report)
     int64_t own = most(0, arrival - begin - report->nested);
     Times times = {.of[METRIC_DURATION] = stretch->release - begin};
     times.of[METRIC_PROBE] = take(&own, report->own_probe + clock_cost);
+    times.of[METRIC_IO] = take(&own, report->own_io);
     times.of[METRIC_NO_CPU] = take(&own, report->own_no_cpu);
     times.of[METRIC_WORK] = own;
     times.of[METRIC_WAIT] = most(0, stretch->release - arrival - report->nested_in_barrier);
@@ -156,14 +157,15 @@ static Row *find_rows(Thread *thread, const Member *master, uint32_t width)
     Team *team = master->team;
     if (!team->row) {
         team->row = row_find(thread, &(RowKey){team->path, team->parent_path, team->site, team->caller, team->size,
-                                               width, 0, (uint16_t)team->kind, 0});
+                                               width, 0, (uint16_t)team->kind, 0, team->scope});
         team->fork_times = (Times){0};
     }
     const Site site = master->role == BARRIER_CLOSING ? team->site : master->barrier_site;
     const uint64_t path =
-        path_below(path_below(team->path, master->last_construct + master->role, ROW_STRETCH), site, ROW_STRETCH);
+        path_below(path_below(team->path + master->barrier_scope, master->last_construct + master->role, ROW_STRETCH),
+                   site, ROW_STRETCH);
     return row_find(thread, &(RowKey){path, team->path, site, master->last_construct, team->size, width, 0, ROW_STRETCH,
-                                      (uint16_t)master->role});
+                                      (uint16_t)master->role, master->barrier_scope});
 }
 
 /* The probe's work at the fork and the runtime's at the join hold up the whole team, and belong to the region. */
@@ -209,7 +211,8 @@ void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_
         add_to_row(previous_row, i, &delay);
         times_add(previous, &delay);
         add_to_row(row, i, &times);
-        figures_settle(thread, report->pending, row, i);
+        if (report->pending)
+            figures_settle(thread, report->pending, row, i, report == stretch.last_arriver);
         times_add(&instance.times, &times);
         instance.times.of[METRIC_WORK] += report->construct_work;
         instance.times.of[METRIC_CTRL] += report->construct_ctrl;

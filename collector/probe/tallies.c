@@ -22,12 +22,16 @@ static uint64_t hash_of(const Subject *subject)
     return mix(mix(mix(mix(subject->kind, 1), subject->words[0]), subject->words[1]), subject->words[2]);
 }
 
-static Figures *tally_for(Thread *thread, uint64_t path, uint32_t index, const Subject *subject)
+Figures *figures_for_path(Thread *thread, uint64_t path, uint32_t index, Subject subject)
 {
-    const uint64_t hash = mix(mix(hash_of(subject), path), index);
+    const uint64_t hash = mix(mix(hash_of(&subject), path), index);
     Tally *tally = index_find(thread, hash);
+    /* Code and files come in any number, and must leave room for the rows. */
+    if (!tally && subject.kind >= TALLY_SAMPLES && subject.words[0] &&
+        thread->process->used > thread->process->capacity / 4)
+        return figures_for_path(thread, path, index, (Subject){.kind = subject.kind});
     if (!tally && (tally = index_add(thread, hash, sizeof *tally))) {
-        *tally = (Tally){path, index, .figures.subject = *subject};
+        *tally = (Tally){path, index, .figures.subject = subject};
         process_link(thread->process, &thread->process->first_tally, &tally->next, tally);
     }
     return tally ? &tally->figures : NULL;
@@ -54,27 +58,45 @@ static Figures *pending_for(PendingFigures **place, const Subject *subject)
 Figures *figures_for(Thread *thread, Subject subject)
 {
     const Member *member = thread->member;
-    if (!member)
-        return pending_for(&thread->serial_pending, &subject);
-    if (thread->top->kind == FRAME_MEMBER)
+    if (member && thread->top->kind == FRAME_MEMBER)
         return pending_for(&member->report->pending, &subject);
-    return thread->top->row ? tally_for(thread, thread->top->row->key.path, member->index, &subject) : NULL;
+    if (member)
+        return thread->top->row ? figures_for_path(thread, thread->top->row->key.path, member->index, subject) : NULL;
+    const Scope *scope = active_scope(thread);
+    return scope ? figures_for_path(thread, scope->row->key.path, 0, subject)
+                 : pending_for(&thread->serial_pending, &subject);
 }
 
-void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index)
+Figures *figures_for_stretch(Thread *thread, Subject subject)
+{
+    return thread->member && !is_in_barrier(thread) ? pending_for(&thread->member->report->pending, &subject) : NULL;
+}
+
+static void settle(Thread *thread, const Figures *part, const Row *row, uint32_t index, bool was_last)
+{
+    const bool is_lateness = part->subject.kind == TALLY_LATENESS;
+    Figures *sum = figures_for_path(thread, row->key.path, is_lateness ? 0 : index, part->subject);
+    if (!sum)
+        return;
+    if (is_lateness) {
+        sum->values[!was_last] += part->values[0] / (was_last ? 1 : most(row->key.team_size - 1, 1));
+        return;
+    }
+    if (!sum->example[0])
+        memcpy(sum->example, part->example, sizeof sum->example);
+    for (size_t value = 0; value < NR_TALLY_VALUES; value++)
+        sum->values[value] += part->values[value];
+}
+
+void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index, bool was_last)
 {
     if (!pending || !pending->count)
         return;
     for (uint32_t i = 0; i < pending->count; i++) {
         const Figures *part = &pending->entries[i].figures;
-        Figures *sum = row ? tally_for(thread, row->key.path, index, &part->subject) : NULL;
         pending->buckets[hash_of(&part->subject) % NR_BUCKETS] = 0;
-        if (!sum)
-            continue;
-        if (!sum->example[0])
-            memcpy(sum->example, part->example, sizeof sum->example);
-        for (size_t value = 0; value < NR_ACCESS_VALUES; value++)
-            sum->values[value] += part->values[value];
+        if (row)
+            settle(thread, part, row, index, was_last);
     }
     pending->count = 0;
 }

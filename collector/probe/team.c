@@ -8,38 +8,6 @@
 static _Atomic int64_t overlap_time;
 static _Atomic uint32_t overlap_count;
 
-void serial_end(Thread *thread, Site next_region, int64_t now)
-{
-    ProcessRecord *process = thread->process;
-    const int64_t start = atomic_load_explicit(&process->serial_since, memory_order_relaxed);
-    const Site previous = atomic_load_explicit(&process->last_region, memory_order_relaxed);
-    const int64_t observing = observe(thread, MOMENT_WORKED);
-    thread->serial_probe += observing;
-    now += observing;
-    const OffCpu off = cpu_check(thread, now);
-    now = most(now, thread->cpu.at);
-    atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
-    const RowKey key = {
-        path_below(previous, next_region, ROW_SERIAL), 0, next_region, previous, 1, 1, 0, ROW_SERIAL, 0};
-    Row *row = row_find(thread, &key);
-    int64_t rest = most(0, now - start);
-    Instance instance = {.start = start, .times.of[METRIC_DURATION] = rest};
-    instance.times.of[METRIC_PROBE] = take(&rest, thread->serial_probe + off.cost + clock_cost + bookkeeping_cost);
-    /* Another thread's time off the CPU says nothing about the serial code. */
-    if (thread->ended_last_region) {
-        instance.times.of[METRIC_NO_CPU] = take(&rest, off.no_cpu);
-        instance.times.of[METRIC_BLOCKED] = least(rest, off.blocked);
-    }
-    instance.times.of[METRIC_WORK] = rest;
-    thread->serial_probe = 0;
-    figures_settle(thread, thread->serial_pending, row, 0);
-    if (row) {
-        row->nr_executions++;
-        times_add(&row->times[0], &instance.times);
-        row_keep_instance(thread, row, &instance);
-    }
-}
-
 static int64_t serial_since(const Thread *thread)
 {
     return most(thread->cpu.at, atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed));
@@ -68,7 +36,7 @@ static void close_top_level(Thread *thread, Site site, int64_t now)
 /* Teams are kept for the next fork at their depth. Outgrown reports stay mapped, as idle members still point there. */
 static Team *obtain_team(Thread *thread, uint32_t most_members)
 {
-    if (thread->nr_unrecorded_teams || thread->nr_members == MOST_NESTED_TEAMS)
+    if (thread->nr_unrecorded_teams || (is_paused && !thread->member) || thread->nr_members == MOST_NESTED_TEAMS)
         return NULL;
     Team **team = &thread->teams[thread->nr_members];
     if (!*team && !(*team = allocate_private(sizeof **team)))
@@ -96,7 +64,7 @@ Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Sit
     const Member *outer = thread->member;
     Team *team = obtain_team(thread, most_members ? most_members : 1);
     if (!team) {
-        if (!thread->nr_unrecorded_teams)
+        if (!thread->nr_unrecorded_teams && !is_paused)
             process_flag(thread->process, PROCESS_TOO_DEEP);
         team_fork_unrecorded(thread);
         return NULL;
@@ -107,7 +75,9 @@ Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Sit
     team->master = &thread->members[thread->nr_members];
     team->outer = outer;
     team->parent_path = outer ? thread->top->path : 0;
-    team->path = path_below(team->parent_path, site, kind);
+    team->scope = present_scope(thread);
+    team->user_region = present_user_region(thread);
+    team->path = path_below(team->parent_path + team->scope, site, kind);
     team->first_ordinal = team->ordinal += 2;
     team->site = site;
     team->caller = caller;
@@ -157,6 +127,7 @@ void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
     if (index > 0) {
         thread->member = NULL;
         thread->nr_members = thread->nr_unrecorded_teams = 0;
+        thread->nr_scopes = 0;
         thread->creation_start = 0;
         thread->untimed_creation = NULL;
     }
@@ -179,11 +150,6 @@ void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
     begin_stretch(thread, index ? thread->cpu.at : now, now);
 }
 
-static bool is_in_barrier(const Thread *thread)
-{
-    return thread->top > thread->member->base && thread->member->base[1].kind == FRAME_BARRIER;
-}
-
 bool barrier_arrive(Thread *thread, BarrierRole role, Site site)
 {
     Member *member = thread->member;
@@ -192,13 +158,16 @@ bool barrier_arrive(Thread *thread, BarrierRole role, Site site)
     const int64_t now = clock_now();
     frame_leave(thread, member->base + 1, now);
     frame_bound_estimates(thread, now);
+    const uint64_t scope = present_scope(thread);
     const Frame *barrier = frame_push(thread, FRAME_BARRIER, NULL, most(now, thread->cpu.at));
     Report *report = member->report;
     member->role = role;
     member->barrier_site = site;
+    member->barrier_scope = scope;
     report->arrival = report->finish = barrier->start;
     report->nested = member->base->nested;
     report->own_no_cpu = member->base->no_cpu;
+    report->own_io = member->base->io;
     report->ordinal = member->ordinal;
     return true;
 }
@@ -254,11 +223,14 @@ void team_join(Thread *thread, Team *team)
         return;
     }
     Member *master = thread->member && thread->member->team == team ? thread->member : NULL;
-    if (master)
+    if (master) {
+        scopes_leave(thread, thread->nr_members);
         barrier_arrive(thread, BARRIER_CLOSING, 0);
+    }
     const int64_t now = clock_now(), wait_start = master ? master->base[1].idle_since : now;
     if (master) {
         master->role = BARRIER_CLOSING;
+        master->barrier_scope = 0;
         settle_stretch(thread, master, width_of(master), now);
         leave_team(thread);
     }
@@ -266,6 +238,8 @@ void team_join(Thread *thread, Team *team)
     observe(thread, MOMENT_WAITED);
     if (team->is_top_level)
         close_top_level(thread, team->site, now);
+    if (active_scope(thread))
+        active_scope(thread)->nested += now - team->forked;
     const int64_t cost = clock_now() - now;
     if (team->is_top_level) {
         thread->serial_probe += cost;

@@ -7,6 +7,7 @@
 #include "collector/probe/probe.h"
 
 PER_THREAD Thread *this_thread;
+PER_THREAD bool is_first_thread;
 static PER_THREAD bool has_tried;
 
 static atomic_flag listing = ATOMIC_FLAG_INIT;
@@ -19,6 +20,9 @@ static void release(void *state)
     Thread *thread = state;
     if (thread != this_thread)
         return;
+    if (!thread->nr_members)
+        scopes_leave(thread, 0);
+    sampler_stop();
     this_thread = NULL;
     spin_lock(&listing);
     thread->next_free = free_threads;
@@ -30,6 +34,7 @@ void threads_forget(void)
 {
     this_thread = free_threads = NULL;
     has_tried = false;
+    is_first_thread = true;
     atomic_flag_clear(&listing);
 }
 
@@ -72,7 +77,8 @@ Thread *thread_attach(void)
         const bool is_first = gettid() == process->pid;
         thread->member = NULL;
         thread->nr_members = thread->nr_unrecorded_teams = thread->nr_held = 0;
-        thread->nr_teams_joined = 0;
+        thread->nr_teams_joined = thread->nr_scopes = 0;
+        thread->has_forked = false;
         thread->is_new = true;
         thread->ended_last_region = is_first;
         thread->cpu = is_first ? process_first_reading() : cpu_read();

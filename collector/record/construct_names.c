@@ -43,6 +43,8 @@ static uint64_t traits_of(Interner *interner, const Construct *construct)
     if (!construct->code)
         return hash_string(hash_string(hash, construct->before ? construct->before->fingerprint : NULL),
                            construct->after ? construct->after->fingerprint : NULL);
+    if (is_scope(construct))
+        return hash_string(hash, construct->name);
     const char *file = construct->place.file ? construct->place.file : construct->code->module;
     hash = hash_string(hash_string(hash, file ? path_basename(file) : NULL), construct->place.function);
     if (construct->directive)

@@ -276,6 +276,28 @@ Construct *construct_of_serial_code(Constructs *constructs, const Construct *bef
     return find_or_add(constructs, &draft, key_of(before) + 1, key_of(after));
 }
 
+Construct *construct_of_scope(Constructs *constructs, const char *name, const CodeLocation *code)
+{
+    Construct draft = {name ? "user" : "function", {.function = code->function}, .code = code};
+    EACH (place, code->places)
+        if (!draft.place.file && (!name || !is_system_header(place->file)))
+            draft.place = *place;
+    draft.source_file = draft.place.file ? source_file(constructs, draft.place.file) : NULL;
+    if (name) {
+        draft.name = intern(constructs->interner, *name ? name : "a region without a name");
+        return find_or_add(constructs, &draft, key_of(draft.name), UINT64_MAX);
+    }
+    draft.name = draft.place.function;
+    return draft.name ? find_or_add(constructs, &draft, key_of(draft.name),
+                                    key_of(draft.place.file ? draft.place.file : code->module))
+                      : find_or_add(constructs, &draft, key_of(code), 0);
+}
+
+bool is_scope(const Construct *construct)
+{
+    return strcmp(construct->kind, "user") == 0 || strcmp(construct->kind, "function") == 0;
+}
+
 Construct *construct_of_program(Constructs *constructs)
 {
     return find_or_add(constructs, &(Construct){.kind = "program", .name = "program"}, 2, 0);

@@ -47,6 +47,9 @@ Construct *construct_of_barrier(Constructs *constructs, BarrierRole role, const 
 void list_barrier_directives(const Construct *region, DirectiveRefs *list);
 Construct *construct_within(Constructs *constructs, const Construct *region, const Directive *directive);
 Construct *construct_of_serial_code(Constructs *constructs, const Construct *before, const Construct *after);
+/* A user's region, or with NULL for the name the function that the code begins. */
+Construct *construct_of_scope(Constructs *constructs, const char *name, const CodeLocation *code);
+bool is_scope(const Construct *construct);
 Construct *construct_of_program(Constructs *constructs);
 void constructs_free(Constructs *constructs);
 

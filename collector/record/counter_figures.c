@@ -49,22 +49,20 @@ void put_counters(Scribe *scribe)
 {
     if (!scribe->recording->settings.nr_counters || !scribe->run->processes.count)
         return;
-    EACH (process, scribe->run->processes) {
-        if (process->flags & PROCESS_COUNTERS_FAILED) {
-            add_remark(scribe,
-                       "No counters were kept, since a thread could not read them: the program uses PAPI itself, "
-                       "uses OpenMP after a fork, or has too few file descriptors (ulimit -n).");
-            return;
-        }
+    if (flags_of_any(scribe->run) & PROCESS_COUNTERS_FAILED) {
+        add_remark(scribe,
+                   "No counters were kept, since a thread could not read them: the program uses PAPI itself, "
+                   "uses OpenMP after a fork, closes descriptors that it did not open, or has too few (ulimit -n).");
+        return;
     }
     Map counts = {0};
     EACH (process, scribe->run->processes) {
         const uint64_t index = (uint64_t)(process - scribe->run->processes.items);
         EACH (tally, process->tallies) {
-            const Construct *construct = map_get(&scribe->ledger.constructs, index, tally->path);
-            if (construct && tally->figures.subject.kind == TALLY_COUNTER) {
-                add_count(scribe, &counts, construct, ALL_THREADS, &tally->figures);
-                add_count(scribe, &counts, construct, index << 32 | tally->thread, &tally->figures);
+            const Context *context = context_of(scribe, process, tally->path);
+            if (context && tally->figures.subject.kind == TALLY_COUNTER) {
+                add_count(scribe, &counts, context->construct, ALL_THREADS, &tally->figures);
+                add_count(scribe, &counts, context->construct, index << 32 | tally->thread, &tally->figures);
             }
         }
     }

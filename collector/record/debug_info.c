@@ -363,8 +363,9 @@ uint64_t debug_info_real_call(DebugInfo *info, uint64_t address, bool is_entry)
     return call ? call + info->bias : 0;
 }
 
-void debug_info_locate(DebugInfo *info, uint64_t address, bool is_entry, const char *symbol, CodeLocation *location)
+void debug_info_locate(DebugInfo *info, uint64_t address, AddressKind kind, const char *symbol, CodeLocation *location)
 {
+    const bool is_entry = kind == ADDRESS_OF_ENTRY;
     address -= info->bias;
     Unit *unit = unit_at(info, address);
     if (!unit)
@@ -376,6 +377,8 @@ void debug_info_locate(DebugInfo *info, uint64_t address, bool is_entry, const c
         add_outermost(&range, place_at_entry(unit, address), &location->places);
     else
         add_places(&range, address, &location->places);
+    if (kind == ADDRESS_OF_SAMPLE)
+        return;
     const char *producer = string_attribute(&unit->die, DW_AT_producer);
     location->is_gnu = producer && starts_with(producer, "GNU");
     location->optimisation = optimisation_of(unit, producer);

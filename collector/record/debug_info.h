@@ -15,8 +15,10 @@ typedef struct {
     Map units;
 } DebugInfo;
 
+typedef enum { ADDRESS_OF_ENTRY, ADDRESS_OF_CALL, ADDRESS_OF_SAMPLE } AddressKind;
+
 /* Fills in the places and the optimisation. The symbol at the address may be NULL. */
-void debug_info_locate(DebugInfo *info, uint64_t address, bool is_entry, const char *symbol, CodeLocation *location);
+void debug_info_locate(DebugInfo *info, uint64_t address, AddressKind kind, const char *symbol, CodeLocation *location);
 
 /*
  * A function that ends by jumping to the runtime leaves its own caller's return address, or its entry if the runtime

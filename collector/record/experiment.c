@@ -13,7 +13,7 @@ static Value seconds(int64_t nanoseconds)
     return float_value((double)nanoseconds / 1e9);
 }
 
-static Value add_sums(const Scribe *scribe, const char *class, const Sums *sums)
+static Value add_sums(const Scribe *scribe, const char *class, const Sums *sums, const Construct *construct)
 {
     static const char *const names[NR_METRICS] = {
 #define X(id, name) name,
@@ -23,7 +23,9 @@ static Value add_sums(const Scribe *scribe, const char *class, const Sums *sums)
     Store *store = scribe->store;
     const Value object = add_object(scribe, class);
     for (Metric metric = 0; metric < NR_METRICS; metric++)
-        put(store, object, names[metric], seconds(sums->times.of[metric]));
+        if (metric == METRIC_EXCLUSIVE ? is_scope(construct)
+                                       : (metric != METRIC_IO && metric != METRIC_HELD_IO) || scribe->watches_io)
+            put(store, object, names[metric], seconds(sums->times.of[metric]));
     put(store, object, "idle", seconds(sums->idle));
     put(store, object, "induced_idle", seconds(sums->induced_idle));
     put(store, object, "unmeasured", seconds(sums->unmeasured));
@@ -69,13 +71,13 @@ static int by_thread(const void *a, const void *b)
                                              : ORDER(first->thread, second->thread);
 }
 
-static void put_threads(const Scribe *scribe, Value summary, Account *account)
+static void put_threads(const Scribe *scribe, Value summary, Account *account, const Construct *construct)
 {
     Store *store = scribe->store;
     ValueList threads = {0};
     SORT(account->threads, by_thread);
     EACH (thread, account->threads) {
-        PUSH(threads, add_sums(scribe, "SmThreadSums", &(*thread)->sums));
+        PUSH(threads, add_sums(scribe, "SmThreadSums", &(*thread)->sums, construct));
         put(store, LAST(threads), "process", int_value((*thread)->process));
         put(store, LAST(threads), "thread", int_value((*thread)->thread));
     }
@@ -83,13 +85,14 @@ static void put_threads(const Scribe *scribe, Value summary, Account *account)
     RELEASE(threads);
 }
 
-static void put_instances(const Scribe *scribe, Value summary, Account *account)
+static void put_instances(const Scribe *scribe, Value summary, Account *account, const Construct *construct)
 {
     ValueList instances = {0};
     thin_instances(&account->instances);
     EACH (kept, account->instances) {
         const int64_t start = kept->instance.start - scribe->timeline.start;
-        PUSH(instances, add_sums(scribe, "SmInstanceSums", &(Sums){.times = kept->instance.times, .idle = kept->idle}));
+        PUSH(instances,
+             add_sums(scribe, "SmInstanceSums", &(Sums){.times = kept->instance.times, .idle = kept->idle}, construct));
         put(scribe->store, LAST(instances), "weight", float_value(kept->weight));
         put(scribe->store, LAST(instances), "start", seconds(start > 0 ? start : 0));
         put(scribe->store, LAST(instances), "induced_idle", UNDEFINED);
@@ -117,6 +120,7 @@ static void put_counts(Store *store, Value summary, const Construct *construct, 
     put(store, summary, "nr_iterations",
         account->has_iterations ? count_value((double)account->nr_iterations) : UNDEFINED);
     put(store, summary, "is_sampled", bool_value(account->is_sampled));
+    put(store, summary, "is_throttled", account->is_throttled ? bool_value(true) : UNDEFINED);
     put(store, summary, "nr_tasks", count_value((double)account->nr_tasks));
 }
 
@@ -147,7 +151,8 @@ static void add_paths(Scribe *scribe)
             scribe->regions[construct] = add_region(scribe, context->construct);
         const Value parent = context->parent ? scribe->paths[context->parent->index] : UNDEFINED;
         const Value path = scribe->paths[context->index] = add_path(scribe, scribe->regions[construct], parent);
-        const Value sums = add_sums(scribe, "SmPathSums", &account->sums);
+        const Value sums = scribe->sums_of_paths[context->index] =
+            add_sums(scribe, "SmPathSums", &account->sums, context->construct);
         put(store, sums, "path", path);
         put(store, sums, "nr_executions", count_value((double)account->nr_executions));
         PUSH_IN(scribe->arena, scribe->path_sums[construct], sums);
@@ -162,6 +167,7 @@ static void put_summaries(Scribe *scribe, Value experiment)
     scribe->summaries = arena_allocate(arena, scribe->placer.constructs.all.count * sizeof(Value));
     scribe->path_sums = arena_allocate(arena, scribe->placer.constructs.all.count * sizeof(ValueList));
     scribe->paths = arena_allocate(arena, scribe->placer.contexts.count * sizeof(Value));
+    scribe->sums_of_paths = arena_allocate(arena, scribe->placer.contexts.count * sizeof(Value));
     add_paths(scribe);
     ValueList summaries = {0};
     EACH (entry, scribe->placer.constructs.all) {
@@ -171,10 +177,10 @@ static void put_summaries(Scribe *scribe, Value experiment)
             continue;
         const Value summary = scribe->summaries[construct->index] = add_object(scribe, "SmRegionSummary");
         put(store, summary, "region", scribe->regions[construct->index]);
-        put(store, summary, "sums", add_sums(scribe, "SmSums", &account->sums));
+        put(store, summary, "sums", add_sums(scribe, "SmSums", &account->sums, construct));
         put_counts(store, summary, construct, account);
-        put_threads(scribe, summary, account);
-        put_instances(scribe, summary, account);
+        put_threads(scribe, summary, account, construct);
+        put_instances(scribe, summary, account, construct);
         put_set(store, summary, "path_sums", scribe->path_sums[construct->index]);
         PUSH_IN(arena, summaries, summary);
     }
@@ -246,11 +252,24 @@ static const char *command_line(Interner *interner, char *const *command)
     return hidden;
 }
 
+/* The kernel's figure for the command starts from the launcher's own size, so it serves only if no process has one. */
+static Value peak_memory(const Launch *launch, const RecordedRun *run)
+{
+    int64_t largest = 0;
+    EACH (process, run->processes)
+        largest = process->peak_memory > largest ? process->peak_memory : largest;
+    largest = largest ? largest : launch->peak_memory;
+    return largest ? int_value(largest) : UNDEFINED;
+}
+
 Value add_experiment(Store *store, const Recording *recording, const Launch *launch, const RecordedRun *run)
 {
     Scribe scribe = {.store = store, .interner = store->spec->interner, .recording = recording, .run = run};
     scribe.arena = &scribe.placer.constructs.arena;
+    scribe.watches_io = flags_of_any(run) & PROCESS_WATCHES_IO;
     placer_start(&scribe.placer, scribe.interner, run);
+    scribe.placer.included_functions = recording->included_functions;
+    scribe.placer.excluded_functions = recording->excluded_functions;
     scribe.timeline = make_timeline(scribe.arena, run, launch);
     scribe.ledger = make_ledger(&scribe.placer, run, &scribe.timeline);
     constructs_name(&scribe.placer.constructs);
@@ -262,15 +281,19 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put(store, experiment, "nr_processes", count_value(run->processes.count ? (double)run->processes.count : 1));
     put(store, experiment, "nr_threads", int_value(scribe.timeline.nr_threads));
     put(store, experiment, "exit_status", launch->has_ended ? int_value(launch->status) : UNDEFINED);
+    put(store, experiment, "peak_memory", peak_memory(launch, run));
     put(store, experiment, "system", add_system(&scribe, run));
     put_runtimes(&scribe, experiment, run);
     put_gaps(&scribe, experiment, run, launch);
     put_summaries(&scribe, experiment);
+    put_samples(&scribe);
+    put_files(&scribe);
+    put_annotations(&scribe);
     put_counters(&scribe);
     put_memory(&scribe);
     if (scribe.remarks.count)
         put_set(store, experiment, "remarks", scribe.remarks);
-    map_free(&scribe.ledger.constructs);
+    map_free(&scribe.ledger.contexts);
     placer_free(&scribe.placer);
     return experiment;
 }

@@ -13,13 +13,14 @@ static const char *why_nothing_was_seen(Interner *interner, const Launch *launch
     if (is_static_executable(launch->executable))
         return intern_format(interner,
                              "Nothing was recorded: %s is statically linked, so the probe cannot be loaded into it. "
-                             "Link it without -static.",
+                             "Link it without -static, or instrument it with OPARI2.",
                              name);
     if (stat(launch->executable, &status) == 0 && status.st_mode & (S_ISUID | S_ISGID))
         return intern_format(
             interner, "Nothing was recorded: %s is set-user-ID or set-group-ID, so the probe is not loaded into it.",
             name);
-    return "No OpenMP was seen, so only the wall time was recorded. The command ran no parallel region, was built "
+    return "No OpenMP was seen, so at most serial code and I/O were recorded. The command ran no parallel region, was "
+           "built "
            "without -fopenmp, has its OpenMP runtime linked statically, or clears LD_PRELOAD.";
 }
 
@@ -67,7 +68,7 @@ StringList find_gaps(Interner *interner, const RecordedRun *run, const Timeline 
         PUSH(gaps,
              intern_format(interner, "The command was ended by signal %d (%s); all that it had completed is here.",
                            launch->signal, strsignal(launch->signal)));
-    if (!run->processes.count && !run->nr_lost)
+    if ((!run->processes.count || run->has_only_bystander) && !run->nr_lost)
         PUSH(gaps, why_nothing_was_seen(interner, launch));
     if (run->nr_lost)
         PUSH(gaps,

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -177,8 +178,10 @@ bool launch_start(Launch *launch, const Recording *recording, const HeldSignals 
 static bool reap(Launch *launch)
 {
     int status = 0;
-    if (waitpid(launch->pid, &status, WNOHANG) != launch->pid)
+    struct rusage usage;
+    if (wait4(launch->pid, &status, WNOHANG, &usage) != launch->pid)
         return false;
+    launch->peak_memory = usage.ru_maxrss * 1024;
     launch->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     launch->status = launch->signal ? 128 + launch->signal : WEXITSTATUS(status);
     return launch->has_ended = true;

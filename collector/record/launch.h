@@ -13,6 +13,7 @@ typedef struct {
     bool has_ended;
     int status, signal; /* as a shell gives it; and the signal that ended it, or 0 */
     bool was_told_to_stop;
+    int64_t peak_memory;
     int64_t next_snapshot;
 } Launch;
 

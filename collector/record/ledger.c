@@ -66,7 +66,8 @@ static void note_team(const Clerk *clerk, Account *account, const Times *total, 
 /* While one thread runs serial code, the others idle; while it is in the probe, that is the probe's cost to all. */
 static Sums idle_beside(const Times *serial)
 {
-    Sums sums = {.idle = serial->of[METRIC_WORK] + serial->of[METRIC_NO_CPU]};
+    Sums sums = {.idle = serial->of[METRIC_WORK] + serial->of[METRIC_NO_CPU] + serial->of[METRIC_IO]};
+    sums.times.of[METRIC_EXCLUSIVE] = serial->of[METRIC_EXCLUSIVE];
     sums.times.of[METRIC_DURATION] = serial->of[METRIC_DURATION];
     sums.times.of[METRIC_PROBE] = serial->of[METRIC_PROBE];
     sums.times.of[METRIC_NO_CPU_WAIT] = serial->of[METRIC_NO_CPU];
@@ -146,11 +147,38 @@ static void book_instances(const Clerk *clerk, const Placement *placement, const
     }
 }
 
+static void book_scope(Clerk *clerk, const Placement *placement, const RecordedRow *recorded)
+{
+    const Row *row = recorded->row;
+    const Context *context = placement->context;
+    Account *account = account_of(clerk, context);
+    Times times = row->times[0];
+    uint64_t nr_executions = row->nr_executions;
+    if (placement->is_recursive || placement->is_folded)
+        times.of[METRIC_DURATION] = is_scope(context->construct) ? 0 : own_time(&times);
+    if (placement->is_folded)
+        nr_executions = !is_scope(context->construct) && !account->nr_executions;
+    else
+        account->is_throttled |= row->is_throttled;
+    if (row->key.role == SCOPE_IN_SERIAL_CODE) {
+        book_serial(clerk, context, &times, nr_executions, recorded->instances);
+    } else if (is_scope(context->construct)) {
+        book(clerk, context, row->key.thread, &(Sums){.times = times});
+        count_executions(clerk, context, nr_executions);
+        book_instances(clerk, placement, recorded);
+        note_team(clerk, account, &times, row->key.team_size, row->key.width);
+    }
+}
+
 static void book_row(Clerk *clerk, const Placement *placement, const RecordedRow *recorded)
 {
     const Row *row = recorded->row;
     const Context *context = placement->context;
-    map_put(&clerk->ledger.constructs, clerk->process, row->key.path, context->construct);
+    map_put(&clerk->ledger.contexts, clerk->process, row->key.path, placement->context);
+    if (row->key.kind >= ROW_USER) {
+        book_scope(clerk, placement, recorded);
+        return;
+    }
     if (row->key.kind == ROW_SERIAL) {
         book_serial(clerk, context, &row->times[0], row->nr_executions, recorded->instances);
         return;
@@ -174,7 +202,8 @@ static void book_row(Clerk *clerk, const Placement *placement, const RecordedRow
 /* The probe closes the last serial stretch in an exit handler, which a signal or _exit skips. */
 static Context *unfinished_serial_code(Placer *placer, const RecordedProcess *process, const Lifetime *life)
 {
-    const bool is_unfinished = process->nr_open_teams == 0 && life->end > process->serial_since && !process->end;
+    const bool is_unfinished =
+        process->nr_open_teams == 0 && life->end + process->paused_time > process->serial_since && !process->end;
     return is_unfinished && process->rows.count ? place_serial_code(placer, process, process->last_region, 0) : NULL;
 }
 
@@ -183,12 +212,13 @@ static void book_process(Clerk *clerk, const RecordedProcess *process, const Pla
 {
     const Lifetime *life = clerk->life;
     clerk->accounted = 0;
+    map_put(&clerk->ledger.contexts, clerk->process, 0, clerk->placer->contexts.items[0]);
     for (size_t i = 0; i < process->rows.count; i++)
         book_row(clerk, &placements[i], &process->rows.items[i]);
     if (last_serial) {
         WeightedInstance only = {.instance.start = process->serial_since, .weight = 1};
         only.instance.times.of[METRIC_DURATION] = only.instance.times.of[METRIC_WORK] =
-            life->end - process->serial_since;
+            life->end + process->paused_time - process->serial_since;
         book_serial(clerk, last_serial, &only.instance.times, 1, (InstanceList){&only, 1, 1});
     }
     const double rest = fmax((double)(life->end - life->start) - clerk->accounted / life->width, 0);

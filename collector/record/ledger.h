@@ -23,7 +23,7 @@ typedef struct {
     unsigned sorts;
     Sums sums;
     uint64_t nr_executions, nr_iterations, nr_chunks, nr_tasks;
-    bool has_iterations, is_sampled;
+    bool has_iterations, is_sampled, is_throttled;
     Schedule schedule;
     int64_t chunk_size;
     uint32_t least_team, largest_team;
@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     Account *accounts;  /* by the construct's index */
     PathAccount *paths; /* by the context's index */
-    Map constructs;     /* by a process's index and a row's path; on the heap */
+    Map contexts;       /* by a process's index and a row's path; on the heap */
 } Ledger;
 
 /* All but the map lives in the placer's arena. */

@@ -17,24 +17,6 @@ static const char *name_of(const Memory *memory, const RecordedProcess *process,
     return map_get(&memory->names, key_of(process), number & UINT32_MAX);
 }
 
-static void add_to(Store *store, Value object, const char *attribute, double amount)
-{
-    put(store, object, attribute, count_value(number_or(get(store, object, attribute), 0) + amount));
-}
-
-/* The list's object of that name, which is added if there is none. */
-static Value object_named(Scribe *scribe, Map *known, ValueList *list, const char *class, const char *key,
-                          const char *name)
-{
-    Value *object = map_get(known, key_of(name), 0);
-    if (!object) {
-        PUSH_IN(scribe->arena, *list, add_object(scribe, class));
-        put_string(scribe->store, LAST(*list), key, name);
-        map_put(known, key_of(name), 0, object = arena_copy(scribe->arena, &LAST(*list), sizeof(Value)));
-    }
-    return *object;
-}
-
 static void describe_variable(Scribe *scribe, Value object, const RecordedProcess *process,
                               const VariableRecord *variable)
 {
@@ -178,6 +160,9 @@ static void put_regions(Memory *memory)
         work += own;
         unsampled += !was_watched && windows[i].count ? own : 0;
     }
+    if (!set_count(get(scribe->store, scribe->experiment, "variables")) && unsampled <= 0.1 * work)
+        add_remark(scribe, "No region used a variable of 256 KiB or more, which is the least that is sampled; a build "
+                           "from 'aslcheck instrument' counts all.");
     if (unsampled > 0.1 * work)
         add_remark(scribe, "Some regions' accesses are unknown: the run was too short to sample them at a small cost. "
                            "Record a longer one.");

@@ -1,6 +1,9 @@
 #include "collector/record/placement.h"
 
+#include <fnmatch.h>
 #include <string.h>
+
+#include "collector/record/function_names.h"
 
 enum { MOST_DEPTH = 200 };
 
@@ -24,12 +27,16 @@ typedef struct {
 
 const CodeLocation *code_at(Placer *placer, const RecordedProcess *process, Site site)
 {
-    return locate(&placer->constructs.symbols, module_of(process, site), site);
+    Symbols *symbols = &placer->constructs.symbols;
+    const RecordedName *name = name_with(process, site);
+    return name ? locate_told(symbols, name->text, locate(symbols, module_of(process, name->site), name->site))
+                : locate(symbols, module_of(process, site), site);
 }
 
 static const CodeLocation *last_call_at(Placer *placer, const RecordedProcess *process, Site site)
 {
-    return locate_last_call(&placer->constructs.symbols, module_of(process, site), site);
+    return name_with(process, site) ? code_at(placer, process, site)
+                                    : locate_last_call(&placer->constructs.symbols, module_of(process, site), site);
 }
 
 /* A construct within itself is the same call path, so recursion makes no new ones. */
@@ -37,7 +44,7 @@ static Placement place_within(Placer *placer, Context *parent, Construct *constr
 {
     for (Context *outer = parent; outer; outer = outer->parent)
         if (outer->construct == construct)
-            return (Placement){outer, true, NULL};
+            return (Placement){outer, .is_recursive = true};
     Context *context = map_get(&placer->by_parent, key_of(parent), key_of(construct));
     if (!context) {
         context = ARENA_NEW(&placer->constructs.arena, Context);
@@ -45,7 +52,7 @@ static Placement place_within(Placer *placer, Context *parent, Construct *constr
         map_put(&placer->by_parent, key_of(parent), key_of(construct), context);
         PUSH_IN(&placer->constructs.arena, placer->contexts, context);
     }
-    return (Placement){context, false, NULL};
+    return (Placement){.context = context};
 }
 
 void placer_start(Placer *placer, Interner *interner, const RecordedRun *run)
@@ -54,7 +61,7 @@ void placer_start(Placer *placer, Interner *interner, const RecordedRun *run)
     place_within(placer, NULL, construct_of_program(&placer->constructs));
     EACH (process, run->processes)
         EACH (recorded, process->rows)
-            if (recorded->row->key.site & SITE_IS_ENTRY)
+            if (recorded->row->key.site & SITE_IS_ENTRY && recorded->row->key.kind != ROW_FUNCTION)
                 constructs_check_source(&placer->constructs, code_at(placer, process, recorded->row->key.site));
 }
 
@@ -200,15 +207,16 @@ static Placement place_stretch(Walk *walk, const Node *stretch, Node *region, Co
     if (!closed && last && last->placement.context && last->key->kind == ROW_SINGLE && key->role != BARRIER_EXPLICIT &&
         code_at(walk->placer, walk->process, last->key->site)->is_gnu)
         last->placement.context->construct->has_uncertain_end = true;
-    return (Placement){context, false, key->role == BARRIER_CLOSING && context != parent ? parent : NULL};
+    return (Placement){context, .region = key->role == BARRIER_CLOSING && context != parent ? parent : NULL};
 }
 
 static Placement place_construct(Walk *walk, const Node *node, const Node *outer, Context *parent)
 {
     const RowKey *key = node->key;
     if (outer && is_combined_with(outer, node)) {
+        parent = outer->placement.context;
         parent->construct->kind = key->kind == ROW_LOOP ? "parallel for" : "parallel sections";
-        return (Placement){parent, false, NULL};
+        return (Placement){.context = parent};
     }
     const bool may_be_last = key->kind == ROW_LOCK || key->kind == ROW_TASKWAIT || key->kind == ROW_TASKGROUP;
     const CodeLocation *code = (may_be_last ? last_call_at : code_at)(walk->placer, walk->process, key->site);
@@ -219,6 +227,45 @@ static Placement place_construct(Walk *walk, const Node *node, const Node *outer
     return place_within(walk->placer, parent, construct);
 }
 
+static bool matches(StringList patterns, const char *name)
+{
+    EACH (pattern, patterns)
+        if (name && fnmatch(*pattern, name, 0) == 0)
+            return true;
+    return false;
+}
+
+/* clang instruments outlined functions too, and the Fortran module's own are no part of the program. */
+static bool is_left_out(const Walk *walk, Site site, const char *name)
+{
+    Placer *placer = walk->placer;
+    const char *symbol = global_symbol(&placer->constructs.symbols, module_of(walk->process, site), site);
+    return (symbol && (is_outlined_symbol(symbol) || starts_with(symbol, "__aslcheck_regions_"))) ||
+           matches(placer->excluded_functions, name) ||
+           (placer->included_functions.count && !matches(placer->included_functions, name));
+}
+
+static Placement place_scope(const Walk *walk, const RowKey *key, Context *parent)
+{
+    Placer *placer = walk->placer;
+    if (key->kind == ROW_USER) {
+        const RecordedName *name = name_with(walk->process, key->site);
+        const CodeLocation *code = code_at(placer, walk->process, name ? name->site : 0);
+        return place_within(placer, parent,
+                            construct_of_scope(&placer->constructs, name ? name->text : "other regions", code));
+    }
+    const CodeLocation *code = code_at(placer, walk->process, key->site);
+    if (!is_left_out(walk, key->site, code->places.count ? code->places.items[0].function : code->function))
+        return place_within(placer, parent, construct_of_scope(&placer->constructs, NULL, code));
+    return (Placement){parent, .is_folded = true};
+}
+
+static Node *placed_node(Walk *walk, uint64_t path)
+{
+    Node *node = path && walk->depth < MOST_DEPTH ? map_get(&walk->nodes, path, 0) : NULL;
+    return node && place(walk, node)->context ? node : NULL;
+}
+
 static const Placement *place(Walk *walk, Node *node)
 {
     if (node->placement.context || node->is_being_placed)
@@ -226,16 +273,18 @@ static const Placement *place(Walk *walk, Node *node)
     node->is_being_placed = true;
     walk->depth++;
     const RowKey *key = node->key;
-    Node *outer = walk->depth < MOST_DEPTH ? map_get(&walk->nodes, key->parent_path, 0) : NULL;
-    outer = outer && place(walk, outer)->context ? outer : NULL;
+    Node *outer = placed_node(walk, key->parent_path);
+    const Node *scope = placed_node(walk, key->scope), *nearest = scope ? scope : outer;
     /* A region that never reached a barrier has no row, so what ran in it stands directly below the program. */
-    Context *parent = outer ? outer->placement.context : walk->placer->contexts.items[0];
+    Context *parent = nearest ? nearest->placement.context : walk->placer->contexts.items[0];
     if (key->kind == ROW_SERIAL)
         node->placement.context = place_serial_code(walk->placer, walk->process, key->other, key->site);
+    else if (key->kind >= ROW_USER)
+        node->placement = place_scope(walk, key, parent);
     else
         node->placement = key->kind == ROW_STRETCH ? place_stretch(walk, node, outer, parent)
                                                    : place_construct(walk, node, outer, parent);
-    node->placement.is_recursive |= outer && outer->placement.is_recursive;
+    node->placement.is_recursive |= nearest && nearest->placement.is_recursive;
     walk->depth--;
     return &node->placement;
 }
@@ -263,8 +312,11 @@ Placement *place_rows(Placer *placer, const RecordedProcess *process)
     }
     Placement *placements = arena_allocate(arena, process->rows.count * sizeof *placements);
     /* Rows are listed newest first; this way round, contexts come in the order in which the program met them. */
-    for (size_t i = process->rows.count; i-- > 0;)
+    for (size_t i = process->rows.count; i-- > 0;) {
         placements[i] = *place(&walk, map_get(&walk.nodes, process->rows.items[i].row->key.path, 0));
+        if (placements[i].is_folded && !placements[i].context->parent)
+            placements[i].context = place_serial_code(placer, process, 0, 0);
+    }
     map_free(&walk.nodes);
     return placements;
 }

@@ -16,11 +16,13 @@ typedef struct {
     Constructs constructs;
     VECTOR(Context *) contexts; /* the program's first, and each after its parent */
     Map by_parent;
+    StringList included_functions, excluded_functions; /* patterns */
 } Placer;
 
 typedef struct {
     Context *context;
     bool is_recursive; /* it lies within itself, so its duration is counted already */
+    bool is_folded;    /* a function that is left out, so that its own time is its caller's */
     Context *region;   /* of a closing stretch: its parallel region, if that is another construct */
 } Placement;
 

@@ -16,6 +16,7 @@ typedef struct {
     int thread_counts[MOST_THREAD_COUNTS], nr_thread_counts; /* with none, the environment decides */
     double snapshot_seconds;                                 /* 0 for no snapshots */
     Settings settings;
+    StringList included_functions, excluded_functions;   /* patterns */
     const Topology *topology;                            /* NULL unless memory is watched */
     bool warns_of_gaps;                                  /* for when no report follows to tell of them */
     const Spec *spec;                                    /* for the model, and for its diagnostics and strings */

@@ -154,7 +154,7 @@ static void read_tallies(Segment *segment, uint32_t offset)
          offset = tally->next) {
         Tally copy = *tally;
         /* Small enough for many to be added up. */
-        for (size_t i = 0; i < NR_ACCESS_VALUES; i++)
+        for (size_t i = 0; i < NR_TALLY_VALUES; i++)
             copy.figures.values[i] = plausible(copy.figures.values[i]) % (LONGEST_TIME / 256);
         PUSH_IN(segment->arena, segment->process->tallies, copy);
     }
@@ -170,6 +170,49 @@ static void read_memory(Segment *segment, const ProcessRecord *record)
             PUSH_IN(segment->arena, process->variables, *variable);
     process->memory_method = atomic_load(&record->memory_method) % (MEMORY_EXACT + 1);
     memcpy(process->why_unprotected, record->why_unprotected, NAME_SIZE - 1);
+}
+
+static int by_id(const void *a, const void *b)
+{
+    return ORDER(((const RecordedName *)a)->id, ((const RecordedName *)b)->id);
+}
+
+static void read_annotations(Segment *segment, const ProcessRecord *record)
+{
+    enum { LONGEST_NAME = 1023 };
+    RecordedProcess *process = segment->process;
+    const ValueRecord *value = NULL;
+    for (uint32_t offset = atomic_load(&record->first_value);
+         offset && (value = record_at(segment, offset, sizeof *value)); offset = value->next)
+        PUSH_IN(segment->arena, process->values, *value);
+    const NameRecord *name = NULL;
+    for (uint32_t offset = atomic_load(&record->first_name);
+         offset && (name = record_at(segment, offset, sizeof *name)); offset = name->next) {
+        const size_t room = segment->size - offset - sizeof *name,
+                     length = strnlen(name->text, room < LONGEST_NAME ? room : LONGEST_NAME);
+        const char *text = memcpy(arena_allocate(segment->arena, length + 1), name->text, length);
+        PUSH_IN(segment->arena, process->names, (RecordedName){name->id, name->site, text});
+    }
+    SORT(process->names, by_id);
+    process->unbegun_region = atomic_load(&record->unbegun_region);
+    process->unended_region = atomic_load(&record->unended_region);
+    process->paused_time = plausible(record->paused_time);
+    process->paused_since = plausible(record->paused_since);
+}
+
+const RecordedName *name_with(const RecordedProcess *process, Site id)
+{
+    return process->names.count ? bsearch(&(RecordedName){.id = id}, process->names.items, process->names.count,
+                                          sizeof(RecordedName), by_id)
+                                : NULL;
+}
+
+uint32_t flags_of_any(const RecordedRun *run)
+{
+    uint32_t flags = 0;
+    EACH (process, run->processes)
+        flags |= process->flags;
+    return flags;
 }
 
 const ModuleRecord *module_of(const RecordedProcess *process, Site site)
@@ -200,12 +243,15 @@ bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProces
     *process = (RecordedProcess){.pid = record->pid,
                                  .start = plausible(record->start),
                                  .end = plausible(atomic_load(&record->end)),
-                                 .flags = atomic_load(&record->flags)};
+                                 .flags = atomic_load(&record->flags),
+                                 .peak_memory = plausible(record->peak_memory),
+                                 .cpu_time = plausible(record->cpu_time)};
     Segment reader = {segment, size, arena, process, size};
     read_rows(&reader, atomic_load(&record->first_row));
     read_threads(&reader, atomic_load(&record->first_thread));
     read_tallies(&reader, atomic_load(&record->first_tally));
     read_memory(&reader, record);
+    read_annotations(&reader, record);
     /* After the rows, so that a snapshot counts no serial time twice and knows every module that they name. */
     process->serial_since = plausible(atomic_load(&record->serial_since));
     process->nr_open_teams = atomic_load(&record->nr_open_teams);
@@ -221,6 +267,22 @@ bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProces
 static int by_start(const void *a, const void *b)
 {
     return ORDER(((const RecordedProcess *)a)->start, ((const RecordedProcess *)b)->start);
+}
+
+static void drop_bystanders(RecordedRun *run)
+{
+    size_t nr_members = 0;
+    const RecordedProcess *busiest = NULL;
+    EACH (process, run->processes) {
+        if (!(process->flags & PROCESS_IS_BYSTANDER))
+            run->processes.items[nr_members++] = *process;
+        else if (!busiest || process->cpu_time > busiest->cpu_time)
+            busiest = process;
+    }
+    run->has_only_bystander = !nr_members && busiest;
+    if (run->has_only_bystander)
+        run->processes.items[nr_members++] = *busiest;
+    run->processes.count = nr_members;
 }
 
 RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena)
@@ -245,6 +307,7 @@ RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena)
             munmap(segment, size);
     }
     run.nr_lost = nr_claims - (uint32_t)run.processes.count;
+    drop_bystanders(&run);
     SORT(run.processes, by_start);
     return run;
 }

@@ -26,6 +26,11 @@ typedef struct {
 } RecordedRow;
 
 typedef struct {
+    Site id, site;
+    const char *text;
+} RecordedName;
+
+typedef struct {
     int pid;
     int64_t start, end; /* the end is 0 unless the process ran its exit handlers */
     int64_t last_seen, serial_since;
@@ -36,6 +41,11 @@ typedef struct {
     VECTOR(const ModuleRecord *) modules; /* by number, from 1; NULL where there is none */
     VECTOR(RecordedRow) rows;
     VECTOR(Tally) tallies;
+    VECTOR(RecordedName) names; /* by id */
+    VECTOR(ValueRecord) values;
+    Site unbegun_region, unended_region;
+    int64_t paused_time, paused_since;
+    int64_t peak_memory, cpu_time;
     VECTOR(VariableRecord) variables;
     MemoryMethod memory_method;
     char why_unprotected[NAME_SIZE];
@@ -43,6 +53,7 @@ typedef struct {
 
 typedef struct {
     VECTOR(RecordedProcess) processes; /* in order of start */
+    bool has_only_bystander;           /* none used OpenMP or a scope, so the busiest stands for the command */
     uint32_t nr_lost;                  /* that found no room */
     double cpu_speed;                  /* just after the run; 0 until then */
 } RecordedRun;
@@ -54,5 +65,7 @@ RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena);
 /* False if the process never got as far as to record. */
 bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProcess *process);
 const ModuleRecord *module_of(const RecordedProcess *process, Site site); /* or NULL */
+const RecordedName *name_with(const RecordedProcess *process, Site id);   /* or NULL */
+uint32_t flags_of_any(const RecordedRun *run);
 
 #endif

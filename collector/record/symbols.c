@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/files.h"
 #include "collector/record/debug_info.h"
 #include "collector/record/function_names.h"
 
@@ -17,6 +17,9 @@ struct Binary {
     Dwfl *session;
     Dwfl_Module *module; /* NULL if the file is gone or has changed */
     DebugInfo debug_info;
+    bool has_sought_dwarf;
+    const char *last_symbol; /* since libdw's search reads all symbols */
+    uint64_t last_start, last_size;
 };
 
 static bool is_same_build(const ModuleRecord *record, Dwfl_Module *module, const char *path)
@@ -47,7 +50,16 @@ static void open_binary(Binary *binary, const ModuleRecord *record)
         return;
     binary->module = module;
     binary->debug_info.elf = dwfl_module_getelf(module, &bias);
-    binary->debug_info.dwarf = dwfl_module_getdwarf(module, &binary->debug_info.bias);
+}
+
+/* Only when a line is wanted, since it may have to be decompressed. */
+static bool has_dwarf(Binary *binary)
+{
+    if (binary && binary->module && !binary->has_sought_dwarf) {
+        binary->has_sought_dwarf = true;
+        binary->debug_info.dwarf = dwfl_module_getdwarf(binary->module, &binary->debug_info.bias);
+    }
+    return binary && binary->debug_info.dwarf;
 }
 
 static Binary *binary_of(Symbols *symbols, const ModuleRecord *record)
@@ -70,23 +82,46 @@ static Binary *binary_of(Symbols *symbols, const ModuleRecord *record)
 }
 
 /* In a stripped library the nearest symbol is mostly another function, so the address must lie within it. */
-static const char *symbol_at(const Binary *binary, uint64_t address)
+static const char *symbol_at(Binary *binary, uint64_t address)
 {
+    if (address - binary->last_start < binary->last_size)
+        return binary->last_symbol;
     GElf_Off offset = 0;
     GElf_Sym symbol;
     const char *name = dwfl_module_addrinfo(binary->module, address, &offset, &symbol, NULL, NULL, NULL);
-    return name && offset < symbol.st_size ? name : NULL;
+    if (!name || offset >= symbol.st_size)
+        return NULL;
+    binary->last_start = address - offset;
+    binary->last_size = symbol.st_size;
+    return binary->last_symbol = name;
 }
 
-const CodeLocation *locate(Symbols *symbols, const ModuleRecord *module, Site site)
+bool is_system_module(const char *path)
+{
+    static const char *const names[] = {"libc.so",    "libc-2",    "libm.so",     "libmvec",    "ld-",
+                                        "linux-vdso", "libstdc++", "libc++",      "libgcc",     "libgomp",
+                                        "libomp",     "libiomp",   "libgfortran", "libaslcheck"};
+    for (size_t i = 0; path && i < COUNT_OF(names); i++)
+        if (starts_with(path_basename(path), names[i]))
+            return true;
+    return false;
+}
+
+bool is_system_header(const char *file)
+{
+    return starts_with(file, "/usr/include/") || starts_with(file, "/usr/lib/") || strstr(file, "/include/c++/") ||
+           strstr(file, "aslcheck/regions.");
+}
+
+static const CodeLocation *find_location(Symbols *symbols, const ModuleRecord *module, Site site, bool is_sample)
 {
     Binary *binary = module ? binary_of(symbols, module) : NULL;
     const uint64_t within = site & ((UINT64_C(1) << SITE_MODULE_SHIFT) - 1);
-    CodeLocation *location = map_get(&symbols->locations, key_of(binary), within);
+    CodeLocation *location = map_get(&symbols->locations, key_of(binary) + is_sample, within);
     if (location)
         return location;
     location = ARENA_NEW(&symbols->arena, CodeLocation);
-    map_put(&symbols->locations, key_of(binary), within, location);
+    map_put(&symbols->locations, key_of(binary) + is_sample, within, location);
     location->offset = site & (SITE_IS_ENTRY - 1);
     if (!binary)
         return location;
@@ -99,15 +134,49 @@ const CodeLocation *locate(Symbols *symbols, const ModuleRecord *module, Site si
     const uint64_t address = location->offset - !is_entry;
     const char *symbol = symbol_at(binary, address);
     location->function = symbol ? function_name(symbols->interner, symbol) : NULL;
-    if (binary->debug_info.dwarf)
-        debug_info_locate(&binary->debug_info, address, is_entry, symbol, location);
+    if (!(is_sample && is_system_module(binary->path)) && has_dwarf(binary))
+        debug_info_locate(&binary->debug_info, address,
+                          is_entry    ? ADDRESS_OF_ENTRY
+                          : is_sample ? ADDRESS_OF_SAMPLE
+                                      : ADDRESS_OF_CALL,
+                          symbol, location);
+    return location;
+}
+
+const CodeLocation *locate(Symbols *symbols, const ModuleRecord *module, Site site)
+{
+    return find_location(symbols, module, site, false);
+}
+
+const CodeLocation *locate_sample(Symbols *symbols, const ModuleRecord *module, Site site)
+{
+    return find_location(symbols, module, site, true);
+}
+
+const CodeLocation *locate_told(Symbols *symbols, const char *place, const CodeLocation *call)
+{
+    place = intern(symbols->interner, place);
+    CodeLocation *location = map_get(&symbols->locations, key_of(place), UINT64_MAX);
+    if (location)
+        return location;
+    location = ARENA_NEW(&symbols->arena, CodeLocation);
+    map_put(&symbols->locations, key_of(place), UINT64_MAX, location);
+    *location = (CodeLocation){
+        call->module,        call->module_time, call->offset, call->function, .optimisation = call->optimisation,
+        .has_own_line = true};
+    char *file = NULL;
+    const long line = strtol(place, &file, 10);
+    if (*file == ':' && line > 0 && line < INT32_MAX)
+        PUSH_IN(&symbols->arena, location->places,
+                (SourcePlace){path_join(symbols->interner, ".", file + 1), (int)line,
+                              call->places.count ? call->places.items[0].function : call->function});
     return location;
 }
 
 const CodeLocation *locate_last_call(Symbols *symbols, const ModuleRecord *module, Site site)
 {
     Binary *binary = module ? binary_of(symbols, module) : NULL;
-    const bool has_lines = binary && binary->module && binary->debug_info.dwarf;
+    const bool has_lines = has_dwarf(binary);
     const uint64_t call =
         has_lines ? debug_info_real_call(&binary->debug_info, site & (SITE_IS_ENTRY - 1), site & SITE_IS_ENTRY) : 0;
     return locate(symbols, module, call ? call : site);
@@ -115,7 +184,7 @@ const CodeLocation *locate_last_call(Symbols *symbols, const ModuleRecord *modul
 
 const char *global_symbol(Symbols *symbols, const ModuleRecord *module, Site site)
 {
-    const Binary *binary = module ? binary_of(symbols, module) : NULL;
+    Binary *binary = module ? binary_of(symbols, module) : NULL;
     return binary && binary->module ? symbol_at(binary, site & (SITE_IS_ENTRY - 1)) : NULL;
 }
 

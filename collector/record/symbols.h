@@ -44,7 +44,13 @@ typedef struct {
 const CodeLocation *locate(Symbols *symbols, const ModuleRecord *module, Site site);
 /* The same for a call that may be the last thing that its function does, and so may be compiled as a jump. */
 const CodeLocation *locate_last_call(Symbols *symbols, const ModuleRecord *module, Site site);
-/* The linker's name for the global that holds this address, or NULL. */
+/* For a sample: no more than its function and places, and in the system's libraries no places. */
+const CodeLocation *locate_sample(Symbols *symbols, const ModuleRecord *module, Site site);
+/* For a construct whose place the program has told as LINE:FILE. The call lends what that leaves open. */
+const CodeLocation *locate_told(Symbols *symbols, const char *place, const CodeLocation *call);
+bool is_system_module(const char *path);
+bool is_system_header(const char *file); /* or one of our own */
+/* The linker's name for the function or global that holds this address, or NULL. */
 const char *global_symbol(Symbols *symbols, const ModuleRecord *module, Site site);
 bool is_fortran_module(Symbols *symbols, const ModuleRecord *module);
 void symbols_free(Symbols *symbols);

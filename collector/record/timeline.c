@@ -53,7 +53,8 @@ static Lifetime lifetime_of(Arena *arena, const RecordedRun *run, const Recorded
         life.has_vanished = !life.is_running && process->pid != launch->pid;
         life.end = life.has_vanished ? process->last_seen : launch->end;
     }
-    life.end = later(later(life.end, process->serial_since), life.start + 1);
+    life.end = process->paused_since ? process->paused_since : later(life.end, process->serial_since);
+    life.end = later(life.end - process->paused_time, life.start + 1);
     return life;
 }
 
@@ -64,8 +65,8 @@ Timeline make_timeline(Arena *arena, const RecordedRun *run, const Launch *launc
                          later(launch->end, launch->start + 1), 1};
     for (size_t i = 0; i < count; i++) {
         timeline.processes[i] = lifetime_of(arena, run, &run->processes.items[i], launch);
-        timeline.start = timeline.processes[0].start;
-        timeline.end = later(i ? timeline.end : 0, timeline.processes[i].end);
+        timeline.start = run->has_only_bystander ? timeline.start : timeline.processes[0].start;
+        timeline.end = later(i || run->has_only_bystander ? timeline.end : 0, timeline.processes[i].end);
     }
     /* Processes that run one after the other share threads; those that overlap add theirs. */
     for (Lifetime *life = timeline.processes; life < timeline.processes + count; life++) {

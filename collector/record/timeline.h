@@ -6,7 +6,7 @@
 #include "collector/record/shared_tables.h"
 
 typedef struct {
-    int64_t start, end;
+    int64_t start, end;            /* the end is earlier by the time for which recording was paused */
     uint32_t width;                /* with which it spent most of its parallel time */
     double concurrency;            /* the threads of all processes that ran meanwhile, as a multiple of its own */
     bool is_running, has_vanished; /* the latter: it ended unseen, so the end is only its last sign of life */

@@ -1,24 +1,8 @@
 #include "collector/record/user_code.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/files.h"
-
-static bool is_system_module(const char *path)
-{
-    static const char *const names[] = {"libc.so", "libc-2",  "libm.so", "ld-",     "libstdc++",   "libc++",
-                                        "libgcc",  "libgomp", "libomp",  "libiomp", "libgfortran", "libaslcheck"};
-    for (size_t i = 0; path && i < COUNT_OF(names); i++)
-        if (starts_with(path_basename(path), names[i]))
-            return true;
-    return false;
-}
-
-static bool is_system_header(const char *file)
-{
-    return starts_with(file, "/usr/include/") || starts_with(file, "/usr/lib/") || strstr(file, "/include/c++/");
-}
 
 UserCode find_user_code(Scribe *scribe, const RecordedProcess *process, const Site *sites, size_t count, size_t skipped)
 {

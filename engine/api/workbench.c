@@ -9,11 +9,25 @@
 #include "engine/report/explain.h"
 #include "engine/report/show.h"
 
-const char *analysis_show(aslcheck_analysis *analysis)
+const char *analysis_show(aslcheck_analysis *analysis, const char *format)
 {
+    const bool is_folded = format && same_ignoring_case(format, "folded");
+    if (format && !is_folded && !same_ignoring_case(format, "text")) {
+        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE, "show has no format '%s'; it has text and folded",
+                 format);
+        return NULL;
+    }
     const File *metrics = analysis_select(analysis) ? spec_load_shipped(&analysis->spec, "metrics.asl") : NULL;
     if (!metrics)
         return NULL;
+    if (is_folded) {
+        if (write_folded_stacks(analysis_result(analysis), &analysis->store, analysis->selection.experiments.items[0]))
+            return text_string(&analysis->result);
+        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE, "the profile has no samples of code to fold");
+        diagnose_hint(&analysis->diagnostics,
+                      "record a longer run; where perf events are refused, with --sampling timer");
+        return NULL;
+    }
     Evaluator evaluator = {.store = &analysis->store};
     write_profile_view(analysis_result(analysis), &evaluator, analysis->selection.experiments.items[0], metrics,
                        analysis->presentation);

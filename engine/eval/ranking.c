@@ -287,11 +287,17 @@ static int by_rank(const void *a, const void *b)
     return order ? order : ORDER(first->key, second->key);
 }
 
-static const char *evaluate_words(Search *search, const Finding *finding, Field field)
+static Value evaluate_detail(Search *search, const Finding *finding, Field field)
 {
     evaluator_restart(search->evaluator);
-    const Value words = evaluate_field(search->evaluator, finding->property, field, finding->arguments);
+    const Value value = evaluate_field(search->evaluator, finding->property, field, finding->arguments);
     handle_error(search, map_get(&search->candidates_by_property, key_of(finding->property), 0), finding->arguments);
+    return value;
+}
+
+static const char *evaluate_words(Search *search, const Finding *finding, Field field)
+{
+    const Value words = evaluate_detail(search, finding, field);
     return words.kind == VALUE_STRING && words.string[0] ? words.string : NULL;
 }
 
@@ -305,6 +311,8 @@ static FindingList present(Search *search, FindingList findings)
             continue;
         finding->message = evaluate_words(search, finding, FIELD_MESSAGE);
         finding->advice = evaluate_words(search, finding, FIELD_ADVICE);
+        finding->hotspots = hotspots_among(&search->ranking->arena, search->ranking->store,
+                                           evaluate_detail(search, finding, FIELD_HOTSPOTS));
         finding->refinements = present(search, finding->refinements);
         PUSH_IN(&search->ranking->arena, shown, finding);
     }

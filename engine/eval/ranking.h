@@ -3,6 +3,7 @@
 #define ENGINE_EVAL_RANKING_H
 
 #include "engine/eval/evaluator.h"
+#include "engine/eval/hotspots.h"
 #include "engine/eval/selection.h"
 
 enum { FINDING_ID_LENGTH = 12 };
@@ -18,7 +19,8 @@ struct Finding {
     uint64_t key;
     char id[FINDING_ID_LENGTH + 1];
     double severity, confidence, gain;
-    double least_gain, most_gain;             /* over the repeats, at the top level */
+    double least_gain, most_gain; /* over the repeats, at the top level */
+    HotspotList hotspots;
     const char *message, *advice;             /* or NULL */
     FindingList refinements, all_refinements; /* the latter with those below the threshold */
 };

@@ -24,6 +24,27 @@ static json_t *json_of_sentences(StringList sentences)
     return array;
 }
 
+static void set_place(json_t *object, Place place)
+{
+    set_text(object, "file", place.file);
+    if (place.line)
+        json_object_set_new(object, "line", json_integer(place.line));
+    set_text(object, "function", place.function);
+    set_text(object, "module", place.file ? NULL : place.module);
+}
+
+static json_t *json_of_hotspots(Places *places, HotspotList hotspots)
+{
+    json_t *array = json_array();
+    EACH (hotspot, hotspots) {
+        json_t *object = json_object();
+        set_place(object, place_of(places, hotspot->code));
+        set_figure(object, "seconds", hotspot->seconds);
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
 static json_t *json_of_identity(Places *places, const Finding *finding)
 {
     json_t *object = json_pack("{ss ss}", "id", finding->id, "property", finding->property->name.text);
@@ -31,14 +52,9 @@ static json_t *json_of_identity(Places *places, const Finding *finding)
     set_figure(object, "gain_seconds", finding->gain);
     if (!is_defined(finding->location))
         return object;
-    const Place place = place_of(places, finding->location);
     json_t *location = json_object();
     set_text(location, "region", string_or(get(places->store, finding->location, "name"), NULL));
-    set_text(location, "file", place.file);
-    if (place.line)
-        json_object_set_new(location, "line", json_integer(place.line));
-    set_text(location, "function", place.function);
-    set_text(location, "module", place.file ? NULL : place.module);
+    set_place(location, place_of(places, finding->location));
     json_object_set_new(object, "location", location);
     return object;
 }
@@ -76,6 +92,7 @@ static json_t *json_of_findings(const Report *report, FindingList findings)
         json_object_set_new(object, "arguments", arguments);
         set_text(object, "message", finding->message);
         set_text(object, "advice", finding->advice);
+        json_object_set_new(object, "hotspots", json_of_hotspots(report->places, finding->hotspots));
         json_object_set_new(object, "findings", json_of_findings(report, finding->refinements));
         json_array_append_new(array, object);
     }

@@ -19,9 +19,12 @@ const RegionNode *region_tree(Arena *arena, const Store *store, Value experiment
             const Value sums = set_count(paths) ? set_item(paths, j) : get(store, summary, "sums"),
                         path = get(store, sums, "path");
             RegionNode *node = ARENA_NEW(arena, RegionNode);
-            *node = (RegionNode){get(store, summary, "region"), sums,
+            *node = (RegionNode){get(store, summary, "region"),
+                                 sums,
                                  get(store, set_count(paths) ? sums : summary, "nr_executions"),
-                                 get(store, path, "parent"), .duration = number_or(get(store, sums, "duration"), 0)};
+                                 get(store, path, "parent"),
+                                 .duration = number_or(get(store, sums, "duration"), 0),
+                                 .is_throttled = is_true(get(store, summary, "is_throttled"))};
             if (is_defined(path))
                 map_put(&by_path, path.bits, 0, node);
             if (!root && values_equal(node->region, program))

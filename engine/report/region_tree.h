@@ -8,6 +8,7 @@
 typedef struct RegionNode {
     Value region, sums, executions, parent_path;
     double duration;
+    bool is_throttled;
     VECTOR(struct RegionNode *) children; /* the longest first */
 } RegionNode;
 

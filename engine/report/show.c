@@ -32,14 +32,17 @@ static void add_rows(Tree *tree, const RegionNode *node, size_t depth)
     if (is_defined(node->executions))
         text_add_count(count, number_or(node->executions, 0));
     add_time_cell(&tree->grid, number_or(get(tree->store, node->sums, "duration"), NAN));
-    add_time_cell(&tree->grid, isnan(seconds[TIME_WORK])
-                                   ? NAN
-                                   : total_time(seconds) + number_or(get(tree->store, node->sums, "unmeasured"), 0));
+    const double own = isnan(seconds[TIME_WORK])
+                           ? NAN
+                           : total_time(seconds) + number_or(get(tree->store, node->sums, "unmeasured"), 0);
+    add_time_cell(&tree->grid, number_or(get(tree->store, node->sums, "exclusive"), own));
     for (TimeGroup group = 0; group <= TIME_IDLE; group++)
         add_time_cell(&tree->grid, seconds[group]);
     Text *name = grid_cell(&tree->grid, false);
     text_repeat(name, "  ", depth);
     text_add_printable(name, get(tree->store, node->region, "name").string);
+    if (node->is_throttled)
+        text_add(name, " (throttled)");
     EACH (child, node->children)
         add_rows(tree, *child, depth + 1);
 }
@@ -133,11 +136,19 @@ void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const
                         Presentation presentation)
 {
     write_run_summary(out, evaluator->store, experiment);
+    if (is_defined(get(evaluator->store, experiment, "peak_memory"))) {
+        text_add(out, ", at most ");
+        text_add_byte_count(out, number_or(get(evaluator->store, experiment, "peak_memory"), 0));
+        text_add(out, " of memory");
+    }
     text_add_char(out, '\n');
     write_gaps(out, evaluator->store, experiment, presentation);
     write_regions(out, evaluator->store, experiment, presentation);
     write_threads(out, evaluator->store, experiment, presentation);
     write_scaling(out, evaluator->store, experiment, presentation);
+    write_code(out, evaluator->store, experiment, presentation);
+    write_files(out, evaluator->store, experiment, presentation);
+    write_values(out, evaluator->store, experiment, presentation);
     write_variables(out, evaluator->store, experiment, presentation);
     write_counters(out, evaluator, experiment, metrics, presentation);
     write_metrics(out, evaluator, experiment, metrics, presentation);

@@ -8,4 +8,7 @@
 void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const File *metrics,
                         Presentation presentation);
 
+/* A line for each stack of regions and functions, with its milliseconds. False if there are no samples. */
+bool write_folded_stacks(Text *out, const Store *store, Value experiment);
+
 #endif

@@ -73,3 +73,38 @@ ValueList summaries_by_work(const Store *store, Value experiment, Presentation p
     RELEASE(all);
     return summaries;
 }
+
+ValueList members_of_all(const Store *store, Value experiment, const char *attribute)
+{
+    const Value profile = get(store, experiment, "profile");
+    ValueList members = {0};
+    for (size_t i = 0; i < set_count(profile); i++) {
+        const Value set = get(store, get(store, set_item(profile, i), "sums"), attribute);
+        for (size_t j = 0; j < set_count(set); j++)
+            PUSH(members, set_item(set, j));
+    }
+    return members;
+}
+
+void write_values(Text *out, const Store *store, Value experiment, Presentation presentation)
+{
+    static const char *const figures[] = {"count", "sum", "minimum", "maximum", "last"};
+    Grid grid = {.nr_columns = COUNT_OF(figures) + 2};
+    for (size_t i = 0; i < COUNT_OF(figures); i++)
+        text_add(grid_cell(&grid, true), figures[i]);
+    text_add(grid_cell(&grid, false), "value");
+    text_add(grid_cell(&grid, false), "region");
+    const Value profile = get(store, experiment, "profile");
+    for (size_t i = 0; i < set_count(profile); i++) {
+        const Value values = get(store, set_item(profile, i), "values");
+        for (size_t j = 0; j < set_count(values); j++) {
+            for (size_t k = 0; k < COUNT_OF(figures); k++)
+                add_value_cell(&grid, store, get(store, set_item(values, j), figures[k]),
+                               k ? FORMAT_EXACT : FORMAT_COUNT);
+            text_add_printable(grid_cell(&grid, false), string_or(get(store, set_item(values, j), "name"), ""));
+            text_add_printable(grid_cell(&grid, false),
+                               get(store, get(store, set_item(profile, i), "region"), "name").string);
+        }
+    }
+    write_section(out, "Values", &grid, presentation);
+}

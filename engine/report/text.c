@@ -6,7 +6,15 @@
 #include "engine/report/thread_bars.h"
 #include "engine/report/wording.h"
 
-enum { FULL_FINDINGS = 3, FULL_LINES = 24, SHORT_FINDINGS = 7, BRIEF_REFINEMENTS = 3, INDENT = 3, DEEPEST_INDENT = 20 };
+enum {
+    FULL_FINDINGS = 3,
+    FULL_LINES = 24,
+    SHORT_FINDINGS = 7,
+    BRIEF_REFINEMENTS = 3,
+    BRIEF_HOTSPOTS = 3,
+    INDENT = 3,
+    DEEPEST_INDENT = 20
+};
 
 typedef struct {
     Text *out;
@@ -61,6 +69,11 @@ static void write_refinements(const Page *page, const Finding *parent, size_t in
         }
         text_add(&line, ": ");
         add_evidence(&line, page->ranking->store, finding);
+        if (finding->hotspots.count && (list.count > 1 || !parent->hotspots.count)) {
+            text_add(&line, " Code: ");
+            add_hotspots(&line, page->places, finding, 1);
+            text_add(&line, ".");
+        }
         write_paragraph(page, "- ", indent + 2, &line);
         write_refinements(page, finding, indent < DEEPEST_INDENT ? indent + 2 : indent);
     }
@@ -111,6 +124,10 @@ static void write_finding(const Page *page, const Finding *finding, size_t rank)
     }
     add_evidence(&paragraph, page->ranking->store, finding);
     write_paragraph(page, "", INDENT, &paragraph);
+    if (finding->hotspots.count) {
+        add_hotspots(&paragraph, page->places, finding, page->presentation.is_brief ? BRIEF_HOTSPOTS : SIZE_MAX);
+        write_paragraph(page, "Code: ", INDENT + 6, &paragraph);
+    }
     write_thread_bars(out, page->ranking->store, finding->location, finding->experiment, "   ",
                       page->presentation.colour);
     write_refinements(page, finding, INDENT);

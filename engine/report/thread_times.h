@@ -4,7 +4,16 @@
 
 #include "engine/profile/store.h"
 
-typedef enum { TIME_WORK, TIME_WAITING, TIME_RUNTIME, TIME_IDLE, TIME_NO_CPU, TIME_PROBE, NR_TIME_GROUPS } TimeGroup;
+typedef enum {
+    TIME_WORK,
+    TIME_WAITING,
+    TIME_RUNTIME,
+    TIME_IDLE,
+    TIME_NO_CPU,
+    TIME_PROBE,
+    TIME_IO,
+    NR_TIME_GROUPS
+} TimeGroup;
 
 extern const char *const time_group_names[NR_TIME_GROUPS];
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "base/number.h"
 #include "engine/eval/describe.h"
 
@@ -22,6 +23,18 @@ void add_evidence(Text *text, const Store *store, const Finding *finding)
         text_add(text, finding->message);
     else
         describe_binding(text, store, finding->property, finding->arguments);
+}
+
+void add_hotspots(Text *text, Places *places, const Finding *finding, size_t most)
+{
+    for (size_t i = 0; i < finding->hotspots.count && i < most; i++) {
+        const Hotspot *hotspot = &finding->hotspots.items[i];
+        const Place place = place_of(places, hotspot->code);
+        text_format(text, "%s%s ", i ? ", " : "", hotspot->function);
+        if (place.file && place.line)
+            text_format(text, "(%s:%d) ", path_basename(place.file), place.line);
+        text_add_seconds(text, hotspot->seconds);
+    }
 }
 
 const char *best_advice(const Finding *finding)
@@ -74,6 +87,11 @@ void add_whole_finding(Text *text, const Report *report, const Finding *finding)
     if (located_part(store, finding) != finding) {
         text_add(text, " ");
         add_evidence(text, store, located_part(store, finding));
+    }
+    if (finding->hotspots.count) {
+        text_add(text, " The code behind it: ");
+        add_hotspots(text, report->places, finding, 2);
+        text_add(text, ".");
     }
     if (best_advice(finding))
         text_format(text, " Try: %s", best_advice(finding));

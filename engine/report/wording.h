@@ -11,6 +11,8 @@ static const double NOTABLE_SEVERITY = 0.05;
 void add_gain(Text *text, double gain, double severity);
 /* The message, or the arguments of a property that has none. */
 void add_evidence(Text *text, const Store *store, const Finding *finding);
+/* As in: read_mesh (mesh.c:88) 380 ms, sort 20 ms */
+void add_hotspots(Text *text, Places *places, const Finding *finding, size_t most);
 /* The advice of the closest description that still covers most of the loss; or NULL. */
 const char *best_advice(const Finding *finding);
 /* The finding, or its largest refinement, that has a line to point at; else the finding itself. */

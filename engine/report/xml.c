@@ -67,6 +67,17 @@ static void write_findings(XmlWriter *xml, FindingList findings, const Report *r
         }
         write_words(xml, "message", finding->message);
         write_words(xml, "advice", finding->advice);
+        EACH (hotspot, finding->hotspots) {
+            const Place place = place_of(places, hotspot->code);
+            xml_open(xml, "hotspot");
+            xml_attribute(xml, "function", hotspot->function);
+            xml_number(xml, "seconds", hotspot->seconds);
+            xml_attribute(xml, "file", place.file);
+            if (place.line)
+                xml_number(xml, "line", place.line);
+            xml_attribute(xml, "module", place.file ? NULL : place.module);
+            xml_close(xml);
+        }
         write_findings(xml, finding->refinements, report);
         xml_close(xml);
     }

@@ -19,7 +19,7 @@ EXAMPLE = SOURCE / "examples" / "triangular.xml"
 BINARIES = tempfile.TemporaryDirectory()
 HAS_OMPT = b"ompt_start_tool" in (BUILD / ".libs" / "libaslcheck-probe.so").read_bytes()
 COMPILERS = ["gcc"] + (["clang"] if HAS_OMPT and shutil.which("clang") else [])
-BUCKETS = ("work", "region_wait", "region_ctrl", "cross_thread_dep_wait", "cross_thread_dep_ctrl", "idle", "no_cpu",
+BUCKETS = ("work", "region_wait", "region_ctrl", "cross_thread_dep_wait", "cross_thread_dep_ctrl", "idle", "no_cpu", "io",
            "probe", "unmeasured")
 
 needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two CPUs")
@@ -77,6 +77,10 @@ class Case(unittest.TestCase):
     def report(self, *words):
         self.aslcheck(*(words or ["profile.xml"]), "-o", "report.xml")
         return ElementTree.parse(self.folder / "report.xml").getroot()
+
+    def findings(self, *names):
+        report = self.aslcheck("profile.xml", "--threshold", "0", "--only", ",".join(names), "--format", "json").stdout
+        return json.loads(report)["findings"]
 
     def eventually(self, check, tries=4):
         """For what depends on the threads' having the CPUs to themselves, which a shared machine grants most of the time."""

@@ -57,3 +57,9 @@ class Counters(Case):
         program = build("gcc", PROGRAMS / "faults.c", "-Wl,--no-as-needed", "-lpapi")
         self.assertIn("uses PAPI itself", self.aslcheck("record", "--counters", FAULTS, "--", program).stderr)
         self.assertIsNone(self.faults("for"))
+
+    def test_descriptors_that_the_program_takes_over_are_left_to_it(self):
+        program = build("gcc", PROGRAMS / "memory_hazards.c")
+        done = self.aslcheck("record", "--counters", FAULTS, "--", program, "closed_descriptors")
+        self.assertEqual(done.stdout, self.shell(program, "closed_descriptors").stdout)
+        self.assertIn("closes descriptors", done.stderr)

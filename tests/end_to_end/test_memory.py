@@ -1,7 +1,6 @@
 """--memory: sampled pages, the first-touch record and exact counts, against figures worked out on paper."""
 
 import functools
-import json
 import re
 import subprocess
 import tempfile
@@ -35,10 +34,6 @@ class MemoryCase(Case):
         rows = self.query(f"{{v WHERE w IN {watched}, v IN w.sums.accessed_variables}}")
         return {row["var_name"]: row for row in rows}
 
-    def findings(self, *names):
-        report = self.aslcheck("profile.xml", "--threshold", "0", "--only", ",".join(names), "--format", "json").stdout
-        return json.loads(report)["findings"]
-
 
 class Sampling(MemoryCase):
     def check_serial_placement(self, command, variable, toucher):
@@ -56,8 +51,10 @@ class Sampling(MemoryCase):
 
     def test_globals_and_heap_blocks_name_their_first_toucher(self):
         block = f"the block from placement.c:{line_with(PLACEMENT, 'allocation')}"
+        rows = f"the block from placement.c:{line_with(PLACEMENT, 'rows')}"
         for compiler in COMPILERS:
             for case, variable, mark in (("globals", "by_one", "fill"), ("phases", "by_one", "fill"), ("heap", block, "fill"),
+                                         ("part", "roomy", "fill"), ("master", "by_one", "fill"), ("rows", rows, "filling"),
                                          ("memset", block, "memset"), ("fread", block, "fread")):
                 with self.subTest(compiler=compiler, case=case):
                     self.check_serial_placement([build(compiler, PLACEMENT), case], variable, f"placement.c:{line_with(PLACEMENT, mark)}")
@@ -149,6 +146,10 @@ class Exact(MemoryCase):
             self.assertIn(f"at placement.c:{line_with(PLACEMENT, case)} ",
                           self.findings("remote_access_to_variable")[0]["findings"][0]["message"])
 
+    def test_a_library_that_was_not_rebuilt_places_pages(self):
+        self.watch(instrument("gcc", PLACEMENT), "library")
+        self.assertEqual([part["property"] for part in self.findings("remote_access_to_variable")[0]["findings"]], ["serial_first_touch"])
+
     def test_fortran(self):
         self.watch(instrument("gfortran", PROGRAMS / "placement.f90"))
         counts = self.accesses(line_with(PROGRAMS / "placement.f90", "parallel do"))
@@ -158,7 +159,8 @@ class Exact(MemoryCase):
         place = f"sharing.c:{line_with(SHARING, 'count')}"
         block = f"the block from sharing.c:{line_with(SHARING, 'allocation')}"
         for compiler in COMPILERS:
-            for case, variable in {"global": "counts", "heap": block, "stack": "the initial thread's stack", "padded": None}.items():
+            for case, variable in {"global": "counts", "heap": block, "stack": "the initial thread's stack",
+                                   "handed": "counts", "padded": None}.items():
                 with self.subTest(compiler=compiler, case=case):
                     self.assertEqual(self.watch(instrument(compiler, SHARING), case, 100000).stdout.split()[0], "100000")
                     found = self.findings("*_sharing")
@@ -171,13 +173,14 @@ class Exact(MemoryCase):
 
     @needs_two_cpus
     def test_true_sharing_is_not_false(self):
-        def check(compiler):
-            self.assertEqual(self.watch(instrument(compiler, SHARING), "atomic", 200000).stdout.split()[0], "200000")
+        def check(compiler, case, variable):
+            self.assertEqual(self.watch(instrument(compiler, SHARING), case, 200000).stdout.split()[0], "200000")
             self.assertEqual([(finding["property"], finding["arguments"]["var"]) for finding in self.findings("*_sharing")],
-                             [("true_sharing", "total")])
+                             [("true_sharing", variable)])
 
         for compiler in COMPILERS:
-            self.eventually(lambda: check(compiler))
+            self.eventually(lambda: check(compiler, "atomic", "total"))
+            self.eventually(lambda: check(compiler, "real", "real_total"))
 
     def test_an_instrumented_program_runs_on_its_own(self):
         self.assertEqual(self.shell(instrument("gcc", SHARING), "atomic", 200000).stdout.split()[0], "200000")

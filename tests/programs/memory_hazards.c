@@ -174,6 +174,17 @@ static void late_library(void)
     say("receive", receive(file, array, SIZE));
 }
 
+static void closed_descriptors(void)
+{
+    CLOSE_PAGES();
+    const int kept = fcntl(file, F_DUPFD, 200);
+    for (int descriptor = 3; descriptor < 100; descriptor++)
+        dup2(kept, descriptor);
+    lseek(kept, 0, SEEK_SET);
+    CLOSE_PAGES();
+    say("position", lseek(kept, 0, SEEK_CUR));
+}
+
 static void crash(void)
 {
     CLOSE_PAGES();
@@ -196,6 +207,7 @@ int main(int argc, char **argv)
                  {"child", child},
                  {"asynchronous", asynchronous},
                  {"late_library", late_library},
+                 {"closed_descriptors", closed_descriptors},
                  {"crash", crash}};
     char page[PAGE];
     memset(page, 3, PAGE);

@@ -1,4 +1,5 @@
 /* Arrays that are placed well or badly: placement CASE. The tests find lines by the words in their comments. */
+#define _GNU_SOURCE
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,13 +54,40 @@ static void phases(void)
     }
 }
 
+static void use_rows(void)
+{
+    enum { ROWS = 1024, LENGTH = CELLS / ROWS };
+    static double *rows[ROWS];
+    for (int row = 0; row < ROWS; row++)
+        rows[row] = malloc(LENGTH * sizeof **rows); /* rows */
+    for (int i = 0; i < CELLS; i++)
+        rows[i / LENGTH][i % LENGTH] = i; /* filling rows */
+    double total = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+#pragma omp parallel for schedule(static) reduction(+ : total)
+        for (int i = 0; i < CELLS; i++)
+            total += rows[i / LENGTH][i % LENGTH];
+    }
+    by_all[CELLS - 1] = total;
+}
+
+static void use_part(void)
+{
+    static _Alignas(4096) double roomy[4 * CELLS];
+    fill(roomy);
+    spread(by_all);
+    sweep(roomy, by_all);
+}
+
 static void use_heap(const char *how)
 {
     double *from = aligned_alloc(4096, sizeof by_one); /* allocation */
     double *to = aligned_alloc(4096, sizeof by_one);
     FILE *zeroes = fopen("/dev/zero", "r");
     if (strcmp(how, "memset") == 0)
-        memset(from, 1, sizeof by_one);                                               /* memset */
+        memset(from, 1, sizeof by_one); /* memset */
+    else if (strcmp(how, "library") == 0)
+        explicit_bzero(from, sizeof by_one);
     else if (strcmp(how, "fread") != 0 || fread(from, 1, sizeof by_one, zeroes) == 0) /* fread */
         fill(from);
     spread(to);
@@ -73,8 +101,17 @@ static void use_heap(const char *how)
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "globals";
-    if (strcmp(name, "heap") == 0 || strcmp(name, "memset") == 0 || strcmp(name, "fread") == 0) {
+    if (strcmp(name, "heap") == 0 || strcmp(name, "memset") == 0 || strcmp(name, "fread") == 0 ||
+        strcmp(name, "library") == 0) {
         use_heap(name);
+    } else if (strcmp(name, "rows") == 0 || strcmp(name, "part") == 0) {
+        (*name == 'r' ? use_rows : use_part)();
+    } else if (strcmp(name, "master") == 0) {
+#pragma omp parallel
+#pragma omp master
+        fill(by_one);
+        spread(by_all);
+        sweep(by_all, by_one);
     } else {
         (strcmp(name, "healthy") == 0 ? spread : fill)(by_one);
         spread(by_all);

@@ -8,12 +8,34 @@ enum { MOST_THREADS = 8, PADDING = 16 };
 
 _Alignas(64) long counts[MOST_THREADS * PADDING];
 _Alignas(64) long total;
+_Alignas(64) double real_total;
 
-static void count(volatile long *slots, long stride, long steps)
+static void count_alone(volatile long *slot, long steps)
+{
+    for (long step = 0; step < steps; step++)
+        *slot += step & 1; /* count */
+}
+
+static void count(long *slots, long stride, long steps)
 {
 #pragma omp parallel
-    for (long step = 0, own = omp_get_thread_num() * stride; step < steps; step++)
-        slots[own] += step & 1; /* count */
+    count_alone(&slots[omp_get_thread_num() * stride], steps);
+}
+
+/* One thread writes both counters first, with no barrier after that. */
+static void hand_over(long steps)
+{
+    static _Alignas(64) _Atomic int is_ready;
+#pragma omp parallel
+    {
+        if (omp_get_thread_num() == 0) {
+            ((volatile long *)counts)[1] = 0;
+            is_ready = 1;
+        }
+        while (!is_ready) {
+        }
+        count_alone(&counts[omp_get_thread_num()], steps);
+    }
 }
 
 int main(int argc, char **argv)
@@ -30,6 +52,15 @@ int main(int argc, char **argv)
 #pragma omp atomic
             total += step & 1;
         }
+    } else if (strcmp(name, "real") == 0) {
+#pragma omp parallel
+        for (long step = 0; step < steps; step++) {
+#pragma omp atomic
+            real_total += 0.5;
+        }
+        total = (long)real_total;
+    } else if (strcmp(name, "handed") == 0) {
+        hand_over(steps);
     } else {
         count(strcmp(name, "heap") == 0    ? block
               : strcmp(name, "stack") == 0 ? local

@@ -51,7 +51,7 @@ const total = times => times.reduce((sum, part) => sum + part, 0);
 /** @param {number[]} numbers @returns {number} never zero, so that it can divide */
 const largest = numbers => numbers.reduce((most, number) => Math.max(most, number), 1e-9);
 /** @param {number} index @returns {string} */
-const colour = index => `var(--c${index % 6})`;
+const colour = index => `var(--c${index % 7})`;
 /** @param {Times} times @returns {string} */
 const inWords = times => times.map((part, i) => part && `${data.groups[i]} ${time(part)}`).filter(Boolean).join(", ");
 /** @param {Times[]} all @returns {Times} */
@@ -136,6 +136,12 @@ function refinements(findings) {
     element("li", element("b", part.property), `, ${gain(part.gain_seconds, part.severity)}: ${evidence(part)}`, refinements(part.findings))));
 }
 
+/** @param {Entry[]} code @returns {Child} */
+function hotspots(code) {
+  return code.length > 0 && element("p", element("b", "Code: "), code.map(spot =>
+    `${spot.function} ${spot.file ? `(${spot.file}:${spot.line}) ` : ""}${time(spot.seconds * 1e9)}`).join(", "));
+}
+
 /** @param {Entry} finding @returns {HTMLElement} */
 function findingCard(finding) {
   const range = "most_gain_seconds" in finding && `${time(finding.least_gain_seconds * 1e9)} to ${time(finding.most_gain_seconds * 1e9)}`;
@@ -150,6 +156,7 @@ function findingCard(finding) {
     finding.waived && element("p.faint", `Waived: ${finding.waived}`),
     element("p", evidence(finding)),
     source.length > 0 && element("pre", source.map(line => element(line.marked ? "div.marked" : "div", element("span", String(line.number)), line.text))),
+    hotspots(finding.hotspots),
     refinements(finding.findings),
     element("div.figures", threadFigure(finding.threads || []), instanceFigure(finding.instances || [])),
     advice && element("p.advice", element("b", "Try: "), advice));

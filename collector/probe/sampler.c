@@ -1,0 +1,145 @@
+/*
+ * Samples where each thread's CPU time goes. The kernel fills a ring, and the thread empties it when it next passes
+ * from one construct to another, so no signal is needed. A second, slow ring takes over where that is seconds away.
+ */
+#include <errno.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "collector/probe/machine_context.h"
+#include "collector/probe/modules.h"
+#include "collector/probe/perf_ring.h"
+
+enum {
+    RING_SIZE = 64 * 1024,
+    TIMER_RING_SIZE = 16 * 1024 * 1024,
+    SLOW_PERIOD = 499 * MILLISECOND,
+    SAMPLE_SIZE = 16,
+    TIMER_SIGNAL = SIGURG, /* one that is still pending after an exec does no harm */
+};
+
+typedef struct {
+    PerfRing *ring, *slow_ring;
+    timer_t timer;
+    bool has_started, has_timer;
+} Rings;
+
+static PER_THREAD Rings own;
+static _Atomic int64_t starting_cost;
+
+static void on_timer(int signal, siginfo_t *info, void *context)
+{
+    (void)signal;
+    for (int i = 0; own.has_timer && info->si_code == SI_TIMER && i <= info->si_overrun; i++)
+        perf_ring_add(own.ring, (uintptr_t)interrupted_code(context));
+}
+
+/* A program that has its own use for the signal keeps it. */
+static void start_timer(void)
+{
+    struct sigaction action;
+    if (sigaction(TIMER_SIGNAL, NULL, &action) != 0 ||
+        (action.sa_handler != SIG_DFL && action.sa_sigaction != on_timer))
+        return;
+    sigaction(TIMER_SIGNAL, &(struct sigaction){.sa_sigaction = on_timer, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TIMER_SIGNAL, ._sigev_un._tid = gettid()};
+    own.ring = perf_ring_make(TIMER_RING_SIZE);
+    own.has_timer = own.ring && timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &own.timer) == 0;
+    if (own.has_timer)
+        timer_settime(own.timer, 0, &(struct itimerspec){{0, SAMPLE_PERIOD}, {0, SAMPLE_PERIOD}}, NULL);
+}
+
+/* A program that keeps making threads gets as many of them sampled as 0.3% of its time pays for. */
+static bool can_afford_another_thread(int64_t now)
+{
+    const int64_t allowance = (4 + sysconf(_SC_NPROCESSORS_CONF)) * MILLISECOND;
+    return starting_cost < allowance || starting_cost < allowance + (now - process_first_reading().at) * 3 / 1000;
+}
+
+void sampler_start(void)
+{
+    const Sampling sampling = process_settings()->sampling;
+    const int64_t start = clock_now();
+    own.has_started = true;
+    if (sampling == SAMPLING_OFF || (starting_cost > 4 * MILLISECOND && !can_afford_another_thread(start)))
+        return;
+    if (sampling == SAMPLING_TIMER)
+        start_timer();
+    else if ((own.ring = perf_ring_open(PERF_COUNT_SW_CPU_CLOCK, SAMPLE_PERIOD, PERF_SAMPLE_IP, RING_SIZE)))
+        own.slow_ring = perf_ring_open(PERF_COUNT_SW_CPU_CLOCK, SLOW_PERIOD, PERF_SAMPLE_IP, RING_SIZE);
+    starting_cost += clock_now() - start;
+}
+
+void sampler_stop(void)
+{
+    const Rings last = own;
+    own = (Rings){.has_started = true};
+    news = (News){0};
+    if (last.has_timer)
+        timer_delete(last.timer);
+    perf_ring_close(last.ring);
+    perf_ring_close(last.slow_ring);
+}
+
+/* The child has neither rings nor timers. */
+void sampler_after_fork(void)
+{
+    own = (Rings){0};
+    news = (News){0};
+}
+
+static void add(Figures *figures, int64_t time)
+{
+    if (figures)
+        figures->values[0] += time;
+}
+
+static void note_sample(Thread *thread, uint64_t address, int64_t time)
+{
+    const char *code = (const char *)address; // NOLINT(performance-no-int-to-ptr): the kernel gives a number
+    const Module *module = module_at(code);
+    if (module && (module->is_probe || module->is_runtime))
+        return;
+    /* One byte further, it is looked up like a return address. */
+    const Site site = module ? (site_of_entry(thread, code) & ~SITE_IS_ENTRY) + 1 : 0;
+    add(figures_for(thread, (Subject){TALLY_SAMPLES, {site}}), time);
+    if (!thread->member || thread->member->team_size == 1)
+        return;
+    add(figures_for_stretch(thread, (Subject){TALLY_LATENESS, {site}}), time);
+    for (const HeldLock *held = thread->held; held < thread->held + thread->nr_held; held++)
+        add(figures_for_path(thread, held->row->key.path, 0, (Subject){TALLY_HOLDING, {site}}), time);
+}
+
+/* Gives how many samples there were. */
+static int64_t collect(Thread *thread, PerfRing *ring, int64_t period, int64_t nr_ignored)
+{
+    int64_t count = 0;
+    for (uint64_t address = 0; ring && perf_ring_next(ring, &address, 1);)
+        if (count++ >= nr_ignored)
+            note_sample(thread, address, period);
+    return count;
+}
+
+static bool was_full(const PerfRing *ring, int64_t count)
+{
+    return !ring || (uint64_t)(count + 4) * SAMPLE_SIZE >= ring->data_size;
+}
+
+News sampler_collect(Thread *thread, Moment moment)
+{
+    static const uint64_t no_news;
+    if (!own.has_started)
+        sampler_start();
+    if (!own.ring)
+        return (News){&no_news, 0};
+    process_flag(thread->process, PROCESS_IS_SAMPLED);
+    const bool has_worked = moment == MOMENT_WORKED;
+    const int64_t count = collect(thread, own.ring, SAMPLE_PERIOD, has_worked ? 0 : INT64_MAX);
+    const bool has_overflowed = has_worked && was_full(own.ring, count);
+    const int64_t slow_count =
+        collect(thread, own.slow_ring, SLOW_PERIOD, has_overflowed ? count * SAMPLE_PERIOD / SLOW_PERIOD : INT64_MAX);
+    if (has_overflowed && was_full(own.slow_ring, slow_count))
+        process_flag(thread->process, PROCESS_LOST_SAMPLES);
+    return (News){(const volatile uint64_t *)&own.ring->data_head, own.ring->data_tail};
+}

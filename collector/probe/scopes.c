@@ -1,0 +1,149 @@
+/*
+ * The user's regions and instrumented functions. In serial code a scope takes that time into its own buckets. In a team
+ * it has only inclusive and exclusive times, so that what the constructs report does not depend on instrumentation.
+ */
+#include "collector/probe/probe.h"
+
+/* Serial time can belong to only one thread's scopes. */
+static Thread *_Atomic serial_owner;
+
+void scopes_after_fork(void)
+{
+    serial_owner = NULL;
+}
+
+static bool may_record(Thread *thread, RowKind kind)
+{
+    if (thread->nr_unrecorded_teams || (is_paused && kind == ROW_FUNCTION))
+        return false;
+    if (thread->member)
+        return thread->top->kind != FRAME_BARRIER;
+    Thread *owner = atomic_load_explicit(&serial_owner, memory_order_relaxed);
+    const bool is_owner = owner == thread || (!owner && atomic_compare_exchange_strong(&serial_owner, &owner, thread));
+    if (!is_owner)
+        process_flag(thread->process, PROCESS_LOST_SCOPES);
+    return is_owner;
+}
+
+/* Recursion makes no new call paths. */
+static Row *row_of_earlier_call(const Thread *thread, const Scope *scope)
+{
+    for (const Scope *inner = scope; inner > thread->scopes && !inner->begins_task && inner[-1].level == scope->level;
+         inner--)
+        if (inner[-1].id == scope->id && inner[-1].kind == scope->kind && inner[-1].row)
+            return inner[-1].row;
+    return NULL;
+}
+
+static Row *row_of(Thread *thread, const Scope *scope)
+{
+    const Member *member = thread->member;
+    const uint64_t parent = member ? thread->top->path : 0, outer = present_scope(thread);
+    return row_find(thread,
+                    &(RowKey){path_below(parent + outer, scope->id, scope->kind), parent, scope->id, 0,
+                              member ? member->team_size : 1, member ? member->width : 1, member ? member->index : 0,
+                              (uint16_t)scope->kind, member ? SCOPE_IN_TEAM : SCOPE_IN_SERIAL_CODE, outer});
+}
+
+/* Another thread's team may be running, and then this is no serial time. */
+static int64_t end_turn(Thread *thread)
+{
+    const int64_t now = clock_now();
+    if (thread->member) {
+        frame_add_probe(thread, clock_cost + bookkeeping_cost);
+        return now;
+    }
+    return atomic_load_explicit(&thread->process->nr_open_teams, memory_order_relaxed) ? now
+                                                                                       : serial_turn_end(thread, now);
+}
+
+void scope_enter(Thread *thread, RowKind kind, Site id)
+{
+    if (thread->nr_scopes == MOST_SCOPES)
+        return;
+    Scope *scope = &thread->scopes[thread->nr_scopes];
+    const Scope *outer = thread->nr_scopes ? scope - 1 : NULL;
+    scope->id = id;
+    scope->kind = kind;
+    scope->row = NULL;
+    scope->active = active_scope(thread);
+    scope->frame = thread->top;
+    scope->level = thread->nr_members;
+    scope->nested = scope->foreign = 0;
+    scope->begins_task = false;
+    if (may_record(thread, kind)) {
+        const Frame *task = thread->member ? frame_find(thread, FRAME_TASK) : NULL;
+        scope->begins_task = task && (!outer || outer->level != scope->level || outer->frame < task);
+        scope->row = row_of_earlier_call(thread, scope);
+        scope->is_recursive = scope->row != NULL;
+        scope->row = scope->row ? scope->row : row_of(thread, scope);
+        scope->start = end_turn(thread);
+        scope->active = scope->row ? scope : scope->active;
+    }
+    if (kind == ROW_USER)
+        scope->turns = (Times){0};
+    thread->nr_scopes++;
+}
+
+static void leave_innermost(Thread *thread)
+{
+    Scope *scope = &thread->scopes[thread->nr_scopes - 1];
+    Row *row = scope->row;
+    const int64_t elapsed = row ? end_turn(thread) - scope->start : 0;
+    thread->nr_scopes--;
+    Scope *outer = active_scope(thread);
+    if (!outer && !thread->nr_members && serial_owner == thread)
+        serial_owner = NULL;
+    if (!row || (is_paused && elapsed <= 0))
+        return;
+    const int64_t cost = scope->level ? clock_cost + bookkeeping_cost : 0;
+    Times *times = &scope->turns;
+    times->of[METRIC_DURATION] = most(0, elapsed - scope->foreign);
+    times->of[METRIC_EXCLUSIVE] = most(0, elapsed - scope->nested - cost);
+    row->times[0].of[METRIC_DURATION] += scope->is_recursive ? 0 : times->of[METRIC_DURATION];
+    row->times[0].of[METRIC_EXCLUSIVE] += times->of[METRIC_EXCLUSIVE];
+    row->nr_executions++;
+    if (scope->kind == ROW_USER)
+        row_keep_instance(thread, row, &(Instance){scope->start, 0, *times});
+    if (outer && outer->level == scope->level) {
+        outer->nested += elapsed + cost;
+        outer->foreign += scope->begins_task ? elapsed : scope->foreign;
+    }
+}
+
+static void leave_down_to(Thread *thread, size_t count)
+{
+    while (thread->nr_scopes > count) {
+        if (thread->scopes[thread->nr_scopes - 1].kind == ROW_USER)
+            thread->process->unended_region = thread->scopes[thread->nr_scopes - 1].id;
+        leave_innermost(thread);
+    }
+}
+
+const Scope *scope_leave(Thread *thread, RowKind kind, Site id)
+{
+    for (size_t i = thread->nr_scopes; i-- > 0 && thread->scopes[i].level == thread->nr_members;) {
+        if (thread->scopes[i].id == id && thread->scopes[i].kind == kind) {
+            leave_down_to(thread, i + 1);
+            leave_innermost(thread);
+            return &thread->scopes[i];
+        }
+    }
+    return NULL;
+}
+
+void scopes_leave(Thread *thread, uint32_t level)
+{
+    size_t count = thread->nr_scopes;
+    while (count > 0 && thread->scopes[count - 1].level >= level)
+        count--;
+    leave_down_to(thread, count);
+}
+
+uint64_t present_user_region(const Thread *thread)
+{
+    for (size_t i = thread->nr_scopes; i-- > 0;)
+        if (thread->scopes[i].kind == ROW_USER && thread->scopes[i].row)
+            return thread->scopes[i].row->key.path;
+    return thread->member ? thread->member->team->user_region : 0;
+}

@@ -1,0 +1,87 @@
+/* The time outside teams. It is cut into turns by forks, joins, scopes and pauses. */
+#include "collector/probe/probe.h"
+
+_Atomic bool is_paused;
+
+int64_t serial_turn_end(Thread *thread, int64_t now)
+{
+    ProcessRecord *process = thread->process;
+    if (is_paused)
+        return process->paused_since;
+    const int64_t start = atomic_load_explicit(&process->serial_since, memory_order_relaxed);
+    const int64_t observing = observe(thread, MOMENT_WORKED);
+    const OffCpu off = cpu_check(thread, now + observing);
+    now = most(now + observing, thread->cpu.at);
+    atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
+    int64_t rest = most(0, now - start);
+    Scope *scope = active_scope(thread);
+    Times times = {.of[METRIC_DURATION] = scope ? 0 : rest};
+    times.of[METRIC_PROBE] = take(&rest, thread->serial_probe + observing + off.cost + clock_cost + bookkeeping_cost);
+    times.of[METRIC_IO] = take(&rest, thread->serial_io);
+    /* Another thread's time off the CPU says nothing about the serial code. */
+    if (thread->ended_last_region) {
+        times.of[METRIC_NO_CPU] = take(&rest, off.no_cpu);
+        times.of[METRIC_BLOCKED] = most(0, least(rest, off.blocked - times.of[METRIC_IO]));
+    }
+    times.of[METRIC_WORK] = rest;
+    thread->serial_probe = thread->serial_io = 0;
+    times_add(scope ? &scope->row->times[0] : &thread->unscoped, &times);
+    if (scope)
+        scope->nested += times.of[METRIC_PROBE];
+    if (scope && scope->kind == ROW_USER)
+        times_add(&scope->turns, &times);
+    return now;
+}
+
+void serial_end(Thread *thread, Site next_region, int64_t now)
+{
+    now = serial_turn_end(thread, now);
+    const Instance instance = {now - thread->unscoped.of[METRIC_DURATION], 0, thread->unscoped};
+    if (!instance.times.of[METRIC_DURATION])
+        return;
+    thread->unscoped = (Times){0};
+    const Site previous = atomic_load_explicit(&thread->process->last_region, memory_order_relaxed);
+    const RowKey key = {
+        path_below(previous, next_region, ROW_SERIAL), 0, next_region, previous, 1, 1, 0, ROW_SERIAL, 0, 0};
+    Row *row = row_find(thread, &key);
+    figures_settle(thread, thread->serial_pending, row, 0, false);
+    if (row) {
+        row->nr_executions++;
+        times_add(&row->times[0], &instance.times);
+        row_keep_instance(thread, row, &instance);
+    }
+}
+
+static bool may_pause_or_resume(Thread *thread)
+{
+    const bool is_serial =
+        !thread->member && !thread->nr_unrecorded_teams && !atomic_load(&thread->process->nr_open_teams);
+    if (!is_serial)
+        process_flag(thread->process, PROCESS_PAUSED_IN_TEAM);
+    return is_serial;
+}
+
+void serial_pause(Thread *thread)
+{
+    if (is_paused || !may_pause_or_resume(thread))
+        return;
+    thread->process->paused_since = serial_turn_end(thread, clock_now());
+    is_paused = true;
+}
+
+void serial_resume(Thread *thread)
+{
+    if (!is_paused || !may_pause_or_resume(thread))
+        return;
+    ProcessRecord *process = thread->process;
+    observe(thread, MOMENT_WAITED);
+    thread->cpu = cpu_read();
+    thread->serial_probe = 0;
+    const int64_t length = thread->cpu.at - process->paused_since;
+    for (size_t i = 0; i < thread->nr_scopes; i++)
+        thread->scopes[i].start += length;
+    process->paused_time += length;
+    process->paused_since = 0;
+    atomic_store(&process->serial_since, thread->cpu.at);
+    is_paused = false;
+}

@@ -1,0 +1,20 @@
+/* From a set of sampled lines to the functions that they are in. */
+#ifndef ENGINE_EVAL_HOTSPOTS_H
+#define ENGINE_EVAL_HOTSPOTS_H
+
+#include "engine/profile/store.h"
+
+typedef struct {
+    const char *function;
+    double seconds;
+    Value code; /* its heaviest CodeTime */
+} Hotspot;
+
+typedef VECTOR(Hotspot) HotspotList;
+
+/* Adds the CodeTime objects up by function and module, largest first. */
+HotspotList functions_among(Arena *arena, const Store *store, ValueList code);
+/* The same for a set, and only the few that matter. Anything but a set has none. */
+HotspotList hotspots_among(Arena *arena, const Store *store, Value set);
+
+#endif
