@@ -101,22 +101,24 @@ libprobe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
 libprobe_la_CFLAGS = $(PROBE_CFLAGS)
 libprobe_la_LIBADD = -ldl -lpthread -lrt
 
-pkglib_LTLIBRARIES = libaslcheck-probe.la libaslcheck-memory-probe.la libaslcheck-hooks.la
+pkglib_LTLIBRARIES = libaslcheck-probe.la libaslcheck-hooks.la
 libaslcheck_probe_la_SOURCES =
 libaslcheck_probe_la_CFLAGS = $(PROBE_CFLAGS)
 libaslcheck_probe_la_LDFLAGS = $(MODULE_LDFLAGS)
 libaslcheck_probe_la_LIBADD = libprobe.la
 
-libaslcheck_memory_probe_la_SOURCES = \
+# It has the plain probe's name, and so stands in for that in a program that is linked with it.
+memorydir = $(pkglibdir)/memory
+memory_LTLIBRARIES = collector/memory/libaslcheck-probe.la
+collector_memory_libaslcheck_probe_la_SOURCES = \
     collector/memory/block.h collector/memory/blocks.c collector/memory/exact.c collector/memory/faults.c \
     collector/memory/first_touch.c collector/memory/globals.c collector/memory/heap.c collector/memory/memory.h \
     collector/memory/method.c collector/memory/nodes.c collector/memory/pages.c collector/memory/shadow.c \
     collector/memory/shadow.h collector/memory/system_calls.c collector/memory/variables.c collector/memory/windows.c
-libaslcheck_memory_probe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
-libaslcheck_memory_probe_la_CFLAGS = $(PROBE_CFLAGS)
-# Under the plain probe's name, it also stands in for that in a program that is linked with it.
-libaslcheck_memory_probe_la_LDFLAGS = $(MODULE_LDFLAGS) -Wl,-soname,libaslcheck-probe.so
-libaslcheck_memory_probe_la_LIBADD = libprobe.la
+collector_memory_libaslcheck_probe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
+collector_memory_libaslcheck_probe_la_CFLAGS = $(PROBE_CFLAGS)
+collector_memory_libaslcheck_probe_la_LDFLAGS = $(MODULE_LDFLAGS)
+collector_memory_libaslcheck_probe_la_LIBADD = libprobe.la
 
 # What "aslcheck instrument" links a program with.
 libaslcheck_hooks_la_SOURCES = \
@@ -178,7 +180,7 @@ tests_units_SOURCES = \
     tests/unit/recording.c tests/unit/review.c tests/unit/units.c tests/unit/units.h
 tests_units_LDADD = librecord.la libengine.la $(CMOCKA_LIBS)
 
-check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES) linked-in-probe.o
+check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES) $(memory_LTLIBRARIES) linked-in-probe.o
 	for program in $(check_PROGRAMS); do ./$$program $(srcdir) || exit 1; done
 	./aslcheck test $(srcdir)/properties/all.asl $(srcdir)/tests/language/*.asl
 	MAKE='$(MAKE)' SANITIZERS='$(SANITIZERS)' python3 -B $(srcdir)/tests/end_to_end/run.py .

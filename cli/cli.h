@@ -71,7 +71,8 @@ Status usage_error(CommandId command, const char *format, ...) __attribute__((fo
 
 /* installation.c: the files that belong to this executable, in its build tree or under its prefix. */
 const char *shipped_folder(Interner *interner);
-const char *shipped_library(Interner *interner, const char *name);
+const char *library_folder(Interner *interner);
+const char *probe_library(Interner *interner, bool watches_memory);
 const char *gcc_specs(Interner *interner);
 const char *linked_in_probe(Interner *interner);
 

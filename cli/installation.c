@@ -42,9 +42,16 @@ const char *shipped_folder(Interner *interner)
     return shipped_file(interner, SOURCE_FOLDER "/properties", SHIPPED_FOLDER);
 }
 
-const char *shipped_library(Interner *interner, const char *name)
+const char *library_folder(Interner *interner)
 {
-    return path_join(interner, shipped_file(interner, ".libs", PROBE_FOLDER), name);
+    return shipped_file(interner, ".libs", PROBE_FOLDER);
+}
+
+const char *probe_library(Interner *interner, bool watches_memory)
+{
+    const char *folder = watches_memory ? shipped_file(interner, "collector/memory/.libs", PROBE_FOLDER "/memory")
+                                        : library_folder(interner);
+    return path_join(interner, folder, "libaslcheck-probe.so");
 }
 
 const char *gcc_specs(Interner *interner)

@@ -58,7 +58,7 @@ static bool has_word(StringList words, const char *wanted)
 
 static void add_library_folder(StringList *words, Interner *interner)
 {
-    const char *folder = shipped_library(interner, ".");
+    const char *folder = library_folder(interner);
     PUSH(*words, intern_format(interner, "-L%s", folder));
     PUSH(*words, intern_format(interner, "-Wl,-rpath,%s", folder));
 }

@@ -151,8 +151,7 @@ bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const 
 {
     Recording recording = {
         .command = invocation->program,
-        .probe = shipped_library(&analysis->interner,
-                                 watches_memory(invocation) ? "libaslcheck-memory-probe.so" : "libaslcheck-probe.so"),
+        .probe = probe_library(&analysis->interner, watches_memory(invocation)),
         .profile = given_path ? given_path : DEFAULT_PROFILE,
         .source_root = source_root(&analysis->interner, analysis->source_root),
         .settings.launcher = getpid(),

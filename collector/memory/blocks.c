@@ -88,6 +88,13 @@ static void thin_out(Variable *variable)
     }
 }
 
+bool block_skip(Variable *variable)
+{
+    const bool skips = variable->stride && (variable->nr_allocated + 1) % variable->stride;
+    variable->nr_allocated += skips;
+    return skips;
+}
+
 void block_watch(Variable *variable, const void *start, size_t size, bool may_be_placed)
 {
     size_t stride = variable->stride ? variable->stride : 1;

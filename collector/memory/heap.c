@@ -55,6 +55,36 @@ static bool is_for_system(const void *caller)
     return module && is_system_library(module->name);
 }
 
+/* Unwinding for each of a thousand rows would take the whole budget. */
+typedef struct {
+    const void *caller;
+    Variable *variable;
+    size_t streak;
+} Recent;
+
+static Recent *recent_of(const void *caller)
+{
+    enum { NR_RECENT = 4 };
+    static PER_THREAD Recent recent[NR_RECENT];
+    return &recent[mix(0, (uintptr_t)caller) % NR_RECENT];
+}
+
+static bool is_another_unwatched_row(const void *caller)
+{
+    enum { SURE_STREAK = 4 };
+    const Recent *recent = recent_of(caller);
+    return recent->caller == caller && recent->streak >= SURE_STREAK && block_skip(recent->variable);
+}
+
+static void watch_block(void *block, size_t size, const void *caller, bool may_be_placed)
+{
+    const Callers callers = callers_from(caller, true);
+    Variable *variable = variable_for(VARIABLE_HEAP, &callers, size);
+    Recent *recent = recent_of(caller);
+    *recent = (Recent){caller, variable, variable && recent->variable == variable ? recent->streak + 1 : 0};
+    watch_variable(variable, block, size, may_be_placed);
+}
+
 static void *allocated(void *block, size_t size, const void *caller, bool may_be_placed)
 {
     const MemoryMethod method = memory_method;
@@ -62,17 +92,16 @@ static void *allocated(void *block, size_t size, const void *caller, bool may_be
     const bool is_loading = method == MEMORY_SAMPLED && loader && loader->r_state == RT_ADD;
     const bool is_wanted = block && (method == MEMORY_EXACT ||
                                      (size >= SMALLEST_BLOCK && (!blocks_come_and_go() || can_afford_pages(0, false))));
-    if (method == MEMORY_UNWATCHED || (!is_wanted && !is_loading) || is_in_memory_probe)
+    if (method == MEMORY_UNWATCHED || (!is_wanted && !is_loading) || is_in_memory_probe ||
+        (!is_loading && is_another_unwatched_row(caller)))
         return block;
     const int saved = errno;
     const int64_t start = clock_now();
     is_in_memory_probe = true;
     if (is_loading)
         check_new_libraries();
-    if (is_wanted && !is_for_system(caller)) {
-        const Callers callers = callers_from(caller, true);
-        watch_variable(variable_for(VARIABLE_HEAP, &callers, size), block, size, may_be_placed);
-    }
+    if (is_wanted && !is_for_system(caller))
+        watch_block(block, size, caller, may_be_placed);
     is_in_memory_probe = false;
     spend(clock_now() - start);
     errno = saved;

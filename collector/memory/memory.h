@@ -100,6 +100,7 @@ const Window *present_window(void); /* NULL unless this stretch is sampled */
 typedef struct Block Block;
 
 void block_watch(Variable *variable, const void *start, size_t size, bool may_be_placed);
+bool block_skip(Variable *variable); /* counts its next block, if that is one of those that are not watched */
 void block_free(const void *start);
 bool blocks_come_and_go(void);
 void blocks_forget(const void *start, size_t size);

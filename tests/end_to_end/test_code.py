@@ -8,6 +8,9 @@ from support import ASLCHECK, COMPILERS, PROGRAMS, SOURCE, Case, build, line_wit
 
 HOT = PROGRAMS / "hot_code.c"
 MARKED = PROGRAMS / "marked.c"
+# libgfortran refers to these weakly, so any static program with threads needs them named.
+STATIC_THREADS = "-Wl" + "".join(f",-u,pthread_{name}" for name in (
+    "mutex_init", "mutex_destroy", "mutex_trylock", "cond_init", "cond_destroy", "cond_wait", "cond_broadcast", "join"))
 INCLUDE = f"-I{SOURCE / 'include'}"
 
 
@@ -170,7 +173,7 @@ class Opari2(Case):
                 self.assertGreater(self.findings("work_in_master")[0]["gain_seconds"], 0.01)
 
     def test_fortran(self):
-        for flags in (["-g"], ["-g", "-static"]):
+        for flags in (["-g"], ["-g", "-static", STATIC_THREADS]):
             self.check("gfortran", "for_opari2.f90", [("parallel", 10), ("for", 10), ("master", 10), ("lock", 20)], *flags)
 
     def test_with_memory_the_program_is_still_recorded_once(self):
