@@ -52,8 +52,7 @@ PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
             THEN "Split the longest tasks or start them first, and check whether dependences leave enough ready to run."
             ELSE IF _is_loop(r) THEN _loop_advice(r, e)
             ELSE "Give the threads equal work. For a loop in here: " + _loop_advice(r, e);
-    // In a brief wait, taking the sample may itself have made the thread late.
-    HOTSPOTS: IF imbalance(r, e) / width(r, e) / _executions(r, e) > 20 us THEN summary(r, e).late_code ELSE undefined;
+    HOTSPOTS: summary(r, e).late_code;
 }
 
 /// The same thread has the most work every time.

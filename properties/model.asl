@@ -280,7 +280,7 @@ CLASS SmRegionSummary {
     bool is_throttled;
 
     /// By function: how much longer the last thread to reach the barrier ran it than the mean other one, added over the
-    /// executions. What may be chance is left out.
+    /// executions that had a wait of 100 us or more. What may be chance is left out.
     setof CodeTime late_code;
     /// Of a lock: what ran while it was held. A critical section has that as its own samples.
     setof CodeTime holding_code;

@@ -381,7 +381,9 @@ static inline uint64_t present_scope(const Thread *thread)
 Figures *figures_for(Thread *thread, Subject subject);
 Figures *figures_for_stretch(Thread *thread, Subject subject); /* likewise, whatever construct it is in */
 Figures *figures_for_path(Thread *thread, uint64_t path, uint32_t index, Subject subject);
-void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index, bool was_last);
+typedef enum { ARRIVED_TOGETHER, ARRIVED_EARLY, ARRIVED_LAST } Arrival;
+
+void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index, Arrival arrival);
 
 /* rows.c */
 uint64_t path_below(uint64_t parent, Site site, RowKind kind); /* the parent is a path plus that of any scope */

@@ -44,7 +44,7 @@ void serial_end(Thread *thread, Site next_region, int64_t now)
     const RowKey key = {
         path_below(previous, next_region, ROW_SERIAL), 0, next_region, previous, 1, 1, 0, ROW_SERIAL, 0, 0};
     Row *row = row_find(thread, &key);
-    figures_settle(thread, thread->serial_pending, row, 0, false);
+    figures_settle(thread, thread->serial_pending, row, 0, ARRIVED_TOGETHER);
     if (row) {
         row->nr_executions++;
         times_add(&row->times[0], &instance.times);

@@ -12,7 +12,7 @@ typedef struct {
     Thread *thread;
     Team *team;
     uint64_t ordinal;
-    int64_t start, release, now;
+    int64_t start, release, now, first_arrival;
     bool has_new_thread, is_crowded, has_detached_tasks;
     uint64_t shared_cpus[CPU_MASK_WORDS / 4];
     const Report *last_arriver, *last_finisher;
@@ -49,6 +49,7 @@ static void survey(Stretch *stretch)
             stretch->last_arriver = report;
         if (!stretch->last_finisher || report->finish > stretch->last_finisher->finish)
             stretch->last_finisher = report;
+        stretch->first_arrival = least(stretch->first_arrival, report->arrival);
         const uint64_t shared = used_cpus[cpu_word(report)] & cpu_bit(report);
         used_cpus[cpu_word(report)] |= cpu_bit(report);
         stretch->shared_cpus[cpu_word(report)] |= shared;
@@ -133,6 +134,15 @@ static Times times_of(Stretch *stretch, const Report *report)
     return times;
 }
 
+/* Where threads arrive nearly together, taking a sample may itself have made one the last. */
+static Arrival arrival_of(const Stretch *stretch, const Report *report)
+{
+    enum { LONGEST_SAMPLE = 100 * MICROSECOND };
+    if (stretch->last_arriver->arrival - stretch->first_arrival < LONGEST_SAMPLE)
+        return ARRIVED_TOGETHER;
+    return report == stretch->last_arriver ? ARRIVED_LAST : ARRIVED_EARLY;
+}
+
 static void add_to_row(Row *row, uint32_t index, const Times *times)
 {
     if (row)
@@ -189,7 +199,12 @@ void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_
 {
     Team *team = master->team;
     const bool is_first = master->ordinal == team->first_ordinal;
-    Stretch stretch = {.thread = thread, .team = team, .ordinal = master->ordinal, .start = team->released, .now = now};
+    Stretch stretch = {.thread = thread,
+                       .team = team,
+                       .ordinal = master->ordinal,
+                       .start = team->released,
+                       .now = now,
+                       .first_arrival = now};
     survey(&stretch);
     if (!stretch.last_arriver || !stretch.last_finisher)
         return;
@@ -212,7 +227,7 @@ void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_
         times_add(previous, &delay);
         add_to_row(row, i, &times);
         if (report->pending)
-            figures_settle(thread, report->pending, row, i, report == stretch.last_arriver);
+            figures_settle(thread, report->pending, row, i, arrival_of(&stretch, report));
         times_add(&instance.times, &times);
         instance.times.of[METRIC_WORK] += report->construct_work;
         instance.times.of[METRIC_CTRL] += report->construct_ctrl;

@@ -72,9 +72,12 @@ Figures *figures_for_stretch(Thread *thread, Subject subject)
     return thread->member && !is_in_barrier(thread) ? pending_for(&thread->member->report->pending, &subject) : NULL;
 }
 
-static void settle(Thread *thread, const Figures *part, const Row *row, uint32_t index, bool was_last)
+static void settle(Thread *thread, const Figures *part, const Row *row, uint32_t index, Arrival arrival)
 {
     const bool is_lateness = part->subject.kind == TALLY_LATENESS;
+    const bool was_last = arrival == ARRIVED_LAST;
+    if (is_lateness && arrival == ARRIVED_TOGETHER)
+        return;
     Figures *sum = figures_for_path(thread, row->key.path, is_lateness ? 0 : index, part->subject);
     if (!sum)
         return;
@@ -88,7 +91,7 @@ static void settle(Thread *thread, const Figures *part, const Row *row, uint32_t
         sum->values[value] += part->values[value];
 }
 
-void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index, bool was_last)
+void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index, Arrival arrival)
 {
     if (!pending || !pending->count)
         return;
@@ -96,7 +99,7 @@ void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uin
         const Figures *part = &pending->entries[i].figures;
         pending->buckets[hash_of(&part->subject) % NR_BUCKETS] = 0;
         if (row)
-            settle(thread, part, row, index, was_last);
+            settle(thread, part, row, index, arrival);
     }
     pending->count = 0;
 }

@@ -1,9 +1,11 @@
 #include "collector/record/machine.h"
 
+#include <linux/perf_event.h>
 #include <math.h>
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -40,6 +42,13 @@ double cpu_speed(void)
         shortest = fmin(shortest, cpu_nanoseconds() - start);
     }
     return STEPS / fmax(shortest, 1);
+}
+
+int open_idle_perf_event(void)
+{
+    struct perf_event_attr event = {
+        .type = PERF_TYPE_SOFTWARE, .size = sizeof event, .disabled = true, .exclude_kernel = true};
+    return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
 /* Only the first CPU's entry is read: on a large machine the whole file takes long to make. */

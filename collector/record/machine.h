@@ -14,4 +14,7 @@ double cpu_quota(Interner *interner, const char *root);
 /* Sets clock_scale. The processor's counter is read in half the time, and is used where the kernel trusts it too. */
 void calibrate_clock(Interner *interner);
 
+/* The system's first perf event takes about 20 ms to open, which must not fall into the run. Gives it, or -1. */
+int open_idle_perf_event(void);
+
 #endif

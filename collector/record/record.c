@@ -101,6 +101,7 @@ bool record(const Recording *recording, int *status)
               nr_runs = recording->nr_repeats * nr_counts;
     Arena arena = {0};
     RunList runs = {0};
+    const int idle_event = recording->settings.sampling == SAMPLING_PERF ? open_idle_perf_event() : -1;
     /* Thread counts take turns, so that a machine that drifts favours none. */
     for (int i = 0;
          i < nr_runs && (i == 0 || (*status == 0 && !LAST(runs).launch.was_told_to_stop && !is_stop_pending())); i++) {
@@ -117,6 +118,8 @@ bool record(const Recording *recording, int *status)
     const bool is_written = runs.count && write_profile(recording, runs);
     recording->flush_diagnostics(recording->spec->diagnostics);
     release_signals(&signals);
+    if (idle_event >= 0)
+        close(idle_event);
     arena_free(&arena);
     return is_written;
 }

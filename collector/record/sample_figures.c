@@ -198,10 +198,24 @@ static Value add_code_time(const Scribe *scribe, const Code *code, bool is_by_li
     return object;
 }
 
+/* Sampling errs both ways, but the last thread cannot have run for longer than the others waited. */
+static double bound_by_waiting(const Scribe *scribe, const Bag *bag)
+{
+    const Store *store = scribe->store;
+    const double others = fmax(number_or(get(store, bag->object, "team_size"), 2) - 1, 1);
+    double excess = 0;
+    EACH (entry, bag->entries)
+        excess += (*entry)->time - (*entry)->others;
+    return excess > 0 ? fmin(1, 1e9 * number_or(get(store, get(store, bag->object, "sums"), "region_wait"), 0) /
+                                    others / excess)
+                      : 1;
+}
+
 static void put_bag(const Scribe *scribe, Bag *bag)
 {
     const bool is_difference = strcmp(bag->attribute, "late_code") == 0;
     ValueList kept = {0};
+    const double scale = is_difference ? bound_by_waiting(scribe, bag) : 1;
     double rest = 0;
     SORT(bag->entries, by_excess);
     EACH (item, bag->entries) {
@@ -213,10 +227,10 @@ static void put_bag(const Scribe *scribe, Bag *bag)
             rest += entry->time - entry->others;
         else
             PUSH_IN(scribe->arena, kept,
-                    add_code_time(scribe, entry->code, bag->is_by_line, entry->time - entry->others));
+                    add_code_time(scribe, entry->code, bag->is_by_line, scale * (entry->time - entry->others)));
     }
     if (rest > 0)
-        PUSH_IN(scribe->arena, kept, add_code_time(scribe, &OTHER_CODE, false, rest));
+        PUSH_IN(scribe->arena, kept, add_code_time(scribe, &OTHER_CODE, false, scale * rest));
     put_set(scribe->store, bag->object, bag->attribute, kept);
 }
 
