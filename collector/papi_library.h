@@ -11,15 +11,17 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#define PAPI_FUNCTIONS(X)                                                                            \
-    X(library_init)                                                                                  \
-    X(thread_init)                                                                                   \
-    X(multiplex_init)                                                                                \
-    X(unregister_thread)                                                                             \
-    X(create_eventset)                                                                               \
-    X(cleanup_eventset)                                                                              \
-    X(destroy_eventset) X(assign_eventset_component) X(set_multiplex) X(add_named_event) X(shutdown) \
-        X(event_name_to_code) X(get_event_component) X(start) X(read) X(stop) X(strerror)
+#define PAPI_FUNCTIONS(X)        \
+    X(library_init)              \
+    X(thread_init)               \
+    X(multiplex_init)            \
+    X(unregister_thread)         \
+    X(create_eventset)           \
+    X(cleanup_eventset)          \
+    X(destroy_eventset)          \
+    X(assign_eventset_component) \
+    X(set_multiplex)             \
+    X(add_named_event) X(shutdown) X(event_name_to_code) X(get_event_component) X(start) X(read) X(stop) X(strerror)
 
 typedef struct {
 #define X(name) __typeof__(&PAPI_##name) name;

@@ -225,13 +225,16 @@ typedef enum {
 } AccessValue;
 
 /* X(ID, the model's attribute). Each count is followed by its time. */
-#define FILE_VALUES(X)                                                                                            \
-    X(READS, "nr_reads")                                                                                          \
-    X(READ_TIME, "read_time")                                                                                     \
-    X(WRITES, "nr_writes")                                                                                        \
-    X(WRITE_TIME, "write_time") X(OPENS, "nr_opens") X(OPEN_TIME, "open_time") X(SEEKS, "nr_seeks")               \
-        X(SEEK_TIME, "seek_time") X(SYNCS, "nr_syncs") X(SYNC_TIME, "sync_time") X(SMALL_CALLS, "nr_small_calls") \
-            X(SMALL_TIME, "small_call_time") X(BYTES_READ, "bytes_read") X(BYTES_WRITTEN, "bytes_written")
+#define FILE_VALUES(X)                                                                                \
+    X(READS, "nr_reads")                                                                              \
+    X(READ_TIME, "read_time")                                                                         \
+    X(WRITES, "nr_writes")                                                                            \
+    X(WRITE_TIME, "write_time")                                                                       \
+    X(OPENS, "nr_opens")                                                                              \
+    X(OPEN_TIME, "open_time")                                                                         \
+    X(SEEKS, "nr_seeks") X(SEEK_TIME, "seek_time") X(SYNCS, "nr_syncs") X(SYNC_TIME, "sync_time")     \
+        X(SMALL_CALLS, "nr_small_calls") X(SMALL_TIME, "small_call_time") X(BYTES_READ, "bytes_read") \
+            X(BYTES_WRITTEN, "bytes_written")
 
 typedef enum {
 #define X(id, name) FILE_##id,
@@ -303,6 +306,8 @@ typedef enum {
     PROCESS_PAUSED_IN_TEAM = 1 << 10,
     PROCESS_LOST_SCOPES = 1 << 11, /* on a second thread outside teams */
     PROCESS_WATCHES_IO = 1 << 12,
+    PROCESS_MISSED_EXITS = 1 << 13, /* of instrumented functions */
+    PROCESS_PARTLY_POMP2 = 1 << 14,
 } ProcessFlag;
 
 /* At the start of each segment. */

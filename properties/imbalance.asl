@@ -15,6 +15,10 @@ SmThreadSums _straggler(Region r, Experiment e) = ARGMIN(_uneven(t) WHERE t IN s
 time _moving_part(Region r, Experiment e) =
     MIN(imbalance(r, e), _uneven(_straggler(r, e)) * COUNT(summary(r, e).thread_sums));
 
+/// As much of the waiting as the straggler's greater share of I/O explains.
+time _wait_for_io(Region r, Experiment e) =
+    coalesce(MIN(imbalance(r, e), SUM(MAX(0, _straggler(r, e).io - t.io) WHERE t IN summary(r, e).thread_sums)), 0);
+
 bool _has_one_team(Region r, Experiment e) =
     COUNT(summary(r, e).thread_sums) > 1 AND COUNT(summary(r, e).thread_sums) < _team(r, e) + 0.5;
 
@@ -48,11 +52,13 @@ PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
                 ELSE IF r.kind == "barrier" THEN "at this barrier"
                 ELSE IF _is_loop(r) THEN "at the end of this loop" ELSE "at the end of this region")
              + (IF coalesce(duration(r, e) > 0, FALSE) THEN ", {imbalance(r, e) / duration(r, e):percent} of their time in it." ELSE ".");
-    ADVICE: IF _runs_tasks(r, e) OR r.kind == "taskloop"
+    ADVICE: IF _wait_for_io(r, e) > imbalance(r, e) / 2 THEN "Share out the I/O in here, or let it overlap with other work."
+            ELSE IF _runs_tasks(r, e) OR r.kind == "taskloop"
             THEN "Split the longest tasks or start them first, and check whether dependences leave enough ready to run."
             ELSE IF _is_loop(r) THEN _loop_advice(r, e)
             ELSE "Give the threads equal work. For a loop in here: " + _loop_advice(r, e);
-    HOTSPOTS: summary(r, e).late_code;
+    HOTSPOTS: IF SUM(c.seconds WHERE c IN summary(r, e).late_code) >= 0.2 * imbalance(r, e) / _team(r, e)
+              THEN summary(r, e).late_code ELSE undefined;
 }
 
 /// The same thread has the most work every time.

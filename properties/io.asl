@@ -1,6 +1,7 @@
 // System calls on files. Small calls and repeated opening take their time first; what is left is a loss only as far as
 // other threads are idle meanwhile.
 
+IMPORT "imbalance.asl";
 IMPORT "locks.asl";
 IMPORT "serial.asl";
 
@@ -18,7 +19,8 @@ setof FileCalls _all_calls(Experiment e, string file) = {f WHERE s IN _with_io(e
 
 time _call_time(FileCalls f) = f.read_time + f.write_time + f.open_time + f.seek_time + f.sync_time;
 
-bool _has_small_calls(Experiment e, string file) = SUM(f.nr_small_calls WHERE f IN _all_calls(e, file)) >= many_small_calls;
+bool _has_small_calls(Experiment e, string file) =
+    file != "other files" AND SUM(f.nr_small_calls WHERE f IN _all_calls(e, file)) >= many_small_calls;
 bool _is_opened_often(Experiment e, string file) =
     file != "other files" AND SUM(f.nr_opens WHERE f IN _all_calls(e, file)) >= many_openings;
 
@@ -97,7 +99,7 @@ PROPERTY io_in_region(SmRegion r, string file, Experiment e, Region rank_basis)
     CONDITION: coalesce(r != e.program AND _used_openmp(e) OR _is_scope(r), FALSE) AND coalesce(spent > 0, FALSE);
     CONFIDENCE: _run_confidence(e);
     SEVERITY: _io_share(spent, summary(r, e), e, rank_basis);
-    MESSAGE: "Calls on it take {spent} in the " + (IF _is_serial(r) THEN _serial_name(r) ELSE r.name) + ".";
+    MESSAGE: "All calls on it together take {spent} in the " + (IF _is_serial(r) THEN _serial_name(r) ELSE r.name) + ".";
 }
 
 /// The thread that holds a lock or is in a critical section or an ordered block does I/O, while the others wait.
@@ -123,6 +125,23 @@ PROPERTY io_in_single(SmRegion r, Experiment e, Region rank_basis) REFINES work_
     SEVERITY: loss_share(part * _solo_wait(r, e), r, e, rank_basis);
     MESSAGE: "For {part} of the block, its thread is in system calls on files.";
     ADVICE: "Let the others go on meanwhile: add nowait, work from a copy of the data, and give the next loop schedule(dynamic).";
+}
+
+/// Some threads do I/O in a region, and the others wait for them at its barrier.
+PROPERTY uneven_io(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
+    CONDITION: _wait_for_io(r, e) >= 0.2 * imbalance(r, e);
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(_wait_for_io(r, e), r, e, rank_basis);
+    MESSAGE: "Thread {_straggler(r, e).thread}, which the others wait for, is in system calls on files for {_straggler(r, e).io}.";
+    ADVICE: "Let each thread move a part with pread or pwrite, or give the thread that does the I/O less other work.";
+}
+
+TEST "a thread is late because of its I/O" {
+    region save { thread_sums { work = 0.1 s, 0.1 s; io = 0.5 s, 0; region_wait = 0, 0.5 s; } }
+    region read { thread_sums { work = 0.3 s, 0.1 s; io = 0.1 s, 0.1 s; region_wait = 0, 0.2 s; } }
+    EXPECT uneven_io AT save WITH near(gain, 0.25 s);
+    EXPECT load_imbalance AT save WITH contains(advice, "I/O");
+    EXPECT NO uneven_io AT read;
 }
 
 TEST "I/O in serial code is ranked once" {

@@ -32,8 +32,8 @@ void annotate(Annotation annotation, const char *name, size_t length, double val
     const Site id =
         annotation <= ANNOTATION_VALUE ? name_publish(thread, hash_of_text(name, length), name, length, caller) : 0;
     if (annotation == ANNOTATION_BEGIN)
-        scope_enter(thread, ROW_USER, id);
-    else if (annotation == ANNOTATION_END && !scope_leave(thread, ROW_USER, id))
+        scope_enter(thread, ROW_USER, id, (StackCall){0});
+    else if (annotation == ANNOTATION_END && !scope_leave(thread, ROW_USER, id, &(Scope){0}))
         thread->process->unbegun_region = id;
     else if (annotation == ANNOTATION_VALUE && !is_paused && isfinite(value))
         note_value(thread, id, value);

@@ -27,16 +27,18 @@ static Function *function_at(Thread *thread, const void *address)
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 EXPORTED void __cyg_profile_func_enter(void *address, void *caller)
 {
-    (void)caller;
     if (is_in_hook)
         return;
     is_in_hook = true;
     Thread *thread = this_thread ? this_thread : thread_attach();
     Function *function = thread ? function_at(thread, address) : NULL;
+    const StackCall call = {CALLERS_STACK, caller, CALLER};
+    if (function && !function->is_throttled)
+        scopes_unwind(thread, call);
     if (function && (function->is_throttled || function->nr_skipped || thread->nr_scopes == MOST_SCOPES))
         function->nr_skipped++;
     else if (function)
-        scope_enter(thread, ROW_FUNCTION, function->site);
+        scope_enter(thread, ROW_FUNCTION, function->site, call);
     is_in_hook = false;
 }
 
@@ -59,9 +61,9 @@ EXPORTED void __cyg_profile_func_exit(void *address, void *caller)
         return;
     is_in_hook = true;
     Function *function = function_at(thread, address);
-    const Scope *scope = function && !function->nr_skipped ? scope_leave(thread, ROW_FUNCTION, function->site) : NULL;
-    if (scope && scope->row)
-        note_call(function, scope);
+    Scope scope;
+    if (function && !function->nr_skipped && scope_leave(thread, ROW_FUNCTION, function->site, &scope) && scope.row)
+        note_call(function, &scope);
     else if (function && function->nr_skipped)
         function->nr_skipped--;
     is_in_hook = false;

@@ -11,6 +11,8 @@
         const Site site = thread ? site_of_call(thread, CALLER) : 0;       \
         if (thread)                                                        \
             mutex_ask(thread);                                             \
+        else if ((kind) == ROW_CRITICAL)                                   \
+            check_reported(false);                                         \
         real(argument);                                                    \
         if (thread)                                                        \
             mutex_enter(thread, kind, site);                               \

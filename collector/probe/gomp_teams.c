@@ -36,11 +36,14 @@ static void run_member(void *argument)
         describe_gomp_loop(thread, combined->schedule, combined->chunk_size, fork->body);
     }
     fork->body(fork->data);
-    if (is_member)
+    /* A cancellation jumps past POMP2's closing barrier. */
+    if (is_member || (fork->is_reported && (thread = thread_in_team(FRONT_POMP2))))
         barrier_arrive(thread, BARRIER_CLOSING, 0);
 }
 
-static Fork begin_fork(void (*body)(void *), void *data, unsigned nr_threads, Combined combined, const void *caller)
+/* It is inlined, to see the stack of the wrapper's caller. */
+__attribute__((always_inline)) static inline Fork begin_fork(void (*body)(void *), void *data, unsigned nr_threads,
+                                                             Combined combined, const void *caller)
 {
     Fork fork = {
         .body = body, .data = data, .runtime = runtime_for(body), .combined = combined, .master = thread_attach()};
@@ -48,6 +51,7 @@ static Fork begin_fork(void (*body)(void *), void *data, unsigned nr_threads, Co
     fork.is_reported = thread && thread->has_forked;
     if (!thread || fork.is_reported)
         return fork;
+    scopes_unwind(thread, (StackCall){.stack = CALLERS_STACK});
     if (nr_threads == 0)
         nr_threads = (unsigned)REAL_IN(fork.runtime, omp_get_max_threads, body)();
     module_note_use(fork.runtime ? fork.runtime->gomp_module : NULL, thread);
@@ -154,6 +158,8 @@ EXPORTED void GOMP_target_ext(int device, void (*body)(void *), size_t nr_maps, 
 static Thread *arrive(BarrierRole role, const void *caller)
 {
     Thread *thread = thread_in_team(FRONT_GOMP);
+    if (!thread)
+        check_reported(true);
     return thread && barrier_arrive(thread, role, site_of_call(thread, caller)) ? thread : NULL;
 }
 

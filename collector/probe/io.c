@@ -36,6 +36,7 @@ typedef struct {
 } Counts;
 
 static bool is_counting;
+static pid_t own_pid;
 static File files[MOST_FILES];
 static uint64_t hashes[MOST_FILES]; /* apart, so that a search reads little */
 static uint16_t nr_files = OTHER_FILES + 1;
@@ -55,6 +56,7 @@ static void release(void *own)
 
 void io_start(void)
 {
+    own_pid = getpid();
     io_calls_start();
     stdio_hooks_start();
     is_counting = pthread_key_create(&exit_key, release) == 0;
@@ -62,6 +64,7 @@ void io_start(void)
 
 void io_after_fork(void)
 {
+    own_pid = getpid();
     counts = NULL;
     atomic_flag_clear(&adding);
     memset(of_other_threads, 0, nr_files * sizeof *of_other_threads);
@@ -119,7 +122,9 @@ static uint16_t file_for(int descriptor)
     const int saved = errno;
     const int64_t start = clock_now();
     is_busy = true;
-    file_of[descriptor] = file = identify(descriptor);
+    /* The child of a vfork has descriptors of its own, but this very table. */
+    if (getpid() == own_pid)
+        file_of[descriptor] = file = identify(descriptor);
     is_busy = false;
     unbilled_cost += clock_now() - start;
     errno = saved;
@@ -187,6 +192,12 @@ void io_closed(int descriptor, int64_t start)
     const uint16_t file = atomic_exchange(&file_of[descriptor], UNKNOWN);
     if (start)
         count_call(file, FILE_OPENS, 0, clock_now() - start, 0);
+}
+
+void io_closed_from(unsigned descriptor)
+{
+    for (; descriptor < MOST_DESCRIPTORS; descriptor++)
+        io_closed((int)descriptor, 0);
 }
 
 static Subject subject_of(Thread *thread, const File *file)

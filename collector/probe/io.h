@@ -2,6 +2,8 @@
 #ifndef COLLECTOR_PROBE_IO_H
 #define COLLECTOR_PROBE_IO_H
 
+#include <stdio.h>
+
 #include "collector/probe/next.h"
 
 /* io.c */
@@ -11,6 +13,7 @@ int64_t io_begin_opening(void);
 /* Takes the count that the call adds to; for a read or a write, its result is the bytes. */
 void io_end(int descriptor, FileValue count, int64_t start, int64_t result);
 void io_closed(int descriptor, int64_t start);
+void io_closed_from(unsigned descriptor); /* those that are still open are looked up again */
 
 /* io_calls.c */
 void io_calls_start(void);
@@ -18,5 +21,6 @@ void *timed_function(const char *wanted); /* the wrapper, for another to pass it
 
 /* stdio_hooks.c */
 void stdio_hooks_start(void);
+void stdio_hook_pipes(FILE *piped); /* popen's streams have a table that is not exported */
 
 #endif

@@ -7,7 +7,7 @@
 #include "collector/probe/io.h"
 
 /* Besides the counts of FileValue. */
-enum { OPENS_STREAM = NR_FILE_VALUES, CLOSES, REPLACES };
+enum { OPENS_STREAM = NR_FILE_VALUES, OPENS_PIPE, CLOSES, CLOSES_PIPE, CLOSES_FROM, REPLACES };
 
 /* clang-format off */
 #define CALLS(X) \
@@ -21,8 +21,8 @@ enum { OPENS_STREAM = NR_FILE_VALUES, CLOSES, REPLACES };
     X(openat64, FILE_OPENS) X(__openat_2, FILE_OPENS) X(__openat64_2, FILE_OPENS) X(creat, FILE_OPENS) \
     X(creat64, FILE_OPENS) X(mkstemp, FILE_OPENS) X(mkstemp64, FILE_OPENS) X(mkostemp, FILE_OPENS) \
     X(fopen, OPENS_STREAM) X(fopen64, OPENS_STREAM) X(freopen, OPENS_STREAM) X(freopen64, OPENS_STREAM) \
-    X(tmpfile, OPENS_STREAM) X(tmpfile64, OPENS_STREAM) X(popen, OPENS_STREAM) \
-    X(close, CLOSES) X(dup2, REPLACES) X(dup3, REPLACES)
+    X(tmpfile, OPENS_STREAM) X(tmpfile64, OPENS_STREAM) X(popen, OPENS_PIPE) X(pclose, CLOSES_PIPE) \
+    X(close_range, CLOSES_FROM) X(closefrom, CLOSES_FROM) X(close, CLOSES) X(dup2, REPLACES) X(dup3, REPLACES)
 /* clang-format on */
 
 typedef char *Word;
@@ -30,18 +30,24 @@ typedef Word Function(Word, Word, Word, Word, Word, Word);
 
 static inline int64_t begin(int use, Word first)
 {
+    if (use == CLOSES_PIPE)
+        io_closed(fileno((FILE *)first), 0);
     return use == FILE_OPENS || use == OPENS_STREAM ? io_begin_opening()
-           : use == REPLACES                        ? 0
+           : use == OPENS_PIPE || use > CLOSES      ? 0
                                                     : io_begin((int)(intptr_t)first);
 }
 
 static inline void end(int use, Word first, int64_t start, Word result)
 {
-    if (use == OPENS_STREAM)
+    if (use == OPENS_PIPE && result)
+        stdio_hook_pipes((FILE *)result);
+    if (use == OPENS_STREAM || use == OPENS_PIPE)
         io_end(result ? fileno((FILE *)result) : -1, FILE_OPENS, start, 0);
     else if (use == CLOSES || use == REPLACES)
         io_closed((int)(intptr_t)(use == CLOSES ? first : result), start);
-    else
+    else if (use == CLOSES_FROM)
+        io_closed_from((unsigned)(uintptr_t)first);
+    else if (use != CLOSES_PIPE)
         io_end((int)(intptr_t)(use == FILE_OPENS ? result : first), (FileValue)use, start, (intptr_t)result);
 }
 

@@ -14,25 +14,26 @@ static void note_caller(const void *caller)
 
 #ifdef __x86_64__
 
-static void *prepare_fork(Entry entry, const void *outlined, const void *caller)
+static void *prepare_fork(Entry entry, const void *outlined, const void *const *return_slot)
 {
-    void *real = runtime_entry(runtime_for(outlined), entry, caller);
+    void *real = runtime_entry(runtime_for(outlined), entry, *return_slot);
     Thread *thread = thread_attach();
     if (thread) {
+        scopes_unwind(thread, (StackCall){.stack = return_slot + 1});
         process_flag(thread->process, PROCESS_CALLED_KMP);
         thread->outlined = outlined;
     }
     return real;
 }
 
-__attribute__((used)) static void *prepare_fork_call(const void *outlined, const void *caller)
+__attribute__((used)) static void *prepare_fork_call(const void *outlined, const void *const *return_slot)
 {
-    return prepare_fork(ENTRY___kmpc_fork_call, outlined, caller);
+    return prepare_fork(ENTRY___kmpc_fork_call, outlined, return_slot);
 }
 
-__attribute__((used)) static void *prepare_fork_teams(const void *outlined, const void *caller)
+__attribute__((used)) static void *prepare_fork_teams(const void *outlined, const void *const *return_slot)
 {
-    return prepare_fork(ENTRY___kmpc_fork_teams, outlined, caller);
+    return prepare_fork(ENTRY___kmpc_fork_teams, outlined, return_slot);
 }
 
 /* These take any number of arguments, which C cannot pass on: save the registers, prepare, restore, and jump. */
@@ -41,7 +42,7 @@ __attribute__((used)) static void *prepare_fork_teams(const void *outlined, cons
             ".cfi_startproc\nendbr64\n"                                                                           \
             "push %rdi\npush %rsi\npush %rdx\npush %rcx\npush %r8\npush %r9\npush %rax\n"                         \
             ".cfi_adjust_cfa_offset 56\n"                                                                         \
-            "mov %rdx, %rdi\nmov 56(%rsp), %rsi\ncall prepare_" #name "\nmov %rax, %r11\n"                        \
+            "mov %rdx, %rdi\nlea 56(%rsp), %rsi\ncall prepare_" #name "\nmov %rax, %r11\n"                        \
             "pop %rax\npop %r9\npop %r8\npop %rcx\npop %rdx\npop %rsi\npop %rdi\n"                                \
             ".cfi_adjust_cfa_offset -56\n"                                                                        \
             "jmp *%r11\n.cfi_endproc\n.size __kmpc_" #name ", . - __kmpc_" #name "\n.popsection")

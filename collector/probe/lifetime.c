@@ -17,7 +17,7 @@ static bool is_command;
 static void after_fork_in_child(void)
 {
     const int saved = errno;
-    is_command = is_paused = false;
+    is_command = false;
     process_after_fork();
     threads_forget();
     modules_after_fork();

@@ -74,6 +74,8 @@ static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
 {
     TELL_GUEST(sync_region_wait, sync_region, kind, endpoint, region, task, caller);
     Thread *thread = thread_in_team(FRONT_OMPT);
+    if (!thread && kind == ompt_sync_region_barrier_explicit && endpoint == ompt_scope_begin)
+        check_reported(true);
     if (!thread || kind == ompt_sync_region_reduction)
         return;
     const bool waits_for_tasks = kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup;
@@ -216,6 +218,8 @@ static void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implemen
     Thread *thread = thread_at_mutex();
     if (thread)
         mutex_ask(thread);
+    else if (kind == ompt_mutex_critical)
+        check_reported(false);
 }
 
 static void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t id, const void *caller)

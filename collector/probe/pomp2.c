@@ -126,7 +126,7 @@ static void leave_implicit_barrier(Thread *thread, const Region *region)
     X(Sections_enter, sections_enter, NONE, begin_construct(thread, region, ROW_SECTIONS)) \
     X(Master_begin, master_begin, NONE, begin_construct(thread, region, ROW_MASTER)) \
     X(Single_enter, single_enter, NONE, meet_single(thread, region)) \
-    X(Critical_enter, critical_enter, NONE, mutex_ask(thread)) \
+    X(Critical_enter, critical_enter, NONE, (thread->is_at_reported_critical = true, mutex_ask(thread))) \
     X(Ordered_enter, ordered_enter, NONE, mutex_ask(thread)) \
     X(Barrier_enter, barrier_enter, TASK, barrier_arrive(thread, BARRIER_EXPLICIT, SITE)) \
     X(Taskwait_begin, taskwait_begin, TASK, task_wait_begin(thread, ROW_TASKWAIT, SITE)) \
@@ -140,7 +140,8 @@ static void leave_implicit_barrier(Thread *thread, const Region *region)
     X(Master_end, master_end, construct_end(thread)) \
     X(Single_begin, single_begin, begin_construct(thread, region, ROW_SINGLE)) \
     X(Single_end, single_end, construct_end(thread)) \
-    X(Critical_begin, critical_begin, mutex_enter(thread, ROW_CRITICAL, SITE)) \
+    X(Critical_begin, critical_begin, \
+      (thread->is_at_reported_critical = false, mutex_enter(thread, ROW_CRITICAL, SITE))) \
     X(Critical_exit, critical_exit, mutex_leave(thread)) \
     X(Ordered_begin, ordered_begin, mutex_enter(thread, ROW_ORDERED, SITE)) \
     X(Ordered_exit, ordered_exit, mutex_leave(thread)) \

@@ -151,6 +151,15 @@ typedef struct {
     void *record;
 } IndexEntry;
 
+/* A call on a thread's stack: the stack pointer within it, and where it returns to. */
+typedef struct {
+    const void *const *stack;
+    const void *caller;
+    const void *entry; /* the call of the hook */
+} StackCall;
+
+#define CALLERS_STACK ((const void *const *)__builtin_dwarf_cfa())
+
 /* A user's region or an instrumented function that a thread is in. Unlike a frame, it goes on through barriers. */
 typedef struct Scope {
     Site id;
@@ -159,6 +168,7 @@ typedef struct Scope {
     struct Scope *active; /* itself, else the innermost recorded one, or NULL */
     const Frame *frame;   /* in which it began */
     uint32_t level;       /* of teams */
+    StackCall call;       /* of a function */
     bool is_recursive, begins_task;
     int64_t start, nested, foreign; /* as in a frame */
     Times turns;                    /* of a user's region in serial code: its buckets */
@@ -196,7 +206,7 @@ typedef struct Thread {
     const void *caller, *outlined, *task_entry;
     int64_t creation_start;
     const BriefTask *untimed_creation; /* under way */
-    bool is_in_lock_routine;
+    bool is_in_lock_routine, is_at_reported_critical;
     bool has_forked; /* so that a front end below this one does not report the team again */
 
     struct Thread *next_free;
@@ -272,6 +282,15 @@ static inline Thread *thread_in_team(FrontEnd front_end)
 static inline bool is_in_barrier(const Thread *thread)
 {
     return thread->top > thread->member->base && thread->member->base[1].kind == FRAME_BARRIER;
+}
+
+/* The runtime's own event, in a team that POMP2 records, must be one that POMP2 has announced. */
+static inline void check_reported(bool is_barrier)
+{
+    const Thread *thread = thread_in_team(FRONT_POMP2);
+    if (thread && (is_barrier ? thread->top->kind == FRAME_MEMBER && !thread->member->last_construct
+                              : !thread->is_at_reported_critical))
+        process_flag(thread->process, PROCESS_PARTLY_POMP2);
 }
 
 /* From 0 to below 1. */
@@ -355,9 +374,11 @@ void serial_pause(Thread *thread);
 void serial_resume(Thread *thread);
 
 /* scopes.c */
-void scope_enter(Thread *thread, RowKind kind, Site id);
-/* Ends those within it too. Gives the scope, which lasts until the next begins; or NULL if it is not open. */
-const Scope *scope_leave(Thread *thread, RowKind kind, Site id);
+void scope_enter(Thread *thread, RowKind kind, Site id, StackCall call);
+/* False if it is not open. Those of its kind within it end too, and the others go on outside it. */
+bool scope_leave(Thread *thread, RowKind kind, Site id, Scope *ended);
+/* Ends the functions that a longjmp or an exception has left, as seen from this call. Its caller may be NULL. */
+void scopes_unwind(Thread *thread, StackCall call);
 void scopes_leave(Thread *thread, uint32_t level); /* those that began in so many teams or more */
 void scopes_after_fork(void);
 uint64_t present_user_region(const Thread *thread); /* its path, or 0 */

@@ -221,6 +221,7 @@ ProcessRecord *process_attach(void)
         if (process) {
             process->pid = getpid();
             process->start = first_reading.at;
+            process->paused_since = is_paused ? first_reading.at : 0; /* by its parent */
             atomic_store(&process->serial_since, first_reading.at);
             atomic_store(&process->used, sizeof *process);
             atomic_store(&process->is_ready, true);

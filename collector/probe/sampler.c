@@ -95,11 +95,16 @@ static void add(Figures *figures, int64_t time)
         figures->values[0] += time;
 }
 
+/* In a static executable, the linker marks the probe's own code. */
+extern const char probe_start[] __asm__("__start_aslcheck_probe") __attribute__((weak, visibility("hidden")));
+extern const char probe_stop[] __asm__("__stop_aslcheck_probe") __attribute__((weak, visibility("hidden")));
+
 static void note_sample(Thread *thread, uint64_t address, int64_t time)
 {
     const char *code = (const char *)address; // NOLINT(performance-no-int-to-ptr): the kernel gives a number
     const Module *module = module_at(code);
-    if (module && (module->is_probe || module->is_runtime))
+    if ((module && (module->is_probe || module->is_runtime)) ||
+        (address >= (uintptr_t)probe_start && address < (uintptr_t)probe_stop))
         return;
     /* One byte further, it is looked up like a return address. */
     const Site site = module ? (site_of_entry(thread, code) & ~SITE_IS_ENTRY) + 1 : 0;

@@ -57,7 +57,7 @@ static int64_t end_turn(Thread *thread)
                                                                                        : serial_turn_end(thread, now);
 }
 
-void scope_enter(Thread *thread, RowKind kind, Site id)
+void scope_enter(Thread *thread, RowKind kind, Site id, StackCall call)
 {
     if (thread->nr_scopes == MOST_SCOPES)
         return;
@@ -65,6 +65,7 @@ void scope_enter(Thread *thread, RowKind kind, Site id)
     const Scope *outer = thread->nr_scopes ? scope - 1 : NULL;
     scope->id = id;
     scope->kind = kind;
+    scope->call = call;
     scope->row = NULL;
     scope->active = active_scope(thread);
     scope->frame = thread->top;
@@ -80,16 +81,21 @@ void scope_enter(Thread *thread, RowKind kind, Site id)
         scope->start = end_turn(thread);
         scope->active = scope->row ? scope : scope->active;
     }
-    if (kind == ROW_USER)
-        scope->turns = (Times){0};
+    scope->turns = (Times){0};
     thread->nr_scopes++;
 }
 
-static void leave_innermost(Thread *thread)
+typedef enum {
+    SCOPE_ENDS,
+    SCOPE_MOVES,    /* it begins again at once, on another path, and counts as an execution there */
+    SCOPE_WAS_LEFT, /* some time ago, so the time since the last event is not its own */
+} Ending;
+
+static void leave_innermost(Thread *thread, Ending ending)
 {
     Scope *scope = &thread->scopes[thread->nr_scopes - 1];
     Row *row = scope->row;
-    const int64_t elapsed = row ? end_turn(thread) - scope->start : 0;
+    const int64_t elapsed = !row ? 0 : ending == SCOPE_WAS_LEFT ? scope->nested : end_turn(thread) - scope->start;
     thread->nr_scopes--;
     Scope *outer = active_scope(thread);
     if (!outer && !thread->nr_members && serial_owner == thread)
@@ -97,14 +103,14 @@ static void leave_innermost(Thread *thread)
     if (!row || (is_paused && elapsed <= 0))
         return;
     const int64_t cost = scope->level ? clock_cost + bookkeeping_cost : 0;
-    Times *times = &scope->turns;
-    times->of[METRIC_DURATION] = most(0, elapsed - scope->foreign);
-    times->of[METRIC_EXCLUSIVE] = most(0, elapsed - scope->nested - cost);
-    row->times[0].of[METRIC_DURATION] += scope->is_recursive ? 0 : times->of[METRIC_DURATION];
-    row->times[0].of[METRIC_EXCLUSIVE] += times->of[METRIC_EXCLUSIVE];
-    row->nr_executions++;
-    if (scope->kind == ROW_USER)
-        row_keep_instance(thread, row, &(Instance){scope->start, 0, *times});
+    const int64_t duration = most(0, elapsed - scope->foreign), exclusive = most(0, elapsed - scope->nested - cost);
+    scope->turns.of[METRIC_DURATION] += duration;
+    scope->turns.of[METRIC_EXCLUSIVE] += exclusive;
+    row->times[0].of[METRIC_DURATION] += scope->is_recursive ? 0 : duration;
+    row->times[0].of[METRIC_EXCLUSIVE] += exclusive;
+    row->nr_executions += ending != SCOPE_MOVES;
+    if (scope->kind == ROW_USER && ending != SCOPE_MOVES)
+        row_keep_instance(thread, row, &(Instance){scope->start, 0, scope->turns});
     if (outer && outer->level == scope->level) {
         outer->nested += elapsed + cost;
         outer->foreign += scope->begins_task ? elapsed : scope->foreign;
@@ -116,20 +122,75 @@ static void leave_down_to(Thread *thread, size_t count)
     while (thread->nr_scopes > count) {
         if (thread->scopes[thread->nr_scopes - 1].kind == ROW_USER)
             thread->process->unended_region = thread->scopes[thread->nr_scopes - 1].id;
-        leave_innermost(thread);
+        leave_innermost(thread, SCOPE_ENDS);
     }
 }
 
-const Scope *scope_leave(Thread *thread, RowKind kind, Site id)
+/* A wrapper or a constructor begins a region and returns, and another ends it from within. */
+static void leave_at(Thread *thread, size_t index, Scope *ended)
+{
+    Scope *scopes = thread->scopes;
+    const size_t count = thread->nr_scopes;
+    const RowKind kind = scopes[index].kind;
+    while (thread->nr_scopes > index + 1) {
+        const Scope *inner = &scopes[thread->nr_scopes - 1];
+        if (inner->kind == kind && kind == ROW_USER)
+            thread->process->unended_region = inner->id;
+        else if (inner->kind == kind)
+            process_flag(thread->process, PROCESS_MISSED_EXITS);
+        leave_innermost(thread, inner->kind != kind ? SCOPE_MOVES : kind == ROW_USER ? SCOPE_ENDS : SCOPE_WAS_LEFT);
+    }
+    leave_innermost(thread, SCOPE_ENDS);
+    *ended = scopes[index];
+    for (const Scope *moving = scopes + index + 1; moving < scopes + count; moving++) {
+        if (moving->kind == kind)
+            continue;
+        scope_enter(thread, moving->kind, moving->id, moving->call);
+        scopes[thread->nr_scopes - 1].turns = moving->turns;
+    }
+}
+
+bool scope_leave(Thread *thread, RowKind kind, Site id, Scope *ended)
 {
     for (size_t i = thread->nr_scopes; i-- > 0 && thread->scopes[i].level == thread->nr_members;) {
         if (thread->scopes[i].id == id && thread->scopes[i].kind == kind) {
-            leave_down_to(thread, i + 1);
-            leave_innermost(thread);
-            return &thread->scopes[i];
+            leave_at(thread, i, ended);
+            return true;
         }
     }
-    return NULL;
+    return false;
+}
+
+/* A function that is still running has its stack above that of each call within it, return address included. */
+static bool was_left(StackCall function, StackCall now)
+{
+    enum { MOST_SEARCHED_WORDS = 256, LARGEST_STACK_WORDS = 1 << 20 };
+    const ptrdiff_t above = ((intptr_t)function.stack - (intptr_t)now.stack) / (ptrdiff_t)sizeof *now.stack;
+    if (above < 0)
+        return above > -LARGEST_STACK_WORDS;
+    if (above == 0 && now.entry == function.entry)
+        return true;
+#ifdef __x86_64__
+    /* An inlined function has the return address of the one around it. */
+    if (now.caller && now.caller != function.caller && above < MOST_SEARCHED_WORDS) {
+        ptrdiff_t at = 0;
+        while (at < above && now.stack[at] != now.caller)
+            at++;
+        return at == above;
+    }
+#endif
+    return false;
+}
+
+void scopes_unwind(Thread *thread, StackCall call)
+{
+    while (thread->nr_scopes) {
+        const Scope *scope = &thread->scopes[thread->nr_scopes - 1];
+        if (scope->kind != ROW_FUNCTION || scope->level != thread->nr_members || !was_left(scope->call, call))
+            return;
+        process_flag(thread->process, PROCESS_MISSED_EXITS);
+        leave_innermost(thread, SCOPE_WAS_LEFT);
+    }
 }
 
 void scopes_leave(Thread *thread, uint32_t level)

@@ -88,3 +88,10 @@ void stdio_hooks_start(void)
     replace_entries(dlsym(RTLD_NEXT, "_IO_wfile_jumps"));
     dlerror();
 }
+
+void stdio_hook_pipes(FILE *piped)
+{
+    static atomic_flag is_done = ATOMIC_FLAG_INIT;
+    if (real_read && !atomic_flag_test_and_set(&is_done))
+        replace_entries(*(void ***)(piped + 1));
+}

@@ -72,6 +72,9 @@ void put_annotations(Scribe *scribe)
         put(scribe->store, scribe->experiment, "paused_time", float_value((double)paused / 1e9));
     if (flags_of_any(scribe->run) & PROCESS_PAUSED_IN_TEAM)
         add_remark(scribe, "A pause or a resume came within a parallel region, and was ignored.");
+    if (flags_of_any(scribe->run) & PROCESS_MISSED_EXITS)
+        add_remark(scribe, "A longjmp or an exception left instrumented functions unseen. Around those places, time "
+                           "and call paths may be given to the wrong function.");
     if (flags_of_any(scribe->run) & PROCESS_LOST_SCOPES)
         add_remark(scribe,
                    "Outside parallel regions, only one thread's functions and regions were recorded at a time.");

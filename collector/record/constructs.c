@@ -284,6 +284,8 @@ Construct *construct_of_scope(Constructs *constructs, const char *name, const Co
             draft.place = *place;
     draft.source_file = draft.place.file ? source_file(constructs, draft.place.file) : NULL;
     if (name) {
+        if (!draft.place.file && code->function && starts_with(code->function, "aslcheck_regions::"))
+            draft.place.function = NULL;
         draft.name = intern(constructs->interner, *name ? name : "a region without a name");
         return find_or_add(constructs, &draft, key_of(draft.name), UINT64_MAX);
     }

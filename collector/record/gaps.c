@@ -20,8 +20,7 @@ static const char *why_nothing_was_seen(Interner *interner, const Launch *launch
             interner, "Nothing was recorded: %s is set-user-ID or set-group-ID, so the probe is not loaded into it.",
             name);
     return "No OpenMP was seen, so at most serial code and I/O were recorded. The command ran no parallel region, was "
-           "built "
-           "without -fopenmp, has its OpenMP runtime linked statically, or clears LD_PRELOAD.";
+           "built without -fopenmp, has its OpenMP runtime linked statically, or clears LD_PRELOAD.";
 }
 
 static void add_gap(StringList *gaps, bool applies, const char *sentence)
@@ -53,6 +52,9 @@ static void add_process_gaps(StringList *gaps, const RecordedProcess *process, c
         gaps, (process->flags & (PROCESS_CALLED_KMP | PROCESS_STARTED_OMPT)) == PROCESS_CALLED_KMP,
         "The OpenMP runtime did not report its regions. OMP_TOOL is set to disabled, the executable contains an OMPT "
         "tool of its own, or the runtime or aslcheck was built without OMPT.");
+    add_gap(gaps, process->flags & PROCESS_PARTLY_POMP2,
+            "Code that OPARI2 has not instrumented has barriers or critical sections within a region that it has, so "
+            "their waiting counts as work. Instrument all the code, or none.");
     add_gap(gaps, process->is_damaged,
             "The program overwrote part of the recorder's tables; it may have a memory error.");
 }

@@ -11,6 +11,7 @@ enum { MOST_DEPTH = 200 };
 typedef struct Node {
     const RowKey *key;
     Placement placement;
+    const struct Node *nearest; /* of those around it */
     bool is_being_placed;
     size_t nr_worksharing_parts;
     VECTOR(struct Node *) inner_barriers; /* of a region, the newest first */
@@ -266,6 +267,18 @@ static Node *placed_node(Walk *walk, uint64_t path)
     return node && place(walk, node)->context ? node : NULL;
 }
 
+/* Recursion goes back to an earlier call path, whose parents no longer show all that is around a row. */
+static bool lies_within_itself(const Node *node)
+{
+    const Context *context = node->placement.context;
+    if (node->nearest && node->nearest->placement.context == context)
+        return node->nearest->placement.is_recursive;
+    const Node *outer = node->nearest;
+    while (outer && outer->placement.context->construct != context->construct)
+        outer = outer->nearest;
+    return outer != NULL;
+}
+
 static const Placement *place(Walk *walk, Node *node)
 {
     if (node->placement.context || node->is_being_placed)
@@ -284,7 +297,8 @@ static const Placement *place(Walk *walk, Node *node)
     else
         node->placement = key->kind == ROW_STRETCH ? place_stretch(walk, node, outer, parent)
                                                    : place_construct(walk, node, outer, parent);
-    node->placement.is_recursive |= nearest && nearest->placement.is_recursive;
+    node->nearest = nearest;
+    node->placement.is_recursive |= lies_within_itself(node);
     walk->depth--;
     return &node->placement;
 }

@@ -111,6 +111,19 @@ class Scopes(Case):
         self.assertNotIn("parallel", self.paths())
         self.assert_time_adds_up()
 
+    def test_a_child_inherits_a_pause(self):
+        solving = float(self.record(build("gcc", MARKED, INCLUDE), "pause-and-fork").stdout)
+        self.assertLess(self.query("e.wall_time"), solving + 0.07)
+
+    def test_regions_outlive_their_wrappers_and_functions_end_at_a_longjmp(self):
+        for compiler in COMPILERS:
+            warnings = self.record(build(compiler, MARKED, INCLUDE, "-finstrument-functions"), "wrappers").stderr
+            self.assertRegex(warnings, r"^[^\n]*longjmp[^\n]*\n$")
+            paths = self.paths()
+            self.assertEqual([paths["main/wrap_and_jump/" + path] for path in ("wrapped", "wrapped/spin", "jump", "kernel")], [1, 1, 600, 1])
+            self.assertGreater(self.of("wrapped", "wall_time(s.region, e)"), 0.029)
+            self.assert_time_adds_up()
+
     def test_slips_give_warnings(self):
         warnings = self.record(build("gcc", MARKED, INCLUDE), "slips").stderr
         for words in ("was ended where it had not begun", "'never <ended>' was not ended", "pause or a resume came within"):
@@ -122,6 +135,10 @@ class Scopes(Case):
                    PROGRAMS / "marked.f90", "-ldl")
         self.assertEqual(self.record("./a.out").stdout, self.shell("./a.out").stdout)
         self.assertEqual(self.paths()["solver/parallel for"], 5)
+        self.shell("gfortran", "-O2", "-g", "-fopenmp", "-finstrument-functions", "-o", "functions",
+                   SOURCE / "include/aslcheck/regions.f90", PROGRAMS / "marked.f90", "-ldl")
+        self.assertEqual(self.aslcheck("record", "-o", "functions.xml", "--", "./functions").stderr, "")
+        self.aslcheck("functions.xml", "--basis", "solver")
         self.assertEqual(self.of("solver", '"{user_value(s.region, e, "round").sum} {user_value(s.region, e, "total").maximum:exact}"'), "15 2502500")
 
     def test_instrumented_functions_have_exact_call_paths(self):
@@ -175,6 +192,14 @@ class Opari2(Case):
     def test_fortran(self):
         for flags in (["-g"], ["-g", "-static", STATIC_THREADS]):
             self.check("gfortran", "for_opari2.f90", [("parallel", 10), ("for", 10), ("master", 10), ("lock", 20)], *flags)
+
+    def test_a_critical_section_without_instrumentation_makes_the_profile_partial(self):
+        (self.folder / "a.c").write_text("void b(void);\nint main(void) {\n#pragma omp parallel\nb();\n}\n")
+        (self.folder / "b.c").write_text("int n;\nvoid b(void) {\n#pragma omp critical\nn++;\n}\n")
+        self.shell("opari2", "a.c")
+        for compiler in COMPILERS:
+            self.aslcheck("instrument", "--pomp2", compiler, "-fopenmp", "a.mod.c", "b.c")
+            self.assertIn("Instrument all the code", self.record("./a.out").stderr)
 
     def test_with_memory_the_program_is_still_recorded_once(self):
         shutil.copyfile(PROGRAMS / "placement.c", self.folder / "placement.c")

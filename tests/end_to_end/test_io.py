@@ -43,11 +43,15 @@ class Io(Case):
             self.assertEqual(self.counts("lines.txt", "bytes_written"), [160000])
             self.assertEqual(len(self.findings("small_io")), case == "flushed")
 
+    def test_a_descriptor_is_not_taken_for_its_earlier_file(self):
+        self.record(build("gcc", FILES), "reused")
+        self.assertEqual([self.counts(name, "bytes_read") for name in ("a pipe", "child.log")], [[100000], [0]])
+
     def test_reopening_and_the_bound_on_files(self):
         self.record(build("gcc", FILES), "reopened")
         self.assertEqual([finding["arguments"]["file"] for finding in self.findings("repeated_opening")], ["part0"])
         self.record(build("gcc", FILES), "distinct")
-        self.assertEqual(self.findings("repeated_opening"), [])
+        self.assertEqual(self.findings("repeated_opening", "small_io"), [])
         self.assertLess(self.query("COUNT({f.name WHERE s IN e.profile, f IN s.sums.files})"), 1030)
         self.assertEqual(self.query('SUM(f.nr_opens WHERE s IN e.profile, f IN s.sums.files AND NOT starts_with(f.name, "/"))'), 1502)
 

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -57,12 +58,28 @@ static void open_many(int are_distinct)
     }
 }
 
+/* Each of these leaves a descriptor that next stands for something else. */
+static int reuse_descriptors(void)
+{
+    FILE *piped = popen("head -c 100000 /dev/zero", "r"); // NOLINT(cert-env33-c)
+    int pair[2];
+    if (fread(block, 1, BLOCK, piped) != 100000 || pclose(piped) != 0 || socketpair(AF_UNIX, SOCK_STREAM, 0, pair) != 0)
+        return 1;
+    // NOLINTBEGIN(clang-analyzer-*)
+    if (vfork() == 0)
+        _exit(close(pair[0]) != 0 || open("child.log", O_WRONLY | O_CREAT, 0600) < 0);
+    // NOLINTEND(clang-analyzer-*)
+    return write(pair[1], block, 9) != 9 || read(pair[0], block, 9) != 9;
+}
+
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
     file = open("values.bin", O_RDWR | O_CREAT | O_TRUNC, 0600);
 #pragma omp parallel
     getppid();
+    if (strcmp(name, "reused") == 0)
+        return reuse_descriptors();
     pthread_t thread;
     if (strcmp(name, "small") == 0)
         write_small(NULL);

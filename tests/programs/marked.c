@@ -1,8 +1,11 @@
 /* The user's own regions and functions: marked [CASE]. Prints the seconds of the solver, by its own clock. */
 #include <aslcheck/regions.h>
 #include <omp.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static void spin(double milliseconds)
 {
@@ -62,11 +65,43 @@ static void slip(void)
     }
 }
 
+static void begin_in_wrapper(void)
+{
+    aslcheck_begin("wrapped");
+}
+
+static void end_in_wrapper(void)
+{
+    aslcheck_end("wrapped");
+}
+
+static jmp_buf target;
+
+__attribute__((noinline)) static void jump(void)
+{
+    longjmp(target, 1);
+}
+
+static void wrap_and_jump(void)
+{
+    begin_in_wrapper();
+    spin(30);
+    end_in_wrapper();
+    for (volatile int i = 0; i < 600; i++)
+        if (!setjmp(target))
+            jump();
+    kernel(0);
+}
+
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
-    if (strcmp(name, "pause") == 0)
+    if (strcmp(name, "wrappers") == 0)
+        wrap_and_jump();
+    if (strncmp(name, "pause", 5) == 0)
         aslcheck_pause();
+    if (strcmp(name, "pause-and-fork") == 0 && fork() > 0)
+        return wait(NULL) < 0;
     spin(100);
 #pragma omp parallel /* setup */
     spin(1);
