@@ -19,18 +19,19 @@ libengine_la_SOURCES = \
     asl/check_property.c asl/check_test.c asl/declare.c asl/index_keys.c asl/keywords.c asl/lexer.l asl/limits.h \
     asl/parse.c asl/parse.h asl/parser.y asl/scope.c asl/spec.c asl/spec.h asl/syntax.c asl/syntax.h \
     asl/syntax_error.c asl/types.c asl/types.h engine/api/analysis.c engine/api/analysis.h engine/api/completion.c \
-    engine/api/review.c engine/api/workbench.c engine/eval/binding.c engine/eval/binding.h engine/eval/describe.c \
-    engine/eval/describe.h engine/eval/evaluator.c engine/eval/evaluator.h engine/eval/functions.c \
-    engine/eval/hotspots.c engine/eval/hotspots.h engine/eval/index.c engine/eval/merge.c engine/eval/operators.c \
-    engine/eval/ranking.c engine/eval/ranking.h engine/eval/run_test.c engine/eval/run_test.h engine/eval/selection.c \
-    engine/eval/selection.h engine/eval/statistics.c engine/eval/statistics.h engine/eval/test_data.c \
-    engine/eval/visit.c engine/profile/builder.c engine/profile/builder.h engine/profile/complete.c \
-    engine/profile/profile_xml.h engine/profile/read_xml.c engine/profile/scalar.c engine/profile/source_paths.c \
-    engine/profile/source_paths.h engine/profile/store.c engine/profile/store.h engine/profile/value.c \
-    engine/profile/value.h engine/profile/write_xml.c engine/report/annotations.c engine/report/answer.c \
-    engine/report/answer.h engine/report/catalogue.c engine/report/catalogue.h engine/report/explain.c \
-    engine/report/explain.h engine/report/grid.c engine/report/grid.h engine/report/html.c engine/report/json.c \
-    engine/report/json.h engine/report/markdown.c engine/report/places.c engine/report/places.h \
+    engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c engine/eval/binding.h \
+    engine/eval/describe.c engine/eval/describe.h engine/eval/evaluator.c engine/eval/evaluator.h \
+    engine/eval/functions.c engine/eval/hotspots.c engine/eval/hotspots.h engine/eval/index.c engine/eval/merge.c \
+    engine/eval/operators.c engine/eval/plan.c engine/eval/plan.h engine/eval/ranking.c engine/eval/ranking.h \
+    engine/eval/run_test.c engine/eval/run_test.h engine/eval/screening.c engine/eval/screening.h \
+    engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c engine/eval/statistics.h \
+    engine/eval/test_data.c engine/eval/visit.c engine/profile/builder.c engine/profile/builder.h \
+    engine/profile/complete.c engine/profile/profile_xml.h engine/profile/read_xml.c engine/profile/scalar.c \
+    engine/profile/source_paths.c engine/profile/source_paths.h engine/profile/store.c engine/profile/store.h \
+    engine/profile/value.c engine/profile/value.h engine/profile/write_xml.c engine/report/annotations.c \
+    engine/report/answer.c engine/report/answer.h engine/report/catalogue.c engine/report/catalogue.h \
+    engine/report/explain.c engine/report/explain.h engine/report/grid.c engine/report/grid.h engine/report/html.c \
+    engine/report/json.c engine/report/json.h engine/report/markdown.c engine/report/places.c engine/report/places.h \
     engine/report/region_tree.c engine/report/region_tree.h engine/report/report.c engine/report/report.h \
     engine/report/sarif.c engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
     engine/report/show_code.c engine/report/show_counters.c engine/report/show_files.c engine/report/show_memory.c \
@@ -142,7 +143,7 @@ specs_DATA = linked-in-probe.o
 linked-in-probe.o: $(LINKED_IN_FILES) libprobe.la
 	$(AM_V_GEN)$(CC) -I$(srcdir) $(PROBE_CPPFLAGS) -DLINKED_IN $(PROBE_CFLAGS) -O2 -fPIC -r -nostdlib \
 	    $$(for file in $(LINKED_IN_FILES); do echo $(srcdir)/$$file; done) -o $@.part && \
-	    $(OBJCOPY) --localize-hidden $@.part $@ && rm $@.part
+	    $(OBJCOPY) --localize-hidden --rename-section .text=aslcheck_probe $@.part $@ && rm $@.part
 
 bin_PROGRAMS = aslcheck
 aslcheck_SOURCES = \
@@ -176,8 +177,8 @@ if HAVE_CMOCKA
 check_PROGRAMS = tests/units
 endif
 tests_units_SOURCES = \
-    tests/unit/base.c tests/unit/directives.c tests/unit/evaluation.c tests/unit/library.c tests/unit/profile.c \
-    tests/unit/recording.c tests/unit/review.c tests/unit/units.c tests/unit/units.h
+    tests/unit/base.c tests/unit/directives.c tests/unit/evaluation.c tests/unit/library.c tests/unit/planning.c \
+    tests/unit/profile.c tests/unit/recording.c tests/unit/review.c tests/unit/units.c tests/unit/units.h
 tests_units_LDADD = librecord.la libengine.la $(CMOCKA_LIBS)
 
 check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES) $(memory_LTLIBRARIES) linked-in-probe.o

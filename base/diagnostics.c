@@ -194,3 +194,9 @@ bool diagnose_suggestion(Diagnostics *diagnostics, const Suggestion *suggestion)
         diagnose_hint(diagnostics, "did you mean '%s'?", suggestion->best);
     return suggestion->best != NULL;
 }
+
+void report_progress(const Diagnostics *diagnostics, const char *file, double share)
+{
+    if (diagnostics->show_progress)
+        diagnostics->show_progress(file, share);
+}

@@ -22,6 +22,7 @@ typedef struct {
     size_t nr_errors; /* ever reported, rendered or not */
     size_t nr_dropped;
     bool dropping; /* the last error or warning was one too many, so its notes go too */
+    void (*show_progress)(const char *file, double share); /* may be set; reading ends with a share of 1 */
 } Diagnostics;
 
 #define NOWHERE ((Span){0})
@@ -35,6 +36,8 @@ void diagnose_file(Diagnostics *diagnostics, Level level, const char *file, size
 void vdiagnose_file(Diagnostics *diagnostics, Level level, const char *file, size_t line, const char *format,
                     va_list arguments) __attribute__((format(printf, 5, 0)));
 void diagnose_hint(Diagnostics *diagnostics, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+void report_progress(const Diagnostics *diagnostics, const char *file, double share);
 
 /* Renders the pending diagnostics and forgets them. */
 void diagnostics_render(Diagnostics *diagnostics, Text *out, bool colour);

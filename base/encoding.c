@@ -1,5 +1,7 @@
 #include "base/encoding.h"
 
+#include <string.h>
+
 enum { LONGEST_CHARACTER = 4, REPLACEMENT = 0xfffd };
 
 Encoding detect_encoding(const char *start, size_t length)
@@ -43,6 +45,11 @@ static uint32_t from_windows_1252(unsigned char byte)
 static size_t decode_8_bit_run(Text *text, const char *bytes, size_t length)
 {
     size_t size = 0;
+    for (uint64_t word = 0; size + sizeof word <= length; size += sizeof word) {
+        memcpy(&word, bytes + size, sizeof word);
+        if (word & 0x8080808080808080U)
+            break;
+    }
     while (size < length && (unsigned char)bytes[size] < 0x80)
         size++;
     uint32_t ignored = 0;

@@ -53,7 +53,7 @@ static void grow(Map *map)
 
 void map_put(Map *map, uint64_t first, uint64_t second, void *value)
 {
-    if (2 * map->count >= map->capacity)
+    if (4 * map->count >= 3 * map->capacity)
         grow(map);
     MapEntry *entry = find_entry(map, first, second);
     map->count += !entry->value;

@@ -1,23 +1,43 @@
 #include "base/intern.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 
+static void grow(Interner *interner)
+{
+    const Interner old = *interner;
+    interner->capacity = old.capacity ? 2 * old.capacity : 4096;
+    interner->hashes = allocate_zeroed(interner->capacity, sizeof *old.hashes);
+    interner->strings = allocate_zeroed(interner->capacity, sizeof *old.strings);
+    for (size_t i = 0; i < old.capacity; i++) {
+        if (!old.hashes[i])
+            continue;
+        size_t at = old.hashes[i] & (interner->capacity - 1);
+        while (interner->hashes[at])
+            at = (at + 1) & (interner->capacity - 1);
+        interner->hashes[at] = old.hashes[i];
+        interner->strings[at] = old.strings[i];
+    }
+    free(old.hashes);
+    free(old.strings);
+}
+
 const char *intern_bytes(Interner *interner, const char *bytes, size_t length)
 {
+    if (4 * interner->count >= 3 * interner->capacity)
+        grow(interner);
     length = strnlen(bytes, length);
-    const uint64_t hash = hash_bytes(0, bytes, length);
-    for (uint64_t collisions = 0;; collisions++) {
-        char *string = map_get(&interner->strings, hash, collisions);
-        if (!string) {
-            string = arena_string(&interner->arena, bytes, length);
-            map_put(&interner->strings, hash, collisions, string);
-            return string;
-        }
-        if (strncmp(string, bytes, length) == 0 && string[length] == '\0')
-            return string;
-    }
+    const uint32_t hash = (uint32_t)hash_bytes(0, bytes, length) | UINT32_C(1) << 31;
+    size_t at = hash & (interner->capacity - 1);
+    for (; interner->hashes[at]; at = (at + 1) & (interner->capacity - 1))
+        if (interner->hashes[at] == hash && strncmp(interner->strings[at], bytes, length) == 0 &&
+            !interner->strings[at][length])
+            return interner->strings[at];
+    interner->count++;
+    interner->hashes[at] = hash;
+    return interner->strings[at] = arena_string(&interner->arena, bytes, length);
 }
 
 const char *intern(Interner *interner, const char *string)
@@ -53,5 +73,7 @@ const char *intern_format(Interner *interner, const char *format, ...)
 void interner_free(Interner *interner)
 {
     arena_free(&interner->arena);
-    map_free(&interner->strings);
+    free(interner->hashes);
+    free(interner->strings);
+    *interner = (Interner){0};
 }

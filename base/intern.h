@@ -8,7 +8,10 @@
 /* A zeroed Interner is empty and ready. */
 typedef struct {
     Arena arena;
-    Map strings;
+    /* An open table. The hashes lie apart, so that a search reads little besides the string that it finds. */
+    uint32_t *hashes; /* 0 for a free slot */
+    const char **strings;
+    size_t count, capacity;
 } Interner;
 
 const char *intern_bytes(Interner *interner, const char *bytes, size_t length);

@@ -60,11 +60,14 @@ void text_vformat(Text *text, const char *format, va_list arguments)
     const locale_t previous = uselocale(c_locale());
     va_list again;
     va_copy(again, arguments);
-    const int length = vsnprintf(NULL, 0, format, again);
+    char brief[128];
+    const int length = vsnprintf(brief, sizeof brief, format, again);
     va_end(again);
-    if (length >= 0) {
+    if (length >= (int)sizeof brief) {
         vsnprintf(reserve(text, (size_t)length), (size_t)length + 1, format, arguments);
         text->length += (size_t)length;
+    } else if (length >= 0) {
+        text_add_bytes(text, brief, (size_t)length);
     }
     uselocale(previous);
 }

@@ -17,11 +17,12 @@ void *vector_grow(Arena *arena, void *items, size_t count, size_t *capacity, siz
 void vector_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *));
 
 /* Appends to a vector whose items live in an arena, or on the heap if the arena is NULL. */
-#define PUSH_IN(arena, vector, ...)                                                                              \
-    do {                                                                                                         \
-        const __typeof__(*(vector).items) pushed_ = (__VA_ARGS__);                                               \
-        (vector).items = vector_grow(arena, (vector).items, (vector).count, &(vector).capacity, sizeof pushed_); \
-        (vector).items[(vector).count++] = pushed_;                                                              \
+#define PUSH_IN(arena, vector, ...)                                                                                  \
+    do {                                                                                                             \
+        const __typeof__(*(vector).items) pushed_ = (__VA_ARGS__);                                                   \
+        if ((vector).count >= (vector).capacity)                                                                     \
+            (vector).items = vector_grow(arena, (vector).items, (vector).count, &(vector).capacity, sizeof pushed_); \
+        (vector).items[(vector).count++] = pushed_;                                                                  \
     } while (0)
 
 #define PUSH(vector, ...) PUSH_IN(NULL, vector, __VA_ARGS__)

@@ -79,6 +79,7 @@ const char *linked_in_probe(Interner *interner);
 /* terminal.c */
 Presentation presentation_for(FILE *stream, const Invocation *invocation);
 void print_diagnostics(Diagnostics *diagnostics);
+void show_reading(const char *file, double share); /* on a terminal, once it has taken a while */
 
 /* setup.c */
 /* With the options set and the ASL files loaded. NULL after printing the errors. */

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <malloc.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -38,6 +39,10 @@ static int dispatch(Invocation *invocation, char **arguments)
 
 int main(int argc, char **argv)
 {
+#ifdef M_MMAP_THRESHOLD
+    /* A column that is mapped on its own grows without being copied. */
+    mallopt(M_MMAP_THRESHOLD, 256 * 1024);
+#endif
     Invocation invocation = {0};
     int status = dispatch(&invocation, argv + (argc > 0));
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -1,7 +1,9 @@
 #include <string.h>
 #include <sys/ioctl.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "cli/cli.h"
 
 enum { NARROWEST = 60, WIDEST = 100 };
@@ -27,4 +29,25 @@ void print_diagnostics(Diagnostics *diagnostics)
     fflush(stdout);
     fputs(text_string(&text), stderr);
     text_free(&text);
+}
+
+void show_reading(const char *file, double share)
+{
+    static double start;
+    static int shown = -1;
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    const double now = (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    const int percent = (int)(100 * share);
+    start = start ? start : now;
+    if (share == 1) {
+        fputs(shown >= 0 ? "\r\033[K" : "", stderr);
+        start = 0;
+        shown = -1;
+    } else if (now - start > 0.3 && percent != shown && percent < 100 && isatty(STDERR_FILENO)) {
+        Text name = {0};
+        text_add_printable(&name, path_basename(file));
+        fprintf(stderr, "\raslcheck: reading %s, %d%%", text_string(&name), shown = percent);
+        text_free(&name);
+    }
 }

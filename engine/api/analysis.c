@@ -185,7 +185,7 @@ bool aslcheck_rank(aslcheck_analysis *analysis)
 {
     if (!analysis_select(analysis))
         return false;
-    Evaluator evaluator = {.store = &analysis->store};
+    Evaluator evaluator = {.store = &analysis->store, .least_batch = USUAL_LEAST_BATCH};
     rank(&analysis->ranking, &evaluator, &analysis->selection, &analysis->options, &analysis->diagnostics);
     evaluator_free(&evaluator);
     analysis->has_ranking = true;
@@ -239,7 +239,7 @@ const char *aslcheck_query(aslcheck_analysis *analysis, const char *expression, 
     const Definition *query = spec_query(&analysis->spec, "query", expression);
     if (!query)
         return NULL;
-    Evaluator evaluator = {.store = &analysis->store};
+    Evaluator evaluator = {.store = &analysis->store, .least_batch = USUAL_LEAST_BATCH};
     evaluator_restart(&evaluator);
     const Value value = evaluate_function(&evaluator, query, analysis->selection.experiments.items);
     const bool has_failed = evaluator.error != NULL;

@@ -70,7 +70,7 @@ void analysis_judge(aslcheck_analysis *analysis)
     /* The basis may have been given by a line, which the baseline has elsewhere. */
     options.basis = string_or(get(&analysis->store, analysis->selection.basis, "fingerprint"), NULL);
     if (review->baseline_path && selection_make(&review->selection, &review->store, &options, &analysis->diagnostics)) {
-        Evaluator evaluator = {.store = &review->store};
+        Evaluator evaluator = {.store = &review->store, .least_batch = USUAL_LEAST_BATCH};
         rank(&review->ranking, &evaluator, &review->selection, &options, &analysis->diagnostics);
         evaluator_free(&evaluator);
         review->comparison = compare(&analysis->ranking, &review->ranking, review->rules);

@@ -28,7 +28,7 @@ const char *analysis_show(aslcheck_analysis *analysis, const char *format)
                       "record a longer run; where perf events are refused, with --sampling timer");
         return NULL;
     }
-    Evaluator evaluator = {.store = &analysis->store};
+    Evaluator evaluator = {.store = &analysis->store, .least_batch = USUAL_LEAST_BATCH};
     write_profile_view(analysis_result(analysis), &evaluator, analysis->selection.experiments.items[0], metrics,
                        analysis->presentation);
     evaluator_free(&evaluator);
@@ -41,7 +41,7 @@ const char *analysis_explain(aslcheck_analysis *analysis, const char *subject, c
     aslcheck_rank(analysis);
     if (!analysis->has_ranking)
         return NULL;
-    Evaluator evaluator = {.store = &analysis->store};
+    Evaluator evaluator = {.store = &analysis->store, .least_batch = USUAL_LEAST_BATCH};
     const bool found = write_explanation(analysis_result(analysis), &analysis->ranking, &evaluator, subject, region,
                                          analysis->presentation, &analysis->diagnostics);
     evaluator_free(&evaluator);

@@ -9,7 +9,7 @@ typedef struct {
     const Variable *variable;
     ValueList *values;
     Map *followed;
-    const char **missing;
+    const char **missing; /* set to "" by an attribute of which there is just nothing */
 } Comparisons;
 
 bool is_rank_basis(const Variable *parameter)
@@ -25,6 +25,14 @@ static void add_strings(ValueList *values, Value value)
         add_strings(values, set_item(value, i));
 }
 
+/* Whether the owner ranges over a set that the profile has, however empty. */
+static bool is_from_recorded_set(const Store *store, const Expr *owner)
+{
+    const Expr *set = owner->kind == EXPR_VARIABLE ? owner->variable->set : NULL;
+    return set && set->kind == EXPR_ATTRIBUTE &&
+           store_is_recorded(store, set->operands.items[0]->type.class, set->attribute);
+}
+
 static void add_values_of(const Comparisons *search, const Expr *other)
 {
     const Store *store = search->evaluator->store;
@@ -35,7 +43,9 @@ static void add_values_of(const Comparisons *search, const Expr *other)
         EACH (object, objects)
             add_strings(search->values, store_get(store, *object, other->attribute));
         RELEASE(objects);
-        if (search->values->count == before)
+        if (is_from_recorded_set(store, other->operands.items[0]))
+            *search->missing = "";
+        else if (search->values->count == before && !*search->missing)
             *search->missing = missing_reason(search->evaluator, other->attribute);
     } else if (other->kind == EXPR_STRING || other->kind == EXPR_CONSTANT) {
         add_strings(search->values, evaluate(search->evaluator, other, NULL));
@@ -117,12 +127,34 @@ static void find_strings(Domains *domains, Evaluator *evaluator, Value experimen
         missing = intern_format(evaluator->store->spec->interner,
                                 "its parameter '%s' is compared with no attribute or text, so it has no values",
                                 parameter->name.text);
-    domains->missing = kept ? domains->missing : missing;
+    domains->missing = kept || !missing || !*missing ? domains->missing : missing;
     map_free(&followed);
 }
 
+/* The list is borrowed, which a capacity of 0 marks. */
+static ValueList objects_of(const Store *store, const Class *class, Value experiment, Map *objects)
+{
+    ValueList *list = map_get(objects, key_of(class), 0);
+    if (!list) {
+        map_put(objects, key_of(class), 0, list = allocate_zeroed(1, sizeof *list));
+        store_list(store, class, experiment, list);
+    }
+    return (ValueList){list->items, list->count, 0};
+}
+
+void shared_objects_free(Map *objects)
+{
+    for (size_t i = 0; i < objects->capacity; i++) {
+        ValueList *list = objects->entries[i].value;
+        if (list)
+            RELEASE(*list);
+        free(list);
+    }
+    map_free(objects);
+}
+
 void domains_make(Domains *domains, Evaluator *evaluator, const Selection *selection, const Property *property,
-                  Value experiment)
+                  Value experiment, Map *objects)
 {
     const Store *store = evaluator->store;
     *domains =
@@ -138,7 +170,7 @@ void domains_make(Domains *domains, Evaluator *evaluator, const Selection *selec
             if (is_defined(convert(store, value, type)))
                 PUSH(*values, value);
         } else if (type.kind == TYPE_OBJECT) {
-            store_list(store, type.class, experiment, values);
+            *values = objects_of(store, type.class, experiment, objects);
             if (!values->count)
                 domains->missing = intern_format(store->spec->interner, "the profile has no %s", type.class->name.text);
         } else if (type.kind == TYPE_ENUM) {
@@ -156,7 +188,8 @@ void domains_make(Domains *domains, Evaluator *evaluator, const Selection *selec
 void domains_free(Domains *domains)
 {
     for (size_t i = 0; domains->domains && i < domains->property->parameters.count; i++)
-        RELEASE(domains->domains[i]);
+        if (domains->domains[i].capacity)
+            RELEASE(domains->domains[i]);
     free(domains->domains);
     *domains = (Domains){0};
 }
@@ -165,8 +198,12 @@ Bindings bindings_begin(const Store *store, const Domains *domains, const Proper
                         const Value *parent_arguments)
 {
     const VariableList parameters = domains->property->parameters;
-    Bindings bindings = {domains, allocate_zeroed(parameters.count, sizeof(Value)),
-                         allocate_zeroed(parameters.count, sizeof(size_t)), 1, false};
+    Bindings bindings = {domains->property,
+                         allocate_zeroed(parameters.count, sizeof(ValueList)),
+                         allocate_zeroed(parameters.count, sizeof(Value)),
+                         allocate_zeroed(parameters.count, sizeof(size_t)),
+                         1,
+                         false};
     for (size_t i = 0; i < parameters.count; i++) {
         for (size_t j = 0; parent && j < parent->parameters.count; j++) {
             if (parent->parameters.items[j]->name.text == parameters.items[i]->name.text) {
@@ -174,6 +211,7 @@ Bindings bindings_begin(const Store *store, const Domains *domains, const Proper
                 bindings.arguments[i] = convert(store, parent_arguments[j], parameters.items[i]->type);
             }
         }
+        bindings.choices[i] = domains->domains[i];
         const size_t choices =
             bindings.positions[i] == SIZE_MAX ? is_defined(bindings.arguments[i]) : domains->domains[i].count;
         bindings.count = choices ? bindings.count * (double)choices : 0;
@@ -181,10 +219,30 @@ Bindings bindings_begin(const Store *store, const Domains *domains, const Proper
     return bindings;
 }
 
+size_t bindings_varying(Bindings *bindings, size_t least_values)
+{
+    size_t varying = SIZE_MAX;
+    for (size_t i = 0;
+         least_values && bindings->count >= (double)least_values && i < bindings->property->parameters.count; i++) {
+        if (bindings->positions[i] == SIZE_MAX)
+            continue;
+        bindings->arguments[i] = bindings->choices[i].items[0];
+        if ((double)bindings->choices[i].count == bindings->count && varying == SIZE_MAX)
+            varying = i;
+    }
+    return varying;
+}
+
+void bindings_narrow(Bindings *bindings, size_t parameter, ValueList values)
+{
+    bindings->choices[parameter] = values;
+    bindings->count = (double)values.count;
+}
+
 bool bindings_next(Bindings *bindings)
 {
-    const ValueList *domains = bindings->domains->domains;
-    const size_t count = bindings->domains->property->parameters.count;
+    const ValueList *domains = bindings->choices;
+    const size_t count = bindings->property->parameters.count;
     bool carries = bindings->has_begun;
     if (bindings->count == 0)
         return false;
@@ -204,6 +262,7 @@ bool bindings_next(Bindings *bindings)
 
 void bindings_end(Bindings *bindings)
 {
+    free(bindings->choices);
     free(bindings->arguments);
     free(bindings->positions);
 }

@@ -362,7 +362,7 @@ static Value evaluate_unary(Evaluator *evaluator, const Expr *expr, Frame *frame
     }
 }
 
-static Value evaluate_node(Evaluator *evaluator, const Expr *expr, Frame *frame)
+Value literal_value(const Expr *expr)
 {
     switch (expr->kind) {
     case EXPR_BOOL:
@@ -373,6 +373,14 @@ static Value evaluate_node(Evaluator *evaluator, const Expr *expr, Frame *frame)
         return float_value(expr->real);
     case EXPR_STRING:
         return string_value(expr->string);
+    default:
+        return UNDEFINED;
+    }
+}
+
+static Value evaluate_node(Evaluator *evaluator, const Expr *expr, Frame *frame)
+{
+    switch (expr->kind) {
     case EXPR_TEXT:
         return evaluate_text(evaluator, expr, frame);
     case EXPR_VARIABLE:
@@ -416,7 +424,7 @@ static Value evaluate_node(Evaluator *evaluator, const Expr *expr, Frame *frame)
     case EXPR_IF:
         return evaluate_unary(evaluator, expr, frame);
     default:
-        return UNDEFINED;
+        return literal_value(expr);
     }
 }
 

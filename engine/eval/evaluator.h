@@ -34,7 +34,8 @@ typedef struct Frame {
 /* Set the store; the rest starts as zero. The store must not change while the evaluator lives. */
 typedef struct {
     const Store *store;
-    Trace *trace; /* if set, evaluation records its steps there */
+    Trace *trace;       /* if set, evaluation records its steps there */
+    size_t least_batch; /* if set, a visit of so many elements goes through a plan (plan.h) */
 
     /* After a run-time error every evaluation gives undefined, until evaluator_reset. */
     const char *error;
@@ -51,6 +52,9 @@ typedef struct {
     Map constants, calls, indexes, reasons;
     const Attribute *weight;
 } Evaluator;
+
+/* From here on a plan repays its making. */
+enum { USUAL_LEAST_BATCH = 128 };
 
 /* Ends an error and frees the sets of earlier results. */
 void evaluator_reset(Evaluator *evaluator);
@@ -82,8 +86,24 @@ Value make_string(Evaluator *evaluator, Span span, Text *text);                 
 Value evaluate_operator(Evaluator *evaluator, Operator op, Span span, Value left, Value right); /* operators.c */
 Value evaluate_visit(Evaluator *evaluator, const Expr *expr, Frame *frame);                     /* visit.c */
 Value evaluate_builtin(Evaluator *evaluator, const Expr *expr, Frame *frame);                   /* functions.c */
-/* index.c: the elements of a stored set whose key equals the probe, in their order. */
-ValueList index_lookup(Evaluator *evaluator, Value set, const Expr *key, Value probe);
+Value apply_builtin(Evaluator *evaluator, const Expr *expr, Value first, Value second);         /* to defined values */
+Value literal_value(const Expr *expr);
+
+/* index.c: the elements of a set whose key equals the probe, in their order. */
+typedef struct Index Index;
+
+typedef struct {
+    size_t at; /* the set's count when there are no more */
+    const Store *store;
+    Value set, probe;
+    const Expr *key;
+    const Index *index;
+} Matches;
+
+bool is_indexed(Value set);
+Matches find_matches(Evaluator *evaluator, Value set, const Expr *key, Value probe);
+void next_match(Matches *matches);
+uint64_t key_path_hash(const Expr *key); /* the same for the same attributes */
 
 /* Of two undefined values, the one that knows why. */
 static inline Value first_undefined(Value a, Value b)

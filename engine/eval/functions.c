@@ -133,7 +133,7 @@ static Value string_function(Evaluator *evaluator, const Expr *expr, const char 
     }
 }
 
-static Value apply(Evaluator *evaluator, const Expr *expr, Value first, Value second)
+Value apply_builtin(Evaluator *evaluator, const Expr *expr, Value first, Value second)
 {
     const double x = number_or(first, 0), y = number_or(second, 0);
     switch (expr->builtin) {
@@ -184,11 +184,11 @@ Value evaluate_builtin(Evaluator *evaluator, const Expr *expr, Frame *frame)
     if (expr->builtin == BUILTIN_DEFINED)
         return bool_value(is_defined(value));
     if (expr->operands.count == 1)
-        return is_defined(value) ? apply(evaluator, expr, value, UNDEFINED) : value;
+        return is_defined(value) ? apply_builtin(evaluator, expr, value, UNDEFINED) : value;
     for (size_t i = 1; i < expr->operands.count; i++) {
         const Value next = evaluate(evaluator, expr->operands.items[i], frame);
-        value =
-            is_defined(value) && is_defined(next) ? apply(evaluator, expr, value, next) : first_undefined(value, next);
+        value = is_defined(value) && is_defined(next) ? apply_builtin(evaluator, expr, value, next)
+                                                      : first_undefined(value, next);
     }
     return value;
 }

@@ -1,5 +1,14 @@
-/* Groups a stored set by a key, once, so that summary(r, e) and its like are lookups and not scans. */
+/* Finds the elements of a set by a key. A large stored set is grouped once, so that summary(r, e) is no scan. */
 #include "engine/eval/evaluator.h"
+
+enum { SHORTEST_INDEXED_SET = 8 };
+
+/* Positions count from 1, and 0 ends a chain. A chain has the elements of one bucket, in their order. */
+struct Index {
+    size_t bucket_mask;
+    uint32_t *buckets, *next;
+    uint64_t *keys;
+};
 
 static Value follow(const Store *store, const Expr *path, Value element)
 {
@@ -9,31 +18,73 @@ static Value follow(const Store *store, const Expr *path, Value element)
     return is_defined(owner) ? store_get(store, owner, path->attribute) : owner;
 }
 
-/* All groups of all indexes share one map, so an index is only a token that keeps its groups apart. */
-static const void *build_index(Evaluator *evaluator, Value set, const Expr *key)
+uint64_t key_path_hash(const Expr *key)
 {
-    void *index = arena_allocate(&evaluator->lasting, 1);
-    map_put(&evaluator->indexes, set.bits, key_of(key), index);
-    evaluator_charge(evaluator, key->span, set_count(set));
-    for (size_t i = 0; i < set_count(set); i++) {
-        const Value element = set_item(set, i), value = follow(evaluator->store, key, element);
+    return key->kind == EXPR_ATTRIBUTE ? hash_word(key_path_hash(key->operands.items[0]), key_of(key->attribute)) : 0;
+}
+
+/* Neighbouring rows get neighbouring buckets, since they are mostly looked up in turn. */
+static size_t bucket_of(const Index *index, uint64_t key)
+{
+    return (hash_word(key & UINT32_MAX, key >> 42) + (key >> 32)) & index->bucket_mask;
+}
+
+static const Index *index_of(Evaluator *evaluator, Value set, const Expr *key)
+{
+    Index *index = map_get(&evaluator->indexes, set.bits, key_path_hash(key));
+    if (index)
+        return index;
+    const size_t count = set_count(set);
+    size_t nr_buckets = 1;
+    while (nr_buckets < count)
+        nr_buckets *= 2;
+    Arena *arena = &evaluator->lasting;
+    index = ARENA_NEW(arena, Index);
+    *index = (Index){nr_buckets - 1, arena_allocate(arena, nr_buckets * sizeof(uint32_t)),
+                     arena_allocate(arena, count * sizeof(uint32_t)), arena_allocate(arena, count * sizeof(uint64_t))};
+    map_put(&evaluator->indexes, set.bits, key_path_hash(key), index);
+    evaluator_charge(evaluator, key->span, count);
+    for (size_t i = count; i-- > 0;) {
+        const Value value = follow(evaluator->store, key, set_item(set, i));
         if (!is_defined(value))
             continue;
-        ValueList *group = map_get(&evaluator->indexes, key_of(index), value.bits);
-        if (!group) {
-            group = ARENA_NEW(&evaluator->lasting, ValueList);
-            map_put(&evaluator->indexes, key_of(index), value.bits, group);
-        }
-        PUSH_IN(&evaluator->lasting, *group, element);
+        uint32_t *bucket = &index->buckets[bucket_of(index, value.bits)];
+        index->keys[i] = value.bits;
+        index->next[i] = *bucket;
+        *bucket = (uint32_t)i + 1;
     }
     return index;
 }
 
-ValueList index_lookup(Evaluator *evaluator, Value set, const Expr *key, Value probe)
+bool is_indexed(Value set)
 {
-    const void *index = map_get(&evaluator->indexes, set.bits, key_of(key));
-    if (!index)
-        index = build_index(evaluator, set, key);
-    const ValueList *group = is_defined(probe) ? map_get(&evaluator->indexes, key_of(index), probe.bits) : NULL;
-    return group ? *group : (ValueList){0};
+    return set.set->is_stored && set.set->count >= SHORTEST_INDEXED_SET;
+}
+
+static void settle_from(Matches *matches, size_t position)
+{
+    const Index *index = matches->index;
+    const size_t count = set_count(matches->set);
+    while (index && position && index->keys[position - 1] != matches->probe.bits)
+        position = index->next[position - 1];
+    while (!index && position <= count &&
+           !values_equal(follow(matches->store, matches->key, set_item(matches->set, position - 1)), matches->probe))
+        position++;
+    matches->at = position ? position - 1 : count;
+}
+
+Matches find_matches(Evaluator *evaluator, Value set, const Expr *key, Value probe)
+{
+    Matches matches = {
+        set_count(set), evaluator->store, set, probe, key, is_indexed(set) ? index_of(evaluator, set, key) : NULL};
+    if (!matches.index)
+        evaluator_charge(evaluator, key->span, set_count(set));
+    if (is_defined(probe))
+        settle_from(&matches, matches.index ? matches.index->buckets[bucket_of(matches.index, probe.bits)] : 1);
+    return matches;
+}
+
+void next_match(Matches *matches)
+{
+    settle_from(matches, matches->index ? matches->index->next[matches->at] : matches->at + 2);
 }

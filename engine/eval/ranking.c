@@ -8,6 +8,10 @@
 #include "asl/limits.h"
 #include "engine/eval/binding.h"
 #include "engine/eval/describe.h"
+#include "engine/eval/screening.h"
+
+/* A smaller finding is not kept or refined, unless the threshold asks for it: no gate or baseline can rest on it. */
+static const double NEGLIGIBLE_SEVERITY = 1e-4;
 
 /* What the search has seen of one property. */
 typedef struct Candidate {
@@ -16,6 +20,7 @@ typedef struct Candidate {
     bool is_chosen; /* by --only, or there is no --only */
     bool leads_to_chosen;
     Domains domains;
+    Screening *screening; /* of a property without parents, done together with others */
     uint64_t steps;
     bool has_held, has_failed, has_warned;
     const char *missing;
@@ -29,6 +34,8 @@ typedef struct {
     Map candidates_by_property;
     Value experiment;
     double basis_seconds;
+    Map objects;
+    double least_severity;
     Map keys; /* of this experiment's findings */
 } Search;
 
@@ -161,7 +168,6 @@ static void keep(Search *search, Candidate *candidate, const Finding *draft, con
         finding->severity = fmin(finding->severity, parent->severity);
     finding->gain = finding->severity * search->basis_seconds;
     identify(search, finding, parent);
-    candidate->has_held = true;
     const bool is_chosen = under_chosen || candidate->is_chosen;
     EACH (refinement, candidate->refinements)
         try_property(search, *refinement, finding, is_chosen, &finding->refinements);
@@ -178,6 +184,64 @@ static void refuse(Search *search, Candidate *candidate, const char *why)
     candidate->has_failed = search->ranking->has_errors = true;
 }
 
+static Bindings begin_bindings(Search *search, Candidate *candidate, const Finding *parent)
+{
+    if (!candidate->domains.domains)
+        domains_make(&candidate->domains, search->evaluator, search->ranking->selection, candidate->property,
+                     search->experiment, &search->objects);
+    return bindings_begin(search->evaluator->store, &candidate->domains, parent ? parent->property : NULL,
+                          parent ? parent->arguments : NULL);
+}
+
+/* Within a basis, what is said of the regions outside it must not count. */
+static size_t screened_parameter(const Search *search, Bindings *bindings)
+{
+    return is_defined(search->ranking->selection->basis) ? SIZE_MAX
+                                                         : bindings_varying(bindings, search->evaluator->least_batch);
+}
+
+static void screen_together(Search *search, Candidate *const *first, ValueList values)
+{
+    Arena *arena = &search->ranking->arena;
+    Screening *screenings = arena_allocate(arena, search->candidates.count * sizeof *screenings);
+    size_t count = 0;
+    for (Candidate *const *entry = first; entry <= &LAST(search->candidates); entry++) {
+        const Property *property = (*entry)->property;
+        if (property->parents.count || !(*entry)->leads_to_chosen)
+            continue;
+        Bindings bindings = begin_bindings(search, *entry, NULL);
+        const size_t varying = screened_parameter(search, &bindings);
+        if (varying != SIZE_MAX && bindings.choices[varying].items == values.items) {
+            (*entry)->screening = &screenings[count++];
+            *(*entry)->screening =
+                (Screening){property, arena_copy(arena, bindings.arguments, property->parameters.count * sizeof(Value)),
+                            .varying = varying};
+        }
+        bindings_end(&bindings);
+    }
+    screen(search->evaluator, screenings, count, values, search->least_severity);
+}
+
+/* Gives the values that it has left, for the caller to release. */
+static ValueList narrow_bindings(Search *search, Candidate *candidate, Bindings *bindings)
+{
+    const size_t varying = screened_parameter(search, bindings);
+    if (varying == SIZE_MAX)
+        return (ValueList){0};
+    Screening own = {candidate->property, bindings->arguments, .varying = varying};
+    if (candidate->property->parents.count)
+        screen(search->evaluator, &own, 1, bindings->choices[varying], search->least_severity);
+    EACH (entry, search->candidates)
+        if (*entry == candidate && !candidate->property->parents.count && !candidate->screening)
+            screen_together(search, entry, bindings->choices[varying]);
+    const Screening *screening = candidate->screening ? candidate->screening : &own;
+    candidate->screening = NULL;
+    candidate->has_held |= screening->has_held;
+    candidate->missing = candidate->missing ? candidate->missing : screening->missing;
+    bindings_narrow(bindings, varying, screening->kept);
+    return screening->kept;
+}
+
 static void try_property(Search *search, Candidate *candidate, Finding *parent, bool under_chosen, FindingList *found)
 {
     Evaluator *evaluator = search->evaluator;
@@ -185,10 +249,7 @@ static void try_property(Search *search, Candidate *candidate, Finding *parent, 
     const Property *property = candidate->property;
     if (!under_chosen && !candidate->leads_to_chosen)
         return;
-    if (!candidate->domains.domains)
-        domains_make(&candidate->domains, evaluator, search->ranking->selection, property, search->experiment);
-    Bindings bindings =
-        bindings_begin(store, &candidate->domains, parent ? parent->property : NULL, parent ? parent->arguments : NULL);
+    Bindings bindings = begin_bindings(search, candidate, parent);
     if (bindings.count == 0 && !candidate->missing)
         candidate->missing = candidate->domains.missing;
     if (bindings.count > LIMIT_BINDINGS) {
@@ -198,6 +259,7 @@ static void try_property(Search *search, Candidate *candidate, Finding *parent, 
                              bindings.count, LIMIT_BINDINGS));
         bindings.count = 0;
     }
+    ValueList narrowed = narrow_bindings(search, candidate, &bindings);
     while (bindings_next(&bindings) && !(candidate->has_failed && candidate->steps > LIMIT_STEPS)) {
         Finding draft = {property, bindings.arguments, search->experiment,
                          .location = binding_location(store, property, bindings.arguments)};
@@ -206,7 +268,9 @@ static void try_property(Search *search, Candidate *candidate, Finding *parent, 
         if (!property->is_note && !selection_covers(search->ranking->selection, draft.location))
             continue;
         evaluator->steps = candidate->steps;
-        const bool is_finding = holds(search, candidate, &draft);
+        bool is_finding = holds(search, candidate, &draft);
+        candidate->has_held |= is_finding;
+        is_finding &= property->is_note || draft.severity < 0 || draft.severity >= search->least_severity;
         candidate->steps = evaluator->steps;
         handle_error(search, candidate, bindings.arguments);
         if (is_finding && search->keys.count >= LIMIT_FINDINGS) {
@@ -218,6 +282,7 @@ static void try_property(Search *search, Candidate *candidate, Finding *parent, 
         if (is_finding)
             keep(search, candidate, &draft, parent, under_chosen, found);
     }
+    RELEASE(narrowed);
     bindings_end(&bindings);
 }
 
@@ -274,6 +339,7 @@ static FindingList search_experiment(Search *search, Value experiment)
     }
     EACH (candidate, search->candidates)
         domains_free(&(*candidate)->domains);
+    shared_objects_free(&search->objects);
     map_free(&search->keys);
     return found;
 }
@@ -325,7 +391,10 @@ void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, co
 {
     *ranking = (Ranking){.store = evaluator->store, .selection = selection, .threshold = options->threshold};
     ranking->is_narrowed = options->only.count || options->skip.count;
-    Search search = {.ranking = ranking, .evaluator = evaluator, .diagnostics = diagnostics};
+    Search search = {.ranking = ranking,
+                     .evaluator = evaluator,
+                     .diagnostics = diagnostics,
+                     .least_severity = fmin(options->threshold, NEGLIGIBLE_SEVERITY)};
     gather_candidates(&search, options);
     FindingList *repeats = arena_allocate(&ranking->arena, selection->experiments.count * sizeof *repeats);
     for (size_t i = 0; i < selection->experiments.count; i++)

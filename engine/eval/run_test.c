@@ -124,9 +124,10 @@ static void show_condition(Trial *trial, const Expectation *expectation)
 {
     const Store *store = trial->ranking.store;
     Domains domains;
+    Map objects = {0};
     evaluator_restart(&trial->evaluator);
     domains_make(&domains, &trial->evaluator, trial->ranking.selection, expectation->property,
-                 trial->ranking.selection->experiments.items[0]);
+                 trial->ranking.selection->experiments.items[0], &objects);
     Bindings bindings = bindings_begin(store, &domains, NULL, NULL);
     while (bindings.count <= LIMIT_FINDINGS && bindings_next(&bindings)) {
         const Value place = binding_location(store, expectation->property, bindings.arguments);
@@ -140,6 +141,7 @@ static void show_condition(Trial *trial, const Expectation *expectation)
     }
     bindings_end(&bindings);
     domains_free(&domains);
+    shared_objects_free(&objects);
 }
 
 /* What is wrong, or NULL. A skipped property was never decided, so it does not meet EXPECT NO. */

@@ -1,10 +1,10 @@
 /* All that visits the elements of sets: filters, quantifiers and aggregates. */
 #include <math.h>
 
-#include "engine/eval/evaluator.h"
+#include "engine/eval/plan.h"
 #include "engine/eval/statistics.h"
 
-enum { SHORTEST_INDEXED_SET = 8, MOST_TRACED_TERMS = 8 };
+enum { MOST_TRACED_TERMS = 8 };
 
 typedef struct {
     Evaluator *evaluator;
@@ -77,6 +77,84 @@ static void take_term(Visit *visit, Value term, Value element, double weight)
     }
 }
 
+static void visit_binder(Visit *visit, size_t index, double weight);
+
+static double weight_with(const Visit *visit, double weight, Value element)
+{
+    return visit->expr->kind == EXPR_AGGREGATE ? weight * weight_of(visit->evaluator, element) : 1;
+}
+
+static void visit_element(Visit *visit, size_t index, double weight, Value element)
+{
+    slot_of(visit, visit->expr->binders.items[index])->value = element;
+    visit->evaluator->depth++;
+    visit_binder(visit, index + 1, weight_with(visit, weight, element));
+    visit->evaluator->depth--;
+}
+
+static bool visit_batch(Visit *visit, Plan *plan, Node *filter, Node *term, Selected selected, double weight)
+{
+    const VariableList binders = visit->expr->binders;
+    if (filter && !batch_evaluate(plan, filter, &selected))
+        return false;
+    size_t count = 0;
+    for (size_t row = 0; row < selected.count; row++)
+        if (!filter || is_true(node_value(filter, row)))
+            selected.rows[count++] = (uint8_t)row;
+    selected.count = count;
+    if (term && !batch_evaluate(plan, term, &selected))
+        return false;
+    for (size_t i = 0; i < count && !visit->is_done; i++) {
+        const Value own = plan->rows[selected.rows[i]],
+                    element = binders.count == 1 ? own : slot_of(visit, binders.items[0])->value;
+        take_term(visit, term ? node_value(term, selected.rows[i]) : element, element, weight_with(visit, weight, own));
+    }
+    return true;
+}
+
+/* Over the last binder's set. Gives how far it came: the plain evaluator takes over at a batch with an error. */
+static size_t visit_in_batches(Visit *visit, Value set, double weight)
+{
+    const Expr *expr = visit->expr, *term = expr->operands.count ? LAST(expr->operands) : NULL;
+    /* A set among the terms might be the plan's own, which ends here. */
+    if (term && term->type.set_depth)
+        return 0;
+    Plan plan = {.evaluator = visit->evaluator};
+    const Bound *bound = plan_frame(&plan, visit->frame, LAST(expr->binders));
+    Node *filter = expr->filter ? plan_expression(&plan, expr->filter, bound) : NULL,
+         *planned = term ? plan_expression(&plan, term, bound) : NULL;
+    Value *rows = arena_allocate(&plan.arena, BATCH_SIZE * sizeof *rows);
+    size_t done = 0;
+    while (done < set_count(set) && !visit->is_done && evaluator_charge(visit->evaluator, expr->span, 1)) {
+        size_t count = 0;
+        for (; count < BATCH_SIZE && done + count < set_count(set); count++)
+            rows[count] = set_item(set, done + count);
+        if (!evaluator_charge(visit->evaluator, expr->span, count) ||
+            !visit_batch(visit, &plan, filter, planned, batch_begin(&plan, rows, count), weight))
+            break;
+        done += count;
+    }
+    plan_free(&plan);
+    return done;
+}
+
+/* False if only a scan can tell: the filter's earlier terms may guard against an error in the probe. */
+static bool visit_matches(Visit *visit, size_t index, double weight, Value set)
+{
+    Evaluator *evaluator = visit->evaluator;
+    const Variable *binder = visit->expr->binders.items[index];
+    const Value probe = evaluate(evaluator, binder->probe, visit->frame);
+    if (evaluator->error) {
+        evaluator->error = NULL;
+        return false;
+    }
+    for (Matches matches = find_matches(evaluator, set, binder->key, probe);
+         matches.at < set_count(set) && !visit->is_done && evaluator_charge(evaluator, visit->expr->span, 1);
+         next_match(&matches))
+        visit_element(visit, index, weight, set_item(set, matches.at));
+    return true;
+}
+
 static void visit_binder(Visit *visit, size_t index, double weight)
 {
     Evaluator *evaluator = visit->evaluator;
@@ -90,30 +168,18 @@ static void visit_binder(Visit *visit, size_t index, double weight)
         return;
     }
     const Variable *binder = expr->binders.items[index];
-    Value set = evaluate(evaluator, binder->set, visit->frame);
+    const Value set = evaluate(evaluator, binder->set, visit->frame);
     if (!is_defined(set)) {
         note_undefined(visit, set, true);
         return;
     }
-    Set narrowed;
-    if (binder->key && set.set->is_stored && set.set->count >= SHORTEST_INDEXED_SET) {
-        const Value probe = evaluate(evaluator, binder->probe, visit->frame);
-        /* The filter's earlier terms may guard against this error, which only a scan can tell. */
-        if (evaluator->error) {
-            evaluator->error = NULL;
-        } else {
-            const ValueList group = index_lookup(evaluator, set, binder->key, probe);
-            narrowed = (Set){.count = group.count, .items = group.items};
-            set.set = &narrowed;
-        }
-    }
-    evaluator->depth++;
-    for (size_t i = 0; i < set.set->count && !visit->is_done && evaluator_charge(evaluator, expr->span, 1); i++) {
-        const Value element = set_item(set, i);
-        slot_of(visit, binder)->value = element;
-        visit_binder(visit, index + 1, expr->kind == EXPR_AGGREGATE ? weight * weight_of(evaluator, element) : 1);
-    }
-    evaluator->depth--;
+    if (binder->key && is_indexed(set) && visit_matches(visit, index, weight, set))
+        return;
+    const bool is_batched = evaluator->least_batch && set_count(set) >= evaluator->least_batch &&
+                            index + 1 == expr->binders.count && !visit->trace;
+    for (size_t i = is_batched ? visit_in_batches(visit, set, weight) : 0;
+         i < set_count(set) && !visit->is_done && evaluator_charge(evaluator, expr->span, 1); i++)
+        visit_element(visit, index, weight, set_item(set, i));
 }
 
 static void visit_elements(Visit *visit, Value set)

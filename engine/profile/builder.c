@@ -6,8 +6,6 @@
 
 enum { MOST_DEPTH = 64, MOST_OBJECTS = 200000000 };
 
-static const char BLANKS[] = " \t\r\n";
-
 typedef struct {
     const Setting *items;
     size_t count;
@@ -33,7 +31,7 @@ static const char *interned(const Builder *builder, const char *string)
 static const char *setting(Settings settings, const char *name)
 {
     for (size_t i = 0; i < settings.count; i++)
-        if (same_ignoring_case(settings.items[i].name, name))
+        if ((settings.items[i].name[0] | 0x20) == name[0] && same_ignoring_case(settings.items[i].name, name))
             return settings.items[i].value;
     return NULL;
 }
@@ -47,6 +45,18 @@ const Attribute *builder_attribute(const Class *class, const char *name)
                 return *attribute;
     /* The members of e.profile are written <summary>, since <profile> is the root. */
     return exact || !same_ignoring_case(name, "summary") ? exact : class_attribute(class, "profile");
+}
+
+static const Attribute *attribute_named(const Builder *builder, const Class *class, const char *name)
+{
+    const bool is_summary = strcmp(name, "summary") == 0 && class == store_model_class(builder->store, "Experiment");
+    const Attribute *attribute = store_attribute(builder->store, class, is_summary ? "profile" : name);
+    return attribute ? attribute : builder_attribute(class, name);
+}
+
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
 
 /* A profile may hold what only the user's own ASL file declares, and must open without that file too. */
@@ -74,9 +84,13 @@ static void report_unknown(Builder *builder, const char *what, const char *name,
 /* The next blank-separated word, which stays where it is. */
 static bool next_word(const char **rest, const char **word, size_t *length)
 {
-    *word = *rest + strspn(*rest, BLANKS);
-    *length = strcspn(*word, BLANKS);
-    *rest = *word + *length;
+    const char *at = *rest;
+    while (is_blank(*at))
+        at++;
+    for (*word = at; *at && !is_blank(*at);)
+        at++;
+    *length = (size_t)(at - *word);
+    *rest = at;
     return *length > 0;
 }
 
@@ -88,7 +102,7 @@ static size_t count_words(const char *text)
     return count;
 }
 
-static void add_member(OpenElement *element, const Attribute *attribute, Value member)
+static void add_members(OpenElement *element, const Attribute *attribute, Value member, size_t count)
 {
     OpenSet *set = NULL;
     EACH (open, element->sets)
@@ -98,7 +112,7 @@ static void add_member(OpenElement *element, const Attribute *attribute, Value m
         PUSH(element->sets, (OpenSet){.attribute = attribute});
         set = &LAST(element->sets);
     }
-    if (is_defined(member))
+    for (size_t i = 0; i < count && is_defined(member); i++, member.object.row++)
         PUSH(set->members, member);
 }
 
@@ -115,7 +129,12 @@ static void set_from_words(Builder *builder, Value object, const Attribute *attr
             else if (!attribute->type.set_depth)
                 store_set(builder->store, object, attribute, value);
         } else if (length != 1 || word[0] != '-') {
-            PUSH_IN(&builder->arena, reference.ids, intern_bytes(builder->store->spec->interner, word, length));
+            const char *id = intern_bytes(builder->store->spec->interner, word, length);
+            const Object *known = attribute->type.set_depth ? NULL : map_get(&builder->objects_by_id, key_of(id), 0);
+            if (known && class_extends(store_class_of(builder->store, object_value(*known)), attribute->type.class))
+                store_set(builder->store, object, attribute, object_value(*known));
+            else
+                PUSH_IN(&builder->arena, reference.ids, id);
         }
     }
     if (reference.ids.count)
@@ -143,7 +162,7 @@ static void report_list_length(Builder *builder, const char *name, const char *t
     else if (count == 1)
         builder_error(builder, "%s has %zu values where this element takes one", name, found);
     else
-        builder_error(builder, "%s has %zu value%s, but the element's longest list has %zu", name, found,
+        builder_error(builder, "%s has %zu value%s, but another of the element's lists has %zu", name, found,
                       found == 1 ? "" : "s", count);
 }
 
@@ -151,7 +170,11 @@ static void report_list_length(Builder *builder, const char *name, const char *t
 static void apply_setting(Builder *builder, Value first, size_t count, Setting setting)
 {
     const Class *class = store_class_of(builder->store, first);
-    const Attribute *attribute = builder_attribute(class, setting.name);
+    if (strcmp(setting.name, "id") == 0 && class->id < builder->store->spec->model->classes.count)
+        return;
+    const Attribute *attribute = attribute_named(builder, class, setting.name);
+    if (attribute && parse_plain_numbers(builder, first, count, attribute, setting.value))
+        return;
     if (!attribute) {
         if (!same_ignoring_case(setting.name, "id") && !same_ignoring_case(setting.name, "class"))
             report_unknown(builder, "attribute", setting.name, class);
@@ -169,17 +192,17 @@ static void apply_setting(Builder *builder, Value first, size_t count, Setting s
 }
 
 /* An element in a set stands for as many objects as its lists are long, if it has nothing but lists. */
-static size_t count_objects(const Class *class, Settings settings)
+static size_t count_objects(const Builder *builder, const Class *class, Settings settings)
 {
-    size_t longest = 1;
+    size_t count = 1;
     for (size_t i = 0; i < settings.count; i++) {
-        const Attribute *attribute = builder_attribute(class, settings.items[i].name);
+        const Attribute *attribute = attribute_named(builder, class, settings.items[i].name);
         if (attribute ? !is_words(attribute) : same_ignoring_case(settings.items[i].name, "id"))
             return 1;
-        const size_t count = attribute ? count_words(settings.items[i].value) : 0;
-        longest = count > longest ? count : longest;
+        const size_t length = attribute && count == 1 ? count_words(settings.items[i].value) : 0;
+        count = length > count ? length : count;
     }
-    return longest;
+    return count;
 }
 
 static const Class *choose_class(Builder *builder, const Class *declared, Settings settings)
@@ -203,45 +226,57 @@ static void declare_id(Builder *builder, const char *id, Value object)
     id = interned(builder, id);
     if (map_get(&builder->objects_by_id, key_of(id), 0))
         builder_error(builder, "the id \"%s\" is used twice", id);
-    else if (count_words(id) != 1 || strpbrk(id, BLANKS))
+    else if (count_words(id) != 1 || strpbrk(id, " \t\r\n"))
         builder_error(builder, "the id \"%s\" must be one word", id);
-    map_put(&builder->objects_by_id, key_of(id), 0, arena_copy(&builder->arena, &object, sizeof object));
-    map_put(&builder->store->ids, object.bits, 0, (void *)id);
+    map_put(&builder->objects_by_id, key_of(id), 0, arena_copy(&builder->arena, &object.object, sizeof object.object));
+    store_set_id(builder->store, object, id);
+}
+
+/* What the store's map has for a fingerprint. */
+typedef struct {
+    Value region;
+    size_t file, uses; /* the last file that named it, by its first experiment, and how often that did */
+} KnownRegion;
+
+static const char *fingerprint_of(const Builder *builder, Settings settings)
+{
+    static const char *const traits[] = {"id", "name", "kind", "file", "function"};
+    const char *given = setting(settings, "fingerprint");
+    if (given)
+        return interned(builder, given);
+    uint64_t hash = 0;
+    for (size_t i = setting(settings, "name") ? 1 : 0; i < COUNT_OF(traits); i++)
+        hash = hash_string(hash, setting(settings, traits[i]));
+    char digits[17] = "";
+    for (size_t i = 16; i-- > 0; hash >>= 4)
+        digits[i] = "0123456789abcdef"[hash & 15];
+    return interned(builder, digits);
 }
 
 /* A region that an earlier file brought is the same region. */
 static Value add_region(Builder *builder, const Class *class, Settings settings)
 {
     Store *store = builder->store;
-    const char *fingerprint = setting(settings, "fingerprint");
-    if (!fingerprint) {
-        static const char *const traits[] = {"id", "name", "kind", "file", "function"};
-        uint64_t hash = 0;
-        for (size_t i = setting(settings, "name") ? 1 : 0; i < COUNT_OF(traits); i++)
-            hash = hash_string(hash, setting(settings, traits[i]));
-        fingerprint = intern_format(store->spec->interner, "%016llx", (unsigned long long)hash);
+    const char *fingerprint = fingerprint_of(builder, settings);
+    KnownRegion *known = map_get(&store->regions, key_of(fingerprint), class->id);
+    if (known && known->file == builder->first_experiment) {
+        fingerprint = intern_format(store->spec->interner, "%s-%zu", fingerprint, ++known->uses);
+        known = map_get(&store->regions, key_of(fingerprint), class->id);
     }
-    fingerprint = interned(builder, fingerprint);
-    size_t *uses = map_get(&builder->fingerprints, key_of(fingerprint), 0);
-    if (uses)
-        fingerprint = intern_format(store->spec->interner, "%s-%zu", fingerprint, ++*uses);
-    else
-        map_put(&builder->fingerprints, key_of(fingerprint), 0, ARENA_NEW(&builder->arena, size_t));
-
-    Value *region = map_get(&store->regions, key_of(fingerprint), class->id);
-    if (!region) {
+    if (!known) {
         const uint32_t owner = store->owner;
         store->owner = 0;
-        region = ARENA_NEW(&store->arena, Value);
-        *region = store_add(store, class);
+        known = ARENA_NEW(&store->arena, KnownRegion);
+        known->region = store_add(store, class);
         store->owner = owner;
-        map_put(&store->regions, key_of(fingerprint), class->id, region);
+        map_put(&store->regions, key_of(fingerprint), class->id, known);
     }
+    *known = (KnownRegion){known->region, builder->first_experiment, 0};
     for (size_t i = 0; i < settings.count; i++)
-        apply_setting(builder, *region, 1, settings.items[i]);
-    put(store, *region, "fingerprint", string_value(fingerprint));
-    complete_region(builder, *region, setting(settings, "id"));
-    return *region;
+        apply_setting(builder, known->region, 1, settings.items[i]);
+    put(store, known->region, "fingerprint", string_value(fingerprint));
+    complete_region(builder, known->region, setting(settings, "id"));
+    return known->region;
 }
 
 static Value add_objects(Builder *builder, const Class *class, Settings settings, size_t count)
@@ -255,16 +290,16 @@ static Value add_objects(Builder *builder, const Class *class, Settings settings
     if (class_extends(class, store_model_class(store, "Region"))) {
         first = add_region(builder, class, settings);
     } else {
-        first = store_add(store, class);
-        for (size_t i = 1; i < count; i++)
-            store_add(store, class);
+        first = store_add_many(store, class, count);
         for (size_t i = 0; i < settings.count; i++)
             apply_setting(builder, first, count, settings.items[i]);
     }
     if (setting(settings, "id"))
         declare_id(builder, setting(settings, "id"), first);
-    if (count == 1)
-        map_put(&builder->lines, first.bits, 0, arena_copy(&builder->arena, &builder->line, sizeof builder->line));
+    while (count == 1 && builder->lines.count <= class->id)
+        PUSH(builder->lines, (LineList){0});
+    while (count == 1 && builder->lines.items[class->id].count <= first.object.row)
+        PUSH(builder->lines.items[class->id], (uint32_t)builder->line);
     return first;
 }
 
@@ -301,7 +336,7 @@ static bool open_nested(Builder *builder, const char *name, Settings settings, V
         return false;
     }
     const Class *owner = store_class_of(builder->store, parent->object);
-    const Attribute *attribute = builder_attribute(owner, name);
+    const Attribute *attribute = attribute_named(builder, owner, name);
     if (!attribute) {
         report_unknown(builder, "attribute", name, owner);
         return false;
@@ -312,7 +347,7 @@ static bool open_nested(Builder *builder, const char *name, Settings settings, V
         const Class *class = choose_class(builder, attribute->type.class, settings);
         const bool may_be_list =
             attribute->type.set_depth && !class_extends(class, store_model_class(builder->store, "Region"));
-        count = may_be_list ? count_objects(class, settings) : 1;
+        count = may_be_list ? count_objects(builder, class, settings) : 1;
         first = add_objects(builder, class, settings, count);
         *object = count == 1 ? first : UNDEFINED;
     } else if (setting(settings, "value")) {
@@ -325,8 +360,8 @@ static bool open_nested(Builder *builder, const char *name, Settings settings, V
         builder_error(builder, "this <%s> has its %s already", parent->name, name);
     if (!attribute->type.set_depth)
         store_set(builder->store, parent->object, attribute, first);
-    for (size_t i = 0; attribute->type.set_depth && i < count; i++, first.object.row++)
-        add_member(parent, attribute, first);
+    else
+        add_members(parent, attribute, first, count);
     return true;
 }
 
@@ -370,14 +405,15 @@ static void resolve(Builder *builder, const Reference *reference)
     builder->line = reference->line;
     ValueList targets = {0};
     EACH (id, reference->ids) {
-        const Value *target = map_get(&builder->objects_by_id, key_of(*id), 0);
-        if (!target)
+        const Object *found = map_get(&builder->objects_by_id, key_of(*id), 0);
+        const Value target = found ? object_value(*found) : UNDEFINED;
+        if (!found)
             builder_error(builder, "%s refers to \"%s\", but nothing has that id", attribute->name.text, *id);
-        else if (!class_extends(store_class_of(builder->store, *target), attribute->type.class))
+        else if (!class_extends(store_class_of(builder->store, target), attribute->type.class))
             builder_error(builder, "%s refers to \"%s\", whose class is %s and not %s", attribute->name.text, *id,
-                          store_class_of(builder->store, *target)->name.text, attribute->type.class->name.text);
+                          store_class_of(builder->store, target)->name.text, attribute->type.class->name.text);
         else
-            PUSH(targets, *target);
+            PUSH(targets, target);
     }
     if (targets.count)
         store_set(builder->store, reference->object, attribute,
@@ -392,14 +428,15 @@ bool builder_finish(Builder *builder)
         builder_close(builder);
     EACH (reference, builder->references)
         resolve(builder, reference);
+    RELEASE(builder->references);
+    map_free(&builder->objects_by_id);
     if (!builder->has_failed)
         complete_experiments(builder);
     RELEASE(builder->open);
-    RELEASE(builder->references);
-    map_free(&builder->objects_by_id);
-    map_free(&builder->lines);
+    EACH (lines, builder->lines)
+        RELEASE(*lines);
+    RELEASE(builder->lines);
     map_free(&builder->warned);
-    map_free(&builder->fingerprints);
     arena_free(&builder->arena);
     return !builder->has_failed;
 }

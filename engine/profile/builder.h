@@ -25,6 +25,8 @@ typedef struct {
     VECTOR(OpenSet) sets;
 } OpenElement;
 
+typedef VECTOR(uint32_t) LineList;
+
 /* An id that may be declared further down. */
 typedef struct {
     Value object;
@@ -46,9 +48,9 @@ typedef struct {
     size_t skipped_depth; /* within an unknown element */
     VECTOR(Reference) references;
     Map objects_by_id;
-    Map lines; /* of objects, for the checks that come last */
+    VECTOR(LineList) lines; /* of objects, by class and row, for the checks that come last */
     Map warned;
-    Map fingerprints; /* that this file has used */
+
     size_t first_experiment;
 } Builder;
 
@@ -65,6 +67,9 @@ const Attribute *builder_attribute(const Class *class, const char *name);
 
 /* In scalar.c: the text of one value of the attribute's type, or of its elements' type. "-" is undefined. */
 Value parse_scalar(Builder *builder, const Attribute *attribute, const char *text, size_t length);
+
+/* The usual case in one pass: so many runs of digits, one for each object. False if the text is anything else. */
+bool parse_plain_numbers(Builder *builder, Value first, size_t count, const Attribute *attribute, const char *text);
 
 /* In complete.c: demands what every analysis needs, and derives what a written profile may leave out. */
 void complete_region(Builder *builder, Value region, const char *id);

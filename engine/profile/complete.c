@@ -7,8 +7,9 @@
 
 static void go_to(Builder *builder, Value object)
 {
-    const size_t *line = map_get(&builder->lines, object.bits, 0);
-    builder->line = line ? *line : builder->line;
+    const LineList lines =
+        object.object.class_id < builder->lines.count ? builder->lines.items[object.object.class_id] : (LineList){0};
+    builder->line = object.object.row < lines.count ? lines.items[object.object.row] : builder->line;
 }
 
 static void put_default(Store *store, Value object, const char *attribute, Value value)
@@ -21,37 +22,50 @@ void complete_region(Builder *builder, Value region, const char *id)
 {
     Store *store = builder->store;
     Interner *interner = store->spec->interner;
-    put_default(store, region, "kind", string_value(intern(interner, "region")));
+    if (!is_defined(get(store, region, "kind")))
+        put_string(store, region, "kind", "region");
+    if (is_defined(get(store, region, "name")))
+        return;
     const char *kind = get(store, region, "kind").string, *file = string_or(get(store, region, "file"), NULL);
     const Value line = get(store, region, "line");
-    const char *name = id ? intern(interner, id) : kind;
-    if (file && is_defined(line))
-        name = intern_format(interner, "%s at %s:%lld", kind, path_basename(file), (long long)line.integer);
-    put_default(store, region, "name", string_value(name));
+    put(store, region, "name",
+        string_value(file && is_defined(line)
+                         ? intern_format(interner, "%s at %s:%lld", kind, path_basename(file), (long long)line.integer)
+                         : intern(interner, id ? id : kind)));
 }
 
 /* Each time that all threads have, the whole has too. */
 static void add_up_threads(Store *store, Value sums, Value threads)
 {
+    if (!set_count(threads))
+        return;
+    const Value first = set_item(threads, 0);
     EACH (attribute, store_model_class(store, "SmSums")->attributes) {
-        if ((*attribute)->type.unit != UNIT_TIME || (*attribute)->type.set_depth ||
-            is_defined(store_get(store, sums, *attribute)))
+        if (!is_defined(store_get(store, first, *attribute)) || (*attribute)->type.unit != UNIT_TIME ||
+            (*attribute)->type.set_depth || is_defined(store_get(store, sums, *attribute)))
             continue;
-        Value total = set_count(threads) ? float_value(0) : UNDEFINED;
+        Value total = float_value(0);
         for (size_t i = 0; i < set_count(threads) && is_defined(total); i++) {
             const Value part = store_get(store, set_item(threads, i), *attribute);
             total = is_defined(part) ? float_value(total.real + part.real) : UNDEFINED;
         }
-        store_set(store, sums, *attribute, total);
+        if (is_defined(total))
+            store_set(store, sums, *attribute, total);
     }
 }
 
 static void complete_summary(Store *store, Value summary)
 {
     const Value threads = get(store, summary, "thread_sums"), instances = get(store, summary, "instance_sums");
+    const Class *class = store_model_class(store, "SmThreadSums");
+    const Attribute *process = store_attribute(store, class, "process"),
+                    *thread = store_attribute(store, class, "thread");
     for (size_t i = 0; i < set_count(threads); i++) {
-        put_default(store, set_item(threads, i), "process", int_value(0));
-        put_default(store, set_item(threads, i), "thread", int_value((int64_t)i));
+        const Value sums = set_item(threads, i);
+        if (!is_defined(store_get(store, sums, process)))
+            store_set(store, sums, process, int_value(0));
+        if (!is_defined(store_get(store, sums, thread)))
+            store_set(store, sums, thread, int_value((int64_t)i));
     }
     const double kept = (double)set_count(instances);
     const double executions = number_or(get(store, summary, "nr_executions"), kept);
@@ -72,10 +86,12 @@ static void warn_if_implausible(Builder *builder, Value summary, Value experimen
         fmax(number_or(get(store, experiment, "nr_threads"), 1), number_or(get(store, summary, "width"), 0));
     const double whole = fmax(threads, number_or(get(store, summary, "max_team_size"), 0)) *
                          number_or(get(store, experiment, "wall_time"), 0);
+    /* The recorder gives a width, and its nested teams may really exceed the usual one. */
+    const double most = (is_defined(get(store, summary, "width")) ? 100 : 1.02) * whole;
+    const Value sums = get(store, summary, "sums");
     for (size_t i = 0; i < COUNT_OF(times) && !builder->is_test && !builder->has_failed; i++) {
-        const double seconds = number_or(get(store, get(store, summary, "sums"), times[i]), 0);
-        /* The recorder gives a width, and its nested teams may really exceed the usual one. */
-        if (seconds > (is_defined(get(store, summary, "width")) ? 100 : 1.02) * whole) {
+        const double seconds = number_or(get(store, sums, times[i]), 0);
+        if (seconds > most) {
             diagnose_file(builder->diagnostics, LEVEL_WARNING, builder->file, builder->line,
                           "this summary's %s is %g s, but all threads together had only %g s; check the units, "
                           "wall_time and nr_threads",
@@ -142,22 +158,27 @@ static void complete_experiment(Builder *builder, Value experiment)
 
     const Value profile = get(store, experiment, "profile");
     ValueList summaries = {0};
-    Map seen = {0};
-    for (size_t i = 0; i < set_count(profile); i++) {
+    bool **seen = arena_allocate(&builder->arena, store->tables.count * sizeof *seen); /* by a region's class and row */
+    for (size_t i = 0; i < set_count(profile) && !builder->has_failed; i++) {
         const Value summary = set_item(profile, i), region = get(store, summary, "region");
         go_to(builder, summary);
-        if (!is_defined(region))
+        if (!is_defined(region)) {
             builder_error(builder, "a summary must name its region, as in region=\"r1\"");
-        else if (map_get(&seen, region.bits, 0))
+            break;
+        }
+        bool **rows = &seen[region.object.class_id];
+        if (!*rows)
+            *rows = arena_allocate(&builder->arena, store->tables.items[region.object.class_id].owners.count);
+        if ((*rows)[region.object.row])
             builder_error(builder, "this experiment has a summary of '%s' already", get(store, region, "name").string);
-        map_put(&seen, region.bits, 0, builder);
+        (*rows)[region.object.row] = true;
         complete_summary(store, summary);
         warn_if_implausible(builder, summary, experiment);
         PUSH(summaries, summary);
     }
     if (!builder->has_failed)
         complete_program(store, experiment, &summaries);
-    map_free(&seen);
+
     RELEASE(summaries);
 }
 

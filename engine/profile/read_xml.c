@@ -3,6 +3,7 @@
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include "base/encoding.h"
@@ -167,6 +168,8 @@ static void feed(Reader *reader, gzFile file)
     Encoding encoding = ENCODING_8_BIT;
     bool is_legacy = false;
     size_t total = 0, kept = 0;
+    struct stat status = {0};
+    stat(reader->builder.file, &status);
     for (bool is_last = false; !is_last && !reader->builder.has_failed;) {
         const size_t length = kept + gzfread(raw + kept, 1, CHUNK_SIZE - kept, file);
         is_last = length < CHUNK_SIZE;
@@ -190,6 +193,8 @@ static void feed(Reader *reader, gzFile file)
             builder_error(&reader->builder, "a profile may have %d GiB at most", MOST_GIBIBYTES);
         if (!reader->builder.has_failed)
             xmlParseChunk(reader->parser, start, (int)(text + decoded.length - start), 0);
+        report_progress(reader->builder.diagnostics, reader->builder.file,
+                        (double)gzoffset(file) / (double)(status.st_size + CHUNK_SIZE));
         kept = length - taken;
         memmove(raw, raw + taken, kept);
     }
@@ -223,5 +228,7 @@ bool profile_read(Store *store, const char *path, Diagnostics *diagnostics)
     xmlFreeParserCtxt(reader.parser);
     arena_free(&reader.scratch);
     gzclose(file);
-    return builder_finish(&reader.builder);
+    const bool is_read = builder_finish(&reader.builder);
+    report_progress(diagnostics, path, 1);
+    return is_read;
 }

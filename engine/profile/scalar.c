@@ -118,3 +118,21 @@ Value parse_scalar(Builder *builder, const Attribute *attribute, const char *tex
     const char *word = intern_bytes(builder->store->spec->interner, text, length);
     return kind == TYPE_STRING ? string_value(word) : parse_word(builder, attribute, word);
 }
+
+bool parse_plain_numbers(Builder *builder, Value first, size_t count, const Attribute *attribute, const char *text)
+{
+    if (!type_is_number(attribute->type) || builder->is_test || *text < '0' || *text > '9')
+        return false;
+    uint64_t *cells = store_cells(builder->store, first, count, attribute);
+    const double divisor = attribute->type.unit == UNIT_TIME ? 1e9 : 1;
+    for (size_t i = 0; i < count; i++, text++) {
+        const char *start = text;
+        uint64_t digits = 0;
+        for (; (unsigned)(*text - '0') < 10; text++)
+            digits = 10 * digits + (unsigned)(*text - '0');
+        if (text == start || text - start > SAFE_DIGITS || *text != (i + 1 < count ? ' ' : '\0'))
+            return false;
+        cells[i] = attribute->type.kind == TYPE_INT ? digits : float_value((double)(int64_t)digits / divisor).bits;
+    }
+    return true;
+}

@@ -1,9 +1,36 @@
 #include "engine/profile/store.h"
 
 #include <assert.h>
+#include <string.h>
 
-/* As a double this is a NaN, as a pointer it is outside any address space, and no count comes near it. */
-static const uint64_t ABSENT = 0xfff8ab5e9700ab5eU;
+enum { NR_LOOKUPS = 1024 };
+
+/* The slot depends on the name's address, which may hold another name by now, so a hit is compared. */
+typedef struct Lookups {
+    struct Lookup {
+        uint64_t scope;
+        const char *name;
+        const void *found;
+    } slots[NR_LOOKUPS];
+} Lookups;
+
+static struct Lookup *lookup_slot(const Store *store, uint64_t scope, const char *name)
+{
+    return store->lookups ? &store->lookups->slots[(key_of(name) + 31 * scope) * 0x9e3779b97f4a7c15U >> 54] : NULL;
+}
+
+static const void *looked_up(const Store *store, uint64_t scope, const char *name)
+{
+    const struct Lookup *slot = lookup_slot(store, scope, name);
+    return slot && slot->scope == scope && slot->name && strcmp(slot->name, name) == 0 ? slot->found : NULL;
+}
+
+static void remember(const Store *store, uint64_t scope, const char *name, const char *lasting_name, const void *found)
+{
+    struct Lookup *slot = lookup_slot(store, scope, name);
+    if (slot)
+        *slot = (struct Lookup){scope, lasting_name, found};
+}
 
 void store_free(Store *store)
 {
@@ -12,10 +39,11 @@ void store_free(Store *store)
             RELEASE(column->cells);
         RELEASE(table->columns);
         RELEASE(table->owners);
+        RELEASE(table->ids);
     }
     RELEASE(store->tables);
     RELEASE(store->experiments);
-    map_free(&store->ids);
+    store->lookups = NULL;
     map_free(&store->regions);
     map_free(&store->paths);
     arena_free(&store->arena);
@@ -23,9 +51,15 @@ void store_free(Store *store)
 
 const Class *store_model_class(const Store *store, const char *name)
 {
-    EACH (class, store->spec->model->classes)
-        if (same_ignoring_case((*class)->name.text, name))
+    const Class *known = looked_up(store, 0, name);
+    if (known)
+        return known;
+    EACH (class, store->spec->model->classes) {
+        if (same_ignoring_case((*class)->name.text, name)) {
+            remember(store, 0, name, (*class)->name.text, *class);
             return *class;
+        }
+    }
     abort(); /* the model that ships with this code declares every class that the code names */
 }
 
@@ -40,48 +74,54 @@ bool store_is(const Store *store, Value value, const char *model_class)
            class_extends(store_class_of(store, value), store_model_class(store, model_class));
 }
 
-Value store_add(Store *store, const Class *class)
+Value store_add_many(Store *store, const Class *class, size_t count)
 {
+    if (!store->lookups)
+        store->lookups = ARENA_NEW(&store->arena, Lookups);
     while (store->tables.count <= class->id)
         PUSH(store->tables, (Table){0});
     Table *table = &store->tables.items[class->id];
-    PUSH(table->owners, store->owner);
-    store->nr_objects++;
-    return object_value((Object){class->id, (uint32_t)table->owners.count - 1});
+    for (size_t i = 0; i < count; i++)
+        PUSH(table->owners, store->owner);
+    store->nr_objects += count;
+    return object_value((Object){class->id, (uint32_t)(table->owners.count - count)});
+}
+
+Value store_add(Store *store, const Class *class)
+{
+    return store_add_many(store, class, 1);
+}
+
+uint64_t *store_cells(Store *store, Value first, size_t count, const Attribute *attribute)
+{
+    Table *table = &store->tables.items[first.object.class_id];
+    while (table->columns.count <= attribute->id)
+        PUSH(table->columns, (Column){0});
+    Column *column = &table->columns.items[attribute->id];
+    const size_t end = first.object.row + count;
+    if (end > column->cells.capacity) {
+        column->cells.capacity = end + end / 2 + 4;
+        column->cells.items = reallocate(column->cells.items, column->cells.capacity, sizeof(uint64_t));
+    }
+    uint64_t *cells = column->cells.items;
+    for (size_t row = column->cells.count; row < end; row++)
+        cells[row] = ABSENT_CELL;
+    column->cells.count = end > column->cells.count ? end : column->cells.count;
+    column->has_value = true;
+    return column->cells.items + first.object.row;
 }
 
 void store_set(Store *store, Value object, const Attribute *attribute, Value value)
 {
-    Table *table = &store->tables.items[object.object.class_id];
-    while (table->columns.count <= attribute->id)
-        PUSH(table->columns, (Column){0});
-    Column *column = &table->columns.items[attribute->id];
-    while (column->cells.count <= object.object.row)
-        PUSH(column->cells, ABSENT);
     if (value.kind == VALUE_INT && type_is(attribute->type, TYPE_FLOAT))
         value = float_value((double)value.integer);
-    column->cells.items[object.object.row] = is_defined(value) ? value.bits : ABSENT;
-    column->has_value |= is_defined(value);
-}
-
-Value store_get(const Store *store, Value object, const Attribute *attribute)
-{
-    static const ValueKind kinds[] = {
-        [TYPE_BOOL] = VALUE_BOOL,     [TYPE_INT] = VALUE_INT,     [TYPE_FLOAT] = VALUE_FLOAT,
-        [TYPE_STRING] = VALUE_STRING, [TYPE_ENUM] = VALUE_STRING, [TYPE_OBJECT] = VALUE_OBJECT,
-    };
-    const Table *table = &store->tables.items[object.object.class_id];
-    const Column *column = attribute->id < table->columns.count ? &table->columns.items[attribute->id] : NULL;
-    if (!column || object.object.row >= column->cells.count || column->cells.items[object.object.row] == ABSENT)
-        return UNDEFINED;
-    return (Value){.kind = attribute->type.set_depth ? VALUE_SET : kinds[attribute->type.kind],
-                   .bits = column->cells.items[object.object.row]};
+    if (is_defined(value) || is_defined(store_get(store, object, attribute)))
+        *store_cells(store, object, 1, attribute) = is_defined(value) ? value.bits : ABSENT_CELL;
 }
 
 bool store_is_recorded(const Store *store, const Class *class, const Attribute *attribute)
 {
-    const Table *table = class->id < store->tables.count ? &store->tables.items[class->id] : NULL;
-    return table && attribute->id < table->columns.count && table->columns.items[attribute->id].has_value;
+    return store_column(store, class->id, attribute)->has_value;
 }
 
 void store_list(const Store *store, const Class *class, Value experiment, ValueList *objects)
@@ -101,7 +141,26 @@ void store_list(const Store *store, const Class *class, Value experiment, ValueL
 
 const char *store_id(const Store *store, Value object)
 {
-    return map_get(&store->ids, object.bits, 0);
+    if (object.kind != VALUE_OBJECT)
+        return NULL;
+    const StringList ids = store->tables.items[object.object.class_id].ids;
+    return object.object.row < ids.count ? ids.items[object.object.row] : NULL;
+}
+
+void store_set_id(Store *store, Value object, const char *id)
+{
+    StringList *ids = &store->tables.items[object.object.class_id].ids;
+    while (ids->count <= object.object.row)
+        PUSH(*ids, NULL);
+    ids->items[object.object.row] = id;
+}
+
+const Attribute *store_attribute(const Store *store, const Class *class, const char *name)
+{
+    const Attribute *attribute = looked_up(store, key_of(class), name);
+    if (!attribute && (attribute = class_attribute(class, name)))
+        remember(store, key_of(class), name, attribute->name.text, attribute);
+    return attribute;
 }
 
 /* The model's own attribute, even where a user's subclass hides it behind another of that name. */
@@ -110,8 +169,8 @@ static const Attribute *known_attribute(const Store *store, Value object, const 
     const Class *class = store_class_of(store, object), *base = class;
     while (base && base->id >= store->spec->model->classes.count)
         base = base->base;
-    const Attribute *attribute = class_attribute(base, name);
-    return attribute ? attribute : class_attribute(class, name);
+    const Attribute *attribute = base ? store_attribute(store, base, name) : NULL;
+    return attribute || base == class ? attribute : class_attribute(class, name);
 }
 
 Value get(const Store *store, Value object, const char *attribute)

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     VECTOR(Column) columns;  /* by attribute id */
     VECTOR(uint32_t) owners; /* by row: the experiment's number, from 1, or 0 for what experiments share */
+    StringList ids;          /* by row, as far as the last that the file gave one */
 } Table;
 
 typedef struct {
@@ -24,11 +25,41 @@ typedef struct {
     VECTOR(Table) tables; /* by class id */
     size_t nr_objects;
     ValueList experiments;
-    uint32_t owner; /* of the objects that are being added */
-    Map ids;        /* what the file called an object */
-    Map regions;    /* by fingerprint */
-    Map paths;      /* of a recording, by region and parent */
+    uint32_t owner;          /* of the objects that are being added */
+    struct Lookups *lookups; /* what was last found by name */
+    Map regions;             /* by fingerprint */
+    Map paths;               /* of a recording, by region and parent */
 } Store;
+
+/* As a double this is a NaN, as a pointer it is outside any address space, and no count comes near it. */
+static const uint64_t ABSENT_CELL = 0xfff8ab5e9700ab5eU;
+
+static inline const Column *store_column(const Store *store, uint32_t class_id, const Attribute *attribute)
+{
+    static const Column empty;
+    const Table *table = class_id < store->tables.count ? &store->tables.items[class_id] : NULL;
+    return table && attribute->id < table->columns.count ? &table->columns.items[attribute->id] : &empty;
+}
+
+static inline uint64_t column_cell(const Column *column, uint32_t row)
+{
+    return row < column->cells.count ? column->cells.items[row] : ABSENT_CELL;
+}
+
+static inline ValueKind kind_of_attribute(const Attribute *attribute)
+{
+    static const ValueKind kinds[] = {
+        [TYPE_BOOL] = VALUE_BOOL,     [TYPE_INT] = VALUE_INT,     [TYPE_FLOAT] = VALUE_FLOAT,
+        [TYPE_STRING] = VALUE_STRING, [TYPE_ENUM] = VALUE_STRING, [TYPE_OBJECT] = VALUE_OBJECT,
+    };
+    return attribute->type.set_depth ? VALUE_SET : kinds[attribute->type.kind];
+}
+
+static inline Value store_get(const Store *store, Value object, const Attribute *attribute)
+{
+    const uint64_t cell = column_cell(store_column(store, object.object.class_id, attribute), object.object.row);
+    return cell == ABSENT_CELL ? UNDEFINED : (Value){.kind = kind_of_attribute(attribute), .bits = cell};
+}
 
 void store_free(Store *store);
 
@@ -38,14 +69,20 @@ const Class *store_class_of(const Store *store, Value object);
 bool store_is(const Store *store, Value value, const char *model_class);
 
 Value store_add(Store *store, const Class *class);
+/* Gives the first of them. */
+Value store_add_many(Store *store, const Class *class, size_t count);
+/* For filling so many objects' cells at once, with defined values. They are absent until then. */
+uint64_t *store_cells(Store *store, Value first, size_t count, const Attribute *attribute);
 void store_set(Store *store, Value object, const Attribute *attribute, Value value);
-Value store_get(const Store *store, Value object, const Attribute *attribute);
 /* Whether any object of exactly this class has a value for the attribute. */
 bool store_is_recorded(const Store *store, const Class *class, const Attribute *attribute);
 /* The objects of a class and its subclasses that belong to the experiment or are shared; with UNDEFINED, all. */
 void store_list(const Store *store, const Class *class, Value experiment, ValueList *objects);
 /* The id that the file gave the object, or NULL. */
 const char *store_id(const Store *store, Value object);
+void store_set_id(Store *store, Value object, const char *id);
+/* Like class_attribute, but quick for a name that is asked for again and again. */
+const Attribute *store_attribute(const Store *store, const Class *class, const char *name);
 
 /* By name, for code that knows the model. Reading from what is not an object gives undefined. */
 Value get(const Store *store, Value object, const char *attribute);

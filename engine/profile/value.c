@@ -1,14 +1,7 @@
 #include "engine/profile/value.h"
 
-#include <math.h>
-
 #include "base/hash.h"
 #include "base/vector.h"
-
-Value float_value(double real)
-{
-    return isfinite(real) ? (Value){.kind = VALUE_FLOAT, .real = real} : UNDEFINED;
-}
 
 bool set_has(Value set, Value element)
 {

@@ -2,6 +2,7 @@
 #ifndef ENGINE_PROFILE_VALUE_H
 #define ENGINE_PROFILE_VALUE_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -104,7 +105,11 @@ static inline Value set_item(Value set, size_t i)
 }
 
 /* Undefined for an infinity or a NaN. */
-Value float_value(double real);
+static inline Value float_value(double real)
+{
+    return isfinite(real) ? (Value){.kind = VALUE_FLOAT, .real = real} : UNDEFINED;
+}
+
 bool values_equal(Value a, Value b);
 /* Equal values have equal hashes. */
 uint64_t value_hash(Value value);

@@ -200,8 +200,9 @@ static bool explain_property(const Explainer *explainer, const Property *propert
     if (region_name && !is_defined(region))
         return false;
     Domains domains;
+    Map objects = {0};
     evaluator_restart(explainer->evaluator);
-    domains_make(&domains, explainer->evaluator, selection, property, selection->experiments.items[0]);
+    domains_make(&domains, explainer->evaluator, selection, property, selection->experiments.items[0], &objects);
     Bindings bindings = bindings_begin(store, &domains, NULL, NULL);
     size_t shown = 0;
     bool needs_region = false;
@@ -225,6 +226,7 @@ static bool explain_property(const Explainer *explainer, const Property *propert
         text_format(explainer->out, "\nOnly the first %d bindings are shown.\n", MOST_BINDINGS);
     bindings_end(&bindings);
     domains_free(&domains);
+    shared_objects_free(&objects);
     return !needs_region;
 }
 

@@ -52,8 +52,8 @@ int main(int argc, char **argv)
     source_tree = argc > 1 ? argv[1] : ".";
     if (!mkdtemp(scratch))
         return 1;
-    const int failures = test_base() + test_directives() + test_evaluation() + test_library() + test_profile() +
-                         test_recording() + test_review();
+    const int failures = test_base() + test_directives() + test_evaluation() + test_library() + test_planning() +
+                         test_profile() + test_recording() + test_review();
     nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     interner_free(&strings);
     return failures > 0;

@@ -23,6 +23,7 @@ int test_base(void);
 int test_directives(void);
 int test_evaluation(void);
 int test_library(void);
+int test_planning(void);
 int test_profile(void);
 int test_recording(void);
 int test_review(void);
