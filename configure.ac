@@ -52,6 +52,12 @@ AS_IF([test "$with_papi" != no], [PKG_CHECK_MODULES([PAPI], [papi], [:], [:])
 AS_IF([test "$have_papi" = yes], [AC_DEFINE([HAVE_PAPI], [1], [--counters works.])])
 AM_CONDITIONAL([HAVE_PAPI], [test "$have_papi" = yes])
 
+dnl gcc clears small structures with "rep stos", which takes longer to start than most of the probe's events take.
+plain_cflags=$CFLAGS
+CFLAGS="$CFLAGS -Werror -mstringop-strategy=libcall"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([])], [AC_SUBST([PROBE_TUNING], [-mstringop-strategy=libcall])])
+CFLAGS=$plain_cflags
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 

@@ -182,8 +182,8 @@ typedef struct {
     uint32_t countdown; /* to the next chunk that is timed */
     uint64_t nr_timed;  /* chunks, or hand-overs from one task to the next */
     int64_t timed;
-    uint64_t nr_creations, nr_untimed_creations;
-    int64_t creation_ctrl; /* of the timed ones */
+    uint64_t nr_creations, nr_untimed; /* the latter: creations of a task, or executions of a region */
+    int64_t creation_ctrl;             /* of the timed ones */
     Sampler sampler;
     Times times[];
 } Row;
@@ -225,16 +225,13 @@ typedef enum {
 } AccessValue;
 
 /* X(ID, the model's attribute). Each count is followed by its time. */
-#define FILE_VALUES(X)                                                                                \
-    X(READS, "nr_reads")                                                                              \
-    X(READ_TIME, "read_time")                                                                         \
-    X(WRITES, "nr_writes")                                                                            \
-    X(WRITE_TIME, "write_time")                                                                       \
-    X(OPENS, "nr_opens")                                                                              \
-    X(OPEN_TIME, "open_time")                                                                         \
-    X(SEEKS, "nr_seeks") X(SEEK_TIME, "seek_time") X(SYNCS, "nr_syncs") X(SYNC_TIME, "sync_time")     \
-        X(SMALL_CALLS, "nr_small_calls") X(SMALL_TIME, "small_call_time") X(BYTES_READ, "bytes_read") \
-            X(BYTES_WRITTEN, "bytes_written")
+/* clang-format off */
+#define FILE_VALUES(X) \
+    X(READS, "nr_reads") X(READ_TIME, "read_time") X(WRITES, "nr_writes") X(WRITE_TIME, "write_time") \
+    X(OPENS, "nr_opens") X(OPEN_TIME, "open_time") X(SEEKS, "nr_seeks") X(SEEK_TIME, "seek_time") \
+    X(SYNCS, "nr_syncs") X(SYNC_TIME, "sync_time") X(SMALL_CALLS, "nr_small_calls") X(SMALL_TIME, "small_call_time") \
+    X(BYTES_READ, "bytes_read") X(BYTES_WRITTEN, "bytes_written")
+/* clang-format on */
 
 typedef enum {
 #define X(id, name) FILE_##id,
@@ -357,8 +354,9 @@ static inline int64_t clock_now(void)
     return system_clock_now();
 }
 
-static inline void times_add(Times *sum, const Times *part)
+static inline void times_add(Times *restrict sum, const Times *restrict part)
 {
+#pragma GCC unroll 32
     for (Metric metric = 0; metric < NR_METRICS; metric++)
         sum->of[metric] += part->of[metric];
 }

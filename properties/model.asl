@@ -274,7 +274,8 @@ CLASS SmRegionSummary {
     int nr_iterations;
     /// The tasks that ran before this region's barrier released its team, or within this taskwait.
     int nr_tasks;
-    /// True for a task whose creations were so brief that only a sample of them was timed. Counts are still exact.
+    /// True for a task whose creations, or a region whose executions, were so brief that only a sample of them was
+    /// timed in full. Counts are still exact.
     bool is_sampled;
     /// True for a function that proved tiny and frequent. Its figures are of the calls until then.
     bool is_throttled;

@@ -20,7 +20,7 @@ time _blocked_loss(Region r, Experiment e) =
 
 /// Where the creation of tasks was sampled, the estimate's error appears as work of the block that creates them.
 float _solo_confidence(Region r, Experiment e) =
-    measurement_confidence(r, e) * (IF coalesce(EXISTS s IN e.profile SUCH THAT s.is_sampled, FALSE) THEN 0.6 ELSE 1);
+    measurement_confidence(r, e) * (IF coalesce(EXISTS s IN e.profile SUCH THAT _is_task(s.region) AND s.is_sampled, FALSE) THEN 0.6 ELSE 1);
 
 time _serial_work(Experiment e) = SUM(s.sums.work WHERE s IN e.profile AND _is_serial(s.region));
 time _serial_sleep(Experiment e) = SUM(coalesce(s.sums.blocked, 0) WHERE s IN e.profile AND _is_serial(s.region));

@@ -8,7 +8,7 @@
 
 #include "collector/probe/probe.h"
 
-enum { READING_INTERVAL = MILLISECOND, SHORTEST_SLEEP = 5 * MICROSECOND, SHORTEST_ABSENCE = 20 * MICROSECOND };
+enum { SHORTEST_SLEEP = 5 * MICROSECOND, SHORTEST_ABSENCE = 20 * MICROSECOND };
 
 CpuReading cpu_read(void)
 {

@@ -40,7 +40,7 @@ void frame_bound_estimates(Thread *thread, int64_t now)
     top->estimated = 0;
 }
 
-int64_t frame_check_cpu(Thread *thread, int64_t now)
+int64_t frame_take_readings(Thread *thread, int64_t now)
 {
     Frame *top = thread->top;
     const int64_t observing = observe(thread, is_wait(top) ? MOMENT_WAITED : MOMENT_WORKED);
@@ -200,7 +200,7 @@ static void tell_parent(Thread *thread, const Frame *frame, int64_t elapsed, int
     }
 }
 
-static int64_t leave_top(Thread *thread, int64_t now)
+__attribute__((noinline)) static int64_t leave_top(Thread *thread, int64_t now)
 {
     now = frame_check_cpu(thread, now);
     frame_bound_estimates(thread, now);
@@ -237,8 +237,28 @@ static int64_t leave_top(Thread *thread, int64_t now)
     return now;
 }
 
+/* What leave_top comes to for a static loop with nothing in it, which is the most frequent frame. */
+static bool leave_plain_loop(Thread *thread, int64_t now)
+{
+    const Frame *frame = thread->top;
+    if (frame->kind != FRAME_CONSTRUCT || frame->row->key.kind != ROW_LOOP || frame->nr_calls || frame->nested ||
+        frame->no_cpu || frame->io || !is_quiet(thread, now))
+        return false;
+    int64_t own = most(0, now - frame->start);
+    const int64_t outside = clock_cost + bookkeeping_cost, elapsed = own + outside,
+                  probe = outside + take(&own, clock_cost);
+    Times *times = &frame->row->times[0];
+    times->of[METRIC_DURATION] += elapsed;
+    times->of[METRIC_PROBE] += probe;
+    times->of[METRIC_WORK] += own;
+    thread->member->report->construct_work += own;
+    thread->member->report->probe += probe;
+    (--thread->top)->nested += elapsed;
+    return true;
+}
+
 void frame_leave(Thread *thread, Frame *frame, int64_t now)
 {
     while (frame && thread->member && thread->top >= frame && thread->top > thread->member->base)
-        now = leave_top(thread, now);
+        now = leave_plain_loop(thread, now) ? now : leave_top(thread, now);
 }

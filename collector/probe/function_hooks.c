@@ -30,7 +30,7 @@ EXPORTED void __cyg_profile_func_enter(void *address, void *caller)
     if (is_in_hook)
         return;
     is_in_hook = true;
-    Thread *thread = this_thread ? this_thread : thread_attach();
+    Thread *thread = thread_attach();
     Function *function = thread ? function_at(thread, address) : NULL;
     const StackCall call = {CALLERS_STACK, caller, CALLER};
     if (function && !function->is_throttled)

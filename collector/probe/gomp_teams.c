@@ -15,9 +15,9 @@ typedef struct {
     void *data;
     const Runtime *runtime;
     Team *team;
+    bool is_reported; /* by POMP2 */
     Combined combined;
     Thread *master;
-    bool is_reported; /* by POMP2 */
 } Fork;
 
 static void run_member(void *argument)
@@ -51,7 +51,8 @@ __attribute__((always_inline)) static inline Fork begin_fork(void (*body)(void *
     fork.is_reported = thread && thread->has_forked;
     if (!thread || fork.is_reported)
         return fork;
-    scopes_unwind(thread, (StackCall){.stack = CALLERS_STACK});
+    if (thread->nr_scopes)
+        scopes_unwind(thread, (StackCall){.stack = CALLERS_STACK});
     if (nr_threads == 0)
         nr_threads = (unsigned)REAL_IN(fork.runtime, omp_get_max_threads, body)();
     module_note_use(fork.runtime ? fork.runtime->gomp_module : NULL, thread);
@@ -63,6 +64,23 @@ __attribute__((always_inline)) static inline Fork begin_fork(void (*body)(void *
     return fork;
 }
 
+/* A stack is written all the time, so each worker would fetch the fork from there anew. */
+static Fork *shared_copy(Fork *fork)
+{
+    static PER_THREAD struct {
+        _Alignas(CACHE_LINE_SIZE) Fork fork;
+    } outermost;
+    if (!fork->team || !fork->team->is_top_level)
+        return fork;
+    Fork *copy = &outermost.fork;
+    UPDATE(copy->body, fork->body);
+    UPDATE(copy->data, fork->data);
+    UPDATE(copy->runtime, fork->runtime);
+    UPDATE(copy->team, fork->team);
+    UPDATE(copy->combined.kind, fork->combined.kind);
+    return copy;
+}
+
 static void end_fork(const Fork *fork)
 {
     if (fork->master && !fork->is_reported)
@@ -72,7 +90,7 @@ static void end_fork(const Fork *fork)
 EXPORTED void GOMP_parallel(void (*body)(void *), void *data, unsigned nr_threads, unsigned flags)
 {
     Fork fork = begin_fork(body, data, nr_threads, (Combined){.kind = ROW_PARALLEL}, CALLER);
-    REAL_IN(fork.runtime, GOMP_parallel, body)(run_member, &fork, nr_threads, flags);
+    REAL_IN(fork.runtime, GOMP_parallel, body)(run_member, shared_copy(&fork), nr_threads, flags);
     end_fork(&fork);
 }
 

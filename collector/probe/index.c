@@ -5,14 +5,6 @@
 
 enum { FIRST_INDEX_SIZE = 256, BLOCK_SIZE = 16 * 1024 };
 
-static IndexEntry *find_entry(IndexEntry *entries, size_t capacity, uint64_t hash)
-{
-    size_t i = hash;
-    while (entries[i & (capacity - 1)].record && entries[i & (capacity - 1)].hash != hash)
-        i++;
-    return &entries[i & (capacity - 1)];
-}
-
 static bool grow(Thread *thread)
 {
     const size_t capacity = thread->index ? 4 * thread->index_capacity : FIRST_INDEX_SIZE;
@@ -21,7 +13,7 @@ static bool grow(Thread *thread)
         return false;
     for (size_t i = 0; thread->index && i < thread->index_capacity; i++)
         if (thread->index[i].record)
-            *find_entry(entries, capacity, thread->index[i].hash) = thread->index[i];
+            *index_entry(entries, capacity, thread->index[i].hash) = thread->index[i];
     if (thread->index)
         munmap(thread->index, thread->index_capacity * sizeof *entries);
     thread->index = entries;
@@ -45,11 +37,6 @@ static void *allocate_record(Thread *thread, size_t size)
     return thread->free_bytes + thread->nr_free_bytes;
 }
 
-void *index_find(const Thread *thread, uint64_t hash)
-{
-    return thread->index ? find_entry(thread->index, thread->index_capacity, hash)->record : NULL;
-}
-
 void *index_add(Thread *thread, uint64_t hash, size_t size)
 {
     if ((!thread->index || 2 * thread->nr_indexed >= thread->index_capacity) && !grow(thread)) {
@@ -58,7 +45,7 @@ void *index_add(Thread *thread, uint64_t hash, size_t size)
     }
     void *record = allocate_record(thread, size);
     if (record) {
-        *find_entry(thread->index, thread->index_capacity, hash) = (IndexEntry){hash, record};
+        *index_entry(thread->index, thread->index_capacity, hash) = (IndexEntry){hash, record};
         thread->nr_indexed++;
     }
     return record;

@@ -19,7 +19,8 @@ static void *prepare_fork(Entry entry, const void *outlined, const void *const *
     void *real = runtime_entry(runtime_for(outlined), entry, *return_slot);
     Thread *thread = thread_attach();
     if (thread) {
-        scopes_unwind(thread, (StackCall){.stack = return_slot + 1});
+        if (thread->nr_scopes)
+            scopes_unwind(thread, (StackCall){.stack = return_slot + 1});
         process_flag(thread->process, PROCESS_CALLED_KMP);
         thread->outlined = outlined;
     }

@@ -62,16 +62,10 @@ static int match_address(struct dl_phdr_info *info, size_t size, void *context)
     return 1;
 }
 
-static bool covers(const Module *module, uintptr_t address)
-{
-    return address - module->low < module->high - module->low &&
-           atomic_load_explicit(&module->is_loaded, memory_order_relaxed);
-}
-
 static Module *find_known(uintptr_t address)
 {
     for (uint32_t i = atomic_load(&nr_modules); i-- > 0;)
-        if (covers(&modules[i], address))
+        if (module_covers(&modules[i], address))
             return &modules[i];
     return NULL;
 }
@@ -113,20 +107,20 @@ static Module *add_module(const Module *found)
     return module;
 }
 
-Module *module_at(const void *address)
+Module *module_search(const void *address)
 {
+    if (!address)
+        return NULL;
     Thread *thread = this_thread;
-    if (thread && thread->last_module && covers(thread->last_module, (uintptr_t)address))
-        return thread->last_module;
     Module *module = find_known((uintptr_t)address);
     Search search = {.address = (uintptr_t)address};
-    if (!module && address && dl_iterate_phdr(match_address, &search)) {
+    if (!module && dl_iterate_phdr(match_address, &search)) {
         spin_lock(&changing);
         module = find_known(search.address);
         module = module ? module : add_module(&search.found);
         atomic_flag_clear(&changing);
     }
-    if (thread && module)
+    if (thread && module && !module->is_probe && !atomic_load_explicit(&module->is_runtime, memory_order_relaxed))
         thread->last_module = module;
     return module;
 }
@@ -150,7 +144,7 @@ static void find_path(const Module *module, char *path)
         snprintf(path, PATH_MAX, "%s", module->name);
 }
 
-static void publish(Module *module, ProcessRecord *process)
+RARE static void publish(Module *module, ProcessRecord *process)
 {
     static char path[PATH_MAX]; /* under the lock, and off a worker's stack, which may be small */
     const int saved = errno;

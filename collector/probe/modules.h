@@ -17,7 +17,20 @@ typedef struct Module {
     const struct Runtime *_Atomic runtime; /* that its OpenMP calls go to, once known */
 } Module;
 
-Module *module_at(const void *address); /* NULL for generated code */
+Module *module_search(const void *address);
+
+static inline bool module_covers(const Module *module, uintptr_t address)
+{
+    return address - module->low < module->high - module->low &&
+           atomic_load_explicit(&module->is_loaded, memory_order_relaxed);
+}
+
+/* NULL for generated code. */
+static inline Module *module_at(const void *address)
+{
+    Module *last = this_thread ? this_thread->last_module : NULL;
+    return last && module_covers(last, (uintptr_t)address) ? last : module_search(address);
+}
 Module *module_mark_runtime(const void *address);
 /* Puts a runtime into the tables. One that is loaded but never opens a team stays out. */
 void module_note_use(Module *runtime, Thread *thread);

@@ -5,7 +5,7 @@
 enum { MOST_OBSERVERS = 4 };
 
 static Observer *observers[MOST_OBSERVERS];
-static size_t nr_observers;
+size_t nr_observers;
 PER_THREAD News news;
 PER_THREAD int64_t unbilled_cost;
 

@@ -44,8 +44,7 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
 
 static void on_parallel_end(ompt_data_t *region, ompt_data_t *task, int flags, const void *caller)
 {
-    void *word = region_word(region);
-    forget_region_word(region);
+    void *word = take_region_word(region);
     if (word && this_thread)
         team_join(this_thread, word == &unrecorded_team ? NULL : word);
     TELL_GUEST(parallel_end, parallel_end, region, task, flags, caller);
@@ -69,6 +68,14 @@ static BarrierRole role_of(int kind)
     return kind == ompt_sync_region_barrier_implementation ? BARRIER_INTERNAL : BARRIER_IMPLICIT;
 }
 
+/* A closing barrier needs no site, so none is looked up before a barrier has proved an inner one. */
+static void leave_barrier(Thread *thread)
+{
+    if (thread->member->index == 0)
+        thread->member->barrier_site = site_of(thread, thread->member->barrier_caller);
+    barrier_leave(thread);
+}
+
 static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *region,
                          ompt_data_t *task, const void *caller)
 {
@@ -86,10 +93,10 @@ static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
                         site_of(thread, caller));
     else if (waits_for_tasks)
         frame_leave(thread, frame_find(thread, FRAME_TASK_WAIT), clock_now());
-    else if (endpoint == ompt_scope_begin)
-        barrier_arrive(thread, role_of(kind), thread->member->index == 0 ? site_of(thread, caller) : 0);
-    else if (!closes)
-        barrier_leave(thread);
+    else if (endpoint == ompt_scope_begin && barrier_arrive(thread, role_of(kind), 0))
+        thread->member->barrier_caller = caller;
+    else if (endpoint != ompt_scope_begin && !closes)
+        leave_barrier(thread);
 }
 
 static void on_taskloop(Thread *thread, ompt_scope_endpoint_t endpoint, const void *caller)

@@ -103,10 +103,8 @@ void set_region_word(ompt_data_t *region, void *word)
     atomic_flag_clear(&regions_changing);
 }
 
-static void *access_region_word(const ompt_data_t *region, bool forgets)
+__attribute__((cold)) static void *word_beside_guest(const ompt_data_t *region, bool forgets)
 {
-    if (!region || !guest || !guest_callbacks[ompt_callback_parallel_begin])
-        return region ? region->ptr : NULL;
     spin_lock(&regions_changing);
     const size_t i = find_region(region->value);
     void *word = i < nr_open_regions ? open_regions[i].word : NULL;
@@ -116,14 +114,21 @@ static void *access_region_word(const ompt_data_t *region, bool forgets)
     return word;
 }
 
+static inline void *access_region_word(const ompt_data_t *region, bool forgets)
+{
+    return !region                                                  ? NULL
+           : guest && guest_callbacks[ompt_callback_parallel_begin] ? word_beside_guest(region, forgets)
+                                                                    : region->ptr;
+}
+
 void *region_word(const ompt_data_t *region)
 {
     return access_region_word(region, false);
 }
 
-void forget_region_word(const ompt_data_t *region)
+void *take_region_word(const ompt_data_t *region)
 {
-    access_region_word(region, true);
+    return access_region_word(region, true);
 }
 
 /* Tasks that share an entry may be taken for each other's construct; their time is still work. */

@@ -28,7 +28,7 @@ void guest_finalise(void);
 /* Call the setters after the guest has seen the event. */
 void set_region_word(ompt_data_t *region, void *word);
 void *region_word(const ompt_data_t *region);
-void forget_region_word(const ompt_data_t *region);
+void *take_region_word(const ompt_data_t *region); /* at its end */
 void set_task_word(ompt_data_t *task, uint64_t word);
 uint64_t task_word(const ompt_data_t *task);
 

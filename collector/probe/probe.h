@@ -12,12 +12,15 @@
 #include "collector/tables.h"
 
 #define EXPORTED __attribute__((visibility("default")))
+#define RARE __attribute__((cold))
 #define CALLER __builtin_return_address(0)
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 
 enum {
     MICROSECOND = 1000,
     MILLISECOND = 1000 * MICROSECOND,
+    READING_INTERVAL = MILLISECOND, /* of a thread's CPU time */
+    PREFETCH_REACH = 4096,
     MOST_NESTED_TEAMS = 16,
     MOST_FRAMES = 4096,
     MOST_CAUSES = 6,
@@ -53,23 +56,31 @@ typedef struct {
     PendingFigures *pending;
 } Report;
 
+/* One is read while the other is written. A CPU prefetches within a page, and would take its neighbour's lines. */
 typedef struct {
-    /* Members read this part, which changes as little as can be. */
-    uint64_t path, parent_path, scope, user_region, first_ordinal;
+    _Alignas(PREFETCH_REACH) Report of_parity[2];
+} ReportPair;
+
+typedef struct {
+    /* Members read this part, which changes as little as can be, and most of the time only its first cache line. */
+    uint64_t path, first_ordinal;
     Site site;
     uint32_t outer_width;
     uint32_t capacity;
     FrontEnd front_end;
     const struct Runtime *runtime;
-    Report *reports;               /* two for each member: one is read while the other is written */
-    _Atomic uint64_t task_ordinal; /* the latest stretch in which a task was created */
+    ReportPair *reports;               /* by member */
+    _Atomic uint64_t task_ordinal;     /* the latest stretch in which a task was created */
+    _Atomic uint64_t eventful_ordinal; /* the latest first stretch whose reports hold more than times */
+    uint64_t user_region;
     _Atomic bool has_detached_tasks, was_crowded;
     const struct Member *master, *outer; /* the latter: the master's part in the enclosing team, or NULL */
     struct Window *_Atomic window;       /* page sampling's own */
 
     /* The master's own. */
-    _Alignas(64) RowKind kind;
+    _Alignas(PREFETCH_REACH) RowKind kind;
     Site caller;
+    uint64_t parent_path, scope;
     bool is_top_level;
     uint32_t size;
     uint64_t ordinal;
@@ -130,6 +141,7 @@ typedef struct Member {
     uint64_t last_construct; /* its path, if it began in this stretch */
     BarrierRole role;        /* of the barrier that it is in, as is the site */
     Site barrier_site;
+    const void *barrier_caller;
     uint64_t barrier_scope;
     BriefTask brief_tasks[MOST_BRIEF_TASKS]; /* of this stretch */
 } Member;
@@ -183,10 +195,12 @@ typedef struct Thread {
     CpuReading cpu;
     bool works_long; /* a reading fell due since its last wait */
     int64_t serial_probe, serial_io;
-    Times unscoped; /* the serial code since the last region that was in no scope */
+    Instance unscoped; /* the serial code since the last region that was in no scope */
     size_t nr_scopes, nr_names;
     uint64_t random, nr_teams_joined;
     bool is_new, ended_last_region;
+    bool counts_regions; /* its last one was only counted, so the last fork's cost serves for the next */
+    int64_t fork_cost;
 
     IndexEntry *index; /* of its rows and tallies */
     size_t nr_indexed, index_capacity;
@@ -234,6 +248,14 @@ static inline int64_t take(int64_t *pool, int64_t wanted)
     return taken;
 }
 
+/* Even storing the same value would take the cache line away from its readers. */
+#define UPDATE(place, value)                        \
+    do {                                            \
+        const __typeof__(place) updated_ = (value); \
+        if ((place) != updated_)                    \
+            (place) = updated_;                     \
+    } while (0)
+
 /* For timing a few instructions, which the processor would otherwise move past the reading. */
 static inline int64_t clock_in_order(void)
 {
@@ -251,25 +273,37 @@ static inline int64_t clock_in_order(void)
 extern int64_t clock_cost;       /* of one reading; every measured interval contains one */
 extern int64_t bookkeeping_cost; /* of entering and leaving a frame, besides that */
 extern int64_t ordered_clock_cost;
-ProcessRecord *process_attach(void); /* NULL if this process cannot be recorded */
+RARE ProcessRecord *process_attach(void); /* NULL if this process cannot be recorded */
 ProcessRecord *process_if_attached(void);
 bool process_has_room_for_bystander(void);
 void process_after_fork(void);
 const Settings *process_settings(void); /* all zero in a process that is not being recorded */
 CpuReading process_first_reading(void);
-void process_flag(ProcessRecord *process, ProcessFlag flag);
-void *process_allocate(ProcessRecord *process, size_t size); /* zeroed; NULL when the tables are full */
+
+RARE void *process_allocate(ProcessRecord *process, size_t size); /* zeroed; NULL when the tables are full */
 uint32_t process_offset(const ProcessRecord *process, const void *record);
 void process_link(ProcessRecord *process, _Atomic uint32_t *first, uint32_t *next, const void *record);
-void *allocate_private(size_t size); /* zeroed, never freed, and not from the program's heap; or NULL */
-void spin_lock(atomic_flag *lock);
+RARE void *allocate_private(size_t size); /* zeroed, never freed, and not from the program's heap; or NULL */
+RARE void spin_lock(atomic_flag *lock);
+
+static inline void process_flag(ProcessRecord *process, ProcessFlag flag)
+{
+    if (process && !(atomic_load_explicit(&process->flags, memory_order_relaxed) & flag))
+        atomic_fetch_or(&process->flags, flag);
+}
 
 /* thread.c */
 extern PER_THREAD Thread *this_thread;
 extern PER_THREAD bool is_first_thread;
-Thread *thread_attach(void); /* NULL if this thread cannot be recorded */
+RARE Thread *thread_attach_anew(void);
 void thread_note_affinity(Thread *thread);
 void threads_forget(void);
+
+/* NULL if this thread cannot be recorded. */
+static inline Thread *thread_attach(void)
+{
+    return this_thread ? this_thread : thread_attach_anew();
+}
 
 /* The thread, if it is in a team that this front end records. */
 static inline Thread *thread_in_team(FrontEnd front_end)
@@ -306,15 +340,27 @@ typedef struct {
     int64_t cost; /* of finding that out */
 } OffCpu;
 
-CpuReading cpu_read(void);
+RARE CpuReading cpu_read(void);
 /* Since the last reading; all zero if that was only just now. */
 OffCpu cpu_check(Thread *thread, int64_t now);
 /* After a wait, in which sleeping meant nothing. Gives its own cost. */
 int64_t cpu_restart(Thread *thread, int64_t wait_start, int64_t now);
 
 /* index.c. Records are zeroed, lie in the tables, and are NULL when those are full. */
-void *index_find(const Thread *thread, uint64_t hash);
-void *index_add(Thread *thread, uint64_t hash, size_t size);
+RARE void *index_add(Thread *thread, uint64_t hash, size_t size);
+
+static inline IndexEntry *index_entry(IndexEntry *entries, size_t capacity, uint64_t hash)
+{
+    size_t i = hash;
+    while (entries[i & (capacity - 1)].record && entries[i & (capacity - 1)].hash != hash)
+        i++;
+    return &entries[i & (capacity - 1)];
+}
+
+static inline void *index_find(const Thread *thread, uint64_t hash)
+{
+    return thread->index ? index_entry(thread->index, thread->index_capacity, hash)->record : NULL;
+}
 
 static inline uint64_t mix(uint64_t hash, uint64_t word)
 {
@@ -340,12 +386,24 @@ typedef struct {
 extern PER_THREAD News news;
 extern PER_THREAD int64_t unbilled_cost; /* the probe's, between moments; the next one charges it */
 void observer_add(Observer *observer);   /* in a constructor; it hears every moment */
-int64_t observers_notify(Thread *thread, Moment moment);
+extern size_t nr_observers;
+RARE int64_t observers_notify(Thread *thread, Moment moment);
+
+static inline bool has_news(void)
+{
+    return !news.word || *news.word != news.value;
+}
+
+/* Whether a moment has nothing to read or observe, as nearly all have. */
+static inline bool is_quiet(const Thread *thread, int64_t now)
+{
+    return now - thread->cpu.at < READING_INTERVAL && now > thread->cpu.at && !thread->works_long && !has_news();
+}
 
 /* Gives the time that it took, for the caller to charge. */
 static inline int64_t observe(Thread *thread, Moment moment)
 {
-    return news.word && *news.word == news.value ? 0 : observers_notify(thread, moment);
+    return has_news() ? observers_notify(thread, moment) : 0;
 }
 
 /* sampler.c */
@@ -404,22 +462,44 @@ Figures *figures_for_stretch(Thread *thread, Subject subject); /* likewise, what
 Figures *figures_for_path(Thread *thread, uint64_t path, uint32_t index, Subject subject);
 typedef enum { ARRIVED_TOGETHER, ARRIVED_EARLY, ARRIVED_LAST } Arrival;
 
+bool has_figures(const PendingFigures *pending);
 void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index, Arrival arrival);
 
 /* rows.c */
-uint64_t path_below(uint64_t parent, Site site, RowKind kind); /* the parent is a path plus that of any scope */
-Row *row_find(Thread *thread, const RowKey *key);              /* NULL when the tables are full */
+RARE Row *row_create(Thread *thread, const RowKey *key, uint64_t hash);
+
+/* The parent is a path plus that of any scope. */
+static inline uint64_t path_below(uint64_t parent, Site site, RowKind kind)
+{
+    return mix(mix(mix(kind + 1, parent), site), kind) | 1;
+}
+
+/* NULL when the tables are full. */
+static inline Row *row_find(Thread *thread, const RowKey *key)
+{
+    const uint64_t team =
+        (uint64_t)key->team_size << 40 ^ (uint64_t)key->width << 20 ^ key->thread ^ (uint64_t)key->role << 60;
+    const uint64_t hash = mix(mix(mix(key->path, 0), key->other), team);
+    Row *row = index_find(thread, hash);
+    return row ? row : row_create(thread, key, hash);
+}
 /* The calling member's row for a construct. Never NULL. */
 Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path);
 void row_keep_instance(Thread *thread, Row *row, const Instance *instance);
+void row_keep_one_of(Thread *thread, Row *row, const Instance *instance, uint64_t count); /* that are like it */
 
 /* frames.c */
 Frame *frame_push(Thread *thread, FrameKind kind, Row *row, int64_t now); /* NULL if the stack is full */
 /* Ends this frame and any above it. Does nothing with NULL. */
 void frame_leave(Thread *thread, Frame *frame, int64_t now);
 Frame *frame_find(Thread *thread, FrameKind kind); /* the innermost of the present member, or NULL */
+RARE int64_t frame_take_readings(Thread *thread, int64_t now);
+
 /* Charges the time without a CPU so far to the top frame. Gives the time after that. */
-int64_t frame_check_cpu(Thread *thread, int64_t now);
+static inline int64_t frame_check_cpu(Thread *thread, int64_t now)
+{
+    return is_quiet(thread, now) ? now : frame_take_readings(thread, now);
+}
 /* Takes back estimates that exceed the time that the top frame really had. */
 void frame_bound_estimates(Thread *thread, int64_t now);
 void frame_add_probe(Thread *thread, int64_t cost);
@@ -436,7 +516,20 @@ void barrier_leave(Thread *thread);
 void barrier_abandon(Thread *thread); /* it was cancelled, or this thread does not wait in it after all */
 
 /* settle.c, on the master */
-void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_t now);
+/* What a settled stretch stands for: itself, and the executions since the last that were only counted. */
+typedef struct {
+    double time; /* as a multiple of its own */
+    uint64_t count;
+} Weight;
+
+static const Weight ITSELF = {1, 1};
+
+/* Gives the stretch's row. */
+Row *settle_stretch(Thread *thread, const Member *master, uint32_t width, Weight weight, int64_t now);
+
+/* brief_regions.c */
+/* False if it was only counted. */
+bool settle_region(Thread *thread, const Member *master, uint32_t width, int64_t now);
 
 /* worksharing.c */
 typedef struct {

@@ -49,12 +49,6 @@ static bool reserve(char *start, size_t size)
     return reserved;
 }
 
-void process_flag(ProcessRecord *process, ProcessFlag flag)
-{
-    if (process && !(atomic_load_explicit(&process->flags, memory_order_relaxed) & flag))
-        atomic_fetch_or(&process->flags, flag);
-}
-
 void *process_allocate(ProcessRecord *process, size_t size)
 {
     size = (size + 63) & ~(size_t)63;

@@ -1,11 +1,6 @@
 /* Each thread's rows, and the choice of instances to keep. */
 #include "collector/probe/probe.h"
 
-uint64_t path_below(uint64_t parent, Site site, RowKind kind)
-{
-    return mix(mix(mix(kind + 1, parent), site), kind) | 1;
-}
-
 /* A team's instances come from its stretches. Rows that every thread has a copy of keep fewer. */
 static Sampler sampler_for(RowKind kind)
 {
@@ -16,7 +11,7 @@ static Sampler sampler_for(RowKind kind)
     return kind >= ROW_MASTER && kind != ROW_FUNCTION ? (Sampler){.capacity = {2, 2, 12}} : (Sampler){.capacity = {0}};
 }
 
-static Row *create_row(Thread *thread, const RowKey *key, uint64_t hash)
+Row *row_create(Thread *thread, const RowKey *key, uint64_t hash)
 {
     const Sampler sampler = sampler_for(key->kind);
     const uint32_t nr_times = key->kind <= ROW_STRETCH ? key->team_size : 1;
@@ -29,15 +24,6 @@ static Row *create_row(Thread *thread, const RowKey *key, uint64_t hash)
     row->sampler = sampler;
     process_link(thread->process, &thread->process->first_row, &row->next, row);
     return row;
-}
-
-Row *row_find(Thread *thread, const RowKey *key)
-{
-    const uint64_t team =
-        (uint64_t)key->team_size << 40 ^ (uint64_t)key->width << 20 ^ key->thread ^ (uint64_t)key->role << 60;
-    const uint64_t hash = mix(mix(mix(key->path, 0), key->other), team);
-    Row *row = index_find(thread, hash);
-    return row ? row : create_row(thread, key, hash);
 }
 
 Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path)
@@ -90,7 +76,7 @@ static const Instance *offer_extreme(Sampler *sampler, Keep group, Instance *kep
     return is_full ? ousted : NULL;
 }
 
-void row_keep_instance(Thread *thread, Row *row, const Instance *instance)
+void row_keep_one_of(Thread *thread, Row *row, const Instance *instance, uint64_t count)
 {
     Sampler *sampler = &row->sampler;
     Instance *kept = (Instance *)&row->times[row->nr_times], ousted;
@@ -98,13 +84,19 @@ void row_keep_instance(Thread *thread, Row *row, const Instance *instance)
         instance = offer_extreme(sampler, group, kept, instance, &ousted);
         kept += sampler->capacity[group];
     }
+    sampler->nr_ordinary += instance ? count : count - 1;
     if (!instance)
         return;
     /* Reservoir sampling: the nth ordinary instance replaces a kept one with probability capacity / n. */
-    const uint64_t seen = ++sampler->nr_ordinary, capacity = sampler->capacity[KEPT_BY_CHANCE];
-    const uint64_t at = seen <= capacity ? seen - 1 : (uint64_t)(thread_random(thread) * (double)seen);
-    if (at < capacity) {
-        kept[at] = *instance;
-        sampler->count[KEPT_BY_CHANCE] = (uint16_t)(seen < capacity ? seen : capacity);
-    }
+    const uint64_t capacity = sampler->capacity[KEPT_BY_CHANCE], nr_kept = sampler->count[KEPT_BY_CHANCE];
+    const double draw = thread_random(thread) * (double)sampler->nr_ordinary;
+    if (nr_kept < capacity)
+        kept[sampler->count[KEPT_BY_CHANCE]++] = *instance;
+    else if (draw < (double)(capacity * count))
+        kept[(size_t)(thread_random(thread) * (double)capacity)] = *instance;
+}
+
+void row_keep_instance(Thread *thread, Row *row, const Instance *instance)
+{
+    row_keep_one_of(thread, row, instance, 1);
 }

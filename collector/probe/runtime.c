@@ -62,7 +62,7 @@ static bool fill_from_library(const char *name, void *runtime)
     return has_runtime;
 }
 
-static Runtime *resolve(const Module *module)
+RARE static Runtime *resolve(const Module *module)
 {
     const int saved = errno;
     Runtime *runtime = allocate_private(sizeof *runtime);

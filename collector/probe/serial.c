@@ -10,46 +10,83 @@ int64_t serial_turn_end(Thread *thread, int64_t now)
         return process->paused_since;
     const int64_t start = atomic_load_explicit(&process->serial_since, memory_order_relaxed);
     const int64_t observing = observe(thread, MOMENT_WORKED);
-    const OffCpu off = cpu_check(thread, now + observing);
+    const OffCpu off =
+        now + observing - thread->cpu.at < READING_INTERVAL ? (OffCpu){0} : cpu_check(thread, now + observing);
     now = most(now + observing, thread->cpu.at);
     atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
     int64_t rest = most(0, now - start);
     Scope *scope = active_scope(thread);
-    Times times = {.of[METRIC_DURATION] = scope ? 0 : rest};
-    times.of[METRIC_PROBE] = take(&rest, thread->serial_probe + observing + off.cost + clock_cost + bookkeeping_cost);
-    times.of[METRIC_IO] = take(&rest, thread->serial_io);
+    Times of_scope, *times = &thread->unscoped.times;
+    if (scope)
+        *(times = &of_scope) = (Times){0};
+    else
+        times->of[METRIC_DURATION] += rest;
+    times->of[METRIC_PROBE] += take(&rest, thread->serial_probe + observing + off.cost + clock_cost + bookkeeping_cost);
+    const int64_t io = take(&rest, thread->serial_io);
+    times->of[METRIC_IO] += io;
     /* Another thread's time off the CPU says nothing about the serial code. */
     if (thread->ended_last_region) {
-        times.of[METRIC_NO_CPU] = take(&rest, off.no_cpu);
-        times.of[METRIC_BLOCKED] = most(0, least(rest, off.blocked - times.of[METRIC_IO]));
+        times->of[METRIC_NO_CPU] += take(&rest, off.no_cpu);
+        times->of[METRIC_BLOCKED] += most(0, least(rest, off.blocked - io));
     }
-    times.of[METRIC_WORK] = rest;
+    times->of[METRIC_WORK] += rest;
     thread->serial_probe = thread->serial_io = 0;
-    times_add(scope ? &scope->row->times[0] : &thread->unscoped, &times);
-    if (scope)
-        scope->nested += times.of[METRIC_PROBE];
-    if (scope && scope->kind == ROW_USER)
-        times_add(&scope->turns, &times);
+    if (scope) {
+        times_add(&scope->row->times[0], times);
+        times_add(&scope->turns, times);
+        scope->nested += times->of[METRIC_PROBE];
+    }
     return now;
+}
+
+static Row *row_before(Thread *thread, Site next_region)
+{
+    const Site previous = atomic_load_explicit(&thread->process->last_region, memory_order_relaxed);
+    return row_find(thread, &(RowKey){path_below(previous, next_region, ROW_SERIAL), 0, next_region, previous, 1, 1, 0,
+                                      ROW_SERIAL, 0, 0});
+}
+
+/* A mere gap after a region that was only counted is added up, but is no candidate for the kept instances. */
+static bool end_gap(Thread *thread, Site next_region, int64_t now)
+{
+    enum { LONGEST_GAP = 2 * MICROSECOND };
+    int64_t length = now - atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
+    const bool is_gap = thread->counts_regions && length > 0 && length < LONGEST_GAP && !thread->nr_scopes &&
+                        !is_paused && !thread->unscoped.times.of[METRIC_DURATION] && is_quiet(thread, now);
+    Row *row = is_gap ? row_before(thread, next_region) : NULL;
+    if (!row || !row->sampler.count[KEPT_BY_CHANCE])
+        return false;
+    atomic_store_explicit(&thread->process->serial_since, now, memory_order_relaxed);
+    row->nr_executions++;
+    row->sampler.nr_ordinary++;
+    row->times[0].of[METRIC_DURATION] += length;
+    row->times[0].of[METRIC_PROBE] += take(&length, thread->serial_probe + clock_cost + bookkeeping_cost);
+    row->times[0].of[METRIC_WORK] += length;
+    thread->serial_probe = 0;
+    return true;
+}
+
+__attribute__((noinline)) static void end_serial_code(Thread *thread, Site next_region, int64_t now)
+{
+    now = serial_turn_end(thread, now);
+    Instance *instance = &thread->unscoped;
+    if (!instance->times.of[METRIC_DURATION])
+        return;
+    instance->start = now - instance->times.of[METRIC_DURATION];
+    Row *row = row_before(thread, next_region);
+    figures_settle(thread, thread->serial_pending, row, 0, ARRIVED_TOGETHER);
+    if (row) {
+        row->nr_executions++;
+        times_add(&row->times[0], &instance->times);
+        row_keep_instance(thread, row, instance);
+    }
+    instance->times = (Times){0};
 }
 
 void serial_end(Thread *thread, Site next_region, int64_t now)
 {
-    now = serial_turn_end(thread, now);
-    const Instance instance = {now - thread->unscoped.of[METRIC_DURATION], 0, thread->unscoped};
-    if (!instance.times.of[METRIC_DURATION])
-        return;
-    thread->unscoped = (Times){0};
-    const Site previous = atomic_load_explicit(&thread->process->last_region, memory_order_relaxed);
-    const RowKey key = {
-        path_below(previous, next_region, ROW_SERIAL), 0, next_region, previous, 1, 1, 0, ROW_SERIAL, 0, 0};
-    Row *row = row_find(thread, &key);
-    figures_settle(thread, thread->serial_pending, row, 0, ARRIVED_TOGETHER);
-    if (row) {
-        row->nr_executions++;
-        times_add(&row->times[0], &instance.times);
-        row_keep_instance(thread, row, &instance);
-    }
+    if (!end_gap(thread, next_region, now))
+        end_serial_code(thread, next_region, now);
 }
 
 static bool may_pause_or_resume(Thread *thread)

@@ -12,6 +12,7 @@ typedef struct {
     Thread *thread;
     Team *team;
     uint64_t ordinal;
+    Weight weight;
     int64_t start, release, now, first_arrival;
     bool has_new_thread, is_crowded, has_detached_tasks;
     uint64_t shared_cpus[CPU_MASK_WORDS / 4];
@@ -23,7 +24,7 @@ typedef struct {
 /* NULL for a member that was not recorded. After a cancellation a member may be one barrier ahead or behind. */
 static const Report *report_of(const Stretch *stretch, uint32_t index)
 {
-    const Report *pair = &stretch->team->reports[2 * (size_t)index], *expected = &pair[stretch->ordinal % 2];
+    const Report *pair = stretch->team->reports[index].of_parity, *expected = &pair[stretch->ordinal % 2];
     const Report *report = expected->ordinal == stretch->ordinal ? expected : &pair[1 - stretch->ordinal % 2];
     return report->ordinal >= stretch->team->first_ordinal ? report : NULL;
 }
@@ -143,10 +144,18 @@ static Arrival arrival_of(const Stretch *stretch, const Report *report)
     return report == stretch->last_arriver ? ARRIVED_LAST : ARRIVED_EARLY;
 }
 
-static void add_to_row(Row *row, uint32_t index, const Times *times)
+static int64_t weighted(const Stretch *stretch, int64_t time)
 {
-    if (row)
+    return stretch->weight.count == 1 ? time : (int64_t)((double)time * stretch->weight.time + 0.5);
+}
+
+static void add_to_row(const Stretch *stretch, Row *row, uint32_t index, const Times *times)
+{
+    if (row && stretch->weight.count == 1)
         times_add(&row->times[index], times);
+    else
+        for (Metric metric = 0; row && metric < NR_METRICS; metric++)
+            row->times[index].of[metric] += weighted(stretch, times->of[metric]);
 }
 
 static void charge_causes(const Stretch *stretch, Row *previous_row, Times *previous)
@@ -158,7 +167,8 @@ static void charge_causes(const Stretch *stretch, Row *previous_row, Times *prev
             row->times[0].of[METRIC_INDUCED] += stretch->passed_to[i];
     }
     if (previous_row)
-        previous_row->times[(last - stretch->team->reports) / 2].of[METRIC_INDUCED] += stretch->passed_to_runtime;
+        previous_row->times[((const char *)last - (const char *)stretch->team->reports) / sizeof(ReportPair)]
+            .of[METRIC_INDUCED] += weighted(stretch, stretch->passed_to_runtime);
     previous->of[METRIC_INDUCED] += stretch->passed_to_runtime;
 }
 
@@ -184,7 +194,7 @@ static void close_region(const Stretch *stretch, Row *row, Instance *instance)
     Team *team = stretch->team;
     const Times join = split_delay(stretch, stretch->now - stretch->release, stretch->is_crowded);
     for (uint32_t i = 0; i < team->size; i++) {
-        add_to_row(team->row, i, &join);
+        add_to_row(stretch, team->row, i, &join);
         times_add(&instance->times, &join);
     }
     times_add(&instance->times, &team->fork_times);
@@ -192,22 +202,23 @@ static void close_region(const Stretch *stretch, Row *row, Instance *instance)
     if (team->row)
         team->row->nr_executions++;
     if (row)
-        row_keep_instance(stretch->thread, row, instance);
+        row_keep_one_of(stretch->thread, row, instance, stretch->weight.count);
 }
 
-void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_t now)
+Row *settle_stretch(Thread *thread, const Member *master, uint32_t width, Weight weight, int64_t now)
 {
     Team *team = master->team;
     const bool is_first = master->ordinal == team->first_ordinal;
     Stretch stretch = {.thread = thread,
                        .team = team,
                        .ordinal = master->ordinal,
+                       .weight = weight,
                        .start = team->released,
                        .now = now,
                        .first_arrival = now};
     survey(&stretch);
     if (!stretch.last_arriver || !stretch.last_finisher)
-        return;
+        return NULL;
     stretch.has_detached_tasks = atomic_load_explicit(&team->has_detached_tasks, memory_order_relaxed);
     stretch.release = most(stretch.start, stretch.has_detached_tasks ? now : least(stretch.last_finisher->finish, now));
 
@@ -223,9 +234,9 @@ void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_
         const Times times = times_of(&stretch, report);
         delay.of[METRIC_PROBE] += forking;
         delay.of[METRIC_DURATION] += forking;
-        add_to_row(previous_row, i, &delay);
+        add_to_row(&stretch, previous_row, i, &delay);
         times_add(previous, &delay);
-        add_to_row(row, i, &times);
+        add_to_row(&stretch, row, i, &times);
         if (report->pending)
             figures_settle(thread, report->pending, row, i, arrival_of(&stretch, report));
         times_add(&instance.times, &times);
@@ -234,7 +245,7 @@ void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_
         instance.times.of[METRIC_CHUNK_CTRL] += report->construct_ctrl;
         if (team->row)
             team->row->times[i].of[METRIC_DURATION] +=
-                times.of[METRIC_DURATION] + (is_first ? 0 : delay.of[METRIC_DURATION]);
+                weighted(&stretch, times.of[METRIC_DURATION] + (is_first ? 0 : delay.of[METRIC_DURATION]));
         if (row)
             row->nr_tasks += report->nr_tasks;
     }
@@ -258,5 +269,6 @@ void settle_stretch(Thread *thread, const Member *master, uint32_t width, int64_
     if (atomic_load_explicit(&team->was_crowded, memory_order_relaxed) != stretch.is_crowded)
         atomic_store_explicit(&team->was_crowded, stretch.is_crowded, memory_order_relaxed);
     team->released = stretch.release;
-    team->ordinal = master->ordinal + 1;
+    team->ordinal = master->ordinal + 3; /* past a member that a cancellation let run ahead */
+    return row;
 }

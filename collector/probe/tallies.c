@@ -91,9 +91,14 @@ static void settle(Thread *thread, const Figures *part, const Row *row, uint32_t
         sum->values[value] += part->values[value];
 }
 
+bool has_figures(const PendingFigures *pending)
+{
+    return pending && pending->count;
+}
+
 void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index, Arrival arrival)
 {
-    if (!pending || !pending->count)
+    if (!has_figures(pending))
         return;
     for (uint32_t i = 0; i < pending->count; i++) {
         const Figures *part = &pending->entries[i].figures;

@@ -37,7 +37,7 @@ bool task_creation_skips(Thread *thread, const void *entry)
     if (brief == end || brief->countdown == 0)
         return false;
     brief->countdown--;
-    brief->row->nr_untimed_creations++;
+    brief->row->nr_untimed++;
     Times *times = &brief->row->times[0];
     times->of[METRIC_CTRL] += brief->ctrl;
     times->of[METRIC_PROBE] += COUNTING_COST;

@@ -43,7 +43,7 @@ static Team *obtain_team(Thread *thread, uint32_t most_members)
         return NULL;
     if (most_members > (*team)->capacity) {
         const uint32_t capacity = (uint32_t)least(2 * (int64_t)most_members, 1 << 20);
-        Report *reports = allocate_private(2 * sizeof(Report) * capacity);
+        ReportPair *reports = allocate_private(sizeof *reports * capacity);
         if (!reports)
             return NULL;
         (*team)->reports = reports;
@@ -70,24 +70,27 @@ Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Sit
         return NULL;
     }
     team->is_top_level = !outer;
-    team->outer_width = outer ? outer->width : open_top_level(thread, site, now);
+    UPDATE(team->outer_width, outer ? outer->width : open_top_level(thread, site, now));
     team->forked = outer ? frame_check_cpu(thread, now) : most(serial_since(thread), now);
-    team->master = &thread->members[thread->nr_members];
-    team->outer = outer;
+    UPDATE(team->master, &thread->members[thread->nr_members]);
+    UPDATE(team->outer, outer);
     team->parent_path = outer ? thread->top->path : 0;
     team->scope = present_scope(thread);
-    team->user_region = present_user_region(thread);
-    team->path = path_below(team->parent_path + team->scope, site, kind);
-    team->first_ordinal = team->ordinal += 2;
-    team->site = site;
+    UPDATE(team->user_region, thread->nr_scopes || outer ? present_user_region(thread) : 0);
+    UPDATE(team->path, path_below(team->parent_path + team->scope, site, kind));
+    UPDATE(team->first_ordinal,
+           most((int64_t)team->ordinal, 1)); /* the same as before, if that region was only counted */
+    UPDATE(team->site, site);
     team->caller = caller;
     team->kind = kind;
-    team->front_end = front_end;
+    UPDATE(team->front_end, front_end);
     team->row = team->previous_row = NULL;
     team->previous_goes_on = false;
     team->size = 0;
-    atomic_store_explicit(&team->has_detached_tasks, false, memory_order_relaxed);
-    team->released = clock_now();
+    if (atomic_load_explicit(&team->has_detached_tasks, memory_order_relaxed))
+        atomic_store_explicit(&team->has_detached_tasks, false, memory_order_relaxed);
+    team->released = thread->counts_regions && is_quiet(thread, now) ? team->forked + thread->fork_cost : clock_now();
+    thread->fork_cost = least(team->released - team->forked, thread->counts_regions ? thread->fork_cost : MICROSECOND);
     return team;
 }
 
@@ -101,8 +104,8 @@ static int current_cpu(void)
 static void begin_stretch(Thread *thread, int64_t wait_start, int64_t now)
 {
     Member *member = thread->member;
-    Report *report = member->report = &member->team->reports[2 * (size_t)member->index + member->ordinal % 2];
-    const int64_t cost = cpu_restart(thread, wait_start, now);
+    Report *report = member->report = &member->team->reports[member->index].of_parity[member->ordinal % 2];
+    const int64_t cost = is_quiet(thread, now) ? 0 : cpu_restart(thread, wait_start, now);
     report->begin = now;
     report->nested_in_barrier = report->no_cpu = report->construct_work = report->construct_ctrl =
         report->after_single = 0;
@@ -116,9 +119,10 @@ static void begin_stretch(Thread *thread, int64_t wait_start, int64_t now)
     /* A slow reading was itself without a CPU, and so the thread has only now got going. */
     if (cost > 20 * MICROSECOND)
         report->begin += cost;
-    else
+    else if (cost)
         frame_add_probe(thread, cost);
-    frame_add_probe(thread, observe(thread, MOMENT_STRETCH_BEGINS));
+    if (has_news())
+        frame_add_probe(thread, observers_notify(thread, MOMENT_STRETCH_BEGINS));
 }
 
 void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
@@ -145,7 +149,11 @@ void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
                                .base = base};
     if (index == 0)
         team->size = size < team->capacity ? size : team->capacity;
-    thread_note_affinity(thread);
+    /* A program may bind its threads itself, after they have started. Looking at the 1st, 2nd, 4th... team finds that.
+     */
+    const uint64_t count = ++thread->nr_teams_joined;
+    if ((count & (count - 1)) == 0)
+        thread_note_affinity(thread);
     const int64_t now = clock_now();
     begin_stretch(thread, index ? thread->cpu.at : now, now);
 }
@@ -156,7 +164,8 @@ bool barrier_arrive(Thread *thread, BarrierRole role, Site site)
     if (is_in_barrier(thread))
         return false;
     const int64_t now = clock_now();
-    frame_leave(thread, member->base + 1, now);
+    if (thread->top > member->base)
+        frame_leave(thread, member->base + 1, now);
     frame_bound_estimates(thread, now);
     const uint64_t scope = present_scope(thread);
     const Frame *barrier = frame_push(thread, FRAME_BARRIER, NULL, most(now, thread->cpu.at));
@@ -169,6 +178,10 @@ bool barrier_arrive(Thread *thread, BarrierRole role, Site site)
     report->own_no_cpu = member->base->no_cpu;
     report->own_io = member->base->io;
     report->ordinal = member->ordinal;
+    if (member->ordinal == member->team->first_ordinal &&
+        (report->nr_causes || report->own_no_cpu || report->is_new_thread || has_figures(report->pending)) &&
+        atomic_load_explicit(&member->team->eventful_ordinal, memory_order_relaxed) < member->ordinal)
+        atomic_store_explicit(&member->team->eventful_ordinal, member->ordinal, memory_order_relaxed);
     return true;
 }
 
@@ -187,7 +200,7 @@ void barrier_leave(Thread *thread)
         return;
     const int64_t now = clock_now(), wait_start = member->base[1].idle_since;
     if (member->index == 0)
-        settle_stretch(thread, member, width_of(member), now);
+        settle_stretch(thread, member, width_of(member), ITSELF, now);
     const int64_t settling = member->index == 0 ? clock_now() - now : 0;
     if (member->role != BARRIER_INTERNAL)
         member->last_construct = 0;
@@ -224,23 +237,28 @@ void team_join(Thread *thread, Team *team)
     }
     Member *master = thread->member && thread->member->team == team ? thread->member : NULL;
     if (master) {
-        scopes_leave(thread, thread->nr_members);
-        barrier_arrive(thread, BARRIER_CLOSING, 0);
+        if (thread->nr_scopes)
+            scopes_leave(thread, thread->nr_members);
+        if (!is_in_barrier(thread))
+            barrier_arrive(thread, BARRIER_CLOSING, 0);
     }
     const int64_t now = clock_now(), wait_start = master ? master->base[1].idle_since : now;
     if (master) {
         master->role = BARRIER_CLOSING;
         master->barrier_scope = 0;
-        settle_stretch(thread, master, width_of(master), now);
+        thread->counts_regions = !settle_region(thread, master, width_of(master), now);
         leave_team(thread);
     }
-    cpu_restart(thread, wait_start, now);
-    observe(thread, MOMENT_WAITED);
+    const bool is_cheap = master && thread->counts_regions && is_quiet(thread, now);
+    if (!is_cheap) {
+        cpu_restart(thread, wait_start, now);
+        observe(thread, MOMENT_WAITED);
+    }
     if (team->is_top_level)
         close_top_level(thread, team->site, now);
     if (active_scope(thread))
         active_scope(thread)->nested += now - team->forked;
-    const int64_t cost = clock_now() - now;
+    const int64_t cost = is_cheap ? clock_cost + bookkeeping_cost : clock_now() - now;
     if (team->is_top_level) {
         thread->serial_probe += cost;
     } else if (thread->member) {

@@ -64,9 +64,9 @@ static Thread *obtain_thread(ProcessRecord *process)
     return thread ? thread : create_thread(process);
 }
 
-Thread *thread_attach(void)
+Thread *thread_attach_anew(void)
 {
-    if (this_thread || has_tried)
+    if (has_tried)
         return this_thread;
     has_tried = true;
     const int saved = errno;
@@ -90,11 +90,9 @@ Thread *thread_attach(void)
     return this_thread = thread;
 }
 
-/* A program may bind its threads itself, after they have started. Looking at the 1st, 2nd, 4th... team finds that. */
 void thread_note_affinity(Thread *thread)
 {
-    const uint64_t count = ++thread->nr_teams_joined;
-    if ((count & (count - 1)) != 0 || !thread->record)
+    if (!thread->record)
         return;
     const int saved = errno;
     sched_getaffinity(0, sizeof thread->record->cpus, (cpu_set_t *)thread->record->cpus);

@@ -122,7 +122,7 @@ static void book_counts(Clerk *clerk, const Context *context, const Row *row)
         count_executions(clerk, context, row->nr_executions);
     account->nr_iterations += row->nr_iterations;
     account->has_iterations |= row->nr_iterations > 0;
-    account->is_sampled |= row->nr_untimed_creations > 0;
+    account->is_sampled |= row->nr_untimed > 0;
     account->nr_chunks += row->nr_chunks;
     account->nr_tasks += row->nr_tasks;
     if (row->schedule) {

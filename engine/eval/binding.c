@@ -45,7 +45,7 @@ static void add_values_of(const Comparisons *search, const Expr *other)
         RELEASE(objects);
         if (is_from_recorded_set(store, other->operands.items[0]))
             *search->missing = "";
-        else if (search->values->count == before && !*search->missing)
+        else if (search->values->count == before && (!*search->missing || **search->missing))
             *search->missing = missing_reason(search->evaluator, other->attribute);
     } else if (other->kind == EXPR_STRING || other->kind == EXPR_CONSTANT) {
         add_strings(search->values, evaluate(search->evaluator, other, NULL));

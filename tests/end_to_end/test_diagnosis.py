@@ -75,3 +75,24 @@ class Diagnosis(Case):
                                "queens": "fine_grained_tasks"}.items():
             with self.subTest(example=name):
                 self.eventually(lambda: check(name, expected))
+
+
+@needs_two_cpus
+class BriefRegions(Case):
+    def check(self, compiler):
+        waiting, length = map(float, self.record(build(compiler, PROGRAMS / "brief.c")).stdout.split())
+        self.assertEqual([(region["kind"], region["nr_executions"]) for region in self.regions()], [("parallel for", 30000), ("critical", 60)])
+
+        def of(expression):
+            return self.query(f'UNIQUE({{{expression} WHERE s IN e.profile AND s.region.kind == "parallel for"}})')
+
+        self.assertTrue(of("s.is_sampled"))
+        self.assertAlmostEqual(of("s.sums.region_wait"), waiting, delta=0.15 * waiting)
+        self.assertAlmostEqual(of("wall_time(s.region, e)"), length, delta=0.1 * length)
+        self.assertGreater(of("MAX(i.region_wait WHERE i IN s.instance_sums)"), 0.049)
+        self.assertAlmostEqual(of("SUM(1.0 WHERE i IN s.instance_sums)"), 30000, delta=200)
+        self.assertLess(self.query("SUM(s.sums.unmeasured WHERE s IN e.profile) / duration(e.program, e)"), 0.01)
+
+    def test_counts_stay_exact_and_a_stall_is_found_where_only_a_sample_is_timed(self):
+        for compiler in COMPILERS:
+            self.eventually(lambda: self.check(compiler))
