@@ -80,7 +80,7 @@ PROBE_CPPFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE $(OMPT_CPPFLAGS) $(PAPI_CFLAGS)
 PROBE_CFLAGS = $(STRICT_CFLAGS) $(PROBE_TUNING) -fno-plt -fvisibility=hidden -fasynchronous-unwind-tables
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs -Wl,-z,now
 libprobe_la_SOURCES = \
-    collector/probe/annotations.c collector/probe/annotations.h collector/probe/brief_regions.c \
+    collector/probe/annotations.c collector/probe/annotations.h collector/probe/brief_stretches.c \
     collector/probe/cpu_time.c collector/probe/frames.c collector/probe/function_hooks.c collector/probe/gomp.h \
     collector/probe/gomp_mutexes.c collector/probe/gomp_tasks.c collector/probe/gomp_teams.c \
     collector/probe/gomp_worksharing.c collector/probe/index.c collector/probe/io.c collector/probe/io.h \
@@ -133,7 +133,7 @@ dist_specs_DATA = collector/hooks/gcc.specs
 # The probe for static executables: one object, whose own names cannot clash with the program's.
 LINKED_IN_FILES = \
     collector/probe/annotations.c collector/probe/cpu_time.c collector/probe/frames.c collector/probe/function_hooks.c \
-    collector/probe/brief_regions.c \
+    collector/probe/brief_stretches.c \
     collector/probe/index.c collector/probe/lifetime.c collector/probe/linked_in.c collector/probe/lock_routines.c \
     collector/probe/modules.c collector/probe/mutexes.c collector/probe/names.c collector/probe/observers.c \
     collector/probe/perf_ring.c collector/probe/pomp2.c collector/probe/pomp2_region.c collector/probe/process.c \

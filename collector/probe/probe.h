@@ -71,7 +71,7 @@ typedef struct {
     const struct Runtime *runtime;
     ReportPair *reports;               /* by member */
     _Atomic uint64_t task_ordinal;     /* the latest stretch in which a task was created */
-    _Atomic uint64_t eventful_ordinal; /* the latest first stretch whose reports hold more than times */
+    _Atomic uint64_t eventful_ordinal; /* the latest whose reports hold more than times */
     uint64_t user_region;
     _Atomic bool has_detached_tasks, was_crowded;
     const struct Member *master, *outer; /* the latter: the master's part in the enclosing team, or NULL */
@@ -87,6 +87,8 @@ typedef struct {
     int64_t forked, released;
     Row *row, *previous_row; /* the region's, and that of the barrier that released the present stretch */
     Instance previous;       /* complete only when the members have left that barrier */
+    uint64_t previous_count; /* that it stands for; 0 if that stretch was only counted */
+    int64_t previous_latency;
     bool previous_goes_on;
     Times fork_times;
 } Team;
@@ -516,20 +518,24 @@ void barrier_leave(Thread *thread);
 void barrier_abandon(Thread *thread); /* it was cancelled, or this thread does not wait in it after all */
 
 /* settle.c, on the master */
-/* What a settled stretch stands for: itself, and the executions since the last that were only counted. */
+/* Executions that were only counted, and that a settled stretch stands for besides itself. */
 typedef struct {
-    double time; /* as a multiple of its own */
+    int64_t time;
     uint64_t count;
-} Weight;
-
-static const Weight ITSELF = {1, 1};
+} Pool;
 
 /* Gives the stretch's row. */
-Row *settle_stretch(Thread *thread, const Member *master, uint32_t width, Weight weight, int64_t now);
+Row *settle_stretch(Thread *thread, const Member *master, uint32_t width, Pool pool, int64_t now);
 
-/* brief_regions.c */
+/* The first of the team's next region. It lies past a member that a cancellation let run ahead. */
+static inline uint64_t ordinal_after(const Member *master)
+{
+    return master->ordinal + 3;
+}
+
+/* brief_stretches.c */
 /* False if it was only counted. */
-bool settle_region(Thread *thread, const Member *master, uint32_t width, int64_t now);
+bool settle_or_count(Thread *thread, const Member *master, uint32_t width, int64_t now);
 
 /* worksharing.c */
 typedef struct {

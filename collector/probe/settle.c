@@ -12,7 +12,8 @@ typedef struct {
     Thread *thread;
     Team *team;
     uint64_t ordinal;
-    Weight weight;
+    Pool pool;
+    double weight;
     int64_t start, release, now, first_arrival;
     bool has_new_thread, is_crowded, has_detached_tasks;
     uint64_t shared_cpus[CPU_MASK_WORDS / 4];
@@ -146,12 +147,12 @@ static Arrival arrival_of(const Stretch *stretch, const Report *report)
 
 static int64_t weighted(const Stretch *stretch, int64_t time)
 {
-    return stretch->weight.count == 1 ? time : (int64_t)((double)time * stretch->weight.time + 0.5);
+    return stretch->pool.count ? (int64_t)((double)time * stretch->weight + 0.5) : time;
 }
 
 static void add_to_row(const Stretch *stretch, Row *row, uint32_t index, const Times *times)
 {
-    if (row && stretch->weight.count == 1)
+    if (row && !stretch->pool.count)
         times_add(&row->times[index], times);
     else
         for (Metric metric = 0; row && metric < NR_METRICS; metric++)
@@ -202,17 +203,17 @@ static void close_region(const Stretch *stretch, Row *row, Instance *instance)
     if (team->row)
         team->row->nr_executions++;
     if (row)
-        row_keep_one_of(stretch->thread, row, instance, stretch->weight.count);
+        row_keep_one_of(stretch->thread, row, instance, stretch->pool.count + 1);
 }
 
-Row *settle_stretch(Thread *thread, const Member *master, uint32_t width, Weight weight, int64_t now)
+Row *settle_stretch(Thread *thread, const Member *master, uint32_t width, Pool pool, int64_t now)
 {
     Team *team = master->team;
     const bool is_first = master->ordinal == team->first_ordinal;
     Stretch stretch = {.thread = thread,
                        .team = team,
                        .ordinal = master->ordinal,
-                       .weight = weight,
+                       .pool = pool,
                        .start = team->released,
                        .now = now,
                        .first_arrival = now};
@@ -221,6 +222,10 @@ Row *settle_stretch(Thread *thread, const Member *master, uint32_t width, Weight
         return NULL;
     stretch.has_detached_tasks = atomic_load_explicit(&team->has_detached_tasks, memory_order_relaxed);
     stretch.release = most(stretch.start, stretch.has_detached_tasks ? now : least(stretch.last_finisher->finish, now));
+
+    const int64_t length =
+        (master->role == BARRIER_CLOSING ? now : stretch.release) - (is_first ? team->forked : stretch.start);
+    stretch.weight = 1 + (double)pool.time / (double)most(length, 1);
 
     Row *row = find_rows(thread, master, width), *previous_row = is_first ? team->row : team->previous_row;
     Times *previous = is_first ? &team->fork_times : &team->previous.times;
@@ -254,8 +259,8 @@ Row *settle_stretch(Thread *thread, const Member *master, uint32_t width, Weight
     if (team->previous_goes_on) {
         instance.start = team->previous.start;
         times_add(&instance.times, &team->previous.times);
-    } else if (!is_first && previous_row) {
-        row_keep_instance(thread, previous_row, &team->previous);
+    } else if (team->previous_count && previous_row) {
+        row_keep_one_of(thread, previous_row, &team->previous, team->previous_count);
     }
     if (row && master->role != BARRIER_INTERNAL)
         row->nr_executions++;
@@ -263,12 +268,14 @@ Row *settle_stretch(Thread *thread, const Member *master, uint32_t width, Weight
         close_region(&stretch, row, &instance);
     } else {
         team->previous = instance;
+        team->previous_count = pool.count + 1;
+        team->previous_latency = now - stretch.release;
         team->previous_row = row;
         team->previous_goes_on = master->role == BARRIER_INTERNAL;
     }
     if (atomic_load_explicit(&team->was_crowded, memory_order_relaxed) != stretch.is_crowded)
         atomic_store_explicit(&team->was_crowded, stretch.is_crowded, memory_order_relaxed);
     team->released = stretch.release;
-    team->ordinal = master->ordinal + 3; /* past a member that a cancellation let run ahead */
+    team->ordinal = ordinal_after(master);
     return row;
 }

@@ -86,6 +86,7 @@ Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Sit
     UPDATE(team->front_end, front_end);
     team->row = team->previous_row = NULL;
     team->previous_goes_on = false;
+    team->previous_count = 0;
     team->size = 0;
     if (atomic_load_explicit(&team->has_detached_tasks, memory_order_relaxed))
         atomic_store_explicit(&team->has_detached_tasks, false, memory_order_relaxed);
@@ -178,8 +179,7 @@ bool barrier_arrive(Thread *thread, BarrierRole role, Site site)
     report->own_no_cpu = member->base->no_cpu;
     report->own_io = member->base->io;
     report->ordinal = member->ordinal;
-    if (member->ordinal == member->team->first_ordinal &&
-        (report->nr_causes || report->own_no_cpu || report->is_new_thread || has_figures(report->pending)) &&
+    if ((report->nr_causes || report->own_no_cpu || report->is_new_thread || has_figures(report->pending)) &&
         atomic_load_explicit(&member->team->eventful_ordinal, memory_order_relaxed) < member->ordinal)
         atomic_store_explicit(&member->team->eventful_ordinal, member->ordinal, memory_order_relaxed);
     return true;
@@ -199,9 +199,9 @@ void barrier_leave(Thread *thread)
     if (!is_in_barrier(thread))
         return;
     const int64_t now = clock_now(), wait_start = member->base[1].idle_since;
-    if (member->index == 0)
-        settle_stretch(thread, member, width_of(member), ITSELF, now);
-    const int64_t settling = member->index == 0 ? clock_now() - now : 0;
+    const int64_t settling = member->index > 0                                        ? 0
+                             : settle_or_count(thread, member, width_of(member), now) ? clock_now() - now
+                                                                                      : bookkeeping_cost;
     if (member->role != BARRIER_INTERNAL)
         member->last_construct = 0;
     member->ordinal++;
@@ -246,7 +246,7 @@ void team_join(Thread *thread, Team *team)
     if (master) {
         master->role = BARRIER_CLOSING;
         master->barrier_scope = 0;
-        thread->counts_regions = !settle_region(thread, master, width_of(master), now);
+        thread->counts_regions = !settle_or_count(thread, master, width_of(master), now);
         leave_team(thread);
     }
     const bool is_cheap = master && thread->counts_regions && is_quiet(thread, now);

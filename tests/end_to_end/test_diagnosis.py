@@ -79,20 +79,21 @@ class Diagnosis(Case):
 
 @needs_two_cpus
 class BriefRegions(Case):
-    def check(self, compiler):
-        waiting, length = map(float, self.record(build(compiler, PROGRAMS / "brief.c")).stdout.split())
-        self.assertEqual([(region["kind"], region["nr_executions"]) for region in self.regions()], [("parallel for", 30000), ("critical", 60)])
+    def check(self, compiler, kind, *arguments):
+        waiting, length = map(float, self.record(build(compiler, PROGRAMS / "brief.c"), *arguments).stdout.split())
+        self.assertLessEqual({(kind, 30000), ("critical", 60)}, {(region["kind"], region["nr_executions"]) for region in self.regions()})
 
         def of(expression):
-            return self.query(f'UNIQUE({{{expression} WHERE s IN e.profile AND s.region.kind == "parallel for"}})')
+            return self.query(f'UNIQUE({{{expression} WHERE s IN e.profile AND s.region.kind == "{kind}"}})')
 
         self.assertTrue(of("s.is_sampled"))
         self.assertAlmostEqual(of("s.sums.region_wait"), waiting, delta=0.15 * waiting)
-        self.assertAlmostEqual(of("wall_time(s.region, e)"), length, delta=0.1 * length)
+        self.assertAlmostEqual(self.query("MAX(wall_time(s.region, e) WHERE s IN e.profile AND s.region != e.program)"), length, delta=0.1 * length)
         self.assertGreater(of("MAX(i.region_wait WHERE i IN s.instance_sums)"), 0.049)
         self.assertAlmostEqual(of("SUM(1.0 WHERE i IN s.instance_sums)"), 30000, delta=200)
         self.assertLess(self.query("SUM(s.sums.unmeasured WHERE s IN e.profile) / duration(e.program, e)"), 0.01)
 
     def test_counts_stay_exact_and_a_stall_is_found_where_only_a_sample_is_timed(self):
         for compiler in COMPILERS:
-            self.eventually(lambda: self.check(compiler))
+            self.eventually(lambda: self.check(compiler, "parallel for"))
+            self.eventually(lambda: self.check(compiler, "for", "within"))

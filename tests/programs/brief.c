@@ -13,22 +13,35 @@ static double spin(double seconds)
     return omp_get_wtime() - start;
 }
 
-int main(void)
+static double taken[2][32];
+
+static void step(int round, int i)
 {
-    static double taken[2][32];
-    double waiting = 0;
-    const double start = omp_get_wtime();
-    for (int round = 0; round < ROUNDS; round++) {
-#pragma omp parallel for num_threads(2) schedule(static) /* brief */
-        for (int i = 0; i < 2; i++) {
-            taken[i][0] = spin(i == 0 ? 5e-6 : round == 20000 ? 0.05 : round % 2 ? 15e-6 : 25e-6);
-            if (round % 1000 == 999) {
+    taken[i][0] = spin(i == 0 ? 5e-6 : round == 20000 ? 0.05 : round % 2 ? 15e-6 : 25e-6);
+    if (i == 1)
+        taken[i][1] += taken[i][0] - 5e-6;
+    if (round % 1000 == 999) {
 #pragma omp critical
-                taken[i][1]++;
-            }
-        }
-        waiting += taken[1][0] - taken[0][0];
+        taken[i][2]++;
     }
-    printf("%f %f\n", waiting, omp_get_wtime() - start);
+}
+
+/* With an argument, all rounds are within one parallel region. */
+int main(int argc, char **argv)
+{
+    (void)argv;
+    const double start = omp_get_wtime();
+    for (int round = 0; round < ROUNDS && argc == 1; round++)
+#pragma omp parallel for num_threads(2) schedule(static)
+        for (int i = 0; i < 2; i++)
+            step(round, i);
+    if (argc > 1) {
+#pragma omp parallel num_threads(2)
+        for (int round = 0; round < ROUNDS; round++)
+#pragma omp for schedule(static)
+            for (int i = 0; i < 2; i++)
+                step(round, i);
+    }
+    printf("%f %f\n", taken[1][1], omp_get_wtime() - start);
     return 0;
 }

@@ -1,0 +1,105 @@
+/*
+ * Reading the members' reports moves cache lines between CPUs, which costs a region of ten microseconds a fifth of its
+ * time. So once a brief stretch has run often, most of its ordinary executions are only counted and their length noted,
+ * and one that is drawn by length stands for them. A long or eventful one is always settled.
+ */
+#include "collector/probe/probe.h"
+
+enum {
+    ALWAYS_SETTLED = 1024,
+    LONGEST_BRIEF = 100 * MICROSECOND,
+    SLACK = 2 * MICROSECOND,
+    LARGEST_POOL = 128,
+    EXECUTIONS_PER_POOLED = 256, /* what is still in the pool at the end stays unmeasured */
+};
+
+typedef struct {
+    Row *region, *stretch;
+    int64_t typical;
+    int64_t latency; /* from an inner barrier's release until the master has left it */
+    Pool pool;
+    int64_t time_to_draw;
+    uint64_t nr_executions;
+} History;
+
+static bool is_uneventful(const Member *master, uint32_t width)
+{
+    const Team *team = master->team;
+    return team->is_top_level && width == master->width && !nr_observers && master->role != BARRIER_INTERNAL &&
+           !team->previous_goes_on &&
+           atomic_load_explicit(&team->task_ordinal, memory_order_relaxed) < master->ordinal &&
+           atomic_load_explicit(&team->eventful_ordinal, memory_order_relaxed) < master->ordinal;
+}
+
+/* The barrier before is part of the key, since a stretch begins with that one's cost. */
+static History *history_of(Thread *thread, const Member *master)
+{
+    const Team *team = master->team;
+    const uint64_t end =
+        master->role == BARRIER_CLOSING ? 0 : mix(master->barrier_site + master->role, master->barrier_scope);
+    const uint64_t hash = mix(
+        mix(mix(team->path + end, team->caller), master->last_construct + (uintptr_t)team->previous_row), team->size);
+    History *history = index_find(thread, hash);
+    return history ? history : index_add(thread, hash, sizeof *history);
+}
+
+static void count_only(Thread *thread, const Member *master, History *history, int64_t length)
+{
+    Team *team = master->team;
+    history->pool.time += length;
+    history->pool.count++;
+    history->stretch->nr_executions++;
+    history->stretch->nr_untimed++;
+    if (team->previous_count && team->previous_row) {
+        team->previous.times.of[METRIC_CTRL] += team->previous_latency * team->size;
+        team->previous.times.of[METRIC_DURATION] += team->previous_latency * team->size;
+        row_keep_one_of(thread, team->previous_row, &team->previous, team->previous_count);
+    }
+    if (master->role == BARRIER_CLOSING) {
+        history->region->nr_executions++;
+        /* Members need not hear of a new ordinal as long as no report was read. */
+        if (master->ordinal != team->first_ordinal)
+            team->ordinal = ordinal_after(master);
+        return;
+    }
+    if (!team->row)
+        team->fork_times = (Times){0};
+    team->row = history->region;
+    team->previous_row = history->stretch;
+    team->previous_count = 0;
+    team->released = (master->ordinal == team->first_ordinal ? team->forked : team->released) + length;
+}
+
+static void settle_for_pool(Thread *thread, const Member *master, uint32_t width, History *history, int64_t now)
+{
+    history->stretch = settle_stretch(thread, master, width, history->pool, now);
+    history->region = master->team->row;
+    history->pool = (Pool){0};
+    if (master->role != BARRIER_CLOSING)
+        history->latency += (now - master->team->released - history->latency) / 16;
+    const int64_t pool_size = least(LARGEST_POOL, (int64_t)history->nr_executions / EXECUTIONS_PER_POOLED);
+    history->time_to_draw = (int64_t)((0.5 + thread_random(thread)) * (double)(pool_size * history->typical));
+}
+
+bool settle_or_count(Thread *thread, const Member *master, uint32_t width, int64_t now)
+{
+    const Team *team = master->team;
+    int64_t length = now - (master->ordinal == team->first_ordinal ? team->forked : team->released);
+    History *history = length <= LONGEST_BRIEF && is_uneventful(master, width) ? history_of(thread, master) : NULL;
+    if (history) {
+        length = most(length - history->latency, 0);
+        history->typical += (length - history->typical) / 16;
+    }
+    if (!history || length > 2 * history->typical + SLACK) {
+        settle_stretch(thread, master, width, (Pool){0}, now);
+        return true;
+    }
+
+    const bool is_drawn = ++history->nr_executions <= ALWAYS_SETTLED ||
+                          history->pool.time + length >= history->time_to_draw || !history->region || !history->stretch;
+    if (is_drawn)
+        settle_for_pool(thread, master, width, history, now);
+    else
+        count_only(thread, master, history, length);
+    return is_drawn;
+}
