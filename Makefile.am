@@ -35,11 +35,11 @@ libengine_la_SOURCES = \
     engine/report/region_tree.c engine/report/region_tree.h engine/report/report.c engine/report/report.h \
     engine/report/sarif.c engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
     engine/report/show_code.c engine/report/show_counters.c engine/report/show_files.c engine/report/show_memory.c \
-    engine/report/show_parts.c engine/report/show_parts.h engine/report/text.c engine/report/thread_bars.c \
-    engine/report/thread_bars.h engine/report/thread_times.c engine/report/thread_times.h engine/report/wording.c \
-    engine/report/wording.h engine/report/xml.c engine/review/comparison.c engine/review/comparison.h \
-    engine/review/gate.c engine/review/gate.h engine/review/significance.c engine/review/significance.h \
-    engine/review/waivers.c engine/review/waivers.h
+    engine/report/show_mpi.c engine/report/show_parts.c engine/report/show_parts.h engine/report/show_threads.c \
+    engine/report/text.c engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c \
+    engine/report/thread_times.h engine/report/wording.c engine/report/wording.h engine/report/xml.c \
+    engine/review/comparison.c engine/review/comparison.h engine/review/gate.c engine/review/gate.h \
+    engine/review/significance.c engine/review/significance.h engine/review/waivers.c engine/review/waivers.h
 libengine_la_LIBADD = $(ENGINE_LIBS) -lm -lpthread
 BUILT_SOURCES = asl/parser.h
 
@@ -58,21 +58,25 @@ pkginclude_HEADERS = include/aslcheck/aslcheck.h include/aslcheck/regions.h incl
 pkgconfig_DATA = aslcheck.pc
 
 librecord_la_SOURCES = \
-    collector/papi_library.h collector/tables.h collector/record/annotation_figures.c collector/record/branches.c \
-    collector/record/branches.h collector/record/construct_names.c collector/record/constructs.c \
-    collector/record/constructs.h collector/record/counter_choice.c collector/record/counter_choice.h \
-    collector/record/counter_figures.c collector/record/debug_info.c collector/record/debug_info.h \
-    collector/record/directives.c collector/record/directives.h collector/record/directives_c.c \
-    collector/record/directives_fortran.c collector/record/experiment.c collector/record/experiment.h \
-    collector/record/file_figures.c collector/record/function_names.c collector/record/function_names.h \
-    collector/record/gaps.c collector/record/gaps.h collector/record/launch.c collector/record/launch.h \
-    collector/record/ledger.c collector/record/ledger.h collector/record/machine.c collector/record/machine.h \
-    collector/record/memory_figures.c collector/record/placement.c collector/record/placement.h \
-    collector/record/record.c collector/record/record.h collector/record/sample_figures.c collector/record/scribe.c \
-    collector/record/scribe.h collector/record/shared_tables.c collector/record/shared_tables.h \
-    collector/record/symbols.c collector/record/symbols.h collector/record/thinning.c collector/record/timeline.c \
-    collector/record/timeline.h collector/record/topology.c collector/record/topology.h collector/record/user_code.c \
-    collector/record/user_code.h collector/record/variable_names.c collector/record/variable_names.h
+    collector/mpi_events.h collector/papi_library.h collector/tables.h collector/record/annotation_figures.c \
+    collector/record/branches.c collector/record/branches.h collector/record/construct_names.c \
+    collector/record/constructs.c collector/record/constructs.h collector/record/counter_choice.c \
+    collector/record/counter_choice.h collector/record/counter_figures.c collector/record/debug_info.c \
+    collector/record/debug_info.h collector/record/directives.c collector/record/directives.h \
+    collector/record/directives_c.c collector/record/directives_fortran.c collector/record/experiment.c \
+    collector/record/experiment.h collector/record/file_figures.c collector/record/function_names.c \
+    collector/record/function_names.h collector/record/gaps.c collector/record/gaps.h collector/record/launch.c \
+    collector/record/launch.h collector/record/ledger.c collector/record/ledger.h collector/record/machine.c \
+    collector/record/machine.h collector/record/memory_figures.c collector/record/mpi_figures.c \
+    collector/record/mpi_figures.h collector/record/mpi_waiting.c collector/record/mpi_waiting.h \
+    collector/record/one_rank.c collector/record/one_rank.h collector/record/placement.c collector/record/placement.h \
+    collector/record/profile_file.c collector/record/profile_file.h collector/record/rank_files.c \
+    collector/record/rank_files.h collector/record/record.c collector/record/record.h \
+    collector/record/sample_figures.c collector/record/scribe.c collector/record/scribe.h \
+    collector/record/shared_tables.c collector/record/shared_tables.h collector/record/symbols.c \
+    collector/record/symbols.h collector/record/thinning.c collector/record/timeline.c collector/record/timeline.h \
+    collector/record/topology.c collector/record/topology.h collector/record/user_code.c collector/record/user_code.h \
+    collector/record/variable_names.c collector/record/variable_names.h
 librecord_la_LIBADD = $(DW_LIBS) $(HWLOC_LIBS) $(DEMANGLE_LIBS) -ldl
 
 # The probe runs in the user's process: libc only, hidden symbols, no sanitizer, and unwinding through it works.
@@ -85,13 +89,14 @@ libprobe_la_SOURCES = \
     collector/probe/gomp_mutexes.c collector/probe/gomp_tasks.c collector/probe/gomp_teams.c \
     collector/probe/gomp_worksharing.c collector/probe/index.c collector/probe/io.c collector/probe/io.h \
     collector/probe/io_calls.c collector/probe/kmp.c collector/probe/lifetime.c collector/probe/lock_routines.c \
-    collector/probe/machine_context.h collector/probe/modules.c collector/probe/modules.h collector/probe/mutexes.c \
-    collector/probe/names.c collector/probe/next.c collector/probe/next.h collector/probe/observers.c \
-    collector/probe/perf_ring.c collector/probe/perf_ring.h collector/probe/pomp2.c collector/probe/pomp2_region.c \
-    collector/probe/pomp2_region.h collector/probe/probe.h collector/probe/process.c collector/probe/rows.c \
-    collector/probe/runtime.c collector/probe/runtime.h collector/probe/sampler.c collector/probe/scopes.c \
-    collector/probe/serial.c collector/probe/settle.c collector/probe/stdio_hooks.c collector/probe/tallies.c \
-    collector/probe/tasks.c collector/probe/team.c collector/probe/thread.c collector/probe/worksharing.c
+    collector/probe/machine_context.h collector/probe/modules.c collector/probe/modules.h collector/probe/mpi_calls.c \
+    collector/probe/mpi_loading.c collector/probe/mutexes.c collector/probe/names.c collector/probe/next.c \
+    collector/probe/next.h collector/probe/observers.c collector/probe/perf_ring.c collector/probe/perf_ring.h \
+    collector/probe/pomp2.c collector/probe/pomp2_region.c collector/probe/pomp2_region.h collector/probe/probe.h \
+    collector/probe/process.c collector/probe/rows.c collector/probe/runtime.c collector/probe/runtime.h \
+    collector/probe/sampler.c collector/probe/scopes.c collector/probe/serial.c collector/probe/settle.c \
+    collector/probe/stdio_hooks.c collector/probe/tallies.c collector/probe/tasks.c collector/probe/team.c \
+    collector/probe/thread.c collector/probe/worksharing.c
 if HAVE_OMPT
 libprobe_la_SOURCES += collector/probe/ompt.c collector/probe/ompt_guest.c collector/probe/ompt_guest.h
 endif
@@ -102,7 +107,7 @@ libprobe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
 libprobe_la_CFLAGS = $(PROBE_CFLAGS)
 libprobe_la_LIBADD = -ldl -lpthread -lrt
 
-pkglib_LTLIBRARIES = libaslcheck-probe.la libaslcheck-hooks.la
+pkglib_LTLIBRARIES = libaslcheck-probe.la libaslcheck-hooks.la libaslcheck-mpi.la
 libaslcheck_probe_la_SOURCES =
 libaslcheck_probe_la_CFLAGS = $(PROBE_CFLAGS)
 libaslcheck_probe_la_LDFLAGS = $(MODULE_LDFLAGS)
@@ -120,6 +125,15 @@ collector_memory_libaslcheck_probe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
 collector_memory_libaslcheck_probe_la_CFLAGS = $(PROBE_CFLAGS)
 collector_memory_libaslcheck_probe_la_LDFLAGS = $(MODULE_LDFLAGS)
 collector_memory_libaslcheck_probe_la_LIBADD = libprobe.la
+
+# Preloaded beside the probe, into MPI programs only.
+libaslcheck_mpi_la_SOURCES = \
+    collector/mpi/arguments.c collector/mpi/arguments.h collector/mpi/functions.h collector/mpi/library.c \
+    collector/mpi/library.h collector/mpi/wrappers.c
+libaslcheck_mpi_la_CPPFLAGS = $(PROBE_CPPFLAGS)
+libaslcheck_mpi_la_CFLAGS = $(PROBE_CFLAGS)
+libaslcheck_mpi_la_LDFLAGS = $(MODULE_LDFLAGS)
+libaslcheck_mpi_la_LIBADD = -ldl -lpthread
 
 # What "aslcheck instrument" links a program with.
 libaslcheck_hooks_la_SOURCES = \
@@ -156,8 +170,9 @@ aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
 dist_properties_DATA = \
     properties/accounting.asl properties/all.asl properties/counters.asl properties/grain.asl \
     properties/imbalance.asl properties/io.asl properties/launch.asl properties/locks.asl properties/memory.asl \
-    properties/metrics.asl properties/model.asl properties/notes.asl properties/openmp.asl properties/prelude.asl \
-    properties/review.asl properties/scaling.asl properties/serial.asl properties/sharing.asl properties/tasks.asl
+    properties/metrics.asl properties/model.asl properties/mpi.asl properties/notes.asl properties/openmp.asl \
+    properties/prelude.asl properties/review.asl properties/scaling.asl properties/serial.asl properties/sharing.asl \
+    properties/tasks.asl
 
 # These depend on make's variables, so configure cannot put them into config.h.
 BUILT_SOURCES += folders.h

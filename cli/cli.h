@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "collector/record/record.h"
 #include "engine/api/analysis.h"
 
 typedef enum {
@@ -43,7 +44,7 @@ typedef struct {
     const char *format, *profile, *snapshot, *repeat, *threads, *baseline, *waivers;
     const char *sampling, *included_functions, *excluded_functions;
     const char *counters, *numa_nodes, *remote_access_time;
-    bool uses_pomp2, watches_memory, fails_on_regression, shows_all, lists_model, wants_help, wants_version;
+    bool uses_pomp2, uses_mpi, watches_memory, fails_on_regression, shows_all, lists_model, wants_help, wants_version;
 } Invocation;
 
 typedef struct {
@@ -97,7 +98,7 @@ bool prepare_review(const Invocation *invocation, aslcheck_analysis *analysis);
 Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, FILE *screen);
 
 /* record.c, for run too. False if there is no profile; the status is the program's, or -1 if it never ran. */
-bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, int *status);
+Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, int *status);
 extern const char DEFAULT_PROFILE[];
 
 typedef enum { CONTENT_NONE, CONTENT_PROFILE, CONTENT_OTHER } FileContent;

@@ -10,6 +10,7 @@
 #include "base/number.h"
 #include "cli/cli.h"
 #include "collector/record/counter_choice.h"
+#include "collector/record/launch.h"
 #include "engine/profile/source_paths.h"
 
 const char DEFAULT_PROFILE[] = "profile.xml";
@@ -147,11 +148,15 @@ static void show_progress(int run, int nr_runs, int nr_threads)
     fputc('\n', stderr);
 }
 
-bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, int *status)
+Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, int *status)
 {
     Recording recording = {
         .command = invocation->program,
-        .probe = probe_library(&analysis->interner, watches_memory(invocation)),
+        .probe = preloadable_path(&analysis->interner, probe_library(&analysis->interner, watches_memory(invocation))),
+        .mpi_library =
+            preloadable_path(&analysis->interner,
+                             path_join(&analysis->interner, library_folder(&analysis->interner), "libaslcheck-mpi.so")),
+        .preloads_mpi = invocation->uses_mpi,
         .profile = given_path ? given_path : DEFAULT_PROFILE,
         .source_root = source_root(&analysis->interner, analysis->source_root),
         .settings.launcher = getpid(),
@@ -164,8 +169,10 @@ bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const 
                                  recording.snapshot_seconds < 0.01 || recording.snapshot_seconds > 1e6)) {
         diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE, "--snapshot %s: expected seconds from 0.01 to 1000000",
                  invocation->snapshot);
-        return false;
+        return RECORDING_FAILED;
     }
+    if (strlen(recording.mpi_library) < PATH_SIZE)
+        memcpy(recording.settings.mpi_library, recording.mpi_library, strlen(recording.mpi_library));
     Topology topology;
     if (!plan_runs(invocation, &recording, &analysis->diagnostics) ||
         !plan_functions(invocation, &recording, analysis) || !analysis_start(analysis) ||
@@ -173,7 +180,7 @@ bool record_to(const Invocation *invocation, aslcheck_analysis *analysis, const 
         !plan_memory(invocation, &recording, &topology, &analysis->diagnostics) ||
         (invocation->counters &&
          !choose_counters(&recording.settings, invocation->counters, &analysis->interner, &analysis->diagnostics)))
-        return false;
+        return RECORDING_FAILED;
     print_diagnostics(&analysis->diagnostics);
     return record(&recording, status);
 }
@@ -189,7 +196,8 @@ int command_record(const Invocation *invocation)
         return STATUS_BAD_INPUT;
     int status = -1;
     const bool has_profile =
-        record_to(invocation, analysis, invocation->outputs.count ? invocation->outputs.items[0] : NULL, &status);
+        record_to(invocation, analysis, invocation->outputs.count ? invocation->outputs.items[0] : NULL, &status) !=
+        RECORDING_FAILED;
     close_analysis(analysis, "");
     return has_profile || status > 0 ? status : STATUS_BAD_INPUT;
 }

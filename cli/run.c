@@ -12,9 +12,14 @@ int command_run(const Invocation *invocation)
     int program_status = -1;
     if (!check_reports(invocation, (StringList){inputs, COUNT_OF(inputs), 0}, &analysis->diagnostics) ||
         !prepare_review(invocation, analysis) ||
-        !check_patterns(&analysis->spec, &analysis->options, &analysis->diagnostics) ||
-        !record_to(invocation, analysis, invocation->profile, &program_status) ||
-        !aslcheck_load_profile(analysis, inputs[0]))
+        !check_patterns(&analysis->spec, &analysis->options, &analysis->diagnostics))
+        return close_analysis(analysis, NULL);
+    const Outcome outcome = record_to(invocation, analysis, invocation->profile, &program_status);
+    if (outcome == RECORDING_HANDED_OVER) {
+        close_analysis(analysis, "");
+        return program_status != 0 ? STATUS_PROGRAM_FAILED : STATUS_DONE;
+    }
+    if (outcome == RECORDING_FAILED || !aslcheck_load_profile(analysis, inputs[0]))
         return close_analysis(analysis, NULL);
     const Status status = write_reports(invocation, analysis, stderr);
     if (program_status != 0)

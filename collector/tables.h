@@ -12,7 +12,7 @@
 #include <time.h>
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES"         /* the clock's scale, and at once the path of the file */
-#define TABLES_MAGIC UINT64_C(0x61736c6368000003) /* changes with the layout */
+#define TABLES_MAGIC UINT64_C(0x61736c6368000004) /* changes with the layout */
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
@@ -22,6 +22,7 @@ enum {
     MOST_COUNTERS = 32,
     MOST_CALLERS = 8,
     NAME_SIZE = 128,
+    PATH_SIZE = 1024,
     CACHE_LINE_SIZE = 64,
 };
 
@@ -36,7 +37,8 @@ typedef struct {
     uint32_t sampling;
     uint32_t nr_counters, multiplexes_counters;
     char counters[MOST_COUNTERS][NAME_SIZE];
-    uint32_t nr_modelled_nodes; /* 0 for the machine's own */
+    char mpi_library[PATH_SIZE]; /* for an MPI launcher to preload into its ranks */
+    uint32_t nr_modelled_nodes;  /* 0 for the machine's own */
     uint16_t node_of_cpu[64 * CPU_MASK_WORDS];
 } Settings;
 
@@ -86,6 +88,7 @@ typedef enum {
     ROW_TASKLOOP,
     ROW_TASKWAIT,
     ROW_TASKGROUP,
+    ROW_MPI,
     ROW_USER, /* these two are scopes */
     ROW_FUNCTION,
     NR_ROW_KINDS
@@ -99,8 +102,8 @@ typedef enum {
     BARRIER_UNKNOWN,  /* gcc makes the same call for an explicit one and for the end of a static loop or a single */
 } BarrierRole;
 
-/* A scope's role. In a team its time stays in the buckets of the constructs around it. */
-typedef enum { SCOPE_IN_TEAM, SCOPE_IN_SERIAL_CODE } ScopeRole;
+/* The role of a scope or an MPI call. In a team, a scope's time stays in the buckets of the constructs around it. */
+typedef enum { ROLE_IN_TEAM, ROLE_IN_SERIAL_CODE, ROLE_BESIDE /* on a thread that the run does not count */ } Role;
 
 typedef enum {
     SCHEDULE_UNKNOWN,
@@ -121,6 +124,7 @@ typedef enum {
     X(LOCK_CTRL, "cross_thread_dep_ctrl") \
     X(NO_CPU, "no_cpu")                   \
     X(IO, "io")                           \
+    X(MPI, "mpi")                         \
     X(PROBE, "probe")                     \
     X(PASSED_ON, "passed_on_wait")        \
     X(INDUCED, "induced_wait")            \
@@ -162,8 +166,8 @@ typedef struct {
     uint64_t path;        /* a hash of this site and kind and of those that enclose it */
     uint64_t parent_path; /* 0 at the top level */
     Site site;
-    uint64_t
-        other; /* serial: the region before it; parallel: the call that opens it; stretch: its last construct's path */
+    uint64_t other; /* serial: the region before it; parallel: the call that opens it; stretch: its last construct's
+                       path; MPI: the function's name */
     uint32_t team_size;
     uint32_t width;  /* the threads of all teams that run side by side */
     uint32_t thread; /* whose times these are; a team's row has those of all its threads, from 0 */
@@ -194,6 +198,7 @@ typedef enum {
     TALLY_WINDOWS,  /* subject: a series of stretches, of which some are sampled; values: WindowValue */
     TALLY_ACCESSES, /* subject: a variable, and the series if sampled; values: AccessValue */
     TALLY_SHARING,  /* subject: two variables in one word, and two sites; value: transfers; example: two offsets */
+    TALLY_MPI,      /* subject: MpiSubject; values: MpiValue */
     TALLY_SAMPLES,  /* subject: a site, or 0 for all others; value: nanoseconds */
     TALLY_HOLDING,  /* the same, while the row's lock was held */
     TALLY_LATENESS, /* the same; values: by the last thread to reach the row's barrier, and by the mean other */
@@ -239,6 +244,34 @@ typedef enum {
 #undef X
         NR_FILE_VALUES
 } FileValue;
+
+/* Whom an MPI call may have to wait for. */
+typedef enum {
+    AWAITS_NOBODY,
+    AWAITS_SENDER,
+    AWAITS_RECEIVER,
+    AWAITS_PARTNERS, /* both */
+    AWAITS_GROUP,
+    AWAITS_ROOT,
+    AWAITS_AS_ROOT,
+    AWAITS_END,     /* MPI_Finalize */
+    AWAITS_IN_VAIN, /* a test that failed */
+    NR_AWAITED
+} Awaited;
+
+/* A site's calls are tallied by kind and length, so that the launcher can tell the usual ones from those that waited.
+ */
+typedef union {
+    uint64_t words[3];
+    struct {
+        uint8_t awaited;
+        uint8_t size_class, count_class; /* the bits that its bytes and its number of requests take */
+        uint8_t length_class;            /* in half octaves */
+        uint32_t group_size;
+    };
+} MpiSubject;
+
+typedef enum { CALLS_COUNT, CALLS_TIME, CALLS_MESSAGES, CALLS_BYTES, CALLS_BYTES_COMPLETED } MpiValue;
 
 enum { NR_TALLY_VALUES = NR_FILE_VALUES }; /* of the kind that has most */
 
@@ -305,6 +338,9 @@ typedef enum {
     PROCESS_WATCHES_IO = 1 << 12,
     PROCESS_MISSED_EXITS = 1 << 13, /* of instrumented functions */
     PROCESS_PARTLY_POMP2 = 1 << 14,
+    PROCESS_FINALISED_MPI = 1 << 15,
+    PROCESS_HAS_OTHER_MPI = 1 << 16,  /* than those whose binary interface the wrappers know */
+    PROCESS_HAS_UNSEEN_MPI = 1 << 17, /* the wrappers were not loaded */
 } ProcessFlag;
 
 /* At the start of each segment. */
@@ -320,6 +356,8 @@ typedef struct {
     _Atomic Site unbegun_region, unended_region; /* the names of one each */
     int64_t paused_time, paused_since;
     int64_t peak_memory, cpu_time; /* at its end */
+    int32_t rank, nr_ranks;        /* the latter is 0 without MPI */
+    int64_t mpi_started;
     _Atomic uint32_t memory_method;
     char why_unprotected[NAME_SIZE]; /* the library or call that rules page sampling out */
     _Atomic uint32_t modules[MOST_MODULES];
@@ -327,6 +365,7 @@ typedef struct {
     /* Written at every fork and join, so apart from the rest. */
     _Alignas(64) _Atomic uint32_t nr_open_teams; /* at the top level */
     _Atomic int64_t serial_since;
+    int64_t open_serial_time; /* before that, and in no row yet */
     _Atomic Site last_region;
 } ProcessRecord;
 

@@ -17,11 +17,15 @@ bool _is_task_wait(Region r) = r.kind == "taskwait" OR r.kind == "taskgroup";
 bool _is_scope(Region r) = r.kind == "user" OR r.kind == "function";
 /// Whether the region's buckets are of serial code. Those of a user's region or a function always are.
 bool _is_serial(Region r) = r.kind == "serial" OR _is_scope(r);
+bool _is_mpi(Region r) = r.kind == "mpi";
 bool _is_solo(Region r) = r.kind == "single" OR r.kind == "master";
 
 time _io(Region r, Experiment e) = coalesce(_sums(r, e).io, 0);
 string _serial_name(Region r) = IF _is_scope(r) THEN "serial code in {r.name}" ELSE r.name;
-bool _used_openmp(Experiment e) = EXISTS s IN e.profile SUCH THAT s.region != e.program AND NOT _is_serial(s.region);
+bool _used_mpi(Experiment e) = EXISTS s IN e.profile SUCH THAT _is_mpi(s.region);
+bool _used_openmp(Experiment e) =
+    EXISTS s IN e.profile SUCH THAT s.region != e.program AND NOT _is_serial(s.region) AND NOT _is_mpi(s.region);
+bool _is_parallel(Experiment e) = _used_openmp(e) OR _used_mpi(e);
 
 /// A few samples name a function by chance.
 setof CodeTime _if_enough(setof CodeTime code) = IF SUM(c.seconds WHERE c IN code) >= 10 ms THEN code ELSE undefined;
@@ -38,7 +42,7 @@ time _solo_wait(Region r, Experiment e) =
 
 /// Fork, join and barrier, with the waiting for threads that these delayed.
 time _team_overhead(Region r, Experiment e) =
-    IF _is_task(r) OR _is_task_wait(r) OR member(r.kind, {"critical", "lock", "atomic", "ordered"}) THEN 0
+    IF _is_task(r) OR _is_task_wait(r) OR member(r.kind, {"critical", "lock", "atomic", "ordered", "mpi"}) THEN 0
     ELSE MAX(0, _sums(r, e).region_ctrl - coalesce(_sums(r, e).chunk_ctrl, 0) + MAX(0, _induced(r, e) - _solo_wait(r, e)));
 
 /// With little more work than overhead, what looks like imbalance is the runtime's jitter.
@@ -72,13 +76,32 @@ time _all_task_ctrl(Experiment e) = SUM(s.sums.region_ctrl WHERE s IN e.profile 
 bool _is_brief_task_wait(Region r, Experiment e) =
     _is_task_wait(r) AND coalesce(_task_wait(r, e) / _executions(r, e) < 5 us, FALSE) AND _all_task_ctrl(e) > 0;
 
-time _cpu_loss(Region r, Experiment e) = _sums(r, e).no_cpu + coalesce(_sums(r, e).no_cpu_wait, 0);
+
 
 /// The CPUs that the run's threads could use together.
 float _cpus(Experiment e) =
     MIN(coalesce(e.system.nr_bound_cpus, e.system.nr_cpus), coalesce(e.system.cpu_quota, 1e9));
 
 bool _is_oversubscribed(Region r, Experiment e) = coalesce(width(r, e) > _cpus(e) + 0.05, FALSE);
+
+bool _is_mpi_startup(Region r) = member(r.mpi_function, {"MPI_Init", "MPI_Init_thread", "MPI_Finalize"});
+
+/// While a thread is in MPI, its team-mates are idle or wait for it at their next barrier. This is the thread time that
+/// goes with each of its seconds.
+float _mpi_factor(Region r, Experiment e) = coalesce(1 + (coalesce(_sums(r, e).idle, 0) + _induced(r, e)) / _sums(r, e).mpi, 1);
+
+/// The wall time in which a rank's first thread is not in MPI.
+time _outside_mpi(MpiRank k, Experiment e) =
+    coalesce(UNIQUE({t IN summary(e.program, e).thread_sums WITH t.process == k.process AND t.thread == 0}).duration, e.wall_time)
+    - SUM(t.mpi WHERE s IN {s IN e.profile WITH s.region.kind == "mpi"}, t IN s.thread_sums AND t.process == k.process AND t.thread == 0);
+
+/// With more threads than CPUs, this part of the time in MPI goes on waiting for ranks that have none.
+share _mpi_without_cpu(Region r, Experiment e) =
+    IF _is_oversubscribed(r, e) AND NOT _is_mpi_startup(r) THEN 1 - _cpus(e) / width(r, e) ELSE 0;
+
+time _cpu_loss(Region r, Experiment e) =
+    _sums(r, e).no_cpu + coalesce(_sums(r, e).no_cpu_wait, 0)
+    + (IF _is_mpi(r) THEN _mpi_without_cpu(r, e) * _mpi_factor(r, e) * _sums(r, e).mpi ELSE 0);
 
 /// The wall time that the whole run lost to threads without a CPU.
 time _total_cpu_loss(Experiment e) = SUM(coalesce(_cpu_loss(s.region, e) / width(s.region, e), 0) WHERE s IN e.profile);

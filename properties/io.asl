@@ -35,7 +35,7 @@ time _other_time(FileCalls f, Experiment e) = MAX(0, _call_time(f) - _small_time
 
 /// In serial code the whole team loses the time. Threads beside a team are taken to overlap their I/O with its work.
 share _io_share(time spent, SmRegionSummary s, Experiment e, Region basis) =
-    IF s.region == e.program AND _used_openmp(e) THEN 0
+    IF s.region == e.program AND _is_parallel(e) THEN 0
     ELSE loss_share(spent * (IF _is_serial(s.region) THEN width(s.region, e) ELSE 1), s.region, e, basis);
 
 float _io_confidence(Experiment e, string file) =
@@ -96,7 +96,7 @@ PROPERTY io_in_region(SmRegion r, string file, Experiment e, Region rank_basis)
     LET
     time spent = SUM(_call_time(f) WHERE f IN _calls(summary(r, e), file));
     IN
-    CONDITION: coalesce(r != e.program AND _used_openmp(e) OR _is_scope(r), FALSE) AND coalesce(spent > 0, FALSE);
+    CONDITION: coalesce(r != e.program AND _is_parallel(e) OR _is_scope(r), FALSE) AND coalesce(spent > 0, FALSE);
     CONFIDENCE: _run_confidence(e);
     SEVERITY: _io_share(spent, summary(r, e), e, rank_basis);
     MESSAGE: "All calls on it together take {spent} in the " + (IF _is_serial(r) THEN _serial_name(r) ELSE r.name) + ".";

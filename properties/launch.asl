@@ -38,8 +38,9 @@ PROPERTY oversubscription(Experiment e, Region rank_basis) {
     ADVICE: (IF by_quota THEN "Raise the container's CPU limit"
              ELSE IF by_binding THEN "Widen the binding (taskset, OMP_PLACES, OMP_PROC_BIND, or the job launcher's)"
              ELSE "Run with more CPUs")
-            + ", or set OMP_NUM_THREADS={MAX(1, floor(_cpus(e)))} and drop larger num_threads clauses. "
-              "Do that before acting on the other findings.";
+            + (IF _used_mpi(e) THEN ", or keep ranks times threads at {MAX(1, floor(_cpus(e)))} or below. "
+               ELSE ", or set OMP_NUM_THREADS={MAX(1, floor(_cpus(e)))} and drop larger num_threads clauses. ")
+            + "Do that before acting on the other findings.";
 }
 
 /// Nested teams multiply the number of threads past the CPUs.

@@ -7,7 +7,7 @@ LET
 share _of_run(time lost, Region r, Experiment e) = coalesce(lost / width(r, e) / e.wall_time, 0);
 
 time _useful(Experiment e, int process, int thread) =
-    SUM(t.work WHERE s IN e.profile, t IN s.thread_sums AND t.thread == thread AND t.process == process);
+    SUM(t.work WHERE s IN e.profile, t IN s.thread_sums AND t.process == process AND t.thread == thread);
 
 /// Threads of processes that follow each other cannot be matched up.
 time _most_useful(Experiment e) =
@@ -56,6 +56,27 @@ share load_balance(Experiment e) = MIN(1, _mean_useful(e) / _most_useful(e));
 
 /// POP: largest useful time of a thread / wall time.
 share communication_efficiency(Experiment e) = _most_useful(e) / e.wall_time;
+
+time _mean_outside_mpi(Experiment e) = AVG(_outside_mpi(k, e) WHERE k IN e.ranks);
+
+/// POP, additive: mean time outside MPI / wall time.
+share process_efficiency(Experiment e) = _mean_outside_mpi(e) / e.wall_time;
+
+/// POP, additive: its part for ranks with unequal work.
+share mpi_load_balance(Experiment e) = 1 - (MAX(_outside_mpi(k, e) WHERE k IN e.ranks) - _mean_outside_mpi(e)) / e.wall_time;
+
+/// POP, additive: its part for the busiest rank's time in MPI.
+share mpi_communication_efficiency(Experiment e) = MAX(_outside_mpi(k, e) WHERE k IN e.ranks) / e.wall_time;
+
+/// POP, additive: 1 - what threads lose outside MPI.
+share thread_efficiency(Experiment e) = MIN(1, 1 - process_efficiency(e) + parallel_efficiency(e));
+
+/// POP, additive: its part for threads that idle in serial code.
+share serial_region_efficiency(Experiment e) =
+    IF defined(e.ranks) THEN 1 - SUM(_of_run(s.sums.idle, s.region, e) WHERE s IN e.profile AND _is_serial(s.region)) ELSE undefined;
+
+/// POP, additive: its part for losses within parallel regions.
+share openmp_region_efficiency(Experiment e) = MIN(1, 1 + thread_efficiency(e) - serial_region_efficiency(e));
 
 float _all_instructions(Region r, Experiment e) = events(r, e, "PAPI_TOT_INS", "perf::INSTRUCTIONS");
 time _all_work(Region r, Experiment e) =

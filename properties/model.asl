@@ -11,9 +11,11 @@ CLASS Region {
     /// As in "parallel for at solver.c:11". A user's region or a function has its bare name.
     string name;
     /// One of: program, serial, parallel, parallel for, parallel sections, teams, for, sections, single, master,
-    /// barrier, critical, lock, atomic, ordered, task, taskloop, taskwait, taskgroup, user, function. Fortran's do is
-    /// "for", and masked is "master". A written profile may use others.
+    /// barrier, critical, lock, atomic, ordered, task, taskloop, taskwait, taskgroup, user, function, mpi.
+    /// Fortran's do is "for", and masked is "master". A written profile may use others.
     string kind;
+    /// Of a region of kind mpi, which is a call site: the function, as in "MPI_Recv".
+    string mpi_function;
     /// Relative to the source root, if it lies below it.
     string file;
     int line;
@@ -66,6 +68,8 @@ CLASS SmSums {
     time no_cpu;
     /// System calls on files.
     time io;
+    /// MPI calls.
+    time mpi;
     /// The recorder's own cost.
     time probe;
     /// Time that no region accounts for: between the run's processes, or in a region that never ended.
@@ -86,6 +90,8 @@ CLASS SmSums {
     time held;
     /// The I/O that was done while a lock or a critical section was held.
     time held_io;
+    /// Of an MPI call: the part of mpi that is waiting for other ranks, or polling.
+    time mpi_wait;
     /// The part of serial code's work in which the thread was asleep in the kernel.
     time blocked;
     /// Of a user's region or a function: its duration, less the others and the parallel regions within it. Their
@@ -239,6 +245,41 @@ CLASS SharedLine {
     int nr_transfers;
 }
 
+/// The calls at one MPI call site, of one rank or of all. Waiting is estimated from the calls' lengths.
+CLASS MpiCalls {
+    int rank;
+    int nr_calls;
+    time seconds;
+    /// What the calls sent or started to send, and what C's blocking ones received.
+    int nr_messages;
+    bytes nr_bytes;
+    /// What the calls completed. A receive whose size is not seen counts its buffer.
+    bytes bytes_completed;
+    /// Waiting for a message that was not yet sent, and for a receive that was not yet posted.
+    /// Missing: the profile does not tell waiting in MPI from transfer
+    time wait_for_sender;
+    time wait_for_receiver;
+    /// Waiting in a collective operation; and the parts of that for its root, and of its root for the others.
+    time wait_for_group;
+    time wait_for_root;
+    time wait_at_root;
+    /// The part of all that waiting which not even a slow network would explain.
+    time certain_wait;
+    /// Tests and probes that found nothing, and their time, with the gaps between those that follow each other at once.
+    int nr_failed_tests;
+    time polling;
+}
+
+CLASS MpiRank {
+    /// In MPI_COMM_WORLD.
+    int rank;
+    /// As in SmThreadSums.
+    int process;
+    int nr_threads;
+    /// That its threads were bound to.
+    int nr_cpus;
+}
+
 CLASS Counter {
     string name;
     float value;
@@ -287,11 +328,17 @@ CLASS SmRegionSummary {
     setof CodeTime holding_code;
     /// Of a user's region; the program has those from outside any.
     setof UserValue values;
+    /// Of an MPI call site, over all ranks and by rank.
+    /// Missing: the profile does not tell waiting in MPI from transfer
+    MpiCalls mpi_calls;
+    setof MpiCalls rank_calls;
 }
 
 /// The machine, as far as the run could use it.
 CLASS System {
     string cpu_model;
+    /// Of an MPI run. The numbers of CPUs add over them.
+    int nr_nodes;
     /// How fast a CPU did a fixed calculation just after the run. Only the ratio between two runs has a meaning.
     float cpu_speed;
     /// The CPUs that the launch allowed the run, by its affinity mask.
@@ -317,7 +364,7 @@ CLASS Experiment {
     /// For --experiment.
     string name;
     string command;
-    /// From the first start to the last end of the processes that used OpenMP.
+    /// From the first start to the last end of the processes that used OpenMP or MPI.
     time wall_time;
     /// For which the program paused the recording. It is no part of wall_time.
     time paused_time;
@@ -329,6 +376,8 @@ CLASS Experiment {
     /// The run's usual width: for each process the threads with which it spent most of its parallel time, added
     /// over the processes that ran at the same time.
     int nr_threads;
+    /// Undefined without MPI.
+    setof MpiRank ranks;
     /// The command's exit status; 128 plus the signal if one ended it.
     int exit_status;
     /// False if part of the run is missing from the profile.

@@ -19,7 +19,8 @@ NOTE PROPERTY small_team(Experiment e) {
     IN
     CONDITION: _used_openmp(e) AND e.nr_threads < cpus;
     MESSAGE: "The run used {e.nr_threads} of {cpus} CPUs" + (IF e.nr_threads == 1 THEN ", and one thread shows no parallel bottleneck." ELSE ".");
-    ADVICE: "Try OMP_NUM_THREADS={cpus}, unless the program chooses its own number.";
+    ADVICE: IF _used_mpi(e) THEN "Start more ranks, or give each more CPUs and threads."
+            ELSE "Try OMP_NUM_THREADS={cpus}, unless the program chooses its own number.";
 }
 
 /// One process ran parallel regions on two OpenMP runtimes, each with threads of its own.
@@ -45,7 +46,7 @@ NOTE PROPERTY no_debug_information(Experiment e, string module) {
 
 /// The run is so short that start-up and chance make up much of it.
 NOTE PROPERTY short_run(Experiment e) {
-    CONDITION: _used_openmp(e) AND e.wall_time < short_run_limit;
+    CONDITION: _is_parallel(e) AND e.wall_time < short_run_limit;
     MESSAGE: "The run took only {e.wall_time}, so start-up and chance weigh heavily.";
     ADVICE: "Record a larger input.";
 }

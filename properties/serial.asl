@@ -11,7 +11,7 @@ time _serial_loss(Region r, Experiment e) =
     IF r.kind == "serial" AND coalesce(_sums(r, e).work / _executions(r, e) < 1 us, FALSE) THEN 0
     ELSE IF _is_serial(r)
     THEN MAX(0, _sums(r, e).idle - coalesce(_sums(r, e).no_cpu_wait, 0) - _io(r, e) * (width(r, e) - 1))
-    ELSE IF _has_serial_regions(e) OR defined(_sums(r, e).induced_idle) THEN 0
+    ELSE IF _is_mpi(r) OR _has_serial_regions(e) OR defined(_sums(r, e).induced_idle) THEN 0
     ELSE coalesce(_sums(r, e).idle, 0);
 
 /// The part of a serial loss in which the one thread was asleep.
@@ -23,6 +23,7 @@ float _solo_confidence(Region r, Experiment e) =
     measurement_confidence(r, e) * (IF coalesce(EXISTS s IN e.profile SUCH THAT _is_task(s.region) AND s.is_sampled, FALSE) THEN 0.6 ELSE 1);
 
 time _serial_work(Experiment e) = SUM(s.sums.work WHERE s IN e.profile AND _is_serial(s.region));
+int _nr_ranks(Experiment e) = MAX(1, coalesce(COUNT(e.ranks), 1));
 time _serial_sleep(Experiment e) = SUM(coalesce(s.sums.blocked, 0) WHERE s IN e.profile AND _is_serial(s.region));
 IN
 
@@ -36,7 +37,8 @@ PROPERTY serial_execution(Experiment e, Region rank_basis) {
     CONFIDENCE: _run_confidence(e) * (1 - 0.5 * coalesce(_serial_sleep(e) / _serial_work(e), 0));
     SEVERITY: lost;
     MESSAGE: IF coalesce(_serial_work(e) > 0, FALSE)
-             THEN "For {_serial_work(e):time} one thread runs outside any parallel region, and the rest are idle."
+             THEN "For {_serial_work(e) / _nr_ranks(e):time} one thread" + (IF _nr_ranks(e) > 1 THEN " of each rank" ELSE "")
+                  + " runs outside any parallel region, and the rest are idle."
              ELSE "Threads are idle while one runs outside any parallel region.";
     ADVICE: "Parallelise the longest of this code, or overlap it with parallel work by making it a task.";
     HOTSPOTS: _if_enough({c WHERE s IN {t IN e.profile WITH _serial_loss(t.region, e) > 0 AND _part_within(t.region, e, rank_basis) > 0.5},

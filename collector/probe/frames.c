@@ -10,7 +10,7 @@ enum {
 
 static bool is_wait(const Frame *frame)
 {
-    return frame->kind == FRAME_BARRIER || frame->kind == FRAME_TASK_WAIT;
+    return frame->kind == FRAME_BARRIER || frame->kind == FRAME_TASK_WAIT || frame->kind == FRAME_MPI;
 }
 
 void frame_add_probe(Thread *thread, int64_t cost)
@@ -174,6 +174,10 @@ static void account(Thread *thread, const Frame *frame, Times *times, int64_t ow
         /* libgomp waits in here for the dependences of a task that it will not queue. */
         times->of[METRIC_WAIT] = frame->may_wait ? take(&own, own - LONGEST_CREATION) : 0;
         times->of[METRIC_CTRL] = own;
+        report_cause(thread, frame->row, own);
+        break;
+    case FRAME_MPI:
+        times->of[METRIC_MPI] = own;
         report_cause(thread, frame->row, own);
         break;
     default:

@@ -15,7 +15,7 @@
 enum {
     MOST_FILES = 1024,
     MOST_DESCRIPTORS = 64 * 1024,
-    PATH_SIZE = 1024,
+
     SMALL_CALL = 1024,
     /* What a descriptor may stand for, besides a file. */
     UNKNOWN = 0,

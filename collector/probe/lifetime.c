@@ -37,6 +37,7 @@ __attribute__((constructor(101))) static void start(void)
     pthread_atfork(NULL, NULL, after_fork_in_child);
     if (settings->launcher) {
         io_start();
+        mpi_pass_wrappers_on();
         if (!this_thread && (is_command || has_initial_runtime()))
             sampler_start();
         unbilled_cost += this_thread ? 0 : clock_now() - process_first_reading().at;
@@ -77,6 +78,8 @@ __attribute__((destructor)) static void finish(void)
     const int64_t now = clock_now();
     if (thread)
         io_finish(thread);
+    if (!process->nr_ranks && mpi_went_unseen())
+        process_flag(process, PROCESS_HAS_UNSEEN_MPI);
     if (modules_include("libomptarget"))
         process_flag(process, PROCESS_OFFLOADS);
     struct timespec used = {0};

@@ -24,3 +24,12 @@ void io_finish(Thread *thread)
 void io_after_fork(void)
 {
 }
+
+void mpi_pass_wrappers_on(void)
+{
+}
+
+bool mpi_went_unseen(void)
+{
+    return false;
+}

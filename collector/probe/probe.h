@@ -100,7 +100,8 @@ typedef enum {
     FRAME_MUTEX,
     FRAME_TASK,
     FRAME_CREATION,
-    FRAME_TASK_WAIT
+    FRAME_TASK_WAIT,
+    FRAME_MPI
 } FrameKind;
 
 /* A construct that a thread is in. Its own time is what its nested frames leave. */
@@ -213,7 +214,7 @@ typedef struct Thread {
     PendingFigures *serial_pending;
     struct Tracer *tracer; /* exact mode's own */
 
-    int64_t asked_for_mutex, last_failed_test;
+    int64_t asked_for_mutex, last_failed_test, last_failed_poll;
     const void *tested_lock;
     HeldLock held[MOST_HELD_LOCKS];
     uint32_t nr_held;
@@ -420,6 +421,10 @@ void io_start(void);
 void io_collect(Thread *thread, Moment moment);
 void io_finish(Thread *thread);
 void io_after_fork(void);
+
+/* mpi_loading.c. A probe that is linked into the program has none. */
+void mpi_pass_wrappers_on(void);
+bool mpi_went_unseen(void);
 
 /* names.c */
 uint64_t hash_of_text(const char *text, size_t length);

@@ -42,7 +42,7 @@ static Row *row_of(Thread *thread, const Scope *scope)
     return row_find(thread,
                     &(RowKey){path_below(parent + outer, scope->id, scope->kind), parent, scope->id, 0,
                               member ? member->team_size : 1, member ? member->width : 1, member ? member->index : 0,
-                              (uint16_t)scope->kind, member ? SCOPE_IN_TEAM : SCOPE_IN_SERIAL_CODE, outer});
+                              (uint16_t)scope->kind, member ? ROLE_IN_TEAM : ROLE_IN_SERIAL_CODE, outer});
 }
 
 /* Another thread's team may be running, and then this is no serial time. */

@@ -81,6 +81,7 @@ __attribute__((noinline)) static void end_serial_code(Thread *thread, Site next_
         row_keep_instance(thread, row, instance);
     }
     instance->times = (Times){0};
+    thread->process->open_serial_time = 0;
 }
 
 void serial_end(Thread *thread, Site next_region, int64_t now)

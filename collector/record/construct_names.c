@@ -32,14 +32,14 @@ static const char *name_of(Interner *interner, const Construct *construct)
     const char *label = construct->directive && construct->directive->name
                             ? intern_format(interner, "(%s)", construct->directive->name)
                             : "";
-    return intern_format(interner, "%s%s %s %s", construct->kind, label,
-                         construct->place.file || !construct->place.function ? "at" : "in",
+    return intern_format(interner, "%s%s %s %s", construct->mpi_function ? construct->mpi_function : construct->kind,
+                         label, construct->place.file || !construct->place.function ? "at" : "in",
                          place_in_words(interner, construct));
 }
 
 static uint64_t traits_of(Interner *interner, const Construct *construct)
 {
-    uint64_t hash = hash_string(0, construct->kind);
+    uint64_t hash = hash_string(0, construct->mpi_function ? construct->mpi_function : construct->kind);
     if (!construct->code)
         return hash_string(hash_string(hash, construct->before ? construct->before->fingerprint : NULL),
                            construct->after ? construct->after->fingerprint : NULL);
@@ -62,7 +62,8 @@ static int by_place(const void *a, const void *b)
     int order = strcmp(first->place.file ? first->place.file : "", second->place.file ? second->place.file : "");
     order = order ? order : ORDER(first->place.line, second->place.line);
     order = order ? order : ORDER(first->code->offset, second->code->offset);
-    return order ? order : strcmp(first->kind, second->kind);
+    order = order ? order : strcmp(first->kind, second->kind);
+    return order || !first->mpi_function ? order : strcmp(first->mpi_function, second->mpi_function);
 }
 
 void constructs_name(Constructs *constructs)

@@ -295,6 +295,18 @@ Construct *construct_of_scope(Constructs *constructs, const char *name, const Co
                       : find_or_add(constructs, &draft, key_of(code), 0);
 }
 
+Construct *construct_of_mpi_call(Constructs *constructs, const char *function, const CodeLocation *code)
+{
+    Construct draft = {"mpi", outermost_place(code), code, .mpi_function = intern(constructs->interner, function)};
+    for (size_t i = code->places.count; i-- > 0;)
+        if (!is_system_header(code->places.items[i].file))
+            draft.place = code->places.items[i];
+    draft.source_file = draft.place.file ? source_file(constructs, draft.place.file) : NULL;
+    return find_or_add(
+        constructs, &draft, key_of(draft.place.file ? draft.place.file : code->module),
+        hash_word(key_of(draft.mpi_function), draft.place.file ? (uint64_t)draft.place.line : code->offset));
+}
+
 bool is_scope(const Construct *construct)
 {
     return strcmp(construct->kind, "user") == 0 || strcmp(construct->kind, "function") == 0;

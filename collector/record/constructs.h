@@ -19,6 +19,7 @@ typedef struct Construct {
     const CodeLocation *code;
     const SourceFile *source_file;
     const Directive *directive;
+    const char *mpi_function;
     bool has_uncertain_end;
     const struct Construct *before, *after; /* of serial code: the regions around it, or NULL */
     const char *name, *fingerprint;         /* set by constructs_name */
@@ -49,6 +50,7 @@ Construct *construct_within(Constructs *constructs, const Construct *region, con
 Construct *construct_of_serial_code(Constructs *constructs, const Construct *before, const Construct *after);
 /* A user's region, or with NULL for the name the function that the code begins. */
 Construct *construct_of_scope(Constructs *constructs, const char *name, const CodeLocation *code);
+Construct *construct_of_mpi_call(Constructs *constructs, const char *function, const CodeLocation *code);
 bool is_scope(const Construct *construct);
 Construct *construct_of_program(Constructs *constructs);
 void constructs_free(Constructs *constructs);

@@ -5,7 +5,7 @@
 #include "base/files.h"
 #include "collector/record/gaps.h"
 #include "collector/record/machine.h"
-#include "collector/record/scribe.h"
+#include "collector/record/mpi_figures.h"
 #include "engine/profile/source_paths.h"
 
 static Value seconds(int64_t nanoseconds)
@@ -24,8 +24,11 @@ static Value add_sums(const Scribe *scribe, const char *class, const Sums *sums,
     const Value object = add_object(scribe, class);
     for (Metric metric = 0; metric < NR_METRICS; metric++)
         if (metric == METRIC_EXCLUSIVE ? is_scope(construct)
+            : metric == METRIC_MPI     ? scribe->uses_mpi
                                        : (metric != METRIC_IO && metric != METRIC_HELD_IO) || scribe->watches_io)
             put(store, object, names[metric], seconds(sums->times.of[metric]));
+    if (construct->mpi_function)
+        put(store, object, "mpi_wait", seconds(sums->mpi_wait));
     put(store, object, "idle", seconds(sums->idle));
     put(store, object, "induced_idle", seconds(sums->induced_idle));
     put(store, object, "unmeasured", seconds(sums->unmeasured));
@@ -42,6 +45,7 @@ static Value add_region(const Scribe *scribe, const Construct *construct)
     map_put(&store->regions, key_of(construct->fingerprint), 0, arena_copy(&store->arena, &region, sizeof region));
     put_string(store, region, "name", construct->name);
     put_string(store, region, "kind", construct->kind);
+    put_string(store, region, "mpi_function", construct->mpi_function);
     put_string(store, region, "fingerprint", construct->fingerprint);
     /* Serial code borrows its neighbour's line, but may run in any function. */
     put_string(store, region, "function", construct->code ? construct->place.function : NULL);
@@ -97,6 +101,7 @@ static void put_instances(const Scribe *scribe, Value summary, Account *account,
         put(scribe->store, LAST(instances), "start", seconds(start > 0 ? start : 0));
         put(scribe->store, LAST(instances), "induced_idle", UNDEFINED);
         put(scribe->store, LAST(instances), "unmeasured", UNDEFINED);
+        put(scribe->store, LAST(instances), "mpi_wait", UNDEFINED);
     }
     if (instances.count)
         put_set(scribe->store, summary, "instance_sums", instances);
@@ -188,20 +193,37 @@ static void put_summaries(Scribe *scribe, Value experiment)
     put(store, experiment, "program", scribe->regions[0]);
 }
 
+/* The CPUs that the run's threads could use, added over its nodes. */
+static int count_bound_cpus(const Scribe *scribe, size_t *nr_nodes)
+{
+    Map nodes = {0};
+    int count = 0;
+    EACH (process, scribe->run->processes) {
+        uint64_t *cpus = map_get(&nodes, process->node, 0);
+        if (!cpus)
+            map_put(&nodes, process->node, 0, cpus = arena_allocate(scribe->arena, sizeof process->cpus));
+        for (size_t word = 0; word < CPU_MASK_WORDS; word++) {
+            count += __builtin_popcountll(process->cpus[word] & ~cpus[word]);
+            cpus[word] |= process->cpus[word];
+        }
+    }
+    *nr_nodes = nodes.count;
+    map_free(&nodes);
+    return count;
+}
+
+/* A launcher that has only one rank knows no more than that rank's limits. */
 static Value add_system(const Scribe *scribe, const RecordedRun *run)
 {
     const Value system = add_object(scribe, "System");
-    int nr_bound = 0;
-    for (size_t word = 0; word < CPU_MASK_WORDS; word++) {
-        uint64_t cpus = 0;
-        EACH (process, run->processes)
-            cpus |= process->cpus[word];
-        nr_bound += __builtin_popcountll(cpus);
-    }
-    const double quota = cpu_quota(scribe->interner, "");
+    size_t nr_nodes = 0;
+    const int nr_bound = count_bound_cpus(scribe, &nr_nodes);
+    if (scribe->uses_mpi)
+        put(scribe->store, system, "nr_nodes", count_value((double)nr_nodes));
+    const double quota = nr_nodes > 1 ? 0 : cpu_quota(scribe->interner, "");
     put_string(scribe->store, system, "cpu_model", cpu_model(scribe->interner));
     put(scribe->store, system, "cpu_speed", run->cpu_speed > 0 ? float_value(run->cpu_speed) : UNDEFINED);
-    put(scribe->store, system, "nr_cpus", int_value(allowed_cpus()));
+    put(scribe->store, system, "nr_cpus", int_value(run->nr_launchers && nr_bound ? nr_bound : allowed_cpus()));
     put(scribe->store, system, "nr_bound_cpus", nr_bound ? int_value(nr_bound) : UNDEFINED);
     put(scribe->store, system, "cpu_quota", quota > 0 ? float_value(quota) : UNDEFINED);
     return system;
@@ -267,6 +289,8 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     Scribe scribe = {.store = store, .interner = store->spec->interner, .recording = recording, .run = run};
     scribe.arena = &scribe.placer.constructs.arena;
     scribe.watches_io = flags_of_any(run) & PROCESS_WATCHES_IO;
+    EACH (process, run->processes)
+        scribe.uses_mpi |= process->nr_ranks > 0;
     placer_start(&scribe.placer, scribe.interner, run);
     scribe.placer.included_functions = recording->included_functions;
     scribe.placer.excluded_functions = recording->excluded_functions;
@@ -285,7 +309,9 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put(store, experiment, "system", add_system(&scribe, run));
     put_runtimes(&scribe, experiment, run);
     put_gaps(&scribe, experiment, run, launch);
+    CallList *calls = book_mpi_calls(&scribe);
     put_summaries(&scribe, experiment);
+    put_mpi_calls(&scribe, calls);
     put_samples(&scribe);
     put_files(&scribe);
     put_annotations(&scribe);
@@ -293,7 +319,7 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put_memory(&scribe);
     if (scribe.remarks.count)
         put_set(store, experiment, "remarks", scribe.remarks);
-    map_free(&scribe.ledger.contexts);
+    ledger_free(&scribe.ledger);
     placer_free(&scribe.placer);
     return experiment;
 }

@@ -19,7 +19,8 @@ static const char *why_nothing_was_seen(Interner *interner, const Launch *launch
         return intern_format(
             interner, "Nothing was recorded: %s is set-user-ID or set-group-ID, so the probe is not loaded into it.",
             name);
-    return "No OpenMP was seen, so at most serial code and I/O were recorded. The command ran no parallel region, was "
+    return "No OpenMP or MPI was seen, so at most serial code and I/O were recorded. The command ran no parallel "
+           "region, was "
            "built without -fopenmp, has its OpenMP runtime linked statically, or clears LD_PRELOAD.";
 }
 
@@ -55,8 +56,31 @@ static void add_process_gaps(StringList *gaps, const RecordedProcess *process, c
     add_gap(gaps, process->flags & PROCESS_PARTLY_POMP2,
             "Code that OPARI2 has not instrumented has barriers or critical sections within a region that it has, so "
             "their waiting counts as work. Instrument all the code, or none.");
+    add_gap(gaps, process->nr_ranks && !(process->flags & PROCESS_FINALISED_MPI) && !life->is_running,
+            "A rank ended without MPI_Finalize, so the MPI calls that ranks were in at the time are missing.");
+    add_gap(gaps, process->flags & PROCESS_HAS_OTHER_MPI,
+            "The program's MPI library is neither Open MPI nor of MPICH's family, so its calls count as work.");
+    add_gap(gaps, (process->flags & (PROCESS_HAS_UNSEEN_MPI | PROCESS_HAS_OTHER_MPI)) == PROCESS_HAS_UNSEEN_MPI,
+            "The program uses MPI, but its calls were not seen, and count as work. Record with --mpi.");
     add_gap(gaps, process->is_damaged,
             "The program overwrote part of the recorder's tables; it may have a memory error.");
+}
+
+static void add_missing_ranks(Interner *interner, StringList *gaps, const RecordedRun *run)
+{
+    size_t nr_seen = 0;
+    int nr_ranks = 0;
+    EACH (process, run->processes) {
+        nr_seen += process->nr_ranks > 0;
+        nr_ranks = process->nr_ranks > nr_ranks ? process->nr_ranks : nr_ranks;
+    }
+    if (nr_seen < (size_t)nr_ranks)
+        PUSH(*gaps, intern_format(
+                        interner, "Only %zu of %d ranks were recorded. %s", nr_seen, nr_ranks,
+                        run->nr_launchers
+                            ? "The launchers of the others were killed, or do not see the same folder and profile name."
+                            : "To record on several nodes, start a launcher for each rank: mpirun aslcheck record -- "
+                              "PROGRAM."));
 }
 
 StringList find_gaps(Interner *interner, const RecordedRun *run, const Timeline *timeline, const Launch *launch,
@@ -73,9 +97,9 @@ StringList find_gaps(Interner *interner, const RecordedRun *run, const Timeline 
     if ((!run->processes.count || run->has_only_bystander) && !run->nr_lost)
         PUSH(gaps, why_nothing_was_seen(interner, launch));
     if (run->nr_lost)
-        PUSH(gaps,
-             intern_format(interner, "%u of the processes that used OpenMP found no room in the recorder's tables.",
-                           run->nr_lost));
+        PUSH(gaps, intern_format(interner, "%u of the run's processes found no room in the recorder's tables.",
+                                 run->nr_lost));
+    add_missing_ranks(interner, &gaps, run);
     for (size_t i = 0; i < run->processes.count; i++)
         add_process_gaps(&gaps, &run->processes.items[i], &timeline->processes[i], launch);
     EACH (module, replaced_modules)

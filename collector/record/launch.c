@@ -10,7 +10,7 @@
 
 #include "base/files.h"
 #include "collector/record/machine.h"
-#include "collector/tables.h"
+#include "collector/record/symbols.h"
 
 enum { NANOSECONDS = 1000000000 };
 
@@ -85,6 +85,14 @@ static const char *descriptor_path(Interner *interner, int file)
     return intern_format(interner, "/proc/%s/fd/%d", self, file);
 }
 
+/* The file stays open for as long as the launcher lives. */
+const char *preloadable_path(Interner *interner, const char *path)
+{
+    const int file = strpbrk(path, " :$") ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    const char *alias = file >= 0 ? descriptor_path(interner, file) : NULL;
+    return alias ? alias : path;
+}
+
 static void add_to_variable(Interner *interner, const char *name, const char *first)
 {
     const char *rest = getenv(name);
@@ -94,6 +102,7 @@ static void add_to_variable(Interner *interner, const char *name, const char *fi
 /* What the command starts with. */
 typedef struct {
     const char *probe, *tables;
+    const char *mpi_library; /* or NULL */
     const HeldSignals *signals;
     int nr_threads;
 } Surroundings;
@@ -102,6 +111,8 @@ static void become_command(const Recording *recording, Surroundings surroundings
 {
     Interner *interner = recording->spec->interner;
     add_to_variable(interner, "LD_PRELOAD", surroundings.probe);
+    if (surroundings.mpi_library)
+        add_to_variable(interner, "LD_PRELOAD", surroundings.mpi_library);
     /* AddressSanitizer refuses to start after another library, lest that one replace malloc. The probe does not. */
     add_to_variable(interner, "ASAN_OPTIONS", "verify_asan_link_order=0");
     setenv(TABLES_VARIABLE, intern_format(interner, "%llu%s", (unsigned long long)clock_scale, surroundings.tables), 1);
@@ -159,16 +170,12 @@ bool launch_start(Launch *launch, const Recording *recording, const HeldSignals 
                       "recording needs this, and cannot read it: %s", strerror(errno));
         return false;
     }
-    /* LD_PRELOAD has no way to quote its separators. The file stays open for as long as the launcher lives. */
-    static int probe_file = -1;
-    if (strpbrk(probe, " :$")) {
-        probe_file = probe_file < 0 ? open(probe, O_RDONLY | O_CLOEXEC) : probe_file;
-        const char *alias = descriptor_path(interner, probe_file);
-        probe = alias ? alias : probe;
-    }
+    const bool uses_mpi = recording->preloads_mpi || needs_library(launch->executable, "libmpi");
     if (!clock_scale)
         calibrate_clock(interner);
-    const int error = spawn(launch, recording, (Surroundings){probe, tables, signals, nr_threads});
+    const int error =
+        spawn(launch, recording,
+              (Surroundings){probe, tables, uses_mpi ? recording->mpi_library : NULL, signals, nr_threads});
     if (error)
         report_start_error(recording, error);
     launch->next_snapshot = launch->start + (int64_t)(recording->snapshot_seconds * NANOSECONDS);

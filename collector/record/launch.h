@@ -27,6 +27,8 @@ HeldSignals hold_signals(void);
 bool is_stop_pending(void);
 void release_signals(const HeldSignals *signals);
 
+/* LD_PRELOAD has no way to quote its separators, so a path with one gets an alias. */
+const char *preloadable_path(Interner *interner, const char *path);
 /* With 0 threads, OMP_NUM_THREADS stays as it is. */
 bool launch_start(Launch *launch, const Recording *recording, const HeldSignals *signals, int tables_file,
                   int nr_threads);

@@ -6,7 +6,6 @@ typedef struct {
     Ledger ledger;
     Placer *placer;
     Arena *arena;
-    Map threads;
     uint32_t process;
     const Lifetime *life;
     double accounted; /* of the present process, in thread time at its usual width */
@@ -23,30 +22,46 @@ static void sums_add(Sums *sum, const Sums *part)
     sum->idle += part->idle;
     sum->induced_idle += part->induced_idle;
     sum->unmeasured += part->unmeasured;
+    sum->mpi_wait += part->mpi_wait;
+}
+
+void ledger_book(Ledger *ledger, Arena *arena, const Context *context, uint32_t process, uint32_t thread,
+                 const Sums *sums)
+{
+    Account *account = &ledger->accounts[context->construct->index];
+    const uint64_t who = (uint64_t)process << 32 | thread;
+    ThreadSums *own = map_get(&ledger->threads, key_of(account), who);
+    if (!own) {
+        own = ARENA_NEW(arena, ThreadSums);
+        *own = (ThreadSums){.process = process, .thread = thread};
+        map_put(&ledger->threads, key_of(account), who, own);
+        PUSH_IN(arena, account->threads, own);
+    }
+    sums_add(&own->sums, sums);
+    sums_add(&account->sums, sums);
+    sums_add(&ledger->paths[context->index].sums, sums);
+    for (; context; context = context->parent)
+        ledger->paths[context->index].is_used = true;
 }
 
 static void book(Clerk *clerk, const Context *context, uint32_t thread, const Sums *sums)
 {
-    Account *account = account_of(clerk, context);
-    const uint64_t who = (uint64_t)clerk->process << 32 | thread;
-    ThreadSums *own = map_get(&clerk->threads, key_of(account), who);
-    if (!own) {
-        own = ARENA_NEW(clerk->arena, ThreadSums);
-        *own = (ThreadSums){.process = clerk->process, .thread = thread};
-        map_put(&clerk->threads, key_of(account), who, own);
-        PUSH_IN(clerk->arena, account->threads, own);
-    }
-    sums_add(&own->sums, sums);
-    sums_add(&account->sums, sums);
-    sums_add(&clerk->ledger.paths[context->index].sums, sums);
-    for (; context; context = context->parent)
-        clerk->ledger.paths[context->index].is_used = true;
+    ledger_book(&clerk->ledger, clerk->arena, context, clerk->process, thread, sums);
 }
 
 static void count_executions(const Clerk *clerk, const Context *context, uint64_t count)
 {
     account_of(clerk, context)->nr_executions += count;
     clerk->ledger.paths[context->index].nr_executions += count;
+}
+
+/* With thousands of ranks, they are thinned on the way. */
+static void keep_instance(const Clerk *clerk, Account *account, WeightedInstance instance)
+{
+    enum { MOST_UNTHINNED = 4096 };
+    if (account->instances.count == MOST_UNTHINNED)
+        thin_instances(&account->instances);
+    PUSH_IN(clerk->arena, account->instances, instance);
 }
 
 /* Losses weigh most, since the width is there to turn them into wall time. */
@@ -66,7 +81,8 @@ static void note_team(const Clerk *clerk, Account *account, const Times *total, 
 /* While one thread runs serial code, the others idle; while it is in the probe, that is the probe's cost to all. */
 static Sums idle_beside(const Times *serial)
 {
-    Sums sums = {.idle = serial->of[METRIC_WORK] + serial->of[METRIC_NO_CPU] + serial->of[METRIC_IO]};
+    Sums sums = {.idle = serial->of[METRIC_WORK] + serial->of[METRIC_NO_CPU] + serial->of[METRIC_IO] +
+                         serial->of[METRIC_MPI]};
     sums.times.of[METRIC_EXCLUSIVE] = serial->of[METRIC_EXCLUSIVE];
     sums.times.of[METRIC_DURATION] = serial->of[METRIC_DURATION];
     sums.times.of[METRIC_PROBE] = serial->of[METRIC_PROBE];
@@ -90,7 +106,7 @@ static void book_serial(Clerk *clerk, const Context *context, const Times *times
         for (Metric metric = 0; metric < NR_METRICS; metric++)
             copy.instance.times.of[metric] += others.times.of[metric] * (width - 1);
         copy.idle = others.idle * (width - 1);
-        PUSH_IN(clerk->arena, account->instances, copy);
+        keep_instance(clerk, account, copy);
     }
     clerk->accounted += (double)own_time(times) * width;
 }
@@ -139,10 +155,10 @@ static void book_instances(const Clerk *clerk, const Placement *placement, const
         WeightedInstance copy = *kept;
         if (closes && !placement->region)
             copy.instance.times.of[METRIC_DURATION] = kept->instance.enclosing;
-        PUSH_IN(clerk->arena, account->instances, copy);
+        keep_instance(clerk, account, copy);
         if (placement->region) {
             copy.instance.times = (Times){.of[METRIC_DURATION] = kept->instance.enclosing};
-            PUSH_IN(clerk->arena, account_of(clerk, placement->region)->instances, copy);
+            keep_instance(clerk, account_of(clerk, placement->region), copy);
         }
     }
 }
@@ -160,7 +176,7 @@ static void book_scope(Clerk *clerk, const Placement *placement, const RecordedR
         nr_executions = !is_scope(context->construct) && !account->nr_executions;
     else
         account->is_throttled |= row->is_throttled;
-    if (row->key.role == SCOPE_IN_SERIAL_CODE) {
+    if (row->key.role == ROLE_IN_SERIAL_CODE) {
         book_serial(clerk, context, &times, nr_executions, recorded->instances);
     } else if (is_scope(context->construct)) {
         book(clerk, context, row->key.thread, &(Sums){.times = times});
@@ -179,7 +195,7 @@ static void book_row(Clerk *clerk, const Placement *placement, const RecordedRow
         book_scope(clerk, placement, recorded);
         return;
     }
-    if (row->key.kind == ROW_SERIAL) {
+    if (row->key.kind == ROW_SERIAL || (row->key.kind == ROW_MPI && row->key.role != ROLE_IN_TEAM)) {
         book_serial(clerk, context, &row->times[0], row->nr_executions, recorded->instances);
         return;
     }
@@ -202,8 +218,9 @@ static void book_row(Clerk *clerk, const Placement *placement, const RecordedRow
 /* The probe closes the last serial stretch in an exit handler, which a signal or _exit skips. */
 static Context *unfinished_serial_code(Placer *placer, const RecordedProcess *process, const Lifetime *life)
 {
-    const bool is_unfinished =
-        process->nr_open_teams == 0 && life->end + process->paused_time > process->serial_since && !process->end;
+    const bool is_unfinished = process->nr_open_teams == 0 &&
+                               life->end + process->paused_time + process->open_serial_time > process->serial_since &&
+                               !process->end;
     return is_unfinished && process->rows.count ? place_serial_code(placer, process, process->last_region, 0) : NULL;
 }
 
@@ -218,7 +235,7 @@ static void book_process(Clerk *clerk, const RecordedProcess *process, const Pla
     if (last_serial) {
         WeightedInstance only = {.instance.start = process->serial_since, .weight = 1};
         only.instance.times.of[METRIC_DURATION] = only.instance.times.of[METRIC_WORK] =
-            life->end + process->paused_time - process->serial_since;
+            life->end + process->paused_time + process->open_serial_time - process->serial_since;
         book_serial(clerk, last_serial, &only.instance.times, 1, (InstanceList){&only, 1, 1});
     }
     const double rest = fmax((double)(life->end - life->start) - clerk->accounted / life->width, 0);
@@ -268,6 +285,11 @@ Ledger make_ledger(Placer *placer, const RecordedRun *run, const Timeline *timel
                      last_serial[clerk.process]);
     }
     book_program(&clerk, timeline);
-    map_free(&clerk.threads);
     return clerk.ledger;
+}
+
+void ledger_free(Ledger *ledger)
+{
+    map_free(&ledger->contexts);
+    map_free(&ledger->threads);
 }

@@ -8,7 +8,7 @@
 /* The probe's figures, and those that only the launcher can know. */
 typedef struct {
     Times times;
-    int64_t idle, induced_idle, unmeasured;
+    int64_t idle, induced_idle, unmeasured, mpi_wait;
 } Sums;
 
 typedef struct {
@@ -42,11 +42,16 @@ typedef struct {
 typedef struct {
     Account *accounts;  /* by the construct's index */
     PathAccount *paths; /* by the context's index */
-    Map contexts;       /* by a process's index and a row's path; on the heap */
+    Map contexts;       /* by a process's index and a row's path */
+    Map threads;        /* their sums, by account, and process and thread */
 } Ledger;
 
-/* All but the map lives in the placer's arena. */
+/* All but the maps lives in the placer's arena. */
 Ledger make_ledger(Placer *placer, const RecordedRun *run, const Timeline *timeline);
+
+void ledger_book(Ledger *ledger, Arena *arena, const Context *context, uint32_t process, uint32_t thread,
+                 const Sums *sums);
+void ledger_free(Ledger *ledger);
 
 /* In thinning.c: keeps the extremes and an even sample of the rest, with the same total weight, in order of start. */
 void thin_instances(InstanceList *instances);

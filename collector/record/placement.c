@@ -62,7 +62,7 @@ void placer_start(Placer *placer, Interner *interner, const RecordedRun *run)
     place_within(placer, NULL, construct_of_program(&placer->constructs));
     EACH (process, run->processes)
         EACH (recorded, process->rows)
-            if (recorded->row->key.site & SITE_IS_ENTRY && recorded->row->key.kind != ROW_FUNCTION)
+            if (recorded->row->key.site & SITE_IS_ENTRY && recorded->row->key.kind < ROW_MPI)
                 constructs_check_source(&placer->constructs, code_at(placer, process, recorded->row->key.site));
 }
 
@@ -261,6 +261,14 @@ static Placement place_scope(const Walk *walk, const RowKey *key, Context *paren
     return (Placement){parent, .is_folded = true};
 }
 
+static Placement place_mpi_call(const Walk *walk, const RowKey *key, Context *parent)
+{
+    const RecordedName *name = name_with(walk->process, key->other);
+    const CodeLocation *code = last_call_at(walk->placer, walk->process, key->site);
+    return place_within(walk->placer, parent,
+                        construct_of_mpi_call(&walk->placer->constructs, name ? name->text : "MPI", code));
+}
+
 static Node *placed_node(Walk *walk, uint64_t path)
 {
     Node *node = path && walk->depth < MOST_DEPTH ? map_get(&walk->nodes, path, 0) : NULL;
@@ -292,6 +300,8 @@ static const Placement *place(Walk *walk, Node *node)
     Context *parent = nearest ? nearest->placement.context : walk->placer->contexts.items[0];
     if (key->kind == ROW_SERIAL)
         node->placement.context = place_serial_code(walk->placer, walk->process, key->other, key->site);
+    else if (key->kind == ROW_MPI)
+        node->placement = place_mpi_call(walk, key, parent);
     else if (key->kind >= ROW_USER)
         node->placement = place_scope(walk, key, parent);
     else

@@ -9,7 +9,8 @@ enum { MOST_THREAD_COUNTS = 64 };
 
 typedef struct {
     char **command; /* ends with NULL */
-    const char *probe;
+    const char *probe, *mpi_library;
+    bool preloads_mpi; /* into the command itself, whatever that is */
     const char *profile;
     const char *source_root;
     int nr_repeats;
@@ -24,8 +25,10 @@ typedef struct {
     void (*show_progress)(int run, int nr_runs, int nr_threads); /* before each of several runs */
 } Recording;
 
-/* Returns whether the profile was written. Sets the status, as a shell would give it, if the command ran.
- * A run that fails or is interrupted is the last. */
-bool record(const Recording *recording, int *status);
+typedef enum { RECORDING_FAILED, RECORDING_WRITTEN, RECORDING_HANDED_OVER /* to rank 0's launcher */ } Outcome;
+
+/* Sets the status, as a shell would give it, if the command ran. A run that fails or is interrupted is the last. */
+
+Outcome record(const Recording *recording, int *status);
 
 #endif

@@ -18,7 +18,7 @@ typedef struct {
     Value *regions, *summaries, *paths, *sums_of_paths; /* by index */
     ValueList *path_sums;                               /* by the construct's index */
     ValueList remarks;
-    bool watches_io;
+    bool watches_io, uses_mpi;
 } Scribe;
 
 /* The figures of one subject, added over some tallies. */

@@ -245,7 +245,12 @@ bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProces
                                  .end = plausible(atomic_load(&record->end)),
                                  .flags = atomic_load(&record->flags),
                                  .peak_memory = plausible(record->peak_memory),
-                                 .cpu_time = plausible(record->cpu_time)};
+                                 .cpu_time = plausible(record->cpu_time),
+                                 .mpi_started = plausible(record->mpi_started)};
+    if (record->rank >= 0 && record->rank < record->nr_ranks) {
+        process->rank = record->rank;
+        process->nr_ranks = record->nr_ranks;
+    }
     Segment reader = {segment, size, arena, process, size};
     read_rows(&reader, atomic_load(&record->first_row));
     read_threads(&reader, atomic_load(&record->first_thread));
@@ -254,6 +259,7 @@ bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProces
     read_annotations(&reader, record);
     /* After the rows, so that a snapshot counts no serial time twice and knows every module that they name. */
     process->serial_since = plausible(atomic_load(&record->serial_since));
+    process->open_serial_time = plausible(record->open_serial_time);
     process->nr_open_teams = atomic_load(&record->nr_open_teams);
     process->last_region = atomic_load(&record->last_region);
     for (size_t number = 1; number <= MOST_MODULES; number++) {
@@ -285,12 +291,34 @@ static void drop_bystanders(RecordedRun *run)
     run->processes.count = nr_members;
 }
 
-RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena)
+static int by_rank(const void *a, const void *b)
 {
-    RecordedRun run = {0};
+    const RecordedProcess *first = a, *second = b;
+    const int order = ORDER(first->nr_ranks ? first->rank : INT32_MAX, second->nr_ranks ? second->rank : INT32_MAX);
+    return order ? order : by_start(a, b);
+}
+
+void finish_reading(RecordedRun *run)
+{
+    drop_bystanders(run);
+    SORT(run->processes, by_rank);
+    for (size_t i = 1; i < run->processes.count; i++) {
+        if (run->processes.items[i].nr_ranks && run->processes.items[i].rank == run->processes.items[i - 1].rank) {
+            SORT(run->processes, by_start);
+            return;
+        }
+    }
+}
+
+typedef bool SegmentReader(const char *segment, size_t size, void *context);
+
+/* Gives how many processes have none that could be read. */
+static uint32_t read_segments(const SharedTables *tables, SegmentReader *read, void *context)
+{
     TablesHeader header = {0};
     const uint32_t nr_claims =
         pread(tables->file, &header, sizeof header, 0) == sizeof header ? atomic_load(&header.nr_claims) : 0;
+    uint32_t nr_lost = nr_claims;
     for (uint32_t i = 0; i < nr_claims && i < tables->nr_segments; i++) {
         const off_t offset = (off_t)(TABLES_HEADER_SIZE + i * tables->segment_size);
         /* Under a limit on address space, the part in use may fit where the whole does not. */
@@ -300,14 +328,48 @@ RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena)
                    MAP_FAILED &&
                size > TABLES_HEADER_SIZE)
             size /= 2;
-        RecordedProcess process;
-        if (segment != MAP_FAILED && read_segment(segment, size, arena, &process))
-            PUSH_IN(arena, run.processes, process);
-        if (segment != MAP_FAILED)
+        if (segment != MAP_FAILED) {
+            nr_lost -= read(segment, size, context);
             munmap(segment, size);
+        }
     }
-    run.nr_lost = nr_claims - (uint32_t)run.processes.count;
-    drop_bystanders(&run);
-    SORT(run.processes, by_start);
-    return run;
+    return nr_lost;
+}
+
+typedef struct {
+    RecordedRun run;
+    Arena *arena;
+} Reading;
+
+static bool add_process(const char *segment, size_t size, void *context)
+{
+    Reading *reading = context;
+    RecordedProcess process;
+    if (!read_segment(segment, size, reading->arena, &process))
+        return false;
+    PUSH_IN(reading->arena, reading->run.processes, process);
+    return true;
+}
+
+RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena)
+{
+    Reading reading = {.arena = arena};
+    const uint32_t nr_lost = read_segments(tables, add_process, &reading);
+    reading.run.nr_lost = nr_lost;
+    finish_reading(&reading.run);
+    return reading.run;
+}
+
+static bool add_copy(const char *segment, size_t size, void *copy)
+{
+    const uint64_t used = atomic_load(&((const ProcessRecord *)segment)->used),
+                   length = (used < size ? used : size) / 64 * 64;
+    text_add_bytes(copy, (const char *)&length, sizeof length);
+    text_add_bytes(copy, segment, length);
+    return true;
+}
+
+uint32_t shared_tables_copy(const SharedTables *tables, Text *copy)
+{
+    return read_segments(tables, add_copy, copy);
 }

@@ -31,9 +31,12 @@ typedef struct {
 } RecordedName;
 
 typedef struct {
-    int pid;
+    int pid;            /* -1 if another launcher has recorded it */
     int64_t start, end; /* the end is 0 unless the process ran its exit handlers */
-    int64_t last_seen, serial_since;
+    int64_t last_seen, serial_since, open_serial_time;
+    int rank, nr_ranks; /* the latter is 0 without MPI */
+    int64_t mpi_started;
+    uint64_t node; /* a hash of its name; 0 for the launcher's own */
     Site last_region;
     uint32_t flags, nr_open_teams;
     bool is_damaged, has_teams;
@@ -52,16 +55,22 @@ typedef struct {
 } RecordedProcess;
 
 typedef struct {
-    VECTOR(RecordedProcess) processes; /* in order of start */
+    VECTOR(RecordedProcess) processes; /* in order of rank if each has its own, else of start */
     bool has_only_bystander;           /* none used OpenMP or a scope, so the busiest stands for the command */
     uint32_t nr_lost;                  /* that found no room */
     double cpu_speed;                  /* just after the run; 0 until then */
+    uint32_t nr_launchers;             /* 0 unless each rank has its own */
 } RecordedRun;
 
 /* The file lives in memory and has no name, so nothing is left behind, whatever becomes of the launcher. */
 bool shared_tables_create(SharedTables *tables, const Settings *settings, Diagnostics *diagnostics);
 /* Copies what has been written so far. */
 RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena);
+/* Appends the part of each process's segment that is in use, after its size in 64 bits. Gives how many found no room.
+ */
+uint32_t shared_tables_copy(const SharedTables *tables, Text *copy);
+/* Leaves out the bystanders, and orders the rest. */
+void finish_reading(RecordedRun *run);
 /* False if the process never got as far as to record. */
 bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProcess *process);
 const ModuleRecord *module_of(const RecordedProcess *process, Site site); /* or NULL */

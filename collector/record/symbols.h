@@ -55,5 +55,6 @@ const char *global_symbol(Symbols *symbols, const ModuleRecord *module, Site sit
 bool is_fortran_module(Symbols *symbols, const ModuleRecord *module);
 void symbols_free(Symbols *symbols);
 bool is_static_executable(const char *path);
+bool needs_library(const char *executable, const char *name_start);
 
 #endif

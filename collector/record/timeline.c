@@ -1,5 +1,6 @@
 #include "collector/record/timeline.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -46,8 +47,9 @@ static Lifetime lifetime_of(Arena *arena, const RecordedRun *run, const Recorded
 {
     Lifetime life = {.start = process->start, .end = process->end, .width = usual_width(arena, process)};
     /* An exec starts a new segment under the same process id. */
-    for (const RecordedProcess *next = process + 1; !life.end && next <= &LAST(run->processes); next++)
-        life.end = next->pid == process->pid ? next->start : 0;
+    for (const RecordedProcess *next = process + 1; !life.end && process->pid > 0 && next <= &LAST(run->processes);
+         next++)
+        life.end = next->pid == process->pid && next->start > process->start ? next->start : 0;
     if (!life.end) {
         life.is_running = process->pid == launch->pid ? !launch->has_ended : is_alive(process->pid);
         life.has_vanished = !life.is_running && process->pid != launch->pid;
@@ -58,27 +60,56 @@ static Lifetime lifetime_of(Arena *arena, const RecordedRun *run, const Recorded
     return life;
 }
 
+/* From this moment on, so many threads run. */
+typedef struct {
+    int64_t time, nr_threads;
+    double thread_time; /* until then */
+} Change;
+
+static int by_time(const void *a, const void *b)
+{
+    return ORDER(((const Change *)a)->time, ((const Change *)b)->time);
+}
+
+/* Processes that run one after the other share threads; those that overlap add theirs. */
+static void find_concurrency(Timeline *timeline, size_t count)
+{
+    VECTOR(Change) changes = {0};
+    for (const Lifetime *life = timeline->processes; life < timeline->processes + count; life++) {
+        PUSH(changes, (Change){life->start, life->width, 0});
+        PUSH(changes, (Change){life->end, -(int64_t)life->width, 0});
+    }
+    SORT(changes, by_time);
+    for (size_t i = 1; i < changes.count; i++) {
+        const Change *last = &changes.items[i - 1];
+        Change *change = &changes.items[i];
+        change->thread_time = last->thread_time + (double)(change->time - last->time) * (double)last->nr_threads;
+        change->nr_threads += last->nr_threads;
+        if (change->time > last->time && last->nr_threads > timeline->nr_threads)
+            timeline->nr_threads = (uint32_t)last->nr_threads;
+    }
+    for (Lifetime *life = timeline->processes; changes.count && life < timeline->processes + count; life++) {
+        const Change *first =
+            bsearch(&(Change){.time = life->start}, changes.items, changes.count, sizeof(Change), by_time);
+        const Change *last =
+            bsearch(&(Change){.time = life->end}, changes.items, changes.count, sizeof(Change), by_time);
+        life->concurrency =
+            fmax(1, (last->thread_time - first->thread_time) / ((double)(life->end - life->start) * life->width));
+    }
+    RELEASE(changes);
+}
+
 Timeline make_timeline(Arena *arena, const RecordedRun *run, const Launch *launch)
 {
     const size_t count = run->processes.count;
     Timeline timeline = {arena_allocate(arena, count * sizeof(Lifetime)), launch->start,
                          later(launch->end, launch->start + 1), 1};
     for (size_t i = 0; i < count; i++) {
-        timeline.processes[i] = lifetime_of(arena, run, &run->processes.items[i], launch);
-        timeline.start = run->has_only_bystander ? timeline.start : timeline.processes[0].start;
-        timeline.end = later(i || run->has_only_bystander ? timeline.end : 0, timeline.processes[i].end);
+        const Lifetime life = timeline.processes[i] = lifetime_of(arena, run, &run->processes.items[i], launch);
+        const bool is_first = i == 0 && !run->has_only_bystander;
+        timeline.start = is_first || (i && life.start < timeline.start) ? life.start : timeline.start;
+        timeline.end = is_first ? life.end : later(timeline.end, life.end);
     }
-    /* Processes that run one after the other share threads; those that overlap add theirs. */
-    for (Lifetime *life = timeline.processes; life < timeline.processes + count; life++) {
-        uint32_t at_start = 0;
-        double thread_time = 0;
-        for (const Lifetime *other = timeline.processes; other < timeline.processes + count; other++) {
-            const int64_t end = other->end < life->end ? other->end : life->end;
-            thread_time += (double)later(end - later(other->start, life->start), 0) * other->width;
-            at_start += other->start <= life->start && life->start < other->end ? other->width : 0;
-        }
-        life->concurrency = thread_time / ((double)(life->end - life->start) * life->width);
-        timeline.nr_threads = at_start > timeline.nr_threads ? at_start : timeline.nr_threads;
-    }
+    find_concurrency(&timeline, count);
     return timeline;
 }

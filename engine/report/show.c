@@ -69,25 +69,6 @@ static void write_regions(Text *out, const Store *store, Value experiment, Prese
     arena_free(&arena);
 }
 
-static void write_threads(Text *out, const Store *store, Value experiment, Presentation presentation)
-{
-    ThreadTimesList threads = thread_times(store, get(store, experiment, "program"), experiment);
-    if (!threads.count)
-        return;
-    Grid grid = {.nr_columns = NR_TIME_GROUPS + 1};
-    text_add(grid_cell(&grid, true), "thread");
-    for (TimeGroup group = 0; group < NR_TIME_GROUPS; group++)
-        text_add(grid_cell(&grid, true), time_group_names[group]);
-    EACH (times, threads) {
-        text_add_thread(grid_cell(&grid, true), times, threads);
-        for (TimeGroup group = 0; group < NR_TIME_GROUPS; group++)
-            add_time_cell(&grid, times->seconds[group]);
-    }
-    write_title(out, "Threads", presentation);
-    grid_write(out, &grid);
-    RELEASE(threads);
-}
-
 static void write_scaling(Text *out, const Store *store, Value experiment, Presentation presentation)
 {
     static const char *const headings[] = {"threads", "wall time", "speed-up", "efficiency", "region"};
@@ -124,6 +105,8 @@ static void write_metrics(Text *out, Evaluator *evaluator, Value experiment, con
             continue;
         evaluator_restart(evaluator);
         const Value value = evaluate_function(evaluator, metric, &experiment);
+        if (!is_defined(value))
+            continue;
         text_add(grid_cell(&grid, false), metric->name.text);
         describe_value(grid_cell(&grid, true), evaluator->store, value, format_of_unit(metric->type.unit));
         text_add_printable_bytes(grid_cell(&grid, false), metric->documentation, strcspn(metric->documentation, "\n"));
@@ -145,6 +128,7 @@ void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const
     write_gaps(out, evaluator->store, experiment, presentation);
     write_regions(out, evaluator->store, experiment, presentation);
     write_threads(out, evaluator->store, experiment, presentation);
+    write_mpi_calls(out, evaluator->store, experiment, presentation);
     write_scaling(out, evaluator->store, experiment, presentation);
     write_code(out, evaluator->store, experiment, presentation);
     write_files(out, evaluator->store, experiment, presentation);

@@ -1,4 +1,4 @@
-/* The sections of "aslcheck show" that only some recordings have, and what all sections share. */
+/* The sections of "aslcheck show", and what they share. */
 #ifndef ENGINE_REPORT_SHOW_PARTS_H
 #define ENGINE_REPORT_SHOW_PARTS_H
 
@@ -17,6 +17,8 @@ ValueList members_of_all(const Store *store, Value experiment, const char *attri
 /* The experiment's summaries, with the most work first; if brief, without those that have next to none. */
 ValueList summaries_by_work(const Store *store, Value experiment, Presentation presentation);
 
+void write_threads(Text *out, const Store *store, Value experiment, Presentation presentation);
+void write_mpi_calls(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_code(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_files(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_values(Text *out, const Store *store, Value experiment, Presentation presentation);

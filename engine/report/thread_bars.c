@@ -71,7 +71,7 @@ void write_thread_bars(Text *out, const Store *store, Value region, Value experi
         longest = fmax(longest, total_time(times->seconds));
         has_work &= !isnan(times->seconds[TIME_WORK]);
     }
-    const bool draws = has_work && longest > 0 && longest < 1e300;
+    const bool draws = has_work && !is_defined(get(store, region, "mpi_function")) && longest > 0 && longest < 1e300;
     for (size_t i = 0; draws && i < (all.count > MOST_ROWS ? 1 : all.count); i++) {
         text_add(out, indent);
         if (all.count > MOST_ROWS)

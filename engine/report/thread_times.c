@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-const char *const time_group_names[NR_TIME_GROUPS] = {"work", "waiting", "runtime", "idle", "no CPU", "probe", "I/O"};
+const char *const time_group_names[NR_TIME_GROUPS] = {"work",   "waiting", "runtime", "idle",
+                                                      "no CPU", "probe",   "I/O",     "MPI"};
 
 static void add_seconds(double *total, double seconds)
 {
@@ -25,6 +26,7 @@ void group_times(const Store *store, Value sums, double seconds[NR_TIME_GROUPS])
         {"no_cpu", TIME_NO_CPU},
         {"probe", TIME_PROBE},
         {"io", TIME_IO},
+        {"mpi", TIME_MPI},
     };
     for (TimeGroup group = 0; group < NR_TIME_GROUPS; group++)
         seconds[group] = NAN;

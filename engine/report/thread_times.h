@@ -12,6 +12,7 @@ typedef enum {
     TIME_NO_CPU,
     TIME_PROBE,
     TIME_IO,
+    TIME_MPI,
     NR_TIME_GROUPS
 } TimeGroup;
 

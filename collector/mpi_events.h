@@ -1,0 +1,30 @@
+/* What the MPI wrappers tell the probe. They are a library of their own, and look these functions up by name. */
+#ifndef COLLECTOR_MPI_EVENTS_H
+#define COLLECTOR_MPI_EVENTS_H
+
+#include "collector/tables.h"
+
+typedef struct {
+    const char *name; /* a literal, whose address stands for it */
+    const void *caller;
+    bool is_test;
+
+    /* Needed only when it has ended. */
+    Awaited awaited;
+    uint32_t group_size, nr_requests;
+    int64_t nr_messages, bytes; /* that it has sent, started or received */
+    int64_t bytes_completed;
+
+    /* The probe's own. */
+    Row *row;
+    void *frame;
+    int64_t start;
+} MpiCall;
+
+typedef enum { STAGE_STARTED, STAGE_FINALISED, STAGE_UNKNOWN_LIBRARY } MpiStage;
+
+void aslcheck_mpi_enter(MpiCall *call);
+void aslcheck_mpi_leave(const MpiCall *call);
+void aslcheck_mpi_reach(MpiStage stage, int rank, int nr_ranks);
+
+#endif

@@ -1,0 +1,143 @@
+#include "collector/record/mpi_figures.h"
+
+typedef struct {
+    const Context *context;
+    uint32_t thread;
+} Origin;
+
+static Calls calls_of(const Tally *tally, const Construct *construct, uint32_t process)
+{
+    const int64_t *values = tally->figures.values;
+    Calls calls = {construct,
+                   construct->mpi_function,
+                   process,
+                   {{tally->figures.subject.words[0]}},
+                   (double)values[CALLS_COUNT],
+                   (double)values[CALLS_TIME],
+                   (double)values[CALLS_MESSAGES],
+                   (double)values[CALLS_BYTES],
+                   (double)values[CALLS_BYTES_COMPLETED],
+                   0,
+                   0};
+    calls.subject.awaited %= NR_AWAITED;
+    return calls;
+}
+
+CallList *book_mpi_calls(Scribe *scribe)
+{
+    const RecordedRun *run = scribe->run;
+    CallList all = {0},
+             *by_construct = arena_allocate(scribe->arena, scribe->placer.constructs.all.count * sizeof *by_construct);
+    VECTOR(Origin) origins = {0};
+    int nr_ranks = 1;
+    bool spans_nodes = false;
+    for (uint32_t i = 0; i < run->processes.count; i++) {
+        const RecordedProcess *process = &run->processes.items[i];
+        nr_ranks = process->nr_ranks > nr_ranks ? process->nr_ranks : nr_ranks;
+        spans_nodes |= process->node != run->processes.items[0].node;
+        EACH (tally, process->tallies) {
+            const Context *context =
+                tally->figures.subject.kind == TALLY_MPI ? map_get(&scribe->ledger.contexts, i, tally->path) : NULL;
+            if (context && context->construct->mpi_function) {
+                PUSH(all, calls_of(tally, context->construct, i));
+                PUSH(origins, (Origin){context, tally->thread});
+            }
+        }
+    }
+    estimate_waiting(all, (uint32_t)nr_ranks, spans_nodes);
+    EACH (origin, origins) {
+        const Calls *calls = &all.items[origin - origins.items];
+        const double wait = calls->subject.awaited == AWAITS_IN_VAIN ? calls->time : calls->wait;
+        if (wait > 0)
+            ledger_book(&scribe->ledger, scribe->arena, origin->context, calls->process, origin->thread,
+                        &(Sums){.mpi_wait = (int64_t)wait});
+        PUSH_IN(scribe->arena, by_construct[origin->context->construct->index], *calls);
+    }
+    RELEASE(all);
+    RELEASE(origins);
+    return by_construct;
+}
+
+static Value add_calls(Scribe *scribe, const Calls *first, const Calls *end)
+{
+    Calls sum = {0};
+    double waits[NR_AWAITED] = {0}, nr_failed = 0;
+    for (const Calls *calls = first; calls < end; calls++) {
+        const bool has_failed = calls->subject.awaited == AWAITS_IN_VAIN;
+        sum.count += calls->count;
+        sum.time += calls->time;
+        sum.nr_messages += calls->nr_messages;
+        sum.bytes += calls->bytes;
+        sum.bytes_completed += calls->bytes_completed;
+        sum.certain_wait += calls->certain_wait;
+        waits[calls->subject.awaited] += has_failed ? calls->time : calls->wait;
+        nr_failed += has_failed ? calls->count : 0;
+    }
+    const struct {
+        const char *name;
+        double value;
+    } counts[] = {{"nr_calls", sum.count},
+                  {"nr_messages", sum.nr_messages},
+                  {"nr_bytes", sum.bytes},
+                  {"bytes_completed", sum.bytes_completed},
+                  {"nr_failed_tests", nr_failed}},
+      times[] = {
+          {"seconds", sum.time},
+          {"wait_for_sender", waits[AWAITS_SENDER] + waits[AWAITS_PARTNERS]},
+          {"wait_for_receiver", waits[AWAITS_RECEIVER]},
+          {"wait_for_group", waits[AWAITS_GROUP] + waits[AWAITS_ROOT] + waits[AWAITS_AS_ROOT] + waits[AWAITS_END]},
+          {"wait_for_root", waits[AWAITS_ROOT]},
+          {"wait_at_root", waits[AWAITS_AS_ROOT]},
+          {"certain_wait", sum.certain_wait},
+          {"polling", waits[AWAITS_IN_VAIN]},
+      };
+    const Value object = add_object(scribe, "MpiCalls");
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        put(scribe->store, object, counts[i].name, count_value(counts[i].value));
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        put(scribe->store, object, times[i].name, float_value(times[i].value / 1e9));
+    return object;
+}
+
+static void put_site(Scribe *scribe, Value summary, CallList all)
+{
+    ValueList ranks = {0};
+    for (const Calls *first = all.items, *end = first; first < all.items + all.count; first = end) {
+        while (end < all.items + all.count && end->process == first->process)
+            end++;
+        PUSH(ranks, add_calls(scribe, first, end));
+        put(scribe->store, LAST(ranks), "rank", int_value(scribe->run->processes.items[first->process].rank));
+    }
+    put_set(scribe->store, summary, "rank_calls", ranks);
+    put(scribe->store, summary, "mpi_calls", add_calls(scribe, all.items, all.items + all.count));
+    RELEASE(ranks);
+}
+
+static void put_ranks(Scribe *scribe)
+{
+    ValueList ranks = {0};
+    for (size_t i = 0; i < scribe->run->processes.count; i++) {
+        const RecordedProcess *process = &scribe->run->processes.items[i];
+        int nr_cpus = 0;
+        for (size_t word = 0; word < CPU_MASK_WORDS; word++)
+            nr_cpus += __builtin_popcountll(process->cpus[word]);
+        if (!process->nr_ranks)
+            continue;
+        PUSH(ranks, add_object(scribe, "MpiRank"));
+        put(scribe->store, LAST(ranks), "rank", int_value(process->rank));
+        put(scribe->store, LAST(ranks), "process", int_value((int64_t)i));
+        put(scribe->store, LAST(ranks), "nr_threads", int_value(scribe->timeline.processes[i].width));
+        put(scribe->store, LAST(ranks), "nr_cpus", nr_cpus ? int_value(nr_cpus) : UNDEFINED);
+    }
+    if (ranks.count)
+        put_set(scribe->store, scribe->experiment, "ranks", ranks);
+    RELEASE(ranks);
+}
+
+void put_mpi_calls(Scribe *scribe, const CallList *by_construct)
+{
+    for (size_t i = 0; i < scribe->placer.constructs.all.count; i++)
+        if (by_construct[i].count && is_defined(scribe->summaries[i]))
+            put_site(scribe, scribe->summaries[i], by_construct[i]);
+    put_ranks(scribe);
+}

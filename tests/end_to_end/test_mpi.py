@@ -1,0 +1,161 @@
+"""MPI programs on Open MPI and MPICH, over shared memory."""
+
+import re
+import shutil
+import time
+import unittest
+
+from support import ASLCHECK, BUCKETS, PROGRAMS, SOURCE, Case, build, line_with, needs_two_cpus
+
+LAUNCHERS = {
+    "openmpi": ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "osc", "sm",
+                "--mca", "oob_tcp_if_include", "lo"],
+    "mpich": ["env", "UCX_TLS=self,sm", "mpirun.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-iface", "lo"],
+}
+LIBRARIES = [library for library in LAUNCHERS if shutil.which(f"mpicc.{library}") and shutil.which(f"mpirun.{library}")]
+HAZARDS = PROGRAMS / "mpi_hazards.c"
+PLANTED = SOURCE / "bench" / "planted_mpi.c"
+
+
+class Mpi:
+    """The tests that both libraries get."""
+
+    def setUp(self):
+        super().setUp()
+        self.environment |= {"OMP_NUM_THREADS": "1", "OMP_PROC_BIND": "false"}
+
+    def mpirun(self, nr_ranks=2):
+        return [*LAUNCHERS[self.library], "-np", nr_ranks]
+
+    def built(self, source, *flags):
+        return build(f"mpicc.{self.library}", source, *flags)
+
+    def calls(self, function, attribute="nr_calls"):
+        return self.query(f'SUM(s.mpi_calls.{attribute} WHERE s IN e.profile AND s.region.mpi_function == "{function}")')
+
+    def ranked(self):
+        return [finding for finding in self.findings("*") if finding["property"] not in ("mpi_startup", "cpu_contention")]
+
+    def assert_time_adds_up(self):
+        buckets = " + ".join(f"s.sums.{bucket}" for bucket in (*BUCKETS, "mpi"))
+        self.assertAlmostEqual(self.query(f"SUM({buckets} WHERE s IN e.profile) / duration(e.program, e)"), 1, delta=0.01)
+        self.assertLessEqual(sum(finding["severity"] for finding in self.findings("*")), 1.001)
+
+    def test_each_call_keeps_its_result_and_has_its_line_and_bytes(self):
+        source = PROGRAMS / "mpi_everything.c"
+        command = [*self.mpirun(), self.built(source, "-O1", "-w")]
+        self.assertEqual(sorted(self.record(*command).stdout.split()), sorted(self.shell(*command).stdout.split()))
+        found = self.query('{"{s.region.line:exact} {s.region.mpi_function} {s.mpi_calls.nr_bytes:exact}" WHERE s IN e.profile AND defined(s.mpi_calls)}')
+        expected = [f"{source.read_text().count(chr(10), 0, call.start()) + 1} {call[1]} {call[2]}"
+                    for call in re.finditer(r"(MPI_\w+)\([^;]*; +/\* (\d+) \*/", source.read_text())]
+        self.assertGreater(len(expected), 50)
+        self.assertEqual(set(expected) - set(found), set())
+        self.assertTrue(self.query("e.complete"))
+        self.assert_time_adds_up()
+        self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", "profile.xml")
+
+    @needs_two_cpus
+    def test_planted_waiting_is_found_at_its_line(self):
+        def check(case, names, mark):
+            self.record(*self.mpirun(), self.built(PLANTED, "-w"), case)
+            top = self.ranked()[0]
+            self.assertEqual([top["property"], *[part["property"] for part in top["findings"]]][:len(names)], names)
+            self.assertIn(line_with(PLANTED, mark) - top["location"]["line"], (0, 1))
+            self.assertAlmostEqual(top["gain_seconds"], 0.2, delta=0.06)
+            self.assert_time_adds_up()
+
+        for case in (("large_late_sender", ["late_sender", "slow_rank"], "late_sender"), ("late_receiver", ["late_receiver"], "late_receiver"),
+                     ("polling", ["busy_polling"], "polling"), ("broadcast", ["wait_at_collective", "late_broadcast"], "broadcast"),
+                     ("hybrid", ["wait_at_collective"], "hybrid")):
+            with self.subTest(case=case[0]):
+                self.eventually(lambda: check(*case))
+
+    @needs_two_cpus
+    def test_fortran_through_all_three_bindings(self):
+        source = PROGRAMS / "mpi_bindings.F90"
+        for flags in (["-fallow-argument-mismatch", "-w"], ["-DMODULE=mpi"], ["-DMODULE=mpi_f08", "-DTYPED"]):
+            with self.subTest(flags=flags):
+                self.assertEqual(self.record(*self.mpirun(), build(f"mpif90.{self.library}", source, *flags)).stdout.split(), ["3"])
+                self.assertEqual([self.calls("MPI_Waitall"), self.calls("MPI_Isend", "nr_bytes"), self.calls("MPI_Allreduce", "nr_bytes")], [10, 400, 120])
+                self.assertEqual(self.findings("late_sender")[0]["location"]["line"], line_with(source, "late"))
+                self.assertGreater(self.calls("MPI_Waitall", "wait_for_sender"), 0.08)
+
+    def test_a_launcher_for_each_rank_gives_one_profile_and_one_report(self):
+        done = self.shell(*self.mpirun(3), ASLCHECK, "run", "--", self.built(HAZARDS))
+        self.assertEqual(done.stderr.count("in 3 processes"), 1)
+        self.assertEqual(self.query('"{e.complete} {SUM(k.rank * k.process WHERE k IN e.ranks)}"'), "true 5")
+        self.assertEqual(self.calls("MPI_Allreduce"), 30)
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["profile.xml"])
+        self.assert_time_adds_up()
+
+    def test_a_rank_that_fails_leaves_a_partial_profile(self):
+        for case, rank, launches_each in (("abort", 1, False), ("leave", 1, False), ("abort", 0, True), ("kill", 1, True)):
+            with self.subTest(case=case, rank=rank, launches_each=launches_each):
+                (self.folder / "profile.xml").unlink(missing_ok=True)
+                record = [ASLCHECK, "record", "--"]
+                self.shell(*(self.mpirun() + record if launches_each else record + self.mpirun()), self.built(HAZARDS), case, rank, status=None)
+                deadline = time.time() + 15
+                while (self.folder / "profile.xml.ranks").exists() and time.time() < deadline:
+                    time.sleep(0.05)
+                self.assertEqual((self.query("e.complete"), self.calls("MPI_Allreduce")), (False, 20))
+                self.assertIn("without MPI_Finalize", self.aslcheck("profile.xml").stdout)
+
+    def test_calls_from_several_threads_at_once(self):
+        self.record(*self.mpirun(1), self.built(HAZARDS), "threads")
+        self.assertEqual([self.calls("MPI_Sendrecv"), self.calls("MPI_Sendrecv", "nr_bytes")], [600, 4800])
+        self.assert_time_adds_up()
+
+
+@unittest.skipUnless("openmpi" in LIBRARIES, "needs Open MPI")
+class OpenMpi(Mpi, Case):
+    library = "openmpi"
+
+    def test_many_ranks_are_summed_up(self):
+        self.record(*self.mpirun(32), self.built(HAZARDS), "late", 5)
+        self.assertEqual([self.query("COUNT(e.ranks)"), self.calls("MPI_Allreduce"), len(self.regions())], [32, 320, 4])
+        shown = self.aslcheck("show", "profile.xml").stdout
+        self.assertRegex(shown, r"\n *median ")
+        self.assertRegex(shown, r"320 +1.25 KiB .* MPI_Allreduce at mpi_hazards.c")
+        self.assertLess(len(shown.splitlines()), 64)
+        self.assert_time_adds_up()
+
+    def test_threads_that_are_bound_to_one_core(self):
+        self.record(*self.mpirun(1), "--bind-to", "hwthread", self.built(SOURCE / "examples" / "rows.c"), OMP_NUM_THREADS="2")
+        self.assertEqual([part["property"] for part in self.findings("oversubscription")[0]["findings"]], ["rank_bound_to_one_core"])
+        self.assert_time_adds_up()
+
+
+@unittest.skipUnless("mpich" in LIBRARIES, "needs MPICH")
+class Mpich(Mpi, Case):
+    library = "mpich"
+
+    def test_a_million_tests_take_no_room(self):
+        sizes = []
+        for count in (10**4, 10**6):
+            self.record(*self.mpirun(1), self.built(HAZARDS), "tests", count)
+            self.assertEqual(self.calls("MPI_Test", "nr_failed_tests"), count)
+            sizes.append((self.query("e.peak_memory"), (self.folder / "profile.xml").stat().st_size))
+        self.assertLess(sizes[1][0], sizes[0][0] + 2**20)
+        self.assertLess(sizes[1][1], 1.3 * sizes[0][1])
+
+    def test_launchers_with_names_of_their_own_each_write_a_profile(self):
+        self.shell(*self.mpirun(), "sh", "-c", f"{ASLCHECK} record -o rank$PMI_RANK.xml -- {self.built(HAZARDS)}")
+        for name in ("rank0.xml", "rank1.xml"):
+            self.assertIn("Only 1 of 2 ranks", self.aslcheck(name).stdout)
+
+    def test_a_library_that_is_opened_later_needs_the_option(self):
+        module = self.built(HAZARDS, "-shared", "-fPIC")
+        for mode, options, count in (("RTLD_LOCAL", ["--mpi"], 10), ("RTLD_GLOBAL", [], 0)):
+            done = self.aslcheck("record", *options, "--", "python3", "-c", f"import ctypes; ctypes.CDLL('{module}', ctypes.{mode}).main(0, None)",
+                                 UCX_TLS="self,sm")
+            self.assertEqual((self.calls("MPI_Allreduce"), "Record with --mpi" in done.stderr), (count, not count))
+
+
+class WithoutMpi(Case):
+    def test_an_unknown_library_gets_a_message(self):
+        self.shell("gcc", "-shared", "-fPIC", PROGRAMS / "other_mpi.c", "-o", "libmpi_other.so")
+        self.shell("gcc", "-DPROGRAM", PROGRAMS / "other_mpi.c", "-L.", "-lmpi_other", "-Wl,-rpath,$ORIGIN")
+        self.assertIn("neither Open MPI nor", self.record("./a.out").stderr)
+
+    def test_other_programs_do_not_get_the_wrappers(self):
+        self.assertNotIn("libaslcheck-mpi", self.record("cat", "/proc/self/maps").stdout)

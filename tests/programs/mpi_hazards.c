@@ -1,0 +1,72 @@
+/* mpi_hazards CASE [COUNT] */
+#include <mpi.h>
+#include <omp.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int rank, size;
+
+static void exchange(int tag)
+{
+    int value = 0;
+    for (int i = 0; i < 200; i++)
+        MPI_Sendrecv(&tag, 1, MPI_INT, (rank + 1) % size, tag, &value, 1, MPI_INT, (rank + size - 1) % size, tag,
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (value != tag)
+        abort();
+}
+
+static void *exchange_beside(void *unused)
+{
+    exchange(9);
+    return unused;
+}
+
+static void from_many_threads(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, exchange_beside, NULL);
+#pragma omp parallel num_threads(2)
+    exchange(omp_get_thread_num());
+    pthread_join(thread, NULL);
+}
+
+static void test_in_vain(long count)
+{
+    MPI_Request request;
+    int value = 0, has_come = 0;
+    MPI_Irecv(&value, 1, MPI_INT, rank, 0, MPI_COMM_WORLD, &request);
+    for (long i = 0; i < count; i++)
+        MPI_Test(&request, &has_come, MPI_STATUS_IGNORE);
+    MPI_Send(&rank, 1, MPI_INT, rank, 0, MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+int main(int argc, char **argv)
+{
+    const char *name = argc > 1 ? argv[1] : "";
+    int level = 0;
+    MPI_Init_thread(&argc, &argv, strcmp(name, "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    for (int i = 0; i < 10; i++)
+        MPI_Allreduce(MPI_IN_PLACE, &level, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+    if (strcmp(name, "threads") == 0)
+        from_many_threads();
+    if (strcmp(name, "tests") == 0)
+        test_in_vain(strtol(argv[2], NULL, 10));
+    if (argc > 2 && rank == strtol(argv[2], NULL, 10)) {
+        for (const double end = MPI_Wtime() + 0.1; MPI_Wtime() < end;) {
+        }
+        if (strcmp(name, "abort") == 0)
+            MPI_Abort(MPI_COMM_WORLD, 7);
+        if (strcmp(name, "kill") == 0)
+            raise(SIGKILL);
+        if (strcmp(name, "leave") == 0)
+            return 0;
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    return MPI_Finalize();
+}
