@@ -39,7 +39,8 @@ def accuracy(aslcheck: str, library: str) -> None:
         gains = []
         for _ in range(REPEATS):
             top = findings(aslcheck, command)[0]
-            call = " ".join(source.read_text().splitlines()[top["line"] - 1:top["line"] + 1])
+            line = top["location"]["line"]
+            call = " ".join(source.read_text().splitlines()[line - 1:line + 1])
             nr_first += expected in [part["property"] for part in [top, *top["findings"]]] and f"/* {mark} */" in call
             true = float(run(command, OMP_NUM_THREADS="1")) - float(run([*command, "fixed"], OMP_NUM_THREADS="1"))
             gains.append(top["gain_seconds"] / true)
