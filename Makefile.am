@@ -25,7 +25,12 @@ libengine_la_SOURCES = \
     engine/eval/operators.c engine/eval/plan.c engine/eval/plan.h engine/eval/ranking.c engine/eval/ranking.h \
     engine/eval/run_test.c engine/eval/run_test.h engine/eval/screening.c engine/eval/screening.h \
     engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c engine/eval/statistics.h \
-    engine/eval/test_data.c engine/eval/visit.c engine/profile/builder.c engine/profile/builder.h \
+    engine/eval/test_data.c engine/eval/visit.c engine/import/call_tree.c engine/import/call_tree.h \
+    engine/import/cube.c engine/import/cube.h engine/import/cube_anchor.c engine/import/cube_archive.c \
+    engine/import/cube_timers.c engine/import/cube_values.c engine/import/experiment.c engine/import/import.c \
+    engine/import/import.h engine/import/input.c engine/import/ompp.c engine/import/placing.c engine/import/placing.h \
+    engine/import/readers.h engine/import/summaries.c engine/import/summaries.h engine/import/tau.c \
+    engine/import/tau_timers.c engine/import/tau_timers.h engine/profile/builder.c engine/profile/builder.h \
     engine/profile/complete.c engine/profile/profile_xml.h engine/profile/read_xml.c engine/profile/scalar.c \
     engine/profile/source_paths.c engine/profile/source_paths.h engine/profile/store.c engine/profile/store.h \
     engine/profile/value.c engine/profile/value.h engine/profile/write_xml.c engine/report/annotations.c \
@@ -162,9 +167,9 @@ linked-in-probe.o: $(LINKED_IN_FILES) libprobe.la
 
 bin_PROGRAMS = aslcheck
 aslcheck_SOURCES = \
-    cli/cli.h cli/explain.c cli/installation.c cli/instrument.c cli/line_editor.c cli/line_editor.h cli/list.c \
-    cli/main.c cli/options.c cli/query.c cli/rank.c cli/record.c cli/run.c cli/setup.c cli/show.c cli/terminal.c \
-    cli/test.c
+    cli/cli.h cli/convert.c cli/explain.c cli/installation.c cli/instrument.c cli/line_editor.c cli/line_editor.h \
+    cli/list.c cli/main.c cli/options.c cli/query.c cli/rank.c cli/record.c cli/run.c cli/setup.c cli/show.c \
+    cli/terminal.c cli/test.c
 aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
 
 dist_properties_DATA = \

@@ -24,6 +24,7 @@ typedef enum {
     COMMAND_EXPLAIN,
     COMMAND_TEST,
     COMMAND_LIST,
+    COMMAND_CONVERT,
     COMMAND_INSTRUMENT,
     NR_COMMANDS
 } CommandId;
@@ -58,6 +59,7 @@ extern const Command commands[NR_COMMANDS];
 int command_rank(const Invocation *invocation);
 int command_run(const Invocation *invocation);
 int command_record(const Invocation *invocation);
+int command_convert(const Invocation *invocation);
 int command_show(const Invocation *invocation);
 int command_query(const Invocation *invocation);
 int command_explain(const Invocation *invocation);

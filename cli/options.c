@@ -21,6 +21,7 @@ typedef struct {
 static const Option options[] = {
     {"output", 'o', "FILE", RANKING, "write a .txt, .xml, .json, .sarif, .md or .html report; may be repeated"},
     {"output", 'o', "PROFILE", IN(RECORD), "where the profile goes (profile.xml); .gz compresses it"},
+    {"output", 'o', "PROFILE", IN(CONVERT), "where the profile goes; .gz compresses it"},
     {"profile", 0, "PROFILE", IN(RUN), "where the profile is kept (profile.xml)"},
     {"snapshot", 0, "SECONDS", RECORDING, "write the profile so far this often, as SIGUSR1 does once"},
     {"repeat", 0, "N", RECORDING, "run the command this many times"},
@@ -72,9 +73,9 @@ Status usage_error(CommandId command, const char *format, ...)
 
 void print_help(CommandId command)
 {
-    puts(command == COMMAND_RANK
-             ? "aslcheck tells why an OpenMP program is slow: which line, how many seconds, what to try.\n\nUsage:"
-             : "Usage:");
+    puts(command == COMMAND_RANK ? "aslcheck tells why an OpenMP or MPI program is slow: which line, how many seconds, "
+                                   "what to try.\n\nUsage:"
+                                 : "Usage:");
     for (CommandId id = 0; id < NR_COMMANDS; id++)
         if (command == COMMAND_RANK || id == command)
             printf("  aslcheck %-41s %s\n", commands[id].usage, commands[id].purpose);

@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "cli/cli.h"
+#include "engine/import/import.h"
 
 static bool is_standard_output(const char *path)
 {
@@ -18,9 +19,11 @@ static bool overwrites(const char *output, StringList inputs, Diagnostics *diagn
             return true;
         }
     }
-    if (content_of(output) == CONTENT_PROFILE)
+    const bool is_profile =
+        content_of(output) == CONTENT_PROFILE || (content_of(output) == CONTENT_OTHER && is_foreign_profile(output));
+    if (is_profile)
         diagnose_file(diagnostics, LEVEL_ERROR, output, 0, "this is a profile, so a report does not replace it");
-    return content_of(output) == CONTENT_PROFILE;
+    return is_profile;
 }
 
 bool check_reports(const Invocation *invocation, StringList inputs, Diagnostics *diagnostics)

@@ -1,6 +1,7 @@
 /* From a command line to a loaded analysis, and from its result to an exit status. */
 #include "base/files.h"
 #include "cli/cli.h"
+#include "engine/import/import.h"
 
 aslcheck_analysis *open_analysis(const Invocation *invocation, StringList asl_files)
 {
@@ -48,8 +49,9 @@ aslcheck_analysis *open_profiles(const Invocation *invocation, size_t nr_profile
 size_t count_profiles(const Invocation *invocation, size_t least_other_words)
 {
     size_t count = invocation->words.count > 0;
-    while (count + least_other_words < invocation->words.count && path_exists(invocation->words.items[count]) &&
-           is_named_like_profile(invocation->words.items[count]))
+    while (
+        count + least_other_words < invocation->words.count && path_exists(invocation->words.items[count]) &&
+        (is_named_like_profile(invocation->words.items[count]) || is_foreign_profile(invocation->words.items[count])))
         count++;
     return count;
 }

@@ -19,6 +19,19 @@ time _moving_part(Region r, Experiment e) =
 time _wait_for_io(Region r, Experiment e) =
     coalesce(MIN(imbalance(r, e), SUM(MAX(0, _straggler(r, e).io - t.io) WHERE t IN summary(r, e).thread_sums)), 0);
 
+/// Without instances, other things may explain the waiting as well: a lock within the region, or the barrier itself.
+bool _is_untraced(Region r, Experiment e) = defined(e.imported_from) AND NOT defined(_sums(r, e).passed_on_wait);
+
+bool _may_be_locks(Region r, Experiment e) =
+    _is_untraced(r, e)
+    AND coalesce(SUM(p.cross_thread_dep_wait WHERE s IN _contended(e), p IN s.path_sums AND _lies_within(p.path, r))
+                 * (_team(r, e) - 1) > imbalance(r, e) / 4, FALSE);
+
+setof SmRegionSummary _contended(Experiment e) = {s IN e.profile WITH s.sums.cross_thread_dep_wait > 0};
+
+bool _may_be_barrier(Region r, Experiment e) =
+    _is_untraced(r, e) AND coalesce(imbalance(r, e) / _executions(r, e) / _team(r, e) < 10 us, FALSE);
+
 bool _has_one_team(Region r, Experiment e) =
     COUNT(summary(r, e).thread_sums) > 1 AND COUNT(summary(r, e).thread_sums) < _team(r, e) + 0.5;
 
@@ -45,14 +58,19 @@ IN
 /// the runtime or the lack of a CPU caused is charged to those instead.
 PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: imbalance(r, e) > 0;
-    CONFIDENCE: measurement_confidence(r, e) * (IF defined(_sums(r, e).passed_on_wait) THEN 1 ELSE 0.7);
+    CONFIDENCE: measurement_confidence(r, e) * (IF defined(_sums(r, e).passed_on_wait) THEN 1 ELSE 0.7)
+                * (IF _may_be_locks(r, e) OR _may_be_barrier(r, e) THEN 0.5 ELSE 1);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
     MESSAGE: "Threads wait {imbalance(r, e):time} for the slowest one "
              + (IF r.kind == "barrier" AND coalesce(r.has_uncertain_end, FALSE) THEN "at a barrier or a loop's end near here"
                 ELSE IF r.kind == "barrier" THEN "at this barrier"
                 ELSE IF _is_loop(r) THEN "at the end of this loop" ELSE "at the end of this region")
-             + (IF coalesce(duration(r, e) > 0, FALSE) THEN ", {imbalance(r, e) / duration(r, e):percent} of their time in it." ELSE ".");
-    ADVICE: IF _wait_for_io(r, e) > imbalance(r, e) / 2 THEN "Share out the I/O in here, or let it overlap with other work."
+             + (IF coalesce(duration(r, e) > 0, FALSE) THEN ", {imbalance(r, e) / duration(r, e):percent} of their time in it." ELSE ".")
+             + (IF _may_be_locks(r, e) THEN " Waiting for a lock or a critical section in here may be what makes it late."
+                ELSE IF _may_be_barrier(r, e) THEN " Each wait is so short that it may be the barrier's own cost." ELSE "");
+    ADVICE: IF _may_be_locks(r, e) THEN "Remove the contention for that lock first, and measure again."
+            ELSE IF _may_be_barrier(r, e) THEN "Do more work between barriers."
+            ELSE IF _wait_for_io(r, e) > imbalance(r, e) / 2 THEN "Share out the I/O in here, or let it overlap with other work."
             ELSE IF _runs_tasks(r, e) OR r.kind == "taskloop"
             THEN "Split the longest tasks or start them first, and check whether dependences leave enough ready to run."
             ELSE IF _is_loop(r) THEN _loop_advice(r, e)
@@ -66,7 +84,8 @@ PROPERTY persistent_straggler(SmRegion r, Experiment e, Region rank_basis) REFIN
     LET
     time lost = imbalance(r, e) - _moving_part(r, e);
     IN
-    CONDITION: _has_one_team(r, e) AND coalesce(_executions(r, e) > 1, TRUE) AND lost > 0.7 * imbalance(r, e);
+    CONDITION: _has_one_team(r, e) AND coalesce(_executions(r, e) > 1, TRUE) AND lost > 0.7 * imbalance(r, e)
+               AND NOT _may_be_locks(r, e);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
     MESSAGE: "Thread {_straggler(r, e).thread} has the most work nearly every time.";
@@ -75,7 +94,7 @@ PROPERTY persistent_straggler(SmRegion r, Experiment e, Region rank_basis) REFIN
 /// A different thread is last from one instance to the next, so that totals per thread look even.
 PROPERTY moving_straggler(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
     CONDITION: _has_one_team(r, e) AND coalesce(_executions(r, e) > 1, TRUE)
-               AND _moving_part(r, e) >= 0.3 * imbalance(r, e);
+               AND _moving_part(r, e) >= 0.3 * imbalance(r, e) AND NOT _may_be_locks(r, e) AND NOT _may_be_barrier(r, e);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(_moving_part(r, e), r, e, rank_basis);
     MESSAGE: "The slowest thread changes from one execution to the next, so no fixed split will even the work out.";
@@ -150,6 +169,21 @@ TEST "equal totals do not hide a straggler that rotates" {
 TEST "waiting that has another cause is no imbalance" {
     region loop { kind = "for"; region_wait = 0.5 s; passed_on_wait = 0.5 s; }
     EXPECT NO load_imbalance;
+}
+
+TEST "another tool's profile leaves other causes open" {
+    imported_from = "Score-P";
+    path outer { region = guarded; }
+    path inner { region = guard; parent = outer; }
+    region guarded { kind = "parallel"; nr_executions = 10; thread_sums { region_wait = 0.2 s, 0; } }
+    region guard { kind = "critical"; cross_thread_dep_wait = 0.2 s; path_sums { path = inner; cross_thread_dep_wait = 0.2 s; } }
+    region brief { kind = "for"; nr_executions = 100000; thread_sums { region_wait = 0.1 s, 0.1 s; } }
+    region plain { kind = "for"; nr_executions = 10; region_wait = 0.2 s; }
+    EXPECT load_imbalance AT guarded WITH confidence < 0.35 AND contains(message, "lock");
+    EXPECT load_imbalance AT brief WITH confidence < 0.35 AND contains(message, "own cost");
+    EXPECT load_imbalance AT plain WITH confidence > 0.6;
+    EXPECT NO persistent_straggler;
+    EXPECT NO moving_straggler;
 }
 
 TEST "one stall in thousands is found" {

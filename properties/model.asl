@@ -305,6 +305,9 @@ CLASS SmRegionSummary {
     /// A loss in thread-seconds, divided by this, is wall time.
     float width;
 
+    /// Where the duration leaves idle threads out, as another tool's does. Read it with wall_time(r, e).
+    time wall_time;
+
     /// Of a loop: static, dynamic, guided, auto or runtime.
     string schedule;
     /// Of a loop, as last asked for. Undefined where the runtime does not show it.
@@ -364,6 +367,8 @@ CLASS Experiment {
     /// For --experiment.
     string name;
     string command;
+    /// The tool that measured it, as in "Score-P 8.4", if that is not aslcheck.
+    string imported_from;
     /// From the first start to the last end of the processes that used OpenMP or MPI.
     time wall_time;
     /// For which the program paused the recording. It is no part of wall_time.

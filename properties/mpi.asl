@@ -69,6 +69,8 @@ setof CodeTime _code_of_slowest(Experiment e) =
     _if_enough({c WHERE t IN {t WHERE s IN e.profile, t IN s.thread_sums AND t.process == _slowest(e).process AND defined(t.samples)},
                         c IN t.samples});
 
+Region _main_caller(Region r, Experiment e) = ARGMAX(p.duration WHERE p IN summary(r, e).path_sums).path.parent.region;
+
 bytes _all_bytes(Experiment e) = SUM(coalesce(s.mpi_calls.nr_bytes, 0) WHERE s IN e.profile);
 
 /// Of a call that only completes requests, by their buffers.
@@ -209,7 +211,9 @@ PROPERTY time_in_mpi(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _is_communication(r) AND NOT defined(_sums(r, e).mpi_wait) AND _sums(r, e).mpi > 0;
     CONFIDENCE: 0.6 * measurement_confidence(r, e);
     SEVERITY: _mpi_share(_sums(r, e).mpi, r, e, rank_basis);
-    MESSAGE: "{r.mpi_function} takes {_sums(r, e).mpi}. This profile does not show how much of that is waiting.";
+    MESSAGE: "{r.mpi_function} takes {_sums(r, e).mpi}"
+             + (IF coalesce(_main_caller(r, e) != e.program, FALSE) THEN ", mostly called from {_main_caller(r, e).name}" ELSE "")
+             + ". This profile does not show how much of that is waiting.";
     ADVICE: "Record the program with aslcheck to tell late ranks from the cost of transfer.";
 }
 

@@ -71,6 +71,13 @@ NOTE PROPERTY limited_measurement(Experiment e, string remark) {
     MESSAGE: remark;
 }
 
+/// Another tool has measured the run, and keeps only totals.
+NOTE PROPERTY imported_profile(Experiment e) {
+    CONDITION: defined(e.imported_from) AND _is_parallel(e);
+    MESSAGE: "This profile is from {e.imported_from}, and has only totals. So waiting is not told from the runtime's own cost "
+             "or traced to its cause, and confidences are lower.";
+}
+
 /// The program reports every memory access, which makes it many times slower.
 NOTE PROPERTY instrumented_build(Experiment e) {
     CONDITION: _is_instrumented(e);
@@ -85,6 +92,7 @@ TEST "a run that deserves every note" {
     wall_time = 20 ms;
     mixes_runtimes = TRUE;
     offloads = TRUE;
+    imported_from = "TAU";
     runtimes = "libgomp.so.1", "libomp.so.5";
     system { nr_cpus = 8; }
     region slow { module = "solver"; file = "solver.c"; is_optimised = FALSE; duration = 20 ms; probe = 12 ms; }
@@ -95,6 +103,7 @@ TEST "a run that deserves every note" {
     EXPECT no_debug_information WITH starts_with(message, "libblas.so has");
     EXPECT limited_measurement WITH message == "No pages were sampled.";
     EXPECT instrumented_build;
+    EXPECT imported_profile WITH contains(message, "from TAU");
     EXPECT short_run;
     EXPECT unmeasured_offloading;
     EXPECT probe_overhead WITH contains(message, "30%");
@@ -111,6 +120,7 @@ TEST "a run that deserves none" {
     EXPECT NO no_debug_information;
     EXPECT NO limited_measurement;
     EXPECT NO instrumented_build;
+    EXPECT NO imported_profile;
     EXPECT NO short_run;
     EXPECT NO unmeasured_offloading;
     EXPECT NO probe_overhead;

@@ -6,10 +6,12 @@ SmRegionSummary summary(Region r, Experiment e) = UNIQUE({s IN e.profile WITH s.
 /// The thread-seconds in r, with its nested regions.
 time duration(Region r, Experiment e) = summary(r, e).sums.duration;
 
-/// The thread-seconds that r spent waiting and in the runtime.
+time _unless_imported(time part, Experiment e) = IF defined(e.imported_from) THEN coalesce(part, 0) ELSE part;
+
+/// The thread-seconds that r spent waiting and in the runtime. Another tool's waiting may include the runtime's cost.
 time sync(Region r, Experiment e) =
-    summary(r, e).sums.region_wait + summary(r, e).sums.region_ctrl +
-    summary(r, e).sums.cross_thread_dep_wait + summary(r, e).sums.cross_thread_dep_ctrl;
+    summary(r, e).sums.region_wait + _unless_imported(summary(r, e).sums.region_ctrl, e)
+    + _unless_imported(summary(r, e).sums.cross_thread_dep_wait, e) + _unless_imported(summary(r, e).sums.cross_thread_dep_ctrl, e);
 
 /// The count of a named event in r.
 float counter(Region r, Experiment e, string name) =
@@ -22,7 +24,7 @@ UserValue user_value(Region r, Experiment e, string name) = UNIQUE({v IN summary
 float width(Region r, Experiment e) = coalesce(summary(r, e).width, e.nr_threads);
 
 /// The wall time in r, with its nested regions.
-time wall_time(Region r, Experiment e) = duration(r, e) / width(r, e);
+time wall_time(Region r, Experiment e) = coalesce(summary(r, e).wall_time, duration(r, e) / width(r, e));
 
 /// How far the instances of a region may scatter, as a multiple of their mean, before they count as irregular.
 float irreg_behavior_threshold = 1;

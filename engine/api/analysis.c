@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "config.h"
-#include "engine/profile/profile_xml.h"
+#include "engine/import/import.h"
 #include "engine/profile/source_paths.h"
 #include "engine/report/answer.h"
 #include "folders.h"
@@ -154,7 +154,7 @@ bool aslcheck_load_profile(aslcheck_analysis *analysis, const char *path)
     if (!analysis_start(analysis) || !is_usable(analysis))
         return false;
     PUSH(analysis->profile_folders, source_root(&analysis->interner, path_folder(&analysis->interner, path)));
-    analysis->has_failed = !profile_read(&analysis->store, path, &analysis->diagnostics);
+    analysis->has_failed = !profile_open(&analysis->store, path, &analysis->diagnostics);
     return !analysis->has_failed;
 }
 

@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "engine/api/analysis.h"
-#include "engine/profile/profile_xml.h"
+#include "engine/import/import.h"
 #include "engine/profile/source_paths.h"
 
 bool analysis_add_limit(aslcheck_analysis *analysis, const char *text)
@@ -46,7 +46,7 @@ bool analysis_load_review(aslcheck_analysis *analysis, const char *waivers_path)
         return false;
     review->store.spec = &analysis->spec;
     review->places = (Places){&review->store, .root = root};
-    return !review->baseline_path || profile_read(&review->store, review->baseline_path, &analysis->diagnostics);
+    return !review->baseline_path || profile_open(&review->store, review->baseline_path, &analysis->diagnostics);
 }
 
 /* Like is compared with like where the baseline has it: an experiment with as many threads as the ranked one. */

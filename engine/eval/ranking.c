@@ -330,6 +330,7 @@ static FindingList search_experiment(Search *search, Value experiment)
         const double width =
             number_or(get(store, summary, "width"), number_or(get(store, experiment, "nr_threads"), 1));
         search->basis_seconds = number_or(get(store, get(store, summary, "sums"), "duration"), 0) / fmax(width, 1);
+        search->basis_seconds = number_or(get(store, summary, "wall_time"), search->basis_seconds);
     }
     FindingList found = {0};
     EACH (candidate, search->candidates) {

@@ -1,0 +1,175 @@
+/* Stores a call tree as one experiment, below a new root. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "engine/import/summaries.h"
+#include "engine/profile/builder.h"
+#include "engine/profile/source_paths.h"
+
+static Value open_element(Builder *builder, const char *name, const Setting *settings, size_t count)
+{
+    builder_open(builder, name, settings, count, 0);
+    const Value object = builder->has_failed ? UNDEFINED : LAST(builder->open).object;
+    builder_close(builder);
+    return object;
+}
+
+/* As in a recording, the fingerprint has no line, and twins are told apart by their order. */
+static Value add_region(Builder *builder, const Timer *timer)
+{
+    Store *store = builder->store;
+    Interner *interner = store->spec->interner;
+    const char *file = timer->file ? hide_user(interner, timer->file) : NULL;
+    const char *name = timer->name ? timer->name
+                       : file ? intern_format(interner, "%s at %s:%d", timer->kind, path_basename(file), timer->line)
+                       : timer->identity ? intern_format(interner, "%s at %s", timer->kind, timer->identity)
+                                         : timer->kind;
+    const uint64_t hash =
+        hash_string(hash_string(hash_string(0, timer->kind), timer->name), file ? path_basename(file) : NULL);
+    const Setting settings[] = {
+        {"name", name}, {"kind", timer->kind}, {"fingerprint", intern_format(interner, "%016" PRIx64, hash)}};
+    const Value region = open_element(builder, "region", settings, COUNT_OF(settings));
+    if (!is_defined(region))
+        return region;
+    put_string(store, region, "file", file);
+    put(store, region, "line", file && timer->line > 0 ? int_value(timer->line) : UNDEFINED);
+    put_string(store, region, "function", timer->function);
+    put_string(store, region, "mpi_function", timer_is(timer, "mpi") ? name : NULL);
+    put(store, region, "has_uncertain_end", timer->has_uncertain_end ? bool_value(true) : UNDEFINED);
+    return region;
+}
+
+static int by_line(const void *a, const void *b)
+{
+    const ImportedRegion *first = *(ImportedRegion *const *)a, *second = *(ImportedRegion *const *)b;
+    return first->timer.line != second->timer.line ? ORDER(first->timer.line, second->timer.line)
+                                                   : ORDER(first->index, second->index);
+}
+
+static void add_regions(Builder *builder, Placing placing)
+{
+    Store *store = builder->store;
+    VECTOR(ImportedRegion *) in_order = {0};
+    EACH (region, placing.regions)
+        PUSH(in_order, *region);
+    SORT(in_order, by_line);
+    EACH (region, in_order)
+        (*region)->object = add_region(builder, &(*region)->timer);
+    RELEASE(in_order);
+    EACH (path, placing.paths) {
+        (*path)->object = store_add(store, store_model_class(store, "CallPath"));
+        put(store, (*path)->object, "region", (*path)->region->object);
+        put(store, (*path)->object, "parent", (*path)->parent ? (*path)->parent->object : UNDEFINED);
+    }
+}
+
+/* Readers list the locations by process and thread. The program lasts as long as its longest first thread. */
+static void find_teams(Summariser *summariser)
+{
+    CallTree *tree = summariser->tree;
+    const Location *locations = tree->locations.items;
+    const size_t count = tree->locations.count;
+    uint32_t *numbers = arena_allocate(&tree->arena, count * sizeof *numbers);
+    summariser->teams = arena_allocate(&tree->arena, count * sizeof(NumberList));
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        for (; end < count && locations[end].process == locations[first].process; end++)
+            numbers[end] = (uint32_t)end;
+        for (size_t i = first; i < end; i++)
+            summariser->teams[i] = (NumberList){numbers + first, end - first, 0};
+        summariser->wall_time = fmax(summariser->wall_time, locations[first].seconds);
+        summariser->nr_processes++;
+    }
+    EACH (location, tree->locations)
+        if (location->seconds > 1.02 * summariser->wall_time + 0.011)
+            import_doubt(tree, tree->path,
+                         "thread %" PRIu32 " of process %" PRIu32 " runs for %g s, but the program for only %g s",
+                         location->thread, location->process, location->seconds, summariser->wall_time);
+}
+
+static void put_sentences(Store *store, Value experiment, const char *attribute, StringList sentences)
+{
+    ValueList values = {0};
+    EACH (sentence, sentences)
+        PUSH(values, string_value(intern(store->spec->interner, *sentence)));
+    if (values.count)
+        put_set(store, experiment, attribute, values);
+    RELEASE(values);
+}
+
+static void put_ranks(const Summariser *summariser, Value experiment)
+{
+    Store *store = summariser->store;
+    ValueList ranks = {0};
+    for (size_t i = 0; i < summariser->tree->locations.count; i += summariser->teams[i].count) {
+        PUSH(ranks, store_add(store, store_model_class(store, "MpiRank")));
+        put(store, LAST(ranks), "rank", int_value(summariser->tree->locations.items[i].process));
+        put(store, LAST(ranks), "process", int_value(summariser->tree->locations.items[i].process));
+        put(store, LAST(ranks), "nr_threads", int_value((int64_t)summariser->teams[i].count));
+    }
+    put_set(store, experiment, "ranks", ranks);
+    RELEASE(ranks);
+}
+
+static void put_events(Store *store, Value summary, const CallTree *tree)
+{
+    ValueList values = {0};
+    EACH (event, tree->events) {
+        PUSH(values, store_add(store, store_model_class(store, "UserValue")));
+        put_string(store, LAST(values), "name", event->name);
+        put(store, LAST(values), "count", int_value(llround(fmin(event->count, 0x1p62))));
+        put(store, LAST(values), "sum", float_value(event->sum));
+        put(store, LAST(values), "minimum", float_value(event->minimum));
+        put(store, LAST(values), "maximum", float_value(event->maximum));
+    }
+    if (values.count)
+        put_set(store, summary, "values", values);
+    RELEASE(values);
+}
+
+static void fill_experiment(Summariser *summariser, Placing placing, Value experiment)
+{
+    Store *store = summariser->store;
+    CallTree *tree = summariser->tree;
+    const size_t count = placing.regions.count;
+    ValueList summaries = {arena_allocate(&tree->arena, count * sizeof(Value)), count, 0};
+    summariser_start(summariser);
+    for (size_t i = 1; i <= count; i++) {
+        summaries.items[i % count] = store_summary_of(summariser, placing.regions.items[i % count]);
+        if (i % 16 == 0)
+            report_progress(tree->diagnostics, tree->path, 0.6 + 0.39 * (double)i / (double)count);
+    }
+    put_events(store, summaries.items[0], tree);
+    put_set(store, experiment, "profile", summaries);
+    put(store, experiment, "program", placing.regions.items[0]->object);
+    put(store, experiment, "wall_time", float_value(summariser->wall_time));
+    put(store, experiment, "nr_threads", int_value((int64_t)tree->locations.count));
+    put(store, experiment, "nr_processes", int_value((int64_t)summariser->nr_processes));
+    put(store, experiment, "complete", bool_value(!tree->gaps.count));
+    put_string(store, experiment, "imported_from", tree->tool);
+    put_string(store, experiment, "command", tree->command ? hide_user(tree->interner, tree->command) : NULL);
+    put_sentences(store, experiment, "gaps", tree->gaps);
+    put_sentences(store, experiment, "remarks", tree->remarks);
+    if (tree->is_measured[BUCKET_MPI])
+        put_ranks(summariser, experiment);
+}
+
+bool store_call_tree(Store *store, CallTree *tree)
+{
+    static const double LONGEST_RUN = 1e9;
+    Summariser summariser = {.store = store, .tree = tree};
+    find_teams(&summariser);
+    if (!(summariser.wall_time >= 1e-9 && summariser.wall_time < LONGEST_RUN))
+        return import_error(tree, tree->path, 0, "the program's time is %g s, so there is nothing to rank",
+                            summariser.wall_time);
+    const Placing placing = place_nodes(tree);
+    summariser.has_teams = placing.has_teams;
+    Builder builder = {.store = store, .diagnostics = tree->diagnostics, .file = tree->path};
+    builder_start(&builder);
+    add_regions(&builder, placing);
+    const Value experiment = open_element(&builder, "experiment", NULL, 0);
+    if (is_defined(experiment))
+        fill_experiment(&summariser, placing, experiment);
+    return builder_finish(&builder);
+}

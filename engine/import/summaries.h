@@ -1,0 +1,28 @@
+/* Adds a region's nodes up by thread, with the idle workers that the tools leave out, and stores the summary. */
+#ifndef ENGINE_IMPORT_SUMMARIES_H
+#define ENGINE_IMPORT_SUMMARIES_H
+
+#include "engine/import/placing.h"
+
+typedef VECTOR(uint32_t) NumberList;
+
+typedef struct {
+    Store *store;
+    CallTree *tree;
+    bool has_teams;
+    double wall_time;
+    size_t nr_processes;
+    NumberList *teams; /* by location: all of its process, in order */
+
+    Figures *of_location; /* for the present region, as is the next */
+    NumberList touched;
+    bool *is_touched;
+    double *accounted; /* by location, over all regions so far */
+} Summariser;
+
+/* Set the first six, and call this first. */
+void summariser_start(Summariser *summariser);
+/* The program comes last, since it gets what is left. */
+Value store_summary_of(Summariser *summariser, ImportedRegion *region);
+
+#endif
