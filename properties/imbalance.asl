@@ -37,8 +37,14 @@ bool _has_one_team(Region r, Experiment e) =
 
 bool _runs_tasks(Region r, Experiment e) = coalesce(summary(r, e).nr_tasks > 0, FALSE);
 
+/// With that of the constructs within it, such as loops with nowait.
+time _work_each(Region r, Experiment e) =
+    (IF _is_loop(r) THEN _sums(r, e).work
+     ELSE MAX(_sums(r, e).work, coalesce(duration(r, e) - _sums(r, e).region_wait - coalesce(_sums(r, e).region_ctrl, 0), 0)))
+    / _executions(r, e);
+
 /// How many chunks to cut a loop into: 32 for each thread, but none shorter than 10 microseconds.
-float _chunks_wanted(Region r, Experiment e) = MIN(32 * _team(r, e), _sums(r, e).work / _executions(r, e) / 10 us);
+float _chunks_wanted(Region r, Experiment e) = MIN(32 * _team(r, e), _work_each(r, e) / 10 us);
 
 string _loop_advice(Region r, Experiment e) =
     IF coalesce(_chunks_wanted(r, e) < 2 * _team(r, e), FALSE)
@@ -50,7 +56,7 @@ string _loop_advice(Region r, Experiment e) =
     THEN "Use schedule(dynamic, {_round_down(_iterations(r, e) / _chunks_wanted(r, e))})."
     ELSE IF defined(_chunks_wanted(r, e))
     THEN "Use schedule(dynamic, 1 + n / {_round_down(_chunks_wanted(r, e))}) for a loop of n iterations, which makes chunks "
-         "of about {_sums(r, e).work / _executions(r, e) / _round_down(_chunks_wanted(r, e)):time}."
+         "of about {_work_each(r, e) / _round_down(_chunks_wanted(r, e)):time}."
     ELSE "Use schedule(dynamic) with a chunk size that gives each thread about 32 chunks.";
 IN
 
