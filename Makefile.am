@@ -151,14 +151,13 @@ dist_specs_DATA = collector/hooks/gcc.specs
 
 # The probe for static executables: one object, whose own names cannot clash with the program's.
 LINKED_IN_FILES = \
-    collector/probe/annotations.c collector/probe/cpu_time.c collector/probe/frames.c collector/probe/function_hooks.c \
-    collector/probe/brief_stretches.c \
-    collector/probe/index.c collector/probe/lifetime.c collector/probe/linked_in.c collector/probe/lock_routines.c \
-    collector/probe/modules.c collector/probe/mutexes.c collector/probe/names.c collector/probe/observers.c \
-    collector/probe/perf_ring.c collector/probe/pomp2.c collector/probe/pomp2_region.c collector/probe/process.c \
-    collector/probe/rows.c collector/probe/sampler.c collector/probe/scopes.c collector/probe/serial.c \
-    collector/probe/settle.c collector/probe/tallies.c collector/probe/tasks.c collector/probe/team.c \
-    collector/probe/thread.c collector/probe/worksharing.c
+    collector/probe/annotations.c collector/probe/brief_stretches.c collector/probe/cpu_time.c \
+    collector/probe/frames.c collector/probe/function_hooks.c collector/probe/index.c collector/probe/lifetime.c \
+    collector/probe/linked_in.c collector/probe/lock_routines.c collector/probe/modules.c collector/probe/mutexes.c \
+    collector/probe/names.c collector/probe/observers.c collector/probe/perf_ring.c collector/probe/pomp2.c \
+    collector/probe/pomp2_region.c collector/probe/process.c collector/probe/rows.c collector/probe/sampler.c \
+    collector/probe/scopes.c collector/probe/serial.c collector/probe/settle.c collector/probe/tallies.c \
+    collector/probe/tasks.c collector/probe/team.c collector/probe/thread.c collector/probe/worksharing.c
 specs_DATA = linked-in-probe.o
 linked-in-probe.o: $(LINKED_IN_FILES) libprobe.la
 	$(AM_V_GEN)$(CC) -I$(srcdir) $(PROBE_CPPFLAGS) -DLINKED_IN $(PROBE_CFLAGS) -O2 -fPIC -r -nostdlib \
@@ -205,7 +204,7 @@ tests_units_LDADD = librecord.la libengine.la $(CMOCKA_LIBS)
 check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES) $(memory_LTLIBRARIES) linked-in-probe.o
 	for program in $(check_PROGRAMS); do ./$$program $(srcdir) || exit 1; done
 	./aslcheck test $(srcdir)/properties/all.asl $(srcdir)/tests/language/*.asl
-	MAKE='$(MAKE)' SANITIZERS='$(SANITIZERS)' python3 -B $(srcdir)/tests/end_to_end/run.py .
+	MAKE='$(MAKE)' SANITIZERS='$(SANITIZERS)' python3 -B $(srcdir)/tests/end_to_end/run.py . $(TEST_PATTERNS)
 
 print-lint-flags:
 	@echo $(AM_CPPFLAGS) $(OMPT_CPPFLAGS) -std=c11 -Wall

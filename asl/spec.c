@@ -139,7 +139,7 @@ static File *load_source(Spec *spec, const Source *source, const ImportChain *ch
     const uint64_t identity = identity_of(source), place = hash_string(0, real_path);
     free(real_path);
     File *file = map_get(&spec->files_by_identity, identity, place);
-    if (file && file->state == BEING_CHECKED) {
+    if (chain && file && file->state == BEING_CHECKED) {
         check_error(spec, chain->span, "'%s' imports itself, directly or through other files",
                     path_basename(source->name));
         note_chain(spec, chain->outer);

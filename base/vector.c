@@ -4,7 +4,6 @@
 
 void *vector_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
 {
-
     *capacity = count ? 2 * count : 4;
     if (!arena)
         return reallocate(items, *capacity, item_size);

@@ -20,7 +20,7 @@ void vector_sort(void *items, size_t count, size_t item_size, int (*compare)(con
 #define PUSH_IN(arena, vector, ...)                                                                                  \
     do {                                                                                                             \
         const __typeof__(*(vector).items) pushed_ = (__VA_ARGS__);                                                   \
-        if ((vector).count >= (vector).capacity)                                                                     \
+        if (!(vector).items || (vector).count >= (vector).capacity)                                                  \
             (vector).items = vector_grow(arena, (vector).items, (vector).count, &(vector).capacity, sizeof pushed_); \
         (vector).items[(vector).count++] = pushed_;                                                                  \
     } while (0)

@@ -95,7 +95,9 @@ void window_enter(Thread *thread)
     /* The first member to get here closes the pages, and no other may run ahead of that. */
     if (!team->window || team->window->ordinal < member->ordinal) {
         spin_lock(&deciding);
-        Window *window = team->window ? team->window : (team->window = allocate_private(sizeof *window));
+        if (!team->window)
+            team->window = allocate_private(sizeof(Window));
+        Window *window = team->window;
         if (window && window->ordinal < member->ordinal) {
             decide(member, window);
             window->ordinal = member->ordinal;

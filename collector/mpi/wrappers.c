@@ -88,7 +88,7 @@ __attribute__((noinline)) static int intercept(Entry *entry, Word *words, const 
 #define WRAPPER(symbol, Name, is_fortran)                                                          \
     __attribute__((visibility("default"))) int symbol(PARAMETERS)                                  \
     {                                                                                              \
-        static Entry entry = {&function_##Name, #symbol, is_fortran, NULL};                        \
+        static Entry entry = {&function_##Name, #symbol, is_fortran};                              \
         return intercept(&entry, (Word[MOST_ARGUMENTS]){a, b, c, d, e, f, g, h, i, j, k, l, m, n}, \
                          __builtin_return_address(0));                                             \
     }

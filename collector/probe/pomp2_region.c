@@ -59,7 +59,8 @@ const Region *region_of(Handle *handle, const char *description, const void *cal
     region->is_parallel = strncmp(value_of(description, "regionType="), "parallel", strlen("parallel")) == 0;
     region->nr_sections = strtoul(value_of(description, "numSections="), NULL, 10);
     errno = saved;
-    return *handle = region;
+    *handle = region;
+    return region;
 }
 
 Site region_site(Thread *thread, const Region *region)

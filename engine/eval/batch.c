@@ -32,12 +32,12 @@ static void run_attribute(Evaluator *evaluator, Node *node, const Selected *rows
 {
     const Attribute *attribute = node->expr->attribute;
     const ValueKind kind = kind_of_attribute(attribute);
-    uint32_t class_id = UINT32_MAX;
+    uint32_t class_id = 0;
     const Column *column = NULL;
     Value absent = UNDEFINED;
     EACH_ROW (row, rows) {
         const Value owner = node_value(node->operands.items[0], row);
-        if (is_defined(owner) && owner.object.class_id != class_id) {
+        if (is_defined(owner) && (!column || owner.object.class_id != class_id)) {
             class_id = owner.object.class_id;
             column = store_column(evaluator->store, class_id, attribute);
             absent = column->has_value ? UNDEFINED : undefined_because(missing_reason(evaluator, attribute));

@@ -1,5 +1,6 @@
 #include "engine/eval/evaluator.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "asl/limits.h"
@@ -378,13 +379,20 @@ Value literal_value(const Expr *expr)
     }
 }
 
+static Value value_of_variable(const Variable *variable, const Frame *frame)
+{
+    const Frame *home = variable->of_property ? frame->property : frame;
+    assert(home);
+    return home->slots[variable->slot].value;
+}
+
 static Value evaluate_node(Evaluator *evaluator, const Expr *expr, Frame *frame)
 {
     switch (expr->kind) {
     case EXPR_TEXT:
         return evaluate_text(evaluator, expr, frame);
     case EXPR_VARIABLE:
-        return (expr->variable->of_property ? frame->property : frame)->slots[expr->variable->slot].value;
+        return value_of_variable(expr->variable, frame);
     case EXPR_LOCAL:
     case EXPR_LABEL:
         return evaluate_local(evaluator, expr->definition, frame);

@@ -1,5 +1,6 @@
 #include "engine/eval/hotspots.h"
 
+#include <assert.h>
 #include <string.h>
 
 static int by_seconds(const void *a, const void *b)
@@ -25,6 +26,7 @@ HotspotList functions_among(Arena *arena, const Store *store, ValueList code)
             map_put(&indices, key_of(function), key_of(module), arena_copy(arena, &list.count, sizeof list.count));
             PUSH_IN(arena, list, (Hotspot){function, 0, *item});
         }
+        assert(list.items);
         Hotspot *hotspot = &list.items[index ? *index : list.count - 1];
         hotspot->seconds += seconds;
         if (seconds > number_or(get(store, hotspot->code, "seconds"), 0))

@@ -1,5 +1,6 @@
 #include "engine/eval/plan.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { DEEPEST_PLAN = 200 };
@@ -97,13 +98,20 @@ const Bound *plan_frame(Plan *plan, Frame *frame, Variable *variable)
     return bound;
 }
 
+static const Bound *outer_scope(const Bound *scope)
+{
+    return scope->property == scope ? NULL : scope->property;
+}
+
 static Node *plan_variable(Plan *plan, const Variable *variable, const Bound *bound)
 {
-    for (const Bound *scope = bound; scope; scope = scope->property == scope ? NULL : scope->property)
+    const Bound *home = variable->of_property ? bound->property : bound;
+    for (const Bound *scope = bound; scope; scope = outer_scope(scope))
         for (size_t i = 0; i < scope->variables.count; i++)
             if (scope->variables.items[i] == variable)
                 return scope->nodes[i];
-    return plan_constant(plan, (variable->of_property ? bound->property : bound)->live->slots[variable->slot].value);
+    assert(home);
+    return plan_constant(plan, home->live->slots[variable->slot].value);
 }
 
 static bool needs_variable(const Expr *expr, void *context)
@@ -118,7 +126,8 @@ static bool needs_variable(const Expr *expr, void *context)
 static Node *plan_plain(Plan *plan, const Expr *expr, const Bound *bound)
 {
     Node draft = {NODE_PLAIN, expr, .bound = bound};
-    for (const Bound *scope = bound; scope; scope = scope->property == scope ? NULL : scope->property) {
+    const bool is_live = bound->live;
+    for (const Bound *scope = bound; scope; scope = outer_scope(scope)) {
         for (size_t i = 0; i < scope->variables.count; i++) {
             if (syntax_search(expr, needs_variable, scope->variables.items[i])) {
                 PUSH_IN(&plan->arena, draft.variables, scope->variables.items[i]);
@@ -126,7 +135,7 @@ static Node *plan_plain(Plan *plan, const Expr *expr, const Bound *bound)
             }
         }
     }
-    return intern_node(plan, draft, key_of(expr) + (bound->live != NULL));
+    return intern_node(plan, draft, key_of(expr) + is_live);
 }
 
 static Node *plan_call(Plan *plan, const Expr *call, const Bound *caller)

@@ -142,11 +142,11 @@ static void on_end(void *context, const xmlChar *element, const xmlChar *prefix,
     } else if (is(name, "cnode")) {
         cube->nodes.items[anchor->node].end = cube->nodes.count;
         anchor->node = cube->nodes.items[anchor->node].parent;
-    } else if (is(name, "metric")) {
+    } else if (is(name, "metric") && anchor->metric) {
         anchor->metric = (CubeMetric *)anchor->metric->parent;
     } else if (is(name, "rank") && is_process(outer)) {
         anchor->process = (uint32_t)small_number(text);
-    } else if (is(name, "rank") && is_location(outer)) {
+    } else if (is(name, "rank") && is_location(outer) && cube->locations.items) {
         LAST(cube->locations).location.thread = (uint32_t)small_number(text);
     }
 }

@@ -31,15 +31,14 @@ static Reader *reader_of_file(const char *path)
            true);
     const char *words = text_string(&text) + strspn(text_string(&text), "\ufeff \t\r\n");
     Reader *reader = NULL;
-    if (memcmp(start + TAR_MAGIC_AT, "ustar", 5) == 0)
-        reader = read_cube;
-    else if (*words == '<')
+    const bool is_archive = memcmp(start + TAR_MAGIC_AT, "ustar", 5) == 0;
+    if (!is_archive && *words == '<')
         reader = strstr(words, "<cube ") ? refuse_cube_3 : NULL;
-    else if (strcasestr(words, "templated_functions"))
+    else if (!is_archive && strcasestr(words, "templated_functions"))
         reader = read_tau;
-    else if (strcasestr(words, "ompP General Information") || strcasestr(words, "##BEG header"))
+    else if (!is_archive && (strcasestr(words, "ompP General Information") || strcasestr(words, "##BEG header")))
         reader = read_ompp;
-    else if (ends_with_ignoring_case(path, ".cubex"))
+    else if (is_archive || ends_with_ignoring_case(path, ".cubex"))
         reader = read_cube;
     text_free(&text);
     return reader;

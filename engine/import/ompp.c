@@ -270,7 +270,7 @@ static void read_header_line(Ompp *ompp, char *line)
     const char *separator = strcasestr(line, "separator="), *name = value_of(line, "Application Name");
     char *duration = value_of(line, "Duration");
     if (separator && starts_with(line, "##"))
-        ompp->separator[0] = separator[strlen("separator=")] ? separator[strlen("separator=")] : '\t';
+        ompp->separator[0] = (char)(separator[strlen("separator=")] ? separator[strlen("separator=")] : '\t');
     if (name)
         ompp->tree->command = intern(ompp->tree->interner, name);
     if (duration) {

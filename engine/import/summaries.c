@@ -1,5 +1,6 @@
 #include "engine/import/summaries.h"
 
+#include <assert.h>
 #include <math.h>
 
 void summariser_start(Summariser *summariser)
@@ -16,6 +17,7 @@ void summariser_start(Summariser *summariser)
 
 static Figures *figures_at(Summariser *summariser, uint32_t location)
 {
+    assert(summariser->of_location);
     if (!summariser->is_touched[location]) {
         summariser->is_touched[location] = true;
         summariser->of_location[location] = (Figures){0};

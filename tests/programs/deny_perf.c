@@ -1,5 +1,5 @@
 /* Runs a command as many containers do, with perf_event_open refused. Without one, fails if that is so already. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/perf_event.h>

@@ -1,5 +1,5 @@
 /* Uses of a large array that protected pages could break: memory_hazards CASE. Prints what must not change. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <aio.h>
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* Linked with the real PAPI, this is one whose CPU has only two counters. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <dlfcn.h>
 #include <papi.h>
 

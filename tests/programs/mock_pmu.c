@@ -1,5 +1,5 @@
 /* Preloaded, this counts the CPU clock for every hardware event: PAPI multiplexes only if it can open one. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <dlfcn.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>

@@ -1,5 +1,5 @@
 /* Arrays that are placed well or badly: placement CASE. The tests find lines by the words in their comments. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -21,7 +21,8 @@ static aslcheck_analysis *random_profile(int nr_regions)
     static const char *const kinds[] = {"parallel for", "critical", "single", "task", "serial", "barrier"};
     static const char *const times[] = {"duration", "work",   "region_wait", "region_ctrl", "cross_thread_dep_wait",
                                         "idle",     "no_cpu", "held",        "induced_wait"};
-    const uint32_t absent = random_below(512) & random_below(512), nr_kinds = 1 + random_below(COUNT_OF(kinds));
+    const uint32_t mask = random_below(512), absent = mask & random_below(512),
+                   nr_kinds = 1 + random_below(COUNT_OF(kinds));
     Text profile = {0};
     text_add(&profile, "<profile version='1'>");
     for (int i = 0; i < nr_regions + 2; i++)
