@@ -134,7 +134,7 @@ collector_memory_libaslcheck_probe_la_LIBADD = libprobe.la
 # Preloaded beside the probe, into MPI programs only.
 libaslcheck_mpi_la_SOURCES = \
     collector/mpi/arguments.c collector/mpi/arguments.h collector/mpi/functions.h collector/mpi/library.c \
-    collector/mpi/library.h collector/mpi/wrappers.c
+    collector/mpi/library.h collector/mpi/requests.c collector/mpi/requests.h collector/mpi/wrappers.c
 libaslcheck_mpi_la_CPPFLAGS = $(PROBE_CPPFLAGS)
 libaslcheck_mpi_la_CFLAGS = $(PROBE_CFLAGS)
 libaslcheck_mpi_la_LDFLAGS = $(MODULE_LDFLAGS)

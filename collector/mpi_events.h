@@ -14,11 +14,14 @@ typedef struct {
     uint32_t group_size, nr_requests;
     int64_t nr_messages, bytes; /* that it has sent, started or received */
     int64_t bytes_completed;
+    int64_t nr_under_way, bytes_under_way; /* other requests, whose data the library may move meanwhile */
+    bool is_scattered;                     /* some of the data is not contiguous */
 
     /* The probe's own. */
     Row *row;
     void *frame;
     int64_t start;
+    bool is_deferred; /* a test of which only the start has been noted */
 } MpiCall;
 
 typedef enum { STAGE_STARTED, STAGE_FINALISED, STAGE_UNKNOWN_LIBRARY } MpiStage;

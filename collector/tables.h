@@ -12,7 +12,7 @@
 #include <time.h>
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES"         /* the clock's scale, and at once the path of the file */
-#define TABLES_MAGIC UINT64_C(0x61736c6368000004) /* changes with the layout */
+#define TABLES_MAGIC UINT64_C(0x61736c6368000005) /* changes with the layout */
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
@@ -254,24 +254,32 @@ typedef enum {
     AWAITS_GROUP,
     AWAITS_ROOT,
     AWAITS_AS_ROOT,
+    AWAITS_UNSEEN,  /* it may wait, but what it costs by itself is not known */
     AWAITS_END,     /* MPI_Finalize */
     AWAITS_IN_VAIN, /* a test that failed */
     NR_AWAITED
 } Awaited;
 
-/* A site's calls are tallied by kind and length, so that the launcher can tell the usual ones from those that waited.
- */
+/* A site's calls are tallied by kind and length, so that the launcher can tell which have waited. */
 typedef union {
     uint64_t words[3];
     struct {
         uint8_t awaited;
         uint8_t size_class, count_class; /* the bits that its bytes and its number of requests take */
         uint8_t length_class;            /* in half octaves */
-        uint32_t group_size;
+        uint32_t group_size : 31, is_scattered : 1;
     };
 } MpiSubject;
 
-typedef enum { CALLS_COUNT, CALLS_TIME, CALLS_MESSAGES, CALLS_BYTES, CALLS_BYTES_COMPLETED } MpiValue;
+typedef enum {
+    CALLS_COUNT,
+    CALLS_TIME,
+    CALLS_MESSAGES,
+    CALLS_BYTES,
+    CALLS_BYTES_COMPLETED,
+    CALLS_UNDER_WAY,
+    CALLS_BYTES_UNDER_WAY
+} MpiValue;
 
 enum { NR_TALLY_VALUES = NR_FILE_VALUES }; /* of the kind that has most */
 

@@ -255,6 +255,8 @@ CLASS MpiCalls {
     bytes nr_bytes;
     /// What the calls completed. A receive whose size is not seen counts its buffer.
     bytes bytes_completed;
+    /// Of other requests, which the library may have moved during the calls.
+    bytes bytes_under_way;
     /// Waiting for a message that was not yet sent, and for a receive that was not yet posted.
     /// Missing: the profile does not tell waiting in MPI from transfer
     time wait_for_sender;
@@ -265,7 +267,9 @@ CLASS MpiCalls {
     time wait_at_root;
     /// The part of all that waiting which not even a slow network would explain.
     time certain_wait;
-    /// Tests and probes that found nothing, and their time, with the gaps between those that follow each other at once.
+    /// Time that is not counted as waiting, but may be: too brief to tell from a slow transfer, or in a call of unknown size.
+    time possible_wait;
+    /// Tests and probes that found nothing, and their time less what moving the data under way may take.
     int nr_failed_tests;
     time polling;
 }

@@ -21,6 +21,9 @@ share _mpi_share(time spent, Region r, Experiment e, Region basis) =
 time _all_waits(MpiCalls c) = c.wait_for_sender + c.wait_for_receiver + c.wait_for_group;
 time _own_cost(Region r, Experiment e) = MAX(0, _sums(r, e).mpi - coalesce(_sums(r, e).mpi_wait, 0));
 
+/// How much of a call's own cost may be waiting after all.
+share _doubt(Region r, Experiment e) = MIN(1, coalesce(_mpi(r, e).possible_wait / _own_cost(r, e), 0));
+
 /// Waiting that a slow network could also explain weighs half.
 float _wait_confidence(Region r, Experiment e) =
     measurement_confidence(r, e) * (0.5 + 0.45 * MIN(1, _mpi(r, e).certain_wait / _all_waits(_mpi(r, e))));
@@ -38,7 +41,7 @@ string _by_rank(Region r, Experiment e) = _ranks_in_words(summary(r, e).rank_cal
 
 string _ranks_in_words(setof MpiCalls ranks) =
     IF NOT defined(_longest(ranks)) THEN ""
-    ELSE IF COUNT(ranks) == 1 THEN " Only rank {_longest(ranks).rank} makes this call."
+    ELSE IF COUNT(ranks) == 1 THEN " The call is rank {_longest(ranks).rank}'s."
     ELSE " Its {COUNT(ranks):count} ranks wait from {MIN(_all_waits(c) WHERE c IN ranks):time} to {_all_waits(_longest(ranks))}, "
          "in the median {MEDIAN(_all_waits(c) WHERE c IN ranks):time}; the longest: rank {_worst_ranks(ranks, 3)}.";
 
@@ -163,12 +166,13 @@ PROPERTY overloaded_master(SmRegion r, Experiment e, Region rank_basis)
 /// What a call costs when nobody is late: latency, copying and the network. No change wins all of it.
 PROPERTY transfer_cost(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _is_communication(r) AND defined(_sums(r, e).mpi_wait) AND _own_cost(r, e) > 0;
-    CONFIDENCE: 0.7 * measurement_confidence(r, e);
+    CONFIDENCE: (0.7 - 0.3 * _doubt(r, e)) * measurement_confidence(r, e);
     SEVERITY: _mpi_share(_own_cost(r, e), r, e, rank_basis) / _mpi_factor(r, e);
     MESSAGE: "{r.mpi_function} is called {_times(_executions(r, e))}, and takes {_own_cost(r, e)} "
-             + (IF starts_with(r.mpi_function, "MPI_Win_") AND r.mpi_function != "MPI_Win_fence"
-                THEN "to transfer data or to wait for its target." ELSE "apart from any waiting.");
-    ADVICE: "Make the call less often or with less data, or overlap it with computing.";
+             + (IF _doubt(r, e) < 0.25 THEN "apart from any waiting."
+                ELSE "to transfer data or to wait: up to {_doubt(r, e)} of that may be waiting for other ranks.");
+    ADVICE: (IF _doubt(r, e) < 0.25 THEN "" ELSE "Check that the ranks have equal work before this call. ")
+            + "Make the call less often or with less data, or overlap it with computing.";
 }
 
 /// A site moves many messages so small that their latency is all of their cost.
@@ -177,9 +181,10 @@ PROPERTY many_small_messages(SmRegion r, Experiment e, Region rank_basis) REFINE
     MpiCalls c = _mpi(r, e);
     IN
     CONDITION: MAX(c.nr_messages, c.nr_calls) >= many_messages * COUNT(summary(r, e).rank_calls)
-               AND _bytes_each(c) > 0 AND _bytes_each(c) < small_message;
+               AND _bytes_each(c) > 0 AND _bytes_each(c) + coalesce(c.bytes_under_way / c.nr_calls, 0) < small_message
+               AND _doubt(r, e) < 0.5;
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
-    SEVERITY: SEVERITY(transfer_cost(r, e, rank_basis));
+    SEVERITY: SEVERITY(transfer_cost(r, e, rank_basis)) * (1 - _doubt(r, e));
     MESSAGE: "Each moves {_bytes_each(c):bytes} on average.";
     ADVICE: "Pack the data of many calls into one.";
 }
@@ -189,9 +194,9 @@ PROPERTY large_messages(SmRegion r, Experiment e, Region rank_basis) REFINES tra
     LET
     MpiCalls c = _mpi(r, e);
     IN
-    CONDITION: _bytes_each(c) >= large_message AND c.bytes_completed <= 4 * _all_bytes(e);
+    CONDITION: _bytes_each(c) >= large_message AND c.bytes_completed <= 4 * _all_bytes(e) AND _doubt(r, e) < 0.5;
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
-    SEVERITY: SEVERITY(transfer_cost(r, e, rank_basis));
+    SEVERITY: SEVERITY(transfer_cost(r, e, rank_basis)) * (1 - _doubt(r, e));
     MESSAGE: "Each moves {_bytes_each(c):bytes} on average, at {_bytes_each(c) * MAX(c.nr_messages, c.nr_calls) / _own_cost(r, e):bytes} a second.";
     ADVICE: "Send only what has changed or is needed, in a smaller type if that will do, and compute while it is under way.";
 }
@@ -201,7 +206,7 @@ PROPERTY idle_during_mpi(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _is_communication(r) AND defined(_sums(r, e).mpi_wait) AND _mpi_factor(r, e) > 1 AND _own_cost(r, e) > 0;
     CONFIDENCE: 0.8 * measurement_confidence(r, e);
     SEVERITY: _mpi_share(_own_cost(r, e), r, e, rank_basis) * (1 - 1 / _mpi_factor(r, e));
-    MESSAGE: "While {r.mpi_function} transfers for {_own_cost(r, e)}, the rank's other threads are idle.";
+    MESSAGE: "While {r.mpi_function} takes {_own_cost(r, e)}, the rank's other threads are idle.";
     ADVICE: "Communicate in a master block within the parallel region, while the others take over its work through "
             "schedule(dynamic) or tasks. More ranks with fewer threads each also help.";
 }
@@ -343,6 +348,15 @@ TEST "transfer in a hybrid run is ranked once, and start-up and files apart" {
     EXPECT NO mpi_file_io AT halo;
     EXPECT NO transfer_cost AT start;
     EXPECT NO rank_bound_to_one_core;
+}
+
+TEST "what may be waiting is not called the cost of small messages" {
+    region dot {
+        kind = "mpi"; mpi_function = "MPI_Allreduce"; nr_executions = 90000; mpi = 0.5 s; mpi_wait = 0;
+        mpi_calls { nr_calls = 90000; nr_messages = 90000; nr_bytes = 720000; possible_wait = 0.4 s; } rank_calls { rank = 0, 1; }
+    }
+    EXPECT transfer_cost WITH confidence < 0.5 AND contains(message, "up to 80");
+    EXPECT NO many_small_messages;
 }
 
 TEST "a lack of CPUs takes its part of the waiting first" {

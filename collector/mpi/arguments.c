@@ -1,10 +1,7 @@
 #include "collector/mpi/arguments.h"
 
-enum { REQUEST_INDEX_BITS = 16, BYTE_BITS = 37, AWAITED_BITS = 3 };
+#include "collector/mpi/requests.h"
 
-/* Of each request: a tag, whom it awaits, and its bytes. One that shares a slot is forgotten, and then awaits nobody.
- */
-static _Atomic uint64_t requests[1 << REQUEST_INDEX_BITS];
 static _Thread_local __attribute__((tls_model("initial-exec"))) int64_t bytes_since_fence;
 
 static Word word_at(const Arguments *arguments, int position)
@@ -26,10 +23,19 @@ static Word handle_at(const Arguments *arguments, int position, Word (*from_fort
     return handle == null ? NULL : handle;
 }
 
-/* Arguments that MPI ignores may hold anything, so only significant ones may get here. */
-static int64_t bytes_in(const Arguments *arguments, Buffer buffer, uint32_t group_size)
+static bool has_holes(const Library *library, Word type, int64_t size, int64_t count)
 {
+    int64_t start = 0, extent = 0;
+    return (library->type_true_extent(type, &start, &extent) == 0 && extent != size) ||
+           (count > 1 && library->type_extent(type, &start, &extent) == 0 && extent != size);
+}
+
+/* Arguments that MPI ignores may hold anything, so only significant ones may get here. */
+static int64_t bytes_in(const Arguments *arguments, Buffer buffer, MpiCall *call)
+{
+    enum { SMALLEST_SLOW_TO_PACK = 256 };
     const Library *library = arguments->library;
+    const uint32_t group_size = call->group_size;
     if (!buffer.count)
         return 0;
     int64_t count =
@@ -39,9 +45,10 @@ static int64_t bytes_in(const Arguments *arguments, Buffer buffer, uint32_t grou
         count += counts[rank];
     Word type = count > 0 ? handle_at(arguments, buffer.type, library->type_from_fortran, library->no_type) : NULL;
     int64_t size = 0, bytes = 0;
-    return type && library->type_size(type, &size) == 0 && size > 0 && !__builtin_mul_overflow(count, size, &bytes)
-               ? bytes
-               : 0;
+    if (!type || library->type_size(type, &size) != 0 || size <= 0 || __builtin_mul_overflow(count, size, &bytes))
+        return 0;
+    call->is_scattered |= bytes >= SMALLEST_SLOW_TO_PACK && has_holes(library, type, size, count);
+    return bytes;
 }
 
 static bool has_peer(const Arguments *arguments, int position)
@@ -70,8 +77,17 @@ static void read_collective(const Arguments *arguments, MpiCall *call)
     if (function->use == USE_TO_ROOT && is_root)
         call->awaited = AWAITS_AS_ROOT;
     call->nr_messages = 1;
-    call->bytes = call->bytes_completed =
-        bytes_in(arguments, is_root ? function->second : function->buffer, call->group_size);
+    call->bytes = call->bytes_completed = bytes_in(arguments, is_root ? function->second : function->buffer, call);
+}
+
+static void ask_for_statuses(Arguments *arguments, int count)
+{
+    const int position = arguments->function->status;
+    if (!position || arguments->is_fortran || count > MOST_STATUSES)
+        return;
+    arguments->nr_statuses = count;
+    if (word_at(arguments, position) == arguments->library->ignored_status)
+        arguments->words[position - 1] = (Word)arguments->scratch->statuses;
 }
 
 static void read_messages(Arguments *arguments, MpiCall *call)
@@ -82,74 +98,80 @@ static void read_messages(Arguments *arguments, MpiCall *call)
     const bool receives = (only_receives || function->use == USE_EXCHANGE) &&
                           has_peer(arguments, only_receives ? function->peer : function->second_peer);
     call->nr_messages = sends;
-    call->bytes = sends ? bytes_in(arguments, function->buffer, 0) : 0;
-    arguments->room_to_receive =
-        receives ? bytes_in(arguments, only_receives ? function->buffer : function->second, 0) : 0;
-    call->bytes_completed = call->bytes + arguments->room_to_receive;
+    call->bytes = sends ? bytes_in(arguments, function->buffer, call) : 0;
+    const int64_t room = receives ? bytes_in(arguments, only_receives ? function->buffer : function->second, call) : 0;
+    arguments->scratch->room_to_receive[0] = room;
+    call->bytes_completed = call->bytes + room;
     call->nr_requests = sends + receives;
     if (function->use != USE_LOCAL && function->use != USE_ONE_SIDED)
         call->awaited = sends && receives ? AWAITS_PARTNERS
                         : sends           ? AWAITS_RECEIVER
                         : receives        ? AWAITS_SENDER
                                           : AWAITS_NOBODY;
-    if (receives && function->status && !arguments->is_fortran &&
-        word_at(arguments, function->status) == arguments->library->ignored_status)
-        arguments->words[function->status - 1] = (Word)arguments->own_status;
+    if (receives)
+        ask_for_statuses(arguments, 1);
 }
 
-static uint64_t hash_of_request(const Arguments *arguments, int position, int index)
+static uintptr_t request_at(const Arguments *arguments, int position, int index)
 {
     const void *handles = word_at(arguments, position);
     const bool is_pointer = arguments->library->has_pointer_handles && !arguments->is_fortran;
-    const uint64_t hash = (is_pointer ? ((const uintptr_t *)handles)[index] : ((const uint32_t *)handles)[index] + 1) *
-                          0x9e3779b97f4a7c15U;
-    return (hash ^ hash >> 32) * 0xd6e8feb86659fd93U;
-}
-
-static _Atomic uint64_t *slot_of(uint64_t hash)
-{
-    return &requests[hash >> (64 - REQUEST_INDEX_BITS)];
-}
-
-static uint64_t tag_of(uint64_t hash)
-{
-    return hash >> 16 << (BYTE_BITS + AWAITED_BITS);
+    return is_pointer ? ((const uintptr_t *)handles)[index] : ((const uint32_t *)handles)[index];
 }
 
 static Awaited awaited_by_both(Awaited a, Awaited b)
 {
     if (a == b || !a || !b)
         return a ? a : b;
+    if (a == AWAITS_UNSEEN || b == AWAITS_UNSEEN)
+        return AWAITS_UNSEEN;
     return a <= AWAITS_PARTNERS && b <= AWAITS_PARTNERS ? AWAITS_PARTNERS : AWAITS_GROUP;
 }
 
-static void read_requests(const Arguments *arguments, MpiCall *call)
+static void add_started(MpiCall *call, Request request)
+{
+    call->nr_messages += request.awaited == AWAITS_RECEIVER;
+    call->bytes += request.awaited == AWAITS_RECEIVER ? request.bytes : 0;
+    under_way_add(request);
+}
+
+/* Of a call that completes any one of its requests, the largest stands for that one. */
+static void add_awaited(MpiCall *call, Request request, bool completes_one)
+{
+    call->awaited = awaited_by_both(call->awaited, request.awaited);
+    call->is_scattered |= request.is_scattered;
+    call->nr_requests = completes_one ? 1 : call->nr_requests + 1;
+    if (!completes_one || request.bytes > call->bytes_completed)
+        call->bytes_completed = request.bytes + (completes_one ? 0 : call->bytes_completed);
+}
+
+static void read_requests(Arguments *arguments, MpiCall *call)
 {
     const Function *function = arguments->function;
     const int count = !word_at(arguments, function->requests) ? 0
                       : function->nr_requests                 ? int_at(arguments, function->nr_requests)
                                                               : 1;
+    bool receives = false;
     for (int i = 0; i < count; i++) {
-        const uint64_t hash = hash_of_request(arguments, function->requests, i);
-        const uint64_t entry = atomic_load_explicit(slot_of(hash), memory_order_relaxed) ^ tag_of(hash);
-        const Awaited awaited = (Awaited)(entry >> BYTE_BITS);
-        const int64_t bytes = (int64_t)(entry % (UINT64_C(1) << BYTE_BITS));
-        if (entry >> (BYTE_BITS + AWAITED_BITS))
-            continue;
-        if (function->use == USE_START) {
-            call->nr_messages += awaited == AWAITS_RECEIVER;
-            call->bytes += awaited == AWAITS_RECEIVER ? bytes : 0;
-            continue;
-        }
-        call->awaited = awaited_by_both(call->awaited, awaited);
-        call->nr_requests = function->completes_one ? 1 : call->nr_requests + 1;
-        if (!function->completes_one || bytes > call->bytes_completed)
-            call->bytes_completed = bytes + (function->completes_one ? 0 : call->bytes_completed);
+        Request request;
+        const bool is_known = request_find(request_at(arguments, function->requests, i), &request);
+        const bool is_receive = is_known && request.awaited == AWAITS_SENDER;
+        receives |= is_receive;
+        if (i < MOST_STATUSES)
+            arguments->scratch->room_to_receive[i] = is_receive ? request.bytes : -1;
+        if (is_known && function->use == USE_START)
+            add_started(call, request);
+        else if (is_known)
+            add_awaited(call, request, function->completes_one);
     }
+    if (receives)
+        ask_for_statuses(arguments, count);
 }
 
 void read_before_call(Arguments *arguments, MpiCall *call)
 {
+    if (arguments->function->flag)
+        return;
     switch (arguments->function->use) {
     case USE_COLLECTIVE:
     case USE_FROM_ROOT:
@@ -165,6 +187,9 @@ void read_before_call(Arguments *arguments, MpiCall *call)
     case USE_COMPLETION:
         read_requests(arguments, call);
         break;
+    case USE_OPAQUE:
+        call->awaited = AWAITS_UNSEEN;
+        break;
     case USE_FINALIZE:
         call->awaited = AWAITS_END;
         break;
@@ -174,34 +199,45 @@ void read_before_call(Arguments *arguments, MpiCall *call)
     }
 }
 
-static void remember_request(const Arguments *arguments, MpiCall *call)
+static void read_new_request(const Arguments *arguments, MpiCall *call)
 {
-    const uint64_t hash = hash_of_request(arguments, arguments->function->new_request, 0),
-                   most = (UINT64_C(1) << BYTE_BITS) - 1;
-    const uint64_t bytes = (uint64_t)call->bytes_completed < most ? (uint64_t)call->bytes_completed : most;
-    atomic_store_explicit(slot_of(hash), tag_of(hash) | (uint64_t)call->awaited << BYTE_BITS | bytes,
-                          memory_order_relaxed);
+    const Request request = {call->awaited, call->bytes_completed, call->is_scattered};
+    request_remember(request_at(arguments, arguments->function->new_request, 0), request);
     call->awaited = AWAITS_NOBODY;
     call->bytes_completed = call->nr_requests = 0;
     if (arguments->function->is_persistent)
         call->nr_messages = call->bytes = 0;
+    else
+        under_way_add(request);
+}
+
+/* A message may be much smaller than its buffer. */
+static void read_statuses(const Arguments *arguments, MpiCall *call)
+{
+    const Library *library = arguments->library;
+    const bool is_completion = arguments->function->use == USE_COMPLETION;
+    for (int i = 0; i < arguments->nr_statuses; i++) {
+        const int64_t room = arguments->scratch->room_to_receive[i];
+        Word status = word_at(arguments, arguments->function->status) + i * library->status_size;
+        int64_t received = 0;
+        if (room < 0 || library->elements_in(status, library->byte, &received) != 0 || received < 0 || received > room)
+            continue;
+        call->nr_messages += !is_completion;
+        call->bytes += is_completion ? 0 : received;
+        call->bytes_completed += received - room;
+    }
 }
 
 void read_after_call(const Arguments *arguments, MpiCall *call)
 {
     const Function *function = arguments->function;
-    int64_t received = 0;
     if (function->new_request) {
-        remember_request(arguments, call);
-    } else if (function->flag && *(const int *)word_at(arguments, function->flag) == 0) {
-        call->awaited = AWAITS_IN_VAIN;
-    } else if (function->status && !arguments->is_fortran &&
-               (call->awaited == AWAITS_SENDER || call->awaited == AWAITS_PARTNERS) &&
-               arguments->library->elements_in(word_at(arguments, function->status), arguments->library->byte,
-                                               &received) == 0 &&
-               received >= 0) {
-        call->nr_messages++;
-        call->bytes += received;
-        call->bytes_completed += received - arguments->room_to_receive;
+        read_new_request(arguments, call);
+    } else if (function->flag) {
+        call->awaited = *(const int *)word_at(arguments, function->flag) ? AWAITS_NOBODY : AWAITS_IN_VAIN;
+        under_way_after_test(call);
+    } else if (call->awaited != AWAITS_NOBODY || function->use == USE_COMPLETION) {
+        under_way_after_waiting(call, function->use == USE_COMPLETION);
+        read_statuses(arguments, call);
     }
 }

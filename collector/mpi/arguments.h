@@ -6,18 +6,24 @@
 #include "collector/mpi/library.h"
 #include "collector/mpi_events.h"
 
-enum { MOST_ARGUMENTS = 14 };
+enum { MOST_ARGUMENTS = 14, MOST_STATUSES = 32 };
+
+/* Too large to be cleared for each call. */
+typedef struct {
+    int64_t room_to_receive[MOST_STATUSES]; /* by status; negative where that is not a receive's */
+    int64_t statuses[3 * MOST_STATUSES];    /* in place of those that the program ignores */
+} Scratch;
 
 typedef struct {
     const Function *function;
     const Library *library;
     bool is_fortran; /* all is passed by reference, and handles are ints */
     Word *words;
-    int64_t room_to_receive;
-    int64_t own_status[4]; /* in place of one that the program ignores */
+    int nr_statuses; /* to be read afterwards */
+    Scratch *scratch;
 } Arguments;
 
-/* May replace an ignored status. */
+/* May replace ignored statuses. */
 void read_before_call(Arguments *arguments, MpiCall *call);
 /* Only if it has succeeded. */
 void read_after_call(const Arguments *arguments, MpiCall *call);

@@ -6,7 +6,8 @@
 #include <stdint.h>
 
 typedef enum {
-    USE_LOCAL, /* it waits for nobody, as far as can be told */
+    USE_LOCAL,  /* it waits for nobody, as far as can be told */
+    USE_OPAQUE, /* it may wait, and how much it moves is not seen */
     USE_SEND,
     USE_RECEIVE,
     USE_EXCHANGE,
@@ -72,7 +73,7 @@ typedef struct {
     X(Finalize, finalize, USE_FINALIZE, NOTHING) \
     \
     SEND(X, Send, send, USE_SEND) SEND(X, Ssend, ssend, USE_SEND) SEND(X, Rsend, rsend, USE_SEND) \
-    SEND(X, Bsend, bsend, USE_LOCAL) X(Buffer_detach, buffer_detach, USE_LOCAL, NOTHING) \
+    SEND(X, Bsend, bsend, USE_LOCAL) X(Buffer_detach, buffer_detach, USE_OPAQUE, NOTHING) \
     X(Recv, recv, USE_RECEIVE, MESSAGE, .status = 7) X(Irecv, irecv, USE_RECEIVE, MESSAGE, .new_request = 7) \
     X(Recv_init, recv_init, USE_RECEIVE, MESSAGE, .new_request = 7, .is_persistent = true) \
     X(Sendrecv, sendrecv, USE_EXCHANGE, MESSAGE, .second = {7, 8, false, false}, .second_peer = 9, .status = 12) \
@@ -82,7 +83,7 @@ typedef struct {
     X(Mrecv, mrecv, USE_LOCAL, DATA(2, 3)) X(Imrecv, imrecv, USE_LOCAL, DATA(2, 3), .new_request = 5) \
     \
     X(Start, start, USE_START, .requests = 1) X(Startall, startall, USE_START, ARRAY) \
-    X(Wait, wait, USE_COMPLETION, .requests = 1) X(Waitall, waitall, USE_COMPLETION, ARRAY) \
+    X(Wait, wait, USE_COMPLETION, .requests = 1, .status = 2) X(Waitall, waitall, USE_COMPLETION, ARRAY, .status = 3) \
     X(Waitany, waitany, USE_COMPLETION, ARRAY, .completes_one = true) \
     X(Waitsome, waitsome, USE_COMPLETION, ARRAY, .completes_one = true) \
     X(Test, test, USE_LOCAL, .flag = 2) X(Testall, testall, USE_LOCAL, .flag = 3) X(Testany, testany, USE_LOCAL, .flag = 4) \
@@ -97,12 +98,12 @@ typedef struct {
     COLLECTIVE(X, Allgatherv, allgatherv, USE_COLLECTIVE, 8, DATA_BY_RANK(5, 7)) \
     COLLECTIVE(X, Alltoall, alltoall, USE_COLLECTIVE, 7, DATA_FOR_EACH(5, 6)) \
     COLLECTIVE(X, Alltoallv, alltoallv, USE_COLLECTIVE, 9, DATA_BY_RANK(6, 8)) \
-    COLLECTIVE(X, Alltoallw, alltoallw, USE_COLLECTIVE, 9, NOTHING) \
+    COLLECTIVE(X, Alltoallw, alltoallw, USE_OPAQUE, 9, NOTHING) \
     COLLECTIVE(X, Neighbor_allgather, neighbor_allgather, USE_COLLECTIVE, 7, DATA(2, 3)) \
     COLLECTIVE(X, Neighbor_allgatherv, neighbor_allgatherv, USE_COLLECTIVE, 8, DATA(2, 3)) \
     COLLECTIVE(X, Neighbor_alltoall, neighbor_alltoall, USE_COLLECTIVE, 7, DATA(2, 3)) \
-    COLLECTIVE(X, Neighbor_alltoallv, neighbor_alltoallv, USE_COLLECTIVE, 9, NOTHING) \
-    COLLECTIVE(X, Neighbor_alltoallw, neighbor_alltoallw, USE_COLLECTIVE, 9, NOTHING) \
+    COLLECTIVE(X, Neighbor_alltoallv, neighbor_alltoallv, USE_OPAQUE, 9, NOTHING) \
+    COLLECTIVE(X, Neighbor_alltoallw, neighbor_alltoallw, USE_OPAQUE, 9, NOTHING) \
     COLLECTIVE(X, Bcast, bcast, USE_FROM_ROOT, 5, DATA(2, 3), .second = {2, 3, false, false}, .peer = 4) \
     COLLECTIVE(X, Scatter, scatter, USE_FROM_ROOT, 8, DATA(5, 6), AT_ROOT(2, 3, false), .peer = 7) \
     COLLECTIVE(X, Scatterv, scatterv, USE_FROM_ROOT, 9, DATA(6, 7), AT_ROOT(2, 4, true), .peer = 8) \
@@ -126,10 +127,10 @@ typedef struct {
     X(Fetch_and_op, fetch_and_op, USE_LOCAL, NOTHING) X(Compare_and_swap, compare_and_swap, USE_LOCAL, NOTHING) \
     WINDOW(X, create, USE_COLLECTIVE) WINDOW(X, allocate, USE_COLLECTIVE) WINDOW(X, allocate_shared, USE_COLLECTIVE) \
     WINDOW(X, create_dynamic, USE_COLLECTIVE) WINDOW(X, free, USE_COLLECTIVE) WINDOW(X, fence, USE_FENCE) \
-    WINDOW(X, post, USE_LOCAL) WINDOW(X, start, USE_LOCAL) WINDOW(X, complete, USE_LOCAL) WINDOW(X, wait, USE_LOCAL) \
-    WINDOW(X, lock, USE_LOCAL) WINDOW(X, lock_all, USE_LOCAL) WINDOW(X, unlock, USE_LOCAL) WINDOW(X, unlock_all, USE_LOCAL) \
-    WINDOW(X, flush, USE_LOCAL) WINDOW(X, flush_all, USE_LOCAL) WINDOW(X, flush_local, USE_LOCAL) \
-    WINDOW(X, flush_local_all, USE_LOCAL) X(Win_test, win_test, USE_LOCAL, .flag = 2) \
+    WINDOW(X, post, USE_LOCAL) WINDOW(X, start, USE_OPAQUE) WINDOW(X, complete, USE_OPAQUE) WINDOW(X, wait, USE_OPAQUE) \
+    WINDOW(X, lock, USE_OPAQUE) WINDOW(X, lock_all, USE_OPAQUE) WINDOW(X, unlock, USE_OPAQUE) WINDOW(X, unlock_all, USE_OPAQUE) \
+    WINDOW(X, flush, USE_OPAQUE) WINDOW(X, flush_all, USE_OPAQUE) WINDOW(X, flush_local, USE_OPAQUE) \
+    WINDOW(X, flush_local_all, USE_OPAQUE) X(Win_test, win_test, USE_LOCAL, .flag = 2) \
     \
     FILE_DIRECTION(X, read) FILE_DIRECTION(X, write) FILE_OTHER(X, open) FILE_OTHER(X, close) FILE_OTHER(X, sync) \
     FILE_OTHER(X, set_view) FILE_OTHER(X, set_size) FILE_OTHER(X, preallocate) FILE_OTHER(X, seek) FILE_OTHER(X, seek_shared)

@@ -73,6 +73,7 @@ static bool describe_open_mpi(Library *library, const void *caller)
 {
     library->has_pointer_handles = true;
     library->no_process = -2;
+    library->status_size = 24;
     return FIND(library->world, "ompi_mpi_comm_world") && FIND(library->no_comm, "ompi_mpi_comm_null") &&
            FIND(library->byte, "ompi_mpi_byte") && FIND(library->no_type, "ompi_mpi_datatype_null") &&
            FIND(library->type_from_fortran, "PMPI_Type_f2c") && FIND(library->comm_from_fortran, "PMPI_Comm_f2c");
@@ -81,6 +82,7 @@ static bool describe_open_mpi(Library *library, const void *caller)
 static bool describe_mpich(Library *library)
 {
     library->no_process = -1;
+    library->status_size = 20;
     library->world = word_of(0x44000000);
     library->no_comm = word_of(0x04000000);
     library->byte = word_of(0x4c00010d);
@@ -101,9 +103,10 @@ static bool describe(Library *library, const void *caller)
         return false;
     const bool is_mpich = strstr(version, "MPICH") || strstr(version, "MVAPICH") || strstr(version, "Intel(R) MPI");
     return (strstr(version, "Open MPI") ? describe_open_mpi(library, caller) : is_mpich && describe_mpich(library)) &&
-           FIND(library->type_size, "PMPI_Type_size_x") && FIND(library->comm_size, "PMPI_Comm_size") &&
-           FIND(library->comm_rank, "PMPI_Comm_rank") && FIND(library->is_intercomm, "PMPI_Comm_test_inter") &&
-           FIND(library->elements_in, "PMPI_Get_elements_x");
+           FIND(library->type_size, "PMPI_Type_size_x") && FIND(library->type_extent, "PMPI_Type_get_extent_x") &&
+           FIND(library->type_true_extent, "PMPI_Type_get_true_extent_x") &&
+           FIND(library->comm_size, "PMPI_Comm_size") && FIND(library->comm_rank, "PMPI_Comm_rank") &&
+           FIND(library->is_intercomm, "PMPI_Comm_test_inter") && FIND(library->elements_in, "PMPI_Get_elements_x");
 }
 
 const Library *library_of(const void *caller)

@@ -13,8 +13,11 @@ typedef char *Word;
 typedef struct {
     bool has_pointer_handles;
     int no_process; /* MPI_PROC_NULL */
+    int status_size;
     Word world, no_comm, byte, no_type, ignored_status;
     int (*type_size)(Word type, int64_t *size);
+    int (*type_extent)(Word type, int64_t *start, int64_t *extent);
+    int (*type_true_extent)(Word type, int64_t *start, int64_t *extent);
     int (*comm_size)(Word comm, int *size);
     int (*comm_rank)(Word comm, int *rank);
     int (*is_intercomm)(Word comm, int *flag);

@@ -53,7 +53,8 @@ static void announce_start(const Library *library)
 static int record_call(const Entry *entry, const Library *library, Real *real, Word *words, const void *caller)
 {
     const Function *function = entry->function;
-    Arguments arguments = {function, library, entry->is_fortran, words, 0, {0}};
+    Scratch scratch;
+    Arguments arguments = {function, library, entry->is_fortran, words, .scratch = &scratch};
     MpiCall call = {function->name, caller, .is_test = function->flag};
     is_in_call = true;
     read_before_call(&arguments, &call);
@@ -85,10 +86,10 @@ __attribute__((noinline)) static int intercept(Entry *entry, Word *words, const 
     return pass_on(real, words);
 }
 
-#define WRAPPER(symbol, Name, is_fortran)                                                          \
+#define WRAPPER(symbol, Name, fortran)                                                             \
     __attribute__((visibility("default"))) int symbol(PARAMETERS)                                  \
     {                                                                                              \
-        static Entry entry = {&function_##Name, #symbol, is_fortran};                              \
+        static Entry entry = {&function_##Name, #symbol, .is_fortran = (fortran)};                 \
         return intercept(&entry, (Word[MOST_ARGUMENTS]){a, b, c, d, e, f, g, h, i, j, k, l, m, n}, \
                          __builtin_return_address(0));                                             \
     }

@@ -5,7 +5,8 @@
 #include "collector/mpi_events.h"
 #include "collector/probe/modules.h"
 
-enum { LONGEST_POLLING_GAP = 500 };
+/* What the wrappers take outside the probe's readings of the clock. */
+enum { WRAPPER_COST = 100, TEST_WRAPPER_COST = 15 };
 
 static Role role_of(const Thread *thread)
 {
@@ -35,22 +36,23 @@ EXPORTED void aslcheck_mpi_enter(MpiCall *call)
     Thread *thread = is_paused ? NULL : thread_attach();
     if (!thread)
         return;
+    call->start = call->is_test ? clock_now() : 0;
+    call->is_deferred = call->is_test && is_quiet(thread, call->start);
+    if (call->is_deferred)
+        return;
     const Role role = role_of(thread);
     call->row = row_of(thread, call, role);
     call->start = clock_now();
-    /* Testing again at once is spinning, and the gap is polling too. */
-    const bool spins =
-        call->is_test && call->start - thread->last_failed_poll < LONGEST_POLLING_GAP && is_quiet(thread, call->start);
     if (!call->row || role == ROLE_BESIDE)
         return;
     if (role == ROLE_IN_SERIAL_CODE) {
-        call->start = spins ? thread->last_failed_poll : serial_turn_end(thread, call->start);
+        thread->serial_probe += WRAPPER_COST;
+        call->start = serial_turn_end(thread, call->start);
         return;
     }
-    Frame *frame = call->frame = frame_push(thread, FRAME_MPI, call->row, call->start);
-    if (frame && spins)
-        frame->start = least(frame->start, thread->last_failed_poll + clock_cost + bookkeeping_cost);
-    call->start = frame ? frame->start : call->start;
+    frame_add_probe(thread, WRAPPER_COST);
+    call->frame = frame_push(thread, FRAME_MPI, call->row, call->start);
+    call->start = call->frame ? thread->top->start : call->start;
 }
 
 static uint8_t bits_of(int64_t number)
@@ -58,64 +60,116 @@ static uint8_t bits_of(int64_t number)
     return number > 0 ? (uint8_t)(64 - __builtin_clzll((uint64_t)number)) : 0;
 }
 
-static void tally(Thread *thread, const MpiCall *call, Awaited awaited, int64_t length)
+/* Adds all but the time. */
+static Figures *tally(Thread *thread, const MpiCall *call, const Row *row, Awaited awaited, int64_t length)
 {
     const uint8_t octave = bits_of(length);
+    const bool may_wait = awaited != AWAITS_NOBODY && awaited < AWAITS_IN_VAIN;
     MpiSubject subject = {{0}};
     subject.awaited = (uint8_t)awaited;
-    subject.size_class = bits_of(most(call->bytes_completed, call->bytes));
+    subject.size_class = bits_of(most(call->bytes_completed, call->bytes) + (may_wait ? call->bytes_under_way : 0));
     subject.count_class = bits_of(call->nr_requests);
     subject.group_size = call->group_size;
-    /* No call of under 8 microseconds counts as having waited, so those need no finer classes. */
-    if (awaited != AWAITS_NOBODY && awaited != AWAITS_IN_VAIN && octave > 13)
+    subject.is_scattered = may_wait && call->is_scattered;
+    /* No call of under 2 microseconds is suspected of waiting, so those need no finer classes. */
+    if (may_wait && octave > 11)
         subject.length_class = (uint8_t)(2 * octave + (length >> (octave - 2) & 1));
     Figures *figures =
-        figures_for_path(thread, call->row->key.path, call->row->key.thread, (Subject){TALLY_MPI, {subject.words[0]}});
+        figures_for_path(thread, row->key.path, row->key.thread, (Subject){TALLY_MPI, {subject.words[0]}});
     if (!figures)
-        return;
+        return NULL;
     figures->values[CALLS_COUNT]++;
-    figures->values[CALLS_TIME] += length;
     figures->values[CALLS_MESSAGES] += call->nr_messages;
     figures->values[CALLS_BYTES] += call->bytes;
     figures->values[CALLS_BYTES_COMPLETED] += call->bytes_completed;
+    figures->values[CALLS_UNDER_WAY] += call->nr_under_way;
+    figures->values[CALLS_BYTES_UNDER_WAY] += call->bytes_under_way;
+    return figures;
 }
 
-/* What the library has read, written and run meanwhile is its own, and is dropped. */
-static void end_in_serial_code(Thread *thread, const MpiCall *call, int64_t length, int64_t now)
+static void add_time(Thread *thread, Figures *figures, int64_t length)
 {
-    Row *row = call->row;
-    if (!is_quiet(thread, now))
-        thread->serial_probe += cpu_restart(thread, call->start, now) + observe(thread, MOMENT_WAITED);
-    thread->serial_probe += bookkeeping_cost;
-    atomic_store_explicit(&thread->process->serial_since, now, memory_order_relaxed);
-    thread->process->open_serial_time = thread->unscoped.times.of[METRIC_DURATION];
+    if (figures)
+        figures->values[CALLS_TIME] += length;
+    if (present_scope(thread))
+        active_scope(thread)->nested += length;
+}
+
+static void add_instance(Thread *thread, Row *row, int64_t start, int64_t length)
+{
     row->times[0].of[METRIC_DURATION] += length;
     row->times[0].of[METRIC_MPI] += length;
-    row_keep_instance(thread, row,
-                      &(Instance){call->start, .times.of = {[METRIC_DURATION] = length, [METRIC_MPI] = length}});
+    row_keep_instance(thread, row, &(Instance){start, .times.of = {[METRIC_DURATION] = length, [METRIC_MPI] = length}});
+}
+
+/* What the library has read, written and run in a call is its own, and is dropped. Gives the cost of that. */
+static int64_t drop_readings(Thread *thread, int64_t start, int64_t now)
+{
+    return is_quiet(thread, now) ? 0 : cpu_restart(thread, start, now) + observe(thread, MOMENT_WAITED);
+}
+
+/*
+ * A test is briefer than its recording, so it is merely cut out of the code around it. One that follows a failure with
+ * nothing between is spinning: then the wait would have lasted as long without the probe, and all the time is polling.
+ */
+static void end_test(Thread *thread, const MpiCall *call, int64_t now)
+{
+    const Role role = role_of(thread);
+    Row *row = row_of(thread, call, role);
+    if (!row)
+        return;
+    row->nr_executions++;
+    Figures *figures = tally(thread, call, row, role == ROLE_BESIDE ? AWAITS_NOBODY : call->awaited, 0);
+    drop_readings(thread, call->start, now);
+    const bool has_failed = call->awaited == AWAITS_IN_VAIN;
+    const bool spins = has_failed && call->start - thread->last_failed_poll < 2 * (clock_cost + TEST_WRAPPER_COST);
+    const int64_t left = clock_now(), cost = spins ? 0 : left - now + 2 * clock_cost + TEST_WRAPPER_COST;
+    int64_t length = spins ? left - thread->last_failed_poll : most(0, now - call->start - clock_cost);
+    thread->last_failed_poll = has_failed ? left : 0;
+    if (role == ROLE_IN_SERIAL_CODE) {
+        const int64_t since = atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
+        length = most(0, least(length, left - since));
+        atomic_store_explicit(&thread->process->serial_since, since + length, memory_order_relaxed);
+        thread->serial_probe += cost;
+    } else if (role == ROLE_IN_TEAM) {
+        thread->top->nested += length;
+        report_cause(thread, row, length);
+        frame_add_probe(thread, cost);
+    }
+    if (role != ROLE_BESIDE)
+        add_instance(thread, row, call->start, length);
+    add_time(thread, figures, length);
+}
+
+static void end_call(Thread *thread, const MpiCall *call, int64_t now)
+{
+    ProcessRecord *process = thread->process;
+    const bool is_serial =
+        call->row->key.role == ROLE_IN_SERIAL_CODE && role_of(thread) == ROLE_IN_SERIAL_CODE && !is_paused;
+    /* A user's reduction may have run a parallel region in it. */
+    const int64_t start = is_serial ? most(call->start, process->serial_since) : call->start;
+    const int64_t length = most(0, now - start);
+    Figures *figures = tally(thread, call, call->row, is_serial || call->frame ? call->awaited : AWAITS_NOBODY, length);
+    if (call->frame)
+        frame_leave(thread, call->frame, now);
+    else
+        call->row->nr_executions++;
+    if (is_serial) {
+        thread->serial_probe += drop_readings(thread, call->start, now) + bookkeeping_cost;
+        atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
+        process->open_serial_time = thread->unscoped.times.of[METRIC_DURATION];
+        add_instance(thread, call->row, call->start, length);
+    }
+    add_time(thread, figures, length);
 }
 
 EXPORTED void aslcheck_mpi_leave(const MpiCall *call)
 {
     Thread *thread = this_thread;
-    if (!call->row || !thread)
-        return;
-    const int64_t now = clock_now();
-    const bool is_serial =
-        call->row->key.role == ROLE_IN_SERIAL_CODE && role_of(thread) == ROLE_IN_SERIAL_CODE && !is_paused;
-    /* A user's reduction may have run a parallel region in it. */
-    const int64_t start = is_serial ? most(call->start, thread->process->serial_since) : call->start;
-    const int64_t length = most(0, now - start);
-    tally(thread, call, is_serial || call->frame ? call->awaited : AWAITS_NOBODY, length);
-    thread->last_failed_poll = call->awaited == AWAITS_IN_VAIN ? now : 0;
-    if (call->frame)
-        frame_leave(thread, call->frame, now);
-    else
-        call->row->nr_executions++;
-    if (is_serial)
-        end_in_serial_code(thread, call, length, now);
-    if (present_scope(thread))
-        active_scope(thread)->nested += length;
+    if (thread && call->is_deferred && !is_paused)
+        end_test(thread, call, clock_now());
+    else if (thread && call->row)
+        end_call(thread, call, clock_now());
 }
 
 EXPORTED void aslcheck_mpi_reach(MpiStage stage, int rank, int nr_ranks)

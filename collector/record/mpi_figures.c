@@ -17,6 +17,9 @@ static Calls calls_of(const Tally *tally, const Construct *construct, uint32_t p
                    (double)values[CALLS_MESSAGES],
                    (double)values[CALLS_BYTES],
                    (double)values[CALLS_BYTES_COMPLETED],
+                   (double)values[CALLS_UNDER_WAY],
+                   (double)values[CALLS_BYTES_UNDER_WAY],
+                   0,
                    0,
                    0};
     calls.subject.awaited %= NR_AWAITED;
@@ -47,10 +50,9 @@ CallList *book_mpi_calls(Scribe *scribe)
     estimate_waiting(all, (uint32_t)nr_ranks, spans_nodes);
     EACH (origin, origins) {
         const Calls *calls = &all.items[origin - origins.items];
-        const double wait = calls->subject.awaited == AWAITS_IN_VAIN ? calls->time : calls->wait;
-        if (wait > 0)
+        if (calls->wait > 0)
             ledger_book(&scribe->ledger, scribe->arena, origin->context, calls->process, origin->thread,
-                        &(Sums){.mpi_wait = (int64_t)wait});
+                        &(Sums){.mpi_wait = (int64_t)calls->wait});
         PUSH_IN(scribe->arena, by_construct[origin->context->construct->index], *calls);
     }
     RELEASE(all);
@@ -63,15 +65,17 @@ static Value add_calls(Scribe *scribe, const Calls *first, const Calls *end)
     Calls sum = {0};
     double waits[NR_AWAITED] = {0}, nr_failed = 0;
     for (const Calls *calls = first; calls < end; calls++) {
-        const bool has_failed = calls->subject.awaited == AWAITS_IN_VAIN;
+
         sum.count += calls->count;
         sum.time += calls->time;
         sum.nr_messages += calls->nr_messages;
         sum.bytes += calls->bytes;
         sum.bytes_completed += calls->bytes_completed;
+        sum.bytes_under_way += calls->bytes_under_way;
         sum.certain_wait += calls->certain_wait;
-        waits[calls->subject.awaited] += has_failed ? calls->time : calls->wait;
-        nr_failed += has_failed ? calls->count : 0;
+        sum.possible_wait += calls->possible_wait;
+        waits[calls->subject.awaited] += calls->wait;
+        nr_failed += calls->subject.awaited == AWAITS_IN_VAIN ? calls->count : 0;
     }
     const struct {
         const char *name;
@@ -80,6 +84,7 @@ static Value add_calls(Scribe *scribe, const Calls *first, const Calls *end)
                   {"nr_messages", sum.nr_messages},
                   {"nr_bytes", sum.bytes},
                   {"bytes_completed", sum.bytes_completed},
+                  {"bytes_under_way", sum.bytes_under_way},
                   {"nr_failed_tests", nr_failed}},
       times[] = {
           {"seconds", sum.time},
@@ -89,6 +94,7 @@ static Value add_calls(Scribe *scribe, const Calls *first, const Calls *end)
           {"wait_for_root", waits[AWAITS_ROOT]},
           {"wait_at_root", waits[AWAITS_AS_ROOT]},
           {"certain_wait", sum.certain_wait},
+          {"possible_wait", sum.possible_wait},
           {"polling", waits[AWAITS_IN_VAIN]},
       };
     const Value object = add_object(scribe, "MpiCalls");

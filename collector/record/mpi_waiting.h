@@ -13,8 +13,9 @@ typedef struct {
     const void *site, *function;
     uint32_t process;
     MpiSubject subject;
-    double count, time, nr_messages, bytes, bytes_completed;
+    double count, time, nr_messages, bytes, bytes_completed, nr_under_way, bytes_under_way;
     double wait, certain_wait; /* the latter: even if the network is slow */
+    double possible_wait;      /* besides that wait, if the network is fast */
 } Calls;
 
 typedef VECTOR(Calls) CallList;

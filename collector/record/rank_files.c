@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <signal.h>
 
 #include <string.h>
 #include <sys/mman.h>
@@ -175,6 +176,11 @@ static void align(Merge *merge, size_t first, int64_t launched)
         shift_process(&merge->run.processes.items[i], offset);
 }
 
+static bool was_stopped(int signal)
+{
+    return signal == SIGTERM || signal == SIGKILL;
+}
+
 static void merge_rank(Merge *merge, const char *bytes, size_t size)
 {
     RankHeader header;
@@ -200,7 +206,9 @@ static void merge_rank(Merge *merge, const char *bytes, size_t size)
     }
     align(merge, first, header.start);
     merge->run.nr_lost += (uint32_t)header.nr_lost;
-    if (!merge->launch->status) {
+    /* The rank that has failed tells more than those that were stopped because of it. */
+    if (!merge->launch->status ||
+        (was_stopped(merge->launch->signal) && header.status && !was_stopped(header.signal))) {
         merge->launch->status = header.status;
         merge->launch->signal = header.signal;
     }

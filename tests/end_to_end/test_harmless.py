@@ -156,7 +156,7 @@ class Harmless(Case):
     def test_what_was_not_seen_is_said(self):
         self.assertIn("statically linked", self.record(build("gcc", PROGRAMS / "constructs.c", "-static", "-Wl,--no-warnings")).stderr)
         report = self.aslcheck("run", "--", "true").stderr
-        self.assertIn("No OpenMP was seen", report)
+        self.assertIn("No OpenMP or MPI was seen", report)
         self.assertNotIn("No bottleneck", report)
 
     def test_a_long_run_needs_no_larger_tables_or_file(self):

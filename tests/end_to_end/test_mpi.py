@@ -14,6 +14,7 @@ LAUNCHERS = {
 }
 LIBRARIES = [library for library in LAUNCHERS if shutil.which(f"mpicc.{library}") and shutil.which(f"mpirun.{library}")]
 HAZARDS = PROGRAMS / "mpi_hazards.c"
+LOOKALIKES = PROGRAMS / "mpi_lookalikes.c"
 PLANTED = SOURCE / "bench" / "planted_mpi.c"
 
 
@@ -69,6 +70,28 @@ class Mpi:
                      ("hybrid", ["wait_at_collective"], "hybrid")):
             with self.subTest(case=case[0]):
                 self.eventually(lambda: check(*case))
+
+    @needs_two_cpus
+    def test_slow_transfers_are_not_called_waiting(self):
+        def check(case):
+            self.record(*self.mpirun(), self.built(LOOKALIKES, "-w"), case)
+            self.assertLess(self.query("SUM(coalesce(s.sums.mpi_wait, 0) WHERE s IN e.profile) / duration(e.program, e)"), 0.12)
+            self.assertEqual(self.findings("many_small_messages") if case == "header" else [], [])
+            self.assert_time_adds_up()
+
+        for case in ("columns", "fields", "header", "tested", "overlap", "typed"):
+            with self.subTest(case=case):
+                self.eventually(lambda: check(case))
+
+    @needs_two_cpus
+    def test_waiting_that_is_hard_to_see_is_not_called_transfer(self):
+        def check():
+            self.record(*self.mpirun(), self.built(LOOKALIKES, "-w"), "brief")
+            self.assertGreater(self.calls("MPI_Allreduce", "possible_wait") + self.calls("MPI_Allreduce", "wait_for_group"), 0.15)
+            self.record(*self.mpirun(), self.built(LOOKALIKES, "-w"), "roomy")
+            self.assertAlmostEqual(self.calls("MPI_Wait", "wait_for_sender"), 0.12, delta=0.04)
+
+        self.eventually(check)
 
     @needs_two_cpus
     def test_fortran_through_all_three_bindings(self):
