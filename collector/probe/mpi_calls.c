@@ -6,7 +6,10 @@
 #include "collector/probe/modules.h"
 
 /* What the wrappers take outside the probe's readings of the clock. */
-enum { WRAPPER_COST = 100, TEST_WRAPPER_COST = 15 };
+enum { WRAPPER_COST = 100, TEST_WRAPPER_COST = 30 };
+
+/* Fewer failures in a row may be a loop that does a few instructions of work for each test. */
+enum { FAILURES_TO_SPIN = 2048 };
 
 static Role role_of(const Thread *thread)
 {
@@ -109,8 +112,8 @@ static int64_t drop_readings(Thread *thread, int64_t start, int64_t now)
 }
 
 /*
- * A test is briefer than its recording, so it is merely cut out of the code around it. One that follows a failure with
- * nothing between is spinning: then the wait would have lasted as long without the probe, and all the time is polling.
+ * A test is briefer than its recording, so it is merely cut out of the code around it. Failures with nothing between
+ * them are spinning: the wait would have lasted as long without the probe, and so all the time is polling.
  */
 static void end_test(Thread *thread, const MpiCall *call, int64_t now)
 {
@@ -120,11 +123,17 @@ static void end_test(Thread *thread, const MpiCall *call, int64_t now)
         return;
     row->nr_executions++;
     Figures *figures = tally(thread, call, row, role == ROLE_BESIDE ? AWAITS_NOBODY : call->awaited, 0);
+    const int64_t own = most(0, now - call->start - clock_cost);
+    if (role != ROLE_BESIDE)
+        add_instance(thread, row, call->start, own);
     drop_readings(thread, call->start, now);
     const bool has_failed = call->awaited == AWAITS_IN_VAIN;
-    const bool spins = has_failed && call->start - thread->last_failed_poll < 2 * (clock_cost + TEST_WRAPPER_COST);
+    const int64_t gap = call->start - thread->last_failed_poll;
+    thread->nr_failed_polls = has_failed && gap < READING_INTERVAL ? thread->nr_failed_polls + 1 : 0;
+    const bool spins =
+        thread->nr_failed_polls > FAILURES_TO_SPIN && gap < 4 * clock_cost + 2 * (int64_t)TEST_WRAPPER_COST;
     const int64_t left = clock_now(), cost = spins ? 0 : left - now + 2 * clock_cost + TEST_WRAPPER_COST;
-    int64_t length = spins ? left - thread->last_failed_poll : most(0, now - call->start - clock_cost);
+    int64_t length = spins ? left - thread->last_failed_poll : own;
     thread->last_failed_poll = has_failed ? left : 0;
     if (role == ROLE_IN_SERIAL_CODE) {
         const int64_t since = atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
@@ -136,8 +145,10 @@ static void end_test(Thread *thread, const MpiCall *call, int64_t now)
         report_cause(thread, row, length);
         frame_add_probe(thread, cost);
     }
-    if (role != ROLE_BESIDE)
-        add_instance(thread, row, call->start, length);
+    if (role != ROLE_BESIDE) {
+        row->times[0].of[METRIC_DURATION] += length - own;
+        row->times[0].of[METRIC_MPI] += length - own;
+    }
     add_time(thread, figures, length);
 }
 
@@ -149,6 +160,8 @@ static void end_call(Thread *thread, const MpiCall *call, int64_t now)
     /* A user's reduction may have run a parallel region in it. */
     const int64_t start = is_serial ? most(call->start, process->serial_since) : call->start;
     const int64_t length = most(0, now - start);
+    if (call->awaited != AWAITS_IN_VAIN)
+        thread->nr_failed_polls = 0;
     Figures *figures = tally(thread, call, call->row, is_serial || call->frame ? call->awaited : AWAITS_NOBODY, length);
     if (call->frame)
         frame_leave(thread, call->frame, now);

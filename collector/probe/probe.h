@@ -214,7 +214,7 @@ typedef struct Thread {
     PendingFigures *serial_pending;
     struct Tracer *tracer; /* exact mode's own */
 
-    int64_t asked_for_mutex, last_failed_test, last_failed_poll;
+    int64_t asked_for_mutex, last_failed_test, last_failed_poll, nr_failed_polls;
     const void *tested_lock;
     HeldLock held[MOST_HELD_LOCKS];
     uint32_t nr_held;
