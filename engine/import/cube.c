@@ -6,10 +6,6 @@
 
 enum { MOST_VALUES = 200000000 };
 
-typedef struct {
-    Rows inclusive, exclusive;
-} Values;
-
 static const CubeMetric *metric_named(const Cube *cube, const char *name)
 {
     EACH (metric, cube->metrics)
@@ -111,7 +107,7 @@ static bool add_locations(Cube *cube)
 }
 
 typedef struct {
-    Values time;
+    Rows inclusive, exclusive;
     Rows visits, idle; /* the latter: what post-processing has added to the time */
 } Times;
 
@@ -119,14 +115,13 @@ static void add_cells(Cube *cube, const Times *times, TreeNode *node)
 {
     CallTree *tree = cube->tree;
     const size_t at = node->index;
-    if (!times->time.inclusive[at] && !(times->visits && times->visits[at]))
+    if (!times->inclusive[at] && !(times->visits && times->visits[at]))
         return;
     node->cells.items = arena_allocate(&tree->arena, tree->locations.count * sizeof(Cell));
     for (uint32_t i = 0; i < tree->locations.count; i++) {
         const uint64_t column = cube->locations.items[i].column;
-        const double inclusive = value_in(times->time.inclusive, at, column),
-                     visits = value_in(times->visits, at, column);
-        const double exclusive = value_in(times->time.exclusive, at, column);
+        const double inclusive = value_in(times->inclusive, at, column), visits = value_in(times->visits, at, column);
+        const double exclusive = value_in(times->exclusive, at, column);
         if (exclusive < -1e-3 * fabs(inclusive) - 1e-5)
             import_doubt(tree, cube->path, "on thread %u of process %u, what %s calls takes %g s longer than itself",
                          tree->locations.items[i].thread, tree->locations.items[i].process,
@@ -155,14 +150,14 @@ static bool add_nodes(Cube *cube)
 {
     CallTree *tree = cube->tree;
     Arena arena = {0};
-    Times times = {.time.exclusive = exclusive_rows(cube, metric_named(cube, "time"), &arena),
+    Times times = {.exclusive = exclusive_rows(cube, metric_named(cube, "time"), &arena),
                    .visits = exclusive_rows(cube, metric_named(cube, "visits"), &arena),
                    .idle = exclusive_rows(cube, metric_named(cube, "omp_idle_threads"), &arena)};
-    if (times.time.exclusive)
-        times.time.inclusive = inclusive_rows(cube, times.time.exclusive, &arena);
+    if (times.exclusive)
+        times.inclusive = inclusive_rows(cube, times.exclusive, &arena);
     else
         refuse_without_time(cube);
-    for (size_t i = 0; times.time.inclusive && !tree->has_failed && i < cube->nodes.count; i++) {
+    for (size_t i = 0; times.inclusive && !tree->has_failed && i < cube->nodes.count; i++) {
         const CubeNode *node = &cube->nodes.items[i];
         const bool is_root = node->parent == SIZE_MAX;
         add_cells(cube, &times,
