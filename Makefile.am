@@ -16,35 +16,36 @@ libengine_la_SOURCES = \
     base/hash.h base/intern.c base/intern.h base/json.c base/json.h base/memory.c base/memory.h base/number.c \
     base/number.h base/source.c base/source.h base/style.h base/text.c base/text.h base/vector.c base/vector.h \
     base/xml_writer.c base/xml_writer.h asl/builtins.c asl/builtins.h asl/check.h asl/check_call.c asl/check_expr.c \
-    asl/check_property.c asl/check_test.c asl/declare.c asl/index_keys.c asl/keywords.c asl/lexer.l asl/limits.h \
-    asl/parse.c asl/parse.h asl/parser.y asl/scope.c asl/spec.c asl/spec.h asl/syntax.c asl/syntax.h \
-    asl/syntax_error.c asl/types.c asl/types.h engine/api/analysis.c engine/api/analysis.h engine/api/completion.c \
-    engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c engine/eval/binding.h \
-    engine/eval/describe.c engine/eval/describe.h engine/eval/evaluator.c engine/eval/evaluator.h \
-    engine/eval/functions.c engine/eval/hotspots.c engine/eval/hotspots.h engine/eval/index.c engine/eval/merge.c \
-    engine/eval/operators.c engine/eval/plan.c engine/eval/plan.h engine/eval/ranking.c engine/eval/ranking.h \
-    engine/eval/run_test.c engine/eval/run_test.h engine/eval/screening.c engine/eval/screening.h \
-    engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c engine/eval/statistics.h \
-    engine/eval/test_data.c engine/eval/visit.c engine/import/call_tree.c engine/import/call_tree.h \
-    engine/import/cube.c engine/import/cube.h engine/import/cube_anchor.c engine/import/cube_archive.c \
-    engine/import/cube_timers.c engine/import/cube_values.c engine/import/experiment.c engine/import/import.c \
-    engine/import/import.h engine/import/input.c engine/import/ompp.c engine/import/placing.c engine/import/placing.h \
-    engine/import/readers.h engine/import/summaries.c engine/import/summaries.h engine/import/tau.c \
-    engine/import/tau_timers.c engine/import/tau_timers.h engine/profile/builder.c engine/profile/builder.h \
-    engine/profile/complete.c engine/profile/profile_xml.h engine/profile/read_xml.c engine/profile/scalar.c \
-    engine/profile/source_paths.c engine/profile/source_paths.h engine/profile/store.c engine/profile/store.h \
-    engine/profile/value.c engine/profile/value.h engine/profile/write_xml.c engine/report/annotations.c \
-    engine/report/answer.c engine/report/answer.h engine/report/catalogue.c engine/report/catalogue.h \
-    engine/report/explain.c engine/report/explain.h engine/report/grid.c engine/report/grid.h engine/report/html.c \
-    engine/report/json.c engine/report/json.h engine/report/markdown.c engine/report/places.c engine/report/places.h \
-    engine/report/region_tree.c engine/report/region_tree.h engine/report/report.c engine/report/report.h \
-    engine/report/sarif.c engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
-    engine/report/show_code.c engine/report/show_counters.c engine/report/show_files.c engine/report/show_memory.c \
-    engine/report/show_mpi.c engine/report/show_parts.c engine/report/show_parts.h engine/report/show_threads.c \
-    engine/report/text.c engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c \
-    engine/report/thread_times.h engine/report/wording.c engine/report/wording.h engine/report/xml.c \
-    engine/review/comparison.c engine/review/comparison.h engine/review/gate.c engine/review/gate.h \
-    engine/review/significance.c engine/review/significance.h engine/review/waivers.c engine/review/waivers.h
+    asl/check_pattern.c asl/check_property.c asl/check_test.c asl/declare.c asl/index_keys.c asl/keywords.c \
+    asl/lexer.l asl/limits.h asl/parse.c asl/parse.h asl/parser.y asl/scope.c asl/spec.c asl/spec.h asl/syntax.c \
+    asl/syntax.h asl/syntax_error.c asl/types.c asl/types.h engine/api/analysis.c engine/api/analysis.h \
+    engine/api/completion.c engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c \
+    engine/eval/binding.h engine/eval/describe.c engine/eval/describe.h engine/eval/evaluator.c \
+    engine/eval/evaluator.h engine/eval/functions.c engine/eval/hotspots.c engine/eval/hotspots.h engine/eval/index.c \
+    engine/eval/merge.c engine/eval/operators.c engine/eval/patterns.c engine/eval/plan.c engine/eval/plan.h \
+    engine/eval/ranking.c engine/eval/ranking.h engine/eval/run_test.c engine/eval/run_test.h engine/eval/screening.c \
+    engine/eval/screening.h engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c \
+    engine/eval/statistics.h engine/eval/test_data.c engine/eval/visit.c engine/import/call_tree.c \
+    engine/import/call_tree.h engine/import/cube.c engine/import/cube.h engine/import/cube_anchor.c \
+    engine/import/cube_archive.c engine/import/cube_timers.c engine/import/cube_values.c engine/import/experiment.c \
+    engine/import/import.c engine/import/import.h engine/import/input.c engine/import/ompp.c engine/import/placing.c \
+    engine/import/placing.h engine/import/readers.h engine/import/summaries.c engine/import/summaries.h \
+    engine/import/tau.c engine/import/tau_timers.c engine/import/tau_timers.h engine/profile/builder.c \
+    engine/profile/builder.h engine/profile/complete.c engine/profile/profile_xml.h engine/profile/read_xml.c \
+    engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h engine/profile/store.c \
+    engine/profile/store.h engine/profile/value.c engine/profile/value.h engine/profile/write_xml.c \
+    engine/report/annotations.c engine/report/answer.c engine/report/answer.h engine/report/catalogue.c \
+    engine/report/catalogue.h engine/report/explain.c engine/report/explain.h engine/report/grid.c \
+    engine/report/grid.h engine/report/html.c engine/report/json.c engine/report/json.h engine/report/markdown.c \
+    engine/report/places.c engine/report/places.h engine/report/region_tree.c engine/report/region_tree.h \
+    engine/report/report.c engine/report/report.h engine/report/sarif.c engine/report/scaling.c \
+    engine/report/scaling.h engine/report/show.c engine/report/show.h engine/report/show_code.c \
+    engine/report/show_counters.c engine/report/show_files.c engine/report/show_memory.c engine/report/show_mpi.c \
+    engine/report/show_parts.c engine/report/show_parts.h engine/report/show_threads.c engine/report/text.c \
+    engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c engine/report/thread_times.h \
+    engine/report/wording.c engine/report/wording.h engine/report/xml.c engine/review/comparison.c \
+    engine/review/comparison.h engine/review/gate.c engine/review/gate.h engine/review/significance.c \
+    engine/review/significance.h engine/review/waivers.c engine/review/waivers.h
 libengine_la_LIBADD = $(ENGINE_LIBS) -lm -lpthread
 BUILT_SOURCES = asl/parser.h
 
@@ -172,9 +173,9 @@ aslcheck_SOURCES = \
 aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
 
 dist_properties_DATA = \
-    properties/accounting.asl properties/all.asl properties/counters.asl properties/grain.asl \
-    properties/imbalance.asl properties/io.asl properties/launch.asl properties/locks.asl properties/memory.asl \
-    properties/metrics.asl properties/model.asl properties/mpi.asl properties/notes.asl properties/openmp.asl \
+    properties/accounting.asl properties/all.asl properties/counters.asl properties/grain.asl properties/imbalance.asl \
+    properties/io.asl properties/launch.asl properties/locks.asl properties/memory.asl properties/metrics.asl \
+    properties/model.asl properties/mpi.asl properties/notes.asl properties/openmp.asl properties/patterns.asl \
     properties/prelude.asl properties/review.asl properties/scaling.asl properties/serial.asl properties/sharing.asl \
     properties/tasks.asl
 

@@ -58,6 +58,9 @@ Type type_of_field(const Spec *spec, Field field);
 void check_property(Spec *spec, Property *property, int depth);
 void check_refinement(Spec *spec, Property *property);
 
+/* check_pattern.c */
+void check_pattern(Context *context, const Definition *definition);
+
 /* check_test.c */
 void check_test(Spec *spec, const File *file, Test *test);
 

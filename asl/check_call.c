@@ -226,12 +226,13 @@ Type check_call(Context *context, Expr *expr)
         check_arguments(context, expr, function->parameters, function->name);
         return use_definition(context, function, expr->span);
     }
-    for (Field field = 0; field < NR_FIELDS; field++)
+    const Symbol *type = spec_lookup(context->spec, context->file, SPACE_TYPE, expr->name.text);
+    /* Type names ignore case, so a class named Log or Message takes only the calls that spell it so. */
+    const bool spells_class = type && type->class && type->name.text == expr->name.text;
+    for (Field field = 0; field < NR_FIELDS && !spells_class; field++)
         if (same_ignoring_case(expr->name.text, field_names[field]))
             return check_meta(context, expr, field);
-    const Symbol *type = spec_lookup(context->spec, context->file, SPACE_TYPE, expr->name.text);
-    /* Type names ignore case, so a class named Log takes only the calls that spell it so. */
-    if (type && type->class && (expr->builtin == NR_BUILTINS || type->name.text == expr->name.text))
+    if (type && type->class && (expr->builtin == NR_BUILTINS || spells_class))
         return check_cast(context, expr, type->class);
     return expr->builtin != NR_BUILTINS ? check_builtin(context, expr) : check_unknown_function(context, expr);
 }

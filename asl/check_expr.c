@@ -58,15 +58,21 @@ static Type check_unknown_name(Context *context, const Expr *expr)
     return UNKNOWN;
 }
 
+static Type use_variable(Context *context, Expr *expr, const Variable *variable)
+{
+    expr->kind = variable->value ? EXPR_CAST : EXPR_VARIABLE;
+    expr->variable = variable;
+    if (variable->value)
+        PUSH_IN(&context->spec->arena, expr->operands, variable->value);
+    context->expansion += variable->expansion;
+    return variable->type;
+}
+
 static Type check_name(Context *context, Expr *expr)
 {
-    for (size_t i = context->variables.count; i-- > 0;) {
-        if (context->variables.items[i]->name.text == expr->name.text) {
-            expr->kind = EXPR_VARIABLE;
-            expr->variable = context->variables.items[i];
-            return expr->variable->type;
-        }
-    }
+    for (size_t i = context->variables.count; i-- > 0;)
+        if (context->variables.items[i]->name.text == expr->name.text)
+            return use_variable(context, expr, context->variables.items[i]);
     Definition *definition = scope_definition(context, expr->name.text, false);
     if (definition) {
         expr->kind = definition->owner ? EXPR_LOCAL : EXPR_CONSTANT;

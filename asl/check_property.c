@@ -165,12 +165,12 @@ static void warn_of_confidence(Spec *spec, const Expr *expr)
 
 Type type_of_field(const Spec *spec, Field field)
 {
-    static const TypeKind kinds[NR_FIELDS] = {TYPE_BOOL, TYPE_FLOAT, TYPE_FLOAT, TYPE_STRING, TYPE_STRING, TYPE_OBJECT};
+    static const TypeKind kinds[NR_FIELDS] = {TYPE_BOOL,   TYPE_FLOAT,  TYPE_FLOAT, TYPE_STRING,
+                                              TYPE_STRING, TYPE_OBJECT, TYPE_OBJECT};
     Type type = plain_type(kinds[field]);
-    if (field == FIELD_HOTSPOTS) {
-        type.class = spec_lookup(spec, spec->model, SPACE_TYPE, "CodeTime")->class;
-        type.set_depth = 1;
-    }
+    if (type.kind == TYPE_OBJECT)
+        type.class = spec_lookup(spec, spec->model, SPACE_TYPE, field == FIELD_HOTSPOTS ? "CodeTime" : "Visit")->class;
+    type.set_depth = field == FIELD_HOTSPOTS;
     return type;
 }
 
@@ -212,7 +212,8 @@ static bool is_bindable(const Spec *spec, Type type)
 {
     if (type.set_depth == 1 && type.kind == TYPE_OBJECT)
         return type.class == spec_lookup(spec, spec->model, SPACE_TYPE, "Experiment")->class;
-    return type.set_depth == 0 && type.kind != TYPE_INT && type.kind != TYPE_FLOAT;
+    return type.set_depth == 0 && type.kind != TYPE_INT && type.kind != TYPE_FLOAT &&
+           !(type.class && type.class->is_pattern);
 }
 
 static void warn_of_slips(Spec *spec, const Property *property)
@@ -255,8 +256,10 @@ void check_property(Spec *spec, Property *property, int depth)
                 check_error(spec, (*parameter)->name.span, "aslcheck cannot choose values for a parameter of type %s",
                             type_spelling(spec->interner, (*parameter)->type));
                 diagnose_hint(spec->diagnostics,
-                              "a property takes classes, strings, enums, bools and setof Experiment; "
-                              "for a number, use a constant or a template");
+                              (*parameter)->type.class && (*parameter)->type.class->is_pattern
+                                  ? "aggregate over a pattern's matches in the property's body"
+                                  : "a property takes classes, strings, enums, bools and setof Experiment; "
+                                    "for a number, use a constant or a template");
             }
         }
         check_fields(spec, property, depth);

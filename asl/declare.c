@@ -28,7 +28,9 @@ static void resolve_bases(Spec *spec, const File *file)
     EACH (entry, file->classes) {
         Class *class = *entry;
         const Class *base = class->base_name.text ? scope_class(spec, file, class->base_name) : NULL;
-        if (class_extends(base, class))
+        if (base && base->is_pattern)
+            check_error(spec, class->base_name.span, "'%s' is a pattern, and cannot be extended", base->name.text);
+        else if (class_extends(base, class))
             check_error(spec, class->base_name.span, "class '%s' extends itself", class->name.text);
         else
             class->base = base;
@@ -71,15 +73,17 @@ static void declare_attributes(Spec *spec, const File *file)
         const Class *class = *entry;
         EACH (attribute, class->attributes) {
             if (class_attribute(class, (*attribute)->name.text) != *attribute)
-                check_error(spec, (*attribute)->name.span, "'%s' is declared twice in this class",
-                            (*attribute)->name.text);
+                check_error(spec, (*attribute)->name.span, "'%s' is declared twice in this %s", (*attribute)->name.text,
+                            class->is_pattern ? "pattern" : "class");
             if (!class->is_extension)
                 declare_attribute(spec, file, *attribute, class);
         }
     }
     EACH (entry, file->classes) {
         const Class *target = (*entry)->is_extension ? scope_class(spec, file, (*entry)->name) : NULL;
-        for (size_t i = 0; target && i < (*entry)->attributes.count; i++) {
+        if (target && target->is_pattern)
+            check_error(spec, (*entry)->name.span, "'%s' is a pattern, and cannot be extended", target->name.text);
+        for (size_t i = 0; target && !target->is_pattern && i < (*entry)->attributes.count; i++) {
             declare_attribute(spec, file, (*entry)->attributes.items[i], target);
             extend_class(spec, spec->classes.items[target->id], (*entry)->attributes.items[i]);
         }
@@ -149,7 +153,10 @@ void check_definition(Spec *spec, Definition *definition, int depth)
         scope_bind(&context, *parameter);
 
     const char *role = intern_format(spec->interner, "the value of '%s'", definition->name.text);
-    check_as(&context, definition->body, definition->type, role);
+    if (definition->pattern)
+        check_pattern(&context, definition);
+    else
+        check_as(&context, definition->body, definition->type, role);
     if (!definition->type.unit && (definition->type.kind == TYPE_FLOAT || definition->type.kind == TYPE_INT))
         definition->type.unit = definition->body->type.unit;
     definition->expansion = context.expansion;

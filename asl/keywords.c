@@ -51,6 +51,17 @@ static bool after_operand(const Cursor *cursor)
     return cursor->previous == TOKEN_NAME || cursor->previous == ')';
 }
 
+/* A function that returns a class named Pattern begins in the same way, but goes on with "=". */
+static bool begins_pattern(const Cursor *c)
+{
+    size_t ahead = 3;
+    if (!is_word(c, 0, "PATTERN") || !is(c, 1, TOKEN_NAME))
+        return false;
+    while (is(c, 2, '(') && (is(c, ahead, TOKEN_NAME) || is(c, ahead, TOKEN_SETOF) || is(c, ahead, ',')))
+        ahead++;
+    return is(c, 2, '{') || (is(c, 2, '(') && is(c, ahead, ')') && is(c, ahead + 1, '{'));
+}
+
 static int statement_keyword(const Cursor *c)
 {
     const bool name_follows = is(c, 1, TOKEN_NAME);
@@ -63,6 +74,8 @@ static int statement_keyword(const Cursor *c)
         return TOKEN_NOTE;
     if (is_word(c, 0, "EXTEND") && is_word(c, 1, "CLASS") && is(c, 2, TOKEN_NAME))
         return TOKEN_EXTEND;
+    if (begins_pattern(c))
+        return TOKEN_PATTERN;
     if (is_word(c, 0, "ENUM") && name_follows && is(c, 2, '{'))
         return TOKEN_ENUM;
     if (is_word(c, 0, "CLASS") && name_follows && (is(c, 2, '{') || is(c, 2, TOKEN_NAME)))
@@ -140,6 +153,14 @@ static size_t classify_name(const Cursor *c, Token *token, bool in_test)
         if (is_word(c, 0, field_names[field]) && is(c, 1, ':') && !(is(c, 2, TOKEN_NAME) && is(c, 3, '}'))) {
             token->kind = TOKEN_FIELD;
             token->integer = field;
+            return 2;
+        }
+    }
+    static const Keyword parts[] = {
+        {"ROOT", TOKEN_ROOT}, {"RELATED", TOKEN_RELATED}, {"CONSTRAINT", TOKEN_CONSTRAINT}, {"EXPORT", TOKEN_EXPORT}};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (is_word(c, 0, parts[i].word) && is(c, 1, ':') && !(is(c, 2, TOKEN_NAME) && is(c, 3, '}'))) {
+            token->kind = parts[i].kind;
             return 2;
         }
     }

@@ -9,6 +9,8 @@ enum {
     LIMIT_IMPORT_DEPTH = 64,
     LIMIT_CLASSES = 1000,
     LIMIT_REFINEMENT_DEPTH = 200,
+    LIMIT_PATTERN_MEMBERS = 32,
+    LIMIT_MATCHES = 100000000,     /* of all patterns */
     LIMIT_EXPANSION = 10000000,    /* nodes of a function or a property with all calls written out */
     LIMIT_EVALUATION_DEPTH = 3000, /* expressions within calls within expressions, when checking and running */
     LIMIT_STEPS = 50000000,        /* of one property, one query or one test's condition, on a small profile */

@@ -41,7 +41,7 @@ bool looks_like_declaration(Interner *interner, const Source *source)
     diagnostics_free(&ignored);
     return (first == TOKEN_NAME && second == TOKEN_NAME) || first == TOKEN_LET || first == TOKEN_SETOF ||
            first == TOKEN_IMPORT || first == TOKEN_PROPERTY || first == TOKEN_NOTE || first == TOKEN_ENUM ||
-           first == TOKEN_CLASS || first == TOKEN_EXTEND;
+           first == TOKEN_CLASS || first == TOKEN_PATTERN || first == TOKEN_EXTEND;
 }
 
 void parse_error(Parser *parser, Span span, const char *format, ...)
@@ -189,6 +189,31 @@ Definition *new_definition(Parser *parser, Span span, TypeName type_name, Name n
         definition->parameters = *parameters;
     }
     return definition;
+}
+
+Class *make_pattern(Parser *parser, Definition *definition, VariableList events, Expr *constraint, VariableList exports)
+{
+    Arena *arena = parser->arena;
+    const Span span = definition->name.span;
+    Pattern *pattern = arena_copy(arena, &(Pattern){ARENA_NEW(arena, Class), events, events.count}, sizeof *pattern);
+    *pattern->class = (Class){.name = definition->name, .is_pattern = true};
+    EACH (member, exports)
+        PUSH_IN(arena, pattern->members, *member);
+    if (pattern->members.count > LIMIT_PATTERN_MEMBERS)
+        parse_error(parser, span, "this pattern has more than %d events and exports", LIMIT_PATTERN_MEMBERS);
+    Expr *match = new_expr(parser, EXPR_MATCH, span, NULL, NULL, NULL);
+    definition->pattern = pattern;
+    definition->body = new_expr(parser, EXPR_COLLECT, span, match, NULL, NULL);
+    definition->body->filter = constraint;
+    EACH (entry, pattern->members) {
+        Variable *member = *entry;
+        PUSH_IN(arena, pattern->class->attributes,
+                arena_copy(arena, &(Attribute){member->name, .type_name = member->type_name}, sizeof(Attribute)));
+        PUSH_IN(arena, match->operands, new_named(parser, EXPR_NAME, member->name.span, member->name, NULL));
+        if (member->set)
+            PUSH_IN(arena, definition->body->binders, member);
+    }
+    return pattern->class;
 }
 
 Expectation *new_expectation(Parser *parser, ExpectationKind kind, Span span, Name property, Name region,

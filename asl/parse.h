@@ -57,6 +57,9 @@ Expr *new_string(Parser *parser, Span span, ExprList pieces);
 Name constant_string(Parser *parser, const Expr *string);
 Variable *new_variable(Parser *parser, Name name, TypeName type_name, Expr *set);
 Definition *new_definition(Parser *parser, Span span, TypeName type_name, Name name, const VariableList *parameters);
+/* Completes the definition, and gives the class of its matches. */
+Class *make_pattern(Parser *parser, Definition *definition, VariableList events, Expr *constraint,
+                    VariableList exports);
 Expectation *new_expectation(Parser *parser, ExpectationKind kind, Span span, Name property, Name region,
                              Expr *condition);
 void set_field(Parser *parser, Property *property, Token field, Expr *value);

@@ -49,18 +49,19 @@ static void asl_error(const Span *span, Parser *parser, const char *message);
 %token SETOF "SETOF" THEN "THEN" TRUE "TRUE" WHERE "WHERE" WITH "WITH"
 %token ASSERT "ASSERT" AT "AT" CLASS "CLASS" END "END" ENUM "ENUM" EXISTS "EXISTS" EXPECT "EXPECT" EXTEND "EXTEND"
 %token EXTENDS "EXTENDS" FORALL "FORALL" HEADER "PERFORMANCE" IMPORT "IMPORT" IS "IS" NO "NO" NOTE "NOTE"
+%token PATTERN "PATTERN" ROOT "ROOT:" RELATED "RELATED:" CONSTRAINT "CONSTRAINT:" EXPORT "EXPORT:"
 %token REFINES "REFINES" SKIPPED "SKIPPED" SUCH_THAT "SUCH THAT" TEMPLATE "TEMPLATE" TEST "TEST"
 
 %type <Name> name base at optional_name
 %type <NameList> names refines
 %type <TypeName> type
 %type <AttributeList> attributes
-%type <Variable *> parameter binder
-%type <VariableList> parameters some_parameters binders signature
+%type <Variable *> parameter binder event alias
+%type <VariableList> parameters some_parameters binders signature events exports
 %type <Definition *> definition template_parameter
 %type <DefinitionList> template_parameters
 %type <Property *> property body
-%type <Expr *> expr literal string piece with template_argument
+%type <Expr *> expr literal string piece with template_argument constraint
 %type <ExprList> arguments some_arguments quoted pieces template_arguments
 %type <Domain> where
 %type <Test *> test_body
@@ -115,10 +116,16 @@ item: HEADER | LET | IN | END | ';'
           $2->is_note = true;
           ADD(parser->file->properties, $2, @$);
       }
+    | PATTERN name parameters '{' events constraint exports '}' {
+          Definition *pattern = new_definition(parser, @$, (TypeName){$2, 1}, $2, &$3);
+          ADD(parser->file->classes, make_pattern(parser, pattern, $5, $6, $7), @$);
+          ADD(parser->file->definitions, pattern, @$);
+      }
     | TEST string '{' test_body '}' {
           $4->title = constant_string(parser, $2);
           ADD(parser->file->tests, $4, @$);
       }
+    | PATTERN name parameters '{' error '}'
     | error ';'
     | error '{' body '}'
     | error '}'
@@ -175,6 +182,15 @@ property: PROPERTY name parameters refines '{' body '}' {
               *$$ = (Property){.name = $6, .template_name = $2, .template_arguments = $4, .parent_names = $7};
           }
         ;
+
+events: ROOT event { $$ = (VariableList){0}; ADD($$, $2, @2); }
+      | events RELATED event { $$ = $1; ADD($$, $3, @3); }
+      | events RELATED alias { $$ = $1; ADD($$, $3, @3); }
+      ;
+event: type name IN expr ';' { $$ = new_variable(parser, $2, $1, $4); } ;
+alias: type name '=' expr ';' { $$ = new_variable(parser, $2, $1, NULL); $$->value = $4; } ;
+constraint: %empty { $$ = NULL; } | CONSTRAINT expr ';' { $$ = $2; } ;
+exports: %empty { $$ = (VariableList){0}; } | exports EXPORT alias { $$ = $1; ADD($$, $3, @3); } ;
 
 refines: %empty { $$ = (NameList){0}; } | REFINES names { $$ = $2; } ;
 

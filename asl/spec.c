@@ -243,7 +243,8 @@ bool spec_finish(Spec *spec)
     /* A file without properties is a library, whose functions others may use. */
     EACH (file, spec->files)
         EACH (definition, (*file)->definitions)
-            if ((*file)->is_named && !(*file)->is_shipped && (*file)->properties.count && !(*definition)->is_used)
+            if ((*file)->is_named && !(*file)->is_shipped && (*file)->properties.count && !(*definition)->is_used &&
+                !(*definition)->pattern)
                 diagnose(spec->diagnostics, LEVEL_WARNING, (*definition)->name.span, "'%s' is never used",
                          (*definition)->name.text);
     bool all_used = true;

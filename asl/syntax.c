@@ -1,6 +1,7 @@
 #include "asl/syntax.h"
 
-const char *const field_names[NR_FIELDS] = {"CONDITION", "CONFIDENCE", "SEVERITY", "MESSAGE", "ADVICE", "HOTSPOTS"};
+const char *const field_names[NR_FIELDS] = {"CONDITION", "CONFIDENCE", "SEVERITY", "MESSAGE",
+                                            "ADVICE",    "HOTSPOTS",   "WORST"};
 
 static Expr *copy_expr(Arena *arena, const Expr *original);
 

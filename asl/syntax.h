@@ -17,8 +17,10 @@ typedef struct {
     Name name;
     TypeName type_name; /* of a parameter */
     Expr *set;          /* of a visited element */
+    Expr *value;        /* of a pattern's member that stands for an expression */
     /* checked */
     Type type;
+    double expansion; /* of that value */
     size_t slot;
     bool of_property; /* lives in the property's frame, which its local functions share */
     /* If the filter demands key == probe, where only key depends on this element, an index can replace a scan. */
@@ -58,6 +60,7 @@ typedef enum {
     EXPR_FORALL,
     EXPR_LABEL,
     EXPR_GUARD,
+    EXPR_MATCH, /* a new object of a pattern's class; the operands are its attributes */
 } ExprKind;
 
 typedef enum {
@@ -80,6 +83,7 @@ typedef enum {
     FIELD_MESSAGE,
     FIELD_ADVICE,
     FIELD_HOTSPOTS,
+    FIELD_WORST,
     NR_FIELDS
 } Field;
 
@@ -119,6 +123,13 @@ struct Expr {
 
 typedef enum { UNCHECKED, BEING_CHECKED, CHECKED } CheckState;
 
+/* Each member is an attribute of the class. The root comes first, then the related events, then the exports. */
+typedef struct {
+    Class *class;
+    VariableList members;
+    size_t nr_events;
+} Pattern;
+
 /* A function or a constant. As a template's parameter it has no body. */
 struct Definition {
     Name name;
@@ -126,6 +137,7 @@ struct Definition {
     bool is_function;
     VariableList parameters;
     Expr *body;
+    const Pattern *pattern; /* if it is one: its body then collects the matches */
     const char *documentation;
     /* checked */
     const File *file;

@@ -57,6 +57,7 @@ struct Class {
     Name name;
     Name base_name;
     bool is_extension; /* EXTEND CLASS: only carries attributes to the class of that name */
+    bool is_pattern;   /* its objects are made by evaluation */
     const char *documentation;
     AttributeList attributes; /* without the inherited ones */
     const Class *base;

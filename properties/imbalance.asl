@@ -1,6 +1,6 @@
 // Threads that wait at a barrier because the work before it is uneven.
 
-IMPORT "accounting.asl";
+IMPORT "patterns.asl";
 
 LET
 /// Irregular instances must cost at least this much wall time together, so that one slip of the scheduler is none.
@@ -73,7 +73,9 @@ PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
                 ELSE IF _is_loop(r) THEN "at the end of this loop" ELSE "at the end of this region")
              + (IF coalesce(duration(r, e) > 0, FALSE) THEN ", {imbalance(r, e) / duration(r, e):percent} of their time in it." ELSE ".")
              + (IF _may_be_locks(r, e) THEN " Waiting for a lock or a critical section in here may be what makes it late."
-                ELSE IF _may_be_barrier(r, e) THEN " Each wait is so short that it may be the barrier's own cost." ELSE "");
+                ELSE IF _may_be_barrier(r, e) THEN " Each wait is so short that it may be the barrier's own cost." ELSE "")
+             + _cause(r, e);
+    WORST: _longest_wait(r, e);
     ADVICE: IF _may_be_locks(r, e) THEN "Remove the contention for that lock first, and measure again."
             ELSE IF _may_be_barrier(r, e) THEN "Do more work between barriers."
             ELSE IF _wait_for_io(r, e) > imbalance(r, e) / 2 THEN "Share out the I/O in here, or let it overlap with other work."

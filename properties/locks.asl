@@ -1,6 +1,6 @@
 // Threads that take turns: locks, critical sections, atomics and ordered blocks.
 
-IMPORT "accounting.asl";
+IMPORT "patterns.asl";
 
 LET
 /// A lock that is held for longer than this, on average, is held too long; else it is taken too often.
@@ -27,7 +27,8 @@ PROPERTY lock_contention(SmRegion r, Experiment e, Region rank_basis) {
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
     MESSAGE: (IF taking > 0.1 * waiting THEN "Threads spend {waiting + taking:time} taking {what} and waiting for it"
-              ELSE "Threads wait {waiting:time} for {what}") + _barrier_part(r, e);
+              ELSE "Threads wait {waiting:time} for {what}") + _barrier_part(r, e) + _cause(r, e);
+    WORST: _longest_wait(r, e);
     ADVICE: "Hold it for less time, or let each thread work on a copy of its own and merge the copies at the end.";
     HOTSPOTS: _while_held(r, e);
 }
@@ -54,6 +55,17 @@ PROPERTY lock_taken_too_often(SmRegion r, Experiment e, Region rank_basis) REFIN
     MESSAGE: "It is taken {_times(_executions(r, e))}, at {cost:time} each, and held for only {_hold(r, e):time}.";
     ADVICE: "Use a reduction clause, or collect in private variables and take it once for every "
             "{_round_up(MAX(10, _lock_loss(r, e) / (0.002 * duration(e.program, e)))):count} updates or more.";
+}
+
+/// The lock passes from one waiting thread to the next, so the threads run one after the other.
+PROPERTY lock_convoy(SmRegion r, Experiment e, Region rank_basis) REFINES lock_contention {
+    LET
+    share queued = MIN(1, SUM(m.wait WHERE m IN queued_turn(e) AND m.call.region == r) / _sums(r, e).cross_thread_dep_wait);
+    IN
+    CONDITION: queued > 0.25;
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(queued * _lock_loss(r, e), r, e, rank_basis);
+    MESSAGE: "In {queued} of the waiting, the thread ahead had to wait for the lock too. More threads would only lengthen the queue.";
 }
 
 /// This place holds the lock only briefly, but waits long for it, so another place that takes the same lock is the cause.
@@ -111,6 +123,21 @@ TEST "a critical section takes the barrier waiting that it causes" {
     EXPECT NO frequent_atomics;
     EXPECT NO ordered_serialization;
     ASSERT imbalance(team, e) == 0;
+}
+
+TEST "a queue that never empties" {
+    region busy { kind = "critical"; cross_thread_dep_wait = 0.5 s; }
+    region calm { kind = "critical"; cross_thread_dep_wait = 0.1 s; }
+    trace {
+        visits a { region = busy; start = 0; }
+        visits b { region = busy; start = 0; }
+        visits c { region = busy; start = 0; }
+        lock_turns first { request = a; acquired = 0; released = 0.1 s; }
+        lock_turns second { request = b; acquired = 0.1 s; released = 0.4 s; previous = first; }
+        lock_turns third { request = c; acquired = 0.4 s; released = 0.5 s; previous = second; }
+    }
+    EXPECT lock_convoy AT busy WITH near(gain, 0.2 s);
+    EXPECT NO lock_convoy AT calm;
 }
 
 TEST "a lock around one increment" {

@@ -260,8 +260,10 @@ CLASS MpiCalls {
     /// Waiting for a message that was not yet sent, and for a receive that was not yet posted.
     /// Missing: the profile does not tell waiting in MPI from transfer
     time wait_for_sender;
+    /// Missing: the profile does not tell waiting in MPI from transfer
     time wait_for_receiver;
     /// Waiting in a collective operation; and the parts of that for its root, and of its root for the others.
+    /// Missing: the profile does not tell waiting in MPI from transfer
     time wait_for_group;
     time wait_for_root;
     time wait_at_root;
@@ -270,6 +272,7 @@ CLASS MpiCalls {
     /// Time that is not counted as waiting, but may be: too brief to tell from a slow transfer, or in a call of unknown size.
     time possible_wait;
     /// Tests and probes that found nothing, and their time less what moving the data under way may take.
+    /// Missing: the profile does not tell waiting in MPI from transfer
     int nr_failed_tests;
     time polling;
 }
@@ -339,6 +342,112 @@ CLASS SmRegionSummary {
     /// Missing: the profile does not tell waiting in MPI from transfer
     MpiCalls mpi_calls;
     setof MpiCalls rank_calls;
+
+    /// From a trace: whom the threads waited for here, and in what that one was meanwhile.
+    /// Missing: no trace was recorded (--trace)
+    setof WaitCause wait_causes;
+    /// From a trace: the wall time for which the critical path runs through the region, without those within it.
+    /// Missing: no trace was recorded (--trace)
+    time critical_path_time;
+}
+
+/// Waiting that one thread has caused by being late.
+CLASS WaitCause {
+    int process;
+    int thread;
+    /// Where it was for most of each wait; the program if in no other region.
+    Region region;
+    /// Where it then arrived: a send, a receive, a collective, a barrier's construct or a lock.
+    Region arrival;
+    time seconds;
+}
+
+CLASS TraceThread {
+    /// As in "rank 2", "thread 1" or "rank 2, thread 1".
+    string name;
+    int process;
+    int thread;
+    /// In order of their starts. The first is of the program, and holds the others.
+    setof Visit visits;
+}
+
+/// One thread's time in a region, from entering to leaving. Times count from the run's start, on aligned clocks.
+CLASS Visit {
+    Region region;
+    /// Undefined for the region itself; else its barrier, the block that a lock or a single holds, or a task's creation:
+    /// barrier, block or creation.
+    string part;
+    TraceThread thread;
+    time start;
+    time end;
+    /// The visit around it, on the same thread.
+    Visit parent;
+    /// How long it waited, for which other thread's visit, and in which region that thread was meanwhile. Undefined if
+    /// it did not wait.
+    time wait;
+    Visit awaited;
+    Region cause;
+    /// The messages that this MPI call completes.
+    setof MpiMessage received;
+    setof MpiMessage sent;
+}
+
+/// A send with the receive that it matches. Of a blocking call, the two visits on one side are the same.
+CLASS MpiMessage {
+    /// The call that starts the send, and the one that completes it, if that is seen.
+    Visit send;
+    Visit send_completion;
+    /// The call that posts the receive, and the one that completes it.
+    Visit post;
+    Visit receive;
+    int tag;
+    bytes size;
+    /// Among the messages that the same thread receives in later calls, the one that was sent first.
+    MpiMessage oldest_later;
+}
+
+/// One instance of an MPI collective operation or of an OpenMP barrier.
+CLASS Collective {
+    /// Who needs whom: all (as in a barrier or MPI_Allreduce), from_root, to_root or other.
+    string kind;
+    /// The visits that complete it, one for each member: the call itself, or a wait for its request.
+    setof Visit members;
+    /// The root's call, and the call that began last.
+    Visit root;
+    Visit last;
+}
+
+/// One thread's hold of a lock, a critical section or an ordered block.
+CLASS LockTurn {
+    /// The visit in which the thread asked for it.
+    Visit request;
+    time acquired;
+    time released;
+    /// The turn before at the same lock.
+    LockTurn previous;
+}
+
+/// A stretch of the critical path on one thread.
+CLASS PathSegment {
+    TraceThread thread;
+    time start;
+    time end;
+}
+
+/// The events of a run.
+CLASS Trace {
+    setof TraceThread threads;
+    setof Visit visits;
+    /// Those of the visits that waited.
+    setof Visit waits;
+    setof MpiMessage messages;
+    setof Collective collectives;
+    setof Collective barriers;
+    setof LockTurn lock_turns;
+    /// The chain of work without waiting that ends last, in order of time.
+    setof PathSegment critical_path;
+    /// The MPI call sites whose partners the trace shows for the whole run.
+    setof Region matched_sites;
 }
 
 /// The machine, as far as the run could use it.
@@ -411,6 +520,11 @@ CLASS Experiment {
     System system;
     /// A summary for each region that ran.
     setof SmRegionSummary profile;
+    /// Missing: no trace was recorded (--trace)
+    Trace trace;
+    /// The folder beside the profile that holds the trace, and what tells that archive from another run's.
+    string trace_folder;
+    string trace_id;
 }
 
 END

@@ -3,6 +3,7 @@
 
 IMPORT "launch.asl";
 IMPORT "notes.asl";
+IMPORT "patterns.asl";
 
 LET
 /// Messages below this size are small if a site has many, and those from that one on are large.
@@ -21,12 +22,25 @@ share _mpi_share(time spent, Region r, Experiment e, Region basis) =
 time _all_waits(MpiCalls c) = c.wait_for_sender + c.wait_for_receiver + c.wait_for_group;
 time _own_cost(Region r, Experiment e) = MAX(0, _sums(r, e).mpi - coalesce(_sums(r, e).mpi_wait, 0));
 
+time _for_senders(Region r, Experiment e) =
+    IF _is_matched(r, e) THEN SUM(m.wait WHERE m IN late_send(e) AND m.call.region == r) ELSE _mpi(r, e).wait_for_sender;
+time _for_receivers(Region r, Experiment e) =
+    IF _is_matched(r, e) THEN SUM(m.wait WHERE m IN late_receive(e) AND m.call.region == r) ELSE _mpi(r, e).wait_for_receiver;
+time _for_root(Region r, Experiment e) =
+    IF _is_matched(r, e) THEN SUM(m.wait WHERE m IN late_root(e) AND m.call.region == r) ELSE _mpi(r, e).wait_for_root;
+time _at_root(Region r, Experiment e) =
+    IF _is_matched(r, e) THEN SUM(m.wait WHERE m IN early_root(e) AND m.call.region == r) ELSE _mpi(r, e).wait_at_root;
+time _for_group(Region r, Experiment e) =
+    IF NOT _is_matched(r, e) THEN _mpi(r, e).wait_for_group
+    ELSE SUM(m.wait WHERE m IN wait_at_nxn(e) AND m.call.region == r) + _for_root(r, e) + _at_root(r, e)
+         + SUM(m.wait WHERE m IN late_member(e) AND m.call.region == r);
+
 /// How much of a call's own cost may be waiting after all.
 share _doubt(Region r, Experiment e) = MIN(1, coalesce(_mpi(r, e).possible_wait / _own_cost(r, e), 0));
 
 /// Waiting that a slow network could also explain weighs half.
 float _wait_confidence(Region r, Experiment e) =
-    measurement_confidence(r, e) * (0.5 + 0.45 * MIN(1, _mpi(r, e).certain_wait / _all_waits(_mpi(r, e))));
+    measurement_confidence(r, e) * (0.5 + 0.45 * MIN(1, coalesce(_mpi(r, e).certain_wait / _all_waits(_mpi(r, e)), 1)));
 
 MpiCalls _longest(setof MpiCalls ranks) = ARGMAX(_all_waits(c) WHERE c IN ranks AND _all_waits(c) > 0);
 
@@ -82,30 +96,46 @@ IN
 
 /// A rank waits for a message that has not been sent yet.
 PROPERTY late_sender(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _is_mpi(r) AND _mpi(r, e).wait_for_sender > 0;
+    CONDITION: _is_mpi(r) AND _for_senders(r, e) > 0;
     CONFIDENCE: _wait_confidence(r, e);
-    SEVERITY: _mpi_share(_mpi(r, e).wait_for_sender, r, e, rank_basis);
-    MESSAGE: "{r.mpi_function} waits {_mpi(r, e).wait_for_sender} for ranks that send late." + _by_rank(r, e);
+    SEVERITY: _mpi_share(_for_senders(r, e), r, e, rank_basis);
+    MESSAGE: "{r.mpi_function} waits {_for_senders(r, e)} for ranks that send late." + _by_rank(r, e) + _cause(r, e);
+    WORST: _longest_wait(r, e);
     ADVICE: "Even out the work before the matching send, or send earlier. If there is other work, post MPI_Irecv early, "
             "do that work, and wait only when the data is needed.";
 }
 
+/// A rank waits for one message while another, which it receives later, has been sent already.
+PROPERTY wrong_order(SmRegion r, Experiment e, Region rank_basis) REFINES late_sender {
+    LET
+    time lost = SUM(m.wait WHERE m IN overtaken_message(e) AND m.call.region == r);
+    IN
+    CONDITION: lost > 0;
+    CONFIDENCE: 0.8 * measurement_confidence(r, e);
+    SEVERITY: _mpi_share(lost, r, e, rank_basis);
+    MESSAGE: "For {lost} of that, a message that the rank receives later is waiting already.";
+    ADVICE: "If there is work to do on each message, receive them as they come, with MPI_ANY_SOURCE or MPI_Waitany. "
+            "If not, even out the work before the late send.";
+}
+
 /// A synchronous or large send waits until its receiver has posted the receive.
 PROPERTY late_receiver(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _is_mpi(r) AND _mpi(r, e).wait_for_receiver > 0;
+    CONDITION: _is_mpi(r) AND _for_receivers(r, e) > 0;
     CONFIDENCE: _wait_confidence(r, e);
-    SEVERITY: _mpi_share(_mpi(r, e).wait_for_receiver, r, e, rank_basis);
-    MESSAGE: "{r.mpi_function} waits {_mpi(r, e).wait_for_receiver} for ranks that receive late." + _by_rank(r, e);
+    SEVERITY: _mpi_share(_for_receivers(r, e), r, e, rank_basis);
+    MESSAGE: "{r.mpi_function} waits {_for_receivers(r, e)} for ranks that receive late." + _by_rank(r, e) + _cause(r, e);
+    WORST: _longest_wait(r, e);
     ADVICE: "Even out the work before the matching receive, or post it earlier with MPI_Irecv. If the sender has other "
             "work, use MPI_Isend and wait only when the buffer is needed again.";
 }
 
 /// Ranks reach a collective operation at different times, and the early ones wait.
 PROPERTY wait_at_collective(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _is_mpi(r) AND _mpi(r, e).wait_for_group > 0;
+    CONDITION: _is_mpi(r) AND _for_group(r, e) > 0;
     CONFIDENCE: _wait_confidence(r, e);
-    SEVERITY: _mpi_share(_mpi(r, e).wait_for_group, r, e, rank_basis);
-    MESSAGE: "{r.mpi_function} waits {_mpi(r, e).wait_for_group} for the last rank to arrive." + _by_rank(r, e);
+    SEVERITY: _mpi_share(_for_group(r, e), r, e, rank_basis);
+    MESSAGE: "{r.mpi_function} waits {_for_group(r, e)} for the last rank to arrive." + _by_rank(r, e) + _cause(r, e);
+    WORST: _longest_wait(r, e);
     ADVICE: "Even out the ranks' work before this call."
             + (IF r.mpi_function == "MPI_Barrier" THEN " If no file or window depends on the barrier, remove it."
                ELSE IF _is_mpi_startup(r) THEN "" ELSE " If the ranks take turns to be late, overlap it with other work in its non-blocking form.");
@@ -113,9 +143,9 @@ PROPERTY wait_at_collective(SmRegion r, Experiment e, Region rank_basis) {
 
 /// The ranks of a broadcast or scatter wait for its root.
 PROPERTY late_broadcast(SmRegion r, Experiment e, Region rank_basis) REFINES wait_at_collective {
-    CONDITION: _mpi(r, e).wait_for_root > 0;
+    CONDITION: _for_root(r, e) > 0;
     CONFIDENCE: _wait_confidence(r, e);
-    SEVERITY: _mpi_share(_mpi(r, e).wait_for_root, r, e, rank_basis);
+    SEVERITY: _mpi_share(_for_root(r, e), r, e, rank_basis);
     MESSAGE: "The root, or a rank that passes its data on, arrives after the others.";
     ADVICE: "Shorten what the root does before this call, or share it out. What each rank can compute or read by itself "
             "needs no broadcast.";
@@ -123,9 +153,9 @@ PROPERTY late_broadcast(SmRegion r, Experiment e, Region rank_basis) REFINES wai
 
 /// The root of a reduction or gather arrives before the ranks whose data it needs.
 PROPERTY early_reduce(SmRegion r, Experiment e, Region rank_basis) REFINES wait_at_collective {
-    CONDITION: _mpi(r, e).wait_at_root > 0;
+    CONDITION: _at_root(r, e) > 0;
     CONFIDENCE: _wait_confidence(r, e);
-    SEVERITY: _mpi_share(_mpi(r, e).wait_at_root, r, e, rank_basis);
+    SEVERITY: _mpi_share(_at_root(r, e), r, e, rank_basis);
     MESSAGE: "The root arrives before the others, and waits for their data.";
     ADVICE: "Give the root a larger part of the work, or let it go on with the non-blocking form of this call.";
 }
@@ -369,6 +399,24 @@ TEST "a lack of CPUs takes its part of the waiting first" {
     }
     EXPECT rank_bound_to_one_core WITH near(gain, 0.1 s) AND contains(advice, "PE=2");
     EXPECT late_sender WITH near(gain, 0.1 s);
+}
+
+TEST "in a trace, the patterns give the waiting" {
+    region get { kind = "mpi"; mpi_function = "MPI_Recv"; mpi = 0.5 s; mpi_wait = 0.4 s; mpi_calls { wait_for_sender = 0; } }
+    region other { kind = "mpi"; mpi_function = "MPI_Recv"; mpi = 0.2 s; mpi_wait = 0.1 s; mpi_calls { wait_for_sender = 0.1 s; } }
+    trace {
+        matched_sites = get;
+        visits first { region = get; start = 0; end = 0.45 s; received = late; }
+        visits second { region = get; start = 0.5 s; end = 0.55 s; received = early; }
+        visits late_one { start = 0.4 s; end = 0.41 s; }
+        visits early_one { start = 0.3 s; end = 0.31 s; }
+        messages late { send = late_one; receive = first; oldest_later = early; }
+        messages early { send = early_one; receive = second; }
+    }
+    EXPECT late_sender AT get WITH near(gain, 0.2 s);
+    EXPECT wrong_order AT get WITH near(gain, 0.05 s);
+    EXPECT late_sender AT other WITH near(gain, 0.05 s);
+    EXPECT NO wrong_order AT other;
 }
 
 TEST "another tool's profile has only the time" {

@@ -73,7 +73,7 @@ NOTE PROPERTY limited_measurement(Experiment e, string remark) {
 
 /// Another tool has measured the run, and keeps only totals.
 NOTE PROPERTY imported_profile(Experiment e) {
-    CONDITION: defined(e.imported_from) AND _is_parallel(e);
+    CONDITION: defined(e.imported_from) AND _is_parallel(e) AND NOT defined(summary(e.program, e).sums.passed_on_wait);
     MESSAGE: "This profile is from {e.imported_from}, and has only totals. So waiting is not told from the runtime's own cost "
              "or traced to its cause, and confidences are lower.";
 }

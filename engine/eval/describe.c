@@ -31,11 +31,38 @@ static const char *own_name(const Store *store, Value object)
     return string_or(get(store, object, "name"), string_or(get(store, object, "var_name"), NULL));
 }
 
+static void describe_visit(Text *text, const Store *store, Value visit)
+{
+    text_format(text, "%s on %s at ", string_or(get(store, get(store, visit, "region"), "name"), "a visit"),
+                string_or(get(store, get(store, visit, "thread"), "name"), "some thread"));
+    text_add_seconds(text, number_or(get(store, visit, "start"), 0));
+}
+
+/* A match within a match goes by its pattern's name alone. */
+static void describe_match(Text *text, const Store *store, Value match)
+{
+    const Class *class = store_class_of(store, match);
+    text_format(text, "%s(", class->name.text);
+    EACH (attribute, class->attributes) {
+        const Type type = (*attribute)->type;
+        text_format(text, "%s%s = ", attribute == class->attributes.items ? "" : ", ", (*attribute)->name.text);
+        if (type.class && type.class->is_pattern)
+            text_add(text, type.class->name.text);
+        else
+            describe_value(text, store, store_get(store, match, *attribute), format_of_unit(type.unit));
+    }
+    text_add_char(text, ')');
+}
+
 static void describe_object(Text *text, const Store *store, Value object)
 {
     const char *class = store_class_of(store, object)->name.text;
     const Value region = get(store, object, "region");
-    if (own_name(store, object)) {
+    if (store_class_of(store, object)->is_pattern) {
+        describe_match(text, store, object);
+    } else if (store_is(store, object, "Visit")) {
+        describe_visit(text, store, object);
+    } else if (own_name(store, object)) {
         text_add(text, own_name(store, object));
     } else if (store_is(store, object, "Experiment")) {
         size_t index = 0;

@@ -209,6 +209,8 @@ static Value evaluate_constant(Evaluator *evaluator, const Definition *constant)
 /* Functions are pure, so a result that took a visit of a set is kept for the same arguments. */
 static Value run_function(Evaluator *evaluator, const Definition *function, Frame *frame)
 {
+    if (function->pattern)
+        return evaluate_pattern(evaluator, function, frame);
     const size_t count = function->parameters.count;
     bool remembers =
         function->visits_sets && !function->owner && !function->type.set_depth && count <= MOST_REMEMBERED_ARGUMENTS;
@@ -408,6 +410,8 @@ static Value evaluate_node(Evaluator *evaluator, const Expr *expr, Frame *frame)
         return evaluate_call(evaluator, expr, frame);
     case EXPR_META:
         return evaluate_meta(evaluator, expr, frame);
+    case EXPR_MATCH:
+        return evaluate_match(evaluator, expr, frame);
     case EXPR_BUILTIN:
         return evaluate_builtin(evaluator, expr, frame);
     case EXPR_AGGREGATE:

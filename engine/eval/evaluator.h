@@ -31,7 +31,7 @@ typedef struct Frame {
     struct Frame *property; /* the frame of the property whose code this is, or NULL */
 } Frame;
 
-/* Set the store; the rest starts as zero. The store must not change while the evaluator lives. */
+/* Set the store; the rest starts as zero. No one else may change the store while the evaluator lives. */
 typedef struct {
     const Store *store;
     Trace *trace;       /* if set, evaluation records its steps there */
@@ -88,6 +88,10 @@ Value evaluate_visit(Evaluator *evaluator, const Expr *expr, Frame *frame);     
 Value evaluate_builtin(Evaluator *evaluator, const Expr *expr, Frame *frame);                   /* functions.c */
 Value apply_builtin(Evaluator *evaluator, const Expr *expr, Value first, Value second);         /* to defined values */
 Value literal_value(const Expr *expr);
+
+/* patterns.c. The frame has the arguments. */
+Value evaluate_pattern(Evaluator *evaluator, const Definition *pattern, Frame *frame);
+Value evaluate_match(Evaluator *evaluator, const Expr *match, Frame *frame);
 
 /* index.c: the elements of a set whose key equals the probe, in their order. */
 typedef struct Index Index;

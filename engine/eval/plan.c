@@ -141,6 +141,8 @@ static Node *plan_plain(Plan *plan, const Expr *expr, const Bound *bound)
 static Node *plan_call(Plan *plan, const Expr *call, const Bound *caller)
 {
     const Definition *function = call->definition;
+    if (function->pattern)
+        return plan_plain(plan, call, caller);
     EACH (open, plan->open_calls)
         if (*open == function)
             return plan_plain(plan, call, caller);

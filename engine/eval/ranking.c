@@ -380,6 +380,7 @@ static FindingList present(Search *search, FindingList findings)
         finding->advice = evaluate_words(search, finding, FIELD_ADVICE);
         finding->hotspots = hotspots_among(&search->ranking->arena, search->ranking->store,
                                            evaluate_detail(search, finding, FIELD_HOTSPOTS));
+        finding->worst = evaluate_detail(search, finding, FIELD_WORST);
         finding->refinements = present(search, finding->refinements);
         PUSH_IN(&search->ranking->arena, shown, finding);
     }

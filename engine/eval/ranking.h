@@ -21,6 +21,7 @@ struct Finding {
     double severity, confidence, gain;
     double least_gain, most_gain; /* over the repeats, at the top level */
     HotspotList hotspots;
+    Value worst;                              /* a visit in the trace, or undefined */
     const char *message, *advice;             /* or NULL */
     FindingList refinements, all_refinements; /* the latter with those below the threshold */
 };

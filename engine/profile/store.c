@@ -46,6 +46,7 @@ void store_free(Store *store)
     store->lookups = NULL;
     map_free(&store->regions);
     map_free(&store->paths);
+    map_free(&store->matches);
     arena_free(&store->arena);
 }
 

@@ -29,6 +29,8 @@ typedef struct {
     struct Lookups *lookups; /* what was last found by name */
     Map regions;             /* by fingerprint */
     Map paths;               /* of a recording, by region and parent */
+    Map matches;             /* of patterns, by definition and arguments */
+    size_t nr_matches;
 } Store;
 
 /* As a double this is a NaN, as a pointer it is outside any address space, and no count comes near it. */

@@ -1,4 +1,5 @@
-/* Writes the store as a profile, guided by the declared classes. Regions and paths go by id, all else in place. */
+/* Writes the store as a profile, guided by the declared classes. Regions and paths go by id, all else in place.
+ * A trace has an archive of its own. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -139,7 +140,8 @@ static void write_object(Writer *writer, const char *element, Value object, cons
             write_words(writer, *attribute, &object, 1);
     }
     EACH (attribute, attributes)
-        if (is_element(writer, (*attribute)->type))
+        if (is_element(writer, (*attribute)->type) &&
+            (*attribute)->type.class != store_model_class(writer->store, "Trace"))
             write_children(writer, *attribute, store_get(writer->store, object, *attribute));
     RELEASE(attributes);
     xml_close(&writer->xml);

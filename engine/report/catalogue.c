@@ -104,7 +104,7 @@ static void write_definitions(const Manual *manual, const char *title, bool of_p
         EACH (entry, (*file)->definitions) {
             const Definition *definition = *entry;
             if ((*file == manual->spec->prelude) != of_prelude || definition->is_function != are_functions ||
-                name_is_internal(definition->name))
+                definition->pattern || name_is_internal(definition->name))
                 continue;
             if (!has_title)
                 write_title(manual, title);
@@ -123,6 +123,27 @@ static void write_definitions(const Manual *manual, const char *title, bool of_p
     }
 }
 
+static void write_patterns(const Manual *manual)
+{
+    bool has_title = false;
+    EACH (file, manual->spec->files) {
+        EACH (entry, (*file)->definitions) {
+            const Definition *definition = *entry;
+            if (!definition->pattern || name_is_internal(definition->name))
+                continue;
+            if (!has_title)
+                write_title(manual, "Patterns, with the attributes of their matches");
+            has_title = true;
+            Text signature = {0};
+            text_add(&signature, definition->name.text);
+            add_parameters(&signature, manual->spec, definition->parameters);
+            text_add(&signature, " -> ");
+            add_parameters(&signature, manual->spec, definition->pattern->members);
+            write_entry(manual, 0, &signature, definition->documentation);
+        }
+    }
+}
+
 void write_catalogue(Text *out, const Spec *spec, const RankOptions *options, bool is_markdown,
                      Presentation presentation)
 {
@@ -130,6 +151,7 @@ void write_catalogue(Text *out, const Spec *spec, const RankOptions *options, bo
     write_properties(&manual, options, false);
     write_properties(&manual, options, true);
     if (!options->only.count) {
+        write_patterns(&manual);
         write_definitions(&manual, "Constants, which --define overrides", false, false);
         write_definitions(&manual, "Functions", false, true);
     }
@@ -156,7 +178,7 @@ void write_model(Text *out, const Spec *spec, bool is_markdown, Presentation pre
     const Manual manual = {out, spec, is_markdown, presentation, .listed = {0}};
     EACH (file, spec->files) {
         EACH (class, (*file)->classes)
-            if (!(*class)->is_extension)
+            if (!(*class)->is_extension && !(*class)->is_pattern)
                 write_class(&manual, *class);
         EACH (enumeration, (*file)->enumerations) {
             write_title(&manual, intern_format(spec->interner, "ENUM %s", (*enumeration)->name.text));
