@@ -4,7 +4,7 @@ propertiesdir = $(pkgdatadir)/properties
 pkgconfigdir = $(libdir)/pkgconfig
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(ENGINE_CFLAGS) $(DW_CFLAGS) $(HWLOC_CFLAGS) $(PAPI_CFLAGS) \
-    $(EDIT_CFLAGS) $(CMOCKA_CFLAGS)
+    $(OTF2_CFLAGS) $(EDIT_CFLAGS) $(CMOCKA_CFLAGS)
 STRICT_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
 AM_CFLAGS = $(STRICT_CFLAGS) $(SANITIZERS)
 AM_YFLAGS = -d -Wall
@@ -27,26 +27,34 @@ libengine_la_SOURCES = \
     engine/eval/screening.h engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c \
     engine/eval/statistics.h engine/eval/test_data.c engine/eval/visit.c engine/import/call_tree.c \
     engine/import/call_tree.h engine/import/cube.c engine/import/cube.h engine/import/cube_anchor.c \
-    engine/import/cube_archive.c engine/import/cube_timers.c engine/import/cube_values.c engine/import/experiment.c \
-    engine/import/import.c engine/import/import.h engine/import/input.c engine/import/ompp.c engine/import/placing.c \
-    engine/import/placing.h engine/import/readers.h engine/import/summaries.c engine/import/summaries.h \
-    engine/import/tau.c engine/import/tau_timers.c engine/import/tau_timers.h engine/profile/builder.c \
-    engine/profile/builder.h engine/profile/complete.c engine/profile/profile_xml.h engine/profile/read_xml.c \
-    engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h engine/profile/store.c \
-    engine/profile/store.h engine/profile/value.c engine/profile/value.h engine/profile/write_xml.c \
-    engine/report/annotations.c engine/report/answer.c engine/report/answer.h engine/report/catalogue.c \
-    engine/report/catalogue.h engine/report/explain.c engine/report/explain.h engine/report/grid.c \
-    engine/report/grid.h engine/report/html.c engine/report/json.c engine/report/json.h engine/report/markdown.c \
-    engine/report/places.c engine/report/places.h engine/report/region_tree.c engine/report/region_tree.h \
-    engine/report/report.c engine/report/report.h engine/report/sarif.c engine/report/scaling.c \
-    engine/report/scaling.h engine/report/show.c engine/report/show.h engine/report/show_code.c \
-    engine/report/show_counters.c engine/report/show_files.c engine/report/show_memory.c engine/report/show_mpi.c \
-    engine/report/show_parts.c engine/report/show_parts.h engine/report/show_threads.c engine/report/text.c \
-    engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c engine/report/thread_times.h \
-    engine/report/wording.c engine/report/wording.h engine/report/xml.c engine/review/comparison.c \
-    engine/review/comparison.h engine/review/gate.c engine/review/gate.h engine/review/significance.c \
-    engine/review/significance.h engine/review/waivers.c engine/review/waivers.h
-libengine_la_LIBADD = $(ENGINE_LIBS) -lm -lpthread
+    engine/import/cube_archive.c engine/import/cube_values.c engine/import/experiment.c engine/import/import.c \
+    engine/import/import.h engine/import/input.c engine/import/ompp.c engine/import/own_trace.h \
+    engine/import/placing.c engine/import/placing.h engine/import/readers.h engine/import/scorep_timers.c \
+    engine/import/scorep_timers.h engine/import/summaries.c engine/import/summaries.h engine/import/tau.c \
+    engine/import/tau_timers.c engine/import/tau_timers.h engine/import/trace/barriers.c engine/import/trace/causes.c \
+    engine/import/trace/cells.c engine/import/trace/clocks.c engine/import/trace/figures.c \
+    engine/import/trace/instances.c engine/import/trace/matching.c engine/import/trace/objects.c \
+    engine/import/trace/teams.c engine/import/trace/trace.c engine/import/trace/trace.h engine/import/trace/waits.c \
+    engine/profile/builder.c engine/profile/builder.h engine/profile/complete.c engine/profile/profile_xml.h \
+    engine/profile/read_xml.c engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h \
+    engine/profile/store.c engine/profile/store.h engine/profile/value.c engine/profile/value.h \
+    engine/profile/write_xml.c engine/report/annotations.c engine/report/answer.c engine/report/answer.h \
+    engine/report/catalogue.c engine/report/catalogue.h engine/report/explain.c engine/report/explain.h \
+    engine/report/grid.c engine/report/grid.h engine/report/html.c engine/report/json.c engine/report/json.h \
+    engine/report/markdown.c engine/report/places.c engine/report/places.h engine/report/region_tree.c \
+    engine/report/region_tree.h engine/report/report.c engine/report/report.h engine/report/sarif.c \
+    engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
+    engine/report/show_code.c engine/report/show_counters.c engine/report/show_files.c engine/report/show_memory.c \
+    engine/report/show_mpi.c engine/report/show_parts.c engine/report/show_parts.h engine/report/show_threads.c \
+    engine/report/text.c engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c \
+    engine/report/thread_times.h engine/report/wording.c engine/report/wording.h engine/report/xml.c \
+    engine/review/comparison.c engine/review/comparison.h engine/review/gate.c engine/review/gate.h \
+    engine/review/significance.c engine/review/significance.h engine/review/waivers.c engine/review/waivers.h
+if HAVE_OTF2
+libengine_la_SOURCES += engine/import/trace/otf2.h engine/import/trace/otf2_definitions.c \
+    engine/import/trace/otf2_events.c engine/import/trace/otf2_regions.c
+endif
+libengine_la_LIBADD = $(ENGINE_LIBS) $(OTF2_LIBS) -lm -lpthread
 BUILT_SOURCES = asl/parser.h
 
 # The HTML report's template, style and script go into the library as arrays of bytes.
@@ -64,25 +72,32 @@ pkginclude_HEADERS = include/aslcheck/aslcheck.h include/aslcheck/regions.h incl
 pkgconfig_DATA = aslcheck.pc
 
 librecord_la_SOURCES = \
-    collector/mpi_events.h collector/papi_library.h collector/tables.h collector/record/annotation_figures.c \
-    collector/record/branches.c collector/record/branches.h collector/record/construct_names.c \
-    collector/record/constructs.c collector/record/constructs.h collector/record/counter_choice.c \
-    collector/record/counter_choice.h collector/record/counter_figures.c collector/record/debug_info.c \
-    collector/record/debug_info.h collector/record/directives.c collector/record/directives.h \
-    collector/record/directives_c.c collector/record/directives_fortran.c collector/record/experiment.c \
-    collector/record/experiment.h collector/record/file_figures.c collector/record/function_names.c \
-    collector/record/function_names.h collector/record/gaps.c collector/record/gaps.h collector/record/launch.c \
-    collector/record/launch.h collector/record/ledger.c collector/record/ledger.h collector/record/machine.c \
-    collector/record/machine.h collector/record/memory_figures.c collector/record/mpi_figures.c \
-    collector/record/mpi_figures.h collector/record/mpi_waiting.c collector/record/mpi_waiting.h \
-    collector/record/one_rank.c collector/record/one_rank.h collector/record/placement.c collector/record/placement.h \
-    collector/record/profile_file.c collector/record/profile_file.h collector/record/rank_files.c \
-    collector/record/rank_files.h collector/record/record.c collector/record/record.h \
-    collector/record/sample_figures.c collector/record/scribe.c collector/record/scribe.h \
-    collector/record/shared_tables.c collector/record/shared_tables.h collector/record/symbols.c \
-    collector/record/symbols.h collector/record/thinning.c collector/record/timeline.c collector/record/timeline.h \
-    collector/record/topology.c collector/record/topology.h collector/record/user_code.c collector/record/user_code.h \
-    collector/record/variable_names.c collector/record/variable_names.h
+    collector/mpi_events.h collector/papi_library.h collector/tables.h collector/trace_events.h \
+    collector/record/annotation_figures.c collector/record/branches.c collector/record/branches.h \
+    collector/record/construct_names.c collector/record/constructs.c collector/record/constructs.h \
+    collector/record/counter_choice.c collector/record/counter_choice.h collector/record/counter_figures.c \
+    collector/record/debug_info.c collector/record/debug_info.h collector/record/directives.c \
+    collector/record/directives.h collector/record/directives_c.c collector/record/directives_fortran.c \
+    collector/record/experiment.c collector/record/experiment.h collector/record/file_figures.c \
+    collector/record/function_names.c collector/record/function_names.h collector/record/gaps.c \
+    collector/record/gaps.h collector/record/launch.c collector/record/launch.h collector/record/ledger.c \
+    collector/record/ledger.h collector/record/machine.c collector/record/machine.h collector/record/memory_figures.c \
+    collector/record/mpi_figures.c collector/record/mpi_figures.h collector/record/mpi_waiting.c \
+    collector/record/mpi_waiting.h collector/record/one_rank.c collector/record/one_rank.h \
+    collector/record/placement.c collector/record/placement.h collector/record/profile_file.c \
+    collector/record/profile_file.h collector/record/rank_files.c collector/record/rank_files.h \
+    collector/record/record.c collector/record/record.h collector/record/sample_figures.c collector/record/scribe.c \
+    collector/record/scribe.h collector/record/shared_tables.c collector/record/shared_tables.h \
+    collector/record/symbols.c collector/record/symbols.h collector/record/thinning.c collector/record/timeline.c \
+    collector/record/timeline.h collector/record/topology.c collector/record/topology.h \
+    collector/record/trace/archive.h collector/record/trace/folder.c collector/record/trace/folder.h \
+    collector/record/user_code.c collector/record/user_code.h collector/record/variable_names.c \
+    collector/record/variable_names.h
+if HAVE_OTF2
+librecord_la_SOURCES += collector/record/trace/archive.c collector/record/trace/definitions.c \
+    collector/record/trace/messages.c collector/record/trace/survey.c collector/record/trace/visits.c \
+    collector/record/trace/writer.h
+endif
 librecord_la_LIBADD = $(DW_LIBS) $(HWLOC_LIBS) $(DEMANGLE_LIBS) -ldl
 
 # The probe runs in the user's process: libc only, hidden symbols, no sanitizer, and unwinding through it works.
@@ -102,7 +117,7 @@ libprobe_la_SOURCES = \
     collector/probe/process.c collector/probe/rows.c collector/probe/runtime.c collector/probe/runtime.h \
     collector/probe/sampler.c collector/probe/scopes.c collector/probe/serial.c collector/probe/settle.c \
     collector/probe/stdio_hooks.c collector/probe/tallies.c collector/probe/tasks.c collector/probe/team.c \
-    collector/probe/thread.c collector/probe/worksharing.c
+    collector/probe/thread.c collector/probe/tracing.c collector/probe/worksharing.c
 if HAVE_OMPT
 libprobe_la_SOURCES += collector/probe/ompt.c collector/probe/ompt_guest.c collector/probe/ompt_guest.h
 endif
@@ -134,8 +149,9 @@ collector_memory_libaslcheck_probe_la_LIBADD = libprobe.la
 
 # Preloaded beside the probe, into MPI programs only.
 libaslcheck_mpi_la_SOURCES = \
-    collector/mpi/arguments.c collector/mpi/arguments.h collector/mpi/functions.h collector/mpi/library.c \
-    collector/mpi/library.h collector/mpi/requests.c collector/mpi/requests.h collector/mpi/wrappers.c
+    collector/mpi/arguments.c collector/mpi/arguments.h collector/mpi/communicators.c collector/mpi/communicators.h \
+    collector/mpi/functions.h collector/mpi/library.c collector/mpi/library.h collector/mpi/requests.c \
+    collector/mpi/requests.h collector/mpi/tracing.c collector/mpi/tracing.h collector/mpi/wrappers.c
 libaslcheck_mpi_la_CPPFLAGS = $(PROBE_CPPFLAGS)
 libaslcheck_mpi_la_CFLAGS = $(PROBE_CFLAGS)
 libaslcheck_mpi_la_LDFLAGS = $(MODULE_LDFLAGS)
@@ -158,7 +174,8 @@ LINKED_IN_FILES = \
     collector/probe/names.c collector/probe/observers.c collector/probe/perf_ring.c collector/probe/pomp2.c \
     collector/probe/pomp2_region.c collector/probe/process.c collector/probe/rows.c collector/probe/sampler.c \
     collector/probe/scopes.c collector/probe/serial.c collector/probe/settle.c collector/probe/tallies.c \
-    collector/probe/tasks.c collector/probe/team.c collector/probe/thread.c collector/probe/worksharing.c
+    collector/probe/tasks.c collector/probe/team.c collector/probe/thread.c collector/probe/tracing.c \
+    collector/probe/worksharing.c
 specs_DATA = linked-in-probe.o
 linked-in-probe.o: $(LINKED_IN_FILES) libprobe.la
 	$(AM_V_GEN)$(CC) -I$(srcdir) $(PROBE_CPPFLAGS) -DLINKED_IN $(PROBE_CFLAGS) -O2 -fPIC -r -nostdlib \

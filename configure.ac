@@ -52,6 +52,11 @@ AS_IF([test "$with_papi" != no], [PKG_CHECK_MODULES([PAPI], [papi], [:], [:])
 AS_IF([test "$have_papi" = yes], [AC_DEFINE([HAVE_PAPI], [1], [--counters works.])])
 AM_CONDITIONAL([HAVE_PAPI], [test "$have_papi" = yes])
 
+AC_ARG_WITH([otf2], [AS_HELP_STRING([--without-otf2], [no traces])])
+AS_IF([test "$with_otf2" != no], [PKG_CHECK_MODULES([OTF2], [otf2 >= 3.0], [have_otf2=yes], [have_otf2=no])])
+AS_IF([test "$have_otf2" = yes], [AC_DEFINE([HAVE_OTF2], [1], [Traces are read and written.])])
+AM_CONDITIONAL([HAVE_OTF2], [test "$have_otf2" = yes])
+
 dnl gcc clears small structures with "rep stos", which takes longer to start than most of the probe's events take.
 plain_cflags=$CFLAGS
 CFLAGS="$CFLAGS -Werror -mstringop-strategy=libcall"
@@ -77,5 +82,6 @@ echo
 echo "aslcheck $VERSION"
 report "LLVM's and Intel's OpenMP runtimes" "$ompt_folder" "install libomp-dev, or give --with-ompt=FOLDER"
 report "counters" "$have_papi" "install libpapi-dev"
+report "traces" "$have_otf2" "install libotf2-trace-dev"
 report "history and completion at the prompt" "$have_libedit" "install libedit-dev"
 report "unit tests" "$have_cmocka" "install libcmocka-dev"

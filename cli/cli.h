@@ -44,8 +44,9 @@ typedef struct {
     StringList limits;
     const char *format, *profile, *snapshot, *repeat, *threads, *baseline, *waivers;
     const char *sampling, *included_functions, *excluded_functions;
-    const char *counters, *numa_nodes, *remote_access_time;
-    bool uses_pomp2, uses_mpi, watches_memory, fails_on_regression, shows_all, lists_model, wants_help, wants_version;
+    const char *counters, *numa_nodes, *remote_access_time, *trace_limit;
+    bool traces, uses_pomp2, uses_mpi, watches_memory, fails_on_regression, shows_all, lists_model, wants_help,
+        wants_version;
 } Invocation;
 
 typedef struct {

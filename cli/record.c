@@ -11,6 +11,7 @@
 #include "cli/cli.h"
 #include "collector/record/counter_choice.h"
 #include "collector/record/launch.h"
+#include "collector/record/trace/folder.h"
 #include "engine/profile/source_paths.h"
 
 const char DEFAULT_PROFILE[] = "profile.xml";
@@ -80,6 +81,28 @@ static bool plan_runs(const Invocation *invocation, Recording *recording, Diagno
         }
     }
     return true;
+}
+
+static bool plan_trace(const Invocation *invocation, Recording *recording, aslcheck_analysis *analysis)
+{
+    enum { USUAL_MEBIBYTES = 256, MOST_MEBIBYTES = 3500 };
+    int limit = USUAL_MEBIBYTES;
+    if (!invocation->traces && !invocation->trace_limit)
+        return true;
+    if (invocation->trace_limit &&
+        !parse_count(invocation->trace_limit, strlen(invocation->trace_limit), MOST_MEBIBYTES, &limit)) {
+        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE,
+                 "--trace-limit %s: expected a number of MiB from 1 to %d", invocation->trace_limit, MOST_MEBIBYTES);
+        return false;
+    }
+    if (recording->nr_repeats > 1 || recording->nr_thread_counts > 1) {
+        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE,
+                 "--trace records one run; record several profiles and name them together");
+        return false;
+    }
+    recording->settings.trace_limit = (uint32_t)limit;
+    recording->trace_folder = trace_folder_for(&analysis->interner, recording->profile);
+    return trace_folder_check(&analysis->interner, recording->trace_folder, &analysis->diagnostics);
 }
 
 static bool watches_memory(const Invocation *invocation)
@@ -175,7 +198,8 @@ Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, con
         memcpy(recording.settings.mpi_library, recording.mpi_library, strlen(recording.mpi_library));
     Topology topology;
     if (!plan_runs(invocation, &recording, &analysis->diagnostics) ||
-        !plan_functions(invocation, &recording, analysis) || !analysis_start(analysis) ||
+        !plan_functions(invocation, &recording, analysis) || !plan_trace(invocation, &recording, analysis) ||
+        !analysis_start(analysis) ||
         !check_profile_path(invocation, recording.profile, !given_path, &analysis->diagnostics) ||
         !plan_memory(invocation, &recording, &topology, &analysis->diagnostics) ||
         (invocation->counters &&

@@ -2,7 +2,9 @@
 #ifndef COLLECTOR_MPI_EVENTS_H
 #define COLLECTOR_MPI_EVENTS_H
 
-#include "collector/tables.h"
+#include <stddef.h>
+
+#include "collector/trace_events.h"
 
 typedef struct {
     const char *name; /* a literal, whose address stands for it */
@@ -17,6 +19,9 @@ typedef struct {
     int64_t nr_under_way, bytes_under_way; /* other requests, whose data the library may move meanwhile */
     bool is_scattered;                     /* some of the data is not contiguous */
 
+    const Event *events; /* for a trace; the probe gives them their times */
+    size_t nr_events;
+
     /* The probe's own. */
     Row *row;
     void *frame;
@@ -28,6 +33,7 @@ typedef enum { STAGE_STARTED, STAGE_FINALISED, STAGE_UNKNOWN_LIBRARY } MpiStage;
 
 void aslcheck_mpi_enter(MpiCall *call);
 void aslcheck_mpi_leave(const MpiCall *call);
+bool aslcheck_mpi_is_traced(void);
 void aslcheck_mpi_reach(MpiStage stage, int rank, int nr_ranks);
 
 #endif

@@ -12,7 +12,7 @@
 #include <time.h>
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES"         /* the clock's scale, and at once the path of the file */
-#define TABLES_MAGIC UINT64_C(0x61736c6368000005) /* changes with the layout */
+#define TABLES_MAGIC UINT64_C(0x61736c6368000006) /* changes with the layout */
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
@@ -35,6 +35,7 @@ enum { SAMPLE_PERIOD = 1997 * 1000 };
 typedef struct {
     int32_t launcher; /* its process id; 0 if there is none */
     uint32_t sampling;
+    uint32_t trace_limit; /* in MiB for each process; 0 for no trace */
     uint32_t nr_counters, multiplexes_counters;
     char counters[MOST_COUNTERS][NAME_SIZE];
     char mpi_library[PATH_SIZE]; /* for an MPI launcher to preload into its ranks */
@@ -326,6 +327,7 @@ typedef enum { MEMORY_UNWATCHED, MEMORY_NOTHING_WORKS, MEMORY_FIRST_TOUCH, MEMOR
 
 typedef struct {
     uint32_t next;
+    uint32_t first_chunk, is_first; /* of its events; and whether it is the process's first thread */
     int64_t last_seen;
     uint64_t cpus[CPU_MASK_WORDS];
 } ThreadRecord;
@@ -366,6 +368,8 @@ typedef struct {
     int64_t peak_memory, cpu_time; /* at its end */
     int32_t rank, nr_ranks;        /* the latter is 0 without MPI */
     int64_t mpi_started;
+    _Atomic uint64_t trace_size;
+    _Atomic int64_t trace_end; /* when there was no more room, or 0 */
     _Atomic uint32_t memory_method;
     char why_unprotected[NAME_SIZE]; /* the library or call that rules page sampling out */
     _Atomic uint32_t modules[MOST_MODULES];

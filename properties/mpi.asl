@@ -247,7 +247,7 @@ PROPERTY time_in_mpi(SmRegion r, Experiment e, Region rank_basis) {
     CONFIDENCE: 0.6 * measurement_confidence(r, e);
     SEVERITY: _mpi_share(_sums(r, e).mpi, r, e, rank_basis);
     MESSAGE: "{r.mpi_function} takes {_sums(r, e).mpi}"
-             + (IF coalesce(_main_caller(r, e) != e.program, FALSE) THEN ", mostly called from {_main_caller(r, e).name}" ELSE "")
+             + (IF coalesce(_main_caller(r, e) != e.program AND _main_caller(r, e).kind != "serial", FALSE) THEN ", mostly called from {_main_caller(r, e).name}" ELSE "")
              + ". This profile does not show how much of that is waiting.";
     ADVICE: "Record the program with aslcheck to tell late ranks from the cost of transfer.";
 }

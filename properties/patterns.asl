@@ -92,10 +92,10 @@ string _thread_name(WaitCause c, Experiment e) =
     IF NOT defined(e.ranks) THEN "thread {c.thread}" ELSE IF c.thread == 0 THEN "rank {c.process}" ELSE "thread {c.thread} of rank {c.process}";
 
 string _cause_in_words(WaitCause c, share part, Region r, Experiment e) =
-    (IF part > 0.9 THEN " The late one is {_thread_name(c, e)}"
-     ELSE " For {part} of that the late one is {_thread_name(c, e)}")
+    (IF part > 0.9 THEN " The " ELSE " For {part} of the waiting the ")
+    + (IF r.kind == "critical" OR r.kind == "lock" THEN "holder" ELSE "late one") + " is {_thread_name(c, e)}"
     + (IF c.region == e.program THEN ", in its own code" ELSE IF c.region == r THEN ", in this region" ELSE ", in {c.region.name}")
-    + (IF c.arrival == r OR c.arrival == c.region THEN "." ELSE " before {c.arrival.name}.");
+    + (IF c.arrival == r OR c.arrival == c.region OR NOT _is_mpi(r) THEN "." ELSE " before {c.arrival.name}.");
 
 WaitCause _main_cause(Region r, Experiment e) = ARGMAX(c.seconds WHERE c IN summary(r, e).wait_causes);
 

@@ -187,7 +187,7 @@ static void change_writer(const Tracer *tracer, LineShadow *line, Access access)
     atomic_flag_clear(&line->lock);
 }
 
-static inline void trace(Thread *thread, Chunk *chunk, Access access)
+static inline void follow_access(Thread *thread, Chunk *chunk, Access access)
 {
     Tracer *tracer = thread->tracer;
     PageShadow *page = page_in(chunk, access.address);
@@ -239,7 +239,7 @@ static void on_access(const void *start, size_t size, bool is_write, const void 
         if (is_write && !page_in(chunk, address)->is_placed)
             place(page_in(chunk, address), address, code);
         if (is_traced)
-            trace(thread, chunk, (Access){address, length, is_write, code});
+            follow_access(thread, chunk, (Access){address, length, is_write, code});
         else
             chunk->lines[address % CHUNK_SIZE / CACHE_LINE_SIZE].version += 1 << 8;
         address += length;

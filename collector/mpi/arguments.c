@@ -4,19 +4,18 @@
 
 static _Thread_local __attribute__((tls_model("initial-exec"))) int64_t bytes_since_fence;
 
-static Word word_at(const Arguments *arguments, int position)
+Word word_at(const Arguments *arguments, int position)
 {
     return arguments->words[position - 1];
 }
 
-static int int_at(const Arguments *arguments, int position)
+int int_at(const Arguments *arguments, int position)
 {
     return arguments->is_fortran ? *(const int *)word_at(arguments, position)
                                  : (int)(intptr_t)word_at(arguments, position);
 }
 
-/* NULL for a null handle, of which asking anything would be an error. */
-static Word handle_at(const Arguments *arguments, int position, Word (*from_fortran)(int), Word null)
+Word handle_at(const Arguments *arguments, int position, Word (*from_fortran)(int), Word null)
 {
     const bool is_number = arguments->is_fortran || !arguments->library->has_pointer_handles;
     Word handle = is_number ? from_fortran(int_at(arguments, position)) : word_at(arguments, position);
@@ -30,8 +29,7 @@ static bool has_holes(const Library *library, Word type, int64_t size, int64_t c
            (count > 1 && library->type_extent(type, &start, &extent) == 0 && extent != size);
 }
 
-/* Arguments that MPI ignores may hold anything, so only significant ones may get here. */
-static int64_t bytes_in(const Arguments *arguments, Buffer buffer, MpiCall *call)
+int64_t bytes_in(const Arguments *arguments, Buffer buffer, MpiCall *call)
 {
     enum { SMALLEST_SLOW_TO_PACK = 256 };
     const Library *library = arguments->library;
@@ -83,7 +81,8 @@ static void read_collective(const Arguments *arguments, MpiCall *call)
 static void ask_for_statuses(Arguments *arguments, int count)
 {
     const int position = arguments->function->status;
-    if (!position || arguments->is_fortran || count > MOST_STATUSES)
+    if (!position || arguments->is_fortran || count > MOST_STATUSES || arguments->function->indices ||
+        !(arguments->function->buffer.count || arguments->function->requests))
         return;
     arguments->nr_statuses = count;
     if (word_at(arguments, position) == arguments->library->ignored_status)
@@ -112,7 +111,7 @@ static void read_messages(Arguments *arguments, MpiCall *call)
         ask_for_statuses(arguments, 1);
 }
 
-static uintptr_t request_at(const Arguments *arguments, int position, int index)
+uintptr_t request_at(const Arguments *arguments, int position, int index)
 {
     const void *handles = word_at(arguments, position);
     const bool is_pointer = arguments->library->has_pointer_handles && !arguments->is_fortran;

@@ -23,6 +23,14 @@ typedef struct {
     Scratch *scratch;
 } Arguments;
 
+Word word_at(const Arguments *arguments, int position);
+int int_at(const Arguments *arguments, int position);
+uintptr_t request_at(const Arguments *arguments, int position, int index);
+/* NULL for a null handle, of which asking anything would be an error. */
+Word handle_at(const Arguments *arguments, int position, Word (*from_fortran)(int), Word null);
+/* Arguments that MPI ignores may hold anything, so only significant ones may get here. */
+int64_t bytes_in(const Arguments *arguments, Buffer buffer, MpiCall *call);
+
 /* May replace ignored statuses. */
 void read_before_call(Arguments *arguments, MpiCall *call);
 /* Only if it has succeeded. */

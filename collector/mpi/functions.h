@@ -31,9 +31,10 @@ typedef struct {
 typedef struct {
     const char *name;
     Use use;
-    Buffer buffer, second; /* the latter: what an exchange receives, or what the root has */
-    uint8_t peer, second_peer, comm, status;
-    uint8_t new_request; /* it only starts the operation */
+    Buffer buffer, second;                   /* the latter: what an exchange receives, or what the root has */
+    uint8_t peer, second_peer, comm, status; /* a message's tag follows its peer */
+    uint8_t new_comm, indices;               /* the latter: of the requests that it has completed, if not all */
+    uint8_t new_request;                     /* it only starts the operation */
     uint8_t requests, nr_requests;
     uint8_t flag; /* it is a test, and this is 0 if it has failed */
     bool is_persistent, completes_one;
@@ -44,7 +45,8 @@ typedef struct {
 #define DATA_FOR_EACH(count, type) .buffer = {count, type, true, false}
 #define DATA_BY_RANK(counts, type) .buffer = {counts, type, true, true}
 #define AT_ROOT(count, type, has_counts) .second = {count, type, true, has_counts}
-#define MESSAGE DATA(2, 3), .peer = 4
+#define TARGET DATA(2, 3), .peer = 4
+#define MESSAGE TARGET, .comm = 6
 #define ARRAY .nr_requests = 1, .requests = 2
 
 /* A collective operation, and its non-blocking twin, whose request follows the communicator. */
@@ -62,7 +64,7 @@ typedef struct {
     FILE_OTHER(X, verb##_all_end) FILE_OTHER(X, verb##_at_all_end) FILE_OTHER(X, verb##_ordered_end)
 #define FILE_OTHER(X, name) X(File_##name, file_##name, USE_LOCAL, NOTHING)
 #define WINDOW(X, name, use) X(Win_##name, win_##name, use, NOTHING)
-#define NEW_GROUP(X, Name, name) X(Name, name, USE_COLLECTIVE, .comm = 1)
+#define NEW_GROUP(X, Name, name, at) X(Name, name, USE_COLLECTIVE, .comm = 1, .new_comm = (at))
 #define SEND(X, Name, name, use) \
     X(Name, name, use, MESSAGE) X(I##name, i##name, use, MESSAGE, .new_request = 7) \
     X(Name##_init, name##_init, use, MESSAGE, .new_request = 7, .is_persistent = true)
@@ -76,18 +78,20 @@ typedef struct {
     SEND(X, Bsend, bsend, USE_LOCAL) X(Buffer_detach, buffer_detach, USE_OPAQUE, NOTHING) \
     X(Recv, recv, USE_RECEIVE, MESSAGE, .status = 7) X(Irecv, irecv, USE_RECEIVE, MESSAGE, .new_request = 7) \
     X(Recv_init, recv_init, USE_RECEIVE, MESSAGE, .new_request = 7, .is_persistent = true) \
-    X(Sendrecv, sendrecv, USE_EXCHANGE, MESSAGE, .second = {7, 8, false, false}, .second_peer = 9, .status = 12) \
-    X(Sendrecv_replace, sendrecv_replace, USE_EXCHANGE, MESSAGE, .second = {2, 3, false, false}, .second_peer = 6, .status = 9) \
-    X(Probe, probe, USE_RECEIVE, .peer = 1) X(Mprobe, mprobe, USE_RECEIVE, .peer = 1) \
-    X(Iprobe, iprobe, USE_LOCAL, .flag = 4) X(Improbe, improbe, USE_LOCAL, .flag = 4) \
+    X(Sendrecv, sendrecv, USE_EXCHANGE, TARGET, .comm = 11, .second = {7, 8, false, false}, .second_peer = 9, .status = 12) \
+    X(Sendrecv_replace, sendrecv_replace, USE_EXCHANGE, TARGET, .comm = 8, .second = {2, 3, false, false}, .second_peer = 6, .status = 9) \
+    X(Probe, probe, USE_RECEIVE, .peer = 1) X(Mprobe, mprobe, USE_RECEIVE, .peer = 1, .comm = 3, .status = 5) \
+    X(Iprobe, iprobe, USE_LOCAL, .flag = 4) X(Improbe, improbe, USE_LOCAL, .flag = 4, .peer = 1, .comm = 3, .status = 6) \
     X(Mrecv, mrecv, USE_LOCAL, DATA(2, 3)) X(Imrecv, imrecv, USE_LOCAL, DATA(2, 3), .new_request = 5) \
     \
     X(Start, start, USE_START, .requests = 1) X(Startall, startall, USE_START, ARRAY) \
     X(Wait, wait, USE_COMPLETION, .requests = 1, .status = 2) X(Waitall, waitall, USE_COMPLETION, ARRAY, .status = 3) \
-    X(Waitany, waitany, USE_COMPLETION, ARRAY, .completes_one = true) \
-    X(Waitsome, waitsome, USE_COMPLETION, ARRAY, .completes_one = true) \
-    X(Test, test, USE_LOCAL, .flag = 2) X(Testall, testall, USE_LOCAL, .flag = 3) X(Testany, testany, USE_LOCAL, .flag = 4) \
-    X(Testsome, testsome, USE_LOCAL, .flag = 3) X(Request_get_status, request_get_status, USE_LOCAL, .flag = 2) \
+    X(Waitany, waitany, USE_COMPLETION, ARRAY, .completes_one = true, .indices = 3, .status = 4) \
+    X(Waitsome, waitsome, USE_COMPLETION, ARRAY, .completes_one = true, .indices = 4, .status = 5) \
+    X(Test, test, USE_LOCAL, .flag = 2, .requests = 1, .status = 3) X(Testall, testall, USE_LOCAL, .flag = 3, ARRAY, .status = 4) \
+    X(Testany, testany, USE_LOCAL, .flag = 4, ARRAY, .indices = 3, .status = 5) \
+    X(Testsome, testsome, USE_LOCAL, .flag = 3, ARRAY, .indices = 4, .status = 5) \
+    X(Request_get_status, request_get_status, USE_LOCAL, .flag = 2) \
     \
     COLLECTIVE(X, Barrier, barrier, USE_COLLECTIVE, 1, NOTHING) \
     COLLECTIVE(X, Allreduce, allreduce, USE_COLLECTIVE, 6, DATA(3, 4)) \
@@ -111,18 +115,18 @@ typedef struct {
     COLLECTIVE(X, Gather, gather, USE_TO_ROOT, 8, DATA(2, 3), AT_ROOT(5, 6, false), .peer = 7) \
     COLLECTIVE(X, Gatherv, gatherv, USE_TO_ROOT, 9, DATA(2, 3), AT_ROOT(5, 7, true), .peer = 8) \
     \
-    NEW_GROUP(X, Comm_dup, comm_dup) NEW_GROUP(X, Comm_dup_with_info, comm_dup_with_info) \
-    X(Comm_idup, comm_idup, USE_COLLECTIVE, .comm = 1, .new_request = 3) NEW_GROUP(X, Comm_split, comm_split) \
-    NEW_GROUP(X, Comm_split_type, comm_split_type) NEW_GROUP(X, Comm_create, comm_create) \
-    NEW_GROUP(X, Comm_create_group, comm_create_group) NEW_GROUP(X, Cart_create, cart_create) NEW_GROUP(X, Cart_sub, cart_sub) \
-    NEW_GROUP(X, Graph_create, graph_create) NEW_GROUP(X, Dist_graph_create, dist_graph_create) \
-    NEW_GROUP(X, Dist_graph_create_adjacent, dist_graph_create_adjacent) NEW_GROUP(X, Intercomm_create, intercomm_create) \
-    NEW_GROUP(X, Intercomm_merge, intercomm_merge) X(Comm_free, comm_free, USE_LOCAL, NOTHING) \
+    NEW_GROUP(X, Comm_dup, comm_dup, 2) NEW_GROUP(X, Comm_dup_with_info, comm_dup_with_info, 3) \
+    X(Comm_idup, comm_idup, USE_COLLECTIVE, .comm = 1, .new_comm = 2, .new_request = 3) NEW_GROUP(X, Comm_split, comm_split, 4) \
+    NEW_GROUP(X, Comm_split_type, comm_split_type, 5) NEW_GROUP(X, Comm_create, comm_create, 3) \
+    NEW_GROUP(X, Comm_create_group, comm_create_group, 4) NEW_GROUP(X, Cart_create, cart_create, 6) NEW_GROUP(X, Cart_sub, cart_sub, 3) \
+    NEW_GROUP(X, Graph_create, graph_create, 6) NEW_GROUP(X, Dist_graph_create, dist_graph_create, 9) \
+    NEW_GROUP(X, Dist_graph_create_adjacent, dist_graph_create_adjacent, 10) NEW_GROUP(X, Intercomm_create, intercomm_create, 6) \
+    NEW_GROUP(X, Intercomm_merge, intercomm_merge, 3) X(Comm_free, comm_free, USE_LOCAL, .new_comm = 1) \
     \
-    X(Put, put, USE_ONE_SIDED, MESSAGE) X(Get, get, USE_ONE_SIDED, MESSAGE) X(Accumulate, accumulate, USE_ONE_SIDED, MESSAGE) \
+    X(Put, put, USE_ONE_SIDED, TARGET) X(Get, get, USE_ONE_SIDED, TARGET) X(Accumulate, accumulate, USE_ONE_SIDED, TARGET) \
     X(Get_accumulate, get_accumulate, USE_ONE_SIDED, DATA(5, 6), .peer = 7) \
-    X(Rput, rput, USE_ONE_SIDED, MESSAGE, .new_request = 9) X(Rget, rget, USE_ONE_SIDED, MESSAGE, .new_request = 9) \
-    X(Raccumulate, raccumulate, USE_ONE_SIDED, MESSAGE, .new_request = 10) \
+    X(Rput, rput, USE_ONE_SIDED, TARGET, .new_request = 9) X(Rget, rget, USE_ONE_SIDED, TARGET, .new_request = 9) \
+    X(Raccumulate, raccumulate, USE_ONE_SIDED, TARGET, .new_request = 10) \
     X(Rget_accumulate, rget_accumulate, USE_ONE_SIDED, DATA(5, 6), .peer = 7, .new_request = 13) \
     X(Fetch_and_op, fetch_and_op, USE_LOCAL, NOTHING) X(Compare_and_swap, compare_and_swap, USE_LOCAL, NOTHING) \
     WINDOW(X, create, USE_COLLECTIVE) WINDOW(X, allocate, USE_COLLECTIVE) WINDOW(X, allocate_shared, USE_COLLECTIVE) \

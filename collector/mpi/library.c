@@ -83,6 +83,7 @@ static bool describe_mpich(Library *library)
 {
     library->no_process = -1;
     library->status_size = 20;
+    library->source_index = 2;
     library->world = word_of(0x44000000);
     library->no_comm = word_of(0x04000000);
     library->byte = word_of(0x4c00010d);
@@ -101,12 +102,18 @@ static bool describe(Library *library, const void *caller)
     if (!FIND(get_version, "PMPI_Get_library_version") || !dladdr((void *)get_version, &module) ||
         strstr(module.dli_fname, "_abi.so") || get_version(version, &length) != 0)
         return false;
+    static const char *const ignored[] = {"MPI_F_STATUS_IGNORE", "MPI_F_STATUSES_IGNORE", "MPI_F08_STATUS_IGNORE",
+                                          "MPI_F08_STATUSES_IGNORE"};
+    for (size_t i = 0; i < sizeof ignored / sizeof *ignored; i++)
+        FIND(library->ignored_in_fortran[i], ignored[i]);
     const bool is_mpich = strstr(version, "MPICH") || strstr(version, "MVAPICH") || strstr(version, "Intel(R) MPI");
     return (strstr(version, "Open MPI") ? describe_open_mpi(library, caller) : is_mpich && describe_mpich(library)) &&
            FIND(library->type_size, "PMPI_Type_size_x") && FIND(library->type_extent, "PMPI_Type_get_extent_x") &&
            FIND(library->type_true_extent, "PMPI_Type_get_true_extent_x") &&
            FIND(library->comm_size, "PMPI_Comm_size") && FIND(library->comm_rank, "PMPI_Comm_rank") &&
-           FIND(library->is_intercomm, "PMPI_Comm_test_inter") && FIND(library->elements_in, "PMPI_Get_elements_x");
+           FIND(library->is_intercomm, "PMPI_Comm_test_inter") && FIND(library->comm_group, "PMPI_Comm_group") &&
+           FIND(library->translate_ranks, "PMPI_Group_translate_ranks") &&
+           FIND(library->group_free, "PMPI_Group_free") && FIND(library->elements_in, "PMPI_Get_elements_x");
 }
 
 const Library *library_of(const void *caller)

@@ -12,8 +12,9 @@ typedef char *Word;
 
 typedef struct {
     bool has_pointer_handles;
-    int no_process; /* MPI_PROC_NULL */
-    int status_size;
+    int no_process;                /* MPI_PROC_NULL */
+    int status_size, source_index; /* the latter among a status's ints, and the tag follows */
+    Word *ignored_in_fortran[4];   /* each is NULL, or holds the address that stands for one status or many */
     Word world, no_comm, byte, no_type, ignored_status;
     int (*type_size)(Word type, int64_t *size);
     int (*type_extent)(Word type, int64_t *start, int64_t *extent);
@@ -22,6 +23,9 @@ typedef struct {
     int (*comm_rank)(Word comm, int *rank);
     int (*is_intercomm)(Word comm, int *flag);
     int (*elements_in)(Word status, Word type, int64_t *count);
+    int (*comm_group)(Word comm, Word *group);
+    int (*translate_ranks)(Word group, int count, const int *ranks, Word other_group, int *other_ranks);
+    int (*group_free)(Word *group);
     Word (*type_from_fortran)(int type);
     Word (*comm_from_fortran)(int comm);
 } Library;

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <stddef.h>
 
-#include "collector/mpi/arguments.h"
+#include "collector/mpi/tracing.h"
 
 #define PARAMETERS \
     Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k, Word l, Word m, Word n
@@ -23,6 +23,7 @@ typedef struct {
 static __typeof__(&aslcheck_mpi_enter) enter;
 static __typeof__(&aslcheck_mpi_leave) leave;
 static __typeof__(&aslcheck_mpi_reach) reach;
+static bool is_traced;
 
 /* A library's Fortran functions may call its C ones, and its file functions its collectives. */
 static _Thread_local __attribute__((tls_model("initial-exec"))) bool is_in_call;
@@ -33,6 +34,8 @@ __attribute__((constructor)) static void find_probe(void)
     enter = (__typeof__(enter))dlsym(RTLD_DEFAULT, "aslcheck_mpi_enter");
     leave = (__typeof__(leave))dlsym(RTLD_DEFAULT, "aslcheck_mpi_leave");
     reach = enter && leave ? (__typeof__(reach))dlsym(RTLD_DEFAULT, "aslcheck_mpi_reach") : NULL;
+    const __typeof__(&aslcheck_mpi_is_traced) asks = (__typeof__(asks))dlsym(RTLD_DEFAULT, "aslcheck_mpi_is_traced");
+    is_traced = asks && asks();
     dlerror();
     errno = saved;
 }
@@ -56,14 +59,22 @@ static int record_call(const Entry *entry, const Library *library, Real *real, W
     Scratch scratch;
     Arguments arguments = {function, library, entry->is_fortran, words, .scratch = &scratch};
     MpiCall call = {function->name, caller, .is_test = function->flag};
+    Tracing tracing;
+    const bool traces = is_traced;
     is_in_call = true;
+    if (traces)
+        trace_before_call(&tracing, &arguments);
     read_before_call(&arguments, &call);
     enter(&call);
     const int result = pass_on(real, words);
     const bool has_succeeded = entry->is_fortran || result == 0;
     if (has_succeeded)
         read_after_call(&arguments, &call);
+    if (has_succeeded && traces)
+        trace_after_call(&tracing, &arguments, &call);
     leave(&call);
+    if (traces)
+        trace_end(&tracing);
     if (has_succeeded && function->use == USE_INIT)
         announce_start(library);
     if (function->use == USE_FINALIZE)

@@ -25,8 +25,8 @@ typedef struct {
 static bool is_uneventful(const Member *master, uint32_t width)
 {
     const Team *team = master->team;
-    return team->is_top_level && width == master->width && !nr_observers && master->role != BARRIER_INTERNAL &&
-           !team->previous_goes_on &&
+    return team->is_top_level && width == master->width && !nr_observers && !is_tracing &&
+           master->role != BARRIER_INTERNAL && !team->previous_goes_on &&
            atomic_load_explicit(&team->task_ordinal, memory_order_relaxed) < master->ordinal &&
            atomic_load_explicit(&team->eventful_ordinal, memory_order_relaxed) < master->ordinal;
 }

@@ -108,6 +108,8 @@ Frame *frame_push(Thread *thread, FrameKind kind, Row *row, int64_t now)
                      .start = now - handover,
                      .entry_ctrl = handover,
                      .idle_since = now};
+    if (is_tracing && kind > FRAME_MUTEX && kind != FRAME_MPI)
+        trace(thread, EVENT_ENTER, now, row->key.path, kind == FRAME_CREATION ? ENTRY_CREATION : ENTRY_PLAIN, 0);
     return frame;
 }
 
@@ -213,6 +215,10 @@ __attribute__((noinline)) static int64_t leave_top(Thread *thread, int64_t now)
         thread->top->nested += frame->nested;
         return now;
     }
+    if (is_tracing && frame->kind == FRAME_MUTEX)
+        trace(thread, EVENT_RELEASE, now, frame->lock, true, 0);
+    if (frame->kind != FRAME_MPI)
+        trace(thread, EVENT_LEAVE, now, frame->row->key.path, 0, 0);
     /* The probe's work before the first reading and after the last lies outside the frame, but is charged to it. */
     const int64_t outside = clock_cost + bookkeeping_cost, elapsed = now - frame->start + outside;
     int64_t own = most(0, now - frame->start - frame->nested - frame->entry_wait - frame->entry_ctrl);
@@ -246,7 +252,7 @@ static bool leave_plain_loop(Thread *thread, int64_t now)
 {
     const Frame *frame = thread->top;
     if (frame->kind != FRAME_CONSTRUCT || frame->row->key.kind != ROW_LOOP || frame->nr_calls || frame->nested ||
-        frame->no_cpu || frame->io || !is_quiet(thread, now))
+        frame->no_cpu || frame->io || !is_quiet(thread, now) || is_tracing)
         return false;
     int64_t own = most(0, now - frame->start);
     const int64_t outside = clock_cost + bookkeeping_cost, elapsed = own + outside,

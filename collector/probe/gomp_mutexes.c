@@ -15,7 +15,7 @@
             check_reported(false);                                         \
         real(argument);                                                    \
         if (thread)                                                        \
-            mutex_enter(thread, kind, site);                               \
+            mutex_enter(thread, kind, site, (uintptr_t)(argument + 0));    \
     }                                                                      \
                                                                            \
     EXPORTED void name##_end(parameter)                                    \

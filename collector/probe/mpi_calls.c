@@ -11,6 +11,9 @@ enum { WRAPPER_COST = 100, TEST_WRAPPER_COST = 30 };
 /* Fewer failures in a row may be a loop that does a few instructions of work for each test. */
 enum { FAILURES_TO_SPIN = 2048 };
 
+/* Failures within this time of each other are one event in a trace, and one that spins never fills it. */
+enum { LONGEST_TRACED_GAP = 250 };
+
 static Role role_of(const Thread *thread)
 {
     if (thread->member && thread->top->kind != FRAME_BARRIER)
@@ -105,6 +108,23 @@ static void add_instance(Thread *thread, Row *row, int64_t start, int64_t length
     row_keep_instance(thread, row, &(Instance){start, .times.of = {[METRIC_DURATION] = length, [METRIC_MPI] = length}});
 }
 
+static void trace_call(Thread *thread, const MpiCall *call, const Row *row, int64_t start, int64_t end)
+{
+    if (call->awaited == AWAITS_IN_VAIN) {
+        trace_failure(thread, row, start, end, start - thread->last_traced_failure < LONGEST_TRACED_GAP);
+        thread->last_traced_failure = end;
+        return;
+    }
+    trace(thread, EVENT_ENTER, start, row->key.path, ENTRY_PLAIN, 0);
+    for (size_t i = 0; i < call->nr_events; i++) {
+        Event event = call->events[i];
+        event.time =
+            event.kind == EVENT_SEND || event.kind == EVENT_START || event.kind == EVENT_COMMUNICATOR ? start : end;
+        trace_add(thread, &event);
+    }
+    trace(thread, EVENT_LEAVE, end, row->key.path, 0, 0);
+}
+
 /* What the library has read, written and run in a call is its own, and is dropped. Gives the cost of that. */
 static int64_t drop_readings(Thread *thread, int64_t start, int64_t now)
 {
@@ -126,6 +146,8 @@ static void end_test(Thread *thread, const MpiCall *call, int64_t now)
     const int64_t own = most(0, now - call->start - clock_cost);
     if (role != ROLE_BESIDE)
         add_instance(thread, row, call->start, own);
+    if (is_tracing)
+        trace_call(thread, call, row, call->start, now);
     drop_readings(thread, call->start, now);
     const bool has_failed = call->awaited == AWAITS_IN_VAIN;
     const int64_t gap = call->start - thread->last_failed_poll;
@@ -174,6 +196,8 @@ static void end_call(Thread *thread, const MpiCall *call, int64_t now)
         add_instance(thread, call->row, call->start, length);
     }
     add_time(thread, figures, length);
+    if (is_tracing)
+        trace_call(thread, call, call->row, start, now);
 }
 
 EXPORTED void aslcheck_mpi_leave(const MpiCall *call)
@@ -183,6 +207,11 @@ EXPORTED void aslcheck_mpi_leave(const MpiCall *call)
         end_test(thread, call, clock_now());
     else if (thread && call->row)
         end_call(thread, call, clock_now());
+}
+
+EXPORTED bool aslcheck_mpi_is_traced(void)
+{
+    return process_settings()->trace_limit > 0;
 }
 
 EXPORTED void aslcheck_mpi_reach(MpiStage stage, int rank, int nr_ranks)

@@ -28,7 +28,7 @@ static Times time_of_asking(Thread *thread, int64_t *now)
     return times;
 }
 
-void mutex_enter(Thread *thread, RowKind kind, Site site)
+void mutex_enter(Thread *thread, RowKind kind, Site site, uintptr_t lock)
 {
     int64_t now = clock_now();
     const Times asking = time_of_asking(thread, &now);
@@ -41,6 +41,9 @@ void mutex_enter(Thread *thread, RowKind kind, Site site)
     frame->entry_ctrl = asking.of[METRIC_LOCK_CTRL];
     frame_add_probe(thread, asking.of[METRIC_PROBE]);
     report_cause(thread, row, frame->entry_wait);
+    frame->lock = (kind == ROW_CRITICAL ? lock : 0) + kind;
+    trace(thread, EVENT_ENTER, frame->start, row->key.path, ENTRY_PLAIN, 0);
+    trace(thread, EVENT_ACQUIRE, now, frame->lock, true, 0);
 }
 
 void mutex_leave(Thread *thread)
@@ -73,14 +76,18 @@ static Row *account_success(Thread *thread, RowKind kind, Site site, int64_t *no
 void dependence_met(Thread *thread, Site site)
 {
     int64_t now = clock_now();
-    account_success(thread, ROW_ORDERED, site, &now, 1);
+    const Row *row = account_success(thread, ROW_ORDERED, site, &now, 1);
+    trace(thread, EVENT_SPAN, thread->asked_for_mutex, row->key.path, (uint64_t)now, 0);
 }
 
 void turn_passed(Thread *thread)
 {
     int64_t now = clock_now();
-    if (now - thread->asked_for_mutex > SHORTEST_TURN_WAIT && thread->top->kind == FRAME_CONSTRUCT)
+    if (now - thread->asked_for_mutex <= SHORTEST_TURN_WAIT || thread->top->kind != FRAME_CONSTRUCT)
+        return;
+    const Row *row =
         account_asking(thread, ROW_ORDERED, thread->top->row->key.site, time_of_asking(thread, &now), false);
+    trace(thread, EVENT_SPAN, thread->asked_for_mutex, row->key.path, (uint64_t)now, 0);
 }
 
 static HeldLock *find_held(Thread *thread, const void *id)
@@ -97,6 +104,10 @@ void lock_acquired(Thread *thread, Site site, const void *id)
     Row *row = account_success(thread, ROW_LOCK, site, &now, 2);
     thread->tested_lock = NULL;
     HeldLock *held = find_held(thread, id);
+    trace(thread, EVENT_ENTER, thread->asked_for_mutex, row->key.path, ENTRY_PLAIN, 0);
+    if (!held)
+        trace(thread, EVENT_ACQUIRE, now, (uintptr_t)id, false, 0);
+    trace(thread, EVENT_LEAVE, now, row->key.path, 0, 0);
     if (held) {
         held->depth++;
         return;
@@ -116,7 +127,9 @@ void lock_test_failed(Thread *thread, Site site, const void *id)
     Times times = {.of[METRIC_DURATION] = rest};
     times.of[METRIC_PROBE] = spins ? 0 : take(&rest, clock_cost);
     times.of[spins ? METRIC_LOCK_WAIT : METRIC_LOCK_CTRL] = rest;
-    account_asking(thread, ROW_LOCK, site, times, false);
+    const Row *row = account_asking(thread, ROW_LOCK, site, times, false);
+    if (is_tracing)
+        trace_failure(thread, row, thread->asked_for_mutex, now, spins);
     thread->tested_lock = id;
     thread->last_failed_test = now;
 }
@@ -128,6 +141,8 @@ void lock_released(Thread *thread, const void *id)
         return;
     if (thread->member)
         frame_add_probe(thread, observe(thread, MOMENT_WORKED));
-    held->row->times[0].of[METRIC_HELD] += most(0, clock_now() - held->since - clock_cost - bookkeeping_cost);
+    const int64_t now = clock_now();
+    held->row->times[0].of[METRIC_HELD] += most(0, now - held->since - clock_cost - bookkeeping_cost);
+    trace(thread, EVENT_RELEASE, now, (uintptr_t)id, 0, 0);
     *held = thread->held[--thread->nr_held];
 }

@@ -239,7 +239,7 @@ static void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t id, const void *
                     kind == ompt_mutex_critical  ? ROW_CRITICAL
                     : kind == ompt_mutex_ordered ? ROW_ORDERED
                                                  : ROW_ATOMIC,
-                    site_of(thread, caller));
+                    site_of(thread, caller), id);
     TELL_GUEST(mutex_acquired, mutex, kind, id, caller);
 }
 

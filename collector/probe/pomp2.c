@@ -141,9 +141,9 @@ static void leave_implicit_barrier(Thread *thread, const Region *region)
     X(Single_begin, single_begin, begin_construct(thread, region, ROW_SINGLE)) \
     X(Single_end, single_end, construct_end(thread)) \
     X(Critical_begin, critical_begin, \
-      (thread->is_at_reported_critical = false, mutex_enter(thread, ROW_CRITICAL, SITE))) \
+      (thread->is_at_reported_critical = false, mutex_enter(thread, ROW_CRITICAL, SITE, 0))) \
     X(Critical_exit, critical_exit, mutex_leave(thread)) \
-    X(Ordered_begin, ordered_begin, mutex_enter(thread, ROW_ORDERED, SITE)) \
+    X(Ordered_begin, ordered_begin, mutex_enter(thread, ROW_ORDERED, SITE, 0)) \
     X(Ordered_exit, ordered_exit, mutex_leave(thread)) \
     X(Barrier_exit, barrier_exit, barrier_leave(thread)) \
     X(Implicit_barrier_enter, implicit_barrier_enter, \

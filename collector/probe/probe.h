@@ -9,7 +9,7 @@
 
 #include <stddef.h>
 
-#include "collector/tables.h"
+#include "collector/trace_events.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 #define RARE __attribute__((cold))
@@ -72,7 +72,7 @@ typedef struct {
     ReportPair *reports;               /* by member */
     _Atomic uint64_t task_ordinal;     /* the latest stretch in which a task was created */
     _Atomic uint64_t eventful_ordinal; /* the latest whose reports hold more than times */
-    uint64_t user_region;
+    uint64_t user_region, serial;      /* the latter only while tracing */
     _Atomic bool has_detached_tasks, was_crowded;
     const struct Member *master, *outer; /* the latter: the master's part in the enclosing team, or NULL */
     struct Window *_Atomic window;       /* page sampling's own */
@@ -118,8 +118,11 @@ typedef struct {
     Row *last_task;
     Row *estimated_row; /* the last task whose creation here was only counted, and all such estimates */
     int64_t estimated;
-    uint64_t nr_calls; /* for chunks */
-    bool is_executor;  /* of a single or a master */
+    union {
+        uint64_t nr_calls; /* for chunks */
+        uint64_t lock;     /* of a mutex */
+    };
+    bool is_executor; /* of a single or a master */
     bool is_untied;
     bool may_wait;      /* a creation with dependences */
     bool is_later_part; /* of an untied task */
@@ -213,8 +216,9 @@ typedef struct Thread {
     ThreadRecord *record;
     PendingFigures *serial_pending;
     struct Tracer *tracer; /* exact mode's own */
+    EventChunk *chunk;
 
-    int64_t asked_for_mutex, last_failed_test, last_failed_poll, nr_failed_polls;
+    int64_t asked_for_mutex, last_failed_test, last_failed_poll, nr_failed_polls, last_traced_failure;
     const void *tested_lock;
     HeldLock held[MOST_HELD_LOCKS];
     uint32_t nr_held;
@@ -426,6 +430,19 @@ void io_after_fork(void);
 void mpi_pass_wrappers_on(void);
 bool mpi_went_unseen(void);
 
+/* tracing.c */
+extern bool is_tracing;
+RARE void trace_add(Thread *thread, const Event *event);
+/* A test of a lock or a request. Those that follow each other at once make one event. */
+RARE void trace_failure(Thread *thread, const Row *row, int64_t start, int64_t end, bool follows_at_once);
+
+static inline void trace(Thread *thread, EventKind kind, int64_t time, uint64_t subject, uint64_t detail,
+                         uint64_t number)
+{
+    if (is_tracing)
+        trace_add(thread, &(Event){(uint8_t)kind, 0, (uint32_t)number, time, subject, detail, 0, 0});
+}
+
 /* names.c */
 uint64_t hash_of_text(const char *text, size_t length);
 /* Puts the text into the tables, unless it is there. Gives its id, or 0 if there is no room. */
@@ -568,7 +585,8 @@ Frame *task_wait_begin(Thread *thread, RowKind kind, Site site);
 
 /* mutexes.c */
 void mutex_ask(Thread *thread);
-void mutex_enter(Thread *thread, RowKind kind, Site site); /* a critical, ordered or atomic block */
+/* A critical, ordered or atomic block. The lock tells critical sections of different names apart. */
+void mutex_enter(Thread *thread, RowKind kind, Site site, uintptr_t lock);
 void mutex_leave(Thread *thread);
 void dependence_met(Thread *thread, Site site); /* after mutex_ask, for ordered depend(sink) */
 void turn_passed(Thread *thread); /* after mutex_ask, at the end of an ordered loop's iteration or chunk */

@@ -211,6 +211,7 @@ ProcessRecord *process_attach(void)
         has_tried = true;
         start();
         measure_clock();
+        is_tracing = process_settings()->trace_limit > 0;
         ProcessRecord *process = claim_segment();
         if (process) {
             process->pid = getpid();

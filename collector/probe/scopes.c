@@ -80,6 +80,8 @@ void scope_enter(Thread *thread, RowKind kind, Site id, StackCall call)
         scope->row = scope->row ? scope->row : row_of(thread, scope);
         scope->start = end_turn(thread);
         scope->active = scope->row ? scope : scope->active;
+        if (scope->row)
+            trace(thread, EVENT_ENTER, scope->start, scope->row->key.path, ENTRY_PLAIN, 0);
     }
     scope->turns = (Times){0};
     thread->nr_scopes++;
@@ -96,6 +98,8 @@ static void leave_innermost(Thread *thread, Ending ending)
     Scope *scope = &thread->scopes[thread->nr_scopes - 1];
     Row *row = scope->row;
     const int64_t elapsed = !row ? 0 : ending == SCOPE_WAS_LEFT ? scope->nested : end_turn(thread) - scope->start;
+    if (row)
+        trace(thread, EVENT_LEAVE, scope->start + elapsed, row->key.path, 0, 0);
     thread->nr_scopes--;
     Scope *outer = active_scope(thread);
     if (!outer && !thread->nr_members && serial_owner == thread)

@@ -228,6 +228,8 @@ Row *settle_stretch(Thread *thread, const Member *master, uint32_t width, Pool p
     stretch.weight = 1 + (double)pool.time / (double)most(length, 1);
 
     Row *row = find_rows(thread, master, width), *previous_row = is_first ? team->row : team->previous_row;
+    if (row)
+        trace(thread, EVENT_STRETCH, now, team->serial, row->key.path, master->ordinal - team->first_ordinal);
     Times *previous = is_first ? &team->fork_times : &team->previous.times;
     const int64_t forking = is_first ? stretch.start - team->forked : 0;
     Instance instance = {.start = is_first ? team->forked : stretch.start};

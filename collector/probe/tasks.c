@@ -34,7 +34,7 @@ bool task_creation_skips(Thread *thread, const void *entry)
     BriefTask *brief = thread->member->brief_tasks, *end = brief + MOST_BRIEF_TASKS;
     while (brief < end && brief->entry != entry)
         brief++;
-    if (brief == end || brief->countdown == 0)
+    if (brief == end || brief->countdown == 0 || is_tracing)
         return false;
     brief->countdown--;
     brief->row->nr_untimed++;

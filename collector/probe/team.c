@@ -8,6 +8,8 @@
 static _Atomic int64_t overlap_time;
 static _Atomic uint32_t overlap_count;
 
+static _Atomic uint64_t nr_traced_teams;
+
 static int64_t serial_since(const Thread *thread)
 {
     return most(thread->cpu.at, atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed));
@@ -90,6 +92,10 @@ Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Sit
     team->size = 0;
     if (atomic_load_explicit(&team->has_detached_tasks, memory_order_relaxed))
         atomic_store_explicit(&team->has_detached_tasks, false, memory_order_relaxed);
+    if (is_tracing) {
+        team->serial = atomic_fetch_add(&nr_traced_teams, 1);
+        trace(thread, EVENT_FORK, team->forked, team->serial, team->path, 0);
+    }
     team->released = thread->counts_regions && is_quiet(thread, now) ? team->forked + thread->fork_cost : clock_now();
     thread->fork_cost = least(team->released - team->forked, thread->counts_regions ? thread->fork_cost : MICROSECOND);
     return team;
@@ -156,7 +162,15 @@ void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
     if ((count & (count - 1)) == 0)
         thread_note_affinity(thread);
     const int64_t now = clock_now();
+    if (is_tracing)
+        trace(thread, EVENT_BEGIN, now, team->serial, 0, index);
     begin_stretch(thread, index ? thread->cpu.at : now, now);
+}
+
+static void trace_stretch(Thread *thread, EventKind kind, int64_t now)
+{
+    if (is_tracing)
+        trace(thread, kind, now, 0, 0, thread->member->ordinal - thread->member->team->first_ordinal);
 }
 
 bool barrier_arrive(Thread *thread, BarrierRole role, Site site)
@@ -179,6 +193,7 @@ bool barrier_arrive(Thread *thread, BarrierRole role, Site site)
     report->own_no_cpu = member->base->no_cpu;
     report->own_io = member->base->io;
     report->ordinal = member->ordinal;
+    trace_stretch(thread, EVENT_ARRIVE, barrier->start);
     if ((report->nr_causes || report->own_no_cpu || report->is_new_thread || has_figures(report->pending)) &&
         atomic_load_explicit(&member->team->eventful_ordinal, memory_order_relaxed) < member->ordinal)
         atomic_store_explicit(&member->team->eventful_ordinal, member->ordinal, memory_order_relaxed);
@@ -205,6 +220,7 @@ void barrier_leave(Thread *thread)
     if (member->role != BARRIER_INTERNAL)
         member->last_construct = 0;
     member->ordinal++;
+    trace_stretch(thread, EVENT_RESUME, now);
     for (size_t i = 0; i < MOST_BRIEF_TASKS; i++)
         member->brief_tasks[i].entry = NULL;
     begin_stretch(thread, wait_start, now + settling);
@@ -217,6 +233,7 @@ void barrier_abandon(Thread *thread)
     if (is_in_barrier(thread)) {
         frame_leave(thread, thread->member->base + 1, clock_now());
         thread->member->report->nested_in_barrier = 0;
+        trace_stretch(thread, EVENT_RESUME, clock_now());
     }
 }
 
@@ -249,6 +266,7 @@ void team_join(Thread *thread, Team *team)
         thread->counts_regions = !settle_or_count(thread, master, width_of(master), now);
         leave_team(thread);
     }
+    trace(thread, EVENT_JOIN, now, team->serial, 0, 0);
     const bool is_cheap = master && thread->counts_regions && is_quiet(thread, now);
     if (!is_cheap) {
         cpu_restart(thread, wait_start, now);

@@ -75,6 +75,8 @@ Thread *thread_attach_anew(void)
     Thread *thread = process ? obtain_thread(process) : NULL;
     if (thread) {
         const bool is_first = gettid() == process->pid;
+        if (thread->record)
+            thread->record->is_first |= is_first;
         thread->member = NULL;
         thread->nr_members = thread->nr_unrecorded_teams = thread->nr_held = 0;
         thread->nr_teams_joined = thread->nr_scopes = 0;

@@ -26,8 +26,10 @@ void construct_begin(Thread *thread, RowKind kind, Site site, uint64_t nr_iterat
     if (kind != ROW_MASTER)
         member->last_construct = row->key.path;
     Frame *frame = frame_push(thread, FRAME_CONSTRUCT, row, clock_now());
-    if (frame)
-        frame->is_executor = is_executor;
+    if (!frame)
+        return;
+    frame->is_executor = is_executor;
+    trace(thread, EVENT_ENTER, frame->start, row->key.path, is_executor ? ENTRY_EXECUTOR : ENTRY_PLAIN, 0);
 }
 
 void loop_describe(Thread *thread, Schedule schedule, int64_t chunk_size)

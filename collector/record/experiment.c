@@ -317,6 +317,8 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put_annotations(&scribe);
     put_counters(&scribe);
     put_memory(&scribe);
+    if (recording->trace_folder && launch->has_ended)
+        put_trace(&scribe);
     if (scribe.remarks.count)
         put_set(store, experiment, "remarks", scribe.remarks);
     ledger_free(&scribe.ledger);

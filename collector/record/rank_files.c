@@ -142,7 +142,8 @@ static void shift(int64_t *time, int64_t offset)
 static void shift_process(RecordedProcess *process, int64_t offset)
 {
     int64_t *const times[] = {&process->start,        &process->end,          &process->last_seen,
-                              &process->serial_since, &process->paused_since, &process->mpi_started};
+                              &process->serial_since, &process->paused_since, &process->mpi_started,
+                              &process->trace_end};
     for (size_t i = 0; i < COUNT_OF(times); i++)
         shift(times[i], offset);
     EACH (row, process->rows)
@@ -150,6 +151,12 @@ static void shift_process(RecordedProcess *process, int64_t offset)
             shift(&kept->instance.start, offset);
     EACH (value, process->values)
         shift(&value->last_time, offset);
+    EACH (thread, process->threads) {
+        EACH (event, thread->events) {
+            shift(&event->time, offset);
+            event->detail += event->kind == EVENT_SPAN ? (uint64_t)offset : 0;
+        }
+    }
 }
 
 typedef struct {

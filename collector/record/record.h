@@ -12,6 +12,7 @@ typedef struct {
     const char *probe, *mpi_library;
     bool preloads_mpi; /* into the command itself, whatever that is */
     const char *profile;
+    const char *trace_folder; /* or NULL */
     const char *source_root;
     int nr_repeats;
     int thread_counts[MOST_THREAD_COUNTS], nr_thread_counts; /* with none, the environment decides */

@@ -50,5 +50,6 @@ void put_memory(Scribe *scribe);
 void put_samples(Scribe *scribe);
 void put_files(Scribe *scribe);
 void put_annotations(Scribe *scribe);
+void put_trace(Scribe *scribe); /* writes the archive too */
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -14,7 +15,7 @@ enum { DEFAULT_SEGMENT_KIB = 256 * 1024, MOST_SEGMENT_KIB = 4095 * 1024, MOST_SE
 static const int64_t LONGEST_TIME = INT64_C(1) << 60; /* 36 years */
 static const char SIZE_VARIABLE[] = "ASLCHECK_TABLE_KIB";
 
-static bool choose_sizes(SharedTables *tables, Diagnostics *diagnostics)
+static bool choose_sizes(SharedTables *tables, uint32_t trace_limit, Diagnostics *diagnostics)
 {
     double kibibytes = DEFAULT_SEGMENT_KIB;
     const char *wanted = getenv(SIZE_VARIABLE);
@@ -27,7 +28,7 @@ static bool choose_sizes(SharedTables *tables, Diagnostics *diagnostics)
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     getrlimit(RLIMIT_FSIZE, &limit);
     const uint64_t room = limit.rlim_cur > TABLES_HEADER_SIZE ? limit.rlim_cur - TABLES_HEADER_SIZE : 0;
-    const uint64_t size = (uint64_t)kibibytes * 1024;
+    const uint64_t size = (uint64_t)fmin(kibibytes + 1024.0 * trace_limit, MOST_SEGMENT_KIB) * 1024;
     tables->segment_size = (size < room ? size : room) / TABLES_HEADER_SIZE * TABLES_HEADER_SIZE;
     if (tables->segment_size == 0) {
         diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
@@ -41,7 +42,7 @@ static bool choose_sizes(SharedTables *tables, Diagnostics *diagnostics)
 
 bool shared_tables_create(SharedTables *tables, const Settings *settings, Diagnostics *diagnostics)
 {
-    if (!choose_sizes(tables, diagnostics))
+    if (!choose_sizes(tables, settings->trace_limit, diagnostics))
         return false;
     const TablesHeader header = {TABLES_MAGIC, tables->segment_size, tables->nr_segments, 0, *settings};
     tables->file = memfd_create("aslcheck", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -136,6 +137,26 @@ static void read_rows(Segment *segment, uint32_t offset)
     }
 }
 
+static void read_events(Segment *segment, const ThreadRecord *record)
+{
+    VECTOR(const EventChunk *) chunks = {0};
+    const EventChunk *next = NULL;
+    for (uint32_t offset = record->first_chunk; offset && (next = record_at(segment, offset, sizeof *next));
+         offset = next->next)
+        PUSH(chunks, next);
+    RecordedThread thread = {.is_first = record->is_first};
+    thread.events.items = arena_allocate(segment->arena, chunks.count * EVENTS_PER_CHUNK * sizeof(Event));
+    EACH (chunk, chunks) {
+        for (size_t i = 0, count = (*chunk)->count; i < count && i < EVENTS_PER_CHUNK; i++) {
+            Event *event = &thread.events.items[thread.events.count++];
+            *event = (*chunk)->events[i];
+            event->time = plausible(event->time);
+        }
+    }
+    PUSH_IN(segment->arena, segment->process->threads, thread);
+    RELEASE(chunks);
+}
+
 static void read_threads(Segment *segment, uint32_t offset)
 {
     RecordedProcess *process = segment->process;
@@ -145,6 +166,8 @@ static void read_threads(Segment *segment, uint32_t offset)
             process->last_seen = plausible(thread->last_seen);
         for (size_t i = 0; i < CPU_MASK_WORDS; i++)
             process->cpus[i] |= thread->cpus[i];
+        if (thread->first_chunk)
+            read_events(segment, thread);
     }
 }
 
@@ -246,6 +269,7 @@ bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProces
                                  .flags = atomic_load(&record->flags),
                                  .peak_memory = plausible(record->peak_memory),
                                  .cpu_time = plausible(record->cpu_time),
+                                 .trace_end = plausible(atomic_load(&record->trace_end)),
                                  .mpi_started = plausible(record->mpi_started)};
     if (record->rank >= 0 && record->rank < record->nr_ranks) {
         process->rank = record->rank;

@@ -4,7 +4,7 @@
 #define COLLECTOR_RECORD_SHARED_TABLES_H
 
 #include "base/diagnostics.h"
-#include "collector/tables.h"
+#include "collector/trace_events.h"
 
 typedef struct {
     int file;
@@ -31,6 +31,11 @@ typedef struct {
 } RecordedName;
 
 typedef struct {
+    VECTOR(Event) events;
+    bool is_first;
+} RecordedThread;
+
+typedef struct {
     int pid;            /* -1 if another launcher has recorded it */
     int64_t start, end; /* the end is 0 unless the process ran its exit handlers */
     int64_t last_seen, serial_since, open_serial_time;
@@ -49,6 +54,8 @@ typedef struct {
     Site unbegun_region, unended_region;
     int64_t paused_time, paused_since;
     int64_t peak_memory, cpu_time;
+    VECTOR(RecordedThread) threads; /* those with events, the oldest last */
+    int64_t trace_end;              /* 0 unless the trace is cut short */
     VECTOR(VariableRecord) variables;
     MemoryMethod memory_method;
     char why_unprotected[NAME_SIZE];

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+const char *const bucket_names[NR_BUCKETS] = {
+    "work", "region_wait", "region_ctrl", "cross_thread_dep_wait", "cross_thread_dep_ctrl", "mpi", "idle"};
+
 bool import_error(CallTree *tree, const char *file, size_t line, const char *format, ...)
 {
     va_list arguments;

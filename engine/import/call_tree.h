@@ -15,6 +15,8 @@ typedef enum {
     NR_BUCKETS
 } Bucket;
 
+extern const char *const bucket_names[NR_BUCKETS]; /* the model's attributes */
+
 /* Timers with the same kind, identity, file and line are one region. Strings are interned. */
 typedef struct {
     const char *kind;     /* the model's; NULL for a part of the construct around it */
@@ -29,6 +31,7 @@ typedef struct {
     bool is_thread;    /* it spans a thread's life, so on a worker its own time is no work */
     bool is_duplicate; /* the time of all below it is elsewhere in the tree too */
     bool is_throttled, has_uncertain_end;
+    const char *fingerprint; /* where the file has a recording's; else NULL */
 } Timer;
 
 typedef struct {
@@ -77,6 +80,7 @@ typedef struct {
     bool is_measured[NR_BUCKETS]; /* besides those that a timer has */
     VECTOR(UserEvent) events;
     StringList remarks, gaps;
+    Value *summaries; /* once it is stored: by node, that of its region */
     bool has_failed;
 } CallTree;
 

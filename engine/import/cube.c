@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "engine/import/scorep_timers.h"
+
 enum { MOST_VALUES = 200000000 };
 
 static const CubeMetric *metric_named(const Cube *cube, const char *name)
@@ -160,9 +162,13 @@ static bool add_nodes(Cube *cube)
     for (size_t i = 0; times.inclusive && !tree->has_failed && i < cube->nodes.count; i++) {
         const CubeNode *node = &cube->nodes.items[i];
         const bool is_root = node->parent == SIZE_MAX;
+        CubeRegion *region = node->region;
+        if (!region->timer)
+            region->timer = scorep_timer(
+                tree, &(ScorepRegion){region->name, region->paradigm, region->role, region->file, region->line},
+                is_root);
         add_cells(cube, &times,
-                  add_node(tree, &tree->nodes, cube_timer(cube, node->region, is_root),
-                           is_root ? NULL : tree->nodes.items[node->parent]));
+                  add_node(tree, &tree->nodes, region->timer, is_root ? NULL : tree->nodes.items[node->parent]));
         if (i % 64 == 0)
             report_progress(tree->diagnostics, tree->path, 0.3 + 0.3 * (double)i / (double)cube->nodes.count);
     }

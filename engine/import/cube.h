@@ -60,7 +60,4 @@ bool cube_has_values(const Cube *cube, const CubeMetric *metric);
 /* As they are stored, inclusive or not. NULL after an error. */
 Rows cube_read_values(Cube *cube, const CubeMetric *metric, Arena *arena);
 
-/* cube_timers.c */
-const Timer *cube_timer(Cube *cube, CubeRegion *region, bool is_root);
-
 #endif

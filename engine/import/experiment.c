@@ -29,14 +29,17 @@ static Value add_region(Builder *builder, const Timer *timer)
     const uint64_t hash =
         hash_string(hash_string(hash_string(0, timer->kind), timer->name), file ? path_basename(file) : NULL);
     const Setting settings[] = {
-        {"name", name}, {"kind", timer->kind}, {"fingerprint", intern_format(interner, "%016" PRIx64, hash)}};
+        {"name", name},
+        {"kind", timer->kind},
+        {"fingerprint", timer->fingerprint ? timer->fingerprint : intern_format(interner, "%016" PRIx64, hash)}};
     const Value region = open_element(builder, "region", settings, COUNT_OF(settings));
     if (!is_defined(region))
         return region;
     put_string(store, region, "file", file);
     put(store, region, "line", file && timer->line > 0 ? int_value(timer->line) : UNDEFINED);
     put_string(store, region, "function", timer->function);
-    put_string(store, region, "mpi_function", timer_is(timer, "mpi") ? name : NULL);
+    put_string(store, region, "mpi_function",
+               timer_is(timer, "mpi") ? intern_bytes(interner, name, strcspn(name, " ")) : NULL);
     put(store, region, "has_uncertain_end", timer->has_uncertain_end ? bool_value(true) : UNDEFINED);
     return region;
 }
@@ -140,6 +143,9 @@ static void fill_experiment(Summariser *summariser, Placing placing, Value exper
         if (i % 16 == 0)
             report_progress(tree->diagnostics, tree->path, 0.6 + 0.39 * (double)i / (double)count);
     }
+    tree->summaries = arena_allocate(&tree->arena, tree->nodes.count * sizeof(Value));
+    for (size_t i = 0; i < tree->nodes.count; i++)
+        tree->summaries[i] = summaries.items[placing.nodes[i].path->region->index];
     put_events(store, summaries.items[0], tree);
     put_set(store, experiment, "profile", summaries);
     put(store, experiment, "program", placing.regions.items[0]->object);

@@ -1,11 +1,14 @@
 #include "engine/import/import.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <zlib.h>
 
 #include "base/encoding.h"
 #include "base/files.h"
+#include "config.h"
+#include "engine/import/own_trace.h"
 #include "engine/import/readers.h"
 #include "engine/profile/profile_xml.h"
 
@@ -59,9 +62,10 @@ static bool read_folder(CallTree *tree, const char *folder)
         EACH (name, cubes)
             if (cubes.count == 1 || same_ignoring_case(*name, preferred[i]))
                 return read_cube(tree, intern_format(tree->interner, "%s/%s", folder, *name));
-    return import_error(tree, folder, 0,
-                        cubes.count ? "this folder has several .cubex files; name one"
-                                    : "this is a folder, and has neither a .cubex file nor TAU's profile.N.N.N files");
+    return import_error(
+        tree, folder, 0,
+        cubes.count ? "this folder has several .cubex files; name one"
+                    : "this is a folder, and has no .cubex file, no .otf2 file and none of TAU's profile.N.N.N files");
 }
 
 static Reader *reader_of(const char *path)
@@ -73,18 +77,87 @@ static Reader *reader_of(const char *path)
                                      : NULL;
 }
 
+static bool is_anchor(const char *path)
+{
+    char start[8] = "";
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    const bool has_mark =
+        file && fread(start, 1, sizeof start, file) > 0 && memcmp(start + 2, "OTF2", sizeof "OTF2") == 0;
+    if (file)
+        fclose(file);
+    return has_mark || (file && ends_with_ignoring_case(path, ".otf2"));
+}
+
+/* The path itself, the one anchor in its folder, or that beside a folder of events. A trace tells more than a profile
+ * beside it. */
+static const char *anchor_of(CallTree *tree, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return is_anchor(path) ? path : NULL;
+    const char *anchor = NULL;
+    const StringList names = names_in_folder(tree, path);
+    EACH (name, names) {
+#ifndef HAVE_OTF2
+        if (ends_with_ignoring_case(*name, ".cubex"))
+            return NULL;
+#endif
+        if (!ends_with_ignoring_case(*name, ".otf2"))
+            continue;
+        if (anchor)
+            import_error(tree, path, 0, "this folder has several .otf2 files; name one");
+        anchor = path_join(tree->interner, path, *name);
+    }
+    const char *beside = intern_format(tree->interner, "%s.otf2", path_join(tree->interner, ".", path));
+    return anchor ? anchor : is_anchor(beside) ? beside : NULL;
+}
+
 bool is_foreign_profile(const char *path)
 {
-    return reader_of(path) != NULL;
+    return reader_of(path) != NULL || is_anchor(path);
+}
+
+/* The profile is whole without its trace, so losing that is only a warning. */
+static void attach_recorded_trace(Store *store, Value experiment, const char *profile, Diagnostics *diagnostics)
+{
+    Interner *interner = store->spec->interner;
+    const char *name = string_or(get(store, experiment, "trace_folder"), NULL);
+    if (!name)
+        return;
+    const char *folder = path_join(interner, path_folder(interner, profile), path_basename(name));
+    const char *anchor = path_join(interner, folder, TRACE_ARCHIVE_NAME ".otf2");
+    Diagnostics own = {.show_progress = diagnostics->show_progress};
+    CallTree tree = {.interner = interner, .diagnostics = &own, .path = folder};
+    if (!path_exists(anchor) || !attach_trace(store, &tree, anchor, experiment))
+        diagnose_file(diagnostics, LEVEL_WARNING, folder, 0, "the profile is ranked without its trace: %s",
+                      own.pending.count ? LAST(own.pending).message : "there is no such archive");
+    put(store, experiment, "trace_folder", UNDEFINED);
+    put(store, experiment, "trace_id", UNDEFINED);
+    report_progress(diagnostics, folder, 1);
+    call_tree_free(&tree);
+    diagnostics_free(&own);
+}
+
+static bool open_native(Store *store, const char *path, Diagnostics *diagnostics)
+{
+    const size_t first = store->experiments.count;
+    if (!profile_read(store, path, diagnostics))
+        return false;
+    for (size_t i = first; i < store->experiments.count; i++)
+        attach_recorded_trace(store, store->experiments.items[i], path, diagnostics);
+    return true;
 }
 
 bool profile_open(Store *store, const char *path, Diagnostics *diagnostics)
 {
-    Reader *reader = reader_of(path);
-    if (!reader)
-        return profile_read(store, path, diagnostics);
     CallTree tree = {.interner = store->spec->interner, .diagnostics = diagnostics, .path = path};
-    const bool is_read = reader(&tree, path) && store_call_tree(store, &tree);
+    const char *anchor = anchor_of(&tree, path);
+    Reader *reader = anchor ? NULL : reader_of(path);
+    const bool is_read = tree.has_failed ? false
+                         : anchor        ? import_trace(store, &tree, anchor)
+                         : reader        ? reader(&tree, path) && store_call_tree(store, &tree)
+                                         : open_native(store, path, diagnostics);
     report_progress(diagnostics, path, 1);
     call_tree_free(&tree);
     return is_read;

@@ -111,6 +111,7 @@ Placing place_nodes(CallTree *tree)
         if (placed->payee)
             PUSH_IN(&tree->arena, placed->payee->path->region->paying, placed);
     }
+    placer.placing.nodes = all;
     map_free(&placer.regions);
     map_free(&placer.paths);
     return placer.placing;

@@ -40,6 +40,7 @@ struct Placed {
 typedef struct {
     VECTOR(ImportedRegion *) regions; /* the program first */
     VECTOR(ImportedPath *) paths;     /* each after its parent */
+    const Placed *nodes;              /* by index */
     bool has_teams;
 } Placing;
 

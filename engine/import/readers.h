@@ -9,6 +9,11 @@ bool read_tau(CallTree *tree, const char *path); /* a folder, or any file in it 
 bool is_tau_name(const char *name);
 bool read_ompp(CallTree *tree, const char *path);
 
+/* trace/trace.c. The first makes an experiment of the trace, and the second adds it to the one that was recorded with
+ * it. */
+bool import_trace(Store *store, CallTree *tree, const char *anchor);
+bool attach_trace(Store *store, CallTree *tree, const char *anchor, Value experiment);
+
 /* input.c */
 typedef struct {
     const char *file;

@@ -102,14 +102,13 @@ static Value count_of(double count)
 static Value add_sums(const Summariser *summariser, const char *class, const Timer *timer, const Figures *figures,
                       bool is_held)
 {
-    static const char *const names[NR_BUCKETS] = {
-        "work", "region_wait", "region_ctrl", "cross_thread_dep_wait", "cross_thread_dep_ctrl", "mpi", "idle"};
+
     Store *store = summariser->store;
     const Value sums = store_add(store, store_model_class(store, class));
     put(store, sums, "duration", float_value(figures->duration));
     for (Bucket bucket = 0; bucket < NR_BUCKETS; bucket++)
         if (summariser->tree->is_measured[bucket])
-            put(store, sums, names[bucket], float_value(fmax(0, figures->buckets[bucket])));
+            put(store, sums, bucket_names[bucket], float_value(fmax(0, figures->buckets[bucket])));
     if (timer_is(timer, "function") || timer_is(timer, "user"))
         put(store, sums, "exclusive", float_value(figures->exclusive));
     if (is_held)

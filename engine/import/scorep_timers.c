@@ -1,7 +1,6 @@
-/* What Score-P's regions are, as in "!$omp critical sblock @solver.c:12". */
-#include <string.h>
+#include "engine/import/scorep_timers.h"
 
-#include "engine/import/cube.h"
+#include <string.h>
 
 /* The first that a name begins with. */
 static const struct {
@@ -29,7 +28,7 @@ static const struct {
     {"task ", {.kind = "task"}},
 };
 
-static Timer construct_timer(const CubeRegion *region, const char *words)
+static Timer construct_timer(const ScorepRegion *region, const char *words)
 {
     const char *place = strchr(words, '@'), *block = strstr(words, "sblock");
     if (block && (!place || block < place))
@@ -40,11 +39,8 @@ static Timer construct_timer(const CubeRegion *region, const char *words)
     return (Timer){.kind = strcmp(region->role, "parallel") == 0 ? "parallel" : NULL};
 }
 
-const Timer *cube_timer(Cube *cube, CubeRegion *region, bool is_root)
+const Timer *scorep_timer(CallTree *tree, const ScorepRegion *region, bool is_root)
 {
-    if (region->timer)
-        return region->timer;
-    CallTree *tree = cube->tree;
     const char *file = *region->file && region->line ? region->file : NULL, *place = strrchr(region->name, '@');
     const bool is_directive = starts_with(region->name, "!$omp ");
     Timer timer = function_timer(tree, region->name, file, region->line);
@@ -60,5 +56,5 @@ const Timer *cube_timer(Cube *cube, CubeRegion *region, bool is_root)
     }
     /* Score-P has each task where it ran, and once more, with what it called, below this root. */
     timer.is_duplicate = is_root && strcmp(region->name, "TASKS") == 0;
-    return region->timer = add_timer(tree, timer);
+    return add_timer(tree, timer);
 }

@@ -1,0 +1,119 @@
+/* Writes what happens within an MPI call. The probe knows only handles, so requests are followed here. */
+#include <string.h>
+#include <strings.h>
+
+#include "collector/record/trace/writer.h"
+
+typedef struct {
+    Event event;
+    OTF2_CommRef communicator;
+    OTF2_CollectiveOp operation;
+    uint64_t id; /* 0 unless it is under way */
+} Request;
+
+static OTF2_CollectiveOp operation_of(const char *function)
+{
+    static const char *const names[] = {"barrier",
+                                        "bcast",
+                                        "gather",
+                                        "gatherv",
+                                        "scatter",
+                                        "scatterv",
+                                        "allgather",
+                                        "allgatherv",
+                                        "alltoall",
+                                        "alltoallv",
+                                        "alltoallw",
+                                        "allreduce",
+                                        "reduce",
+                                        "reduce_scatter",
+                                        "scan",
+                                        "exscan",
+                                        "reduce_scatter_block"};
+    const char *name = starts_with(function, "MPI_") ? function + strlen("MPI_") : function;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (strcasecmp(name + (name[0] == 'I'), names[i]) == 0)
+            return (OTF2_CollectiveOp)(OTF2_COLLECTIVE_OP_BARRIER + i);
+    return strcmp(name, "Finalize") == 0 ? OTF2_COLLECTIVE_OP_DESTROY_HANDLE : OTF2_COLLECTIVE_OP_CREATE_HANDLE;
+}
+
+static bool is_rank(const Pen *pen, const Request *request, int32_t rank)
+{
+    return rank >= 0 && (size_t)rank < pen->writer->groups.items[request->communicator].members.count;
+}
+
+static uint32_t root_of(const Pen *pen, const Request *request)
+{
+    return is_rank(pen, request, request->event.peer) ? (uint32_t)request->event.peer : OTF2_COLLECTIVE_ROOT_NONE;
+}
+
+static void start(Pen *pen, Request *request)
+{
+    const Event *event = &request->event;
+    request->id = ++pen->nr_requests;
+    if (event->kind == EVENT_SEND)
+        OTF2_EvtWriter_MpiIsend(pen->out, NULL, tick_of(pen), (uint32_t)event->peer, request->communicator,
+                                (uint32_t)event->tag, event->detail, request->id);
+    else if (event->kind == EVENT_RECEIVE)
+        OTF2_EvtWriter_MpiIrecvRequest(pen->out, NULL, tick_of(pen), request->id);
+    else
+        OTF2_EvtWriter_NonBlockingCollectiveRequest(pen->out, NULL, tick_of(pen), request->id);
+}
+
+/* A cancelled receive's status names no sender. */
+static void complete(Pen *pen, Request *request, const Event *status)
+{
+    const Event *event = &request->event;
+    if (event->kind == EVENT_SEND)
+        OTF2_EvtWriter_MpiIsendComplete(pen->out, NULL, tick_of(pen), request->id);
+    else if (event->kind == EVENT_COLLECTIVE)
+        OTF2_EvtWriter_NonBlockingCollectiveComplete(pen->out, NULL, tick_of(pen), request->operation,
+                                                     request->communicator, root_of(pen, request), event->detail,
+                                                     event->detail, request->id);
+    else if (is_rank(pen, request, status->peer))
+        OTF2_EvtWriter_MpiIrecv(pen->out, NULL, tick_of(pen), (uint32_t)status->peer, request->communicator,
+                                (uint32_t)status->tag, status->detail, request->id);
+    else
+        OTF2_EvtWriter_MpiRequestCancelled(pen->out, NULL, tick_of(pen), request->id);
+    request->id = 0;
+}
+
+static void write_blocking(Pen *pen, const Request *request)
+{
+    const Event *event = &request->event;
+    if (event->kind == EVENT_COLLECTIVE) {
+        OTF2_EvtWriter_MpiCollectiveBegin(pen->out, NULL, tick_of(pen));
+        pen->now = event->time > pen->now ? event->time : pen->now;
+        OTF2_EvtWriter_MpiCollectiveEnd(pen->out, NULL, tick_of(pen), request->operation, request->communicator,
+                                        root_of(pen, request), event->detail, event->detail);
+    } else if (is_rank(pen, request, event->peer)) {
+        (event->kind == EVENT_SEND ? OTF2_EvtWriter_MpiSend : OTF2_EvtWriter_MpiRecv)(
+            pen->out, NULL, tick_of(pen), (uint32_t)event->peer, request->communicator, (uint32_t)event->tag,
+            event->detail);
+    }
+}
+
+void write_mpi_event(Pen *pen, const Event *event)
+{
+    const uint32_t *group =
+        event->number ? map_get(&pen->writer->communicators, pen->process, event->number) : &(uint32_t){0};
+    Request *known = event->subject ? map_get(&pen->requests, event->subject, 0) : NULL;
+    if (event->kind == EVENT_START && known)
+        start(pen, known);
+    if (event->kind == EVENT_COMPLETE && known && known->id)
+        complete(pen, known, event);
+    if (event->kind < EVENT_SEND || event->kind > EVENT_COLLECTIVE || !group)
+        return;
+    const Request request = {*event, *group, event->kind == EVENT_COLLECTIVE ? operation_of(pen->function) : 0, 0};
+    if (!event->subject) {
+        write_blocking(pen, &request);
+        return;
+    }
+    if (event->kind == EVENT_SEND && !is_rank(pen, &request, event->peer))
+        return;
+    if (!known)
+        map_put(&pen->requests, event->subject, 0, known = ARENA_NEW(pen->writer->scribe->arena, Request));
+    *known = request;
+    if (!event->is_persistent)
+        start(pen, known);
+}
