@@ -33,7 +33,7 @@ libengine_la_SOURCES = \
     engine/import/scorep_timers.h engine/import/summaries.c engine/import/summaries.h engine/import/tau.c \
     engine/import/tau_timers.c engine/import/tau_timers.h engine/import/trace/barriers.c engine/import/trace/causes.c \
     engine/import/trace/cells.c engine/import/trace/clocks.c engine/import/trace/figures.c \
-    engine/import/trace/instances.c engine/import/trace/matching.c engine/import/trace/objects.c \
+    engine/import/trace/instances.c engine/import/trace/matching.c engine/import/trace/narrow_teams.c engine/import/trace/objects.c \
     engine/import/trace/teams.c engine/import/trace/trace.c engine/import/trace/trace.h engine/import/trace/waits.c \
     engine/profile/builder.c engine/profile/builder.h engine/profile/complete.c engine/profile/profile_xml.h \
     engine/profile/read_xml.c engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h \
@@ -41,7 +41,7 @@ libengine_la_SOURCES = \
     engine/profile/write_xml.c engine/report/annotations.c engine/report/answer.c engine/report/answer.h \
     engine/report/catalogue.c engine/report/catalogue.h engine/report/explain.c engine/report/explain.h \
     engine/report/grid.c engine/report/grid.h engine/report/html.c engine/report/json.c engine/report/json.h \
-    engine/report/markdown.c engine/report/places.c engine/report/places.h engine/report/region_tree.c \
+    engine/report/markdown.c engine/report/perfetto.c engine/report/timeline.c engine/report/timeline.h engine/report/visits.c engine/report/visits.h engine/report/places.c engine/report/places.h engine/report/region_tree.c \
     engine/report/region_tree.h engine/report/report.c engine/report/report.h engine/report/sarif.c \
     engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
     engine/report/show_code.c engine/report/show_counters.c engine/report/show_files.c engine/report/show_memory.c \

@@ -53,7 +53,9 @@ bool prepare_review(const Invocation *invocation, aslcheck_analysis *analysis)
 static void print_report(const Invocation *invocation, aslcheck_analysis *analysis, const char *format, FILE *stream)
 {
     analysis->presentation = presentation_for(stream, invocation);
-    fputs(aslcheck_report(analysis, format), stream);
+    const char *report = aslcheck_report(analysis, format);
+    if (report)
+        fputs(report, stream);
 }
 
 Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, FILE *screen)
@@ -69,8 +71,8 @@ Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, 
             print_report(invocation, analysis, format, stdout);
         } else {
             analysis->presentation = (Presentation){.width = 100};
-            aslcheck_report(analysis, format);
-            output_write(*output, &analysis->result, &analysis->diagnostics);
+            if (aslcheck_report(analysis, format))
+                output_write(*output, &analysis->result, &analysis->diagnostics);
         }
     }
     if (screen)

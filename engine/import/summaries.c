@@ -173,7 +173,9 @@ static void put_width(const Summariser *summariser, const ImportedRegion *region
     double nr_processes = 0, on_first_threads = 0;
     EACH (location, summariser->touched) {
         nr_processes += is_first_thread(summariser, *location);
-        on_first_threads += is_first_thread(summariser, *location) ? summariser->of_location[*location].duration : 0;
+        const Figures *figures = &summariser->of_location[*location];
+        if (is_first_thread(summariser, *location))
+            on_first_threads += timer_is(&region->timer, "serial") ? figures->exclusive : figures->duration;
     }
     const double all = (double)summariser->nr_processes;
     const double team = is_run_by_team(&region->timer) && nr_processes

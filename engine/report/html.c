@@ -6,6 +6,7 @@
 #include "engine/report/region_tree.h"
 #include "engine/report/scaling.h"
 #include "engine/report/thread_times.h"
+#include "engine/report/timeline.h"
 #include "page_files.h"
 
 enum { MOST_DETAILED_FINDINGS = 50, MOST_CURVES = 6, LINES_BEFORE = 1, LINES_AFTER = 3, LONGEST_LINE = 200 };
@@ -82,7 +83,8 @@ static void add_detail(json_t *object, const Report *report, const Finding *find
     const Finding *part = located_part(store, finding);
     const Value region = is_defined(finding->location) ? finding->location : part->location;
     json_object_update_new(object,
-                           json_pack("{so so so so}", "best_advice", json_text(best_advice(finding)), "source",
+                           json_pack("{so so so so so}", "timeline", json_of_timeline(store, finding), "best_advice",
+                                     json_text(best_advice(finding)), "source",
                                      json_of_source(place_source_line(report->places, part->location)), "threads",
                                      json_of_threads(store, region, finding->experiment), "instances",
                                      json_of_instances(store, store_summary(store, region, finding->experiment))));

@@ -4,12 +4,18 @@
 
 #include "base/files.h"
 
+/* The first extension that fits counts. */
 static const ReportFormat formats[] = {
-    {"text", ".txt", write_text_report},        {"xml", ".xml", write_xml_report},
-    {"json", ".json", write_json_report},       {"sarif", ".sarif", write_sarif_report},
-    {"markdown", ".md", write_markdown_report}, {"html", ".html", write_html_report},
-    {"github", NULL, write_github_report},      {"gitlab", NULL, write_gitlab_report},
-    {"lines", NULL, write_lines_report},
+    {"text", ".txt", .write = write_text_report},
+    {"xml", ".xml", .write = write_xml_report},
+    {"perfetto", ".perfetto.json", write_perfetto_report, .needs_trace = true},
+    {"json", ".json", .write = write_json_report},
+    {"sarif", ".sarif", .write = write_sarif_report},
+    {"markdown", ".md", .write = write_markdown_report},
+    {"html", ".html", .write = write_html_report},
+    {"github", .write = write_github_report},
+    {"gitlab", .write = write_gitlab_report},
+    {"lines", .write = write_lines_report},
 };
 
 const ReportFormat *report_format(const char *name, const char *path, Diagnostics *diagnostics)
@@ -20,8 +26,8 @@ const ReportFormat *report_format(const char *name, const char *path, Diagnostic
     Text known = {0};
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         const ReportFormat *format = &formats[i];
-        const bool has_extension =
-            format->extension && same_ignoring_case(name ? name : extension + 1, format->extension + 1);
+        const bool has_extension = format->extension && (name ? same_ignoring_case(name, format->extension + 1)
+                                                              : ends_with_ignoring_case(path, format->extension));
         if (has_extension || (name && same_ignoring_case(name, format->name))) {
             text_free(&known);
             return format;

@@ -27,6 +27,7 @@ typedef struct {
     const char *name;
     const char *extension; /* or NULL */
     void (*write)(Text *out, const Report *report);
+    bool needs_trace;
 } ReportFormat;
 
 /* By name if one is given, else by the path's extension. NULL, with an error, if there is no such format. */
@@ -41,6 +42,7 @@ void write_github_report(Text *out, const Report *report);
 void write_lines_report(Text *out, const Report *report);
 void write_markdown_report(Text *out, const Report *report);
 void write_html_report(Text *out, const Report *report);
+void write_perfetto_report(Text *out, const Report *report);
 
 /* As in: solver --steps 10: 1.2 s on 4 threads */
 void write_run_summary(Text *out, const Store *store, Value experiment);

@@ -124,7 +124,10 @@ class Command(Case):
 
     def test_the_schema_has_every_attribute_of_the_model(self):
         schema = (SOURCE / "schemas" / "profile.xsd").read_text().replace('"summary"', '"profile"')
-        for name in re.findall(r"^    (?:setof )?\w+ (\w+);", (SOURCE / "properties" / "model.asl").read_text(), re.M):
+        model = (SOURCE / "properties" / "model.asl").read_text()
+        # A trace's events are in its archive.
+        model = model[:model.index("CLASS TraceThread")] + model[model.index("CLASS System"):].replace("Trace trace;", "")
+        for name in re.findall(r"^    (?:setof )?\w+ (\w+);", model, re.M):
             self.assertIn(f'name="{name}"', schema)
 
     def test_the_editors_know_every_keyword(self):

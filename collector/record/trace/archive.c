@@ -34,6 +34,25 @@ static bool is_one_job(const RecordedRun *run)
     return is_whole;
 }
 
+/* An event takes some tens of nanoseconds to record, and the probe cannot sample them. */
+static const char *remark_on_density(Scribe *scribe, int64_t end)
+{
+    enum { FEWEST_EVENTS = 10000, DENSE_SPACING = 2000 };
+    size_t most = 0;
+    EACH (process, scribe->run->processes)
+        EACH (thread, process->threads)
+            most = thread->events.count > most ? thread->events.count : most;
+    if (most < FEWEST_EVENTS || (end - scribe->timeline.start) / (int64_t)most > DENSE_SPACING)
+        return NULL;
+    const char *remark = intern_format(scribe->interner,
+                                       "A thread has an event every %" PRId64
+                                       " ns, so tracing makes brief constructs look dearer than they are. "
+                                       "To judge those, record without --trace.",
+                                       (end - scribe->timeline.start) / (int64_t)most);
+    add_remark(scribe, remark);
+    return remark;
+}
+
 /* Gives why the archive alone is no true picture of the run, or NULL. */
 static const char *find_end(Writer *writer, bool *is_cut)
 {
@@ -86,11 +105,11 @@ static void write_locations(Writer *writer, OTF2_Archive *archive)
 static void fill(Writer *writer, OTF2_Archive *archive, const char *id)
 {
     bool is_cut = false;
-    const char *gap = find_end(writer, &is_cut);
+    const char *gap = find_end(writer, &is_cut), *remark = remark_on_density(writer->scribe, writer->end);
     OTF2_Archive_SetCreator(archive, TRACE_CREATOR " " PACKAGE_VERSION);
     OTF2_Archive_SetProperty(archive, TRACE_ID_PROPERTY, id, false);
-    if (gap)
-        OTF2_Archive_SetProperty(archive, TRACE_GAP_PROPERTY, gap, false);
+    if (gap || remark)
+        OTF2_Archive_SetProperty(archive, TRACE_GAP_PROPERTY, gap ? gap : remark, false);
     if (is_cut)
         OTF2_Archive_SetProperty(archive, TRACE_CUT_PROPERTY, "true", false);
     survey_events(writer);

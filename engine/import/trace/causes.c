@@ -83,8 +83,8 @@ static void walk_back(Events *events)
     Segment segment = {(uint32_t)(last - events->threads.items), 0, visits[last->first].end};
     for (bool goes_on = true; goes_on;) {
         const Jump *jump = NULL;
-        for (size_t *at = &unused[segment.thread]; !jump && *at > 0 && jumps.items[*at - 1].thread == segment.thread;
-             --*at)
+        for (size_t *at = &unused[segment.thread];
+             !jump && jumps.count && *at > 0 && jumps.items[*at - 1].thread == segment.thread; --*at)
             jump = jumps.items[*at - 1].time <= segment.end ? &jumps.items[*at - 1] : NULL;
         goes_on = jump != NULL;
         segment.start = jump ? jump->time : visits[events->threads.items[segment.thread].first].start;

@@ -148,7 +148,7 @@ static void find_steps(const Events *events, Clock *clocks)
         clock->next = clock->end ? clock->next : i;
         clock->end = i + 1;
     }
-    for (Clock *first = clocks; first < clocks + events->nr_processes; first++) {
+    for (Clock *first = clocks; orders.count && first < clocks + events->nr_processes; first++) {
         first->wanted = INT64_MAX;
         PUSH(stack, first);
         while (stack.count) {

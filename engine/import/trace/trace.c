@@ -49,8 +49,10 @@ static void add_to_experiment(const Events *events, Store *store, Value experime
 {
     store->owner = store->tables.items[experiment.object.class_id].owners.items[experiment.object.row];
     ValueList matched_sites = store_waits(events, store, experiment, is_recorded);
-    if (!is_recorded)
+    if (!is_recorded) {
         store_instances(events, store);
+        store_narrow_teams(events, store);
+    }
     store_events(events, store, experiment, matched_sites);
     RELEASE(matched_sites);
     store->owner = 0;

@@ -207,6 +207,7 @@ void fill_call_tree(Events *events); /* cells.c */
 /* Gives the MPI sites whose partners are known. A recorded profile keeps its own figures for all others. */
 ValueList store_waits(const Events *events, Store *store, Value experiment, bool is_recorded);    /* figures.c */
 void store_instances(const Events *events, Store *store);                                         /* instances.c */
+void store_narrow_teams(const Events *events, Store *store);                                      /* narrow_teams.c */
 void store_events(const Events *events, Store *store, Value experiment, ValueList matched_sites); /* objects.c */
 
 #endif

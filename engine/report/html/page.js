@@ -51,7 +51,7 @@ const total = times => times.reduce((sum, part) => sum + part, 0);
 /** @param {number[]} numbers @returns {number} never zero, so that it can divide */
 const largest = numbers => numbers.reduce((most, number) => Math.max(most, number), 1e-9);
 /** @param {number} index @returns {string} */
-const colour = index => `var(--c${index % 7})`;
+const colour = index => `var(--c${index % 8})`;
 /** @param {Times} times @returns {string} */
 const inWords = times => times.map((part, i) => part && `${data.groups[i]} ${time(part)}`).filter(Boolean).join(", ");
 /** @param {Times[]} all @returns {Times} */
@@ -121,6 +121,24 @@ function instanceFigure(instances) {
     plot([time(highest), `at ${time(instances[0].start)}`, time(instances[instances.length - 1].start)], columns));
 }
 
+/** @param {Entry|null|undefined} timeline @returns {Child} */
+function timelineFigure(timeline) {
+  if (!timeline) return null;
+  const { rows, columns, worst: [from, until] } = timeline;
+  /** @param {number} first @param {number} width @returns {Record<string, string>} */
+  const across = (first, width) => ({ left: `${100 * first / columns}%`, width: `${100 * width / columns}%` });
+  const lanes = rows.flatMap(row => [
+    element("span.faint", row.name + (row.is_awaited ? " (late)" : "")),
+    element("div.lane", row.runs.map(([first, width, group, name]) =>
+      Object.assign(styled(element("div"), { ...across(first, width), background: colour(group) }), { title: `${data.groups[group]}: ${name}` })),
+      row.is_worst && styled(element("div.worst"), across(from, until - from)))]);
+  const used = new Set(rows.flatMap(row => row.runs.map(run => run[2])));
+  const some = rows.length < timeline.threads ? `, on ${rows.length} of ${timeline.threads} threads` : "";
+  return element("figure.timeline", element("figcaption", `The worst instance, framed, takes ${time(timeline.length)}${some}`),
+    element("div.threads", lanes, element("span"), element("div.ends.faint", element("span", `at ${time(timeline.start)}`), element("span", `${time(timeline.end - timeline.start)} later`))),
+    legend(data.groups.map((name, i) => used.has(i) && name)));
+}
+
 /** @param {Entry|undefined} place @returns {string} */
 function where(place) {
   if (!place || !place.file) return place ? place.region : "";
@@ -159,6 +177,7 @@ function findingCard(finding) {
     hotspots(finding.hotspots),
     refinements(finding.findings),
     element("div.figures", threadFigure(finding.threads || []), instanceFigure(finding.instances || [])),
+    timelineFigure(finding.timeline),
     advice && element("p.advice", element("b", "Try: "), advice));
 }
 
