@@ -32,7 +32,7 @@ def measure(aslcheck: str, folder: Path) -> None:
     for name, share in (("whole", 10), ("tenth", 1)):
         subprocess.run([folder / "write_trace", folder / name, "16", str(7813 * share), "0"], check=True)
         subprocess.run([aslcheck, "record", "--trace", "--trace-limit", "1024", "-o", folder / f"{name}.xml", "--", folder / "constructs",
-                        "barrier", str(250000 * share)], env=os.environ | {"OMP_NUM_THREADS": "2"}, capture_output=True, check=True)
+                        "barrier", str(125000 * share)], env=os.environ | {"OMP_NUM_THREADS": "2"}, capture_output=True, check=True)
     compare(aslcheck, "messages on 16 ranks", folder / "whole" / "traces.otf2", folder / "tenth" / "traces.otf2")
     compare(aslcheck, "barriers on 2 threads", folder / "whole.trace" / "traces.otf2", folder / "tenth.trace" / "traces.otf2")
 

@@ -51,7 +51,7 @@ PROPERTY serial_stretch(SmRegion r, Experiment e, Region rank_basis) REFINES ser
     CONDITION: _is_serial(r) AND _serial_loss(r, e) > 0;
     CONFIDENCE: measurement_confidence(r, e) * (1 - 0.5 * _blocked_loss(r, e) / _serial_loss(r, e));
     SEVERITY: loss_share(_serial_loss(r, e), r, e, rank_basis);
-    MESSAGE: "The {_serial_name(r)} " + (IF _is_scope(r) THEN "" ELSE "runs {_times(_executions(r, e))} and ")
+    MESSAGE: "The {_serial_name(r)} " + (IF _is_scope(r) OR NOT defined(_executions(r, e)) THEN "" ELSE "runs {_times(_executions(r, e))} and ")
              + "takes {_sums(r, e).work:time}.";
     HOTSPOTS: _if_enough(_sums(r, e).samples);
 }

@@ -80,7 +80,7 @@ ThreadTimesList thread_times(const Store *store, Value region, Value experiment)
 
 void text_add_thread(Text *text, const ThreadTimes *times, ThreadTimesList all)
 {
-    if (all.items[0].process != LAST(all).process)
+    if (LAST(all).process != 0)
         text_format(text, "%" PRId64 ".", times->process);
     text_format(text, "%" PRId64, times->thread);
 }

@@ -30,7 +30,7 @@ void group_times(const Store *store, Value sums, double seconds[NR_TIME_GROUPS])
 double total_time(const double seconds[NR_TIME_GROUPS]);
 /* In order of process and thread. For the program, all regions count. The caller releases the list. */
 ThreadTimesList thread_times(const Store *store, Value region, Value experiment);
-/* As in "3", or "1.3" if there are several processes. */
+/* As in "3", or "1.3" unless all are of the first process. */
 void text_add_thread(Text *text, const ThreadTimes *times, ThreadTimesList all);
 
 #endif

@@ -27,6 +27,7 @@ class Tracing(Case):
     def ranked(self, profile="profile.xml"):
         findings = json.loads(self.aslcheck(profile, "--format", "json", "--skip", "cpu_contention,mpi_startup").stdout)["findings"]
         self.assertLessEqual(sum(finding["severity"] for finding in findings), 1.001)
+        self.assertNotIn("undefined", str(findings))
         return findings
 
     def synthetic(self, ranks=4, rounds=100, skew=0):

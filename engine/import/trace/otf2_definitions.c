@@ -208,8 +208,9 @@ static void resolve_regions(Definitions *definitions, TraceWriter writer)
 {
     Archive *archive = definitions->archive;
     Events *events = archive->events;
-    PUSH(events->regions,
-         (TraceRegion){add_timer(events->tree, (Timer){"serial", "serial code", .is_thread = true}), USAGE_OTHER});
+    PUSH(events->regions, (TraceRegion){add_timer(events->tree, (Timer){"serial", "serial code", .is_uncounted = true,
+                                                                        .is_thread = true}),
+                                        USAGE_OTHER});
     EACH (raw, definitions->regions) {
         raw->definition.name = string_with(definitions, raw->name);
         raw->definition.canonical_name = string_with(definitions, raw->canonical_name);
