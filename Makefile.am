@@ -198,18 +198,26 @@ dist_properties_DATA = \
 
 # These depend on make's variables, so configure cannot put them into config.h.
 BUILT_SOURCES += folders.h
-CLEANFILES = folders.h page_files.h linked-in-probe.o
+CLEANFILES = aslcheck.1 folders.h page_files.h linked-in-probe.o
 folders.h: Makefile
 	$(AM_V_GEN)printf '#define %s "%s"\n' BINARY_FOLDER '$(bindir)' SHIPPED_FOLDER '$(propertiesdir)' \
 	    PROBE_FOLDER '$(pkglibdir)' SOURCE_FOLDER '$(srcdir)' >$@
 
 schemasdir = $(pkgdatadir)/schemas
 dist_schemas_DATA = schemas/profile.xsd schemas/report.xsd
+man1_MANS = aslcheck.1
+aslcheck.1: cli/man_page.sh aslcheck$(EXEEXT)
+	$(AM_V_GEN)sh $(srcdir)/cli/man_page.sh ./aslcheck '$(docdir)' >$@.part && mv $@.part $@
+dist_doc_DATA = README.md
+manualdir = $(docdir)/docs
+dist_manual_DATA = docs/accounting.md docs/accuracy.md docs/architecture.md docs/catalogue.md docs/code.md docs/counters.md docs/guide.md docs/importing.md docs/language.md docs/library.md docs/memory.md docs/model.md docs/mpi.md docs/profile-format.md docs/recording.md docs/report.png docs/reports.md docs/review.md docs/speed.md docs/traces.md docs/tutorial.md
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = cli/completion/aslcheck
 editorsdir = $(pkgdatadir)/editors
 dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
 
-EXTRA_DIST = $(PAGE_FILES) collector/probe/linked_in.c LICENSE README.md dev bench docs examples tests/end_to_end tests/language tests/programs \
-    tests/numa_guest.sh
+EXTRA_DIST = $(PAGE_FILES) collector/probe/linked_in.c LICENSE dev bench examples tests/end_to_end tests/language tests/programs \
+    tests/frozen tests/fuzz/run.py tests/numa_guest.sh cli/man_page.sh
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/units
@@ -219,6 +227,16 @@ tests_units_SOURCES = \
     tests/unit/profile.c tests/unit/recording.c tests/unit/review.c tests/unit/units.c tests/unit/units.h
 tests_units_LDADD = librecord.la libengine.la $(CMOCKA_LIBS)
 
+# For "dev fuzz", which configures with clang.
+EXTRA_PROGRAMS = tests/fuzz/asl tests/fuzz/profile tests/fuzz/tables
+HARNESS = tests/fuzz/harness.c tests/fuzz/harness.h
+tests_fuzz_asl_SOURCES = tests/fuzz/asl.c $(HARNESS)
+tests_fuzz_profile_SOURCES = tests/fuzz/profile.c $(HARNESS)
+tests_fuzz_tables_SOURCES = tests/fuzz/tables.c $(HARNESS)
+LDADD = librecord.la libengine.la
+fuzzers: $(BUILT_SOURCES)
+	$(MAKE) LDFLAGS=-XCClinker\ -fsanitize=fuzzer $(EXTRA_PROGRAMS)
+
 check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES) $(memory_LTLIBRARIES) linked-in-probe.o
 	for program in $(check_PROGRAMS); do ./$$program $(srcdir) || exit 1; done
 	./aslcheck test $(srcdir)/properties/all.asl $(srcdir)/tests/language/*.asl
@@ -226,4 +244,4 @@ check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES) $(memory_
 
 print-lint-flags:
 	@echo $(AM_CPPFLAGS) $(OMPT_CPPFLAGS) -std=c11 -Wall
-.PHONY: print-lint-flags
+.PHONY: fuzzers print-lint-flags

@@ -76,13 +76,14 @@ def merging(aslcheck: str) -> None:
     (folder / "0.running").touch()
     as_rank(aslcheck, 1, 2, *program)
     shutil.move(folder / "1", "rank")
-    results = {}
-    for nr_ranks in (2, 1000, 10000):
+    times: dict[int, list[float]] = {2: [], 1000: [], 10000: []}
+    for nr_ranks in list(times) * 3:
         folder.mkdir(exist_ok=True)
         for rank in range(1, nr_ranks):
             shutil.copyfile("rank", folder / str(rank))
-        results[nr_ranks] = as_rank(aslcheck, 0, nr_ranks, *program)
+        times[nr_ranks].append(as_rank(aslcheck, 0, nr_ranks, *program))
         assert int(run([aslcheck, "query", "profile.xml", "e.nr_processes"])) == nr_ranks
+    results = {nr_ranks: statistics.median(values) for nr_ranks, values in times.items()}
     print(f"merging and ranking 10,000 ranks: {(results[10000] - results[2]) / (results[1000] - results[2]):.1f} times the time of 1,000",
           f"({results[10000] - results[2]:.1f} s)")
 

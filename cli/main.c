@@ -20,7 +20,7 @@ const Command commands[NR_COMMANDS] = {
     {"test", command_test, "test FILE.asl...", "type-check, and run the files' tests", "aslcheck test mine.asl"},
     {"list", command_list, "list [FILE.asl...]", "document the properties or the model",
      "aslcheck list --only 'lock_*'"},
-    {"convert", command_convert, "convert INPUT... -o PROFILE", "write CUBE, TAU or ompP data as a profile",
+    {"convert", command_convert, "convert INPUT... -o PROFILE", "write another tool's data as a profile",
      "aslcheck convert profile.cubex -o profile.xml"},
     {"instrument", command_instrument, "instrument COMPILER ARGUMENT...",
      "build for exact memory counts, or with OPARI2", "aslcheck instrument gcc -O2 -g -fopenmp solver.c -o solver"},

@@ -44,7 +44,7 @@ static const Option options[] = {
     {"waivers", 0, "FILE", RANKING, "findings that pass up to a ceiling (.aslcheck-waivers)"},
     {"format", 0, "NAME", IN(QUERY), "text, csv or json"},
     {"format", 0, "NAME", IN(SHOW), "text, or folded: stacks for flame graphs"},
-    {"format", 0, "NAME", IN(LIST), "text or md"},
+    {"format", 0, "NAME", IN(LIST), "text or markdown"},
     {"model", 0, NULL, IN(LIST), "list the classes and attributes, and the prelude"},
     {"all", 0, NULL, RANKING | IN(SHOW) | IN(EXPLAIN), "print everything in full, not only what fits a screen"},
     {"threshold", 0, "X", RANKING | IN(EXPLAIN), "hide findings below this severity (0.01)"},
@@ -88,7 +88,7 @@ void print_help(CommandId command)
             continue;
         printf(option->letter ? "  -%c, " : "     %c", option->letter ? option->letter : ' ');
         const int used = printf("--%s %s", option->name, option->value ? option->value : "");
-        printf("%*s%s\n", 29 - used, "", option->help);
+        printf("%*s%s\n", 30 - used, "", option->help);
     }
     printf("\nExample:\n  %s\n", commands[command].example);
 }
