@@ -20,7 +20,7 @@ time _mean_useful(Experiment e) =
 
 /// ompP: locks, critical, ordered, atomics, explicit barriers, taskwait.
 /// Like the next three, it is a share of the run's thread time.
-share synchronisation_overhead(Experiment e) =
+share synchronization_overhead(Experiment e) =
     SUM(_of_run(_lock_loss(s.region, e), s.region, e)
         + _of_run(IF s.region.kind == "barrier" THEN imbalance(s.region, e)
             ELSE IF _is_task_wait(s.region) THEN s.sums.region_wait ELSE 0, s.region, e)
@@ -146,7 +146,7 @@ TEST "a run with serial code, imbalance and a lock" {
         thread_sums { work = 0, 0; region_wait = 0, 0; region_ctrl = 0, 0;
                       cross_thread_dep_wait = 0.1 s, 0.1 s; cross_thread_dep_ctrl = 0, 0; }
     }
-    ASSERT near(synchronisation_overhead(e), 0.1) AND near(imbalance_overhead(e), 0.15);
+    ASSERT near(synchronization_overhead(e), 0.1) AND near(imbalance_overhead(e), 0.15);
     ASSERT limited_parallelism_overhead(e) == 0 AND near(management_overhead(e), 0.1);
     ASSERT near(serial_time(e), 0.2 s) AND near(potential_gain(e), 0.35 s);
     ASSERT near(parallel_efficiency(e), 0.55) AND near(communication_efficiency(e), 0.8);

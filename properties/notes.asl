@@ -31,7 +31,7 @@ NOTE PROPERTY mixed_runtimes(Experiment e) {
 }
 
 /// Parallel code was compiled without optimisation, which changes the balance between work and overhead.
-NOTE PROPERTY unoptimised_build(Experiment e, string module) {
+NOTE PROPERTY unoptimized_build(Experiment e, string module) {
     CONDITION: EXISTS s IN e.profile SUCH THAT s.region.module == module AND NOT s.region.is_optimised AND _matters(s, e);
     MESSAGE: "{module} was built without optimisation, so the ranking may not hold for a real build.";
     ADVICE: "Build with -O2 -g.";
@@ -99,7 +99,7 @@ TEST "a run that deserves every note" {
     region blind { module = "libblas.so"; duration = 10 ms; }
     EXPECT small_team WITH contains(advice, "OMP_NUM_THREADS=8");
     EXPECT mixed_runtimes WITH contains(message, "libomp.so.5");
-    EXPECT unoptimised_build WITH starts_with(message, "solver was");
+    EXPECT unoptimized_build WITH starts_with(message, "solver was");
     EXPECT no_debug_information WITH starts_with(message, "libblas.so has");
     EXPECT limited_measurement WITH message == "No pages were sampled.";
     EXPECT instrumented_build;
@@ -116,7 +116,7 @@ TEST "a run that deserves none" {
     region loop { module = "solver"; file = "solver.c"; is_optimised = TRUE; duration = 2 s; probe = 1 ms; }
     EXPECT NO small_team;
     EXPECT NO mixed_runtimes;
-    EXPECT NO unoptimised_build;
+    EXPECT NO unoptimized_build;
     EXPECT NO no_debug_information;
     EXPECT NO limited_measurement;
     EXPECT NO instrumented_build;

@@ -19,7 +19,7 @@ subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
 tables = os.open("/" + os.environ["ASLCHECK_TABLES"].split("/", 1)[1], os.O_RDONLY)
 size, _, count = struct.unpack("QII", os.pread(tables, 16, 8))
 starts = [65536 + i * size for i in range(count)]
-used, start = max((struct.unpack("Q", os.pread(tables, 8, start + 32))[0], start) for start in starts[1:])
+used, start = max((struct.unpack("Q", os.pread(tables, 8, start + 32))[0], start) for start in starts)
 open("segment", "wb").write(os.pread(tables, used, start))
 """
 
