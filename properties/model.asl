@@ -29,7 +29,7 @@ CLASS Region {
     /// In the first ranked experiment.
     int nr_executions;
     /// Whether the compiler optimised the code around the construct. Undefined without debug information.
-    bool is_optimised;
+    bool is_optimized;
 }
 
 /// A region of a shared-memory program. A profile's regions are of this class unless they name another.

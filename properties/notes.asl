@@ -32,7 +32,7 @@ NOTE PROPERTY mixed_runtimes(Experiment e) {
 
 /// Parallel code was compiled without optimisation, which changes the balance between work and overhead.
 NOTE PROPERTY unoptimized_build(Experiment e, string module) {
-    CONDITION: EXISTS s IN e.profile SUCH THAT s.region.module == module AND NOT s.region.is_optimised AND _matters(s, e);
+    CONDITION: EXISTS s IN e.profile SUCH THAT s.region.module == module AND NOT s.region.is_optimized AND _matters(s, e);
     MESSAGE: "{module} was built without optimisation, so the ranking may not hold for a real build.";
     ADVICE: "Build with -O2 -g.";
 }
@@ -95,7 +95,7 @@ TEST "a run that deserves every note" {
     imported_from = "TAU";
     runtimes = "libgomp.so.1", "libomp.so.5";
     system { nr_cpus = 8; }
-    region slow { module = "solver"; file = "solver.c"; is_optimised = FALSE; duration = 20 ms; probe = 12 ms; }
+    region slow { module = "solver"; file = "solver.c"; is_optimized = FALSE; duration = 20 ms; probe = 12 ms; }
     region blind { module = "libblas.so"; duration = 10 ms; }
     EXPECT small_team WITH contains(advice, "OMP_NUM_THREADS=8");
     EXPECT mixed_runtimes WITH contains(message, "libomp.so.5");
@@ -113,7 +113,7 @@ TEST "a run that deserves none" {
     mixes_runtimes = FALSE;
     offloads = FALSE;
     system { nr_cpus = 64; cpu_quota = 2; }
-    region loop { module = "solver"; file = "solver.c"; is_optimised = TRUE; duration = 2 s; probe = 1 ms; }
+    region loop { module = "solver"; file = "solver.c"; is_optimized = TRUE; duration = 2 s; probe = 1 ms; }
     EXPECT NO small_team;
     EXPECT NO mixed_runtimes;
     EXPECT NO unoptimized_build;

@@ -62,7 +62,7 @@ static Value add_region(const Scribe *scribe, const Construct *construct)
     if (construct->code && construct->code->module)
         put_string(store, region, "module", path_basename(construct->code->module));
     if (construct->code && construct->code->optimisation != OPTIMISATION_UNKNOWN)
-        put(store, region, "is_optimised", bool_value(construct->code->optimisation == OPTIMISATION_ON));
+        put(store, region, "is_optimized", bool_value(construct->code->optimisation == OPTIMISATION_ON));
     if (construct->has_uncertain_end)
         put(store, region, "has_uncertain_end", bool_value(true));
     return region;

@@ -39,7 +39,7 @@ class Constructs(Case):
             for level in ("-O0", "-O2"):
                 with self.subTest(compiler=compiler, level=level):
                     self.check_marks(compiler, "constructs.c", level, "-Wl,--no-as-needed", "-latomic")
-                    self.assertEqual(self.query("{s.region.is_optimised WHERE s IN e.profile AND defined(s.region.module)}"),
+                    self.assertEqual(self.query("{s.region.is_optimized WHERE s IN e.profile AND defined(s.region.module)}"),
                                      [level == "-O2"])
 
     def test_fortran(self):

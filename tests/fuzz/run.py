@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -60,7 +61,8 @@ def table_seeds():
         subprocess.run([compiler, "-O2", "-g", "-fopenmp", f"-I{SOURCE}/include", SOURCE / "tests" / "programs" / f"{name}.c", "-o", name, "-lm"], check=True)
         subprocess.run([SOURCE / "build" / "main" / "aslcheck", "record", *options, "--", sys.executable, "-c", COPY_TABLES, f"./{name}", *arguments],
                        env=os.environ | {"OMP_NUM_THREADS": "2", "UCX_TLS": "self,sm"}, check=True)
-        yield Path("segment").read_bytes()
+        words = struct.iter_unpack("Q", Path("segment").read_bytes())
+        yield b"".join(struct.pack("<HQ", index, word) for index, (word,) in enumerate(words) if word)
 
 
 TARGETS = {"asl": ("asl", asl_seeds), "profile": ("profile", profile_seeds), "cube": ("profile", cube_seeds), "tau": ("profile", tau_seeds),

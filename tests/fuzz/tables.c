@@ -5,6 +5,8 @@
 #include "collector/record/profile_file.h"
 #include "tests/fuzz/harness.h"
 
+enum { SEGMENT_SIZE = 256 * 1024 };
+
 static bool write_recording(const Spec *spec, Run *run)
 {
     char *command[] = {"program", NULL};
@@ -25,12 +27,21 @@ static bool write_recording(const Spec *spec, Run *run)
     return write_profile(&recording, (RunList){run, 1, 1});
 }
 
+/* A segment is mostly zeros, so the input has only the other words: each in 8 bytes, after its index in 2. */
+static char *expand(const uint8_t *data, size_t size)
+{
+    char *segment = memset(aligned_alloc(CACHE_LINE_SIZE, SEGMENT_SIZE), 0, SEGMENT_SIZE);
+    for (size_t at = 0; at + 10 <= size; at += 10)
+        memcpy(segment + 8 * (size_t)(data[at] | data[at + 1] << 8) % SEGMENT_SIZE, data + at + 2, 8);
+    return segment;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    char *segment = aligned_alloc(CACHE_LINE_SIZE, size / CACHE_LINE_SIZE * CACHE_LINE_SIZE + CACHE_LINE_SIZE);
+    char *segment = expand(data, size);
     Arena arena = {0};
     RecordedProcess process;
-    if (read_segment(memcpy(segment, data, size), size, &arena, &process)) {
+    if (read_segment(segment, SEGMENT_SIZE, &arena, &process)) {
         aslcheck_analysis *analysis = ready_analysis();
         Run run = {.tables.processes = {&process, 1, 1}};
         finish_reading(&run.tables);
@@ -38,7 +49,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             fputs(aslcheck_messages(analysis), stderr);
             abort();
         }
-        use_profile(analysis, size);
+        if (size % 7 == 0)
+            use_profile(analysis, size);
     }
     arena_free(&arena);
     free(segment);

@@ -2,41 +2,41 @@
 <profile version="1">
   <region id="r0" name="program" kind="program" fingerprint="558f71216cf2d252"/>
   <region id="r1" name="serial code before triangular.c:13" kind="serial" file="examples/triangular.c" line="13" line_digest="169e2a10" fingerprint="d2adf6e9ca4b8a8c"/>
-  <region id="r2" name="parallel for at triangular.c:13" kind="parallel for" file="examples/triangular.c" line="13" line_digest="169e2a10" function="main" module="triangular" fingerprint="49fb0a7c1835fe90" is_optimised="true"/>
+  <region id="r2" name="parallel for at triangular.c:13" kind="parallel for" file="examples/triangular.c" line="13" line_digest="169e2a10" function="main" module="triangular" fingerprint="49fb0a7c1835fe90" is_optimized="true"/>
   <region id="r3" name="serial code after triangular.c:13" kind="serial" file="examples/triangular.c" line="13" line_digest="169e2a10" fingerprint="a11e4a29494763c8"/>
   <region id="r4" name="serial code before marked.c:106" kind="serial" file="tests/programs/marked.c" line="106" line_digest="571b679c" fingerprint="bb031a00ad4242fc"/>
-  <region id="r5" name="parallel at marked.c:106" kind="parallel" file="tests/programs/marked.c" line="106" line_digest="571b679c" function="main" module="marked" fingerprint="d97454cab5a7f2b2" is_optimised="true"/>
-  <region id="r6" name="solver" kind="user" file="tests/programs/marked.c" line="45" line_digest="defa5f2a" function="solve" module="marked" fingerprint="775a07b6ea88afd9" is_optimised="true"/>
+  <region id="r5" name="parallel at marked.c:106" kind="parallel" file="tests/programs/marked.c" line="106" line_digest="571b679c" function="main" module="marked" fingerprint="d97454cab5a7f2b2" is_optimized="true"/>
+  <region id="r6" name="solver" kind="user" file="tests/programs/marked.c" line="45" line_digest="defa5f2a" function="solve" module="marked" fingerprint="775a07b6ea88afd9" is_optimized="true"/>
   <region id="r7" name="serial code between marked.c:106 and marked.c:47" kind="serial" file="tests/programs/marked.c" line="47" line_digest="fef97303" fingerprint="24208bbd26b4bca8"/>
-  <region id="r8" name="parallel at marked.c:47" kind="parallel" file="tests/programs/marked.c" line="47" line_digest="fef97303" function="solve" module="marked" fingerprint="3db8fe3eae5ed3e0" is_optimised="true"/>
-  <region id="r9" name="sweep" kind="user" file="tests/programs/marked.c" line="34" line_digest="f2918cb4" function="sweep" module="marked" fingerprint="2b26c3ba49ddd70a" is_optimised="true"/>
-  <region id="r10" name="for at marked.c:35" kind="for" file="tests/programs/marked.c" line="35" line_digest="950d3f00" function="sweep" module="marked" fingerprint="602bb13bb5644e2b" is_optimised="true"/>
+  <region id="r8" name="parallel at marked.c:47" kind="parallel" file="tests/programs/marked.c" line="47" line_digest="fef97303" function="solve" module="marked" fingerprint="3db8fe3eae5ed3e0" is_optimized="true"/>
+  <region id="r9" name="sweep" kind="user" file="tests/programs/marked.c" line="34" line_digest="f2918cb4" function="sweep" module="marked" fingerprint="2b26c3ba49ddd70a" is_optimized="true"/>
+  <region id="r10" name="for at marked.c:35" kind="for" file="tests/programs/marked.c" line="35" line_digest="950d3f00" function="sweep" module="marked" fingerprint="602bb13bb5644e2b" is_optimized="true"/>
   <region id="r11" name="serial code between rounds of marked.c:47" kind="serial" file="tests/programs/marked.c" line="47" line_digest="fef97303" fingerprint="fdcd7592ca97b2b6"/>
   <region id="r12" name="serial code after marked.c:47" kind="serial" file="tests/programs/marked.c" line="47" line_digest="fef97303" fingerprint="a018facbd2f64863"/>
   <region id="r13" name="serial code before files.c:79" kind="serial" file="tests/programs/files.c" line="79" line_digest="fef97303" fingerprint="8613a55756cb1dd9"/>
-  <region id="r14" name="parallel at files.c:79" kind="parallel" file="tests/programs/files.c" line="79" line_digest="fef97303" function="main" module="files" fingerprint="025c1924fd5cbbf0" is_optimised="true"/>
+  <region id="r14" name="parallel at files.c:79" kind="parallel" file="tests/programs/files.c" line="79" line_digest="fef97303" function="main" module="files" fingerprint="025c1924fd5cbbf0" is_optimized="true"/>
   <region id="r15" name="serial code after files.c:79" kind="serial" file="tests/programs/files.c" line="79" line_digest="fef97303" fingerprint="5af007b58b627e05"/>
   <region id="r16" name="serial code before streams.c:42" kind="serial" file="bench/streams.c" line="42" line_digest="4a9c9dc3" fingerprint="6a064fed24bf0ecb"/>
-  <region id="r17" name="parallel for at streams.c:42" kind="parallel for" file="bench/streams.c" line="42" line_digest="4a9c9dc3" function="main" module="streams" fingerprint="c3457eedeb18cbdc" is_optimised="true"/>
+  <region id="r17" name="parallel for at streams.c:42" kind="parallel for" file="bench/streams.c" line="42" line_digest="4a9c9dc3" function="main" module="streams" fingerprint="c3457eedeb18cbdc" is_optimized="true"/>
   <region id="r18" name="serial code between rounds of streams.c:42" kind="serial" file="bench/streams.c" line="42" line_digest="4a9c9dc3" fingerprint="1e81da46ba4c1624"/>
   <region id="r19" name="serial code after streams.c:42" kind="serial" file="bench/streams.c" line="42" line_digest="4a9c9dc3" fingerprint="e0c8f0e9dad952d5"/>
   <region id="r20" name="serial code before queens.c:30" kind="serial" file="examples/queens.c" line="30" line_digest="fef97303" fingerprint="693bbc75c6d2e17e"/>
-  <region id="r21" name="parallel at queens.c:30" kind="parallel" file="examples/queens.c" line="30" line_digest="fef97303" function="main" module="queens" fingerprint="29cb98dcd0eb1db2" is_optimised="true"/>
-  <region id="r22" name="single at queens.c:31" kind="single" file="examples/queens.c" line="31" line_digest="bfc42850" function="main" module="queens" fingerprint="2e23fcec579e61c6" is_optimised="true"/>
-  <region id="r23" name="task at queens.c:17" kind="task" file="examples/queens.c" line="17" line_digest="1d8becca" function="count" module="queens" fingerprint="f6e852765967ae02" is_optimised="true"/>
-  <region id="r24" name="taskwait at queens.c:22" kind="taskwait" file="examples/queens.c" line="22" line_digest="dd37d02a" function="count" module="queens" fingerprint="cc560e894504561d" is_optimised="true"/>
+  <region id="r21" name="parallel at queens.c:30" kind="parallel" file="examples/queens.c" line="30" line_digest="fef97303" function="main" module="queens" fingerprint="29cb98dcd0eb1db2" is_optimized="true"/>
+  <region id="r22" name="single at queens.c:31" kind="single" file="examples/queens.c" line="31" line_digest="bfc42850" function="main" module="queens" fingerprint="2e23fcec579e61c6" is_optimized="true"/>
+  <region id="r23" name="task at queens.c:17" kind="task" file="examples/queens.c" line="17" line_digest="1d8becca" function="count" module="queens" fingerprint="f6e852765967ae02" is_optimized="true"/>
+  <region id="r24" name="taskwait at queens.c:22" kind="taskwait" file="examples/queens.c" line="22" line_digest="dd37d02a" function="count" module="queens" fingerprint="cc560e894504561d" is_optimized="true"/>
   <region id="r25" name="serial code after queens.c:30" kind="serial" file="examples/queens.c" line="30" line_digest="fef97303" fingerprint="d165abf097e97fad"/>
   <region id="r26" name="serial code before histogram.c:9" kind="serial" file="examples/histogram.c" line="9" line_digest="11315888" fingerprint="e79a51b7723c7018"/>
-  <region id="r27" name="parallel for at histogram.c:9" kind="parallel for" file="examples/histogram.c" line="9" line_digest="11315888" function="main" module="histogram" fingerprint="a5593dcd283a4dc8" is_optimised="true"/>
-  <region id="r28" name="critical at histogram.c:12" kind="critical" file="examples/histogram.c" line="12" line_digest="6f2e36c1" function="main" module="histogram" fingerprint="2f1eaabeee923e28" is_optimised="true"/>
+  <region id="r27" name="parallel for at histogram.c:9" kind="parallel for" file="examples/histogram.c" line="9" line_digest="11315888" function="main" module="histogram" fingerprint="a5593dcd283a4dc8" is_optimized="true"/>
+  <region id="r28" name="critical at histogram.c:12" kind="critical" file="examples/histogram.c" line="12" line_digest="6f2e36c1" function="main" module="histogram" fingerprint="2f1eaabeee923e28" is_optimized="true"/>
   <region id="r29" name="serial code after histogram.c:9" kind="serial" file="examples/histogram.c" line="9" line_digest="11315888" fingerprint="3a06531b6cb62b5c"/>
-  <region id="r30" name="MPI_Init_thread at planted_mpi.c:112" kind="mpi" mpi_function="MPI_Init_thread" file="bench/planted_mpi.c" line="112" line_digest="6575583b" function="main" module="planted_mpi" fingerprint="dc287b5038199c69" is_optimised="true"/>
-  <region id="r31" name="MPI_Barrier at planted_mpi.c:118" kind="mpi" mpi_function="MPI_Barrier" file="bench/planted_mpi.c" line="118" line_digest="2d43f5e7" function="main" module="planted_mpi" fingerprint="78691df4272f3694" is_optimised="true"/>
-  <region id="r32" name="MPI_Send at planted_mpi.c:37" kind="mpi" mpi_function="MPI_Send" file="bench/planted_mpi.c" line="37" line_digest="48184b4b" function="message" module="planted_mpi" fingerprint="3133bf44e2f7dc3f" is_optimised="true"/>
-  <region id="r33" name="MPI_Barrier at planted_mpi.c:122" kind="mpi" mpi_function="MPI_Barrier" file="bench/planted_mpi.c" line="122" line_digest="2d43f5e7" function="main" module="planted_mpi" fingerprint="fd241a1d6f703e04" is_optimised="true"/>
-  <region id="r34" name="MPI_Finalize at planted_mpi.c:125" kind="mpi" mpi_function="MPI_Finalize" file="bench/planted_mpi.c" line="125" line_digest="c270eb59" function="main" module="planted_mpi" fingerprint="e7bc5c6a8cfd4086" is_optimised="true"/>
+  <region id="r30" name="MPI_Init_thread at planted_mpi.c:112" kind="mpi" mpi_function="MPI_Init_thread" file="bench/planted_mpi.c" line="112" line_digest="6575583b" function="main" module="planted_mpi" fingerprint="dc287b5038199c69" is_optimized="true"/>
+  <region id="r31" name="MPI_Barrier at planted_mpi.c:118" kind="mpi" mpi_function="MPI_Barrier" file="bench/planted_mpi.c" line="118" line_digest="2d43f5e7" function="main" module="planted_mpi" fingerprint="78691df4272f3694" is_optimized="true"/>
+  <region id="r32" name="MPI_Send at planted_mpi.c:37" kind="mpi" mpi_function="MPI_Send" file="bench/planted_mpi.c" line="37" line_digest="48184b4b" function="message" module="planted_mpi" fingerprint="3133bf44e2f7dc3f" is_optimized="true"/>
+  <region id="r33" name="MPI_Barrier at planted_mpi.c:122" kind="mpi" mpi_function="MPI_Barrier" file="bench/planted_mpi.c" line="122" line_digest="2d43f5e7" function="main" module="planted_mpi" fingerprint="fd241a1d6f703e04" is_optimized="true"/>
+  <region id="r34" name="MPI_Finalize at planted_mpi.c:125" kind="mpi" mpi_function="MPI_Finalize" file="bench/planted_mpi.c" line="125" line_digest="c270eb59" function="main" module="planted_mpi" fingerprint="e7bc5c6a8cfd4086" is_optimized="true"/>
   <region id="r35" name="serial code" kind="serial" fingerprint="f74e04d5025ab76e"/>
-  <region id="r36" name="MPI_Recv at planted_mpi.c:39" kind="mpi" mpi_function="MPI_Recv" file="bench/planted_mpi.c" line="39" line_digest="12f73c2d" function="message" module="planted_mpi" fingerprint="bb11b62661817e09" is_optimised="true"/>
+  <region id="r36" name="MPI_Recv at planted_mpi.c:39" kind="mpi" mpi_function="MPI_Recv" file="bench/planted_mpi.c" line="39" line_digest="12f73c2d" function="message" module="planted_mpi" fingerprint="bb11b62661817e09" is_optimized="true"/>
   <path id="p0" region="r0"/>
   <path id="p1" region="r1" parent="p0"/>
   <path id="p2" region="r2" parent="p0"/>

@@ -1,13 +1,13 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <profile version="1">
   <region id="r0" name="program" kind="program" fingerprint="558f71216cf2d252"/>
-  <region id="r1" name="MPI_Init_thread at planted_mpi.c:112" kind="mpi" mpi_function="MPI_Init_thread" file="bench/planted_mpi.c" line="112" line_digest="6575583b" function="main" module="planted_mpi" fingerprint="dc287b5038199c69" is_optimised="true"/>
-  <region id="r2" name="MPI_Barrier at planted_mpi.c:118" kind="mpi" mpi_function="MPI_Barrier" file="bench/planted_mpi.c" line="118" line_digest="2d43f5e7" function="main" module="planted_mpi" fingerprint="78691df4272f3694" is_optimised="true"/>
-  <region id="r3" name="MPI_Send at planted_mpi.c:37" kind="mpi" mpi_function="MPI_Send" file="bench/planted_mpi.c" line="37" line_digest="48184b4b" function="message" module="planted_mpi" fingerprint="3133bf44e2f7dc3f" is_optimised="true"/>
-  <region id="r4" name="MPI_Barrier at planted_mpi.c:122" kind="mpi" mpi_function="MPI_Barrier" file="bench/planted_mpi.c" line="122" line_digest="2d43f5e7" function="main" module="planted_mpi" fingerprint="fd241a1d6f703e04" is_optimised="true"/>
-  <region id="r5" name="MPI_Finalize at planted_mpi.c:125" kind="mpi" mpi_function="MPI_Finalize" file="bench/planted_mpi.c" line="125" line_digest="c270eb59" function="main" module="planted_mpi" fingerprint="e7bc5c6a8cfd4086" is_optimised="true"/>
+  <region id="r1" name="MPI_Init_thread at planted_mpi.c:112" kind="mpi" mpi_function="MPI_Init_thread" file="bench/planted_mpi.c" line="112" line_digest="6575583b" function="main" module="planted_mpi" fingerprint="dc287b5038199c69" is_optimized="true"/>
+  <region id="r2" name="MPI_Barrier at planted_mpi.c:118" kind="mpi" mpi_function="MPI_Barrier" file="bench/planted_mpi.c" line="118" line_digest="2d43f5e7" function="main" module="planted_mpi" fingerprint="78691df4272f3694" is_optimized="true"/>
+  <region id="r3" name="MPI_Send at planted_mpi.c:37" kind="mpi" mpi_function="MPI_Send" file="bench/planted_mpi.c" line="37" line_digest="48184b4b" function="message" module="planted_mpi" fingerprint="3133bf44e2f7dc3f" is_optimized="true"/>
+  <region id="r4" name="MPI_Barrier at planted_mpi.c:122" kind="mpi" mpi_function="MPI_Barrier" file="bench/planted_mpi.c" line="122" line_digest="2d43f5e7" function="main" module="planted_mpi" fingerprint="fd241a1d6f703e04" is_optimized="true"/>
+  <region id="r5" name="MPI_Finalize at planted_mpi.c:125" kind="mpi" mpi_function="MPI_Finalize" file="bench/planted_mpi.c" line="125" line_digest="c270eb59" function="main" module="planted_mpi" fingerprint="e7bc5c6a8cfd4086" is_optimized="true"/>
   <region id="r6" name="serial code" kind="serial" fingerprint="f74e04d5025ab76e"/>
-  <region id="r7" name="MPI_Recv at planted_mpi.c:39" kind="mpi" mpi_function="MPI_Recv" file="bench/planted_mpi.c" line="39" line_digest="12f73c2d" function="message" module="planted_mpi" fingerprint="bb11b62661817e09" is_optimised="true"/>
+  <region id="r7" name="MPI_Recv at planted_mpi.c:39" kind="mpi" mpi_function="MPI_Recv" file="bench/planted_mpi.c" line="39" line_digest="12f73c2d" function="message" module="planted_mpi" fingerprint="bb11b62661817e09" is_optimized="true"/>
   <path id="p0" region="r0"/>
   <path id="p1" region="r1" parent="p0"/>
   <path id="p2" region="r2" parent="p0"/>
