@@ -148,13 +148,6 @@ void text_truncate(Text *text, size_t length)
     }
 }
 
-char *text_take(Text *text)
-{
-    char *string = text->bytes ? text->bytes : duplicate("");
-    *text = (Text){0};
-    return string;
-}
-
 void text_free(Text *text)
 {
     free(text->bytes);

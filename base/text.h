@@ -28,8 +28,6 @@ void text_add_printable_bytes(Text *text, const char *bytes, size_t length);
 /* Adds printable text, broken at blanks to fit the width. Further lines are indented. Ends the line. */
 void text_add_wrapped(Text *text, const char *string, size_t indent, size_t width);
 void text_truncate(Text *text, size_t length);
-/* Hands the string to the caller, who frees it, and leaves the Text empty. */
-char *text_take(Text *text) __attribute__((returns_nonnull));
 void text_free(Text *text);
 
 /* The length of the valid UTF-8 sequence at the start of bytes, or 0. */

@@ -23,7 +23,7 @@ typedef struct {
     TreeNode *stack[DEEPEST];
     TreeNode *node; /* whose table is being read */
     StringList columns;
-    bool is_in_table;
+    bool is_csv, is_in_table;
 } Ompp;
 
 /* A column that is a part of execT. Its time goes to a node of its own. */
@@ -251,6 +251,8 @@ static void read_table_line(Ompp *ompp, char *line)
         for (size_t i = 0; i < count; i++)
             PUSH_IN(&ompp->tree->arena, ompp->columns, fields[i]);
         ompp->is_in_table = ompp->node != NULL;
+        if (count < 2 || !is_named(fields[1], "execT"))
+            fail(ompp, "expected the column execT after TID");
     } else if (count && same_ignoring_case(fields[0], "SUM")) {
         ompp->is_in_table = false;
     } else if (count) {
@@ -258,19 +260,46 @@ static void read_table_line(Ompp *ompp, char *line)
     }
 }
 
+/* A spreadsheet saves the report with a separator of its own, and leaves the header's word on that as it was. */
+static void note_separator(Ompp *ompp, const char *line)
+{
+    line += *line == '"';
+    ompp->is_csv |= strncasecmp(line, "##BEG header", strlen("##BEG header")) == 0;
+    if (ompp->is_csv && !*ompp->separator && strncasecmp(line, "Duration", strlen("Duration")) == 0)
+        ompp->separator[0] = line[strlen("Duration") + strspn(line + strlen("Duration"), "\" ")];
+}
+
+/* Drops what a spreadsheet or an editor adds: quotes, blanks around cells, empty last cells and no-break spaces. */
+static void tidy(const Ompp *ompp, char *line)
+{
+    const char separator = *ompp->separator;
+    char *end = line;
+    for (const char *at = line; *at; at++) {
+        const bool is_hard_space = starts_with(at, "\u00a0");
+        const char character = (char)(is_hard_space ? ' ' : *at);
+        at += is_hard_space;
+        while (character == separator && end > line && end[-1] == ' ')
+            end--;
+        if (!(ompp->is_csv && character == '"') && !(character == ' ' && (end == line || end[-1] == separator)))
+            *end++ = character;
+    }
+    while (end > line && (end[-1] == separator || end[-1] == ' '))
+        end--;
+    *end = '\0';
+}
+
 /* What follows a header's name, or NULL. */
 static char *value_of(char *line, const char *name)
 {
-    return strncasecmp(line, name, strlen(name)) == 0 ? line + strlen(name) + strspn(line + strlen(name), " :,;\t")
+    return strncasecmp(line, name, strlen(name)) == 0 ? line + strlen(name) + strspn(line + strlen(name), " :,;|\t")
                                                       : NULL;
 }
 
 static void read_header_line(Ompp *ompp, char *line)
 {
-    const char *separator = strcasestr(line, "separator="), *name = value_of(line, "Application Name");
+    const char *name = value_of(line, "Application Name");
     char *duration = value_of(line, "Duration");
-    if (separator && starts_with(line, "##"))
-        ompp->separator[0] = (char)(separator[strlen("separator=")] ? separator[strlen("separator=")] : '\t');
+
     if (name)
         ompp->tree->command = intern(ompp->tree->interner, name);
     if (duration) {
@@ -287,6 +316,8 @@ static bool read_sections(Ompp *ompp)
         if (ompp->lines.number % 4096 == 0)
             report_progress(ompp->tree->diagnostics, ompp->tree->path,
                             0.3 + 0.3 * (double)ompp->lines.at / (double)ompp->lines.text.length);
+        note_separator(ompp, line);
+        tidy(ompp, line);
         if (ompp->is_in_table || (has_tables && strncasecmp(line, "TID", 3) == 0)) {
             read_table_line(ompp, line);
         } else if (strcasestr(line, "overhead analysis")) {

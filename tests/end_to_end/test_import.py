@@ -126,6 +126,14 @@ class Ompp(Importing):
                     self.assert_uneven_loop(self.write("app.ompp.txt", content))
             self.assertEqual(self.query('SUM(counter(s.region, e, "PAPI_TOT_INS") WHERE s IN e.profile AND s.region.kind == "for")', "app.ompp.txt"), 1000800)
 
+    def test_csv_that_a_spreadsheet_has_saved(self):
+        rows = [line.split(",") for line in ompp_report(",").splitlines()]
+        for separator, cell in ((";", "{}"), ("\t", "{}"), (", ", "{}"), (",", '"{}"'), (",", " {} ")):
+            with self.subTest(separator=separator, cell=cell):
+                self.assert_uneven_loop(self.write("app.csv", "\n".join(separator.join(map(cell.format, row + [""] * (8 - len(row)))) for row in rows)))
+        self.assert_uneven_loop(self.write("app.txt", ompp_report().replace("   ", " \u00a0 ")))
+        self.assert_refused(self.write("app.txt", ompp_report().replace("execT", "time")), "execT")
+
     def test_a_report_that_is_cut_short_is_refused(self):
         self.assert_refused(self.write("app.txt", ompp_report()[:-90]), "cut short")
 
