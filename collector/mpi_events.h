@@ -29,7 +29,7 @@ typedef struct {
     bool is_deferred; /* a test of which only the start has been noted */
 } MpiCall;
 
-typedef enum { STAGE_STARTED, STAGE_FINALISED, STAGE_UNKNOWN_LIBRARY } MpiStage;
+typedef enum { STAGE_STARTED, STAGE_FINALISED, STAGE_UNKNOWN_LIBRARY, STAGE_NEVER_STARTED } MpiStage;
 
 void aslcheck_mpi_enter(MpiCall *call);
 void aslcheck_mpi_leave(const MpiCall *call);

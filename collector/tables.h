@@ -351,6 +351,7 @@ typedef enum {
     PROCESS_FINALISED_MPI = 1 << 15,
     PROCESS_HAS_OTHER_MPI = 1 << 16,  /* than those whose binary interface the wrappers know */
     PROCESS_HAS_UNSEEN_MPI = 1 << 17, /* the wrappers were not loaded */
+    PROCESS_SKIPPED_MPI_INIT = 1 << 18,
 } ProcessFlag;
 
 /* At the start of each segment. */

@@ -80,6 +80,8 @@ typedef struct {
     X(Recv_init, recv_init, USE_RECEIVE, MESSAGE, .new_request = 7, .is_persistent = true) \
     X(Sendrecv, sendrecv, USE_EXCHANGE, TARGET, .comm = 11, .second = {7, 8, false, false}, .second_peer = 9, .status = 12) \
     X(Sendrecv_replace, sendrecv_replace, USE_EXCHANGE, TARGET, .comm = 8, .second = {2, 3, false, false}, .second_peer = 6, .status = 9) \
+    X(Isendrecv, isendrecv, USE_EXCHANGE, TARGET, .comm = 11, .second = {7, 8, false, false}, .second_peer = 9, .new_request = 12) \
+    X(Isendrecv_replace, isendrecv_replace, USE_EXCHANGE, TARGET, .comm = 8, .second = {2, 3, false, false}, .second_peer = 6, .new_request = 9) \
     X(Probe, probe, USE_RECEIVE, .peer = 1) X(Mprobe, mprobe, USE_RECEIVE, .peer = 1, .comm = 3, .status = 5) \
     X(Iprobe, iprobe, USE_LOCAL, .flag = 4) X(Improbe, improbe, USE_LOCAL, .flag = 4, .peer = 1, .comm = 3, .status = 6) \
     X(Mrecv, mrecv, USE_LOCAL, DATA(2, 3)) X(Imrecv, imrecv, USE_LOCAL, DATA(2, 3), .new_request = 5) \

@@ -75,7 +75,8 @@ static void add_completion(Tracing *tracing, const Arguments *arguments, int ind
     Event event = {EVENT_COMPLETE, .subject = index >= 0 && index < tracing->nr_handles ? tracing->handles[index] : 0,
                    .peer = -1};
     Request request;
-    if (event.subject && (!request_find(event.subject, &request) || request.awaited == AWAITS_SENDER))
+    if (event.subject && (!request_find(event.subject, &request) || request.awaited == AWAITS_SENDER ||
+                          request.awaited == AWAITS_PARTNERS))
         read_status(arguments, status, &event);
     if (event.subject)
         add(tracing, event);
@@ -124,9 +125,16 @@ static void add_messages(Tracing *tracing, const Arguments *arguments, Event eve
     if (sends && event.peer >= 0) {
         event.detail = (uint64_t)bytes_in(arguments, function->buffer, &(MpiCall){0});
         add(tracing, event);
+        if (receives) /* the one request of an exchange stands for its receive */
+            tracing->events[tracing->nr_events - 1].subject = 0;
     }
     event.kind = EVENT_RECEIVE;
     event.detail = 0;
+    if (function->second_peer && function->new_request) {
+        event.peer = int_at(arguments, function->second_peer);
+        event.tag = int_at(arguments, function->second_peer + 1);
+        event.detail = (uint64_t)bytes_in(arguments, function->second, &(MpiCall){0});
+    }
     if (receives && function->status)
         read_status(arguments, 0, &event);
     if (receives && (function->status ? event.peer >= 0 : event.peer != arguments->library->no_process))

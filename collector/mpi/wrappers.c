@@ -24,6 +24,7 @@ static __typeof__(&aslcheck_mpi_enter) enter;
 static __typeof__(&aslcheck_mpi_leave) leave;
 static __typeof__(&aslcheck_mpi_reach) reach;
 static bool is_traced;
+static _Atomic bool has_started;
 
 /* A library's Fortran functions may call its C ones, and its file functions its collectives. */
 static _Thread_local __attribute__((tls_model("initial-exec"))) bool is_in_call;
@@ -48,6 +49,7 @@ static int pass_on(Real *real, const Word *w)
 static void announce_start(const Library *library)
 {
     int rank = 0, nr_ranks = 0;
+    has_started = true;
     if (library->comm_rank(library->world, &rank) == 0 && library->comm_size(library->world, &nr_ranks) == 0)
         reach(STAGE_STARTED, rank, nr_ranks);
 }
@@ -77,6 +79,8 @@ static int record_call(const Entry *entry, const Library *library, Real *real, W
         trace_end(&tracing);
     if (has_succeeded && function->use == USE_INIT)
         announce_start(library);
+    else if (!atomic_load_explicit(&has_started, memory_order_relaxed))
+        reach(STAGE_NEVER_STARTED, 0, 0);
     if (function->use == USE_FINALIZE)
         reach(STAGE_FINALISED, 0, 0);
     is_in_call = false;

@@ -2,6 +2,7 @@
  * Wrappers beside OMPT, for what it does not tell: the outlined functions, whose addresses give exact lines and survive
  * tail calls, schedules and chunks, and the time that creating a task takes.
  */
+#include "collector/probe/modules.h"
 #include "collector/probe/runtime.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the runtime's own names
@@ -170,24 +171,52 @@ EXPORTED int32_t __kmpc_omp_task_with_deps(void *place, int32_t id, void *task, 
     return result;
 }
 
+typedef struct {
+    Thread *thread;
+    Frame *frame;
+    const void *entry;
+    bool is_creating;
+} DependenceWait;
+
 /* For taskwait with depend, and before an undeferred task with dependences. */
+static DependenceWait begin_dependence_wait(const void *caller)
+{
+    Thread *thread = thread_in_team(FRONT_OMPT);
+    if (!thread)
+        return (DependenceWait){0};
+    DependenceWait wait = {thread, NULL, thread->task_entry, thread->creation_start || thread->untimed_creation};
+    thread->untimed_creation = NULL;
+    thread->creation_start = 0;
+    wait.frame = task_wait_begin(thread, ROW_TASKWAIT, site_of_call(thread, caller));
+    return wait;
+}
+
+static void end_dependence_wait(DependenceWait wait)
+{
+    if (!wait.thread)
+        return;
+    frame_leave(wait.thread, wait.frame, clock_now());
+    wait.thread->task_entry = wait.entry;
+    wait.thread->creation_start = wait.is_creating ? clock_now() : 0;
+}
+
 EXPORTED void __kmpc_omp_wait_deps(void *place, int32_t id, int32_t count, void *dependences, int32_t nr_unaliased,
                                    void *unaliased)
 {
-    Thread *thread = thread_in_team(FRONT_OMPT);
-    const void *entry = thread ? thread->task_entry : NULL;
-    const bool is_creating = thread && (thread->creation_start || thread->untimed_creation);
-    if (thread) {
-        thread->untimed_creation = NULL;
-        thread->creation_start = 0;
-    }
-    Frame *frame = thread ? task_wait_begin(thread, ROW_TASKWAIT, site_of_call(thread, CALLER)) : NULL;
+    const DependenceWait wait = begin_dependence_wait(CALLER);
     REAL(__kmpc_omp_wait_deps, CALLER)(place, id, count, dependences, nr_unaliased, unaliased);
-    if (thread) {
-        frame_leave(thread, frame, clock_now());
-        thread->task_entry = entry;
-        thread->creation_start = is_creating ? clock_now() : 0;
-    }
+    end_dependence_wait(wait);
+}
+
+/* From libomp 16 on. There the older function calls this one. */
+EXPORTED void __kmpc_omp_taskwait_deps_51(void *place, int32_t id, int32_t count, void *dependences,
+                                          int32_t nr_unaliased, void *unaliased, int32_t has_nowait)
+{
+    const Module *module = module_at(CALLER);
+    const DependenceWait wait =
+        module && (module->is_runtime || module->is_probe) ? (DependenceWait){0} : begin_dependence_wait(CALLER);
+    REAL(__kmpc_omp_taskwait_deps_51, CALLER)(place, id, count, dependences, nr_unaliased, unaliased, has_nowait);
+    end_dependence_wait(wait);
 }
 
 // NOLINTEND(bugprone-reserved-identifier)

@@ -220,7 +220,9 @@ EXPORTED void aslcheck_mpi_reach(MpiStage stage, int rank, int nr_ranks)
     if (!thread)
         return;
     if (stage != STAGE_STARTED) {
-        process_flag(thread->process, stage == STAGE_FINALISED ? PROCESS_FINALISED_MPI : PROCESS_HAS_OTHER_MPI);
+        process_flag(thread->process, stage == STAGE_FINALISED       ? PROCESS_FINALISED_MPI
+                                      : stage == STAGE_NEVER_STARTED ? PROCESS_SKIPPED_MPI_INIT
+                                                                     : PROCESS_HAS_OTHER_MPI);
         return;
     }
     thread->process->rank = rank;

@@ -62,6 +62,9 @@ static void add_process_gaps(StringList *gaps, const RecordedProcess *process, c
             "The program's MPI library is neither Open MPI nor of MPICH's family, so its calls count as work.");
     add_gap(gaps, (process->flags & (PROCESS_HAS_UNSEEN_MPI | PROCESS_HAS_OTHER_MPI)) == PROCESS_HAS_UNSEEN_MPI,
             "The program uses MPI, but its calls were not seen, and count as work. Record with --mpi.");
+    add_gap(
+        gaps, process->flags & PROCESS_SKIPPED_MPI_INIT,
+        "The program uses MPI without MPI_Init, as with sessions, so its MPI calls are not ranked. Call MPI_Init too.");
     add_gap(gaps, process->is_damaged,
             "The program overwrote part of the recorder's tables; it may have a memory error.");
 }

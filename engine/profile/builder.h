@@ -66,6 +66,7 @@ bool builder_error(Builder *builder, const char *format, ...) __attribute__((for
 const Attribute *builder_attribute(const Class *class, const char *name);
 
 /* In scalar.c: the text of one value of the attribute's type, or of its elements' type. "-" is undefined. */
+bool is_amount(const Store *store, const Attribute *attribute); /* which cannot be negative */
 Value parse_scalar(Builder *builder, const Attribute *attribute, const char *text, size_t length);
 
 /* The usual case in one pass: so many runs of digits, one for each object. False if the text is anything else. */

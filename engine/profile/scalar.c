@@ -48,6 +48,15 @@ static Value parse_integer(Builder *builder, const Attribute *attribute, const c
     return refuse(builder, attribute, text, strlen(text), "it must be a whole number that fits 64 bits");
 }
 
+bool is_amount(const Store *store, const Attribute *attribute)
+{
+    static const char *const signed_names[] = {"value", "sum", "minimum", "maximum", "last"};
+    bool is_signed = attribute->name.span.source != store->spec->model->source;
+    for (size_t i = 0; i < COUNT_OF(signed_names); i++)
+        is_signed |= strcmp(attribute->name.text, signed_names[i]) == 0;
+    return !is_signed || attribute->type.unit == UNIT_TIME || attribute->type.unit == UNIT_BYTES;
+}
+
 static Value parse_any_number(Builder *builder, const Attribute *attribute, const char *bytes, size_t length)
 {
     if (length > LONGEST_NUMBER)
@@ -65,11 +74,9 @@ static Value parse_any_number(Builder *builder, const Attribute *attribute, cons
         value = float_value(number);
     else
         return refuse(builder, attribute, text, length, "it must be a number");
-    const bool is_amount = attribute->type.unit == UNIT_TIME || attribute->type.unit == UNIT_BYTES ||
-                           (attribute->name.span.source == builder->store->spec->model->source &&
-                            strcmp(attribute->name.text, "value") != 0);
-    return is_amount && number_or(value, 0) < 0 ? refuse(builder, attribute, text, length, "it cannot be negative")
-                                                : value;
+    return number_or(value, 0) < 0 && is_amount(builder->store, attribute)
+               ? refuse(builder, attribute, text, length, "it cannot be negative")
+               : value;
 }
 
 /* Nearly every number in a recorded profile is a few digits, and this loop is much faster than strtod. */

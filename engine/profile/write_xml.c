@@ -28,12 +28,14 @@ static bool is_element(const Writer *writer, Type type)
     return type.kind == TYPE_OBJECT ? !goes_by_id(writer, type) : type.kind == TYPE_STRING && type.set_depth;
 }
 
-static void add_word(Writer *writer, Value value, Unit unit)
+/* A figure that has slipped below zero must not make the whole profile unreadable. */
+static void add_word(Writer *writer, Value value, const Attribute *attribute)
 {
     Text *words = &writer->words;
+    value = number_or(value, 0) < 0 && is_amount(writer->store, attribute) ? int_value(0) : value;
     if (words->length)
         text_add_char(words, ' ');
-    if (value.kind == VALUE_FLOAT && unit == UNIT_TIME)
+    if (value.kind == VALUE_FLOAT && attribute->type.unit == UNIT_TIME)
         text_format(words, "%.0f", value.real * 1e9);
     else if (value.kind == VALUE_FLOAT)
         text_add_number(words, value.real);
@@ -56,9 +58,9 @@ static void write_words(Writer *writer, const Attribute *attribute, const Value 
         const Value value = store_get(writer->store, objects[i], attribute);
         any |= is_defined(value);
         for (size_t j = 0; j < set_count(value); j++)
-            add_word(writer, set_item(value, j), attribute->type.unit);
+            add_word(writer, set_item(value, j), attribute);
         if (value.kind != VALUE_SET)
-            add_word(writer, value, attribute->type.unit);
+            add_word(writer, value, attribute);
     }
     if (any)
         xml_attribute(&writer->xml, attribute->name.text, text_string(&writer->words));

@@ -13,12 +13,15 @@ typedef struct {
     VECTOR(const Property *) properties; /* in the order of the rules */
 } Log;
 
-/* SARIF reads [x](y) in a message as a link. */
+/* SARIF reads [x](y) in a message as a link, and {0} as a placeholder. */
 static json_t *message_of(const char *words)
 {
     Text text = {0};
-    for (; *words; words++)
-        text_format(&text, "%s%c", strchr("[]", *words) ? "\\" : "", *words);
+    for (; *words; words++) {
+        if (strchr("[]{}", *words))
+            text_add_char(&text, (char)(strchr("[]", *words) ? '\\' : *words));
+        text_add_char(&text, *words);
+    }
     return json_pack("{so}", "text", json_take_text(&text));
 }
 
@@ -31,10 +34,10 @@ static json_int_t rule_index(Log *log, const Property *property)
     const size_t first_sentence = strcspn(help, ".");
     Text brief = {0};
     text_add_bytes(&brief, help, first_sentence + (help[first_sentence] == '.'));
-    json_array_append_new(log->rules,
-                          json_pack("{ss s{so} s{so} s{so} s{s[s]}}", "id", name, "shortDescription", "text",
-                                    json_take_text(&brief), "fullDescription", "text", json_text(help), "help", "text",
-                                    json_text(help), "properties", "tags", "performance"));
+    json_array_append_new(log->rules, json_pack("{ss so so so s{s[s]}}", "id", name, "shortDescription",
+                                                message_of(text_string(&brief)), "fullDescription", message_of(help),
+                                                "help", message_of(help), "properties", "tags", "performance"));
+    text_free(&brief);
     PUSH(log->properties, property);
     return (json_int_t)log->properties.count - 1;
 }
@@ -48,20 +51,33 @@ static json_t *artifact_of(const char *file)
     return json_pack("{so ss*}", "uri", json_take_text(&uri), "uriBaseId", file[0] == '/' ? NULL : "%SRCROOT%");
 }
 
+/* That of the longest region that has one; without debug information, a name that stands for the program. */
+static const char *main_file(Places *places, Value experiment)
+{
+    const Store *store = places->store;
+    const Value profile = get(store, experiment, "profile");
+    Value longest = UNDEFINED;
+    double most = -1;
+    for (size_t i = 0; i < set_count(profile); i++) {
+        const Value region = get(store, set_item(profile, i), "region");
+        const double duration = number_or(get(store, get(store, set_item(profile, i), "sums"), "duration"), 0);
+        if (duration > most && is_defined(get(store, region, "file"))) {
+            longest = region;
+            most = duration;
+        }
+    }
+    return is_defined(longest) ? place_of(places, longest).file : "program";
+}
+
+/* GitHub refuses a whole log in which one result has no file. */
 static json_t *locations_of(Places *places, const Finding *finding)
 {
     const Value region = located_part(places->store, finding)->location;
     const Place place = place_of(places, region);
-    if (!is_defined(region))
-        return json_array();
-    json_t *location =
-        json_pack("{s[{so}]}", "logicalLocations", "name",
-                  json_text(place.function ? place.function : get(places->store, region, "name").string));
-    if (place.file)
-        json_object_set_new(location, "physicalLocation",
-                            json_pack("{so so*}", "artifactLocation", artifact_of(place.file), "region",
-                                      place.line ? json_pack("{si}", "startLine", place.line) : NULL));
-    return json_pack("[o]", location);
+    const char *name = place.function ? place.function : string_or(get(places->store, region, "name"), "program");
+    return json_pack("[{s[{so}] s{so so*}}]", "logicalLocations", "name", json_text(name), "physicalLocation",
+                     "artifactLocation", artifact_of(place.file ? place.file : main_file(places, finding->experiment)),
+                     "region", place.file && place.line ? json_pack("{si}", "startLine", place.line) : NULL);
 }
 
 /* Takes the words. */
@@ -74,6 +90,8 @@ static json_t *add_result(Log *log, Places *places, const Finding *finding, cons
                   "properties", "severity", json_figure(finding->severity), "gainSeconds", json_figure(finding->gain),
                   "confidence", json_figure(round(finding->confidence * 1000) / 1000));
     text_free(words);
+    if (log->report->waivers.count) /* either all results have this, or none */
+        json_object_set_new(result, "suppressions", json_array());
     json_array_append_new(log->results, result);
     return result;
 }

@@ -152,6 +152,12 @@ class OpenMpi(Mpi, Case):
 class Mpich(Mpi, Case):
     library = "mpich"
 
+    def test_calls_of_mpi_4(self):
+        self.assertIn("without MPI_Init", self.record(*self.mpirun(), self.built(HAZARDS), "session").stderr)
+        self.record(*self.mpirun(), self.built(HAZARDS), "exchanges")
+        self.assertEqual([self.query("e.complete"), self.calls("MPI_Isendrecv")], [True, 10])
+        self.assertGreater(self.calls("MPI_Wait", "wait_for_sender"), 0.05)
+
     def test_a_million_tests_take_no_room(self):
         sizes = []
         for count in (10**4, 10**6):

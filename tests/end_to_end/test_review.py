@@ -155,6 +155,12 @@ class Review(Case):
         self.assertNotRegex(markdown, r"(?<!\\)(<img|\[l\]|`t`|\| \"q)|\u202e")
         self.assertNotIn("<img", self.aslcheck(odd, "--format", "html").stdout)
 
+    def test_every_sarif_result_has_a_file_and_no_placeholder(self):
+        (self.folder / "whole.asl").write_text('PROPERTY p(Experiment e) { CONDITION: TRUE; CONFIDENCE: 1; SEVERITY: 1; MESSAGE: "\\{0\\}"; }')
+        result, = self.json(EXAMPLE, "whole.asl", form="sarif")["runs"][0]["results"]
+        self.assertEqual(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "examples/triangular.c")
+        self.assertIn("{{0}}", result["message"]["text"])
+
     @unittest.skipUnless(shutil.which("chromium"), "needs Chromium")
     def test_the_page_draws_itself(self):
         odd = {"name": ODD, "function": ODD}

@@ -114,8 +114,15 @@ class Mpi(Tracing):
             self.trace(*mpirun, program)
             listing = self.shell("otf2-print", f"{ARCHIVE}/traces.otf2").stdout
             self.assertEqual(self.query("COUNT(e.trace.messages)"), listing.count("\nMPI_SEND ") + listing.count("\nMPI_ISEND "))
+            self.assertEqual(listing.count("\nMPI_ISEND "), listing.count("\nMPI_ISEND_COMPLETE "))
             self.assertTrue(self.query("FORALL m IN e.trace.messages SUCH THAT m.send.start <= m.receive.end"))
             self.assertTrue(self.query("COUNT(e.trace.collectives) > 10"))
+
+    @unittest.skipUnless("mpich" in LIBRARIES, "needs MPI 4")
+    def test_an_exchange_with_one_request(self):
+        mpirun, program = self.commands(HAZARDS)[-1]
+        self.trace(*mpirun, program, "exchanges")
+        self.assertEqual(self.query("COUNT(e.trace.messages)"), 10)
 
     def test_fortran(self):
         for mpirun, program in self.commands(PROGRAMS / "mpi_bindings.F90", "-DMODULE=mpi_f08", "-DTYPED", compiler="mpif90"):

@@ -44,10 +44,41 @@ static void test_in_vain(long count)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+#if MPI_VERSION >= 4
+static int use_a_session(void)
+{
+    MPI_Session session;
+    MPI_Group group;
+    MPI_Comm comm;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, "all", MPI_INFO_NULL, MPI_ERRORS_RETURN, &comm);
+    MPI_Barrier(comm);
+    MPI_Comm_free(&comm);
+    MPI_Group_free(&group);
+    return MPI_Session_finalize(&session);
+}
+
+static void start_exchanges(void)
+{
+    MPI_Request request;
+    for (int i = 0, value = 0; i < 5; i++) {
+        for (const double end = MPI_Wtime() + 0.03 * rank; MPI_Wtime() < end;) {
+        }
+        MPI_Isendrecv(&rank, 1, MPI_INT, 1 - rank, 3, &value, 1, MPI_INT, 1 - rank, 3, MPI_COMM_WORLD, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+#endif
+
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
     int level = 0;
+#if MPI_VERSION >= 4
+    if (strcmp(name, "session") == 0)
+        return use_a_session();
+#endif
     MPI_Init_thread(&argc, &argv, strcmp(name, "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
@@ -55,6 +86,10 @@ int main(int argc, char **argv)
         MPI_Allreduce(MPI_IN_PLACE, &level, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
     if (strcmp(name, "threads") == 0)
         from_many_threads();
+#if MPI_VERSION >= 4
+    if (strcmp(name, "exchanges") == 0)
+        start_exchanges();
+#endif
     if (strcmp(name, "tests") == 0)
         test_in_vain(strtol(argv[2], NULL, 10));
     if (argc > 2 && rank == strtol(argv[2], NULL, 10)) {

@@ -61,6 +61,29 @@ static void writing_and_reading_change_nothing(void **state)
     aslcheck_free(analysis);
 }
 
+static void only_a_user_s_values_are_written_below_zero(void **state)
+{
+    (void)state;
+    aslcheck_analysis *analysis = new_analysis();
+    assert_true(aslcheck_load_profile(
+        analysis,
+        scratch_file("signed.xml", "<profile version='1'><experiment wall_time='9' nr_threads='1'>"
+                                   "<summary><region name='r'/><values name='v' sum='-2.5' minimum='-2' maximum='-1' "
+                                   "last='-1'/><sums work='1'/></summary></experiment></profile>")));
+    Store *store = &analysis->store;
+    const Value profile = get(store, store->experiments.items[0], "profile");
+    for (size_t i = 0; i < set_count(profile); i++)
+        put(store, get(store, set_item(profile, i), "sums"), "unmeasured", float_value(-1));
+    Text written = {0};
+    profile_write(store, &written);
+    char *again = read_and_write(&analysis->spec, written.bytes);
+    assert_non_null(strstr(again, "sum=\"-2.5\""));
+    assert_non_null(strstr(again, "unmeasured=\"0\""));
+    free(again);
+    text_free(&written);
+    aslcheck_free(analysis);
+}
+
 static void damage_is_read_or_refused(void **state)
 {
     (void)state;
@@ -96,6 +119,7 @@ int test_profile(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(writing_and_reading_change_nothing),
+        cmocka_unit_test(only_a_user_s_values_are_written_below_zero),
         cmocka_unit_test(damage_is_read_or_refused),
         cmocka_unit_test(user_names_stay_out),
     };

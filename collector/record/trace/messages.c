@@ -60,10 +60,11 @@ static void start(Pen *pen, Request *request)
         OTF2_EvtWriter_NonBlockingCollectiveRequest(pen->out, NULL, tick_of(pen), request->id);
 }
 
-/* A cancelled receive's status names no sender. */
+/* A cancelled receive's status names no sender. MPICH gives an exchange no status, so that keeps what it asked for. */
 static void complete(Pen *pen, Request *request, const Event *status)
 {
     const Event *event = &request->event;
+    status = event->detail && event->peer >= 0 && event->tag >= 0 ? event : status;
     if (event->kind == EVENT_SEND)
         OTF2_EvtWriter_MpiIsendComplete(pen->out, NULL, tick_of(pen), request->id);
     else if (event->kind == EVENT_COLLECTIVE)
@@ -111,6 +112,9 @@ void write_mpi_event(Pen *pen, const Event *event)
     }
     if (event->kind == EVENT_SEND && !is_rank(pen, &request, event->peer))
         return;
+    /* Sends that are over at once all get the same handle. */
+    if (known && known->id && known->event.kind == EVENT_SEND)
+        complete(pen, known, event);
     if (!known)
         map_put(&pen->requests, event->subject, 0, known = ARENA_NEW(pen->writer->scribe->arena, Request));
     *known = request;
