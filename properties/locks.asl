@@ -104,7 +104,9 @@ PROPERTY ordered_serialization(SmRegion r, Experiment e, Region rank_basis) {
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
     MESSAGE: "Threads wait {_lock_loss(r, e) - _induced(r, e):time} for their turn"
-             + (IF coalesce(_hold(r, e) > 0, FALSE) THEN " at a block of {_hold(r, e):time}" ELSE "") + _barrier_part(r, e);
+             + (IF coalesce(_hold(r, e) > 0, FALSE) THEN " at a block of {_hold(r, e):time}" ELSE "") + _barrier_part(r, e)
+             + _cause(r, e);
+    WORST: _longest_wait(r, e);
     ADVICE: IF coalesce(_sums(r, e).held * width(r, e) < _lock_loss(r, e) / 2 AND _hold(r, e) > 0, FALSE)
             THEN "The block is short, so threads wait for earlier iterations to reach it: use schedule(static, 1) or "
                  "schedule(dynamic, 1), or store the results by index and put them in order after the loop."

@@ -400,6 +400,9 @@ CLASS MpiMessage {
     /// The call that posts the receive, and the one that completes it.
     Visit post;
     Visit receive;
+    /// The receiver's call that takes the data: post, or after a non-blocking one the next that waits or tests, if the
+    /// send lasts until then.
+    Visit taker;
     int tag;
     bytes size;
     /// Among the messages that the same thread receives in later calls, the one that was sent first.

@@ -118,14 +118,15 @@ PROPERTY wrong_order(SmRegion r, Experiment e, Region rank_basis) REFINES late_s
             "If not, even out the work before the late send.";
 }
 
-/// A synchronous or large send waits until its receiver has posted the receive.
+/// A synchronous or large send waits until its receiver has posted the receive, and is in MPI to take the data.
 PROPERTY late_receiver(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _is_mpi(r) AND _for_receivers(r, e) > 0;
     CONFIDENCE: _wait_confidence(r, e);
     SEVERITY: _mpi_share(_for_receivers(r, e), r, e, rank_basis);
     MESSAGE: "{r.mpi_function} waits {_for_receivers(r, e)} for ranks that receive late." + _by_rank(r, e) + _cause(r, e);
     WORST: _longest_wait(r, e);
-    ADVICE: "Even out the work before the matching receive, or post it earlier with MPI_Irecv. If the sender has other "
+    ADVICE: "Even out the work before the matching receive, or post it earlier with MPI_Irecv and call MPI_Test now and then. "
+            "If the sender has other "
             "work, use MPI_Isend and wait only when the buffer is needed again.";
 }
 
@@ -165,7 +166,9 @@ PROPERTY busy_polling(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _is_mpi(r) AND _mpi(r, e).nr_failed_tests >= 100;
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
     SEVERITY: _mpi_share(_mpi(r, e).polling, r, e, rank_basis);
-    MESSAGE: "{r.mpi_function} finds nothing {_times(_mpi(r, e).nr_failed_tests)}, which takes {_mpi(r, e).polling}.";
+    MESSAGE: "{r.mpi_function} finds nothing {_times(_mpi(r, e).nr_failed_tests)}, which takes {_mpi(r, e).polling}."
+             + _cause(r, e);
+    WORST: _longest_wait(r, e);
     ADVICE: "Do useful work between the tests, and test less often. If there is none, the other side is late: even out "
             "the work, since a blocking call would wait as long.";
 }

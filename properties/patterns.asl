@@ -5,7 +5,7 @@ IMPORT "accounting.asl";
 LET
 /// A call that completes several messages waits only for the last.
 MpiMessage _last_sent(Visit call) = ARGMAX(m.send.start WHERE m IN call.received);
-MpiMessage _last_posted(Visit call) = ARGMAX(m.post.start WHERE m IN call.sent AND m.post.start < call.end);
+MpiMessage _last_taken(Visit call) = ARGMAX(m.taker.start WHERE m IN call.sent AND m.taker.start < call.end);
 
 time _done_with_senders(Visit call) =
     IF defined(call.received) THEN MAX(call.start, MAX(m.send.start WHERE m IN call.received)) ELSE call.start;
@@ -31,13 +31,13 @@ PATTERN overtaken_message(Experiment e) {
     EXPORT: time wait = MIN(late.wait, late.message.send.start - older.send.start);
 }
 
-/// A send is still running when its receive is posted. What the same call waits for a late send does not count.
+/// A send is still running when its receiver comes to take the data. What the same call waits for a late send does not count.
 PATTERN late_receive(Experiment e) {
     ROOT: MpiMessage message IN e.trace.messages;
     RELATED: Visit call = message.send_completion;
-    CONSTRAINT: message.post.start > call.start AND message.post.start < call.end
-                AND message.post.start > _done_with_senders(call) AND (COUNT(call.sent) == 1 OR message == _last_posted(call));
-    EXPORT: time wait = message.post.start - _done_with_senders(call);
+    CONSTRAINT: message.taker.start > call.start AND message.taker.start < call.end
+                AND message.taker.start > _done_with_senders(call) AND (COUNT(call.sent) == 1 OR message == _last_taken(call));
+    EXPORT: time wait = message.taker.start - _done_with_senders(call);
 }
 
 /// In a barrier or another operation from all to all, a member waits for the last.

@@ -23,7 +23,9 @@ PROPERTY wait_at_taskwait(SmRegion r, Experiment e, Region rank_basis) {
     SEVERITY: loss_share(lost, r, e, rank_basis);
     MESSAGE: "Threads spend {lost:time} here with no task to run"
              + (IF r.kind == "task" THEN ", waiting for the dependences of a task that is not deferred."
-                ELSE ", {lost / _executions(r, e):time} each time.");
+                ELSE ", {lost / _executions(r, e):time} each time.")
+             + _cause(r, e);
+    WORST: _longest_wait(r, e);
     ADVICE: IF r.kind == "task" THEN "Drop the task's if clause, or create fewer tasks ahead: libgomp defers only 64 per thread."
             ELSE "Split the longest task, or replace the wait by depend clauses, so that later tasks can start meanwhile.";
 }

@@ -66,8 +66,12 @@ static void read_collective(const Arguments *arguments, MpiCall *call)
         return;
     call->group_size = (uint32_t)size;
     /* Between two groups, other arguments are significant, and arrays have other lengths. */
-    if (!function->buffer.count || library->is_intercomm(comm, &is_between_groups) != 0 || is_between_groups)
+    if (!function->buffer.count)
         return;
+    if (library->is_intercomm(comm, &is_between_groups) != 0 || is_between_groups) {
+        call->awaited = AWAITS_UNSEEN;
+        return;
+    }
     const bool is_root =
         function->peer && library->comm_rank(comm, &rank) == 0 && rank == int_at(arguments, function->peer);
     if (function->use == USE_FROM_ROOT && !is_root)

@@ -46,7 +46,11 @@ OffCpu cpu_check(Thread *thread, int64_t now)
     const long slept = after.voluntary - before.voluntary, ousted = after.involuntary - before.involuntary;
     const bool is_crowded =
         thread->member && atomic_load_explicit(&thread->member->team->was_crowded, memory_order_relaxed);
-    *(slept == 0 || (is_crowded && ousted >= slept) ? &off.no_cpu : &off.blocked) = absence;
+    /* A thread that has also slept was kept from the CPU for no longer than the others' fair turns on it. */
+    const int64_t turns =
+        is_crowded && ousted >= slept ? thread->member->width * (after.cpu_time - before.cpu_time + MILLISECOND) : 0;
+    off.no_cpu = slept == 0 ? absence : least(absence, turns);
+    off.blocked = absence - off.no_cpu;
     return off;
 }
 

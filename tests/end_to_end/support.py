@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
@@ -38,6 +39,16 @@ def build(compiler, source, *flags):
     subprocess.run([compiler, "-O2", "-g", "-fopenmp", "-pthread", str(source), *flags, "-o", str(program), "-lm", "-ldl"],
                    check=True, cwd=program.parent)
     return str(program)
+
+
+def others_running():
+    """Whether other processes leave fewer than two CPUs free, in most of a few looks."""
+    spare = max(os.cpu_count() - 2, 0)
+    looks = []
+    for _ in range(5):
+        looks.append(int(re.search(r"procs_running (\d+)", Path("/proc/stat").read_text())[1]) - 1 > spare)
+        time.sleep(0.002)
+    return sum(looks) >= 3
 
 
 needs_perf = unittest.skipIf(subprocess.run([build("gcc", PROGRAMS / "deny_perf.c")]).returncode, "needs perf_event_open")
@@ -83,10 +94,15 @@ class Case(unittest.TestCase):
         return json.loads(report)["findings"]
 
     def eventually(self, check, tries=4):
-        """For what depends on the threads' having the CPUs to themselves, which a shared machine grants most of the time."""
-        for _ in range(tries - 1):
+        """For what depends on the threads' having the CPUs to themselves. If others keep taking those, it cannot be judged."""
+        nr_disturbed = 0
+        for attempt in range(1, tries + 1):
+            before = others_running()
             try:
                 return check()
-            except AssertionError:
-                pass
-        return check()
+            except (AssertionError, LookupError):
+                nr_disturbed += before + others_running() > 0
+                if nr_disturbed >= 2:
+                    self.skipTest("other processes keep the CPUs busy")
+                if attempt == tries:
+                    raise

@@ -58,9 +58,23 @@ class OpenMp(Tracing):
                 with self.subTest(compiler=compiler, case=case):
                     self.eventually(lambda: check(compiler, *case))
 
+    @needs_two_cpus
+    def test_the_critical_path_goes_through_an_awaited_task(self):
+        def check():
+            self.trace(build("gcc", PROGRAMS / "lookalikes.c"), "awaited")
+            self.assertIn(", in task at lookalikes.c", self.findings("wait_at_taskwait")[0]["message"])
+            self.assertEqual(self.query("ARGMAX(s.critical_path_time WHERE s IN e.profile).region.kind"), "task")
+
+        self.eventually(check)
+
+    @needs_two_cpus
+    def test_a_convoy_is_told_from_one_wait_in_each_region(self):
+        self.eventually(lambda: self.assertEqual([bool(self.trace(build("gcc", PROGRAMS / "lookalikes.c"), case) and self.findings("lock_convoy"))
+                                                  for case in ("convoy", "turns")], [True, False]))
+
     def test_every_execution_is_a_visit(self):
         for compiler in COMPILERS:
-            self.trace(build(compiler, PROGRAMS / "constructs.c"))
+            self.trace(build(compiler, PROGRAMS / "constructs.c", "-latomic"))
             self.assertEqual(self.query('{s.region.name WHERE s IN e.profile AND member(s.region.kind, {"critical", "task", "taskwait"}) AND '
                                         "s.nr_executions != COUNT(v WHERE v IN e.trace.visits AND v.region == s.region AND NOT defined(v.part))}"), [])
             self.assertTrue(self.query("FORALL v IN e.trace.visits SUCH THAT NOT defined(v.parent) OR v.parent.start <= v.start AND v.end <= v.parent.end"))
@@ -108,6 +122,17 @@ class Mpi(Tracing):
             for case in (("late_sender", "late_sender", 0), ("late_receiver", "late_receiver", 1), ("reduce", "wait_at_collective", 1)):
                 with self.subTest(case=case):
                     self.eventually(lambda: check([*mpirun, program], *case))
+
+    @needs_two_cpus
+    def test_a_posted_receive_whose_rank_is_away_is_late(self):
+        def check(mpirun, program):
+            self.trace(*mpirun, program, "absent")
+            top = self.ranked()[0]
+            self.assertEqual(top["property"], "late_receiver")
+            self.assertIn("before MPI_Wait", top["message"])
+
+        for command in self.commands(PROGRAMS / "mpi_lookalikes.c", "-w")[-1:]:
+            self.eventually(lambda: check(*command))
 
     def test_every_kind_of_message_is_matched(self):
         for mpirun, program in self.commands(PROGRAMS / "mpi_everything.c", "-O1", "-w"):
@@ -176,6 +201,9 @@ class Archives(Tracing):
                 # libotf2 does not free what it has read of a damaged file.
                 self.assertIn(self.aslcheck(archive, status=None, ASAN_OPTIONS="detect_leaks=0").returncode, (0, 2))
             (archive / name).write_bytes(whole)
+        (archive / "traces" / "0.def").write_bytes(b"cut")
+        self.assertIn("0.def", self.aslcheck(archive, status=2, ASAN_OPTIONS="detect_leaks=0").stderr)
+        (archive / "traces" / "0.def").unlink()
         (archive / "traces" / "1.evt").unlink()
         self.assertIn("1.evt", self.aslcheck(archive, status=2).stderr)
 

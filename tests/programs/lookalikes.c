@@ -24,6 +24,16 @@ static void dependence(void)
     }
 }
 
+static void awaited(void)
+{
+    for (int round = 0; round < 10; round++) {
+#pragma omp task
+        spin(20);
+        spin(2);
+#pragma omp taskwait
+    }
+}
+
 static void *fulfil_later(void *handle)
 {
     usleep(150000);
@@ -74,15 +84,34 @@ static void target(void)
     }
 }
 
+static void take_turns(int nr_regions, int nr_turns)
+{
+    for (int region = 0; region < nr_regions; region++) {
+#pragma omp parallel
+        for (int turn = 0; turn < nr_turns; turn++) {
+            spin(1);
+#pragma omp critical
+            spin(4);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
+    if (strcmp(name, "convoy") == 0 || strcmp(name, "turns") == 0) {
+        take_turns(*name == 'c' ? 1 : 20, *name == 'c' ? 20 : 1);
+        return 0;
+    }
     if (strcmp(name, "target") == 0) {
         target();
         return 0;
     }
 #pragma omp parallel
 #pragma omp single
-    (strcmp(name, "dependence") == 0 ? dependence : strcmp(name, "event") == 0 ? event : rare)();
+    (strcmp(name, "dependence") == 0 ? dependence
+     : strcmp(name, "event") == 0    ? event
+     : strcmp(name, "awaited") == 0  ? awaited
+                                     : rare)();
     return 0;
 }

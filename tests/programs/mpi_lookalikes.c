@@ -95,13 +95,26 @@ static void roomy(void)
     }
 }
 
+/* The receive is posted in time, but its rank is then away from MPI. */
+static void absent(void)
+{
+    MPI_Request request;
+    if (rank == 0) {
+        MPI_Ssend(out, 1, MPI_DOUBLE, other, 0, MPI_COMM_WORLD);
+        return;
+    }
+    MPI_Irecv(in, 1, MPI_DOUBLE, other, 0, MPI_COMM_WORLD, &request);
+    work(5e-3);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"columns", columns}, {"fields", fields}, {"header", header}, {"tested", tested},
-                 {"overlap", overlap}, {"typed", typed},   {"brief", brief},   {"roomy", roomy}};
+    } cases[] = {{"columns", columns}, {"fields", fields}, {"header", header}, {"tested", tested}, {"overlap", overlap},
+                 {"typed", typed},     {"brief", brief},   {"roomy", roomy},   {"absent", absent}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     other = 1 - rank;

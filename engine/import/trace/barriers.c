@@ -167,13 +167,29 @@ static int by_team(const void *a, const void *b)
     return first->master != second->master ? ORDER(first->master, second->master) : ORDER(first->visit, second->visit);
 }
 
+/* EZTrace shows no barrier at the end of a region on libgomp. Gives the member that ends last. */
+static const TeamPart *last_to_end(const Events *events, const TeamPart *first)
+{
+    const TeamPart *last = first;
+    for (const TeamPart *part = first; part <= &LAST(events->parts) && part->master == first->master; part++)
+        last = part->join > last->join ? part : last;
+    return last;
+}
+
 void settle_barriers(Events *events)
 {
     Team team = {.events = events};
     SORT(events->parts, by_team);
+    const TeamPart *last = NULL;
     EACH (part, events->parts) {
         const Visit *visit = &events->visits.items[part->visit];
-        book_delay(events, part->visit, part->fork - visit->start + visit->end - part->join);
+        if (!team.members.count)
+            last = events->has_own_clocks && part->master != NONE ? last_to_end(events, part) : NULL;
+        const int64_t wait = last ? later(0, earlier(last->join, visit->end) - part->join) : 0;
+        cell_of(events, part->visit)->closing_wait += wait;
+        if (last && wait)
+            PUSH(events->waits, (Wait){part->visit, last->visit, part->join, part->join + wait, FOR_THREAD, 0});
+        book_delay(events, part->visit, part->fork - visit->start + visit->end - part->join - wait);
         PUSH(team.members, (Member){part->visit + 1, after_subtree(events, part->visit), .previous = part->visit,
                                     .resumed = part->fork});
         if (part < &LAST(events->parts) && part[1].master == part->master && part->master != NONE)

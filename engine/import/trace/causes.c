@@ -20,20 +20,26 @@ static uint32_t visit_at(const Events *events, uint32_t near, int64_t time)
     return low;
 }
 
-/* A long wait is looked into at several times, and the most frequent node wins. */
+/* The times shift from wait to wait, so that they keep step with no program. */
+size_t look_into(const Events *events, const Wait *wait, uint32_t nodes[MOST_LOOKS])
+{
+    enum { SHORTEST_FOR_MANY = 100000 };
+    const int64_t length = wait->until - wait->from, nr_looks = length < SHORTEST_FOR_MANY ? 1 : MOST_LOOKS;
+    const int64_t step = length / nr_looks,
+                  shift = nr_looks == 1 ? step / 2 : (int64_t)(hash_word(0, wait->visit) % (uint64_t)step);
+    for (int64_t i = 0; i < nr_looks; i++)
+        nodes[i] = cell_of(events, visit_at(events, wait->awaited, wait->from + shift + i * step))->node;
+    return (size_t)nr_looks;
+}
+
 void find_causes(Events *events)
 {
-    enum { NR_LOOKS = 9, SHORTEST_FOR_MANY = 100000 };
     EACH (wait, events->waits) {
-        const int64_t length = wait->until - wait->from, nr_looks = length < SHORTEST_FOR_MANY ? 1 : NR_LOOKS;
-        uint32_t nodes[NR_LOOKS];
+        uint32_t nodes[MOST_LOOKS];
         int most_votes = 0;
-        for (int64_t i = 0; i < nr_looks; i++) {
-            nodes[i] =
-                cell_of(events, visit_at(events, wait->awaited, wait->from + length / (2 * nr_looks) * (2 * i + 1)))
-                    ->node;
+        for (size_t i = 0, nr_looks = look_into(events, wait, nodes); i < nr_looks; i++) {
             int votes = 0;
-            for (int64_t j = 0; j <= i; j++)
+            for (size_t j = 0; j <= i; j++)
                 votes += nodes[j] == nodes[i];
             wait->cause = votes > most_votes ? nodes[i] : wait->cause;
             most_votes = votes > most_votes ? votes : most_votes;

@@ -91,9 +91,17 @@ void assign_cells(Events *events)
     arena_free(&arena);
 }
 
+/* For time that is in no visit of its own. */
+static void add_part(Sorter *sorter, const TreeNode *node, const Timer *timer, uint32_t location, int64_t time)
+{
+    TreeNode *part = time > 0 ? (TreeNode *)child_of(sorter, node, timer) : NULL;
+    if (part)
+        PUSH_IN(&sorter->events->tree->arena, part->cells, (Cell){location, 0, (double)time / 1e9, (double)time / 1e9});
+}
+
 void fill_call_tree(Events *events)
 {
-    static const Timer RUNTIME = {.bucket = BUCKET_CTRL};
+    static const Timer RUNTIME = {.bucket = BUCKET_CTRL}, CLOSING = {.bucket = BUCKET_WAIT};
     CallTree *tree = events->tree;
     Sorter sorter = {.events = events};
     uint32_t *locations = allocate_zeroed(events->threads.count, sizeof *locations);
@@ -106,20 +114,23 @@ void fill_call_tree(Events *events)
             PUSH_IN(&tree->arena, tree->locations,
                     (Location){thread->process, thread->number, thread->number ? 0 : (double)whole->end / 1e9});
     }
+    if (events->has_own_clocks && events->parts.count)
+        PUSH_IN(&tree->arena, tree->remarks,
+                "EZTrace does not show waiting at a taskwait, in nested teams, or on libgomp at a critical section, so "
+                "that counts as work. Record the program with aslcheck to see it.");
     if (tree->locations.count < events->threads.count)
         PUSH_IN(&tree->arena, tree->remarks, "Threads that are in no OpenMP team are left out of the figures.");
     EACH (cell, events->cells) {
         TreeNode *node = tree->nodes.items[cell->node];
-        const double ctrl = (double)earlier(cell->ctrl, cell->exclusive) / 1e9;
+
         if (!events->threads.items[cell->thread].is_counted)
             continue;
         PUSH_IN(&tree->arena, node->cells,
                 (Cell){locations[cell->thread], (double)cell->nr_visits, (double)cell->inclusive / 1e9,
-                       (double)later(cell->exclusive - cell->ctrl - cell->stalled, 0) / 1e9});
+                       (double)later(cell->exclusive - cell->ctrl - cell->stalled - cell->closing_wait, 0) / 1e9});
         node->bytes += (double)cell->bytes;
-        TreeNode *runtime = ctrl > 0 ? (TreeNode *)child_of(&sorter, node, &RUNTIME) : NULL;
-        if (runtime)
-            PUSH_IN(&tree->arena, runtime->cells, (Cell){locations[cell->thread], 0, ctrl, ctrl});
+        add_part(&sorter, node, &RUNTIME, locations[cell->thread], earlier(cell->ctrl, cell->exclusive));
+        add_part(&sorter, node, &CLOSING, locations[cell->thread], earlier(cell->closing_wait, cell->exclusive));
     }
     tree->has_bytes = tree->is_measured[BUCKET_CTRL] = tree->is_measured[BUCKET_LOCK_WAIT] =
         tree->is_measured[BUCKET_LOCK_CTRL] = true;

@@ -36,6 +36,7 @@ static void add_cell(TraceCell *sum, const TraceCell *cell)
     sum->induced += cell->induced;
     sum->critical += cell->critical;
     sum->unexplained += cell->unexplained;
+    sum->doubtful += cell->doubtful;
     sum->nr_failures += cell->nr_failures;
     sum->nr_messages += cell->nr_messages;
     sum->bytes += cell->bytes;
@@ -76,16 +77,26 @@ static int64_t mpi_wait_of(const TraceCell *sum)
     return wait;
 }
 
+/* A partner that has begun may yet have no CPU, so what the profile took for waiting stays in doubt. */
+static double doubt_about(const Store *store, Value calls, const TraceCell *sum)
+{
+    const double estimate = number_or(get(store, calls, "wait_for_sender"), 0) +
+                            number_or(get(store, calls, "wait_for_receiver"), 0) +
+                            number_or(get(store, calls, "wait_for_group"), 0);
+    return fmax((double)(sum->unexplained + sum->doubtful), 1e9 * estimate - (double)mpi_wait_of(sum)) / 1e9;
+}
+
 static void put_calls(Store *store, Value calls, const TraceCell *sum, bool is_recorded)
 {
     const int64_t *waits = sum->waits;
+    put(store, calls, "possible_wait", float_value(doubt_about(store, calls, sum)));
     put(store, calls, "wait_for_sender", seconds(waits[FOR_SENDER]));
     put(store, calls, "wait_for_receiver", seconds(waits[FOR_RECEIVER]));
     put(store, calls, "wait_for_group", seconds(waits[FOR_GROUP] + waits[FOR_ROOT] + waits[AS_ROOT]));
     put(store, calls, "wait_for_root", seconds(waits[FOR_ROOT]));
     put(store, calls, "wait_at_root", seconds(waits[AS_ROOT]));
     put(store, calls, "certain_wait", seconds(mpi_wait_of(sum) - waits[BY_POLLING]));
-    put(store, calls, "possible_wait", seconds(sum->unexplained));
+
     if (is_recorded)
         return;
     put(store, calls, "polling", seconds(waits[BY_POLLING]));
@@ -144,24 +155,34 @@ static int by_falling_time(const void *a, const void *b)
     return order ? order : ORDER(first->thread, second->thread);
 }
 
+typedef VECTOR(Cause *) CauseList;
+
+static Cause *cause_for(Writer *writer, Map *known, CauseList *causes, const Wait *wait, uint32_t node)
+{
+    const Events *events = writer->events;
+    const Cause key = {summary_at(writer, cell_of(events, wait->visit)->node), summary_at(writer, node),
+                       summary_at(writer, cell_of(events, wait->awaited)->node),
+                       events->visits.items[wait->awaited].thread, 0};
+    const uint64_t first = (uint64_t)key.summary.object.row << 32 | key.thread,
+                   second = (uint64_t)key.region.object.row << 32 | key.arrival.object.row;
+    Cause *cause = map_get(known, first, second);
+    if (!cause) {
+        map_put(known, first, second, cause = arena_copy(&writer->arena, &key, sizeof key));
+        PUSH(*causes, cause);
+    }
+    return cause;
+}
+
 static void put_causes(Writer *writer)
 {
     const Events *events = writer->events;
     Store *store = writer->store;
-    VECTOR(Cause *) causes = {0};
+    CauseList causes = {0};
     Map known = {0};
     EACH (wait, events->waits) {
-        const Cause key = {summary_at(writer, cell_of(events, wait->visit)->node), summary_at(writer, wait->cause),
-                           summary_at(writer, cell_of(events, wait->awaited)->node),
-                           events->visits.items[wait->awaited].thread, 0};
-        const uint64_t first = (uint64_t)key.summary.object.row << 32 | key.thread,
-                       second = (uint64_t)key.region.object.row << 32 | key.arrival.object.row;
-        Cause *cause = map_get(&known, first, second);
-        if (!cause) {
-            map_put(&known, first, second, cause = arena_copy(&writer->arena, &key, sizeof key));
-            PUSH(causes, cause);
-        }
-        cause->time += wait->until - wait->from;
+        uint32_t nodes[MOST_LOOKS];
+        for (size_t i = 0, nr_looks = look_into(events, wait, nodes); i < nr_looks; i++)
+            cause_for(writer, &known, &causes, wait, nodes[i])->time += (wait->until - wait->from) / (int64_t)nr_looks;
     }
     SORT(causes, by_falling_time);
     ValueList objects = {0};

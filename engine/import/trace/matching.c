@@ -80,8 +80,8 @@ void match_messages(Events *events)
         }
         Endpoint *send = &events->sends.items[channel->first];
         channel->first = next[channel->first];
-        PUSH(events->messages,
-             (Message){send->call, send->completion, receive->call, receive->completion, send->tag, send->size});
+        PUSH(events->messages, (Message){send->call, send->completion, receive->call, receive->completion, send->tag,
+                                         receive->call, send->size});
         flag(events, send->completion, VISIT_HAS_MESSAGE);
         flag(events, receive->completion, VISIT_HAS_MESSAGE);
         send->completion = NONE;

@@ -172,13 +172,14 @@ static void put_messages(const Writer *writer)
 {
     const Rows rows = writer->messages;
     uint64_t *sends = column(rows, "send"), *completions = column(rows, "send_completion"),
-             *posts = column(rows, "post"), *receives = column(rows, "receive"), *tags = column(rows, "tag"),
-             *sizes = column(rows, "size");
+             *posts = column(rows, "post"), *takers = column(rows, "taker"), *receives = column(rows, "receive"),
+             *tags = column(rows, "tag"), *sizes = column(rows, "size");
     for (size_t i = 0; i < rows.count; i++) {
         const Message *message = &writer->events->messages.items[i];
         sends[i] = reference(writer->visits, message->send);
         completions[i] = reference(writer->visits, message->send_completion);
         posts[i] = reference(writer->visits, message->post);
+        takers[i] = reference(writer->visits, message->taker);
         receives[i] = reference(writer->visits, message->receive);
         tags[i] = message->tag;
         sizes[i] = message->size % (UINT64_C(1) << 62);

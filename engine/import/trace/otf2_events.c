@@ -433,12 +433,16 @@ static OTF2_EvtReaderCallbacks *new_callbacks(void)
     return callbacks;
 }
 
-/* A thread's own definitions map its ids and its clock to the archive's, and need not exist. */
+/* A thread's own definitions map its ids and its clock to the archive's, and need not exist, except for Score-P. */
 static OTF2_EvtReader *open_thread(Archive *archive, uint64_t id, const char *what)
 {
     uint64_t count = 0;
     OTF2_DefReader *definitions = OTF2_Reader_GetDefReader(archive->reader, id);
-    archive->library_error = NULL;
+    CallTree *tree = archive->events->tree;
+    const char *path = intern_format(tree->interner, "%.*s/%" PRIu64 ".def",
+                                     (int)(strlen(archive->anchor) - strlen(".otf2")), archive->anchor, id);
+    if (!check_otf2(archive, definitions || (!path_exists(path) && !starts_with(tree->tool, "Score-P")), path))
+        return NULL;
     if (definitions &&
         !check_otf2(archive, OTF2_Reader_ReadAllLocalDefinitions(archive->reader, definitions, &count) == OTF2_SUCCESS,
                     what))

@@ -86,6 +86,8 @@ static TraceRegion eztrace_region(CallTree *tree, const char *name)
         return (TraceRegion){add_timer(tree, (Timer){"parallel", .name = "OpenMP parallel"}), USAGE_IMPLICIT_TASK};
     if (strcmp(words, "acquire mutex") == 0)
         return (TraceRegion){add_timer(tree, (Timer){"critical", name, .bucket = BUCKET_LOCK_WAIT}), USAGE_LOCK};
+    if (strcmp(words, "critical") == 0) /* it spans the block too */
+        return (TraceRegion){add_timer(tree, (Timer){"user", .name = name, .identity = name}), USAGE_OTHER};
     const char *directive = intern_format(tree->interner, "!$omp %s", strcmp(words, "loop") == 0 ? "for" : words);
     Timer timer = *scorep_timer(tree, &(ScorepRegion){is_openmp ? directive : name, "", "", "", 0}, false);
     timer.name = timer.name ? timer.name : name;

@@ -66,6 +66,7 @@ typedef VECTOR(Endpoint) EndpointList;
 
 typedef struct {
     uint32_t send, send_completion, post, receive, tag;
+    uint32_t taker; /* see the model */
     uint64_t size;
 } Message;
 
@@ -118,8 +119,9 @@ typedef struct {
 typedef struct {
     uint32_t node, thread;
     int64_t nr_visits, inclusive, exclusive, ctrl, passed_on, induced, critical;
-    int64_t stalled; /* in the runtime for so long that it most likely had no CPU, which no trace shows */
-    int64_t waits[NR_REASONS], unexplained;
+    int64_t stalled;      /* in the runtime for so long that it most likely had no CPU, which no trace shows */
+    int64_t closing_wait; /* at the end of a team that has no barrier there */
+    int64_t waits[NR_REASONS], unexplained, doubtful; /* the last: failed tests while data may be under way */
     int64_t nr_failures, nr_messages, bytes;
 } TraceCell;
 
@@ -200,6 +202,9 @@ void assign_cells(Events *events);                  /* cells.c */
 void settle_barriers(Events *events);               /* barriers.c */
 void find_waits(Events *events);                    /* waits.c */
 void find_causes(Events *events);                   /* causes.c */
+enum { MOST_LOOKS = 9 };
+/* The awaited thread's nodes at evenly spread times of the wait. Gives how many. */
+size_t look_into(const Events *events, const Wait *wait, uint32_t nodes[MOST_LOOKS]);
 void find_critical_path(Events *events);
 void fill_call_tree(Events *events); /* cells.c */
 

@@ -25,12 +25,52 @@ static void keep_later(const Events *events, uint32_t *known, uint32_t other)
 static void wait_by_polling(Events *events, uint32_t index, uint32_t partner)
 {
     const Visit *visit = &events->visits.items[index];
-    if (partner)
+    if (partner) {
         add_wait(events, index, partner, visit->start, events->visits.items[partner].start, BY_POLLING);
-    else if (events->threads.items[visit->thread].has_unseen_receives && !events->is_cut)
+        cell_of(events, index)->doubtful +=
+            later(0, visit->end - later(visit->start, events->visits.items[partner].start));
+    } else if (events->threads.items[visit->thread].has_unseen_receives && !events->is_cut)
         cell_of(events, index)->unexplained += visit->own;
     else
         cell_of(events, index)->waits[BY_POLLING] += visit->own;
+}
+
+static uint32_t first_after(const Events *events, uint32_t low, uint32_t high, int64_t time)
+{
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        *(events->visits.items[middle].start <= time ? &low : &high) =
+            middle + (events->visits.items[middle].start <= time);
+    }
+    return low;
+}
+
+/* A receive that is only posted moves no data until its thread next waits or tests. */
+static void find_takers(Events *events)
+{
+    const Visit *visits = events->visits.items;
+    uint32_t *next_moving = NULL; /* by visit: the first such call from there on */
+    EACH (message, events->messages) {
+        if (message->send_completion == NONE || message->post >= message->receive ||
+            visits[message->post].thread != visits[message->receive].thread)
+            continue;
+        for (uint32_t i = next_moving ? 0 : (uint32_t)events->visits.count, next = NONE; i-- > 0;) {
+            next_moving = next_moving ? next_moving : allocate_zeroed(events->visits.count, sizeof *next_moving);
+            next_moving[i] = next =
+                usage_of(events, i) == USAGE_MPI_BLOCKING || usage_of(events, i) == USAGE_MPI_TEST ? i : next;
+        }
+        const int64_t sent = visits[message->send].start;
+        const uint32_t after = first_after(events, message->post + 1, message->receive, sent);
+        const uint32_t taker = next_moving ? next_moving[visits[after - 1].end > sent ? after - 1 : after] : NONE;
+        if (taker <= message->receive && visits[taker].start < visits[message->send_completion].end)
+            message->taker = taker;
+    }
+    free(next_moving);
+}
+
+static bool is_probe(const Events *events, const Visit *visit)
+{
+    return starts_with(events->regions.items[visit->region].timer->name, "MPI_Probe");
 }
 
 static void wait_for_messages(Events *events)
@@ -39,8 +79,8 @@ static void wait_for_messages(Events *events)
     Partners *partners = allocate_zeroed(events->messages.count ? events->visits.count : 1, sizeof *partners);
     EACH (message, events->messages) {
         keep_later(events, &partners[message->receive].send, message->send);
-        if (message->send_completion != NONE && visits[message->post].start < visits[message->send_completion].end)
-            keep_later(events, &partners[message->send_completion].post, message->post);
+        if (message->send_completion != NONE && visits[message->taker].start < visits[message->send_completion].end)
+            keep_later(events, &partners[message->send_completion].post, message->taker);
     }
     uint32_t next_partner = 0;
     for (uint32_t i = (uint32_t)events->visits.count; i-- > 0;) {
@@ -53,6 +93,9 @@ static void wait_for_messages(Events *events)
         }
         if (usage == USAGE_MPI_BLOCKING && (!visit->flags || visit->flags & VISIT_IS_UNMATCHED))
             cell_of(events, i)->unexplained += visit->own;
+        /* A probe has no message of its own, so this gives it only a cause. */
+        if (usage == USAGE_MPI_BLOCKING && !visit->flags && next_partner && is_probe(events, visit))
+            add_wait(events, i, next_partner, visit->start, visits[next_partner].start, FOR_THREAD);
         if (own.send)
             add_wait(events, i, own.send, visit->start, visits[own.send].start, FOR_SENDER);
         if (own.post)
@@ -128,8 +171,59 @@ static void wait_for_locks(Events *events)
     }
 }
 
+typedef struct {
+    uint32_t process, visit;
+    int64_t end;
+} TaskEnd;
+
+static int by_end(const void *a, const void *b)
+{
+    const TaskEnd *first = a, *second = b;
+    const int order =
+        first->process != second->process ? ORDER(first->process, second->process) : ORDER(first->end, second->end);
+    return order ? order : ORDER(first->visit, second->visit);
+}
+
+static bool is_task(const Timer *timer)
+{
+    return timer->bucket == BUCKET_WORK && (timer_is(timer, "task") || timer_is(timer, "taskloop"));
+}
+
+static bool awaits_tasks(const Timer *timer)
+{
+    return timer_is(timer, "taskwait") || timer_is(timer, "taskgroup");
+}
+
+/* Events do not tell whose child a task is, so a wait is taken to be for the last task that ends within it. */
+static void wait_for_tasks(Events *events)
+{
+    const Visit *visits = events->visits.items;
+    bool *is_relevant = allocate_zeroed(events->regions.count, sizeof *is_relevant);
+    for (size_t i = 0; i < events->regions.count; i++) {
+        const Timer *timer = events->regions.items[i].timer;
+        is_relevant[i] = timer && (is_task(timer) || awaits_tasks(timer));
+    }
+    VECTOR(TaskEnd) ends = {0};
+    for (uint32_t i = 0; i < events->visits.count; i++)
+        if (is_relevant[visits[i].region])
+            PUSH(ends, (TaskEnd){process_of(events, i), i, visits[i].end});
+    SORT(ends, by_end);
+    const TaskEnd *task = NULL;
+    EACH (end, ends) {
+        const Visit *visit = &visits[end->visit];
+        if (is_task(events->regions.items[visit->region].timer))
+            task = end;
+        else if (task && task->process == end->process && visits[task->visit].thread != visit->thread)
+            add_wait(events, end->visit, task->visit, visit->end - visit->own, task->end, FOR_THREAD);
+    }
+    RELEASE(ends);
+    free(is_relevant);
+}
+
 void find_waits(Events *events)
 {
+    find_takers(events);
+    wait_for_tasks(events);
     wait_for_messages(events);
     EACH (meeting, events->collectives)
         wait_in_collective(events, meeting);
