@@ -211,12 +211,16 @@ aslcheck.1: cli/man_page.sh aslcheck$(EXEEXT)
 dist_doc_DATA = README.md
 manualdir = $(docdir)/docs
 dist_manual_DATA = docs/accounting.md docs/accuracy.md docs/architecture.md docs/catalogue.md docs/code.md docs/counters.md docs/guide.md docs/importing.md docs/language.md docs/library.md docs/memory.md docs/model.md docs/mpi.md docs/profile-format.md docs/recording.md docs/report.png docs/reports.md docs/review.md docs/speed.md docs/traces.md docs/tutorial.md
+examplesdir = $(docdir)/examples
+dist_examples_DATA = examples/heat.c examples/heat_fixed.c examples/histogram.c examples/histogram_fixed.c examples/queens.c examples/queens_fixed.c examples/ring.c examples/ring_fixed.c examples/rows.c examples/rows_fixed.c examples/triangular.c examples/triangular.xml examples/triangular_fixed.c
+hpfdir = $(examplesdir)/hpf
+dist_hpf_DATA = examples/hpf/hpf.asl examples/hpf/timings.csv examples/hpf/to_profile.py
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = cli/completion/aslcheck
 editorsdir = $(pkgdatadir)/editors
 dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
 
-EXTRA_DIST = $(PAGE_FILES) collector/probe/linked_in.c LICENSE dev bench examples tests/end_to_end tests/language tests/programs \
+EXTRA_DIST = $(PAGE_FILES) collector/probe/linked_in.c LICENSE dev bench tests/end_to_end tests/language tests/programs \
     tests/frozen tests/fuzz/run.py tests/numa_guest.sh cli/man_page.sh
 
 if HAVE_CMOCKA

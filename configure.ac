@@ -39,7 +39,8 @@ AS_IF([test "$with_ompt" != no], [
         AS_IF([test -f "$folder/omp-tools.h"], [ompt_folder=$folder; break])
     done])
 AC_MSG_RESULT([$ompt_folder])
-AS_IF([test "$ompt_folder" != no], [AC_SUBST([OMPT_CPPFLAGS], ["-idirafter $ompt_folder"])])
+AS_IF([test "$ompt_folder" != no], [AC_SUBST([OMPT_CPPFLAGS], ["-idirafter $ompt_folder"])
+    AC_DEFINE([HAVE_OMPT], [1], [LLVM's and Intel's runtimes are recorded.])])
 AM_CONDITIONAL([HAVE_OMPT], [test "$ompt_folder" != no])
 
 dnl Only the header is needed: the library is loaded when --counters asks for it.
@@ -76,7 +77,7 @@ AC_CONFIG_FILES([Makefile aslcheck.pc])
 AC_OUTPUT
 
 report() {
-    AS_IF([test "$2" = no || test -z "$2"], [echo "  $1: off ($3)"], [echo "  $1: on"])
+    AS_IF([test "$2" = no || test -z "$2"], [echo "  $1: off (for it, $3, and give no --without)"], [echo "  $1: on"])
 }
 echo
 echo "aslcheck $VERSION"

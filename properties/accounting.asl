@@ -132,6 +132,8 @@ float _run_confidence(Experiment e) =
     * (IF _is_oversubscribed(e.program, e) THEN 0.6 ELSE 1)
     * (1 - 0.5 * MIN(1, coalesce(_sums(e.program, e).unmeasured / duration(e.program, e), 0)));
 
+bool _is_contended(Experiment e) = SUM(coalesce(s.sums.no_cpu, 0) WHERE s IN e.profile) > 0.1 * duration(e.program, e);
+
 /// Where the probe takes longer than a lock is held or a task runs, threads meet in another rhythm than without it.
 bool _is_disturbed(Region r, Experiment e) =
     (_is_task(r) OR member(r.kind, {"critical", "lock", "atomic"}))

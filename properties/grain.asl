@@ -30,7 +30,7 @@ PROPERTY fine_grained_region(SmRegion r, Experiment e, Region rank_basis) {
     time length = duration(r, e) / _team(r, e) / _executions(r, e);
     bool forks = starts_with(r.kind, "parallel");
     IN
-    CONDITION: _team_overhead(r, e) > 0 AND NOT _is_start_up(r, e);
+    CONDITION: _team_overhead(r, e) > 0 AND NOT _is_start_up(r, e) AND _executions(r, e) > 0;
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
     MESSAGE: "It runs {_times(_executions(r, e))}, for {length:time} each, of which "
@@ -42,7 +42,8 @@ PROPERTY fine_grained_region(SmRegion r, Experiment e, Region rank_basis) {
                                               "does not need the other threads' results."
              ELSE "Add nowait if the next step does not need the other threads' results, or merge this construct "
                   "with its neighbour.")
-            + (IF each > 10 us THEN " A cost this high means that threads sleep in between: try OMP_WAIT_POLICY=active." ELSE "");
+            + (IF each > 10 us AND NOT _is_contended(e)
+               THEN " A cost this high means that threads sleep in between: try OMP_WAIT_POLICY=active." ELSE "");
 }
 
 /// Creating or waking the team's threads takes a notable part of the run, although the region runs only a few times.

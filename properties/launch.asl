@@ -62,7 +62,9 @@ PROPERTY cpu_contention(Experiment e, Region rank_basis) {
     SEVERITY: _share_without_cpu(FALSE, e, rank_basis);
     MESSAGE: "Threads were ready to run but had no CPU, and others waited for them. Something else used the "
              "machine, or the kernel put two threads on one CPU.";
-    ADVICE: "Set OMP_PROC_BIND=true, and record again on a quiet machine. The code is not at fault.";
+    ADVICE: "The code is not at fault. Record again on a quiet machine, with "
+            + (IF defined(e.ranks) THEN "each rank bound to its own cores." ELSE "OMP_PROC_BIND=true.")
+            + " Where the program must share its CPUs, use fewer threads, or OMP_WAIT_POLICY=passive.";
 }
 
 TEST "two threads bound to one CPU" {

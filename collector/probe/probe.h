@@ -199,7 +199,8 @@ typedef struct Thread {
     ProcessRecord *process;
     struct Module *last_module;
     CpuReading cpu;
-    bool works_long; /* a reading fell due since its last wait */
+    int64_t known_delay; /* its time without a CPU so far */
+    bool works_long;     /* a reading fell due since its last wait */
     int64_t serial_probe, serial_io;
     Instance unscoped; /* the serial code since the last region that was in no scope */
     size_t nr_scopes, nr_names;

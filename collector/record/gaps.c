@@ -5,6 +5,16 @@
 
 #include "base/files.h"
 #include "collector/record/symbols.h"
+#include "config.h"
+
+#ifdef HAVE_OMPT
+static const char WHY_NO_OMPT[] =
+    "The OpenMP runtime did not report its regions. Unset OMP_TOOL if it is disabled; else the executable has an OMPT "
+    "tool of its own, or the runtime was built without OMPT.";
+#else
+static const char WHY_NO_OMPT[] = "This aslcheck was built without OMPT, and so sees no regions of LLVM's or Intel's "
+                                  "runtime. Install libomp-dev and build it again.";
+#endif
 
 static const char *why_nothing_was_seen(Interner *interner, const Launch *launch)
 {
@@ -49,10 +59,7 @@ static void add_process_gaps(StringList *gaps, const RecordedProcess *process, c
             "Regions nested more than 16 deep, or tasks about 2,000 deep, were counted as work of those around them.");
     add_gap(gaps, process->flags & PROCESS_TASKS_UNSEEN,
             "The program has more than 1,024 task constructs; the time of further ones may appear as waiting.");
-    add_gap(
-        gaps, (process->flags & (PROCESS_CALLED_KMP | PROCESS_STARTED_OMPT)) == PROCESS_CALLED_KMP,
-        "The OpenMP runtime did not report its regions. OMP_TOOL is set to disabled, the executable contains an OMPT "
-        "tool of its own, or the runtime or aslcheck was built without OMPT.");
+    add_gap(gaps, (process->flags & (PROCESS_CALLED_KMP | PROCESS_STARTED_OMPT)) == PROCESS_CALLED_KMP, WHY_NO_OMPT);
     add_gap(gaps, process->flags & PROCESS_PARTLY_POMP2,
             "Code that OPARI2 has not instrumented has barriers or critical sections within a region that it has, so "
             "their waiting counts as work. Instrument all the code, or none.");

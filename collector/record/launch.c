@@ -131,6 +131,9 @@ static int spawn(Launch *launch, const Recording *recording, Surroundings surrou
     int errors[2], error = 0;
     if (pipe2(errors, O_CLOEXEC) != 0)
         return errno;
+    const char *wanted = getenv("OMP_NUM_THREADS");
+    launch->asks_for_one_thread =
+        surroundings.nr_threads ? surroundings.nr_threads == 1 : wanted && strcmp(wanted, "1") == 0;
     launch->start = clock_now();
     launch->pid = fork();
     if (launch->pid == 0)

@@ -13,6 +13,7 @@ typedef struct {
     bool has_ended;
     int status, signal; /* as a shell gives it; and the signal that ended it, or 0 */
     bool was_told_to_stop;
+    bool asks_for_one_thread; /* by OMP_NUM_THREADS */
     int64_t peak_memory;
     int64_t next_snapshot;
 } Launch;

@@ -6,15 +6,16 @@
 
 #include "base/hash.h"
 
-/* A team of one is serial code by another name, so it does not count as parallel time. */
-static uint32_t usual_width(Arena *arena, const RecordedProcess *process)
+/* A team of one is serial code by another name, so it counts as parallel time only if it was asked for. */
+static uint32_t usual_width(Arena *arena, const RecordedProcess *process, const Launch *launch)
 {
     Map seconds = {0};
     uint32_t usual = 1;
     double longest = 0;
     EACH (recorded, process->rows) {
         const Row *row = recorded->row;
-        if (row->key.width == 1)
+        const bool is_in_team = row->key.kind > ROW_SERIAL && row->key.kind < ROW_MPI;
+        if (row->key.width == 1 && !(is_in_team && launch->asks_for_one_thread))
             continue;
         double *total = map_get(&seconds, row->key.width, 0);
         if (!total)
@@ -45,7 +46,7 @@ static int64_t later(int64_t a, int64_t b)
 
 static Lifetime lifetime_of(Arena *arena, const RecordedRun *run, const RecordedProcess *process, const Launch *launch)
 {
-    Lifetime life = {.start = process->start, .end = process->end, .width = usual_width(arena, process)};
+    Lifetime life = {.start = process->start, .end = process->end, .width = usual_width(arena, process, launch)};
     /* An exec starts a new segment under the same process id. */
     for (const RecordedProcess *next = process + 1; !life.end && process->pid > 0 && next <= &LAST(run->processes);
          next++)

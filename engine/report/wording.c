@@ -109,7 +109,15 @@ void write_run_summary(Text *out, const Store *store, Value experiment)
     if (command) {
         Arena arena = {0};
         const Source *source = source_from_bytes(&arena, "", command, strlen(command));
-        text_add_span(out, (Span){source, 0, source->length}, LONGEST_COMMAND);
+        /* A launcher's options come first, and the program last. */
+        const char *last_words =
+            source->length > LONGEST_COMMAND ? strchr(source->text + source->length - LONGEST_COMMAND / 2, ' ') : NULL;
+        const uint32_t end = last_words ? (uint32_t)(last_words - source->text) : source->length;
+        text_add_span(out, (Span){source, 0, end}, last_words ? LONGEST_COMMAND / 2 : LONGEST_COMMAND);
+        if (last_words) {
+            text_add_char(out, ' ');
+            text_add_span(out, (Span){source, end + 1, source->length}, LONGEST_COMMAND);
+        }
         text_add(out, ": ");
         arena_free(&arena);
     }
@@ -136,6 +144,10 @@ void add_headline(Text *text, const Ranking *ranking)
         gain += (*finding)->gain;
         severity += (*finding)->severity;
         are_disjoint &= (*finding)->property->file->is_shipped;
+    }
+    if (severity > 1) { /* the medians of unlike repeats may add up to more than any one lost */
+        gain /= severity;
+        severity = 1;
     }
     if (ranking->findings.count) {
         text_add(text, are_disjoint ? ", " : ", the top finding: ");

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import unittest
 
 from support import COMPILERS, PROGRAMS, SOURCE, Case, build, needs_two_cpus
 
@@ -63,6 +64,16 @@ class Diagnosis(Case):
 
         for compiler, policy in zip(COMPILERS, ("passive", "active")):
             self.eventually(lambda: check(compiler, policy))
+
+    @unittest.skipUnless(os.path.exists("/proc/self/schedstat"), "needs schedstat")
+    def test_time_without_a_cpu_is_told_from_sleep_in_one_stretch(self):
+        self.record("taskset", "-c", min(os.sched_getaffinity(0)), build("gcc", PROGRAMS / "lookalikes.c"), "nap", OMP_WAIT_POLICY="passive")
+        self.assertGreater(self.query('SUM(s.sums.no_cpu WHERE s IN e.profile AND s.region.kind == "serial")'), 0.08)
+        self.assertLess(self.query('SUM(s.sums.blocked WHERE s IN e.profile AND s.region.kind == "serial")'), 0.17)
+
+    def test_a_run_on_one_thread_stays_one_despite_a_brief_wider_team(self):
+        self.aslcheck("record", "--threads", "1,2", "--", build("gcc", PROGRAMS / "lookalikes.c"), "mostly-one")
+        self.assertIn("speed-up", self.aslcheck("show", "profile.xml").stdout)
 
     def test_the_examples_and_their_twins(self):
         def check(name, expected):

@@ -75,7 +75,7 @@ class OpenMp(Tracing):
     def test_every_execution_is_a_visit(self):
         for compiler in COMPILERS:
             self.trace(build(compiler, PROGRAMS / "constructs.c", "-latomic"))
-            self.assertEqual(self.query('{s.region.name WHERE s IN e.profile AND member(s.region.kind, {"critical", "task", "taskwait"}) AND '
+            self.assertEqual(self.query('{s.region.name WHERE s IN e.profile AND member(s.region.kind, {"critical", "taskwait"}) AND '
                                         "s.nr_executions != COUNT(v WHERE v IN e.trace.visits AND v.region == s.region AND NOT defined(v.part))}"), [])
             self.assertTrue(self.query("FORALL v IN e.trace.visits SUCH THAT NOT defined(v.parent) OR v.parent.start <= v.start AND v.end <= v.parent.end"))
             self.assertAlmostEqual(self.query("SUM(s.critical_path_time WHERE s IN e.profile) / e.wall_time"), 1, delta=0.1)

@@ -96,11 +96,38 @@ static void take_turns(int nr_regions, int nr_turns)
     }
 }
 
+/* Serial code that sleeps for 100 ms, and then shares its CPU with a rival for 300 ms. */
+static void nap(void)
+{
+    take_turns(1, 1);
+    usleep(100000);
+    const pid_t rival = fork();
+    spin(300);
+    if (rival == 0)
+        _exit(0);
+}
+
+static void mostly_one(void)
+{
+#pragma omp parallel num_threads(2)
+    spin(1);
+#pragma omp parallel
+    spin(200);
+}
+
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
     if (strcmp(name, "convoy") == 0 || strcmp(name, "turns") == 0) {
         take_turns(*name == 'c' ? 1 : 20, *name == 'c' ? 20 : 1);
+        return 0;
+    }
+    if (strcmp(name, "nap") == 0) {
+        nap();
+        return 0;
+    }
+    if (strcmp(name, "mostly-one") == 0) {
+        mostly_one();
         return 0;
     }
     if (strcmp(name, "target") == 0) {

@@ -167,6 +167,15 @@ static int by_team(const void *a, const void *b)
     return first->master != second->master ? ORDER(first->master, second->master) : ORDER(first->visit, second->visit);
 }
 
+/* While another thread of the program leads a team, the first thread's own time is not serial code. */
+static void set_aside(const Events *events, const TeamPart *part)
+{
+    const Visit *visit = &events->visits.items[part->visit];
+    const TraceThread *thread = &events->threads.items[visit->thread];
+    if (part->master == part->visit && thread->number && visit->parent == thread->first)
+        cell_of(events, thread[-(ptrdiff_t)thread->number].first)->stalled += visit->end - visit->start;
+}
+
 /* EZTrace shows no barrier at the end of a region on libgomp. Gives the member that ends last. */
 static const TeamPart *last_to_end(const Events *events, const TeamPart *first)
 {
@@ -183,6 +192,7 @@ void settle_barriers(Events *events)
     const TeamPart *last = NULL;
     EACH (part, events->parts) {
         const Visit *visit = &events->visits.items[part->visit];
+        set_aside(events, part);
         if (!team.members.count)
             last = events->has_own_clocks && part->master != NONE ? last_to_end(events, part) : NULL;
         const int64_t wait = last ? later(0, earlier(last->join, visit->end) - part->join) : 0;

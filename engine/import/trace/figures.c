@@ -204,6 +204,22 @@ static void put_causes(Writer *writer)
     map_free(&known);
 }
 
+/* The call tree counts a team's executions on first threads only, but any thread may lead one. */
+static void count_teams(Writer *writer)
+{
+    const Events *events = writer->events;
+    for (int is_counted = 0; is_counted <= 1; is_counted++) {
+        EACH (part, events->parts) {
+            const Value summary = summary_at(writer, cell_of(events, part->visit)->node);
+            TraceCell *sum = &total_for(writer, summary, WHOLE)->sum;
+            if (!is_counted)
+                sum->nr_visits += part->master == part->visit;
+            else if (sum->nr_visits)
+                put(writer->store, summary, "nr_executions", int_value(sum->nr_visits));
+        }
+    }
+}
+
 /* A rank that starts late has not been computing meanwhile. */
 static void put_lifetimes(const Writer *writer, Value program)
 {
@@ -229,8 +245,10 @@ ValueList store_waits(const Events *events, Store *store, Value experiment, bool
         if (put_summary(&writer, set_item(profile, i), is_recorded))
             PUSH(matched, get(store, set_item(profile, i), "region"));
     put_causes(&writer);
-    if (!is_recorded)
+    if (!is_recorded) {
         put_lifetimes(&writer, events->tree->summaries[0]);
+        count_teams(&writer);
+    }
     map_free(&writer.totals);
     arena_free(&writer.arena);
     return matched;
