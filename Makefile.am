@@ -221,7 +221,7 @@ editorsdir = $(pkgdatadir)/editors
 dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
 
 EXTRA_DIST = $(PAGE_FILES) collector/probe/linked_in.c LICENSE dev bench tests/end_to_end tests/language tests/programs \
-    tests/frozen tests/fuzz/run.py tests/numa_guest.sh cli/man_page.sh
+    tests/frozen tests/fuzz/run.py tests/numa_guest.sh tests/thread_sanitizer.sh cli/man_page.sh
 
 if HAVE_CMOCKA
 check_PROGRAMS = tests/units

@@ -169,6 +169,12 @@ bool store_call_tree(Store *store, CallTree *tree)
     if (!(summariser.wall_time >= 1e-9 && summariser.wall_time < LONGEST_RUN))
         return import_error(tree, tree->path, 0, "the program's time is %g s, so there is nothing to rank",
                             summariser.wall_time);
+    EACH (node, tree->nodes)
+        EACH (cell, (*node)->cells)
+            if (fmax(fabs(cell->inclusive), fabs(cell->exclusive)) >= LONGEST_RUN)
+                return import_error(tree, tree->path, 0, "%s takes %g s; the file is damaged",
+                                    (*node)->timer->name ? (*node)->timer->name : "a construct",
+                                    fmax(fabs(cell->inclusive), fabs(cell->exclusive)));
     const Placing placing = place_nodes(tree);
     summariser.has_teams = placing.has_teams;
     Builder builder = {.store = store, .diagnostics = tree->diagnostics, .file = tree->path};

@@ -36,7 +36,7 @@ static void add_word(Writer *writer, Value value, const Attribute *attribute)
     if (words->length)
         text_add_char(words, ' ');
     if (value.kind == VALUE_FLOAT && attribute->type.unit == UNIT_TIME)
-        text_format(words, "%.0f", value.real * 1e9);
+        text_format(words, value.real < 1e20 ? "%.0f" : "%.17gs", value.real < 1e20 ? value.real * 1e9 : value.real);
     else if (value.kind == VALUE_FLOAT)
         text_add_number(words, value.real);
     else if (value.kind == VALUE_INT)

@@ -150,6 +150,12 @@ class AnyFormat(Importing):
             self.assertIn("solver.c:11", self.aslcheck("show", sample).stdout)
             self.assertIn("load_imbalance", self.aslcheck("explain", sample, "load_imbalance", "solver.c:11").stdout)
 
+    def test_absurd_times_are_refused_or_kept_readable(self):
+        self.assert_refused(self.write("tau/profile.0.0.0", tau_file(tau_threads()[0]).replace("6.000000E+05", "6.000000E+95")), "damaged")
+        self.write("long.xml", '<profile version="1"><experiment wall_time="1e70s" nr_threads="1"/></profile>')
+        self.aslcheck("convert", "long.xml", "-o", "again.xml")
+        self.assertEqual(self.query("e.wall_time", "again.xml"), 1e70)
+
     def test_a_baseline_and_repeats(self):
         even = node("main", [0.3, 0], [1, 0], directive("parallel", 9, [0, 0], directive("for", 12, [0.4, 0.4])))
         self.write("old.cubex", archive(cube_members(TREE)))
