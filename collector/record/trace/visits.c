@@ -167,7 +167,9 @@ static void write_lock_event(Walk *walk, const Event *event)
 
 static void write_event(Walk *walk, const Event *event)
 {
-    while (event->kind == EVENT_BEGIN && event->number > 0 && walk->teams.count)
+    /* The record of a thread that has ended may go on as another's, which leads a team. */
+    while (walk->teams.count && ((event->kind == EVENT_BEGIN && event->number > 0) ||
+                                 (!LAST(walk->teams).is_master && event->time > LAST(walk->teams).team->join)))
         end_team(walk);
     /* A collective operation begins with its call. */
     advance(walk, event->kind == EVENT_COLLECTIVE ? 0 : event->time);
