@@ -33,26 +33,29 @@ libengine_la_SOURCES = \
     engine/import/scorep_timers.h engine/import/summaries.c engine/import/summaries.h engine/import/tau.c \
     engine/import/tau_timers.c engine/import/tau_timers.h engine/import/trace/barriers.c engine/import/trace/causes.c \
     engine/import/trace/cells.c engine/import/trace/clocks.c engine/import/trace/figures.c \
-    engine/import/trace/instances.c engine/import/trace/matching.c engine/import/trace/narrow_teams.c engine/import/trace/objects.c \
-    engine/import/trace/teams.c engine/import/trace/trace.c engine/import/trace/trace.h engine/import/trace/waits.c \
+    engine/import/trace/instances.c engine/import/trace/matching.c engine/import/trace/mpi_waits.c \
+    engine/import/trace/narrow_teams.c engine/import/trace/objects.c engine/import/trace/teams.c \
+    engine/import/trace/thread_waits.c engine/import/trace/trace.c engine/import/trace/trace.h \
     engine/profile/builder.c engine/profile/builder.h engine/profile/complete.c engine/profile/profile_xml.h \
     engine/profile/read_xml.c engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h \
     engine/profile/store.c engine/profile/store.h engine/profile/value.c engine/profile/value.h \
     engine/profile/write_xml.c engine/report/annotations.c engine/report/answer.c engine/report/answer.h \
     engine/report/catalogue.c engine/report/catalogue.h engine/report/explain.c engine/report/explain.h \
     engine/report/grid.c engine/report/grid.h engine/report/html.c engine/report/json.c engine/report/json.h \
-    engine/report/markdown.c engine/report/perfetto.c engine/report/timeline.c engine/report/timeline.h engine/report/visits.c engine/report/visits.h engine/report/places.c engine/report/places.h engine/report/region_tree.c \
-    engine/report/region_tree.h engine/report/report.c engine/report/report.h engine/report/sarif.c \
-    engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
+    engine/report/markdown.c engine/report/perfetto.c engine/report/places.c engine/report/places.h \
+    engine/report/region_tree.c engine/report/region_tree.h engine/report/report.c engine/report/report.h \
+    engine/report/sarif.c engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
     engine/report/show_code.c engine/report/show_counters.c engine/report/show_files.c engine/report/show_memory.c \
     engine/report/show_mpi.c engine/report/show_parts.c engine/report/show_parts.h engine/report/show_threads.c \
     engine/report/text.c engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c \
-    engine/report/thread_times.h engine/report/wording.c engine/report/wording.h engine/report/xml.c \
+    engine/report/thread_times.h engine/report/timeline.c engine/report/timeline.h engine/report/visits.c \
+    engine/report/visits.h engine/report/wording.c engine/report/wording.h engine/report/xml.c \
     engine/review/comparison.c engine/review/comparison.h engine/review/gate.c engine/review/gate.h \
     engine/review/significance.c engine/review/significance.h engine/review/waivers.c engine/review/waivers.h
 if HAVE_OTF2
-libengine_la_SOURCES += engine/import/trace/otf2.h engine/import/trace/otf2_definitions.c \
-    engine/import/trace/otf2_events.c engine/import/trace/otf2_regions.c
+libengine_la_SOURCES += \
+    engine/import/trace/otf2.h engine/import/trace/otf2_definitions.c engine/import/trace/otf2_events.c \
+    engine/import/trace/otf2_events.h engine/import/trace/otf2_mpi_events.c engine/import/trace/otf2_regions.c
 endif
 libengine_la_LIBADD = $(ENGINE_LIBS) $(OTF2_LIBS) -lm -lpthread
 BUILT_SOURCES = asl/parser.h
@@ -94,9 +97,9 @@ librecord_la_SOURCES = \
     collector/record/user_code.c collector/record/user_code.h collector/record/variable_names.c \
     collector/record/variable_names.h
 if HAVE_OTF2
-librecord_la_SOURCES += collector/record/trace/archive.c collector/record/trace/definitions.c \
-    collector/record/trace/messages.c collector/record/trace/survey.c collector/record/trace/visits.c \
-    collector/record/trace/writer.h
+librecord_la_SOURCES += \
+    collector/record/trace/archive.c collector/record/trace/definitions.c collector/record/trace/messages.c \
+    collector/record/trace/survey.c collector/record/trace/visits.c collector/record/trace/writer.h
 endif
 librecord_la_LIBADD = $(DW_LIBS) $(HWLOC_LIBS) $(DEMANGLE_LIBS) -ldl
 
@@ -210,9 +213,16 @@ aslcheck.1: cli/man_page.sh aslcheck$(EXEEXT)
 	$(AM_V_GEN)sh $(srcdir)/cli/man_page.sh ./aslcheck '$(docdir)' >$@.part && mv $@.part $@
 dist_doc_DATA = README.md
 manualdir = $(docdir)/docs
-dist_manual_DATA = docs/accounting.md docs/accuracy.md docs/architecture.md docs/catalogue.md docs/code.md docs/counters.md docs/guide.md docs/importing.md docs/language.md docs/library.md docs/memory.md docs/model.md docs/mpi.md docs/profile-format.md docs/recording.md docs/report.png docs/reports.md docs/review.md docs/speed.md docs/traces.md docs/tutorial.md
+dist_manual_DATA = \
+    docs/accounting.md docs/accuracy.md docs/architecture.md docs/catalogue.md docs/code.md docs/counters.md \
+    docs/guide.md docs/importing.md docs/language.md docs/library.md docs/memory.md docs/model.md docs/mpi.md \
+    docs/profile-format.md docs/recording.md docs/report.png docs/reports.md docs/review.md docs/speed.md \
+    docs/traces.md docs/tutorial.md
 examplesdir = $(docdir)/examples
-dist_examples_DATA = examples/heat.c examples/heat_fixed.c examples/histogram.c examples/histogram_fixed.c examples/queens.c examples/queens_fixed.c examples/ring.c examples/ring_fixed.c examples/rows.c examples/rows_fixed.c examples/triangular.c examples/triangular.xml examples/triangular_fixed.c
+dist_examples_DATA = \
+    examples/heat.c examples/heat_fixed.c examples/histogram.c examples/histogram_fixed.c examples/queens.c \
+    examples/queens_fixed.c examples/ring.c examples/ring_fixed.c examples/rows.c examples/rows_fixed.c \
+    examples/triangular.c examples/triangular.xml examples/triangular_fixed.c
 hpfdir = $(examplesdir)/hpf
 dist_hpf_DATA = examples/hpf/hpf.asl examples/hpf/timings.csv examples/hpf/to_profile.py
 completiondir = $(datadir)/bash-completion/completions
@@ -220,7 +230,8 @@ dist_completion_DATA = cli/completion/aslcheck
 editorsdir = $(pkgdatadir)/editors
 dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
 
-EXTRA_DIST = $(PAGE_FILES) collector/probe/linked_in.c LICENSE dev bench tests/end_to_end tests/language tests/programs \
+EXTRA_DIST = \
+    $(PAGE_FILES) collector/probe/linked_in.c LICENSE dev bench tests/end_to_end tests/language tests/programs \
     tests/frozen tests/fuzz/run.py tests/numa_guest.sh tests/thread_sanitizer.sh cli/man_page.sh
 
 if HAVE_CMOCKA

@@ -121,7 +121,8 @@ class Mpi:
                 while (self.folder / "profile.xml.ranks").exists() and time.time() < deadline:
                     time.sleep(0.05)
                 self.assertEqual((self.query("e.complete"), self.calls("MPI_Allreduce")), (False, 20))
-                self.assertIn("without MPI_Finalize", self.aslcheck("profile.xml").stdout)
+                # mpirun may return while the ranks that it has killed are still dying.
+                self.assertRegex(self.aslcheck("profile.xml").stdout, "without MPI_Finalize|was still running")
 
     def test_calls_from_several_threads_at_once(self):
         self.record(*self.mpirun(1), self.built(HAZARDS), "threads")

@@ -16,12 +16,12 @@ bool read_otf2(Events *events, const char *anchor)
 
 static void analyse(Events *events)
 {
-    static void (*const passes[])(Events * events) = {match_messages,     match_collectives, align_clocks, link_teams,
-                                                      assign_cells,       settle_barriers,   find_waits,   find_causes,
-                                                      find_critical_path, fill_call_tree};
+    static void (*const passes[])(Events * events) = {
+        match_messages, match_collectives, align_clocks, link_teams,         assign_cells,  settle_barriers,
+        find_mpi_waits, find_thread_waits, find_causes,  find_critical_path, fill_call_tree};
     for (size_t i = 0; i < COUNT_OF(passes); i++) {
         passes[i](events);
-        report_progress(events->tree->diagnostics, events->tree->path, 0.4 + 0.02 * (double)i);
+        report_progress(events->tree->diagnostics, events->tree->path, 0.4 + 0.018 * (double)i);
     }
 }
 

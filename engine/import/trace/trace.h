@@ -200,8 +200,11 @@ void align_clocks(Events *events);                  /* clocks.c */
 void link_teams(Events *events);                    /* teams.c */
 void assign_cells(Events *events);                  /* cells.c */
 void settle_barriers(Events *events);               /* barriers.c */
-void find_waits(Events *events);                    /* waits.c */
-void find_causes(Events *events);                   /* causes.c */
+void find_mpi_waits(Events *events);                /* mpi_waits.c */
+void find_thread_waits(Events *events);             /* thread_waits.c */
+/* Cut to the visit's end, and dropped if nothing is left. */
+void add_wait(Events *events, uint32_t visit, uint32_t awaited, int64_t from, int64_t until, Reason reason);
+void find_causes(Events *events); /* causes.c */
 enum { MOST_LOOKS = 9 };
 /* The awaited thread's nodes at evenly spread times of the wait. Gives how many. */
 size_t look_into(const Events *events, const Wait *wait, uint32_t nodes[MOST_LOOKS]);
