@@ -131,7 +131,7 @@ class Harmless(Case):
         tool, program = build("clang", PROGRAMS / "ompt_tool.c", "-shared", "-fPIC", "-fno-openmp"), build("clang", HAZARDS)
         for variable in ("LD_PRELOAD", "OMP_TOOL_LIBRARIES"):
             done = self.assert_unchanged(program, "detach", **{variable: tool}, ASAN_OPTIONS="verify_asan_link_order=0")
-            self.assertRegex(done.stdout, r"tool: 11 regions, \d tasks, 2 threads, 0 mistakes")
+            self.assertRegex(done.stdout, r"tool: 11 regions, 1 tasks, 2 threads, 0 mistakes")
             self.assert_kept()
 
     @needs_clang

@@ -29,8 +29,9 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
 static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
 {
     (void)next;
-    tasks += status == ompt_task_complete;
-    mistakes += status == ompt_task_complete && prior->value != MARK;
+    const int has_ended = status == ompt_task_complete || status == ompt_task_detach; /* whichever a race makes it */
+    tasks += has_ended;
+    mistakes += has_ended && prior->value != MARK;
 }
 
 static void on_thread_begin(ompt_thread_t kind, ompt_data_t *thread)
