@@ -30,7 +30,7 @@ static long sum(const volatile char *bytes)
 {
     long total = 0;
     for (int i = 0; i < SIZE; i += 64)
-        total += bytes[i];
+        total += (unsigned char)bytes[i]; /* never negative, or say would print a stale errno */
     return total;
 }
 
