@@ -188,6 +188,7 @@ class Archives(Tracing):
         self.assertEqual(self.aslcheck("query", self.synthetic(), "own.asl", "SUM(a.size WHERE a IN answer(e)) == 6400").stdout, "true\n")
 
     def test_a_damaged_archive_is_refused_or_read(self):
+        self.environment["ASAN_OPTIONS"] = "detect_leaks=0"  # libotf2 does not free what it has read of a damaged file
         archive = self.folder / self.synthetic(rounds=20)
         chance = random.Random(1)
         for name in ("traces.otf2", "traces.def", "traces/1.evt"):
@@ -198,11 +199,10 @@ class Archives(Tracing):
                 changed = bytearray(whole)
                 changed[chance.randrange(len(whole))] = chance.randrange(256)
                 (archive / name).write_bytes(changed)
-                # libotf2 does not free what it has read of a damaged file.
-                self.assertIn(self.aslcheck(archive, status=None, ASAN_OPTIONS="detect_leaks=0").returncode, (0, 2))
+                self.assertIn(self.aslcheck(archive, status=None).returncode, (0, 2))
             (archive / name).write_bytes(whole)
         (archive / "traces" / "0.def").write_bytes(b"cut")
-        self.assertIn("0.def", self.aslcheck(archive, status=2, ASAN_OPTIONS="detect_leaks=0").stderr)
+        self.assertIn("0.def", self.aslcheck(archive, status=2).stderr)
         (archive / "traces" / "0.def").unlink()
         (archive / "traces" / "1.evt").unlink()
         self.assertIn("1.evt", self.aslcheck(archive, status=2).stderr)
