@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -73,13 +74,13 @@ def measure(aslcheck: str, folder: Path) -> None:
     print(f"a small profile: {ratio:.1f} times xmllint")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(benchmark: Callable[[str, Path], None], description: str | None) -> None:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("aslcheck")
     aslcheck = parser.parse_args().aslcheck
     with tempfile.TemporaryDirectory() as folder:
-        measure(os.path.abspath(shutil.which(aslcheck) or aslcheck), Path(folder))
+        benchmark(os.path.abspath(shutil.which(aslcheck) or aslcheck), Path(folder))
 
 
 if __name__ == "__main__":
-    main()
+    main(measure, __doc__)

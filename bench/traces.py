@@ -1,15 +1,12 @@
 #!/usr/bin/env python3
 """Times the analysis of ten million events against otf2-print's listing of them, as ratios from interleaved runs."""
 
-import argparse
 import os
-import shutil
 import statistics
 import subprocess
-import tempfile
 from pathlib import Path
 
-from engine import cost, seconds
+from engine import cost, main, seconds
 
 HERE = Path(__file__).resolve().parent
 ROUNDS = 3
@@ -37,13 +34,5 @@ def measure(aslcheck: str, folder: Path) -> None:
     compare(aslcheck, "barriers on 2 threads", folder / "whole.trace" / "traces.otf2", folder / "tenth.trace" / "traces.otf2")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("aslcheck")
-    aslcheck = parser.parse_args().aslcheck
-    with tempfile.TemporaryDirectory() as folder:
-        measure(os.path.abspath(shutil.which(aslcheck) or aslcheck), Path(folder))
-
-
 if __name__ == "__main__":
-    main()
+    main(measure, __doc__)

@@ -6,6 +6,7 @@ static const uint64_t WHOLE = UINT64_MAX, OF_PROCESS = NONE;
 
 typedef struct {
     TraceCell sum;
+    int64_t nr_teams;
     bool may_block;
 } Total;
 
@@ -59,6 +60,9 @@ static void add_up(Writer *writer)
         for (size_t i = 0; thread->is_counted && i < COUNT_OF(keys); i++)
             add_cell(&total_for(writer, summary_at(writer, cell->node), keys[i])->sum, cell);
     }
+    EACH (part, events->parts)
+        if (part->master == part->visit)
+            total_for(writer, summary_at(writer, cell_of(events, part->visit)->node), WHOLE)->nr_teams++;
     bool *is_seen = allocate_zeroed(events->cells.count, sizeof *is_seen);
     for (uint32_t i = 0; i < events->visits.count; i++) {
         if (!is_seen[events->visits.items[i].cell])
@@ -126,6 +130,9 @@ static bool put_summary(Writer *writer, Value summary, bool is_recorded)
     const bool is_explained = is_defined(calls) && 20 * total->sum.unexplained <= total->sum.exclusive;
     const bool has_mpi_wait = is_explained && (!is_recorded || (total->may_block && !writer->events->is_cut));
     put(store, summary, "critical_path_time", seconds(total->sum.critical));
+    /* The call tree counts a team's executions on first threads only, but any thread may lead one. */
+    if (!is_recorded && total->nr_teams)
+        put(store, summary, "nr_executions", int_value(total->nr_teams));
     put_sums(store, get(store, summary, "sums"), &total->sum, has_mpi_wait, is_recorded);
     for (size_t i = 0; i < set_count(threads); i++) {
         const Value sums = set_item(threads, i);
@@ -204,22 +211,6 @@ static void put_causes(Writer *writer)
     map_free(&known);
 }
 
-/* The call tree counts a team's executions on first threads only, but any thread may lead one. */
-static void count_teams(Writer *writer)
-{
-    const Events *events = writer->events;
-    for (int is_counted = 0; is_counted <= 1; is_counted++) {
-        EACH (part, events->parts) {
-            const Value summary = summary_at(writer, cell_of(events, part->visit)->node);
-            TraceCell *sum = &total_for(writer, summary, WHOLE)->sum;
-            if (!is_counted)
-                sum->nr_visits += part->master == part->visit;
-            else if (sum->nr_visits)
-                put(writer->store, summary, "nr_executions", int_value(sum->nr_visits));
-        }
-    }
-}
-
 /* A rank that starts late has not been computing meanwhile. */
 static void put_lifetimes(const Writer *writer, Value program)
 {
@@ -245,10 +236,8 @@ ValueList store_waits(const Events *events, Store *store, Value experiment, bool
         if (put_summary(&writer, set_item(profile, i), is_recorded))
             PUSH(matched, get(store, set_item(profile, i), "region"));
     put_causes(&writer);
-    if (!is_recorded) {
+    if (!is_recorded)
         put_lifetimes(&writer, events->tree->summaries[0]);
-        count_teams(&writer);
-    }
     map_free(&writer.totals);
     arena_free(&writer.arena);
     return matched;

@@ -36,23 +36,31 @@ static uint32_t first_after(const Events *events, uint32_t low, uint32_t high, i
     return low;
 }
 
+/* By visit: the first call from there on that waits or tests, or NONE. The caller frees it. */
+static uint32_t *list_next_moving(const Events *events)
+{
+    uint32_t *list = allocate_zeroed(events->visits.count, sizeof *list), next = NONE;
+    for (uint32_t i = (uint32_t)events->visits.count; i-- > 0;) {
+        if (usage_of(events, i) == USAGE_MPI_BLOCKING || usage_of(events, i) == USAGE_MPI_TEST)
+            next = i;
+        list[i] = next;
+    }
+    return list;
+}
+
 /* A receive that is only posted moves no data until its thread next waits or tests. */
 static void find_takers(Events *events)
 {
     const Visit *visits = events->visits.items;
-    uint32_t *next_moving = NULL; /* by visit: the first such call from there on */
+    uint32_t *next_moving = NULL; /* made only if a message needs it */
     EACH (message, events->messages) {
         if (message->send_completion == NONE || message->post >= message->receive ||
             visits[message->post].thread != visits[message->receive].thread)
             continue;
-        for (uint32_t i = next_moving ? 0 : (uint32_t)events->visits.count, next = NONE; i-- > 0;) {
-            next_moving = next_moving ? next_moving : allocate_zeroed(events->visits.count, sizeof *next_moving);
-            next_moving[i] = next =
-                usage_of(events, i) == USAGE_MPI_BLOCKING || usage_of(events, i) == USAGE_MPI_TEST ? i : next;
-        }
+        next_moving = next_moving ? next_moving : list_next_moving(events);
         const int64_t sent = visits[message->send].start;
         const uint32_t after = first_after(events, message->post + 1, message->receive, sent);
-        const uint32_t taker = next_moving ? next_moving[visits[after - 1].end > sent ? after - 1 : after] : NONE;
+        const uint32_t taker = next_moving[visits[after - 1].end > sent ? after - 1 : after];
         if (taker <= message->receive && visits[taker].start < visits[message->send_completion].end)
             message->taker = taker;
     }
