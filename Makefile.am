@@ -75,7 +75,8 @@ pkginclude_HEADERS = include/aslcheck/aslcheck.h include/aslcheck/regions.h incl
 pkgconfig_DATA = aslcheck.pc
 
 librecord_la_SOURCES = \
-    collector/mpi_events.h collector/papi_library.h collector/tables.h collector/trace_events.h \
+    collector/kernel_events.h collector/mpi_events.h collector/papi_library.h collector/tables.h \
+    collector/trace_events.h \
     collector/record/annotation_figures.c collector/record/branches.c collector/record/branches.h \
     collector/record/construct_names.c collector/record/constructs.c collector/record/constructs.h \
     collector/record/counter_choice.c collector/record/counter_choice.h collector/record/counter_figures.c \

@@ -11,6 +11,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "collector/tables.h"
+
 #define PAPI_FUNCTIONS(X)        \
     X(library_init)              \
     X(thread_init)               \
@@ -21,6 +23,7 @@
     X(destroy_eventset)          \
     X(assign_eventset_component) \
     X(set_multiplex)             \
+    X(query_named_event)         \
     X(add_named_event) X(shutdown) X(event_name_to_code) X(get_event_component) X(start) X(read) X(stop) X(strerror)
 
 typedef struct {
@@ -61,6 +64,16 @@ static inline int papi_create_set(const Papi *papi, const char *first_event, boo
     status = status ? status : papi->event_name_to_code(first_event, &code);
     status = status ? status : papi->assign_eventset_component(*set, papi->get_event_component(code));
     return status ? status : papi->set_multiplex(*set);
+}
+
+/* Starts counting the settings' events from first to before end, on this thread. Gives PAPI's status. */
+static inline int papi_start_set(const Papi *papi, const Settings *settings, uint32_t first, uint32_t end,
+                                 bool multiplexes, int *set)
+{
+    int status = papi_create_set(papi, settings->counters[first], multiplexes, set);
+    for (uint32_t i = first; i < end && !status; i++)
+        status = papi->add_named_event(*set, settings->counters[i]);
+    return status ? status : papi->start(*set);
 }
 
 static inline void papi_destroy_set(const Papi *papi, int *set)

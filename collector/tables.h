@@ -36,7 +36,8 @@ typedef struct {
     int32_t launcher; /* its process id; 0 if there is none */
     uint32_t sampling;
     uint32_t trace_limit; /* in MiB for each process; 0 for no trace */
-    uint32_t nr_counters, multiplexes_counters;
+    uint32_t nr_counters;
+    uint16_t multiplexes_counters, counts_without_papi;
     char counters[MOST_COUNTERS][NAME_SIZE];
     char mpi_library[PATH_SIZE]; /* for an MPI launcher to preload into its ranks */
     uint32_t nr_modelled_nodes;  /* 0 for the machine's own */

@@ -1,4 +1,4 @@
-/* PAPI's events, for each thread and construct. What is counted while a thread waits is left out. */
+/* Counters, for each thread and construct. What is counted while a thread waits is left out. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
@@ -6,12 +6,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "collector/kernel_events.h"
 #include "collector/papi_library.h"
 #include "collector/probe/runtime.h"
 
 typedef struct {
-    int set;
-    int descriptor; /* PAPI's first, or -1 if its events need none */
+    int set;             /* PAPI's, */
+    KernelEvents events; /* or else these */
+    int descriptor;      /* the first, or -1 if the events need none */
     uint64_t event_id;
     long long readings[MOST_COUNTERS];
 } Counting;
@@ -44,7 +46,10 @@ static void find_descriptor(Counting *own, int lowest)
 static void stop_counting(void *state)
 {
     Counting *own = state;
-    if (!atomic_load(&has_failed) && has_own_descriptor(own)) {
+    const bool is_intact = !atomic_load(&has_failed) && has_own_descriptor(own);
+    if (is_intact && own->events.count) {
+        kernel_events_close(&own->events);
+    } else if (is_intact) {
         papi_destroy_set(&papi, &own->set);
         papi.unregister_thread();
     }
@@ -59,10 +64,15 @@ static void fail(void)
 }
 
 /* A thread can run only one set of events, so a program that uses PAPI itself keeps it. */
+static bool load_papi(void)
+{
+    return !papi_open(RTLD_NOLOAD) && !dlsym(RTLD_DEFAULT, "PAPI_library_init") && papi_load(&papi);
+}
+
 static bool load(void)
 {
     if (!is_loaded && !atomic_load(&has_failed)) {
-        is_loaded = !papi_open(RTLD_NOLOAD) && !dlsym(RTLD_DEFAULT, "PAPI_library_init") && papi_load(&papi) &&
+        is_loaded = (process_settings()->counts_without_papi || load_papi()) &&
                     pthread_key_create(&exit_key, stop_counting) == 0;
         dlerror();
         pthread_atfork(NULL, NULL, fail);
@@ -77,10 +87,12 @@ static bool start_counting(void)
     Counting *own = load() ? allocate_private(sizeof *own) : NULL;
     const int lowest_free = open("/", O_PATH | O_CLOEXEC);
     close(lowest_free);
-    int status = own ? papi_create_set(&papi, settings->counters[0], settings->multiplexes_counters, &own->set) : -1;
-    for (uint32_t i = 0; i < settings->nr_counters && !status; i++)
-        status = papi.add_named_event(own->set, settings->counters[i]);
-    status = status ? status : papi.start(own->set);
+    const uint32_t count = settings->nr_counters;
+    const bool multiplexes = settings->multiplexes_counters;
+    const int status = !own ? -1
+                       : settings->counts_without_papi
+                           ? kernel_events_start(&own->events, settings, 0, count, multiplexes)
+                           : papi_start_set(&papi, settings, 0, count, multiplexes, &own->set);
     if (!status)
         find_descriptor(own, lowest_free);
     atomic_flag_clear(&loading);
@@ -91,12 +103,18 @@ static bool start_counting(void)
     return true;
 }
 
+static bool take_readings(const Counting *own, long long *readings)
+{
+    return has_own_descriptor(own) &&
+           (own->events.count ? kernel_events_read(&own->events, readings) : papi.read(own->set, readings) == PAPI_OK);
+}
+
 static void read_counters(Thread *thread, Moment moment)
 {
-    long long readings[MOST_COUNTERS];
+    long long readings[MOST_COUNTERS] = {0};
     const bool was_counting = counting != NULL;
     if (atomic_load_explicit(&has_failed, memory_order_relaxed) || (!counting && !start_counting()) ||
-        !has_own_descriptor(counting) || papi.read(counting->set, readings) != PAPI_OK) {
+        !take_readings(counting, readings)) {
         fail();
         process_flag(thread->process, PROCESS_COUNTERS_FAILED);
         return;

@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "collector/kernel_events.h"
 #include "collector/papi_library.h"
 
 /* In order of worth. Of each row the first that works is taken: PAPI has no presets for a CPU newer than itself. */
@@ -23,15 +24,38 @@ static const char *const USEFUL[][3] = {
     {"perf::TASK-CLOCK"},
 };
 
-/* PAPI_query_event accepts events that cannot be added, and some fail only when they start. Gives PAPI's status. */
-static int try_counting(const Papi *papi, const Settings *settings, uint32_t first, uint32_t end, bool multiplexes)
+static bool papi_knows(const Papi *papi, const char *name)
 {
-    int set = PAPI_NULL, status = papi_create_set(papi, settings->counters[first], multiplexes, &set);
-    for (uint32_t i = first; i < end && !status; i++)
-        status = papi->add_named_event(set, settings->counters[i]);
-    status = status ? status : papi->start(set);
+    int code = 0;
+    return starts_with(name, "PAPI_") ? papi->query_named_event(name) == PAPI_OK
+                                      : papi->event_name_to_code(name, &code) == PAPI_OK;
+}
+
+/* PAPI_query_event accepts events that cannot be added, and some fail only when they start. Gives why, or NULL. */
+static const char *try_with_papi(const Papi *papi, const Settings *settings, uint32_t first, uint32_t end,
+                                 bool multiplexes)
+{
+    int set = PAPI_NULL;
+    const int status = papi_start_set(papi, settings, first, end, multiplexes, &set);
     papi_destroy_set(papi, &set);
-    return status;
+    return status ? papi->strerror(status) : NULL;
+}
+
+static const char *try_with_kernel(const Settings *settings, uint32_t first, uint32_t end, bool multiplexes)
+{
+    KernelEvents events = {0};
+    long long readings[MOST_COUNTERS];
+    const int error = kernel_events_start(&events, settings, first, end, multiplexes);
+    const bool is_counted = !error && kernel_events_read(&events, readings);
+    kernel_events_close(&events);
+    return is_counted ? NULL : error == ENOENT ? "Event not supported" : error ? strerror(error) : "No counter is free";
+}
+
+static const char *try_counting(const Papi *papi, const Settings *settings, uint32_t first, uint32_t end,
+                                bool multiplexes)
+{
+    return settings->counts_without_papi ? try_with_kernel(settings, first, end, multiplexes)
+                                         : try_with_papi(papi, settings, first, end, multiplexes);
 }
 
 static bool happens_only_in_kernel(const char *name)
@@ -72,21 +96,28 @@ static const char *add_counter(const Papi *papi, Settings *settings, const char 
     if (happens_only_in_kernel(name))
         return "it happens in the kernel, so it would read 0; add :u=1:k=1, which needs privilege";
     spell(settings->counters[count], name);
-    int code = 0, status = try_counting(papi, settings, count, count + 1, false);
-    if (papi->event_name_to_code(settings->counters[count], &code) != PAPI_OK || status == PAPI_ENOEVNT ||
-        status == PAPI_ENOTPRESET)
-        return "PAPI knows no such event on this machine; papi_avail and papi_native_avail list its events";
-    if (status)
+    const bool knows_cpu = papi_knows(papi, "perf::TASK-CLOCK");
+    const bool needs_kernel = !knows_cpu && kernel_event_named(settings->counters[count]);
+    if (!needs_kernel && !papi_knows(papi, settings->counters[count]))
+        return knows_cpu
+                   ? "PAPI knows no such event on this machine; papi_avail and papi_native_avail list its events"
+                   : "PAPI cannot count on this machine, and papi_component_avail says why; until that is mended, "
+                     "only the kernel's generic events work, as with --counters auto";
+    if (count && needs_kernel != settings->counts_without_papi)
+        return "it does not go with the events before it";
+    settings->counts_without_papi = needs_kernel;
+    const char *const speaker = needs_kernel ? "the kernel" : "PAPI";
+    const char *why = try_counting(papi, settings, count, count + 1, false);
+    if (why)
         return intern_format(interner,
-                             "PAPI says \"%s\"; the machine may have no hardware counters, or "
+                             "%s says \"%s\"; the machine may have no such hardware counter, or "
                              "/proc/sys/kernel/perf_event_paranoid may be above 2",
-                             papi->strerror(status));
-    status = try_counting(papi, settings, 0, count + 1, settings->multiplexes_counters);
-    if (status && may_multiplex && !(status = try_counting(papi, settings, 0, count + 1, true)))
+                             speaker, why);
+    why = try_counting(papi, settings, 0, count + 1, settings->multiplexes_counters);
+    if (why && may_multiplex && !(why = try_counting(papi, settings, 0, count + 1, true)))
         settings->multiplexes_counters = true;
-    if (status)
-        return intern_format(interner, "it does not go with the events before it; PAPI says \"%s\"",
-                             papi->strerror(status));
+    if (why)
+        return intern_format(interner, "it does not go with the events before it; %s says \"%s\"", speaker, why);
     settings->nr_counters++;
     return NULL;
 }

@@ -8,11 +8,10 @@ from pathlib import Path
 from support import BUILD, COMPILERS, PROGRAMS, SOURCE, Case, build, needs_perf
 
 FAULTS = "perf::PAGE-FAULTS"
+needs_papi = unittest.skipUnless("define HAVE_PAPI" in (BUILD / "config.h").read_text(), "needs PAPI")
 
 
-@needs_perf
-@unittest.skipUnless("define HAVE_PAPI" in (BUILD / "config.h").read_text(), "needs PAPI")
-class Counters(Case):
+class Counting:
     def count(self, events, compiler="gcc", **variables):
         return self.aslcheck("record", "--counters", events, "--", build(compiler, PROGRAMS / "faults.c"), **variables)
 
@@ -33,13 +32,28 @@ class Counters(Case):
 
     def test_an_event_that_cannot_be_counted_costs_no_other(self):
         warnings = self.count(f"NO_SUCH_EVENT,perf::CONTEXT-SWITCHES,{FAULTS}").stderr
-        self.assertRegex(warnings, "NO_SUCH_EVENT is not counted: PAPI knows no such event.*\n.*SWITCHES is not counted: .*read 0")
+        self.assertRegex(warnings, "NO_SUCH_EVENT is not counted: PAPI .*\n.*SWITCHES is not counted: .*read 0")
         self.assertGreaterEqual(self.faults("for"), 8192)
         self.assertIsNone(self.query('counter(e.program, e, "NO_SUCH_EVENT")'))
 
     def test_auto_takes_what_works(self):
         self.count("auto")
         self.assertGreaterEqual(self.faults("for"), 8192)
+
+    def test_descriptors_that_the_program_takes_over_are_left_to_it(self):
+        program = build("gcc", PROGRAMS / "memory_hazards.c")
+        done = self.aslcheck("record", "--counters", FAULTS, "--", program, "closed_descriptors")
+        self.assertEqual(done.stdout, self.shell(program, "closed_descriptors").stdout)
+        self.assertIn("closes descriptors", done.stderr)
+
+
+@needs_perf
+@needs_papi
+class WithPapi(Counting, Case):
+    def setUp(self):
+        super().setUp()
+        if "PAPI cannot count" in self.aslcheck("record", "--counters", "NO_SUCH_EVENT", "--", "true").stderr:
+            self.skipTest("this CPU is newer than PAPI")
 
     def test_more_events_than_counters_are_multiplexed(self):
         real = subprocess.run(["gcc", "-print-file-name=libpapi.so"], capture_output=True, text=True).stdout.strip()
@@ -58,8 +72,23 @@ class Counters(Case):
         self.assertIn("uses PAPI itself", self.aslcheck("record", "--counters", FAULTS, "--", program).stderr)
         self.assertIsNone(self.faults("for"))
 
-    def test_descriptors_that_the_program_takes_over_are_left_to_it(self):
-        program = build("gcc", PROGRAMS / "memory_hazards.c")
-        done = self.aslcheck("record", "--counters", FAULTS, "--", program, "closed_descriptors")
-        self.assertEqual(done.stdout, self.shell(program, "closed_descriptors").stdout)
-        self.assertIn("closes descriptors", done.stderr)
+
+@needs_perf
+@needs_papi
+class OnCpuUnknownToPapi(Counting, Case):
+    def setUp(self):
+        super().setUp()
+        self.environment["LIBPFM_FORCE_PMU"] = "perf"  # so that libpfm finds no CPU
+
+    def test_papi_s_own_events_say_why_they_are_missing(self):
+        self.assertRegex(self.count(f"{FAULTS},PAPI_L3_TCM").stderr, "L3_TCM is not counted: PAPI cannot count.*--counters auto")
+
+    def test_auto_takes_what_fits_and_more_is_multiplexed(self):
+        self.shell("gcc", "-shared", "-fPIC", "-DMOST_IN_GROUP=2", PROGRAMS / "mock_pmu.c", "-o", "pmu.so")
+        mock = {"LD_PRELOAD": str(self.folder / "pmu.so"), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+        names = "{c.name WHERE s IN e.profile, c IN s.sums.counters}"
+        self.assertEqual(self.count("auto", **mock).stderr, "")
+        self.assertEqual(self.query(names), ["PAPI_TOT_CYC", "PAPI_TOT_INS", FAULTS, "perf::TASK-CLOCK"])
+        self.assertEqual(self.count(f"perf::CYCLES,perf::BRANCHES,perf::CACHE-MISSES,{FAULTS}", **mock).stderr, "")
+        self.assertEqual((len(self.query(names)), self.query("e.multiplexes_counters")), (4, True))
+        self.assertAlmostEqual(self.faults("for"), 8192, delta=100)

@@ -1,8 +1,13 @@
 /* Preloaded, this counts the CPU clock for every hardware event: PAPI multiplexes only if it can open one. */
 #define _GNU_SOURCE 1
 #include <dlfcn.h>
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
+
+#ifndef MOST_IN_GROUP
+#define MOST_IN_GROUP 1000 /* hardware events */
+#endif
 
 typedef long Call(long number, void *first, long b, long c, long d, long e, long f);
 
@@ -11,7 +16,14 @@ Call mock __asm__("syscall");
 long mock(long number, void *first, long b, long c, long d, long e, long f)
 {
     struct perf_event_attr *event = number == SYS_perf_event_open ? first : 0;
+    static _Thread_local int nr_in_group;
+    if (event && (int)d < 0)
+        nr_in_group = 0;
     if (event && event->type != PERF_TYPE_SOFTWARE) {
+        if (++nr_in_group > MOST_IN_GROUP) {
+            errno = EINVAL;
+            return -1;
+        }
         event->type = PERF_TYPE_SOFTWARE;
         event->config = PERF_COUNT_SW_CPU_CLOCK;
     }

@@ -1,0 +1,106 @@
+/*
+ * The kernel's generic events, counted without PAPI. On a CPU that is newer than its libpfm, PAPI counts nothing at
+ * all, although the kernel knows these events there too. The launcher tries them, and the probe counts them.
+ */
+#ifndef COLLECTOR_KERNEL_EVENTS_H
+#define COLLECTOR_KERNEL_EVENTS_H
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "collector/tables.h"
+
+typedef struct {
+    const char *name; /* as PAPI has it */
+    uint32_t type;
+    uint64_t config;
+} KernelEvent;
+
+/* One thread's events. They form one group, which is read at once, unless they are multiplexed. */
+typedef struct {
+    int files[MOST_COUNTERS];
+    uint32_t count;
+} KernelEvents;
+
+/* NULL if the kernel has no generic event of this name. */
+static inline const KernelEvent *kernel_event_named(const char *name)
+{
+    enum { READ_MISSES = PERF_COUNT_HW_CACHE_OP_READ << 8 | PERF_COUNT_HW_CACHE_RESULT_MISS << 16 };
+    static const KernelEvent events[] = {
+        {"PAPI_TOT_CYC", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
+        {"PAPI_TOT_INS", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
+        {"perf::CYCLES", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES},
+        {"perf::INSTRUCTIONS", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS},
+        {"perf::CACHE-REFERENCES", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES},
+        {"perf::CACHE-MISSES", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES},
+        {"perf::BRANCHES", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS},
+        {"perf::BRANCH-MISSES", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES},
+        {"perf::L1-DCACHE-LOAD-MISSES", PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_L1D | READ_MISSES},
+        {"perf::LLC-LOAD-MISSES", PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_LL | READ_MISSES},
+        {"perf::DTLB-LOAD-MISSES", PERF_TYPE_HW_CACHE, PERF_COUNT_HW_CACHE_DTLB | READ_MISSES},
+        {"perf::TASK-CLOCK", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK},
+        {"perf::PAGE-FAULTS", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS},
+        {"perf::FAULTS", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS},
+        {"perf::MINOR-FAULTS", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN},
+        {"perf::MAJOR-FAULTS", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ},
+    };
+    for (size_t i = 0; i < sizeof events / sizeof *events; i++)
+        if (strcmp(events[i].name, name) == 0)
+            return &events[i];
+    return NULL;
+}
+
+static inline void kernel_events_close(KernelEvents *events)
+{
+    while (events->count)
+        close(events->files[--events->count]);
+}
+
+/* Starts counting the settings' events from first to before end, on this thread. Gives 0 or an errno. */
+static inline int kernel_events_start(KernelEvents *events, const Settings *settings, uint32_t first, uint32_t end,
+                                      bool multiplexes)
+{
+    for (events->count = 0; first + events->count < end; events->count++) {
+        const KernelEvent *event = kernel_event_named(settings->counters[first + events->count]);
+        const int leader = events->count && !multiplexes ? events->files[0] : -1;
+        struct perf_event_attr attributes = {.type = event ? event->type : PERF_TYPE_MAX,
+                                             .size = sizeof attributes,
+                                             .config = event ? event->config : 0,
+                                             .read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+                                                            PERF_FORMAT_TOTAL_TIME_RUNNING,
+                                             .disabled = leader < 0 && !multiplexes,
+                                             .exclude_kernel = true,
+                                             .exclude_hv = true};
+        events->files[events->count] =
+            (int)syscall(SYS_perf_event_open, &attributes, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
+        if (events->files[events->count] < 0) {
+            const int error = errno;
+            kernel_events_close(events);
+            return error;
+        }
+    }
+    return ioctl(events->files[0], PERF_EVENT_IOC_ENABLE, 0) == 0 ? 0 : errno;
+}
+
+/* A count is scaled up by the time for which it had no counter. False if a whole group has never found room. */
+static inline bool kernel_events_read(const KernelEvents *events, long long *readings)
+{
+    struct {
+        uint64_t count, enabled, running, values[MOST_COUNTERS];
+    } group = {0};
+    for (uint64_t done = 0; done < events->count; done += group.count) {
+        if (syscall(SYS_read, events->files[done], &group, sizeof group) <= 0 || !group.count ||
+            group.count > events->count - done || (group.count == events->count && !group.running))
+            return false;
+        const double scale = group.running ? (double)group.enabled / (double)group.running : 0;
+        for (uint64_t i = 0; i < group.count; i++)
+            readings[done + i] = (long long)((double)group.values[i] * scale);
+    }
+    return true;
+}
+
+#endif
