@@ -71,11 +71,12 @@ __attribute__((destructor)) static void finish(void)
     if (!process)
         return;
     Thread *thread = this_thread;
-    if (thread && atomic_load(&process->nr_open_teams) == 0) {
+    const bool is_serial = thread && atomic_load(&process->nr_open_teams) == 0;
+    if (is_serial)
         scopes_leave(thread, 0);
-        serial_end(thread, 0, clock_now());
-    }
-    const int64_t now = clock_now();
+    const int64_t now = clock_now(); /* closing the books is no part of the run, as no region could account for it */
+    if (is_serial)
+        serial_end(thread, 0, now);
     if (thread)
         io_finish(thread);
     if (!process->nr_ranks && mpi_went_unseen())

@@ -52,7 +52,8 @@ class Harmless(Case):
     def linger(self, *options, profile="profile.xml"):
         launcher = subprocess.Popen([ASLCHECK, "record", "-o", profile, *options, "--", build("gcc", HAZARDS), "linger"],
                                     cwd=self.folder, env=self.environment | {"TMPDIR": str(self.folder)}, text=True,
-                                    stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True)
+                                    stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True,
+                                    preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))  # also under nohup
         self.addCleanup(launcher.communicate)
         self.addCleanup(self.end_group, launcher.pid)
         self.assertEqual(launcher.stdout.readline(), "ready\n")
