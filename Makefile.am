@@ -76,27 +76,26 @@ pkgconfig_DATA = aslcheck.pc
 
 librecord_la_SOURCES = \
     collector/kernel_events.h collector/mpi_events.h collector/papi_library.h collector/tables.h \
-    collector/trace_events.h \
-    collector/record/annotation_figures.c collector/record/branches.c collector/record/branches.h \
-    collector/record/construct_names.c collector/record/constructs.c collector/record/constructs.h \
-    collector/record/counter_choice.c collector/record/counter_choice.h collector/record/counter_figures.c \
-    collector/record/debug_info.c collector/record/debug_info.h collector/record/directives.c \
-    collector/record/directives.h collector/record/directives_c.c collector/record/directives_fortran.c \
-    collector/record/experiment.c collector/record/experiment.h collector/record/file_figures.c \
-    collector/record/function_names.c collector/record/function_names.h collector/record/gaps.c \
-    collector/record/gaps.h collector/record/launch.c collector/record/launch.h collector/record/ledger.c \
-    collector/record/ledger.h collector/record/machine.c collector/record/machine.h collector/record/memory_figures.c \
-    collector/record/mpi_figures.c collector/record/mpi_figures.h collector/record/mpi_waiting.c \
-    collector/record/mpi_waiting.h collector/record/one_rank.c collector/record/one_rank.h \
-    collector/record/placement.c collector/record/placement.h collector/record/profile_file.c \
-    collector/record/profile_file.h collector/record/rank_files.c collector/record/rank_files.h \
-    collector/record/record.c collector/record/record.h collector/record/sample_figures.c collector/record/scribe.c \
-    collector/record/scribe.h collector/record/shared_tables.c collector/record/shared_tables.h \
-    collector/record/symbols.c collector/record/symbols.h collector/record/thinning.c collector/record/timeline.c \
-    collector/record/timeline.h collector/record/topology.c collector/record/topology.h \
-    collector/record/trace/archive.h collector/record/trace/folder.c collector/record/trace/folder.h \
-    collector/record/user_code.c collector/record/user_code.h collector/record/variable_names.c \
-    collector/record/variable_names.h
+    collector/trace_events.h collector/record/annotation_figures.c collector/record/branches.c \
+    collector/record/branches.h collector/record/construct_names.c collector/record/constructs.c \
+    collector/record/constructs.h collector/record/counter_choice.c collector/record/counter_choice.h \
+    collector/record/counter_figures.c collector/record/debug_info.c collector/record/debug_info.h \
+    collector/record/directives.c collector/record/directives.h collector/record/directives_c.c \
+    collector/record/directives_fortran.c collector/record/experiment.c collector/record/experiment.h \
+    collector/record/file_figures.c collector/record/function_names.c collector/record/function_names.h \
+    collector/record/gaps.c collector/record/gaps.h collector/record/launch.c collector/record/launch.h \
+    collector/record/ledger.c collector/record/ledger.h collector/record/machine.c collector/record/machine.h \
+    collector/record/memory_figures.c collector/record/mpi_figures.c collector/record/mpi_figures.h \
+    collector/record/mpi_waiting.c collector/record/mpi_waiting.h collector/record/one_rank.c \
+    collector/record/one_rank.h collector/record/placement.c collector/record/placement.h \
+    collector/record/profile_file.c collector/record/profile_file.h collector/record/rank_files.c \
+    collector/record/rank_files.h collector/record/record.c collector/record/record.h \
+    collector/record/sample_figures.c collector/record/scribe.c collector/record/scribe.h \
+    collector/record/shared_tables.c collector/record/shared_tables.h collector/record/symbols.c \
+    collector/record/symbols.h collector/record/thinning.c collector/record/timeline.c collector/record/timeline.h \
+    collector/record/topology.c collector/record/topology.h collector/record/trace/archive.h \
+    collector/record/trace/folder.c collector/record/trace/folder.h collector/record/user_code.c \
+    collector/record/user_code.h collector/record/variable_names.c collector/record/variable_names.h
 if HAVE_OTF2
 librecord_la_SOURCES += \
     collector/record/trace/archive.c collector/record/trace/definitions.c collector/record/trace/messages.c \
@@ -110,18 +109,19 @@ PROBE_CFLAGS = $(STRICT_CFLAGS) $(PROBE_TUNING) -fno-plt -fvisibility=hidden -fa
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs -Wl,-z,now
 libprobe_la_SOURCES = \
     collector/probe/annotations.c collector/probe/annotations.h collector/probe/brief_stretches.c \
-    collector/probe/cpu_time.c collector/probe/frames.c collector/probe/function_hooks.c collector/probe/gomp.h \
-    collector/probe/gomp_mutexes.c collector/probe/gomp_tasks.c collector/probe/gomp_teams.c \
-    collector/probe/gomp_worksharing.c collector/probe/index.c collector/probe/io.c collector/probe/io.h \
-    collector/probe/io_calls.c collector/probe/kmp.c collector/probe/lifetime.c collector/probe/lock_routines.c \
-    collector/probe/machine_context.h collector/probe/modules.c collector/probe/modules.h collector/probe/mpi_calls.c \
-    collector/probe/mpi_loading.c collector/probe/mutexes.c collector/probe/names.c collector/probe/next.c \
-    collector/probe/next.h collector/probe/observers.c collector/probe/perf_ring.c collector/probe/perf_ring.h \
-    collector/probe/pomp2.c collector/probe/pomp2_region.c collector/probe/pomp2_region.h collector/probe/probe.h \
-    collector/probe/process.c collector/probe/rows.c collector/probe/runtime.c collector/probe/runtime.h \
-    collector/probe/sampler.c collector/probe/scopes.c collector/probe/serial.c collector/probe/settle.c \
+    collector/probe/brief_stretches.h collector/probe/cpu_time.c collector/probe/frames.c \
+    collector/probe/function_hooks.c collector/probe/gomp.h collector/probe/gomp_mutexes.c \
+    collector/probe/gomp_tasks.c collector/probe/gomp_teams.c collector/probe/gomp_worksharing.c \
+    collector/probe/index.c collector/probe/io.c collector/probe/io.h collector/probe/io_calls.c collector/probe/kmp.c \
+    collector/probe/lifetime.c collector/probe/lock_routines.c collector/probe/machine_context.h \
+    collector/probe/modules.c collector/probe/modules.h collector/probe/mpi_calls.c collector/probe/mpi_loading.c \
+    collector/probe/mutexes.c collector/probe/names.c collector/probe/next.c collector/probe/next.h \
+    collector/probe/observers.c collector/probe/perf_ring.c collector/probe/perf_ring.h collector/probe/pomp2.c \
+    collector/probe/pomp2_region.c collector/probe/pomp2_region.h collector/probe/probe.h collector/probe/process.c \
+    collector/probe/rows.c collector/probe/runtime.c collector/probe/runtime.h collector/probe/sampler.c \
+    collector/probe/scopes.c collector/probe/serial.c collector/probe/settle.c collector/probe/shortcuts.c \
     collector/probe/stdio_hooks.c collector/probe/tallies.c collector/probe/tasks.c collector/probe/team.c \
-    collector/probe/thread.c collector/probe/tracing.c collector/probe/worksharing.c
+    collector/probe/team.h collector/probe/thread.c collector/probe/tracing.c collector/probe/worksharing.c
 if HAVE_OMPT
 libprobe_la_SOURCES += collector/probe/ompt.c collector/probe/ompt_guest.c collector/probe/ompt_guest.h
 endif
@@ -177,9 +177,9 @@ LINKED_IN_FILES = \
     collector/probe/linked_in.c collector/probe/lock_routines.c collector/probe/modules.c collector/probe/mutexes.c \
     collector/probe/names.c collector/probe/observers.c collector/probe/perf_ring.c collector/probe/pomp2.c \
     collector/probe/pomp2_region.c collector/probe/process.c collector/probe/rows.c collector/probe/sampler.c \
-    collector/probe/scopes.c collector/probe/serial.c collector/probe/settle.c collector/probe/tallies.c \
-    collector/probe/tasks.c collector/probe/team.c collector/probe/thread.c collector/probe/tracing.c \
-    collector/probe/worksharing.c
+    collector/probe/scopes.c collector/probe/serial.c collector/probe/settle.c collector/probe/shortcuts.c \
+    collector/probe/tallies.c collector/probe/tasks.c collector/probe/team.c collector/probe/thread.c \
+    collector/probe/tracing.c collector/probe/worksharing.c
 specs_DATA = linked-in-probe.o
 linked-in-probe.o: $(LINKED_IN_FILES) libprobe.la
 	$(AM_V_GEN)$(CC) -I$(srcdir) $(PROBE_CPPFLAGS) -DLINKED_IN $(PROBE_CFLAGS) -O2 -fPIC -r -nostdlib \

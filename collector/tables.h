@@ -12,7 +12,7 @@
 #include <time.h>
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES"         /* the clock's scale, and at once the path of the file */
-#define TABLES_MAGIC UINT64_C(0x61736c6368000006) /* changes with the layout */
+#define TABLES_MAGIC UINT64_C(0x61736c6368000007) /* changes with the layout */
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
@@ -29,7 +29,7 @@ enum {
 typedef enum { SAMPLING_OFF, SAMPLING_PERF, SAMPLING_TIMER } Sampling;
 
 /* Of a thread's CPU time. It keeps step with no round number of the program's. */
-enum { SAMPLE_PERIOD = 1997 * 1000 };
+enum { SAMPLE_PERIOD = 1997 * 1000, SPARSE_SAMPLE_PERIOD = 5 * SAMPLE_PERIOD };
 
 /* What the launcher asks of every process. */
 typedef struct {
@@ -353,6 +353,7 @@ typedef enum {
     PROCESS_HAS_OTHER_MPI = 1 << 16,  /* than those whose binary interface the wrappers know */
     PROCESS_HAS_UNSEEN_MPI = 1 << 17, /* the wrappers were not loaded */
     PROCESS_SKIPPED_MPI_INIT = 1 << 18,
+    PROCESS_IS_SAMPLED_SPARSELY = 1 << 19,
 } ProcessFlag;
 
 /* At the start of each segment. */

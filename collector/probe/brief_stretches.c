@@ -1,34 +1,16 @@
-/*
- * Reading the members' reports moves cache lines between CPUs, which costs a region of ten microseconds a fifth of its
- * time. So once a brief stretch has run often, most of its ordinary executions are only counted and their length noted,
- * and one that is drawn by length stands for them. A long or eventful one is always settled.
- */
-#include "collector/probe/probe.h"
+#include "collector/probe/brief_stretches.h"
 
 enum {
     ALWAYS_SETTLED = 1024,
-    LONGEST_BRIEF = 100 * MICROSECOND,
-    SLACK = 2 * MICROSECOND,
-    LARGEST_POOL = 128,
+    LARGEST_POOL = 512,
     EXECUTIONS_PER_POOLED = 256, /* what is still in the pool at the end stays unmeasured */
 };
-
-typedef struct {
-    Row *region, *stretch;
-    int64_t typical;
-    int64_t latency; /* from an inner barrier's release until the master has left it */
-    Pool pool;
-    int64_t time_to_draw;
-    uint64_t nr_executions;
-} History;
 
 static bool is_uneventful(const Member *master, uint32_t width)
 {
     const Team *team = master->team;
     return team->is_top_level && width == master->width && !nr_observers && !is_tracing &&
-           master->role != BARRIER_INTERNAL && !team->previous_goes_on &&
-           atomic_load_explicit(&team->task_ordinal, memory_order_relaxed) < master->ordinal &&
-           atomic_load_explicit(&team->eventful_ordinal, memory_order_relaxed) < master->ordinal;
+           master->role != BARRIER_INTERNAL && !team->previous_goes_on && reports_hold_only_times(master);
 }
 
 /* The barrier before is part of the key, since a stretch begins with that one's cost. */
@@ -43,13 +25,22 @@ static History *history_of(Thread *thread, const Member *master)
     return history ? history : index_add(thread, hash, sizeof *history);
 }
 
+static void make_habit(Thread *thread, const Member *master, History *history)
+{
+    const Team *team = master->team;
+    history->site = team->site;
+    history->caller = team->caller;
+    history->path = team->path;
+    history->last_construct = master->last_construct;
+    history->team_size = team->size;
+    history->gap = thread->last_gap;
+    thread->habits[recent_slot(team->site)] = history;
+}
+
 static void count_only(Thread *thread, const Member *master, History *history, int64_t length)
 {
     Team *team = master->team;
-    history->pool.time += length;
-    history->pool.count++;
-    history->stretch->nr_executions++;
-    history->stretch->nr_untimed++;
+    add_to_pool(history, length);
     if (team->previous_count && team->previous_row) {
         team->previous.times.of[METRIC_CTRL] += team->previous_latency * team->size;
         team->previous.times.of[METRIC_DURATION] += team->previous_latency * team->size;
@@ -60,6 +51,8 @@ static void count_only(Thread *thread, const Member *master, History *history, i
         /* Members need not hear of a new ordinal as long as no report was read. */
         if (master->ordinal != team->first_ordinal)
             team->ordinal = ordinal_after(master);
+        else if (!team->scope && !team->user_region)
+            make_habit(thread, master, history);
         return;
     }
     if (!team->row)
@@ -88,15 +81,15 @@ bool settle_or_count(Thread *thread, const Member *master, uint32_t width, int64
     History *history = length <= LONGEST_BRIEF && is_uneventful(master, width) ? history_of(thread, master) : NULL;
     if (history) {
         length = most(length - history->latency, 0);
-        history->typical += (length - history->typical) / 16;
+        history_learn(history, length);
     }
-    if (!history || length > 2 * history->typical + SLACK) {
+    if (!history || !is_ordinary(history, length)) {
         settle_stretch(thread, master, width, (Pool){0}, now);
         return true;
     }
 
-    const bool is_drawn = ++history->nr_executions <= ALWAYS_SETTLED ||
-                          history->pool.time + length >= history->time_to_draw || !history->region || !history->stretch;
+    const bool is_drawn = ++history->nr_executions <= ALWAYS_SETTLED || fills_pool(history, length) ||
+                          !history->region || !history->stretch;
     if (is_drawn)
         settle_for_pool(thread, master, width, history, now);
     else

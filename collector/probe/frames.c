@@ -94,20 +94,15 @@ Frame *frame_push(Thread *thread, FrameKind kind, Row *row, int64_t now)
 {
     Frame *parent = thread->top;
     /* Teams and barriers must always find room, or members would lose step. */
-    if (kind > FRAME_BARRIER && parent >= thread->frames + MOST_FRAMES - 2 * MOST_NESTED_TEAMS - 2) {
+    if (parent >= thread->frames + MOST_FRAMES - 2 * MOST_NESTED_TEAMS - 2) {
         process_flag(thread->process, PROCESS_TOO_DEEP);
         return NULL;
     }
     const int64_t handover = kind == FRAME_TASK && is_wait(parent) ? handover_cost(row, parent, now) : 0;
     now = frame_check_cpu(thread, now);
-    Frame *frame = ++thread->top;
-    const bool encloses = kind != FRAME_BARRIER && kind != FRAME_CREATION;
-    *frame = (Frame){.kind = kind,
-                     .row = row,
-                     .path = encloses ? row->key.path : parent->path,
-                     .start = now - handover,
-                     .entry_ctrl = handover,
-                     .idle_since = now};
+    Frame *frame = frame_open(thread, kind, row, kind == FRAME_CREATION ? parent->path : row->key.path, now);
+    frame->start -= handover;
+    frame->entry_ctrl = handover;
     if (is_tracing && kind > FRAME_MUTEX && kind != FRAME_MPI)
         trace(thread, EVENT_ENTER, now, row->key.path, kind == FRAME_CREATION ? ENTRY_CREATION : ENTRY_PLAIN, 0);
     return frame;
@@ -206,7 +201,7 @@ static void tell_parent(Thread *thread, const Frame *frame, int64_t elapsed, int
     }
 }
 
-__attribute__((noinline)) static int64_t leave_top(Thread *thread, int64_t now)
+static int64_t leave_top(Thread *thread, int64_t now)
 {
     now = frame_check_cpu(thread, now);
     frame_bound_estimates(thread, now);
@@ -247,28 +242,8 @@ __attribute__((noinline)) static int64_t leave_top(Thread *thread, int64_t now)
     return now;
 }
 
-/* What leave_top comes to for a static loop with nothing in it, which is the most frequent frame. */
-static bool leave_plain_loop(Thread *thread, int64_t now)
-{
-    const Frame *frame = thread->top;
-    if (frame->kind != FRAME_CONSTRUCT || frame->row->key.kind != ROW_LOOP || frame->nr_calls || frame->nested ||
-        frame->no_cpu || frame->io || !is_quiet(thread, now) || is_tracing)
-        return false;
-    int64_t own = most(0, now - frame->start);
-    const int64_t outside = clock_cost + bookkeeping_cost, elapsed = own + outside,
-                  probe = outside + take(&own, clock_cost);
-    Times *times = &frame->row->times[0];
-    times->of[METRIC_DURATION] += elapsed;
-    times->of[METRIC_PROBE] += probe;
-    times->of[METRIC_WORK] += own;
-    thread->member->report->construct_work += own;
-    thread->member->report->probe += probe;
-    (--thread->top)->nested += elapsed;
-    return true;
-}
-
 void frame_leave(Thread *thread, Frame *frame, int64_t now)
 {
     while (frame && thread->member && thread->top >= frame && thread->top > thread->member->base)
-        now = leave_plain_loop(thread, now) ? now : leave_top(thread, now);
+        now = leave_top(thread, now);
 }

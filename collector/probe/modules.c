@@ -194,15 +194,15 @@ static Site site_in(Thread *thread, Module *module, const void *address)
     if (!module)
         return (uintptr_t)address & (SITE_IS_ENTRY - 1);
     publish_once(module, thread->process);
-    return (Site)module->number << SITE_MODULE_SHIFT | ((uintptr_t)address - module->base);
+    return site_within(module, address);
 }
 
-Site site_of_entry(Thread *thread, const void *function)
+Site search_site(Thread *thread, const void *address)
 {
-    return site_in(thread, module_at(function), function) | SITE_IS_ENTRY;
+    return site_in(thread, module_at(address), address);
 }
 
-Site site_of_call(Thread *thread, const void *return_address)
+Site search_site_of_call(Thread *thread, const void *return_address)
 {
     Module *module = module_at(return_address);
     if (return_address &&

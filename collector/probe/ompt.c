@@ -4,8 +4,14 @@
 #include "collector/probe/modules.h"
 #include "collector/probe/ompt_guest.h"
 
-/* OpenMP 5.1 and 5.2 added these, and the header at build time may be older than the runtime. */
-enum { SYNC_PARALLEL_BARRIER = 9, SYNC_TEAMS_BARRIER = 10, WORK_STATIC_LOOP = 10, WORK_OTHER_LOOP = 13 };
+/* OpenMP 5.1 and 5.2 added or retired these, and the header at build time may be older than the runtime. */
+enum {
+    SYNC_IMPLICIT_BARRIER = 2,
+    SYNC_PARALLEL_BARRIER = 9,
+    SYNC_TEAMS_BARRIER = 10,
+    WORK_STATIC_LOOP = 10,
+    WORK_OTHER_LOOP = 13
+};
 enum { CALLBACK_MASKED = 21 };
 
 /* A task's word is its site and these marks. Sites leave the top bits free. */
@@ -18,8 +24,11 @@ static char unrecorded_team;
 
 static Module *runtime_module;
 
-static Site site_of(Thread *thread, const void *return_address)
+static inline Site site_of(Thread *thread, const void *return_address)
 {
+    const Site site = site_at_hand(thread, return_address);
+    if (site)
+        return site;
     const Module *module = module_at(return_address);
     return site_of_call(thread, module && module->is_probe ? thread->caller : return_address);
 }
@@ -122,13 +131,11 @@ static void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
         on_taskloop(thread, endpoint, caller);
     } else if (thread && endpoint == ompt_scope_end) {
         construct_end(thread);
-    } else if (thread && (is_loop || is_single || kind == ompt_work_sections)) {
-        construct_begin(thread,
-                        is_loop     ? ROW_LOOP
-                        : is_single ? ROW_SINGLE
-                                    : ROW_SECTIONS,
-                        site_of(thread, caller), is_single ? 0 : count, kind == ompt_work_single_executor);
-        loop_describe(thread, SCHEDULE_STATIC, 0); /* the wrapper of the dispatcher's set-up corrects this */
+    } else if (thread && is_loop) {
+        static_loop_begin(thread, site_of(thread, caller), count); /* the dispatcher's wrapper corrects the schedule */
+    } else if (thread && (is_single || kind == ompt_work_sections)) {
+        construct_begin(thread, is_single ? ROW_SINGLE : ROW_SECTIONS, site_of(thread, caller), is_single ? 0 : count,
+                        kind == ompt_work_single_executor);
     }
 }
 
@@ -253,6 +260,53 @@ static void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t id, const void *
     TELL_GUEST(mutex_released, mutex, kind, id, caller);
 }
 
+/* Without a guest, these take the events of a parallel loop first: with less to do, they need save no registers. */
+
+static void on_implicit_task_alone(ompt_scope_endpoint_t endpoint, ompt_data_t *region, ompt_data_t *task,
+                                   unsigned size, unsigned index, int flags)
+{
+    if (endpoint != ompt_scope_begin)
+        return;
+    if (this_thread && region && region->ptr && region->ptr != &unrecorded_team)
+        team_begin(this_thread, region->ptr, index, size);
+    else
+        on_implicit_task(endpoint, region, task, size, index, flags);
+}
+
+static void on_sync_wait_alone(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *region,
+                               ompt_data_t *task, const void *caller)
+{
+    const bool is_implicit = (int)kind == SYNC_IMPLICIT_BARRIER || (int)kind == SYNC_PARALLEL_BARRIER;
+    if (is_implicit && endpoint != ompt_scope_begin && !region)
+        return;
+    Thread *thread = is_implicit && endpoint == ompt_scope_begin ? thread_in_team(FRONT_OMPT) : NULL;
+    if (thread && !is_in_barrier(thread)) {
+        thread->member->barrier_caller = caller;
+        barrier_arrive(thread, BARRIER_IMPLICIT, 0);
+    } else {
+        on_sync_wait(kind, endpoint, region, task, caller);
+    }
+}
+
+static void on_work_alone(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *region, ompt_data_t *task,
+                          uint64_t count, const void *caller)
+{
+    Thread *thread = kind == ompt_work_loop || (int)kind == WORK_STATIC_LOOP ? thread_in_team(FRONT_OMPT) : NULL;
+    const Site site = thread && endpoint == ompt_scope_begin ? site_at_hand(thread, caller) : 0;
+    if (site)
+        static_loop_begin(thread, site, count);
+    else if (thread && endpoint == ompt_scope_end)
+        construct_end(thread);
+    else
+        on_work(kind, endpoint, region, task, count, caller);
+}
+
+static const ompt_callback_t lone_callbacks[NR_OMPT_EVENTS] = {
+    [ompt_callback_implicit_task] = (ompt_callback_t)on_implicit_task_alone,
+    [ompt_callback_sync_region_wait] = (ompt_callback_t)on_sync_wait_alone,
+    [ompt_callback_work] = (ompt_callback_t)on_work_alone,
+};
+
 static const ompt_callback_t callbacks[NR_OMPT_EVENTS] = {
     [ompt_callback_parallel_begin] = (ompt_callback_t)on_parallel_begin,
     [ompt_callback_parallel_end] = (ompt_callback_t)on_parallel_end,
@@ -276,7 +330,8 @@ static int initialise(ompt_function_lookup_t lookup, int device, ompt_data_t *da
     const ompt_set_callback_t set_callback = (ompt_set_callback_t)lookup("ompt_set_callback");
     for (int event = 0; set_callback && event < NR_OMPT_EVENTS; event++)
         if (callbacks[event])
-            set_callback((ompt_callbacks_t)event, callbacks[event]);
+            set_callback((ompt_callbacks_t)event,
+                         lone_callbacks[event] && !guest ? lone_callbacks[event] : callbacks[event]);
     guest_initialise(lookup, device, callbacks);
     return set_callback != NULL;
 }

@@ -12,9 +12,9 @@ enum { MOST_OPEN_REGIONS = 1024, TASK_WORDS = 1 << 16 };
 
 typedef ompt_start_tool_result_t *(*StartTool)(unsigned version, const char *runtime_version);
 
+ompt_start_tool_result_t *guest;
 ompt_callback_t guest_callbacks[NR_OMPT_EVENTS];
 
-static ompt_start_tool_result_t *guest;
 static ompt_function_lookup_t runtime_lookup;
 static const ompt_callback_t *probe_callbacks;
 

@@ -12,6 +12,7 @@
 
 enum { NR_OMPT_EVENTS = 64 };
 
+extern ompt_start_tool_result_t *guest; /* NULL if there is none */
 extern ompt_callback_t guest_callbacks[NR_OMPT_EVENTS];
 
 #define TELL_GUEST(event, Type, ...)                                                         \

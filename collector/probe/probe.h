@@ -27,6 +27,7 @@ enum {
     MOST_HELD_LOCKS = 16,
     MOST_BRIEF_TASKS = 4,
     MOST_SCOPES = 512,
+    NR_RECENT_SITES = 64,
 };
 
 typedef enum { FRONT_GOMP, FRONT_OMPT, FRONT_POMP2, FRONT_ANY } FrontEnd;
@@ -38,7 +39,10 @@ typedef struct {
 } Cause;
 
 /* Figures for a stretch or for serial code, whose row is known only when it has ended. */
-typedef struct PendingFigures PendingFigures;
+typedef struct {
+    uint32_t count;
+    struct PendingTable *table;
+} PendingFigures;
 
 /* What one member reports of one stretch. The master reads it once the barrier has released the team. */
 typedef struct {
@@ -52,8 +56,8 @@ typedef struct {
     uint32_t nr_tasks;
     int32_t cpu;
     uint8_t is_new_thread, nr_causes;
+    PendingFigures pending;
     Cause causes[MOST_CAUSES];
-    PendingFigures *pending;
 } Report;
 
 /* One is read while the other is written. A CPU prefetches within a page, and would take its neighbour's lines. */
@@ -91,6 +95,7 @@ typedef struct {
     int64_t previous_latency;
     bool previous_goes_on;
     Times fork_times;
+    struct History *habit; /* if the region was forked by the shortcut */
 } Team;
 
 typedef enum {
@@ -204,10 +209,11 @@ typedef struct Thread {
     int64_t serial_probe, serial_io;
     Instance unscoped; /* the serial code since the last region that was in no scope */
     size_t nr_scopes, nr_names;
-    uint64_t random, nr_teams_joined;
-    bool is_new, ended_last_region;
+    uint64_t random, nr_teams_joined, nr_stretches;
+    bool is_new, ended_last_region, knows_cpu;
     bool counts_regions; /* its last one was only counted, so the last fork's cost serves for the next */
     int64_t fork_cost;
+    Row *last_gap; /* NULL if the last serial code was more than that */
 
     IndexEntry *index; /* of its rows and tallies */
     size_t nr_indexed, index_capacity;
@@ -215,7 +221,7 @@ typedef struct Thread {
     size_t nr_free_bytes;
     Row *overflow_row; /* stands in when the tables are full, so that enclosing constructs still add up */
     ThreadRecord *record;
-    PendingFigures *serial_pending;
+    PendingFigures serial_pending;
     struct Tracer *tracer; /* exact mode's own */
     EventChunk *chunk;
 
@@ -232,6 +238,8 @@ typedef struct Thread {
     bool has_forked; /* so that a front end below this one does not report the team again */
 
     struct Thread *next_free;
+    Row *recent_rows[NR_RECENT_SITES]; /* by site, as are the next */
+    struct History *habits[NR_RECENT_SITES];
     Team *teams[MOST_NESTED_TEAMS];
     Member members[MOST_NESTED_TEAMS];
     Scope scopes[MOST_SCOPES];
@@ -456,6 +464,28 @@ void serial_end(Thread *thread, Site next_region, int64_t now);
 void serial_pause(Thread *thread);
 void serial_resume(Thread *thread);
 
+/* A mere gap after a region that was only counted is added up, but is no candidate for the kept instances. */
+static inline bool is_mere_gap(const Thread *thread, int64_t now)
+{
+    enum { LONGEST_GAP = 2 * MICROSECOND };
+    const int64_t length = now - atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
+    return thread->counts_regions && length > 0 && length < LONGEST_GAP && !thread->nr_scopes && !is_paused &&
+           !thread->unscoped.times.of[METRIC_DURATION];
+}
+
+static inline void gap_end(Thread *thread, Row *row, int64_t now)
+{
+    int64_t length = now - atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
+    atomic_store_explicit(&thread->process->serial_since, now, memory_order_relaxed);
+    row->nr_executions++;
+    row->sampler.nr_ordinary++;
+    row->times[0].of[METRIC_DURATION] += length;
+    row->times[0].of[METRIC_PROBE] += take(&length, thread->serial_probe + clock_cost + bookkeeping_cost);
+    row->times[0].of[METRIC_WORK] += length;
+    thread->serial_probe = 0;
+    thread->last_gap = row;
+}
+
 /* scopes.c */
 void scope_enter(Thread *thread, RowKind kind, Site id, StackCall call);
 /* False if it is not open. Those of its kind within it end too, and the others go on outside it. */
@@ -487,7 +517,6 @@ Figures *figures_for_stretch(Thread *thread, Subject subject); /* likewise, what
 Figures *figures_for_path(Thread *thread, uint64_t path, uint32_t index, Subject subject);
 typedef enum { ARRIVED_TOGETHER, ARRIVED_EARLY, ARRIVED_LAST } Arrival;
 
-bool has_figures(const PendingFigures *pending);
 void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index, Arrival arrival);
 
 /* rows.c */
@@ -508,6 +537,23 @@ static inline Row *row_find(Thread *thread, const RowKey *key)
     Row *row = index_find(thread, hash);
     return row ? row : row_create(thread, key, hash);
 }
+
+static inline size_t recent_slot(Site site)
+{
+    return (site ^ site >> 6) % NR_RECENT_SITES;
+}
+
+/* The row that row_for gave last for a site like this, if it is this construct's; else NULL. */
+static inline Row *recent_row(const Thread *thread, RowKind kind, Site site, uint64_t parent_path, uint64_t scope)
+{
+    const Member *member = thread->member;
+    Row *row = thread->recent_rows[recent_slot(site)];
+    const bool is_same = row && row->key.site == site && row->key.parent_path == parent_path &&
+                         row->key.scope == scope && row->key.kind == kind && row->key.team_size == member->team_size &&
+                         row->key.width == member->width && row->key.thread == member->index;
+    return is_same ? row : NULL;
+}
+
 /* The calling member's row for a construct. Never NULL. */
 Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path);
 void row_keep_instance(Thread *thread, Row *row, const Instance *instance);
@@ -515,6 +561,15 @@ void row_keep_one_of(Thread *thread, Row *row, const Instance *instance, uint64_
 
 /* frames.c */
 Frame *frame_push(Thread *thread, FrameKind kind, Row *row, int64_t now); /* NULL if the stack is full */
+
+/* What frame_push comes to at a quiet moment, if there is room and no task is handed over. */
+static inline Frame *frame_open(Thread *thread, FrameKind kind, Row *row, uint64_t path, int64_t now)
+{
+    Frame *frame = ++thread->top;
+    *frame = (Frame){.kind = kind, .row = row, .path = path, .start = now, .idle_since = now};
+    return frame;
+}
+
 /* Ends this frame and any above it. Does nothing with NULL. */
 void frame_leave(Thread *thread, Frame *frame, int64_t now);
 Frame *frame_find(Thread *thread, FrameKind kind); /* the innermost of the present member, or NULL */
@@ -530,7 +585,7 @@ void frame_bound_estimates(Thread *thread, int64_t now);
 void frame_add_probe(Thread *thread, int64_t cost);
 void report_cause(Thread *thread, const Row *row, int64_t amount);
 
-/* team.c. A team that cannot be recorded is NULL, and is passed on like any other. */
+/* team.c, mostly behind shortcuts.c. A team that cannot be recorded is NULL, and is passed on like any other. */
 Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members);
 void team_fork_unrecorded(Thread *thread); /* until team_join with NULL, all is the enclosing construct's work */
 void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size);
@@ -556,18 +611,17 @@ static inline uint64_t ordinal_after(const Member *master)
     return master->ordinal + 3;
 }
 
-/* brief_stretches.c */
-/* False if it was only counted. */
-bool settle_or_count(Thread *thread, const Member *master, uint32_t width, int64_t now);
-
-/* worksharing.c */
+/* worksharing.c, partly behind shortcuts.c */
 typedef struct {
     Row *row;      /* NULL outside a recorded loop */
     int64_t start; /* 0 unless this call is timed */
 } ChunkCall;
 
 void construct_begin(Thread *thread, RowKind kind, Site site, uint64_t nr_iterations, bool is_executor);
+void static_loop_begin(Thread *thread, Site site, uint64_t nr_iterations);
+void static_loop_begin_in_full(Thread *thread, Site site, uint64_t nr_iterations);
 void construct_end(Thread *thread);
+void construct_end_in_full(Thread *thread);
 void loop_describe(Thread *thread, Schedule schedule, int64_t chunk_size);
 void loop_describe_runtime_schedule(Thread *thread, const void *caller);
 ChunkCall chunk_begin(Thread *thread, bool may_wait);

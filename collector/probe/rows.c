@@ -30,6 +30,9 @@ Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path)
 {
     const Member *member = thread->member;
     const uint64_t scope = kind == ROW_TASK || kind == ROW_TASKLOOP ? 0 : present_scope(thread);
+    Row *row = recent_row(thread, kind, site, parent_path, scope);
+    if (row)
+        return row;
     const RowKey key = {path_below(parent_path + scope, site, kind),
                         parent_path,
                         site,
@@ -40,7 +43,7 @@ Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path)
                         (uint16_t)kind,
                         0,
                         scope};
-    Row *row = row_find(thread, &key);
+    row = thread->recent_rows[recent_slot(site)] = row_find(thread, &key);
     if (!row)
         thread->overflow_row->key = key;
     return row ? row : thread->overflow_row;

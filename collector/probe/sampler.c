@@ -16,11 +16,26 @@ enum {
     TIMER_RING_SIZE = 16 * 1024 * 1024,
     SLOW_PERIOD = 499 * MILLISECOND,
     SAMPLE_SIZE = 16,
+    BRIEF_STRETCH = 125 * MICROSECOND,
+    FIRST_PATIENCE = 25 * MILLISECOND,
+    ENOUGH_SECONDS = 5,
     TIMER_SIGNAL = SIGURG, /* one that is still pending after an exec does no harm */
 };
 
+/*
+ * In a virtual machine a sample takes some 25 µs, and among brief stretches the whole team waits for each. So sampling
+ * grows sparse while those last, and for good once a thread has samples enough.
+ */
+typedef struct {
+    int64_t period;
+    int64_t sampled, among_brief; /* CPU time: in all, and since the last long stretch */
+    int64_t patience;             /* how much of the latter it takes */
+    uint64_t nr_stretches;        /* at the last sample */
+} Pace;
+
 typedef struct {
     PerfRing *ring, *slow_ring;
+    Pace pace;
     timer_t timer;
     bool has_started, has_timer;
 } Rings;
@@ -62,6 +77,7 @@ void sampler_start(void)
     const Sampling sampling = process_settings()->sampling;
     const int64_t start = clock_now();
     own.has_started = true;
+    own.pace = (Pace){.period = SAMPLE_PERIOD, .patience = FIRST_PATIENCE};
     if (sampling == SAMPLING_OFF || (starting_cost > 4 * MILLISECOND && !can_afford_another_thread(start)))
         return;
     if (sampling == SAMPLING_TIMER)
@@ -131,6 +147,36 @@ static bool was_full(const PerfRing *ring, int64_t count)
     return !ring || (uint64_t)(count + 4) * SAMPLE_SIZE >= ring->data_size;
 }
 
+static int64_t next_period(Pace *pace, const Thread *thread, int64_t nr_samples)
+{
+    const bool is_brief =
+        nr_samples == 1 && (int64_t)(thread->nr_stretches - pace->nr_stretches) * BRIEF_STRETCH >= pace->period;
+    pace->nr_stretches = thread->nr_stretches;
+    pace->sampled += nr_samples * pace->period;
+    /* A long stretch was sampled sparsely, which the next should not be. */
+    if (!is_brief && pace->among_brief >= pace->patience)
+        pace->patience = 2 * pace->among_brief + pace->period * nr_samples;
+    pace->among_brief = is_brief ? pace->among_brief + pace->period : 0;
+    const bool has_enough = pace->sampled / MILLISECOND / 1000 >= ENOUGH_SECONDS;
+    return has_enough || pace->among_brief >= pace->patience ? SPARSE_SAMPLE_PERIOD : SAMPLE_PERIOD;
+}
+
+/* The program may close any descriptor, so none is kept through which the ring's period could be changed. */
+static void keep_pace(Thread *thread, int64_t nr_samples)
+{
+    const int64_t period = next_period(&own.pace, thread, nr_samples);
+    PerfRing *ring = period != own.pace.period
+                         ? perf_ring_open(PERF_COUNT_SW_CPU_CLOCK, (uint64_t)period, PERF_SAMPLE_IP, RING_SIZE)
+                         : NULL;
+    if (!ring)
+        return;
+    news = (News){0};
+    perf_ring_close(own.ring);
+    own.ring = ring;
+    own.pace.period = period;
+    process_flag(thread->process, PROCESS_IS_SAMPLED_SPARSELY);
+}
+
 News sampler_collect(Thread *thread, Moment moment)
 {
     static const uint64_t no_news;
@@ -140,11 +186,13 @@ News sampler_collect(Thread *thread, Moment moment)
         return (News){&no_news, 0};
     process_flag(thread->process, PROCESS_IS_SAMPLED);
     const bool has_worked = moment == MOMENT_WORKED;
-    const int64_t count = collect(thread, own.ring, SAMPLE_PERIOD, has_worked ? 0 : INT64_MAX);
+    const int64_t count = collect(thread, own.ring, own.pace.period, has_worked ? 0 : INT64_MAX);
     const bool has_overflowed = has_worked && was_full(own.ring, count);
     const int64_t slow_count =
-        collect(thread, own.slow_ring, SLOW_PERIOD, has_overflowed ? count * SAMPLE_PERIOD / SLOW_PERIOD : INT64_MAX);
+        collect(thread, own.slow_ring, SLOW_PERIOD, has_overflowed ? count * own.pace.period / SLOW_PERIOD : INT64_MAX);
     if (has_overflowed && was_full(own.slow_ring, slow_count))
         process_flag(thread->process, PROCESS_LOST_SAMPLES);
+    if (count && !own.has_timer)
+        keep_pace(thread, count);
     return (News){(const volatile uint64_t *)&own.ring->data_head, own.ring->data_tail};
 }

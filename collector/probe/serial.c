@@ -46,27 +46,7 @@ static Row *row_before(Thread *thread, Site next_region)
                                       ROW_SERIAL, 0, 0});
 }
 
-/* A mere gap after a region that was only counted is added up, but is no candidate for the kept instances. */
-static bool end_gap(Thread *thread, Site next_region, int64_t now)
-{
-    enum { LONGEST_GAP = 2 * MICROSECOND };
-    int64_t length = now - atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
-    const bool is_gap = thread->counts_regions && length > 0 && length < LONGEST_GAP && !thread->nr_scopes &&
-                        !is_paused && !thread->unscoped.times.of[METRIC_DURATION] && is_quiet(thread, now);
-    Row *row = is_gap ? row_before(thread, next_region) : NULL;
-    if (!row || !row->sampler.count[KEPT_BY_CHANCE])
-        return false;
-    atomic_store_explicit(&thread->process->serial_since, now, memory_order_relaxed);
-    row->nr_executions++;
-    row->sampler.nr_ordinary++;
-    row->times[0].of[METRIC_DURATION] += length;
-    row->times[0].of[METRIC_PROBE] += take(&length, thread->serial_probe + clock_cost + bookkeeping_cost);
-    row->times[0].of[METRIC_WORK] += length;
-    thread->serial_probe = 0;
-    return true;
-}
-
-__attribute__((noinline)) static void end_serial_code(Thread *thread, Site next_region, int64_t now)
+static void end_serial_code(Thread *thread, Site next_region, int64_t now)
 {
     now = serial_turn_end(thread, now);
     Instance *instance = &thread->unscoped;
@@ -74,7 +54,7 @@ __attribute__((noinline)) static void end_serial_code(Thread *thread, Site next_
         return;
     instance->start = now - instance->times.of[METRIC_DURATION];
     Row *row = row_before(thread, next_region);
-    figures_settle(thread, thread->serial_pending, row, 0, ARRIVED_TOGETHER);
+    figures_settle(thread, &thread->serial_pending, row, 0, ARRIVED_TOGETHER);
     if (row) {
         row->nr_executions++;
         times_add(&row->times[0], &instance->times);
@@ -86,7 +66,11 @@ __attribute__((noinline)) static void end_serial_code(Thread *thread, Site next_
 
 void serial_end(Thread *thread, Site next_region, int64_t now)
 {
-    if (!end_gap(thread, next_region, now))
+    Row *gap = is_mere_gap(thread, now) && is_quiet(thread, now) ? row_before(thread, next_region) : NULL;
+    thread->last_gap = NULL;
+    if (gap && gap->sampler.count[KEPT_BY_CHANCE])
+        gap_end(thread, gap, now);
+    else
         end_serial_code(thread, next_region, now);
 }
 

@@ -23,10 +23,10 @@ typedef struct {
 } Stretch;
 
 /* NULL for a member that was not recorded. After a cancellation a member may be one barrier ahead or behind. */
-static const Report *report_of(const Stretch *stretch, uint32_t index)
+static Report *report_of(const Stretch *stretch, uint32_t index)
 {
-    const Report *pair = stretch->team->reports[index].of_parity, *expected = &pair[stretch->ordinal % 2];
-    const Report *report = expected->ordinal == stretch->ordinal ? expected : &pair[1 - stretch->ordinal % 2];
+    Report *pair = stretch->team->reports[index].of_parity, *expected = &pair[stretch->ordinal % 2];
+    Report *report = expected->ordinal == stretch->ordinal ? expected : &pair[1 - stretch->ordinal % 2];
     return report->ordinal >= stretch->team->first_ordinal ? report : NULL;
 }
 
@@ -234,7 +234,7 @@ Row *settle_stretch(Thread *thread, const Member *master, uint32_t width, Pool p
     const int64_t forking = is_first ? stretch.start - team->forked : 0;
     Instance instance = {.start = is_first ? team->forked : stretch.start};
     for (uint32_t i = 0; i < team->size; i++) {
-        const Report *report = report_of(&stretch, i);
+        Report *report = report_of(&stretch, i);
         if (!report)
             continue;
         Times delay = delay_of(&stretch, report);
@@ -244,8 +244,8 @@ Row *settle_stretch(Thread *thread, const Member *master, uint32_t width, Pool p
         add_to_row(&stretch, previous_row, i, &delay);
         times_add(previous, &delay);
         add_to_row(&stretch, row, i, &times);
-        if (report->pending)
-            figures_settle(thread, report->pending, row, i, arrival_of(&stretch, report));
+        if (report->pending.count)
+            figures_settle(thread, &report->pending, row, i, arrival_of(&stretch, report));
         times_add(&instance.times, &times);
         instance.times.of[METRIC_WORK] += report->construct_work;
         instance.times.of[METRIC_CTRL] += report->construct_ctrl;

@@ -8,8 +8,7 @@
 
 enum { MOST_PENDING = 16 * 1024, NR_BUCKETS = 1024 };
 
-struct PendingFigures {
-    uint32_t count;
+struct PendingTable {
     uint32_t buckets[NR_BUCKETS]; /* these and next count entries from 1 */
     struct {
         uint32_t next;
@@ -37,22 +36,22 @@ Figures *figures_for_path(Thread *thread, uint64_t path, uint32_t index, Subject
     return tally ? &tally->figures : NULL;
 }
 
-static Figures *pending_for(PendingFigures **place, const Subject *subject)
+static Figures *pending_for(PendingFigures *pending, const Subject *subject)
 {
-    PendingFigures *pending = *place ? *place : (*place = allocate_private(sizeof *pending));
-    if (!pending)
+    struct PendingTable *table = pending->table ? pending->table : (pending->table = allocate_private(sizeof *table));
+    if (!table)
         return NULL;
-    uint32_t *bucket = &pending->buckets[hash_of(subject) % NR_BUCKETS];
-    for (uint32_t number = *bucket; number; number = pending->entries[number - 1].next)
-        if (memcmp(&pending->entries[number - 1].figures.subject, subject, sizeof *subject) == 0)
-            return &pending->entries[number - 1].figures;
+    uint32_t *bucket = &table->buckets[hash_of(subject) % NR_BUCKETS];
+    for (uint32_t number = *bucket; number; number = table->entries[number - 1].next)
+        if (memcmp(&table->entries[number - 1].figures.subject, subject, sizeof *subject) == 0)
+            return &table->entries[number - 1].figures;
     const uint32_t count = pending->count;
     if (count == MOST_PENDING)
         return NULL;
-    pending->entries[count].next = *bucket;
-    pending->entries[count].figures = (Figures){.subject = *subject};
+    table->entries[count].next = *bucket;
+    table->entries[count].figures = (Figures){.subject = *subject};
     *bucket = pending->count = count + 1;
-    return &pending->entries[count].figures;
+    return &table->entries[count].figures;
 }
 
 Figures *figures_for(Thread *thread, Subject subject)
@@ -91,18 +90,12 @@ static void settle(Thread *thread, const Figures *part, const Row *row, uint32_t
         sum->values[value] += part->values[value];
 }
 
-bool has_figures(const PendingFigures *pending)
-{
-    return pending && pending->count;
-}
-
 void figures_settle(Thread *thread, PendingFigures *pending, const Row *row, uint32_t index, Arrival arrival)
 {
-    if (!has_figures(pending))
-        return;
+
     for (uint32_t i = 0; i < pending->count; i++) {
-        const Figures *part = &pending->entries[i].figures;
-        pending->buckets[hash_of(&part->subject) % NR_BUCKETS] = 0;
+        const Figures *part = &pending->table->entries[i].figures;
+        pending->table->buckets[hash_of(&part->subject) % NR_BUCKETS] = 0;
         if (row)
             settle(thread, part, row, index, arrival);
     }

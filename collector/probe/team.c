@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <sched.h>
 
-#include "collector/probe/probe.h"
+#include "collector/probe/brief_stretches.h"
+#include "collector/probe/team.h"
 
-/* When top-level teams last ran side by side, and how many. */
-static _Atomic int64_t overlap_time;
-static _Atomic uint32_t overlap_count;
+_Atomic int64_t overlap_time;
+static _Atomic uint32_t overlap_count; /* how many teams that was */
 
 static _Atomic uint64_t nr_traced_teams;
 
@@ -26,13 +26,6 @@ static uint32_t open_top_level(Thread *thread, Site site, int64_t now)
         cpu_restart(thread, now, now);
     }
     return open;
-}
-
-static void close_top_level(Thread *thread, Site site, int64_t now)
-{
-    atomic_store_explicit(&thread->process->serial_since, now, memory_order_relaxed);
-    atomic_store_explicit(&thread->process->last_region, site, memory_order_relaxed);
-    thread->ended_last_region = atomic_fetch_sub(&thread->process->nr_open_teams, 1) == 1;
 }
 
 /* Teams are kept for the next fork at their depth. Outgrown reports stay mapped, as idle members still point there. */
@@ -60,7 +53,7 @@ void team_fork_unrecorded(Thread *thread)
     thread->member = NULL;
 }
 
-Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members)
+Team *team_fork_in_full(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members)
 {
     const int64_t now = clock_now();
     const Member *outer = thread->member;
@@ -79,19 +72,10 @@ Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Sit
     team->parent_path = outer ? thread->top->path : 0;
     team->scope = present_scope(thread);
     UPDATE(team->user_region, thread->nr_scopes || outer ? present_user_region(thread) : 0);
-    UPDATE(team->path, path_below(team->parent_path + team->scope, site, kind));
-    UPDATE(team->first_ordinal,
-           most((int64_t)team->ordinal, 1)); /* the same as before, if that region was only counted */
-    UPDATE(team->site, site);
-    team->caller = caller;
-    team->kind = kind;
     UPDATE(team->front_end, front_end);
-    team->row = team->previous_row = NULL;
-    team->previous_goes_on = false;
-    team->previous_count = 0;
-    team->size = 0;
-    if (atomic_load_explicit(&team->has_detached_tasks, memory_order_relaxed))
-        atomic_store_explicit(&team->has_detached_tasks, false, memory_order_relaxed);
+    team->kind = kind;
+    team->habit = NULL;
+    team_reopen(team, site, caller, path_below(team->parent_path + team->scope, site, kind));
     if (is_tracing) {
         team->serial = atomic_fetch_add(&nr_traced_teams, 1);
         trace(thread, EVENT_FORK, team->forked, team->serial, team->path, 0);
@@ -110,19 +94,10 @@ static int current_cpu(void)
 
 static void begin_stretch(Thread *thread, int64_t wait_start, int64_t now)
 {
-    Member *member = thread->member;
-    Report *report = member->report = &member->team->reports[member->index].of_parity[member->ordinal % 2];
     const int64_t cost = is_quiet(thread, now) ? 0 : cpu_restart(thread, wait_start, now);
-    report->begin = now;
-    report->nested_in_barrier = report->no_cpu = report->construct_work = report->construct_ctrl =
-        report->after_single = 0;
-    report->probe = report->own_probe = 0;
-    report->nr_tasks = report->nr_causes = 0;
+    Report *report = stretch_open(thread, thread->member, now);
     report->cpu = current_cpu();
-    report->is_new_thread = thread->is_new;
-    thread->is_new = false;
-    thread->top = member->base;
-    *member->base = (Frame){.kind = FRAME_MEMBER, .path = member->team->path, .start = now};
+    thread->knows_cpu = report->cpu >= 0;
     /* A slow reading was itself without a CPU, and so the thread has only now got going. */
     if (cost > 20 * MICROSECOND)
         report->begin += cost;
@@ -132,16 +107,10 @@ static void begin_stretch(Thread *thread, int64_t wait_start, int64_t now)
         frame_add_probe(thread, observers_notify(thread, MOMENT_STRETCH_BEGINS));
 }
 
-void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
+void team_begin_in_full(Thread *thread, Team *team, uint32_t index, uint32_t size)
 {
-    /* A worker hears of its last team's end late or never, so it starts afresh. */
-    if (index > 0) {
-        thread->member = NULL;
-        thread->nr_members = thread->nr_unrecorded_teams = 0;
-        thread->nr_scopes = 0;
-        thread->creation_start = 0;
-        thread->untimed_creation = NULL;
-    }
+    if (index > 0)
+        worker_start_afresh(thread);
     if (!team || index >= team->capacity) {
         thread->nr_unrecorded_teams += index > 0;
         return;
@@ -173,7 +142,7 @@ static void trace_stretch(Thread *thread, EventKind kind, int64_t now)
         trace(thread, kind, now, 0, 0, thread->member->ordinal - thread->member->team->first_ordinal);
 }
 
-bool barrier_arrive(Thread *thread, BarrierRole role, Site site)
+bool barrier_arrive_in_full(Thread *thread, BarrierRole role, Site site)
 {
     Member *member = thread->member;
     if (is_in_barrier(thread))
@@ -182,21 +151,9 @@ bool barrier_arrive(Thread *thread, BarrierRole role, Site site)
     if (thread->top > member->base)
         frame_leave(thread, member->base + 1, now);
     frame_bound_estimates(thread, now);
-    const uint64_t scope = present_scope(thread);
-    const Frame *barrier = frame_push(thread, FRAME_BARRIER, NULL, most(now, thread->cpu.at));
-    Report *report = member->report;
-    member->role = role;
-    member->barrier_site = site;
-    member->barrier_scope = scope;
-    report->arrival = report->finish = barrier->start;
-    report->nested = member->base->nested;
-    report->own_no_cpu = member->base->no_cpu;
-    report->own_io = member->base->io;
-    report->ordinal = member->ordinal;
-    trace_stretch(thread, EVENT_ARRIVE, barrier->start);
-    if ((report->nr_causes || report->own_no_cpu || report->is_new_thread || has_figures(report->pending)) &&
-        atomic_load_explicit(&member->team->eventful_ordinal, memory_order_relaxed) < member->ordinal)
-        atomic_store_explicit(&member->team->eventful_ordinal, member->ordinal, memory_order_relaxed);
+    const int64_t arrival = frame_check_cpu(thread, most(now, thread->cpu.at));
+    stretch_arrive(thread, role, site, present_scope(thread), arrival);
+    trace_stretch(thread, EVENT_ARRIVE, arrival);
     return true;
 }
 
@@ -221,8 +178,7 @@ void barrier_leave(Thread *thread)
         member->last_construct = 0;
     member->ordinal++;
     trace_stretch(thread, EVENT_RESUME, now);
-    for (size_t i = 0; i < MOST_BRIEF_TASKS; i++)
-        member->brief_tasks[i].entry = NULL;
+    forget_brief_tasks(member);
     begin_stretch(thread, wait_start, now + settling);
     member->report->begin -= settling;
     frame_add_probe(thread, settling);
@@ -244,7 +200,7 @@ static void leave_team(Thread *thread)
     thread->top = left->base - (thread->member != NULL);
 }
 
-void team_join(Thread *thread, Team *team)
+void team_join_in_full(Thread *thread, Team *team)
 {
     if (!team) {
         thread->nr_unrecorded_teams -= thread->nr_unrecorded_teams > 0;

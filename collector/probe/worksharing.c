@@ -5,7 +5,7 @@
 /* A prime, so that the timed calls do not keep step with a loop's length. */
 enum { CALLS_PER_SAMPLE = 61, LONGEST_CHUNK_CALL = 20 * MICROSECOND };
 
-void construct_end(Thread *thread)
+void construct_end_in_full(Thread *thread)
 {
     Frame *frame = frame_find(thread, FRAME_CONSTRUCT);
     if (frame)
@@ -30,6 +30,12 @@ void construct_begin(Thread *thread, RowKind kind, Site site, uint64_t nr_iterat
         return;
     frame->is_executor = is_executor;
     trace(thread, EVENT_ENTER, frame->start, row->key.path, is_executor ? ENTRY_EXECUTOR : ENTRY_PLAIN, 0);
+}
+
+void static_loop_begin_in_full(Thread *thread, Site site, uint64_t nr_iterations)
+{
+    construct_begin(thread, ROW_LOOP, site, nr_iterations, false);
+    loop_describe(thread, SCHEDULE_STATIC, 0);
 }
 
 void loop_describe(Thread *thread, Schedule schedule, int64_t chunk_size)

@@ -30,7 +30,7 @@ static double cpu_nanoseconds(void)
 
 double cpu_speed(void)
 {
-    enum { TRIES = 8, STEPS = 100000 };
+    enum { TRIES = 8, STEPS = 25000 };
     double shortest = INFINITY;
     for (int attempt = 0; attempt < TRIES; attempt++) {
         const double start = cpu_nanoseconds();

@@ -211,7 +211,7 @@ static double bound_by_waiting(const Scribe *scribe, const Bag *bag)
                       : 1;
 }
 
-static void put_bag(const Scribe *scribe, Bag *bag)
+static void put_bag(const Scribe *scribe, Bag *bag, double period)
 {
     const bool is_difference = strcmp(bag->attribute, "late_code") == 0;
     ValueList kept = {0};
@@ -221,7 +221,7 @@ static void put_bag(const Scribe *scribe, Bag *bag)
     EACH (item, bag->entries) {
         const Entry *entry = *item;
         /* A difference within twice its standard error may be chance. */
-        if (is_difference && entry->time - entry->others <= 2 * sqrt((entry->time + entry->others) * SAMPLE_PERIOD))
+        if (is_difference && entry->time - entry->others <= 2 * sqrt((entry->time + entry->others) * period))
             continue;
         if (entry->code == &OTHER_CODE || kept.count == (bag->is_by_line ? MOST_LINES : MOST_FUNCTIONS))
             rest += entry->time - entry->others;
@@ -257,7 +257,7 @@ void put_samples(Scribe *scribe)
         EACH (tally, process->tallies)
             add_tally(&samples, process, tally);
     EACH (bag, samples.all_bags)
-        put_bag(scribe, *bag);
+        put_bag(scribe, *bag, flags & PROCESS_IS_SAMPLED_SPARSELY ? SPARSE_SAMPLE_PERIOD : SAMPLE_PERIOD);
     for (size_t i = 0; i < scribe->placer.constructs.all.count; i++)
         if (is_defined(scribe->summaries[i]) && !is_defined(get(scribe->store, sums_of(scribe, i), "samples")))
             put_set(scribe->store, sums_of(scribe, i), "samples", (ValueList){0});
