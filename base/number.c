@@ -55,6 +55,19 @@ double units_per_second(const char *unit)
     return 0;
 }
 
+/* Profiles are mostly whole numbers, and printf takes several times as long. */
+void text_add_integer(Text *text, int64_t integer)
+{
+    char digits[20], *start = digits + sizeof digits;
+    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
+    do
+        *--start = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (integer < 0)
+        *--start = '-';
+    text_add_bytes(text, start, (size_t)(digits + sizeof digits - start));
+}
+
 void text_add_number(Text *text, double number)
 {
     text_format(text, "%.9g", number == 0 ? 0 : number);

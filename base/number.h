@@ -17,6 +17,7 @@ bool parse_share(const char *string, double *share);
 /* How many of a time unit (ns, us, ms, s, in any letter case) make a second; 0 for other words. */
 double units_per_second(const char *unit);
 
+void text_add_integer(Text *text, int64_t integer);
 /* For programs: nine significant digits at most. */
 void text_add_number(Text *text, double number);
 

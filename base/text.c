@@ -89,7 +89,11 @@ static bool is_unprintable(uint32_t c)
 
 void text_add_printable_bytes(Text *text, const char *bytes, size_t length)
 {
-    for (size_t at = 0; at < length;) {
+    size_t at = 0;
+    while (at < length && bytes[at] >= ' ' && bytes[at] <= '~')
+        at++;
+    text_add_bytes(text, bytes, at);
+    while (at < length) {
         uint32_t c = 0;
         const size_t size = utf8_decode(bytes + at, length - at, &c);
         if (size == 0)

@@ -3,7 +3,7 @@
 enum {
     ALWAYS_SETTLED = 1024,
     LARGEST_POOL = 512,
-    EXECUTIONS_PER_POOLED = 256, /* what is still in the pool at the end stays unmeasured */
+    EXECUTIONS_PER_POOLED = 192, /* what is still in the pool at the end stays unmeasured */
 };
 
 static bool is_uneventful(const Member *master, uint32_t width)
@@ -33,7 +33,7 @@ static void make_habit(Thread *thread, const Member *master, History *history)
     history->path = team->path;
     history->last_construct = master->last_construct;
     history->team_size = team->size;
-    history->gap = thread->last_gap;
+    history->gap = thread->last_gap ? thread->last_gap : history->gap;
     thread->habits[recent_slot(team->site)] = history;
 }
 

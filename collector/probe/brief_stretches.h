@@ -22,7 +22,7 @@ typedef struct History {
     Site site, caller;
     uint64_t path, last_construct;
     uint32_t team_size;
-    Row *gap; /* the serial code before it, or NULL if that was more than a gap */
+    Row *gap; /* the latest serial code before it that was a mere gap, or NULL */
 } History;
 
 /* False if it was only counted. */

@@ -1,7 +1,7 @@
 /*
  * Finds the time in which a thread did not run: the clock went on and its CPU time did not. If it never gave up the
  * CPU by choice in that span, the CPU was taken from it; if it did both, the kernel is asked. A reading takes two
- * system calls, so there is one a millisecond at most; any longer absence makes a reading due, and so is charged to the
+ * system calls, so there is about one a millisecond; any longer absence makes a reading due, and so is charged to the
  * construct in which it fell.
  */
 #include <errno.h>
@@ -82,7 +82,7 @@ static OffCpu renew(Thread *thread, int64_t now)
 
 OffCpu cpu_check(Thread *thread, int64_t now)
 {
-    if (now - thread->cpu.at < READING_INTERVAL)
+    if (!is_reading_due(thread, now))
         return (OffCpu){0};
     thread->works_long = true;
     OffCpu off = renew(thread, now);
@@ -97,7 +97,7 @@ int64_t cpu_restart(Thread *thread, int64_t wait_start, int64_t now)
     /* One sleep would leave the next reading unclear, which matters where stretches of work are long. */
     const bool may_have_slept = thread->works_long && now - wait_start > SHORTEST_SLEEP;
     thread->works_long = false;
-    if (now - thread->cpu.at < READING_INTERVAL && !may_have_slept)
+    if (!is_reading_due(thread, now) && !may_have_slept)
         return 0;
     return renew(thread, now).cost;
 }

@@ -151,7 +151,7 @@ static void end_test(Thread *thread, const MpiCall *call, int64_t now)
     drop_readings(thread, call->start, now);
     const bool has_failed = call->awaited == AWAITS_IN_VAIN;
     const int64_t gap = call->start - thread->last_failed_poll;
-    thread->nr_failed_polls = has_failed && gap < READING_INTERVAL ? thread->nr_failed_polls + 1 : 0;
+    thread->nr_failed_polls = has_failed && gap < MILLISECOND ? thread->nr_failed_polls + 1 : 0;
     const bool spins =
         thread->nr_failed_polls > FAILURES_TO_SPIN && gap < 4 * clock_cost + 2 * (int64_t)TEST_WRAPPER_COST;
     const int64_t left = clock_now(), cost = spins ? 0 : left - now + 2 * clock_cost + TEST_WRAPPER_COST;

@@ -19,7 +19,7 @@
 enum {
     MICROSECOND = 1000,
     MILLISECOND = 1000 * MICROSECOND,
-    READING_INTERVAL = MILLISECOND, /* of a thread's CPU time */
+
     PREFETCH_REACH = 4096,
     MOST_NESTED_TEAMS = 16,
     MOST_FRAMES = 4096,
@@ -146,6 +146,7 @@ typedef struct {
 typedef struct Member {
     Team *team;
     uint32_t index, team_size, width;
+    FrontEnd front_end;
     uint64_t ordinal;
     Report *report;
     Frame *base;
@@ -325,8 +326,8 @@ static inline Thread *thread_attach(void)
 static inline Thread *thread_in_team(FrontEnd front_end)
 {
     Thread *thread = this_thread;
-    return thread && thread->member && (front_end == FRONT_ANY || thread->member->team->front_end == front_end) ? thread
-                                                                                                                : NULL;
+    return thread && thread->member && (front_end == FRONT_ANY || thread->member->front_end == front_end) ? thread
+                                                                                                          : NULL;
 }
 
 static inline bool is_in_barrier(const Thread *thread)
@@ -410,10 +411,17 @@ static inline bool has_news(void)
     return !news.word || *news.word != news.value;
 }
 
+/* About once a millisecond, and for all threads at once: a team then waits for one reading, not for one of each. */
+static inline bool is_reading_due(const Thread *thread, int64_t now)
+{
+    enum { INTERVAL_BITS = 20 };
+    return now >> INTERVAL_BITS > thread->cpu.at >> INTERVAL_BITS;
+}
+
 /* Whether a moment has nothing to read or observe, as nearly all have. */
 static inline bool is_quiet(const Thread *thread, int64_t now)
 {
-    return now - thread->cpu.at < READING_INTERVAL && now > thread->cpu.at && !thread->works_long && !has_news();
+    return !is_reading_due(thread, now) && now > thread->cpu.at && !thread->works_long && !has_news();
 }
 
 /* Gives the time that it took, for the caller to charge. */

@@ -17,7 +17,7 @@ enum {
     SLOW_PERIOD = 499 * MILLISECOND,
     SAMPLE_SIZE = 16,
     BRIEF_STRETCH = 125 * MICROSECOND,
-    FIRST_PATIENCE = 25 * MILLISECOND,
+    FIRST_PATIENCE = 16 * MILLISECOND,
     ENOUGH_SECONDS = 5,
     TIMER_SIGNAL = SIGURG, /* one that is still pending after an exec does no harm */
 };

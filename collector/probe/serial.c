@@ -10,8 +10,7 @@ int64_t serial_turn_end(Thread *thread, int64_t now)
         return process->paused_since;
     const int64_t start = atomic_load_explicit(&process->serial_since, memory_order_relaxed);
     const int64_t observing = observe(thread, MOMENT_WORKED);
-    const OffCpu off =
-        now + observing - thread->cpu.at < READING_INTERVAL ? (OffCpu){0} : cpu_check(thread, now + observing);
+    const OffCpu off = cpu_check(thread, now + observing);
     now = most(now + observing, thread->cpu.at);
     atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
     int64_t rest = most(0, now - start);

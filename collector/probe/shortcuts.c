@@ -64,6 +64,7 @@ void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
     thread->member = member;
     thread->nr_members = 1;
     thread->nr_teams_joined++;
+    member->front_end = team->front_end;
     member->ordinal = team->first_ordinal;
     member->last_construct = 0;
     forget_brief_tasks(member);

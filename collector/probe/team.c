@@ -121,6 +121,7 @@ void team_begin_in_full(Thread *thread, Team *team, uint32_t index, uint32_t siz
                                .index = index,
                                .team_size = size,
                                .width = size * team->outer_width,
+                               .front_end = team->front_end,
                                .ordinal = team->first_ordinal,
                                .base = base};
     if (index == 0)

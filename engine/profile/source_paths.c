@@ -1,6 +1,9 @@
 #include "engine/profile/source_paths.h"
 
+#include <limits.h>
+#include <pthread.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -17,11 +20,23 @@ const char *source_root(Interner *interner, const char *given)
     return start;
 }
 
+static char account_name[LOGIN_NAME_MAX];
+
+static void find_account_name(void)
+{
+    const struct passwd *entry = getpwuid(getuid());
+    snprintf(account_name, sizeof account_name, "%s", entry ? entry->pw_name : "$USER");
+}
+
+/* The account is looked up once, since that may ask a server. */
 static const char *user_name(void)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     const char *name = getenv("USER");
-    const struct passwd *entry = name && *name ? NULL : getpwuid(getuid());
-    return entry ? entry->pw_name : name && *name ? name : "$USER";
+    if (name && *name)
+        return name;
+    pthread_once(&once, find_account_name);
+    return account_name;
 }
 
 static bool ends_part(char character)

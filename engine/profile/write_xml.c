@@ -1,6 +1,5 @@
 /* Writes the store as a profile, guided by the declared classes. Regions and paths go by id, all else in place.
  * A trace has an archive of its own. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -35,12 +34,14 @@ static void add_word(Writer *writer, Value value, const Attribute *attribute)
     value = number_or(value, 0) < 0 && is_amount(writer->store, attribute) ? int_value(0) : value;
     if (words->length)
         text_add_char(words, ' ');
-    if (value.kind == VALUE_FLOAT && attribute->type.unit == UNIT_TIME)
+    if (value.kind == VALUE_FLOAT && attribute->type.unit == UNIT_TIME && fabs(value.real) < 1e9)
+        text_add_integer(words, llrint(value.real * 1e9));
+    else if (value.kind == VALUE_FLOAT && attribute->type.unit == UNIT_TIME)
         text_format(words, value.real < 1e20 ? "%.0f" : "%.17gs", value.real < 1e20 ? value.real * 1e9 : value.real);
     else if (value.kind == VALUE_FLOAT)
         text_add_number(words, value.real);
     else if (value.kind == VALUE_INT)
-        text_format(words, "%" PRId64, value.integer);
+        text_add_integer(words, value.integer);
     else if (value.kind == VALUE_BOOL)
         text_add(words, value.integer ? "true" : "false");
     else if (value.kind == VALUE_OBJECT)

@@ -40,6 +40,16 @@ class Samples(Case):
             self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / f"{name}.xsd", f"{name}.xml")
 
     @needs_perf
+    def test_sparse_samples_among_and_after_brief_regions_weigh_more(self):
+        def check():
+            self.record(build("gcc", PROGRAMS / "habits.c"))
+            seconds = 'SUM(c.seconds WHERE s IN e.profile, c IN s.sums.samples AND c.function == "{}")'.format
+            self.assertAlmostEqual(self.query(seconds("tidy_up")), 0.2, delta=0.06)
+            self.assertGreater(self.query(seconds("spin")), 0.1)
+
+        self.eventually(check)
+
+    @needs_perf
     def test_the_flat_profile_and_folded_stacks(self):
         self.record(build("gcc", HOT), "critical")
         self.assertRegex(self.aslcheck("show", "profile.xml").stdout, r"function and line\n.*% +common\n.*% +\S*hot_code.c:\d+\n")
