@@ -37,14 +37,15 @@ libengine_la_SOURCES = \
     engine/import/trace/narrow_teams.c engine/import/trace/objects.c engine/import/trace/teams.c \
     engine/import/trace/thread_waits.c engine/import/trace/trace.c engine/import/trace/trace.h \
     engine/profile/builder.c engine/profile/builder.h engine/profile/complete.c engine/profile/profile_xml.h \
-    engine/profile/read_xml.c engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h \
-    engine/profile/store.c engine/profile/store.h engine/profile/value.c engine/profile/value.h \
-    engine/profile/write_xml.c engine/report/annotations.c engine/report/answer.c engine/report/answer.h \
-    engine/report/catalogue.c engine/report/catalogue.h engine/report/explain.c engine/report/explain.h \
-    engine/report/grid.c engine/report/grid.h engine/report/html.c engine/report/json.c engine/report/json.h \
-    engine/report/markdown.c engine/report/perfetto.c engine/report/places.c engine/report/places.h \
-    engine/report/region_tree.c engine/report/region_tree.h engine/report/report.c engine/report/report.h \
-    engine/report/sarif.c engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
+    engine/profile/ids.c engine/profile/ids.h engine/profile/read_xml.c engine/profile/regions.c \
+    engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h engine/profile/store.c \
+    engine/profile/store.h engine/profile/value.c engine/profile/value.h engine/profile/write_xml.c \
+    engine/report/annotations.c engine/report/answer.c engine/report/answer.h engine/report/catalogue.c \
+    engine/report/catalogue.h engine/report/explain.c engine/report/explain.h engine/report/grid.c \
+    engine/report/grid.h engine/report/html.c engine/report/json.c engine/report/json.h engine/report/markdown.c \
+    engine/report/perfetto.c engine/report/places.c engine/report/places.h engine/report/region_tree.c \
+    engine/report/region_tree.h engine/report/report.c engine/report/report.h engine/report/sarif.c \
+    engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
     engine/report/show_code.c engine/report/show_counters.c engine/report/show_files.c engine/report/show_memory.c \
     engine/report/show_mpi.c engine/report/show_parts.c engine/report/show_parts.h engine/report/show_threads.c \
     engine/report/text.c engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c \

@@ -26,6 +26,20 @@ uint64_t hash_string(uint64_t seed, const char *string)
     return hash_bytes(seed, string, string ? strlen(string) : 0);
 }
 
+uint64_t hash_quickly(const char *bytes, size_t length)
+{
+    uint64_t hash = length, word = 0;
+    for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        hash = hash_word(hash, word);
+    }
+    if (length >= sizeof word)
+        memcpy(&word, bytes + length - sizeof word, sizeof word);
+    for (size_t at = 0; length < sizeof word && at < length; at++)
+        word = word << 8 | (unsigned char)bytes[at];
+    return hash_word(hash, word);
+}
+
 static MapEntry *find_entry(const Map *map, uint64_t first, uint64_t second)
 {
     for (size_t i = hash_word(first, second);; i++) {

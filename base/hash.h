@@ -10,6 +10,8 @@ uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t length);
 uint64_t hash_string(uint64_t seed, const char *string); /* NULL hashes like "" */
 uint64_t hash_word(uint64_t seed, uint64_t word);
 
+uint64_t hash_quickly(const char *bytes, size_t length); /* for tables in memory only */
+
 typedef struct {
     uint64_t first, second;
     void *value;

@@ -29,7 +29,7 @@ const char *intern_bytes(Interner *interner, const char *bytes, size_t length)
     if (4 * interner->count >= 3 * interner->capacity)
         grow(interner);
     length = strnlen(bytes, length);
-    const uint32_t hash = (uint32_t)hash_bytes(0, bytes, length) | UINT32_C(1) << 31;
+    const uint32_t hash = (uint32_t)hash_quickly(bytes, length) | UINT32_C(1) << 31;
     size_t at = hash & (interner->capacity - 1);
     for (; interner->hashes[at]; at = (at + 1) & (interner->capacity - 1))
         if (interner->hashes[at] == hash && strncmp(interner->strings[at], bytes, length) == 0 &&

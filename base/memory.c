@@ -37,31 +37,37 @@ char *duplicate(const char *string)
     return require(strdup(string));
 }
 
-void *arena_allocate(Arena *arena, size_t size)
+static void *take_bytes(Arena *arena, size_t size, size_t alignment)
 {
-    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     ArenaBlock *block = arena->newest;
-    if (!block || block->capacity - block->used < size) {
+    size_t start = block ? (block->used + alignment - 1) & ~(alignment - 1) : 0;
+    if (!block || start > block->capacity || block->capacity - start < size) {
         const size_t capacity = size > BLOCK_SIZE ? size : BLOCK_SIZE;
         block = reallocate(NULL, 1, sizeof *block + capacity);
         *block = (ArenaBlock){.older = arena->newest, .capacity = capacity};
         arena->newest = block;
+        start = 0;
     }
-    void *object = block->bytes + block->used;
-    block->used += size;
+    block->used = start + size;
     arena->size += size;
-    return memset(object, 0, size);
+    return block->bytes + start;
+}
+
+void *arena_allocate(Arena *arena, size_t size)
+{
+    return memset(take_bytes(arena, size, alignof(max_align_t)), 0, size);
 }
 
 void *arena_copy(Arena *arena, const void *bytes, size_t size)
 {
-    void *copy = arena_allocate(arena, size);
+    void *copy = take_bytes(arena, size, alignof(max_align_t));
     return size ? memcpy(copy, bytes, size) : copy;
 }
 
 char *arena_string(Arena *arena, const char *bytes, size_t length)
 {
-    char *copy = arena_allocate(arena, length + 1);
+    char *copy = take_bytes(arena, length + 1, 1);
+    copy[length] = '\0';
     return length ? memcpy(copy, bytes, length) : copy;
 }
 

@@ -5,9 +5,25 @@
 #include "asl/limits.h"
 #include "engine/eval/plan.h"
 
-#define EACH_ROW(row, selected)                                                                                  \
-    for (size_t at_##row = 0, row = 0; at_##row < (selected)->count && (row = (selected)->rows[at_##row], true); \
-         at_##row++)
+#define EACH_ROW(row, selected)                                       \
+    for (size_t at_##row = 0, end_##row = (selected)->count, row = 0; \
+         at_##row < end_##row && (row = (selected)->rows[at_##row], true); at_##row++)
+
+/* A copy that the compiler can keep in registers, while a loop stores values. */
+typedef struct {
+    const Value *values;
+    size_t row_mask;
+} Operand;
+
+static inline Operand operand_of(const Node *node, size_t index)
+{
+    return (Operand){node->operands.items[index]->values, node->operands.items[index]->row_mask};
+}
+
+static inline Value value_at(Operand operand, size_t row)
+{
+    return operand.values[row & operand.row_mask];
+}
 
 static void compute(Plan *plan, Node *node, const Selected *wanted);
 
@@ -32,20 +48,23 @@ static void run_attribute(Evaluator *evaluator, Node *node, const Selected *rows
 {
     const Attribute *attribute = node->expr->attribute;
     const ValueKind kind = kind_of_attribute(attribute);
-    uint32_t class_id = 0;
-    const Column *column = NULL;
-    Value absent = UNDEFINED;
+    const Operand owners = operand_of(node, 0);
+    Value *values = node->values, absent = UNDEFINED;
+    uint32_t class_id = UINT32_MAX;
+    Column column = {0};
     EACH_ROW (row, rows) {
-        const Value owner = node_value(node->operands.items[0], row);
-        if (is_defined(owner) && (!column || owner.object.class_id != class_id)) {
-            class_id = owner.object.class_id;
-            column = store_column(evaluator->store, class_id, attribute);
-            absent = column->has_value ? UNDEFINED : undefined_because(missing_reason(evaluator, attribute));
+        const Value owner = value_at(owners, row);
+        if (!is_defined(owner)) {
+            values[row] = owner;
+            continue;
         }
-        const uint64_t cell = is_defined(owner) ? column_cell(column, owner.object.row) : ABSENT_CELL;
-        node->values[row] = cell != ABSENT_CELL ? (Value){.kind = kind, .bits = cell}
-                            : is_defined(owner) ? absent
-                                                : owner;
+        if (owner.object.class_id != class_id) {
+            class_id = owner.object.class_id;
+            column = *store_column(evaluator->store, class_id, attribute);
+            absent = column.has_value ? UNDEFINED : undefined_because(missing_reason(evaluator, attribute));
+        }
+        const uint64_t cell = column_cell(&column, owner.object.row);
+        values[row] = cell != ABSENT_CELL ? (Value){.kind = kind, .bits = cell} : absent;
     }
 }
 
@@ -77,6 +96,18 @@ static inline Value operate(Evaluator *evaluator, const Node *node, Value a, Val
     if ((node->op == OP_EQUAL || node->op == OP_UNEQUAL) && a.kind == b.kind && a.kind != VALUE_SET)
         return bool_value((a.bits == b.bits) == (node->op == OP_EQUAL));
     return evaluate_operator(evaluator, node->op, node->expr->span, a, b);
+}
+
+static void run_operator(Evaluator *evaluator, Node *node, const Selected *rows)
+{
+    const Operand left = operand_of(node, 0), right = operand_of(node, 1);
+    const Operator op = node->op;
+    Value *values = node->values;
+    EACH_ROW (row, rows) {
+        const Value a = value_at(left, row), b = value_at(right, row);
+        values[row] = a.kind == VALUE_FLOAT && b.kind == VALUE_FLOAT ? on_floats(op, a.real, b.real)
+                                                                     : operate(evaluator, node, a, b);
+    }
 }
 
 static bool is_in_turn(NodeKind kind)
@@ -202,12 +233,11 @@ static void run(Plan *plan, Node *node, const Selected *rows)
     } else if (node->kind == NODE_ATTRIBUTE) {
         run_attribute(evaluator, node, rows);
     } else if (node->kind == NODE_OPERATOR) {
-        EACH_ROW (row, rows)
-            node->values[row] = operate(evaluator, node, node_value(node->operands.items[0], row),
-                                        node_value(node->operands.items[1], row));
+        run_operator(evaluator, node, rows);
     } else if (node->kind == NODE_CONVERT) {
+        const Operand operand = operand_of(node, 0);
         EACH_ROW (row, rows) {
-            const Value value = node_value(node->operands.items[0], row);
+            const Value value = value_at(operand, row);
             node->values[row] = value.kind == VALUE_INT || value.kind == VALUE_OBJECT
                                     ? convert(evaluator->store, value, node->type)
                                     : value;

@@ -1,5 +1,7 @@
 #include "engine/eval/run_test.h"
 
+#include <string.h>
+
 #include <math.h>
 
 #include "asl/limits.h"
@@ -17,6 +19,11 @@ typedef struct {
     ValueList regions; /* in the order of the test's names */
 } Trial;
 
+static bool has_id(const Store *store, Value object, const char *id)
+{
+    return id && store_id(store, object) && strcmp(store_id(store, object), id) == 0;
+}
+
 static void find_regions(Trial *trial, const Store *store)
 {
     ValueList all = {0};
@@ -24,7 +31,7 @@ static void find_regions(Trial *trial, const Store *store)
     EACH (name, trial->test->regions) {
         PUSH(trial->regions, UNDEFINED);
         EACH (region, all)
-            if (store_id(store, *region) == name->text)
+            if (has_id(store, *region, name->text))
                 LAST(trial->regions) = *region;
     }
     RELEASE(all);
@@ -36,8 +43,7 @@ static void gather(const Trial *trial, const Expectation *expectation, FindingLi
         Finding *finding = *entry;
         const Value place = finding->location;
         if (finding->property == expectation->property &&
-            (!expectation->region.text ||
-             (is_defined(place) && store_id(trial->ranking.store, place) == expectation->region.text)))
+            (!expectation->region.text || has_id(trial->ranking.store, place, expectation->region.text)))
             PUSH(*matches, finding);
         gather(trial, expectation, finding->refinements, matches);
     }
@@ -131,7 +137,7 @@ static void show_condition(Trial *trial, const Expectation *expectation)
     Bindings bindings = bindings_begin(store, &domains, NULL, NULL);
     while (bindings.count <= LIMIT_FINDINGS && bindings_next(&bindings)) {
         const Value place = binding_location(store, expectation->property, bindings.arguments);
-        if (is_defined(place) && store_id(store, place) != expectation->region.text)
+        if (is_defined(place) && !has_id(store, place, expectation->region.text))
             continue;
         Trace trace = {0};
         trial->evaluator.trace = &trace;

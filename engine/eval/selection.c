@@ -139,18 +139,19 @@ static void set_executions(Store *store, Value experiment)
 {
     ValueList regions = {0};
     store_list(store, store_model_class(store, "Region"), UNDEFINED, &regions);
-    Map summaries = {0};
+    Arena arena = {0};
+    bool **has_summary = store_flags(store, store_model_class(store, "Region"), &arena);
     const Value profile = get(store, experiment, "profile");
     for (size_t i = 0; i < set_count(profile); i++) {
         const Value summary = set_item(profile, i), region = get(store, summary, "region");
-        map_put(&summaries, region.bits, 0, store);
+        has_summary[region.object.class_id][region.object.row] = true;
         if (is_defined(get(store, summary, "nr_executions")))
             put(store, region, "nr_executions", get(store, summary, "nr_executions"));
     }
     EACH (region, regions)
-        if (!map_get(&summaries, region->bits, 0))
+        if (!has_summary[region->object.class_id][region->object.row])
             put(store, *region, "nr_executions", int_value(0));
-    map_free(&summaries);
+    arena_free(&arena);
     RELEASE(regions);
 }
 

@@ -6,11 +6,6 @@
 
 enum { MOST_DEPTH = 64, MOST_OBJECTS = 200000000 };
 
-typedef struct {
-    const Setting *items;
-    size_t count;
-} Settings;
-
 bool builder_error(Builder *builder, const char *format, ...)
 {
     if (builder->has_failed)
@@ -28,7 +23,7 @@ static const char *interned(const Builder *builder, const char *string)
     return intern(builder->store->spec->interner, string);
 }
 
-static const char *setting(Settings settings, const char *name)
+const char *setting(Settings settings, const char *name)
 {
     for (size_t i = 0; i < settings.count; i++)
         if ((settings.items[i].name[0] | 0x20) == name[0] && same_ignoring_case(settings.items[i].name, name))
@@ -47,11 +42,16 @@ const Attribute *builder_attribute(const Class *class, const char *name)
     return exact || !same_ignoring_case(name, "summary") ? exact : class_attribute(class, "profile");
 }
 
-static const Attribute *attribute_named(const Builder *builder, const Class *class, const char *name)
+static const Attribute *attribute_named(Builder *builder, const Class *class, const char *name)
 {
-    const bool is_summary = strcmp(name, "summary") == 0 && class == store_model_class(builder->store, "Experiment");
-    const Attribute *attribute = store_attribute(builder->store, class, is_summary ? "profile" : name);
-    return attribute ? attribute : builder_attribute(class, name);
+    KnownName *known = &builder->known_names[((key_of(name) + class->id) * 0x9e3779b97f4a7c15U >> 32) % NR_KNOWN_NAMES];
+    if (known->name != name || known->class != class) {
+        const Store *store = builder->store;
+        const bool is_id = strcmp(name, "id") == 0 && class->id < store->spec->model->classes.count;
+        const bool is_summary = strcmp(name, "summary") == 0 && class == store_model_class(store, "Experiment");
+        *known = (KnownName){class, name, is_id ? NULL : builder_attribute(class, is_summary ? "profile" : name)};
+    }
+    return known->attribute;
 }
 
 static bool is_blank(char c)
@@ -102,18 +102,33 @@ static size_t count_words(const char *text)
     return count;
 }
 
-static void add_members(OpenElement *element, const Attribute *attribute, Value member, size_t count)
+static OpenSet *open_set(Builder *builder, const Attribute *attribute)
 {
-    OpenSet *set = NULL;
-    EACH (open, element->sets)
-        if (open->attribute == attribute)
-            set = open;
-    if (!set) {
-        PUSH(element->sets, (OpenSet){.attribute = attribute});
-        set = &LAST(element->sets);
+    for (size_t i = LAST(builder->open).first_set; i < builder->sets.count; i++)
+        if (builder->sets.items[i].attribute == attribute)
+            return &builder->sets.items[i];
+    PUSH(builder->sets, (OpenSet){.attribute = attribute});
+    return &LAST(builder->sets);
+}
+
+static void push_rows(ValueList *members, Value first, size_t count)
+{
+    for (size_t i = 0; i < count; i++, first.object.row++)
+        PUSH(*members, first);
+}
+
+static void add_members(OpenSet *set, Value first, size_t count)
+{
+    if (first.kind == VALUE_OBJECT && !set->members.count &&
+        (!set->count ||
+         (first.object.class_id == set->first.class_id && first.object.row == set->first.row + set->count))) {
+        set->first = set->count ? set->first : first.object;
+        set->count += count;
+    } else if (is_defined(first)) {
+        push_rows(&set->members, object_value(set->first), set->count);
+        push_rows(&set->members, first, count);
+        set->count = 0;
     }
-    for (size_t i = 0; i < count && is_defined(member); i++, member.object.row++)
-        PUSH(set->members, member);
 }
 
 static void set_from_words(Builder *builder, Value object, const Attribute *attribute, const char *text, size_t count)
@@ -129,12 +144,11 @@ static void set_from_words(Builder *builder, Value object, const Attribute *attr
             else if (!attribute->type.set_depth)
                 store_set(builder->store, object, attribute, value);
         } else if (length != 1 || word[0] != '-') {
-            const char *id = intern_bytes(builder->store->spec->interner, word, length);
-            const Object *known = attribute->type.set_depth ? NULL : map_get(&builder->objects_by_id, key_of(id), 0);
-            if (known && class_extends(store_class_of(builder->store, object_value(*known)), attribute->type.class))
-                store_set(builder->store, object, attribute, object_value(*known));
+            const Value known = attribute->type.set_depth ? UNDEFINED : ids_find(&builder->ids, word, length);
+            if (is_defined(known) && class_extends(store_class_of(builder->store, known), attribute->type.class))
+                store_set(builder->store, object, attribute, known);
             else
-                PUSH_IN(&builder->arena, reference.ids, id);
+                PUSH_IN(&builder->arena, reference.ids, arena_string(&builder->arena, word, length));
         }
     }
     if (reference.ids.count)
@@ -170,8 +184,7 @@ static void report_list_length(Builder *builder, const char *name, const char *t
 static void apply_setting(Builder *builder, Value first, size_t count, Setting setting)
 {
     const Class *class = store_class_of(builder->store, first);
-    if (strcmp(setting.name, "id") == 0 && class->id < builder->store->spec->model->classes.count)
-        return;
+
     const Attribute *attribute = attribute_named(builder, class, setting.name);
     if (attribute && parse_plain_numbers(builder, first, count, attribute, setting.value))
         return;
@@ -192,7 +205,7 @@ static void apply_setting(Builder *builder, Value first, size_t count, Setting s
 }
 
 /* An element in a set stands for as many objects as its lists are long, if it has nothing but lists. */
-static size_t count_objects(const Builder *builder, const Class *class, Settings settings)
+static size_t count_objects(Builder *builder, const Class *class, Settings settings)
 {
     size_t count = 1;
     for (size_t i = 0; i < settings.count; i++) {
@@ -223,60 +236,23 @@ static const Class *choose_class(Builder *builder, const Class *declared, Settin
 
 static void declare_id(Builder *builder, const char *id, Value object)
 {
-    id = interned(builder, id);
-    if (map_get(&builder->objects_by_id, key_of(id), 0))
+    id = arena_string(&builder->store->arena, id, strlen(id));
+    if (!ids_declare(&builder->ids, id, object.object))
         builder_error(builder, "the id \"%s\" is used twice", id);
-    else if (count_words(id) != 1 || strpbrk(id, " \t\r\n"))
+    else if (!*id || strpbrk(id, " \t\r\n"))
         builder_error(builder, "the id \"%s\" must be one word", id);
-    map_put(&builder->objects_by_id, key_of(id), 0, arena_copy(&builder->arena, &object.object, sizeof object.object));
     store_set_id(builder->store, object, id);
 }
 
-/* What the store's map has for a fingerprint. */
-typedef struct {
-    Value region;
-    size_t file, uses; /* the last file that named it, by its first experiment, and how often that did */
-} KnownRegion;
-
-static const char *fingerprint_of(const Builder *builder, Settings settings)
-{
-    static const char *const traits[] = {"id", "name", "kind", "file", "function"};
-    const char *given = setting(settings, "fingerprint");
-    if (given)
-        return interned(builder, given);
-    uint64_t hash = 0;
-    for (size_t i = setting(settings, "name") ? 1 : 0; i < COUNT_OF(traits); i++)
-        hash = hash_string(hash, setting(settings, traits[i]));
-    char digits[17] = "";
-    for (size_t i = 16; i-- > 0; hash >>= 4)
-        digits[i] = "0123456789abcdef"[hash & 15];
-    return interned(builder, digits);
-}
-
-/* A region that an earlier file brought is the same region. */
 static Value add_region(Builder *builder, const Class *class, Settings settings)
 {
-    Store *store = builder->store;
-    const char *fingerprint = fingerprint_of(builder, settings);
-    KnownRegion *known = map_get(&store->regions, key_of(fingerprint), class->id);
-    if (known && known->file == builder->first_experiment) {
-        fingerprint = intern_format(store->spec->interner, "%s-%zu", fingerprint, ++known->uses);
-        known = map_get(&store->regions, key_of(fingerprint), class->id);
-    }
-    if (!known) {
-        const uint32_t owner = store->owner;
-        store->owner = 0;
-        known = ARENA_NEW(&store->arena, KnownRegion);
-        known->region = store_add(store, class);
-        store->owner = owner;
-        map_put(&store->regions, key_of(fingerprint), class->id, known);
-    }
-    *known = (KnownRegion){known->region, builder->first_experiment, 0};
+    const char *fingerprint = NULL;
+    const Value region = identify_region(builder, class, settings, &fingerprint);
     for (size_t i = 0; i < settings.count; i++)
-        apply_setting(builder, known->region, 1, settings.items[i]);
-    put(store, known->region, "fingerprint", string_value(fingerprint));
-    complete_region(builder, known->region, setting(settings, "id"));
-    return known->region;
+        apply_setting(builder, region, 1, settings.items[i]);
+    put(builder->store, region, "fingerprint", string_value(fingerprint));
+    complete_region(builder, region, setting(settings, "id"));
+    return region;
 }
 
 static Value add_objects(Builder *builder, const Class *class, Settings settings, size_t count)
@@ -361,7 +337,7 @@ static bool open_nested(Builder *builder, const char *name, Settings settings, V
     if (!attribute->type.set_depth)
         store_set(builder->store, parent->object, attribute, first);
     else
-        add_members(parent, attribute, first, count);
+        add_members(open_set(builder, attribute), first, count);
     return true;
 }
 
@@ -380,7 +356,7 @@ void builder_open(Builder *builder, const char *name, const Setting *settings, s
         !(builder->open.count ? open_nested : open_top_level)(builder, name, (Settings){settings, count}, &object))
         builder->skipped_depth++;
     else
-        PUSH(builder->open, (OpenElement){.name = interned(builder, name), .object = object});
+        PUSH(builder->open, (OpenElement){name, object, builder->sets.count});
 }
 
 void builder_close(Builder *builder)
@@ -389,13 +365,15 @@ void builder_close(Builder *builder)
         builder->skipped_depth--;
         return;
     }
-    OpenElement *element = &LAST(builder->open);
-    EACH (set, element->sets) {
+    const OpenElement *element = &LAST(builder->open);
+    Arena *arena = &builder->store->arena;
+    for (; builder->sets.count > element->first_set; builder->sets.count--) {
+        OpenSet *set = &LAST(builder->sets);
         store_set(builder->store, element->object, set->attribute,
-                  set_value(&builder->store->arena, set->members.items, set->members.count, true));
+                  set->count ? set_of_rows(arena, set->first, set->count)
+                             : set_value(arena, set->members.items, set->members.count, true));
         RELEASE(set->members);
     }
-    RELEASE(element->sets);
     builder->open.count--;
 }
 
@@ -405,9 +383,8 @@ static void resolve(Builder *builder, const Reference *reference)
     builder->line = reference->line;
     ValueList targets = {0};
     EACH (id, reference->ids) {
-        const Object *found = map_get(&builder->objects_by_id, key_of(*id), 0);
-        const Value target = found ? object_value(*found) : UNDEFINED;
-        if (!found)
+        const Value target = ids_find(&builder->ids, *id, strlen(*id));
+        if (!is_defined(target))
             builder_error(builder, "%s refers to \"%s\", but nothing has that id", attribute->name.text, *id);
         else if (!class_extends(store_class_of(builder->store, target), attribute->type.class))
             builder_error(builder, "%s refers to \"%s\", whose class is %s and not %s", attribute->name.text, *id,
@@ -429,14 +406,16 @@ bool builder_finish(Builder *builder)
     EACH (reference, builder->references)
         resolve(builder, reference);
     RELEASE(builder->references);
-    map_free(&builder->objects_by_id);
+    ids_free(&builder->ids);
     if (!builder->has_failed)
         complete_experiments(builder);
     RELEASE(builder->open);
+    RELEASE(builder->sets);
     EACH (lines, builder->lines)
         RELEASE(*lines);
     RELEASE(builder->lines);
     map_free(&builder->warned);
+    text_free(&builder->scratch);
     arena_free(&builder->arena);
     return !builder->has_failed;
 }

@@ -5,24 +5,39 @@
 #ifndef ENGINE_PROFILE_BUILDER_H
 #define ENGINE_PROFILE_BUILDER_H
 
+#include "engine/profile/ids.h"
 #include "engine/profile/store.h"
 
-enum { PROFILE_FORMAT_VERSION = 1 };
+enum { PROFILE_FORMAT_VERSION = 1, NR_KNOWN_NAMES = 256 };
 
+/* The name of a setting or an element must keep its text and its address until the builder has finished. */
 typedef struct {
     const char *name;
     const char *value;
 } Setting;
 
 typedef struct {
+    const Setting *items;
+    size_t count;
+} Settings;
+
+typedef struct {
+    const Class *class;
+    const char *name;
+    const Attribute *attribute; /* or NULL */
+} KnownName;
+
+typedef struct {
     const Attribute *attribute;
-    ValueList members;
+    Object first;
+    size_t count;      /* of the run of rows that begins there */
+    ValueList members; /* in its place, if they are anything else */
 } OpenSet;
 
 typedef struct {
     const char *name;
-    Value object; /* undefined for an element that holds no others */
-    VECTOR(OpenSet) sets;
+    Value object;     /* undefined for an element that holds no others */
+    size_t first_set; /* among the builder's */
 } OpenElement;
 
 typedef VECTOR(uint32_t) LineList;
@@ -45,11 +60,14 @@ typedef struct {
     size_t line;
     Arena arena;
     VECTOR(OpenElement) open;
+    VECTOR(OpenSet) sets;
     size_t skipped_depth; /* within an unknown element */
     VECTOR(Reference) references;
-    Map objects_by_id;
+    IdTable ids;
+    KnownName known_names[NR_KNOWN_NAMES];
     VECTOR(LineList) lines; /* of objects, by class and row, for the checks that come last */
     Map warned;
+    Text scratch;
 
     size_t first_experiment;
 } Builder;
@@ -64,6 +82,12 @@ bool builder_finish(Builder *builder);
 bool builder_error(Builder *builder, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* The attribute that an element or a setting of this name fills, or NULL. */
 const Attribute *builder_attribute(const Class *class, const char *name);
+
+/* The value of the setting of this lower-case name, or NULL. */
+const char *setting(Settings settings, const char *name);
+
+/* In regions.c: a new region, or the one that has its fingerprint. */
+Value identify_region(Builder *builder, const Class *class, Settings settings, const char **fingerprint);
 
 /* In scalar.c: the text of one value of the attribute's type, or of its elements' type. "-" is undefined. */
 bool is_amount(const Store *store, const Attribute *attribute); /* which cannot be negative */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/number.h"
 #include "engine/profile/builder.h"
 
 static void go_to(Builder *builder, Value object)
@@ -21,59 +22,89 @@ static void put_default(Store *store, Value object, const char *attribute, Value
 void complete_region(Builder *builder, Value region, const char *id)
 {
     Store *store = builder->store;
-    Interner *interner = store->spec->interner;
     if (!is_defined(get(store, region, "kind")))
         put_string(store, region, "kind", "region");
     if (is_defined(get(store, region, "name")))
         return;
     const char *kind = get(store, region, "kind").string, *file = string_or(get(store, region, "file"), NULL);
     const Value line = get(store, region, "line");
-    put(store, region, "name",
-        string_value(file && is_defined(line)
-                         ? intern_format(interner, "%s at %s:%lld", kind, path_basename(file), (long long)line.integer)
-                         : intern(interner, id ? id : kind)));
+    Text *name = &builder->scratch;
+    text_truncate(name, 0);
+    text_add(name, (file && is_defined(line)) || !id ? kind : id);
+    if (file && is_defined(line)) {
+        text_add(name, " at ");
+        text_add(name, path_basename(file));
+        text_add_char(name, ':');
+        text_add_integer(name, line.integer);
+    }
+    put_string(store, region, "name", text_string(name));
+}
+
+/* Undefined unless every thread has a value. */
+static Value total_over(const Store *store, Value threads, const Attribute *attribute)
+{
+    double total = 0;
+    for (size_t i = 0; i < set_count(threads); i++) {
+        const Value part = store_get(store, set_item(threads, i), attribute);
+        if (!is_defined(part))
+            return UNDEFINED;
+        total += part.real;
+    }
+    return float_value(total);
 }
 
 /* Each time that all threads have, the whole has too. */
-static void add_up_threads(Store *store, Value sums, Value threads)
+static void add_up_threads(Store *store, Value sums, Value threads, AttributeList times)
 {
-    if (!set_count(threads))
-        return;
-    const Value first = set_item(threads, 0);
-    EACH (attribute, store_model_class(store, "SmSums")->attributes) {
-        if (!is_defined(store_get(store, first, *attribute)) || (*attribute)->type.unit != UNIT_TIME ||
-            (*attribute)->type.set_depth || is_defined(store_get(store, sums, *attribute)))
-            continue;
-        Value total = float_value(0);
-        for (size_t i = 0; i < set_count(threads) && is_defined(total); i++) {
-            const Value part = store_get(store, set_item(threads, i), *attribute);
-            total = is_defined(part) ? float_value(total.real + part.real) : UNDEFINED;
-        }
+    EACH (attribute, times) {
+        const Value total = set_count(threads) && !is_defined(store_get(store, sums, *attribute))
+                                ? total_over(store, threads, *attribute)
+                                : UNDEFINED;
         if (is_defined(total))
-            store_set(store, sums, *attribute, total);
+            *store_cells(store, sums, 1, *attribute) = total.bits;
     }
 }
 
-static void complete_summary(Store *store, Value summary)
+/* Those that any thread has. */
+static AttributeList times_of_threads(Builder *builder)
+{
+    const Store *store = builder->store;
+    AttributeList times = {0};
+    EACH (attribute, store_model_class(store, "SmSums")->attributes) {
+        bool is_recorded = false;
+        EACH (class, store->spec->classes)
+            is_recorded |= class_extends(*class, store_model_class(store, "SmThreadSums")) &&
+                           store_is_recorded(store, *class, *attribute);
+        if (is_recorded && (*attribute)->type.unit == UNIT_TIME && !(*attribute)->type.set_depth)
+            PUSH_IN(&builder->arena, times, *attribute);
+    }
+    return times;
+}
+
+/* Each thread that lacks the attribute gets its position times the step. */
+static void number_threads(Store *store, Value threads, const char *name, uint64_t step)
+{
+    const Attribute *attribute = store_attribute(store, store_model_class(store, "SmThreadSums"), name);
+    const size_t count = set_count(threads), run = count && !threads.set->items ? count : 1;
+    for (size_t first = 0; first < count; first += run) {
+        uint64_t *cells = store_cells(store, set_item(threads, first), run, attribute);
+        for (size_t i = 0; i < run; i++)
+            cells[i] = cells[i] == ABSENT_CELL ? (first + i) * step : cells[i];
+    }
+}
+
+static void complete_summary(Store *store, Value summary, AttributeList times)
 {
     const Value threads = get(store, summary, "thread_sums"), instances = get(store, summary, "instance_sums");
-    const Class *class = store_model_class(store, "SmThreadSums");
-    const Attribute *process = store_attribute(store, class, "process"),
-                    *thread = store_attribute(store, class, "thread");
-    for (size_t i = 0; i < set_count(threads); i++) {
-        const Value sums = set_item(threads, i);
-        if (!is_defined(store_get(store, sums, process)))
-            store_set(store, sums, process, int_value(0));
-        if (!is_defined(store_get(store, sums, thread)))
-            store_set(store, sums, thread, int_value((int64_t)i));
-    }
+    number_threads(store, threads, "process", 0);
+    number_threads(store, threads, "thread", 1);
     const double kept = (double)set_count(instances);
     const double executions = number_or(get(store, summary, "nr_executions"), kept);
     for (size_t i = 0; i < set_count(instances); i++)
         put_default(store, set_item(instances, i), "weight", float_value(executions / kept));
     if (!is_defined(get(store, summary, "sums")))
         put(store, summary, "sums", store_add(store, store_model_class(store, "SmSums")));
-    add_up_threads(store, get(store, summary, "sums"), threads);
+    add_up_threads(store, get(store, summary, "sums"), threads, times);
 }
 
 /* A time that is off by its unit would otherwise become a confident finding. */
@@ -133,7 +164,7 @@ static void complete_program(Store *store, Value experiment, ValueList *summarie
     if (!is_defined(summary)) {
         summary = store_add(store, store_model_class(store, "SmRegionSummary"));
         put(store, summary, "region", program);
-        complete_summary(store, summary);
+        complete_summary(store, summary, (AttributeList){0});
         PUSH(*summaries, summary);
         put_set(store, experiment, "profile", *summaries);
     }
@@ -158,7 +189,8 @@ static void complete_experiment(Builder *builder, Value experiment)
 
     const Value profile = get(store, experiment, "profile");
     ValueList summaries = {0};
-    bool **seen = arena_allocate(&builder->arena, store->tables.count * sizeof *seen); /* by a region's class and row */
+    const AttributeList times = times_of_threads(builder);
+    bool **seen = store_flags(store, store_model_class(store, "Region"), &builder->arena);
     for (size_t i = 0; i < set_count(profile) && !builder->has_failed; i++) {
         const Value summary = set_item(profile, i), region = get(store, summary, "region");
         go_to(builder, summary);
@@ -166,13 +198,10 @@ static void complete_experiment(Builder *builder, Value experiment)
             builder_error(builder, "a summary must name its region, as in region=\"r1\"");
             break;
         }
-        bool **rows = &seen[region.object.class_id];
-        if (!*rows)
-            *rows = arena_allocate(&builder->arena, store->tables.items[region.object.class_id].owners.count);
-        if ((*rows)[region.object.row])
+        if (seen[region.object.class_id][region.object.row])
             builder_error(builder, "this experiment has a summary of '%s' already", get(store, region, "name").string);
-        (*rows)[region.object.row] = true;
-        complete_summary(store, summary);
+        seen[region.object.class_id][region.object.row] = true;
+        complete_summary(store, summary, times);
         warn_if_implausible(builder, summary, experiment);
         PUSH(summaries, summary);
     }

@@ -5,31 +5,32 @@
 
 enum { NR_LOOKUPS = 1024 };
 
-/* The slot depends on the name's address, which may hold another name by now, so a hit is compared. */
 typedef struct Lookups {
     struct Lookup {
-        uint64_t scope;
+        const void *scope;
         const char *name;
         const void *found;
     } slots[NR_LOOKUPS];
 } Lookups;
 
-static struct Lookup *lookup_slot(const Store *store, uint64_t scope, const char *name)
+static struct Lookup *lookup_slot(const Store *store, const void *scope, const char *name)
 {
-    return store->lookups ? &store->lookups->slots[(key_of(name) + 31 * scope) * 0x9e3779b97f4a7c15U >> 54] : NULL;
+    return store->lookups ? &store->lookups->slots[(key_of(name) + 31 * key_of(scope)) * 0x9e3779b97f4a7c15U >> 54]
+                          : NULL;
 }
 
-static const void *looked_up(const Store *store, uint64_t scope, const char *name)
+static inline const void *looked_up(const Store *store, const void *scope, const char *name)
 {
     const struct Lookup *slot = lookup_slot(store, scope, name);
-    return slot && slot->scope == scope && slot->name && strcmp(slot->name, name) == 0 ? slot->found : NULL;
+    return slot && slot->scope == scope && slot->name == name ? slot->found : NULL;
 }
 
-static void remember(const Store *store, uint64_t scope, const char *name, const char *lasting_name, const void *found)
+static const void *remember(const Store *store, const void *scope, const char *name, const void *found)
 {
     struct Lookup *slot = lookup_slot(store, scope, name);
     if (slot)
-        *slot = (struct Lookup){scope, lasting_name, found};
+        *slot = (struct Lookup){scope, name, found};
+    return found;
 }
 
 void store_free(Store *store)
@@ -45,6 +46,7 @@ void store_free(Store *store)
     RELEASE(store->experiments);
     store->lookups = NULL;
     map_free(&store->regions);
+    RELEASE(store->unlisted_regions);
     map_free(&store->paths);
     map_free(&store->matches);
     arena_free(&store->arena);
@@ -52,21 +54,13 @@ void store_free(Store *store)
 
 const Class *store_model_class(const Store *store, const char *name)
 {
-    const Class *known = looked_up(store, 0, name);
+    const Class *known = looked_up(store, NULL, name);
     if (known)
         return known;
-    EACH (class, store->spec->model->classes) {
-        if (same_ignoring_case((*class)->name.text, name)) {
-            remember(store, 0, name, (*class)->name.text, *class);
-            return *class;
-        }
-    }
+    EACH (class, store->spec->model->classes)
+        if (same_ignoring_case((*class)->name.text, name))
+            return remember(store, NULL, name, *class);
     abort(); /* the model that ships with this code declares every class that the code names */
-}
-
-const Class *store_class_of(const Store *store, Value object)
-{
-    return store->spec->classes.items[object.object.class_id];
 }
 
 bool store_is(const Store *store, Value value, const char *model_class)
@@ -93,23 +87,32 @@ Value store_add(Store *store, const Class *class)
     return store_add_many(store, class, 1);
 }
 
-uint64_t *store_cells(Store *store, Value first, size_t count, const Attribute *attribute)
+static Column *make_room(Store *store, uint32_t class_id, const Attribute *attribute, size_t nr_rows)
 {
-    Table *table = &store->tables.items[first.object.class_id];
+    Table *table = &store->tables.items[class_id];
     while (table->columns.count <= attribute->id)
         PUSH(table->columns, (Column){0});
     Column *column = &table->columns.items[attribute->id];
-    const size_t end = first.object.row + count;
-    if (end > column->cells.capacity) {
-        column->cells.capacity = end + end / 2 + 4;
+    if (nr_rows > column->cells.capacity) {
+        column->cells.capacity = 2 * nr_rows + 2;
         column->cells.items = reallocate(column->cells.items, column->cells.capacity, sizeof(uint64_t));
     }
+    return column;
+}
+
+uint64_t *store_cells(Store *store, Value first, size_t count, const Attribute *attribute)
+{
+    const size_t end = first.object.row + count;
+    Table *table = &store->tables.items[first.object.class_id];
+    Column *column = attribute->id < table->columns.count ? &table->columns.items[attribute->id] : NULL;
+    if (!column || end > column->cells.capacity)
+        column = make_room(store, first.object.class_id, attribute, end);
     uint64_t *cells = column->cells.items;
     for (size_t row = column->cells.count; row < end; row++)
         cells[row] = ABSENT_CELL;
     column->cells.count = end > column->cells.count ? end : column->cells.count;
     column->has_value = true;
-    return column->cells.items + first.object.row;
+    return cells + first.object.row;
 }
 
 void store_set(Store *store, Value object, const Attribute *attribute, Value value)
@@ -156,33 +159,40 @@ void store_set_id(Store *store, Value object, const char *id)
     ids->items[object.object.row] = id;
 }
 
-const Attribute *store_attribute(const Store *store, const Class *class, const char *name)
+bool **store_flags(const Store *store, const Class *class, Arena *arena)
 {
-    const Attribute *attribute = looked_up(store, key_of(class), name);
-    if (!attribute && (attribute = class_attribute(class, name)))
-        remember(store, key_of(class), name, attribute->name.text, attribute);
-    return attribute;
+    bool **flags = arena_allocate(arena, store->tables.count * sizeof *flags);
+    for (size_t id = 0; id < store->tables.count; id++)
+        if (class_extends(store->spec->classes.items[id], class))
+            flags[id] = arena_allocate(arena, store->tables.items[id].owners.count);
+    return flags;
 }
 
-/* The model's own attribute, even where a user's subclass hides it behind another of that name. */
-static const Attribute *known_attribute(const Store *store, Value object, const char *name)
+static const Attribute *find_attribute(const Store *store, const Class *class, const char *name)
 {
-    const Class *class = store_class_of(store, object), *base = class;
+    const Class *base = class;
     while (base && base->id >= store->spec->model->classes.count)
         base = base->base;
-    const Attribute *attribute = base ? store_attribute(store, base, name) : NULL;
-    return attribute || base == class ? attribute : class_attribute(class, name);
+    const Attribute *attribute = base ? class_attribute(base, name) : NULL;
+    return remember(store, class, name, attribute || base == class ? attribute : class_attribute(class, name));
+}
+
+const Attribute *store_attribute(const Store *store, const Class *class, const char *name)
+{
+    const Attribute *attribute = looked_up(store, class, name);
+    return attribute ? attribute : find_attribute(store, class, name);
 }
 
 Value get(const Store *store, Value object, const char *attribute)
 {
-    const Attribute *found = object.kind == VALUE_OBJECT ? known_attribute(store, object, attribute) : NULL;
+    const Attribute *found =
+        object.kind == VALUE_OBJECT ? store_attribute(store, store_class_of(store, object), attribute) : NULL;
     return found ? store_get(store, object, found) : UNDEFINED;
 }
 
 void put(Store *store, Value object, const char *attribute, Value value)
 {
-    const Attribute *found = known_attribute(store, object, attribute);
+    const Attribute *found = store_attribute(store, store_class_of(store, object), attribute);
     assert(found);
     store_set(store, object, found, value);
 }

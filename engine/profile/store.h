@@ -20,16 +20,23 @@ typedef struct {
 } Table;
 
 typedef struct {
+    Object region;
+    const char *fingerprint;
+} UnlistedRegion;
+
+typedef struct {
     const Spec *spec;
     Arena arena;
     VECTOR(Table) tables; /* by class id */
     size_t nr_objects;
     ValueList experiments;
-    uint32_t owner;          /* of the objects that are being added */
-    struct Lookups *lookups; /* what was last found by name */
-    Map regions;             /* by fingerprint */
-    Map paths;               /* of a recording, by region and parent */
-    Map matches;             /* of patterns, by definition and arguments */
+    uint32_t owner;                          /* of the objects that are being added */
+    struct Lookups *lookups;                 /* what was last found by name */
+    Map regions;                             /* by fingerprint */
+    VECTOR(UnlistedRegion) unlisted_regions; /* those of one file, until that map is needed */
+    size_t file_of_unlisted;
+    Map paths;   /* of a recording, by region and parent */
+    Map matches; /* of patterns, by definition and arguments */
     size_t nr_matches;
 } Store;
 
@@ -65,8 +72,12 @@ static inline Value store_get(const Store *store, Value object, const Attribute 
 
 void store_free(Store *store);
 
+/* Names of classes and attributes are remembered by their address, so they must be literals or interned. */
 const Class *store_model_class(const Store *store, const char *name);
-const Class *store_class_of(const Store *store, Value object);
+static inline const Class *store_class_of(const Store *store, Value object)
+{
+    return store->spec->classes.items[object.object.class_id];
+}
 /* False for anything but an object of that class of the model, or of a subclass. */
 bool store_is(const Store *store, Value value, const char *model_class);
 
@@ -83,7 +94,9 @@ void store_list(const Store *store, const Class *class, Value experiment, ValueL
 /* The id that the file gave the object, or NULL. */
 const char *store_id(const Store *store, Value object);
 void store_set_id(Store *store, Value object, const char *id);
-/* Like class_attribute, but quick for a name that is asked for again and again. */
+/* One flag for each object of a class and its subclasses, by class id and row, all false. */
+bool **store_flags(const Store *store, const Class *class, Arena *arena);
+/* The model's own attribute, even where a user's subclass hides it behind another of that name; or NULL. */
 const Attribute *store_attribute(const Store *store, const Class *class, const char *name);
 
 /* By name, for code that knows the model. Reading from what is not an object gives undefined. */

@@ -58,6 +58,12 @@ Value set_of_distinct(Arena *arena, const Value *items, size_t count, bool is_st
     return (Value){.kind = VALUE_SET, .set = set};
 }
 
+Value set_of_rows(Arena *arena, Object first, size_t count)
+{
+    const Set set = {.count = count, .first = first, .is_stored = true};
+    return (Value){.kind = VALUE_SET, .set = arena_copy(arena, &set, sizeof set)};
+}
+
 __attribute__((nonnull)) static bool is_first_of_its_value(Map *seen, const Value *item)
 {
     const uint64_t hash = value_hash(*item);

@@ -117,6 +117,8 @@ uint64_t value_hash(Value value);
 Value set_value(Arena *arena, const Value *items, size_t count, bool is_stored);
 /* The same for items that are known to differ. */
 Value set_of_distinct(Arena *arena, const Value *items, size_t count, bool is_stored);
+/* A stored set of so many neighbouring objects. */
+Value set_of_rows(Arena *arena, Object first, size_t count);
 bool set_has(Value set, Value element);
 
 #endif

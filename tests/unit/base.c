@@ -34,6 +34,10 @@ static void numbers_read_well(void **state)
         cases[i].add(&text, cases[i].value);
         assert_text(&text, cases[i].text);
     }
+    Text integers = {0};
+    text_add_integer(&integers, 0);
+    text_add_integer(&integers, INT64_MIN);
+    assert_text(&integers, "0-9223372036854775808");
 }
 
 static void only_decimal_numbers_parse(void **state)

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "engine/profile/ids.h"
 #include "engine/profile/profile_xml.h"
 #include "engine/profile/source_paths.h"
 #include "tests/unit/units.h"
@@ -103,6 +104,26 @@ static void damage_is_read_or_refused(void **state)
     aslcheck_free(analysis);
 }
 
+static void ids_are_found_in_any_order(void **state)
+{
+    (void)state;
+    enum { COUNT = 3000 };
+    Interner interner = {0};
+    IdTable table = {0};
+    assert_false(is_defined(ids_find(&table, "r", 1)));
+    for (uint32_t row = 0; row < COUNT; row++)
+        assert_true(ids_declare(&table, intern_format(&interner, "region-%u", row), (Object){1, row}));
+    for (uint32_t i = 0, row = 0; i < COUNT; i++) {
+        row = random_below(2) ? row + 1 : random_below(2 * COUNT);
+        const char *words = intern_format(&interner, "region-%u rest", row);
+        const Value found = ids_find(&table, words, strcspn(words, " "));
+        assert_int_equal(is_defined(found) ? found.object.row : UINT32_MAX, row < COUNT ? row : UINT32_MAX);
+    }
+    assert_false(ids_declare(&table, "region-7", (Object){0}));
+    ids_free(&table);
+    interner_free(&interner);
+}
+
 static void user_names_stay_out(void **state)
 {
     (void)state;
@@ -121,6 +142,7 @@ int test_profile(void)
         cmocka_unit_test(writing_and_reading_change_nothing),
         cmocka_unit_test(only_a_user_s_values_are_written_below_zero),
         cmocka_unit_test(damage_is_read_or_refused),
+        cmocka_unit_test(ids_are_found_in_any_order),
         cmocka_unit_test(user_names_stay_out),
     };
     return cmocka_run_group_tests_name("profile", tests, NULL, NULL);
