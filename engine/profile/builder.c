@@ -26,7 +26,8 @@ static const char *interned(const Builder *builder, const char *string)
 const char *setting(Settings settings, const char *name)
 {
     for (size_t i = 0; i < settings.count; i++)
-        if ((settings.items[i].name[0] | 0x20) == name[0] && same_ignoring_case(settings.items[i].name, name))
+        if ((settings.items[i].name[0] | 0x20) == name[0] && (settings.items[i].name[1] | 0x20) == name[1] &&
+            same_ignoring_case(settings.items[i].name, name))
             return settings.items[i].value;
     return NULL;
 }
@@ -52,11 +53,6 @@ static const Attribute *attribute_named(Builder *builder, const Class *class, co
         *known = (KnownName){class, name, is_id ? NULL : builder_attribute(class, is_summary ? "profile" : name)};
     }
     return known->attribute;
-}
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
 
 /* A profile may hold what only the user's own ASL file declares, and must open without that file too. */
@@ -244,14 +240,14 @@ static void declare_id(Builder *builder, const char *id, Value object)
     store_set_id(builder->store, object, id);
 }
 
-static Value add_region(Builder *builder, const Class *class, Settings settings)
+static Value add_region(Builder *builder, const Class *class, Settings settings, const char *id)
 {
     const char *fingerprint = NULL;
     const Value region = identify_region(builder, class, settings, &fingerprint);
     for (size_t i = 0; i < settings.count; i++)
         apply_setting(builder, region, 1, settings.items[i]);
     put(builder->store, region, "fingerprint", string_value(fingerprint));
-    complete_region(builder, region, setting(settings, "id"));
+    complete_region(builder, region, id);
     return region;
 }
 
@@ -262,16 +258,19 @@ static Value add_objects(Builder *builder, const Class *class, Settings settings
         builder_error(builder, "the profile has more than %d objects", MOST_OBJECTS);
         return UNDEFINED;
     }
+    const char *id = setting(settings, "id");
+    if (id)
+        ids_expect(&builder->ids, id);
     Value first = UNDEFINED;
     if (class_extends(class, store_model_class(store, "Region"))) {
-        first = add_region(builder, class, settings);
+        first = add_region(builder, class, settings, id);
     } else {
         first = store_add_many(store, class, count);
         for (size_t i = 0; i < settings.count; i++)
             apply_setting(builder, first, count, settings.items[i]);
     }
-    if (setting(settings, "id"))
-        declare_id(builder, setting(settings, "id"), first);
+    if (id)
+        declare_id(builder, id, first);
     while (count == 1 && builder->lines.count <= class->id)
         PUSH(builder->lines, (LineList){0});
     while (count == 1 && builder->lines.items[class->id].count <= first.object.row)

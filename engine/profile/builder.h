@@ -83,6 +83,11 @@ bool builder_error(Builder *builder, const char *format, ...) __attribute__((for
 /* The attribute that an element or a setting of this name fills, or NULL. */
 const Attribute *builder_attribute(const Class *class, const char *name);
 
+static inline bool is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
 /* The value of the setting of this lower-case name, or NULL. */
 const char *setting(Settings settings, const char *name);
 

@@ -40,15 +40,24 @@ void complete_region(Builder *builder, Value region, const char *id)
     put_string(store, region, "name", text_string(name));
 }
 
+/* How many of the set's objects at a time are known to be neighbours in their columns. */
+static size_t run_length(Value set)
+{
+    return set_count(set) && !set.set->items ? set_count(set) : 1;
+}
+
 /* Undefined unless every thread has a value. */
 static Value total_over(const Store *store, Value threads, const Attribute *attribute)
 {
+    const size_t count = set_count(threads), run = run_length(threads);
     double total = 0;
-    for (size_t i = 0; i < set_count(threads); i++) {
-        const Value part = store_get(store, set_item(threads, i), attribute);
-        if (!is_defined(part))
+    for (size_t first = 0; first < count; first += run) {
+        const Object thread = set_item(threads, first).object;
+        const Column *column = store_column(store, thread.class_id, attribute);
+        if (thread.row + run > column->cells.count)
             return UNDEFINED;
-        total += part.real;
+        for (size_t i = 0; i < run; i++) /* an absent cell is a NaN, and so then is the total */
+            total += (Value){.bits = column->cells.items[thread.row + i]}.real;
     }
     return float_value(total);
 }
@@ -85,7 +94,7 @@ static AttributeList times_of_threads(Builder *builder)
 static void number_threads(Store *store, Value threads, const char *name, uint64_t step)
 {
     const Attribute *attribute = store_attribute(store, store_model_class(store, "SmThreadSums"), name);
-    const size_t count = set_count(threads), run = count && !threads.set->items ? count : 1;
+    const size_t count = set_count(threads), run = run_length(threads);
     for (size_t first = 0; first < count; first += run) {
         uint64_t *cells = store_cells(store, set_item(threads, first), run, attribute);
         for (size_t i = 0; i < run; i++)
@@ -108,17 +117,16 @@ static void complete_summary(Store *store, Value summary, AttributeList times)
 }
 
 /* A time that is off by its unit would otherwise become a confident finding. */
-static void warn_if_implausible(Builder *builder, Value summary, Value experiment)
+static void warn_if_implausible(Builder *builder, Value summary, double nr_threads, double wall_time)
 {
     static const char *const times[] = {"duration", "work", "region_wait", "region_ctrl", "cross_thread_dep_wait",
                                         "idle"};
     const Store *store = builder->store;
-    const double threads =
-        fmax(number_or(get(store, experiment, "nr_threads"), 1), number_or(get(store, summary, "width"), 0));
-    const double whole = fmax(threads, number_or(get(store, summary, "max_team_size"), 0)) *
-                         number_or(get(store, experiment, "wall_time"), 0);
+    const Value width = get(store, summary, "width");
+    const double whole =
+        fmax(fmax(nr_threads, number_or(width, 0)), number_or(get(store, summary, "max_team_size"), 0)) * wall_time;
     /* The recorder gives a width, and its nested teams may really exceed the usual one. */
-    const double most = (is_defined(get(store, summary, "width")) ? 100 : 1.02) * whole;
+    const double most = (is_defined(width) ? 100 : 1.02) * whole;
     const Value sums = get(store, summary, "sums");
     for (size_t i = 0; i < COUNT_OF(times) && !builder->is_test && !builder->has_failed; i++) {
         const double seconds = number_or(get(store, sums, times[i]), 0);
@@ -178,8 +186,9 @@ static void complete_experiment(Builder *builder, Value experiment)
 {
     Store *store = builder->store;
     go_to(builder, experiment);
-    if (number_or(get(store, experiment, "wall_time"), 0) <= 0 ||
-        number_or(get(store, experiment, "nr_threads"), 0) < 1)
+    const double wall_time = number_or(get(store, experiment, "wall_time"), 0);
+    const double nr_threads = number_or(get(store, experiment, "nr_threads"), 0);
+    if (wall_time <= 0 || nr_threads < 1)
         builder_error(builder, "an experiment needs a wall_time above zero and an nr_threads of at least 1");
     put_default(store, experiment, "nr_processes", int_value(1));
     put_default(store, experiment, "complete", bool_value(true));
@@ -202,7 +211,7 @@ static void complete_experiment(Builder *builder, Value experiment)
             builder_error(builder, "this experiment has a summary of '%s' already", get(store, region, "name").string);
         seen[region.object.class_id][region.object.row] = true;
         complete_summary(store, summary, times);
-        warn_if_implausible(builder, summary, experiment);
+        warn_if_implausible(builder, summary, nr_threads, wall_time);
         PUSH(summaries, summary);
     }
     if (!builder->has_failed)

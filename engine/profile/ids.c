@@ -36,6 +36,12 @@ static void grow(IdTable *table)
     free(old.slots);
 }
 
+void ids_expect(const IdTable *table, const char *id)
+{
+    if (table->slots)
+        __builtin_prefetch(&table->slots[hash_quickly(id, strlen(id)) & (table->nr_slots - 1)], 1);
+}
+
 bool ids_declare(IdTable *table, const char *id, Object object)
 {
     if (4 * table->declared.count >= 3 * table->nr_slots)
@@ -52,10 +58,10 @@ bool ids_declare(IdTable *table, const char *id, Object object)
 
 Value ids_find(IdTable *table, const char *id, size_t length)
 {
-    size_t number = table->expected + 1;
+    size_t number = table->next + 1;
     if (number > table->declared.count || !is_spelt(&table->declared.items[number - 1], id, length))
         number = table->nr_slots ? slot_of(table, (uint32_t)hash_quickly(id, length), id, length)->number : 0;
-    table->expected = number;
+    table->next = number;
     return number ? object_value(table->declared.items[number - 1].object) : UNDEFINED;
 }
 

@@ -15,9 +15,11 @@ typedef struct {
     VECTOR(DeclaredId) declared;
     struct IdSlot *slots;
     size_t nr_slots;
-    size_t expected; /* the one after the last that was found, as references mostly keep the order of declarations */
+    size_t next; /* the one after the last that was found, as references mostly keep the order of declarations */
 } IdTable;
 
+/* Starts to fetch the memory that declaring this id will need. */
+void ids_expect(const IdTable *table, const char *id);
 /* False if the id is taken. The table refers to its text. */
 bool ids_declare(IdTable *table, const char *id, Object object);
 /* Undefined if nothing has that id. */

@@ -82,7 +82,7 @@ static void on_text(void *context, const xmlChar *text, int length)
 {
     Reader *reader = context;
     for (int i = 0; i < length && !reader->builder.skipped_depth; i++) {
-        if (!strchr(" \t\r\n", text[i])) {
+        if (!is_blank((char)text[i])) {
             note_line(reader);
             builder_error(&reader->builder,
                           "text stands between the elements; a profile keeps all values in attributes");
