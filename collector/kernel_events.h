@@ -20,11 +20,28 @@ typedef struct {
     uint64_t config;
 } KernelEvent;
 
+typedef struct {
+    int number;
+    uint64_t id;
+} PerfFile;
+
 /* One thread's events. They form one group, which is read at once, unless they are multiplexed. */
 typedef struct {
-    int files[MOST_COUNTERS];
-    uint32_t count;
+    PerfFile files[MOST_COUNTERS];
+    uint32_t count, group_size;
 } KernelEvents;
+
+static inline bool perf_file_identify(PerfFile *file)
+{
+    return ioctl(file->number, PERF_EVENT_IOC_ID, &file->id) == 0;
+}
+
+/* A program may close a descriptor and open a file under the same number, which must not be read or closed. */
+static inline bool perf_file_is_intact(PerfFile file)
+{
+    PerfFile present = {.number = file.number};
+    return perf_file_identify(&present) && present.id == file.id;
+}
 
 /* NULL if the kernel has no generic event of this name. */
 static inline const KernelEvent *kernel_event_named(const char *name)
@@ -56,17 +73,19 @@ static inline const KernelEvent *kernel_event_named(const char *name)
 
 static inline void kernel_events_close(KernelEvents *events)
 {
-    while (events->count)
-        close(events->files[--events->count]);
+    for (; events->count; events->count--)
+        if (perf_file_is_intact(events->files[events->count - 1]))
+            close(events->files[events->count - 1].number);
 }
 
 /* Starts counting the settings' events from first to before end, on this thread. Gives 0 or an errno. */
 static inline int kernel_events_start(KernelEvents *events, const Settings *settings, uint32_t first, uint32_t end,
                                       bool multiplexes)
 {
+    events->group_size = multiplexes ? 1 : end - first;
     for (events->count = 0; first + events->count < end; events->count++) {
         const KernelEvent *event = kernel_event_named(settings->counters[first + events->count]);
-        const int leader = events->count && !multiplexes ? events->files[0] : -1;
+        const int leader = events->count && !multiplexes ? events->files[0].number : -1;
         struct perf_event_attr attributes = {.type = event ? event->type : PERF_TYPE_MAX,
                                              .size = sizeof attributes,
                                              .config = event ? event->config : 0,
@@ -75,26 +94,27 @@ static inline int kernel_events_start(KernelEvents *events, const Settings *sett
                                              .disabled = leader < 0 && !multiplexes,
                                              .exclude_kernel = true,
                                              .exclude_hv = true};
-        events->files[events->count] =
-            (int)syscall(SYS_perf_event_open, &attributes, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
-        if (events->files[events->count] < 0) {
+        PerfFile *file = &events->files[events->count];
+        file->number = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
+        if (file->number < 0 || !perf_file_identify(file)) {
             const int error = errno;
             kernel_events_close(events);
             return error;
         }
     }
-    return ioctl(events->files[0], PERF_EVENT_IOC_ENABLE, 0) == 0 ? 0 : errno;
+    return ioctl(events->files[0].number, PERF_EVENT_IOC_ENABLE, 0) == 0 ? 0 : errno;
 }
 
-/* A count is scaled up by the time for which it had no counter. False if a whole group has never found room. */
+/* A count is scaled up by the time for which it had no counter. False if one is lost, or none found room. */
 static inline bool kernel_events_read(const KernelEvents *events, long long *readings)
 {
     struct {
         uint64_t count, enabled, running, values[MOST_COUNTERS];
     } group = {0};
     for (uint64_t done = 0; done < events->count; done += group.count) {
-        if (syscall(SYS_read, events->files[done], &group, sizeof group) <= 0 || !group.count ||
-            group.count > events->count - done || (group.count == events->count && !group.running))
+        if (!perf_file_is_intact(events->files[done]) ||
+            syscall(SYS_read, events->files[done].number, &group, sizeof group) <= 0 ||
+            group.count != events->group_size || (group.count == events->count && !group.running))
             return false;
         const double scale = group.running ? (double)group.enabled / (double)group.running : 0;
         for (uint64_t i = 0; i < group.count; i++)

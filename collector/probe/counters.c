@@ -1,8 +1,6 @@
 /* Counters, for each thread and construct. What is counted while a thread waits is left out. */
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/perf_event.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,9 +10,8 @@
 
 typedef struct {
     int set;             /* PAPI's, */
+    PerfFile file;       /* and its first descriptor, or -1 if its events need none; */
     KernelEvents events; /* or else these */
-    int descriptor;      /* the first, or -1 if the events need none */
-    uint64_t event_id;
     long long readings[MOST_COUNTERS];
 } Counting;
 
@@ -27,29 +24,42 @@ static bool is_loaded;
 static _Atomic bool has_failed;
 static pthread_key_t exit_key;
 
-/* A program may close all descriptors and open a file under the same number. PAPI must not read or close that. */
-static bool has_own_descriptor(const Counting *own)
+static bool is_set_intact(const Counting *own)
 {
-    uint64_t id = 0;
-    return own->descriptor < 0 || (ioctl(own->descriptor, PERF_EVENT_IOC_ID, &id) == 0 && id == own->event_id);
+    return own->file.number < 0 || perf_file_is_intact(own->file);
 }
 
-static void find_descriptor(Counting *own, int lowest)
+/*
+ * PAPI does not tell. Ids rise, so it is the first that is new, near what was the lowest free number. Other threads
+ * open rings meanwhile, which unlike PAPI's events close on exec.
+ */
+static PerfFile find_file_of_set(int lowest_free)
 {
-    enum { MOST_TRIED = 64 };
-    for (own->descriptor = lowest; own->descriptor < lowest + MOST_TRIED; own->descriptor++)
-        if (ioctl(own->descriptor, PERF_EVENT_IOC_ID, &own->event_id) == 0)
-            return;
-    own->descriptor = -1;
+    enum { REACH = 64 };
+    static uint64_t newest_id; /* under the lock */
+    const uint64_t old_id = newest_id;
+    PerfFile found = {.number = -1};
+    bool may_be_ring = true;
+    for (PerfFile file = {.number = (int)most(lowest_free - REACH, 0)}; file.number < lowest_free + REACH;
+         file.number++) {
+        if (!perf_file_identify(&file) || file.id <= old_id)
+            continue;
+        const bool closes_on_exec = fcntl(file.number, F_GETFD) != 0;
+        if (found.number < 0 || (closes_on_exec == may_be_ring ? file.id < found.id : may_be_ring)) {
+            found = file;
+            may_be_ring = closes_on_exec;
+        }
+        newest_id = file.id > newest_id ? file.id : newest_id;
+    }
+    return found;
 }
 
 static void stop_counting(void *state)
 {
     Counting *own = state;
-    const bool is_intact = !atomic_load(&has_failed) && has_own_descriptor(own);
-    if (is_intact && own->events.count) {
+    if (own->events.count) {
         kernel_events_close(&own->events);
-    } else if (is_intact) {
+    } else if (!atomic_load(&has_failed) && is_set_intact(own)) {
         papi_destroy_set(&papi, &own->set);
         papi.unregister_thread();
     }
@@ -93,8 +103,8 @@ static bool start_counting(void)
                        : settings->counts_without_papi
                            ? kernel_events_start(&own->events, settings, 0, count, multiplexes)
                            : papi_start_set(&papi, settings, 0, count, multiplexes, &own->set);
-    if (!status)
-        find_descriptor(own, lowest_free);
+    if (!status && !own->events.count)
+        own->file = find_file_of_set(lowest_free);
     atomic_flag_clear(&loading);
     if (status)
         return false;
@@ -105,8 +115,8 @@ static bool start_counting(void)
 
 static bool take_readings(const Counting *own, long long *readings)
 {
-    return has_own_descriptor(own) &&
-           (own->events.count ? kernel_events_read(&own->events, readings) : papi.read(own->set, readings) == PAPI_OK);
+    return own->events.count ? kernel_events_read(&own->events, readings)
+                             : is_set_intact(own) && papi.read(own->set, readings) == PAPI_OK;
 }
 
 static void read_counters(Thread *thread, Moment moment)

@@ -23,6 +23,7 @@ static uint32_t open_top_level(Thread *thread, Site site, int64_t now)
     } else {
         atomic_store(&overlap_count, open);
         atomic_store(&overlap_time, now);
+        thread->last_gap = NULL;
         cpu_restart(thread, now, now);
     }
     return open;

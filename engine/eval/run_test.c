@@ -21,7 +21,7 @@ typedef struct {
 
 static bool has_id(const Store *store, Value object, const char *id)
 {
-    return id && store_id(store, object) && strcmp(store_id(store, object), id) == 0;
+    return store_id(store, object) && strcmp(store_id(store, object), id) == 0;
 }
 
 static void find_regions(Trial *trial, const Store *store)
@@ -137,7 +137,7 @@ static void show_condition(Trial *trial, const Expectation *expectation)
     Bindings bindings = bindings_begin(store, &domains, NULL, NULL);
     while (bindings.count <= LIMIT_FINDINGS && bindings_next(&bindings)) {
         const Value place = binding_location(store, expectation->property, bindings.arguments);
-        if (is_defined(place) && !has_id(store, place, expectation->region.text))
+        if (is_defined(place) && expectation->region.text && !has_id(store, place, expectation->region.text))
             continue;
         Trace trace = {0};
         trial->evaluator.trace = &trace;

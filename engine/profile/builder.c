@@ -1,5 +1,6 @@
 #include "engine/profile/builder.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -182,6 +183,7 @@ static void apply_setting(Builder *builder, Value first, size_t count, Setting s
     const Class *class = store_class_of(builder->store, first);
 
     const Attribute *attribute = attribute_named(builder, class, setting.name);
+    assert(setting.value);
     if (attribute && parse_plain_numbers(builder, first, count, attribute, setting.value))
         return;
     if (!attribute) {

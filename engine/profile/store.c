@@ -92,6 +92,7 @@ static Column *make_room(Store *store, uint32_t class_id, const Attribute *attri
     Table *table = &store->tables.items[class_id];
     while (table->columns.count <= attribute->id)
         PUSH(table->columns, (Column){0});
+    assert(table->columns.items);
     Column *column = &table->columns.items[attribute->id];
     if (nr_rows > column->cells.capacity) {
         column->cells.capacity = 2 * nr_rows + 2;

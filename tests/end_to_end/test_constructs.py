@@ -38,6 +38,11 @@ class Constructs(Case):
         for compiler in COMPILERS:
             self.check_marks(compiler, "habits.c")
 
+    def test_gaps_between_brief_regions_keep_their_places_after_teams_overlap(self):
+        self.record(build("gcc", PROGRAMS / "overlap.c"))
+        counts = self.query('{s.nr_executions WHERE s IN e.profile AND s.region.kind == "serial" AND s.nr_executions > 100}')
+        self.assertTrue(counts and all(49990 <= count <= 50000 for count in counts), counts)
+
     def test_c(self):
         for compiler in COMPILERS:
             for level in ("-O0", "-O2"):

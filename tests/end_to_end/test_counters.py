@@ -83,6 +83,12 @@ class OnCpuUnknownToPapi(Counting, Case):
     def test_papi_s_own_events_say_why_they_are_missing(self):
         self.assertRegex(self.count(f"{FAULTS},PAPI_L3_TCM").stderr, "L3_TCM is not counted: PAPI cannot count.*--counters auto")
 
+    def test_no_descriptor_of_a_group_is_used_once_the_program_has_taken_it_over(self):
+        program = build("gcc", PROGRAMS / "memory_hazards.c")
+        done = self.aslcheck("record", "--counters", f"{FAULTS},perf::TASK-CLOCK", "--", program, "closed_later_descriptors")
+        self.assertEqual(done.stdout, self.shell(program, "closed_later_descriptors").stdout)
+        self.assertIn("closes descriptors", done.stderr)
+
     def test_auto_takes_what_fits_and_more_is_multiplexed(self):
         self.shell("gcc", "-shared", "-fPIC", "-DMOST_IN_GROUP=2", PROGRAMS / "mock_pmu.c", "-o", "pmu.so")
         mock = {"LD_PRELOAD": str(self.folder / "pmu.so"), "ASAN_OPTIONS": "verify_asan_link_order=0"}

@@ -174,15 +174,25 @@ static void late_library(void)
     say("receive", receive(file, array, SIZE));
 }
 
-static void closed_descriptors(void)
+static void take_descriptors(int first)
 {
     CLOSE_PAGES();
     const int kept = fcntl(file, F_DUPFD, 200);
-    for (int descriptor = 3; descriptor < 100; descriptor++)
+    for (int descriptor = first; descriptor < 100; descriptor++)
         dup2(kept, descriptor);
     lseek(kept, 0, SEEK_SET);
     CLOSE_PAGES();
     say("position", lseek(kept, 0, SEEK_CUR));
+}
+
+static void closed_descriptors(void)
+{
+    take_descriptors(3);
+}
+
+static void closed_later_descriptors(void)
+{
+    take_descriptors(4);
 }
 
 static void crash(void)
@@ -208,6 +218,7 @@ int main(int argc, char **argv)
                  {"asynchronous", asynchronous},
                  {"late_library", late_library},
                  {"closed_descriptors", closed_descriptors},
+                 {"closed_later_descriptors", closed_later_descriptors},
                  {"crash", crash}};
     char page[PAGE];
     memset(page, 3, PAGE);
