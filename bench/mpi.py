@@ -77,7 +77,7 @@ def merging(aslcheck: str) -> None:
     as_rank(aslcheck, 1, 2, *program)
     shutil.move(folder / "1", "rank")
     times: dict[int, list[float]] = {2: [], 1000: [], 10000: []}
-    for nr_ranks in list(times) * 3:
+    for nr_ranks in list(times) * 7:
         folder.mkdir(exist_ok=True)
         for rank in range(1, nr_ranks):
             shutil.copyfile("rank", folder / str(rank))

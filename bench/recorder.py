@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-ROUNDS = 9
+ROUNDS = 15
 COMPILERS = ["gcc", "clang"]
 EZTRACE = ["eztrace", "-t", "ompt"]  # which sees nothing on libgomp, so its cost on libomp is the yardstick for both
 Command = list[str]
