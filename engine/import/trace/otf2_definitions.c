@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/import/own_trace.h"
+#include "engine/import/readers.h"
 #include "engine/import/trace/otf2.h"
 
 typedef struct {
@@ -273,8 +274,40 @@ static void resolve(Definitions *definitions)
         PUSH_IN(&tree->arena, tree->remarks, "What ran on accelerators is left out.");
 }
 
+/*
+ * libotf2 believes the anchor's count of properties, and takes up to a minute over a wild one. In version 3 of that
+ * file the count follows fixed fields and three strings.
+ */
+static bool has_room_for_properties(const Text *anchor)
+{
+    enum { AT_BYTE_ORDER = 1, LITTLE_ENDIAN_MARK = 0x42, AT_VERSION = 7, AT_STRINGS = 46 };
+    if (anchor->length < AT_STRINGS || anchor->bytes[AT_VERSION] != 3)
+        return true;
+    size_t at = AT_STRINGS, count = 0;
+    for (int i = 0; i < 3 && at < anchor->length; i++)
+        at += strnlen(anchor->bytes + at, anchor->length - at) + 1;
+    for (size_t i = 0; i < 4 && at + 4 <= anchor->length; i++)
+        count = count << 8 |
+                (unsigned char)anchor->bytes[at + (anchor->bytes[AT_BYTE_ORDER] == LITTLE_ENDIAN_MARK ? 3 - i : i)];
+    return count <= anchor->length;
+}
+
+static bool check_anchor(CallTree *tree, const char *path)
+{
+    Text anchor = {0};
+    const bool is_sound =
+        read_bytes(tree, path, &anchor) &&
+        (has_room_for_properties(&anchor) ||
+         import_error(tree, path, 0,
+                      "the anchor file announces more properties than it can hold; the archive is damaged"));
+    text_free(&anchor);
+    return is_sound;
+}
+
 bool read_otf2(Events *events, const char *anchor)
 {
+    if (!check_anchor(events->tree, anchor))
+        return false;
     Archive archive = {events, anchor, .reader = NULL};
     Definitions definitions = {.archive = &archive};
     const OTF2_ErrorCallback earlier_handler = OTF2_Error_RegisterCallback(on_library_error, &archive);
