@@ -211,11 +211,21 @@ static double bound_by_waiting(const Scribe *scribe, const Bag *bag)
                       : 1;
 }
 
+/* Nor can code have run for longer than the work that it is part of. */
+static double bound_by_work(const Scribe *scribe, const Bag *bag)
+{
+    const double work = 1e9 * number_or(get(scribe->store, bag->object, "work"), 0);
+    double sampled = 0;
+    EACH (entry, bag->entries)
+        sampled += (*entry)->time;
+    return work > 0 && sampled > work ? work / sampled : 1;
+}
+
 static void put_bag(const Scribe *scribe, Bag *bag, double period)
 {
     const bool is_difference = strcmp(bag->attribute, "late_code") == 0;
     ValueList kept = {0};
-    const double scale = is_difference ? bound_by_waiting(scribe, bag) : 1;
+    const double scale = is_difference ? bound_by_waiting(scribe, bag) : bound_by_work(scribe, bag);
     double rest = 0;
     SORT(bag->entries, by_excess);
     EACH (item, bag->entries) {

@@ -46,6 +46,8 @@ class Samples(Case):
             seconds = 'SUM(c.seconds WHERE s IN e.profile, c IN s.sums.samples AND c.function == "{}")'.format
             self.assertAlmostEqual(self.query(seconds("tidy_up")), 0.2, delta=0.06)
             self.assertGreater(self.query(seconds("spin")), 0.1)
+            self.assertTrue(self.query("FORALL s IN e.profile SUCH THAT s.sums.work == 0 OR "
+                                       "SUM(c.seconds WHERE c IN s.sums.samples) <= s.sums.work + 1 us"))
 
         self.eventually(check)
 
