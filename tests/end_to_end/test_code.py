@@ -7,6 +7,7 @@ import unittest
 from support import ASLCHECK, COMPILERS, PROGRAMS, SOURCE, Case, build, line_with, needs_perf, needs_two_cpus
 
 HOT = PROGRAMS / "hot_code.c"
+SPINNERS = {"prepare", "common", "extra", "guarded"}
 MARKED = PROGRAMS / "marked.c"
 # libgfortran refers to these weakly, so any static program with threads needs them named.
 STATIC_THREADS = "-Wl" + "".join(f",-u,pthread_{name}" for name in (
@@ -24,7 +25,9 @@ class Samples(Case):
         self.aslcheck("record", *options, "--", program, case)
         for name, function, seconds in ((name, function, seconds), ("serial_execution", "prepare", 0.06)):
             spots = self.hotspots(name)
-            self.assertEqual([spot[0] for spot in spots], [function])
+            # The program's clock readings are rightly sampled too, so [vdso] or the C library may follow.
+            self.assertEqual(spots[0][0], function)
+            self.assertEqual(SPINNERS & {spot[0] for spot in spots}, {function})
             self.assertAlmostEqual(spots[0][1], seconds, delta=0.5 * seconds)
 
     @needs_perf
