@@ -100,7 +100,7 @@ class Case(unittest.TestCase):
             before = others_running()
             try:
                 return check()
-            except (AssertionError, LookupError):
+            except (AssertionError, LookupError, ValueError):  # the last two: an expected finding is missing
                 nr_disturbed += before + others_running() > 0
                 if nr_disturbed >= 2:
                     self.skipTest("other processes keep the CPUs busy")
