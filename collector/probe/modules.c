@@ -59,6 +59,8 @@ static int match_address(struct dl_phdr_info *info, size_t size, void *context)
     for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++)
         if (segment->p_type == PT_NOTE)
             find_build_id(info, segment, &search->found);
+        else if (segment->p_type == PT_DYNAMIC) // NOLINTNEXTLINE(performance-no-int-to-ptr): as above
+            search->found.dynamic_section = (const void *)(info->dlpi_addr + segment->p_vaddr);
     return 1;
 }
 
@@ -95,6 +97,7 @@ static Module *add_module(const Module *found)
     module->low = found->low;
     module->high = found->high;
     module->name = found->name;
+    module->dynamic_section = found->dynamic_section;
     module->build_id = found->build_id;
     module->build_id_size = found->build_id_size;
     module->identity = identity;
@@ -234,6 +237,26 @@ void modules_visit(bool (*visit)(const char *name, void *context), void *context
     Pick pick;
     for (size_t i = 1; pick.remaining = i, dl_iterate_phdr(pick_name, &pick) && !visit(pick.name, context); i++) {
     }
+}
+
+static const char *strings_of(const Module *module)
+{
+    for (const ElfW(Dyn) *entry = module->dynamic_section; entry && entry->d_tag != DT_NULL; entry++) {
+        /* The loader relocates the section in place on most architectures, but not on all. */
+        const uintptr_t address = entry->d_un.d_ptr;
+        if (entry->d_tag == DT_STRTAB) // NOLINTNEXTLINE(performance-no-int-to-ptr): as above
+            return (const char *)(module_covers(module, address) ? address : module->base + address);
+    }
+    return NULL;
+}
+
+bool module_needs(const Module *module, const Module *library)
+{
+    const char *strings = strings_of(module), *slash = strrchr(library->name, '/');
+    for (const ElfW(Dyn) *entry = module->dynamic_section; strings && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && strcmp(strings + entry->d_un.d_val, slash ? slash + 1 : library->name) == 0)
+            return true;
+    return false;
 }
 
 static int match_name(struct dl_phdr_info *info, size_t size, void *part)

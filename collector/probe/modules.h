@@ -7,7 +7,7 @@
 typedef struct Module {
     uintptr_t base, low, high;
     const char *name; /* the loader's; empty for the executable */
-    const void *build_id;
+    const void *dynamic_section, *build_id;
     uint32_t build_id_size;
     uint64_t identity;
     uint32_t number; /* from 1 */
@@ -34,6 +34,8 @@ static inline Module *module_at(const void *address)
 Module *module_mark_runtime(const void *address);
 /* Puts a runtime into the tables. One that is loaded but never opens a team stays out. */
 void module_note_use(Module *runtime, Thread *thread);
+/* Whether the module is linked directly with the library. It takes no lock of the loader's. */
+bool module_needs(const Module *module, const Module *library);
 bool modules_include(const char *name_part);
 /* Calls visit with the name of each loaded library until it returns true. The loader's lock is not held meanwhile. */
 void modules_visit(bool (*visit)(const char *name, void *context), void *context);

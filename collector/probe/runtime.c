@@ -17,6 +17,7 @@ static const char *const entry_names[NR_ENTRIES] = {
 /* A runtime that the program started with comes first for every library, so then no call needs a search. */
 static const Runtime *_Atomic initial_runtime;
 static _Atomic bool starts_with_runtime;
+static const Runtime *_Atomic newest_runtime;
 
 bool has_initial_runtime(void)
 {
@@ -72,10 +73,27 @@ RARE static Runtime *resolve(const Module *module)
         if (!is_global && !is_local)
             modules_visit(fill_from_library, runtime);
         runtime->gomp_module = module_mark_runtime(runtime->entries[ENTRY_GOMP_parallel]);
+        atomic_store(&newest_runtime, runtime);
     }
     dlerror();
     errno = saved;
     return runtime;
+}
+
+static bool is_served_by(const Module *module, const void *function)
+{
+    const Module *library = module_at(function);
+    return library && (library == module || module_needs(module, library));
+}
+
+/* A team may call into more libraries than its master has resolved. Mostly they are linked with the same runtime. */
+RARE static const Runtime *share_or_resolve(const Module *module)
+{
+    const Runtime *newest = atomic_load(&newest_runtime);
+    const bool can_share = module && newest && this_thread && this_thread->nr_members &&
+                           (is_served_by(module, newest->entries[ENTRY_GOMP_parallel]) ||
+                            is_served_by(module, newest->entries[ENTRY___kmpc_fork_call]));
+    return can_share ? newest : resolve(module);
 }
 
 static const Runtime *runtime_of_module(Module *module)
@@ -84,7 +102,7 @@ static const Runtime *runtime_of_module(Module *module)
     const Runtime *_Atomic *known = module ? &module->runtime : &of_generated_code;
     const Runtime *runtime = atomic_load(known);
     if (!runtime || (runtime->gomp_module && !atomic_load(&runtime->gomp_module->is_loaded)))
-        atomic_store(known, runtime = resolve(module));
+        atomic_store(known, runtime = share_or_resolve(module));
     return runtime;
 }
 
@@ -112,7 +130,10 @@ void *runtime_entry(const Runtime *runtime, Entry entry, const void *code)
     if (function)
         return function;
     /* The first runtime lacks it, so the loader would have gone on to the caller's own. */
-    runtime = runtime_of_module(module_at(code));
+    Module *module = module_at(code);
+    runtime = runtime_of_module(module);
+    if (module && runtime && !runtime->entries[entry]) /* it shares one runtime, and has a second */
+        atomic_store(&module->runtime, runtime = resolve(module));
     if (runtime && runtime->entries[entry])
         return runtime->entries[entry];
     dprintf(STDERR_FILENO, "aslcheck: the program calls %s, which none of its libraries has\n", entry_names[entry]);

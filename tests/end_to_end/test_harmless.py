@@ -111,6 +111,13 @@ class Harmless(Case):
         self.assertEqual(self.assert_unchanged(self.host(), keeper, other, "close", "./other.so", "close").stdout, "3\n3\n3\n")
         self.assertIn(("parallel", "sum_of_thread_numbers", 6), [(r["kind"], r["function"], r["nr_executions"]) for r in self.regions()])
 
+    def test_a_worker_calls_a_second_library_while_the_first_is_being_loaded(self):
+        for compiler in COMPILERS:
+            second = build(compiler, PROGRAMS / "orphan_library.c", "-shared", "-fPIC")
+            first = build(compiler, PROGRAMS / "orphan_caller.c", "-shared", "-fPIC", second)
+            self.assertEqual(self.assert_unchanged(self.host(), first).stdout, "3\n")
+            self.assertIn(("critical", 4), [(r["kind"], r["nr_executions"]) for r in self.regions()])
+
     def test_a_renamed_private_runtime_stays_in_use(self):
         runtime = Path(self.shell("gcc", "-print-file-name=libgomp.so").stdout.strip())
         (self.folder / "libgoXp.so.1").write_bytes(runtime.read_bytes().replace(b"libgomp.so.1", b"libgoXp.so.1"))
