@@ -1,6 +1,6 @@
 /*
  * Wrappers beside OMPT, for what it does not tell: the outlined functions, whose addresses give exact lines and survive
- * tail calls, schedules and chunks, and the time that creating a task takes.
+ * tail calls, return addresses that the runtime loses, schedules and chunks, and the time that creating a task takes.
  */
 #include "collector/probe/modules.h"
 #include "collector/probe/runtime.h"
@@ -9,8 +9,38 @@
 
 static void note_caller(const void *caller)
 {
-    if (this_thread)
-        this_thread->caller = caller;
+    Thread *thread = thread_in_team(FRONT_OMPT);
+    if (thread)
+        thread->caller = caller;
+}
+
+/*
+ * libomp stores the return address of these calls for their events. But any thread that leaves a critical section
+ * clears what is stored for the initial thread, whose event then has no address or one in the runtime.
+ */
+
+EXPORTED void __kmpc_barrier(void *place, int32_t id)
+{
+    note_caller(CALLER);
+    REAL(__kmpc_barrier, CALLER)(place, id);
+}
+
+EXPORTED void __kmpc_critical(void *place, int32_t id, void *name)
+{
+    note_caller(CALLER);
+    REAL(__kmpc_critical, CALLER)(place, id, name);
+}
+
+EXPORTED void __kmpc_ordered(void *place, int32_t id)
+{
+    note_caller(CALLER);
+    REAL(__kmpc_ordered, CALLER)(place, id);
+}
+
+EXPORTED int32_t __kmpc_omp_taskwait(void *place, int32_t id)
+{
+    note_caller(CALLER);
+    return REAL(__kmpc_omp_taskwait, CALLER)(place, id);
 }
 
 #ifdef __x86_64__
@@ -18,6 +48,7 @@ static void note_caller(const void *caller)
 static void *prepare_fork(Entry entry, const void *outlined, const void *const *return_slot)
 {
     void *real = runtime_entry(runtime_for(outlined), entry, *return_slot);
+    note_caller(*return_slot);
     Thread *thread = thread_attach();
     if (thread) {
         if (thread->nr_scopes)

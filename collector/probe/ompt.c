@@ -24,13 +24,20 @@ static char unrecorded_team;
 
 static Module *runtime_module;
 
+/* The event's address if that is the program's, else the one that a wrapper has noted for this event. */
+static inline const void *take_caller(Thread *thread, const void *reported)
+{
+    const void *noted = thread->caller;
+    thread->caller = NULL;
+    if (!noted || noted == reported)
+        return reported;
+    const Module *module = module_at(reported);
+    return module && !module->is_probe && !module->is_runtime ? reported : noted;
+}
+
 static inline Site site_of(Thread *thread, const void *return_address)
 {
-    const Site site = site_at_hand(thread, return_address);
-    if (site)
-        return site;
-    const Module *module = module_at(return_address);
-    return site_of_call(thread, module && module->is_probe ? thread->caller : return_address);
+    return site_of_call(thread, take_caller(thread, return_address));
 }
 
 static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *region, unsigned nr_threads,
@@ -81,7 +88,7 @@ static BarrierRole role_of(int kind)
 static void leave_barrier(Thread *thread)
 {
     if (thread->member->index == 0)
-        thread->member->barrier_site = site_of(thread, thread->member->barrier_caller);
+        thread->member->barrier_site = site_of_call(thread, thread->member->barrier_caller);
     barrier_leave(thread);
 }
 
@@ -94,12 +101,13 @@ static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
         check_reported(true);
     if (!thread || kind == ompt_sync_region_reduction)
         return;
+    caller = take_caller(thread, caller);
     const bool waits_for_tasks = kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup;
     /* Before 5.1 only the missing region at its end tells the closing barrier from the others. */
     const bool closes = !region || (int)kind == SYNC_PARALLEL_BARRIER || (int)kind == SYNC_TEAMS_BARRIER;
     if (waits_for_tasks && endpoint == ompt_scope_begin)
         task_wait_begin(thread, kind == ompt_sync_region_taskwait ? ROW_TASKWAIT : ROW_TASKGROUP,
-                        site_of(thread, caller));
+                        site_of_call(thread, caller));
     else if (waits_for_tasks)
         frame_leave(thread, frame_find(thread, FRAME_TASK_WAIT), clock_now());
     else if (endpoint == ompt_scope_begin && barrier_arrive(thread, role_of(kind), 0))
@@ -281,7 +289,7 @@ static void on_sync_wait_alone(ompt_sync_region_t kind, ompt_scope_endpoint_t en
         return;
     Thread *thread = is_implicit && endpoint == ompt_scope_begin ? thread_in_team(FRONT_OMPT) : NULL;
     if (thread && !is_in_barrier(thread)) {
-        thread->member->barrier_caller = caller;
+        thread->member->barrier_caller = take_caller(thread, caller);
         barrier_arrive(thread, BARRIER_IMPLICIT, 0);
     } else {
         on_sync_wait(kind, endpoint, region, task, caller);

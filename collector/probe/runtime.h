@@ -48,7 +48,8 @@
     ENTRY(GOMP_taskwait) ENTRY(GOMP_taskwait_depend) ENTRY(GOMP_taskgroup_end) \
     ENTRY(__kmpc_fork_call) ENTRY(__kmpc_fork_teams) ENTRY(__kmpc_doacross_wait) \
     ENTRY(__kmpc_omp_task_alloc) ENTRY(__kmpc_omp_task) ENTRY(__kmpc_omp_task_with_deps) ENTRY(__kmpc_omp_wait_deps) \
-    ENTRY(__kmpc_omp_taskwait_deps_51) \
+    ENTRY(__kmpc_omp_taskwait_deps_51) ENTRY(__kmpc_omp_taskwait) \
+    ENTRY(__kmpc_barrier) ENTRY(__kmpc_critical) ENTRY(__kmpc_ordered) \
     ENTRIES_OF_DISPATCH(4) ENTRIES_OF_DISPATCH(4u) ENTRIES_OF_DISPATCH(8) ENTRIES_OF_DISPATCH(8u) \
     ENTRIES_OF_LOCK(lock) ENTRIES_OF_LOCK(nest_lock) \
     ENTRY(omp_get_thread_num) ENTRY(omp_get_num_threads) ENTRY(omp_get_max_threads) ENTRY(omp_get_schedule) \

@@ -34,6 +34,10 @@ class Constructs(Case):
         for compiler in COMPILERS:
             self.check_marks(compiler, "tail_calls.c")
 
+    def test_critical_sections_of_other_threads_move_no_construct(self):
+        for compiler in COMPILERS:
+            self.check_marks(compiler, "contended_sites.c")
+
     def test_brief_regions_that_now_and_then_differ(self):
         for compiler in COMPILERS:
             self.check_marks(compiler, "habits.c")
