@@ -110,19 +110,23 @@ PROBE_CFLAGS = $(STRICT_CFLAGS) $(PROBE_TUNING) -fno-plt -fvisibility=hidden -fa
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs -Wl,-z,now
 libprobe_la_SOURCES = \
     collector/probe/annotations.c collector/probe/annotations.h collector/probe/brief_stretches.c \
-    collector/probe/brief_stretches.h collector/probe/cpu_time.c collector/probe/frames.c \
-    collector/probe/function_hooks.c collector/probe/gomp.h collector/probe/gomp_mutexes.c \
-    collector/probe/gomp_tasks.c collector/probe/gomp_teams.c collector/probe/gomp_worksharing.c \
-    collector/probe/index.c collector/probe/io.c collector/probe/io.h collector/probe/io_calls.c collector/probe/kmp.c \
-    collector/probe/lifetime.c collector/probe/lock_routines.c collector/probe/machine_context.h \
-    collector/probe/modules.c collector/probe/modules.h collector/probe/mpi_calls.c collector/probe/mpi_loading.c \
-    collector/probe/mutexes.c collector/probe/names.c collector/probe/next.c collector/probe/next.h \
-    collector/probe/observers.c collector/probe/perf_ring.c collector/probe/perf_ring.h collector/probe/pomp2.c \
-    collector/probe/pomp2_region.c collector/probe/pomp2_region.h collector/probe/probe.h collector/probe/process.c \
-    collector/probe/rows.c collector/probe/runtime.c collector/probe/runtime.h collector/probe/sampler.c \
-    collector/probe/scopes.c collector/probe/serial.c collector/probe/settle.c collector/probe/shortcuts.c \
-    collector/probe/stdio_hooks.c collector/probe/tallies.c collector/probe/tasks.c collector/probe/team.c \
-    collector/probe/team.h collector/probe/thread.c collector/probe/tracing.c collector/probe/worksharing.c
+    collector/probe/brief_stretches.h collector/probe/cpu_time.c collector/probe/cpu_time.h collector/probe/events.h \
+    collector/probe/frames.c collector/probe/frames.h collector/probe/function_hooks.c collector/probe/gomp.h \
+    collector/probe/gomp_mutexes.c collector/probe/gomp_tasks.c collector/probe/gomp_teams.c \
+    collector/probe/gomp_worksharing.c collector/probe/index.c collector/probe/index.h collector/probe/io.c \
+    collector/probe/io.h collector/probe/io_calls.c collector/probe/kmp.c collector/probe/lifetime.c \
+    collector/probe/lock_routines.c collector/probe/machine_context.h collector/probe/modules.c \
+    collector/probe/modules.h collector/probe/mpi_calls.c collector/probe/mpi_loading.c collector/probe/mpi_loading.h \
+    collector/probe/mutexes.c collector/probe/names.c collector/probe/names.h collector/probe/next.c \
+    collector/probe/next.h collector/probe/observers.c collector/probe/observers.h collector/probe/perf_ring.c \
+    collector/probe/perf_ring.h collector/probe/pomp2.c collector/probe/pomp2_region.c collector/probe/pomp2_region.h \
+    collector/probe/probe.h collector/probe/process.c collector/probe/process.h collector/probe/rows.c \
+    collector/probe/rows.h collector/probe/runtime.c collector/probe/runtime.h collector/probe/sampler.c \
+    collector/probe/sampler.h collector/probe/scopes.c collector/probe/scopes.h collector/probe/serial.c \
+    collector/probe/serial.h collector/probe/settle.c collector/probe/settle.h collector/probe/shortcuts.c \
+    collector/probe/state.h collector/probe/stdio_hooks.c collector/probe/tallies.c collector/probe/tallies.h \
+    collector/probe/tasks.c collector/probe/team.c collector/probe/team.h collector/probe/thread.c \
+    collector/probe/thread.h collector/probe/tracing.c collector/probe/tracing.h collector/probe/worksharing.c
 if HAVE_OMPT
 libprobe_la_SOURCES += collector/probe/ompt.c collector/probe/ompt_guest.c collector/probe/ompt_guest.h
 endif

@@ -11,6 +11,10 @@
 #include "collector/hooks/access_hook.h"
 #include "collector/memory/shadow.h"
 #include "collector/probe/modules.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/process.h"
+#include "collector/probe/tallies.h"
+#include "collector/probe/thread.h"
 
 enum { CACHED_LINES = 16 * 1024, MOST_SHARED_LINES = 1 << 22, CHANGED_HANDS = 0x80, SEVERAL = UINT8_MAX };
 

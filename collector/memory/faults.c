@@ -10,6 +10,7 @@
 
 #include "collector/memory/memory.h"
 #include "collector/probe/machine_context.h"
+#include "collector/probe/process.h"
 
 typedef void Handler(int);
 

@@ -9,6 +9,7 @@
 #define COLLECTOR_MEMORY_MEMORY_H
 
 #include "collector/probe/next.h"
+#include "collector/probe/observers.h"
 
 enum {
     SMALLEST_SAMPLED_SIZE = 256 * 1024,

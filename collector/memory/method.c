@@ -8,7 +8,10 @@
 
 #include "collector/memory/memory.h"
 #include "collector/memory/shadow.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/process.h"
 #include "collector/probe/runtime.h"
+#include "collector/probe/thread.h"
 
 _Atomic MemoryMethod memory_method;
 PER_THREAD bool is_in_memory_probe;

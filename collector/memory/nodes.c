@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "collector/memory/memory.h"
+#include "collector/probe/process.h"
+#include "collector/probe/thread.h"
 
 uint16_t first_thread_node;
 

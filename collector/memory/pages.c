@@ -7,6 +7,9 @@
 #include <unistd.h>
 
 #include "collector/memory/block.h"
+#include "collector/probe/process.h"
+#include "collector/probe/tallies.h"
+#include "collector/probe/thread.h"
 
 enum { BYTES_PER_PAGE = 1024 * 1024 };
 

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "collector/probe/process.h"
+
 enum { TABLES_AT_ONCE = 256, LARGEST_STACK = 1 << 30 };
 
 Chunk *_Atomic *shadow_chunks;

@@ -4,6 +4,8 @@
 
 #include "collector/memory/memory.h"
 #include "collector/probe/modules.h"
+#include "collector/probe/process.h"
+#include "collector/probe/thread.h"
 
 enum { INDEX_SIZE = 2 * MOST_VARIABLES, MOST_OWN_FRAMES = 10 };
 

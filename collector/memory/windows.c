@@ -3,6 +3,10 @@
  * are a series. Its first is sampled, and then ever fewer, each standing for those since the one before.
  */
 #include "collector/memory/memory.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/process.h"
+#include "collector/probe/tallies.h"
+#include "collector/probe/thread.h"
 
 enum {
     NR_SERIES = 4096,

@@ -5,6 +5,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "collector/probe/index.h"
+#include "collector/probe/names.h"
+#include "collector/probe/process.h"
+#include "collector/probe/scopes.h"
+#include "collector/probe/serial.h"
+#include "collector/probe/thread.h"
+
 static void note_value(Thread *thread, Site name, double value)
 {
     const uint64_t path = present_user_region(thread), hash = mix(mix(name, ANNOTATION_VALUE), path);

@@ -1,5 +1,12 @@
 #include "collector/probe/brief_stretches.h"
 
+#include "collector/probe/index.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/rows.h"
+#include "collector/probe/settle.h"
+#include "collector/probe/thread.h"
+#include "collector/probe/tracing.h"
+
 enum {
     ALWAYS_SETTLED = 1024,
     LARGEST_POOL = 512,

@@ -6,7 +6,7 @@
 #ifndef COLLECTOR_PROBE_BRIEF_STRETCHES_H
 #define COLLECTOR_PROBE_BRIEF_STRETCHES_H
 
-#include "collector/probe/probe.h"
+#include "collector/probe/settle.h"
 
 enum { LONGEST_BRIEF = 100 * MICROSECOND };
 

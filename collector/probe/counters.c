@@ -6,7 +6,10 @@
 
 #include "collector/kernel_events.h"
 #include "collector/papi_library.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/process.h"
 #include "collector/probe/runtime.h"
+#include "collector/probe/tallies.h"
 
 typedef struct {
     int set;             /* PAPI's, */

@@ -4,6 +4,8 @@
  * system calls, so there is about one a millisecond; any longer absence makes a reading due, and so is charged to the
  * construct in which it fell.
  */
+#include "collector/probe/cpu_time.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,7 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "collector/probe/probe.h"
+#include "collector/probe/observers.h"
 
 enum {
     SHORTEST_SLEEP = 5 * MICROSECOND,

@@ -1,5 +1,11 @@
 /* The stack of constructs that a thread is in, and the accounting when it leaves one. */
-#include "collector/probe/probe.h"
+#include "collector/probe/frames.h"
+
+#include "collector/probe/cpu_time.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/process.h"
+#include "collector/probe/rows.h"
+#include "collector/probe/tracing.h"
 
 enum {
     LONGEST_HANDOVER = 3 * MICROSECOND, /* a longer gap between tasks is waiting for one, not the runtime's cost */

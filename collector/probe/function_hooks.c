@@ -1,6 +1,9 @@
 /* What -finstrument-functions calls. A function that proves tiny and frequent is throttled: its time is its caller's.
  */
+#include "collector/probe/index.h"
 #include "collector/probe/modules.h"
+#include "collector/probe/scopes.h"
+#include "collector/probe/thread.h"
 
 enum { CALLS_BEFORE_THROTTLING = 10000, LONGEST_THROTTLED_CALL = 5 * MICROSECOND };
 

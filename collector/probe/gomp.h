@@ -2,6 +2,7 @@
 #ifndef COLLECTOR_PROBE_GOMP_H
 #define COLLECTOR_PROBE_GOMP_H
 
+#include "collector/probe/events.h"
 #include "collector/probe/runtime.h"
 
 static inline uint64_t count_steps(uint64_t distance, uint64_t step)

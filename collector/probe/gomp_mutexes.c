@@ -1,7 +1,9 @@
 /* libgomp's critical sections, atomics that take a lock, and ordered blocks. */
 #include <stdarg.h>
 
+#include "collector/probe/events.h"
 #include "collector/probe/gomp.h"
+#include "collector/probe/thread.h"
 
 #define MUTEX(name, kind, parameter, argument)                             \
     EXPORTED void name##_start(parameter)                                  \

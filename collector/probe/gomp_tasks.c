@@ -3,7 +3,11 @@
  * event handles, loop bounds and reductions into it. So each task function gets one of a pool of stand-ins, which
  * know from their own number whom to call.
  */
+#include "collector/probe/events.h"
+#include "collector/probe/frames.h"
 #include "collector/probe/gomp.h"
+#include "collector/probe/process.h"
+#include "collector/probe/thread.h"
 
 typedef void (*Body)(void *data);
 typedef void (*Copier)(void *to, void *from);

@@ -1,5 +1,9 @@
 /* libgomp's parallel regions and barriers. The outlined function is wrapped, which gives each member's own times. */
+#include "collector/probe/events.h"
 #include "collector/probe/gomp.h"
+#include "collector/probe/process.h"
+#include "collector/probe/scopes.h"
+#include "collector/probe/thread.h"
 
 /* The worksharing construct that a combined one opens. */
 typedef struct {

@@ -1,5 +1,7 @@
 /* libgomp's loops, sections and single. gcc compiles a static loop inline, so only its barrier is seen. */
+#include "collector/probe/events.h"
 #include "collector/probe/gomp.h"
+#include "collector/probe/thread.h"
 
 typedef unsigned long long Wide;
 

@@ -1,7 +1,9 @@
 /* Each thread's records in the tables, and a private index from a hash to each. */
+#include "collector/probe/index.h"
+
 #include <sys/mman.h>
 
-#include "collector/probe/probe.h"
+#include "collector/probe/process.h"
 
 enum { FIRST_INDEX_SIZE = 256, BLOCK_SIZE = 16 * 1024 };
 

@@ -12,6 +12,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "collector/probe/names.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/process.h"
+#include "collector/probe/scopes.h"
+#include "collector/probe/serial.h"
+#include "collector/probe/tallies.h"
+#include "collector/probe/thread.h"
+
 enum {
     MOST_FILES = 1024,
     MOST_DESCRIPTORS = 64 * 1024,

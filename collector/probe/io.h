@@ -5,8 +5,14 @@
 #include <stdio.h>
 
 #include "collector/probe/next.h"
+#include "collector/probe/observers.h"
 
-/* io.c */
+/* io.c. A probe that is linked into the program has only the first four, which do nothing there. */
+void io_start(void);
+void io_collect(Thread *thread, Moment moment);
+void io_finish(Thread *thread);
+void io_after_fork(void);
+
 /* The time at which a call on this descriptor begins, or 0 if it is not counted. */
 int64_t io_begin(int descriptor);
 int64_t io_begin_opening(void);

@@ -2,8 +2,13 @@
  * Wrappers beside OMPT, for what it does not tell: the outlined functions, whose addresses give exact lines and survive
  * tail calls, return addresses that the runtime loses, schedules and chunks, and the time that creating a task takes.
  */
+#include "collector/probe/events.h"
+#include "collector/probe/frames.h"
 #include "collector/probe/modules.h"
+#include "collector/probe/process.h"
 #include "collector/probe/runtime.h"
+#include "collector/probe/scopes.h"
+#include "collector/probe/thread.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the runtime's own names
 

@@ -6,7 +6,15 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "collector/probe/io.h"
+#include "collector/probe/mpi_loading.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/process.h"
 #include "collector/probe/runtime.h"
+#include "collector/probe/sampler.h"
+#include "collector/probe/scopes.h"
+#include "collector/probe/serial.h"
+#include "collector/probe/thread.h"
 
 /* A briefer process that uses no OpenMP is recorded only if it is the command itself. */
 enum { SHORTEST_BYSTANDER = 10 * MILLISECOND };

@@ -1,4 +1,7 @@
 /* A static executable has the probe's core and its POMP2 front end linked in. What needs the loader is left out. */
+#include "collector/probe/io.h"
+#include "collector/probe/mpi_loading.h"
+#include "collector/probe/observers.h"
 #include "collector/probe/runtime.h"
 
 bool has_initial_runtime(void)

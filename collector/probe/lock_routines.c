@@ -1,6 +1,8 @@
 /* omp_set_lock and its kin, for C and Fortran, for both runtimes and under POMP2's names. OMPT's events within them are
  * ignored. */
+#include "collector/probe/events.h"
 #include "collector/probe/runtime.h"
+#include "collector/probe/thread.h"
 
 static Thread *begin_asking(void)
 {

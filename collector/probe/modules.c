@@ -10,7 +10,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "collector/probe/frames.h"
 #include "collector/probe/next.h"
+#include "collector/probe/process.h"
+#include "collector/probe/thread.h"
 
 /* Entries are only added, so readers need no lock. */
 static Module modules[MOST_MODULES];

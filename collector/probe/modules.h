@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_PROBE_MODULES_H
 #define COLLECTOR_PROBE_MODULES_H
 
-#include "collector/probe/probe.h"
+#include "collector/probe/thread.h"
 
 typedef struct Module {
     uintptr_t base, low, high;

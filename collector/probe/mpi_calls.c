@@ -3,7 +3,19 @@
 #include <string.h>
 
 #include "collector/mpi_events.h"
+#include "collector/probe/cpu_time.h"
+#include "collector/probe/frames.h"
+#include "collector/probe/index.h"
 #include "collector/probe/modules.h"
+#include "collector/probe/names.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/process.h"
+#include "collector/probe/rows.h"
+#include "collector/probe/scopes.h"
+#include "collector/probe/serial.h"
+#include "collector/probe/tallies.h"
+#include "collector/probe/thread.h"
+#include "collector/probe/tracing.h"
 
 /* What the wrappers take outside the probe's readings of the clock. */
 enum { WRAPPER_COST = 100, TEST_WRAPPER_COST = 30 };

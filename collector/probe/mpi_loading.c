@@ -1,11 +1,13 @@
 /* The wrappers go only into what an MPI launcher starts, however deep in a script that launcher is. */
+#include "collector/probe/mpi_loading.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "collector/probe/probe.h"
+#include "collector/probe/process.h"
 
 static bool is_mpi_launcher(const char *name)
 {

@@ -2,7 +2,13 @@
  * Critical, ordered and atomic blocks nest, so they are frames. Locks need not, so only taking one is accounted,
  * and the code that holds it stays the work of the construct around it.
  */
-#include "collector/probe/probe.h"
+#include "collector/probe/cpu_time.h"
+#include "collector/probe/events.h"
+#include "collector/probe/frames.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/process.h"
+#include "collector/probe/rows.h"
+#include "collector/probe/tracing.h"
 
 enum {
     UNCONTENDED_COST = 150, /* taking a free lock whose cache line is elsewhere; the rest of a longer call is waiting */

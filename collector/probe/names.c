@@ -1,6 +1,10 @@
+#include "collector/probe/names.h"
+
 #include <string.h>
 
+#include "collector/probe/index.h"
 #include "collector/probe/modules.h"
+#include "collector/probe/process.h"
 
 /* A program that makes names up as it goes must not fill the tables. */
 enum { MOST_NAMES = 4096, LONGEST_NAME = 1023 };

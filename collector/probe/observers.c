@@ -1,6 +1,10 @@
+#include "collector/probe/observers.h"
+
 #include <errno.h>
 
-#include "collector/probe/probe.h"
+#include "collector/probe/frames.h"
+#include "collector/probe/io.h"
+#include "collector/probe/sampler.h"
 
 enum { MOST_OBSERVERS = 4 };
 

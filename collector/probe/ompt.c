@@ -1,8 +1,12 @@
 /* The front end for LLVM's and Intel's runtimes. */
 #include <errno.h>
 
+#include "collector/probe/events.h"
+#include "collector/probe/frames.h"
 #include "collector/probe/modules.h"
 #include "collector/probe/ompt_guest.h"
+#include "collector/probe/process.h"
+#include "collector/probe/thread.h"
 
 /* OpenMP 5.1 and 5.2 added or retired these, and the header at build time may be older than the runtime. */
 enum {

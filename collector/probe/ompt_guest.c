@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "collector/probe/modules.h"
+#include "collector/probe/process.h"
 
 enum { MOST_OPEN_REGIONS = 1024, TASK_WORDS = 1 << 16 };
 

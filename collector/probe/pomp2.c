@@ -5,8 +5,12 @@
 #include <string.h>
 
 #include "collector/probe/annotations.h"
+#include "collector/probe/events.h"
+#include "collector/probe/frames.h"
 #include "collector/probe/pomp2_region.h"
+#include "collector/probe/rows.h"
 #include "collector/probe/runtime.h"
+#include "collector/probe/thread.h"
 
 enum { NR_FORKS = 1024 };
 

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "collector/probe/names.h"
+#include "collector/probe/process.h"
+
 static const char *value_of(const char *description, const char *key)
 {
     for (const char *at = strchr(description, '*'); at && at[1] && at[1] != '*'; at = strchr(at + 1, '*'))

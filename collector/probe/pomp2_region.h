@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_PROBE_POMP2_REGION_H
 #define COLLECTOR_PROBE_POMP2_REGION_H
 
-#include "collector/probe/probe.h"
+#include "collector/probe/state.h"
 
 typedef struct {
     uint64_t hash;

@@ -1,4 +1,6 @@
 /* A process attaches to the tables when it first uses OpenMP, so shells and other bystanders cost nothing. */
+#include "collector/probe/process.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -7,7 +9,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "collector/probe/probe.h"
+#include "collector/probe/cpu_time.h"
+#include "collector/probe/serial.h"
+#include "collector/probe/tracing.h"
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23

@@ -1,5 +1,10 @@
 /* Each thread's rows, and the choice of instances to keep. */
-#include "collector/probe/probe.h"
+#include "collector/probe/rows.h"
+
+#include "collector/probe/index.h"
+#include "collector/probe/process.h"
+#include "collector/probe/scopes.h"
+#include "collector/probe/thread.h"
 
 /* A team's instances come from its stretches. Rows that every thread has a copy of keep fewer. */
 static Sampler sampler_for(RowKind kind)

@@ -6,6 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "collector/probe/process.h"
+#include "collector/probe/thread.h"
+
 /* clang-format off */
 static const char *const entry_names[NR_ENTRIES] = {
 #define ENTRY(name) #name,

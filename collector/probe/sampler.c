@@ -2,6 +2,8 @@
  * Samples where each thread's CPU time goes. The kernel fills a ring, and the thread empties it when it next passes
  * from one construct to another, so no signal is needed. A second, slow ring takes over where that is seconds away.
  */
+#include "collector/probe/sampler.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -9,7 +11,10 @@
 
 #include "collector/probe/machine_context.h"
 #include "collector/probe/modules.h"
+#include "collector/probe/observers.h"
 #include "collector/probe/perf_ring.h"
+#include "collector/probe/process.h"
+#include "collector/probe/tallies.h"
 
 enum {
     RING_SIZE = 64 * 1024,

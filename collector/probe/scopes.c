@@ -2,7 +2,13 @@
  * The user's regions and instrumented functions. In serial code a scope takes that time into its own buckets. In a team
  * it has only inclusive and exclusive times, so that what the constructs report does not depend on instrumentation.
  */
-#include "collector/probe/probe.h"
+#include "collector/probe/scopes.h"
+
+#include "collector/probe/frames.h"
+#include "collector/probe/process.h"
+#include "collector/probe/rows.h"
+#include "collector/probe/serial.h"
+#include "collector/probe/tracing.h"
 
 /* Serial time can belong to only one thread's scopes. */
 static Thread *_Atomic serial_owner;

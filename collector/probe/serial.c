@@ -1,5 +1,12 @@
 /* The time outside teams. It is cut into turns by forks, joins, scopes and pauses. */
-#include "collector/probe/probe.h"
+#include "collector/probe/serial.h"
+
+#include "collector/probe/cpu_time.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/process.h"
+#include "collector/probe/rows.h"
+#include "collector/probe/scopes.h"
+#include "collector/probe/tallies.h"
 
 _Atomic bool is_paused;
 

@@ -4,7 +4,12 @@
  * cost of the barrier or fork before), its own code and nested constructs, and its wait for the last to finish.
  * Each wait is then passed on to whatever held up the last arriver, in the order in which causes compete.
  */
-#include "collector/probe/probe.h"
+#include "collector/probe/settle.h"
+
+#include "collector/probe/process.h"
+#include "collector/probe/rows.h"
+#include "collector/probe/tallies.h"
+#include "collector/probe/tracing.h"
 
 enum { LONGEST_WAKE_UP = MILLISECOND, USUAL_WAKE_UP = 50 * MICROSECOND };
 

@@ -5,7 +5,15 @@
 #include <sched.h>
 
 #include "collector/probe/brief_stretches.h"
+#include "collector/probe/events.h"
+#include "collector/probe/frames.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/process.h"
+#include "collector/probe/rows.h"
+#include "collector/probe/serial.h"
 #include "collector/probe/team.h"
+#include "collector/probe/thread.h"
+#include "collector/probe/tracing.h"
 
 /* The other clock takes a call, and with that in them these functions would have to save registers. */
 static inline bool is_quiet_now(const Thread *thread, int64_t *now)

@@ -2,9 +2,14 @@
  * Figures beside a row's times. Only the master knows a stretch's row, and only at its end, so a member gathers its
  * figures in its report, and the master moves them into tallies of its own.
  */
+#include "collector/probe/tallies.h"
+
 #include <string.h>
 
-#include "collector/probe/probe.h"
+#include "collector/probe/index.h"
+#include "collector/probe/process.h"
+#include "collector/probe/scopes.h"
+#include "collector/probe/thread.h"
 
 enum { MOST_PENDING = 16 * 1024, NR_BUCKETS = 1024 };
 

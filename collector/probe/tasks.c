@@ -1,5 +1,10 @@
 /* Tasks belong to their team's region, wherever they run, so that recursion makes no new call paths. */
-#include "collector/probe/probe.h"
+#include "collector/probe/events.h"
+#include "collector/probe/frames.h"
+#include "collector/probe/process.h"
+#include "collector/probe/rows.h"
+#include "collector/probe/thread.h"
+#include "collector/probe/tracing.h"
 
 enum {
     CREATIONS_ALWAYS_TIMED = 1000,

@@ -1,9 +1,20 @@
 /* Forks, barriers and joins as each member sees them. The master's sums over the team are in settle.c. */
+#include "collector/probe/team.h"
+
 #include <errno.h>
 #include <sched.h>
 
 #include "collector/probe/brief_stretches.h"
-#include "collector/probe/team.h"
+#include "collector/probe/cpu_time.h"
+#include "collector/probe/events.h"
+#include "collector/probe/frames.h"
+#include "collector/probe/observers.h"
+#include "collector/probe/process.h"
+#include "collector/probe/rows.h"
+#include "collector/probe/scopes.h"
+#include "collector/probe/serial.h"
+#include "collector/probe/thread.h"
+#include "collector/probe/tracing.h"
 
 _Atomic int64_t overlap_time;
 static _Atomic uint32_t overlap_count; /* how many teams that was */

@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_PROBE_TEAM_H
 #define COLLECTOR_PROBE_TEAM_H
 
-#include "collector/probe/probe.h"
+#include "collector/probe/frames.h"
 
 extern _Atomic int64_t overlap_time; /* when top-level teams last ran side by side */
 

@@ -1,10 +1,15 @@
 /* A thread's state. That of an ended thread is used again, so short-lived threads do not fill the tables. */
+#include "collector/probe/thread.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
-#include "collector/probe/probe.h"
+#include "collector/probe/cpu_time.h"
+#include "collector/probe/process.h"
+#include "collector/probe/sampler.h"
+#include "collector/probe/scopes.h"
 
 PER_THREAD Thread *this_thread;
 PER_THREAD bool is_first_thread;

@@ -1,6 +1,8 @@
 /* Each thread appends its events to chunks of its own. When the process has had its share of those, all threads stop.
  */
-#include "collector/probe/probe.h"
+#include "collector/probe/tracing.h"
+
+#include "collector/probe/process.h"
 
 bool is_tracing;
 

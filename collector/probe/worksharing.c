@@ -1,6 +1,10 @@
 /* Loops, sections, single and master. The runtime's cost per chunk is timed on a sample of the calls. */
-#include "collector/probe/probe.h"
+#include "collector/probe/events.h"
+#include "collector/probe/frames.h"
+#include "collector/probe/process.h"
+#include "collector/probe/rows.h"
 #include "collector/probe/runtime.h"
+#include "collector/probe/tracing.h"
 
 /* A prime, so that the timed calls do not keep step with a loop's length. */
 enum { CALLS_PER_SAMPLE = 61, LONGEST_CHUNK_CALL = 20 * MICROSECOND };
