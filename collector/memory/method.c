@@ -8,6 +8,7 @@
 
 #include "collector/memory/memory.h"
 #include "collector/memory/shadow.h"
+#include "collector/probe/modules.h"
 #include "collector/probe/observers.h"
 #include "collector/probe/process.h"
 #include "collector/probe/runtime.h"
@@ -18,11 +19,6 @@ PER_THREAD bool is_in_memory_probe;
 
 static _Atomic bool has_started, has_perf_failed;
 static char why_unprotected[NAME_SIZE];
-
-static const char *base_name(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
 
 static bool begins_with_any(const char *name, const char *const *prefixes)
 {

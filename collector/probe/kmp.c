@@ -248,9 +248,8 @@ EXPORTED void __kmpc_omp_wait_deps(void *place, int32_t id, int32_t count, void 
 EXPORTED void __kmpc_omp_taskwait_deps_51(void *place, int32_t id, int32_t count, void *dependences,
                                           int32_t nr_unaliased, void *unaliased, int32_t has_nowait)
 {
-    const Module *module = module_at(CALLER);
     const DependenceWait wait =
-        module && (module->is_runtime || module->is_probe) ? (DependenceWait){0} : begin_dependence_wait(CALLER);
+        is_probe_or_runtime(module_at(CALLER)) ? (DependenceWait){0} : begin_dependence_wait(CALLER);
     REAL(__kmpc_omp_taskwait_deps_51, CALLER)(place, id, count, dependences, nr_unaliased, unaliased, has_nowait);
     end_dependence_wait(wait);
 }

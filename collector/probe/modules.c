@@ -126,7 +126,7 @@ Module *module_search(const void *address)
         module = module ? module : add_module(&search.found);
         atomic_flag_clear(&changing);
     }
-    if (thread && module && !module->is_probe && !atomic_load_explicit(&module->is_runtime, memory_order_relaxed))
+    if (thread && module && !is_probe_or_runtime(module))
         thread->last_module = module;
     return module;
 }
@@ -211,8 +211,7 @@ Site search_site(Thread *thread, const void *address)
 Site search_site_of_call(Thread *thread, const void *return_address)
 {
     Module *module = module_at(return_address);
-    if (return_address &&
-        !(module && (module->is_probe || atomic_load_explicit(&module->is_runtime, memory_order_relaxed))))
+    if (return_address && !is_probe_or_runtime(module))
         return site_in(thread, module, return_address);
     if (!thread->member)
         return 0;
@@ -255,9 +254,9 @@ static const char *strings_of(const Module *module)
 
 bool module_needs(const Module *module, const Module *library)
 {
-    const char *strings = strings_of(module), *slash = strrchr(library->name, '/');
+    const char *strings = strings_of(module);
     for (const ElfW(Dyn) *entry = module->dynamic_section; strings && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED && strcmp(strings + entry->d_un.d_val, slash ? slash + 1 : library->name) == 0)
+        if (entry->d_tag == DT_NEEDED && strcmp(strings + entry->d_un.d_val, base_name(library->name)) == 0)
             return true;
     return false;
 }

@@ -2,6 +2,8 @@
 #ifndef COLLECTOR_PROBE_MODULES_H
 #define COLLECTOR_PROBE_MODULES_H
 
+#include <string.h>
+
 #include "collector/probe/thread.h"
 
 typedef struct Module {
@@ -23,6 +25,18 @@ static inline bool module_covers(const Module *module, uintptr_t address)
 {
     return address - module->low < module->high - module->low &&
            atomic_load_explicit(&module->is_loaded, memory_order_relaxed);
+}
+
+/* False for NULL, as generated code is the program's own. */
+static inline bool is_probe_or_runtime(const Module *module)
+{
+    return module && (module->is_probe || atomic_load_explicit(&module->is_runtime, memory_order_relaxed));
+}
+
+static inline const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 /* NULL for generated code. */

@@ -36,7 +36,7 @@ static inline const void *take_caller(Thread *thread, const void *reported)
     if (!noted || noted == reported)
         return reported;
     const Module *module = module_at(reported);
-    return module && !module->is_probe && !module->is_runtime ? reported : noted;
+    return module && !is_probe_or_runtime(module) ? reported : noted;
 }
 
 static inline Site site_of(Thread *thread, const void *return_address)

@@ -124,8 +124,7 @@ static void note_sample(Thread *thread, uint64_t address, int64_t time)
 {
     const char *code = (const char *)address; // NOLINT(performance-no-int-to-ptr): the kernel gives a number
     const Module *module = module_at(code);
-    if ((module && (module->is_probe || module->is_runtime)) ||
-        (address >= (uintptr_t)probe_start && address < (uintptr_t)probe_stop))
+    if (is_probe_or_runtime(module) || (address >= (uintptr_t)probe_start && address < (uintptr_t)probe_stop))
         return;
     /* One byte further, it is looked up like a return address. */
     const Site site = module ? (site_of_entry(thread, code) & ~SITE_IS_ENTRY) + 1 : 0;
