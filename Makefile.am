@@ -238,10 +238,14 @@ dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
 
 EXTRA_DIST = \
     $(PAGE_FILES) collector/probe/linked_in.c LICENSE dev bench tests/end_to_end tests/language tests/programs \
-    tests/frozen tests/fuzz/run.py tests/numa_guest.sh tests/thread_sanitizer.sh cli/man_page.sh
+    tests/frozen tests/replay/capture.py tests/replay/captures tests/fuzz/run.py tests/numa_guest.sh tests/thread_sanitizer.sh cli/man_page.sh
 
+check_PROGRAMS = tests/replay/replay
+tests_replay_replay_SOURCES = tests/replay/replay.c $(CONVERSION)
+CONVERSION = tests/replay/conversion.c tests/replay/conversion.h
 if HAVE_CMOCKA
-check_PROGRAMS = tests/units
+UNIT_TESTS = tests/units
+check_PROGRAMS += $(UNIT_TESTS)
 endif
 tests_units_SOURCES = \
     tests/unit/base.c tests/unit/directives.c tests/unit/evaluation.c tests/unit/library.c tests/unit/planning.c \
@@ -253,13 +257,14 @@ EXTRA_PROGRAMS = tests/fuzz/asl tests/fuzz/profile tests/fuzz/tables
 HARNESS = tests/fuzz/harness.c tests/fuzz/harness.h
 tests_fuzz_asl_SOURCES = tests/fuzz/asl.c $(HARNESS)
 tests_fuzz_profile_SOURCES = tests/fuzz/profile.c $(HARNESS)
-tests_fuzz_tables_SOURCES = tests/fuzz/tables.c $(HARNESS)
+tests_fuzz_tables_SOURCES = tests/fuzz/tables.c $(HARNESS) $(CONVERSION)
 LDADD = librecord.la libengine.la
 fuzzers: $(BUILT_SOURCES)
 	$(MAKE) LDFLAGS=-XCClinker\ -fsanitize=fuzzer $(EXTRA_PROGRAMS)
 
 check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES) $(memory_LTLIBRARIES) linked-in-probe.o
-	for program in $(check_PROGRAMS); do ./$$program $(srcdir) || exit 1; done
+	@test -n '$(UNIT_TESTS)' || { echo 'skipped the unit tests: they need cmocka'; test "$$ASLCHECK_STRICT_TESTS" != 1; }
+	for program in $(UNIT_TESTS); do ./$$program $(srcdir) || exit 1; done
 	./aslcheck test $(srcdir)/properties/all.asl $(srcdir)/tests/language/*.asl
 	MAKE='$(MAKE)' SANITIZERS='$(SANITIZERS)' python3 -B $(srcdir)/tests/end_to_end/run.py . $(TEST_PATTERNS)
 

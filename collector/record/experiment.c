@@ -4,7 +4,6 @@
 
 #include "base/files.h"
 #include "collector/record/gaps.h"
-#include "collector/record/machine.h"
 #include "collector/record/mpi_figures.h"
 #include "engine/profile/source_paths.h"
 
@@ -220,10 +219,11 @@ static Value add_system(const Scribe *scribe, const RecordedRun *run)
     const int nr_bound = count_bound_cpus(scribe, &nr_nodes);
     if (scribe->uses_mpi)
         put(scribe->store, system, "nr_nodes", count_value((double)nr_nodes));
-    const double quota = nr_nodes > 1 ? 0 : cpu_quota(scribe->interner, "");
-    put_string(scribe->store, system, "cpu_model", cpu_model(scribe->interner));
-    put(scribe->store, system, "cpu_speed", run->cpu_speed > 0 ? float_value(run->cpu_speed) : UNDEFINED);
-    put(scribe->store, system, "nr_cpus", int_value(run->nr_launchers && nr_bound ? nr_bound : allowed_cpus()));
+    const double quota = nr_nodes > 1 ? 0 : run->machine.cpu_quota;
+    put_string(scribe->store, system, "cpu_model", run->machine.cpu_model);
+    put(scribe->store, system, "cpu_speed",
+        run->machine.cpu_speed > 0 ? float_value(run->machine.cpu_speed) : UNDEFINED);
+    put(scribe->store, system, "nr_cpus", int_value(run->nr_launchers && nr_bound ? nr_bound : run->machine.nr_cpus));
     put(scribe->store, system, "nr_bound_cpus", nr_bound ? int_value(nr_bound) : UNDEFINED);
     put(scribe->store, system, "cpu_quota", quota > 0 ? float_value(quota) : UNDEFINED);
     return system;

@@ -13,7 +13,7 @@
 #include "base/number.h"
 #include "collector/tables.h"
 
-int allowed_cpus(void)
+static int allowed_cpus(void)
 {
     uint64_t mask[CPU_MASK_WORDS] = {0};
     if (sched_getaffinity(0, sizeof mask, (cpu_set_t *)mask) != 0)
@@ -28,7 +28,7 @@ static double cpu_nanoseconds(void)
     return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
-double cpu_speed(void)
+static double cpu_speed(void)
 {
     enum { TRIES = 8, STEPS = 25000 };
     double shortest = INFINITY;
@@ -52,7 +52,7 @@ int open_idle_perf_event(void)
 }
 
 /* Only the first CPU's entry is read: on a large machine the whole file takes long to make. */
-const char *cpu_model(Interner *interner)
+static const char *cpu_model(Interner *interner)
 {
     FILE *file = fopen("/proc/cpuinfo", "re");
     const char *model = NULL;
@@ -106,6 +106,11 @@ double cpu_quota(Interner *interner, const char *root)
         }
     }
     return tightest;
+}
+
+Machine describe_machine(Interner *interner, bool measures_speed)
+{
+    return (Machine){cpu_model(interner), allowed_cpus(), cpu_quota(interner, ""), measures_speed ? cpu_speed() : 0};
 }
 
 uint64_t clock_scale;

@@ -2,12 +2,19 @@
 #ifndef COLLECTOR_RECORD_MACHINE_H
 #define COLLECTOR_RECORD_MACHINE_H
 
+#include <stdbool.h>
+
 #include "base/intern.h"
 
-int allowed_cpus(void);
-const char *cpu_model(Interner *interner); /* or NULL */
-/* Steps of a fixed calculation per nanosecond, which follows the clock rate. Takes about a millisecond. */
-double cpu_speed(void);
+typedef struct {
+    const char *cpu_model; /* or NULL */
+    int nr_cpus;           /* that the launcher was allowed */
+    double cpu_quota;      /* in CPUs; 0 for none */
+    double cpu_speed;      /* steps of a fixed calculation per nanosecond, which follows the clock rate; or 0 */
+} Machine;
+
+/* Measuring the speed takes a CPU for about a millisecond, so it is for when the command has ended. */
+Machine describe_machine(Interner *interner, bool measures_speed);
 /* The tightest quota of the process's control groups, in CPUs; 0 for none. The root is "" outside tests. */
 double cpu_quota(Interner *interner, const char *root);
 

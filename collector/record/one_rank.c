@@ -13,7 +13,7 @@ enum { GUARDIAN_PATIENCE = 10 };
 
 static bool write_one_run(const Recording *recording, Run run)
 {
-    run.tables.cpu_speed = cpu_speed();
+    run.tables.machine = describe_machine(recording->spec->interner, true);
     return write_profile(recording, (RunList){&run, 1, 1});
 }
 

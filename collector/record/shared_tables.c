@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -365,12 +366,21 @@ typedef struct {
     Arena *arena;
 } Reading;
 
+/* A zombie still has an entry, but no executable. */
+static bool is_alive(int pid)
+{
+    char path[64], target[2];
+    snprintf(path, sizeof path, "/proc/%d/exe", pid);
+    return readlink(path, target, sizeof target) >= 0;
+}
+
 static bool add_process(const char *segment, size_t size, void *context)
 {
     Reading *reading = context;
     RecordedProcess process;
     if (!read_segment(segment, size, reading->arena, &process))
         return false;
+    process.is_alive = !process.end && is_alive(process.pid);
     PUSH_IN(reading->arena, reading->run.processes, process);
     return true;
 }

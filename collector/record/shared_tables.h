@@ -4,6 +4,7 @@
 #define COLLECTOR_RECORD_SHARED_TABLES_H
 
 #include "base/diagnostics.h"
+#include "collector/record/machine.h"
 #include "collector/trace_events.h"
 
 typedef struct {
@@ -45,6 +46,7 @@ typedef struct {
     Site last_region;
     uint32_t flags, nr_open_teams;
     bool is_damaged, has_teams;
+    bool is_alive; /* when its tables were read */
     uint64_t cpus[CPU_MASK_WORDS];
     VECTOR(const ModuleRecord *) modules; /* by number, from 1; NULL where there is none */
     VECTOR(RecordedRow) rows;
@@ -65,8 +67,8 @@ typedef struct {
     VECTOR(RecordedProcess) processes; /* in order of rank if each has its own, else of start */
     bool has_only_bystander;           /* none used OpenMP or a scope, so the busiest stands for the command */
     uint32_t nr_lost;                  /* that found no room */
-    double cpu_speed;                  /* just after the run; 0 until then */
-    uint32_t nr_launchers;             /* 0 unless each rank has its own */
+    Machine machine;
+    uint32_t nr_launchers; /* 0 unless each rank has its own */
 } RecordedRun;
 
 /* The file lives in memory and has no name, so nothing is left behind, whatever becomes of the launcher. */

@@ -1,8 +1,6 @@
 #include "collector/record/timeline.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <unistd.h>
 
 #include "base/hash.h"
 
@@ -31,14 +29,6 @@ static uint32_t usual_width(Arena *arena, const RecordedProcess *process, const 
     return usual;
 }
 
-/* A zombie still has an entry, but no executable. */
-static bool is_alive(int pid)
-{
-    char path[64], target[2];
-    snprintf(path, sizeof path, "/proc/%d/exe", pid);
-    return readlink(path, target, sizeof target) >= 0;
-}
-
 static int64_t later(int64_t a, int64_t b)
 {
     return a > b ? a : b;
@@ -52,7 +42,7 @@ static Lifetime lifetime_of(Arena *arena, const RecordedRun *run, const Recorded
          next++)
         life.end = next->pid == process->pid && next->start > process->start ? next->start : 0;
     if (!life.end) {
-        life.is_running = process->pid == launch->pid ? !launch->has_ended : is_alive(process->pid);
+        life.is_running = process->pid == launch->pid ? !launch->has_ended : process->is_alive;
         life.has_vanished = !life.is_running && process->pid != launch->pid;
         life.end = life.has_vanished ? process->last_seen : launch->end;
     }

@@ -1,11 +1,17 @@
 """Runs the end-to-end tests: run.py BUILD_FOLDER [--pair] [PATTERN...] [-PATTERN...]. The latter leave tests out.
 
-With --pair, two processes share the tests. That is quicker, but a test that judges times may then be skipped.
+With --pair, two processes share the tests that judge no times. The others run afterwards, alone.
 """
 
+import inspect
 import os
 import sys
 import unittest
+
+os.environ["ASLCHECK_BUILD"] = os.path.abspath(sys.argv[1])
+
+import needs
+import timing
 
 
 def cases(suite):
@@ -20,20 +26,34 @@ def chosen(patterns):
     return [case for case in found if not any(pattern in case.id() for pattern in unwanted)]
 
 
+def is_timed(case):
+    return ".timed(" in inspect.getsource(getattr(case, case.id().rsplit(".", 1)[1]))
+
+
 def passes(share):
     result = unittest.TextTestRunner().run(unittest.TestSuite(share))
+    whole = lambda case: getattr(case, "test_case", case).id()  # of a subtest
+    failed = {whole(case) for case, _ in result.failures + result.errors}
     for case, reason in result.skipped:
-        print(f"skipped {case.id()}: {reason}")
-    failed = len(result.failures) + len(result.errors)
-    print(f"{max(result.testsRun - failed - len(result.skipped), 0)} passed, {failed} failed, {len(result.skipped)} skipped")
-    return failed == 0
+        print(f"{'skipped' if needs.is_excused(reason) else 'FAILED, as it may not be skipped:'} {case.id()}: {reason}")
+        failed |= set() if needs.is_excused(reason) else {whole(case)}
+    skipped = {whole(case) for case, _ in result.skipped} - failed
+    while timing.repeated:
+        print("repeated", timing.repeated.pop(0))
+    print(f"{len(share) - len(failed) - len(skipped)} passed, {len(failed)} failed, {len(skipped)} skipped", flush=True)
+    return not failed
 
 
-os.environ["ASLCHECK_BUILD"] = os.path.abspath(sys.argv[1])
 is_pair = "--pair" in sys.argv
 # Before the tests are loaded, so that each process has its own folder of built programs.
-partner = os.fork() if is_pair else 0
+partner = os.fork() if is_pair else None
 tests = chosen([word for word in sys.argv[2:] if word != "--pair"])
-has_passed = passes(tests[bool(partner)::2] if is_pair else tests)
-has_partner_passed = not partner or os.waitpid(partner, 0)[1] == 0
-sys.exit(not (tests and has_passed and has_partner_passed))
+if not tests:
+    sys.exit("no test matches")
+if not is_pair:
+    sys.exit(not passes(tests))
+has_passed = passes([case for case in tests if not is_timed(case)][bool(partner)::2])
+if partner:
+    has_passed &= os.waitpid(partner, 0)[1] == 0
+    has_passed &= passes([case for case in tests if is_timed(case)])
+sys.exit(not has_passed)

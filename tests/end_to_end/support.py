@@ -7,24 +7,26 @@ import re
 import shutil
 import subprocess
 import tempfile
-import time
 import unittest
 import xml.etree.ElementTree as ElementTree
 from pathlib import Path
 
+from needs import BUILD, is_built_in, needs, needs_of_machine
+from timing import judge
+
 SOURCE = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ["ASLCHECK_BUILD"])
+CORPUS = Path(os.environ.get("ASLCHECK_CORPUS", ""))
 ASLCHECK = str(BUILD / "aslcheck")
 PROGRAMS = SOURCE / "tests" / "programs"
 EXAMPLE = SOURCE / "examples" / "triangular.xml"
 BINARIES = tempfile.TemporaryDirectory()
-HAS_OMPT = b"ompt_start_tool" in (BUILD / ".libs" / "libaslcheck-probe.so").read_bytes()
-COMPILERS = ["gcc"] + (["clang"] if HAS_OMPT and shutil.which("clang") else [])
+COMPILERS = ["gcc"] + (["clang"] if is_built_in("OMPT") and shutil.which("clang") else [])
 BUCKETS = ("work", "region_wait", "region_ctrl", "cross_thread_dep_wait", "cross_thread_dep_ctrl", "idle", "no_cpu", "io",
            "probe", "unmeasured")
 
-needs_two_cpus = unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two CPUs")
-needs_clang = unittest.skipUnless("clang" in COMPILERS, "needs clang and OMPT")
+needs_two_cpus = needs_of_machine(len(os.sched_getaffinity(0)) >= 2, "two CPUs")
+needs_clang = needs("clang" in COMPILERS, "clang and OMPT")
+needs_corpus = needs_of_machine(CORPUS.name, "other tools' files in ASLCHECK_CORPUS")
 
 
 def line_with(source, mark):
@@ -41,21 +43,21 @@ def build(compiler, source, *flags):
     return str(program)
 
 
-def others_running():
-    """Whether other processes leave fewer than two CPUs free, in most of a few looks."""
-    spare = max(os.cpu_count() - 2, 0)
-    looks = []
-    for _ in range(5):
-        looks.append(int(re.search(r"procs_running (\d+)", Path("/proc/stat").read_text())[1]) - 1 > spare)
-        time.sleep(0.002)
-    return sum(looks) >= 3
-
-
-needs_perf = unittest.skipIf(subprocess.run([build("gcc", PROGRAMS / "deny_perf.c")]).returncode, "needs perf_event_open")
+needs_perf = needs_of_machine(subprocess.run([build("gcc", PROGRAMS / "deny_perf.c")]).returncode == 0, "perf_event_open")
 
 
 class Case(unittest.TestCase):
     maxDiff = None
+    has_asserted = False
+
+    def __getattribute__(self, name):
+        if name.startswith("assert") and hasattr(unittest.TestCase, name):
+            self.has_asserted = True
+        return super().__getattribute__(name)
+
+    def tearDown(self):
+        if not self.has_asserted:
+            self.fail("the test asserted nothing")
 
     def setUp(self):
         folder = tempfile.TemporaryDirectory()
@@ -93,16 +95,9 @@ class Case(unittest.TestCase):
         report = self.aslcheck("profile.xml", "--threshold", "0", "--only", ",".join(names), "--format", "json").stdout
         return json.loads(report)["findings"]
 
-    def eventually(self, check, tries=4):
-        """For what depends on the threads' having the CPUs to themselves. If others keep taking those, it cannot be judged."""
-        nr_disturbed = 0
-        for attempt in range(1, tries + 1):
-            before = others_running()
-            try:
-                return check()
-            except (AssertionError, LookupError, ValueError):  # the last two: an expected finding is missing
-                nr_disturbed += before + others_running() > 0
-                if nr_disturbed >= 2:
-                    self.skipTest("other processes keep the CPUs busy")
-                if attempt == tries:
-                    raise
+    def assert_valid(self, profile="profile.xml"):
+        self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", profile)
+
+    def timed(self, check):
+        """For a check that needs the CPUs to itself."""
+        judge(self.id(), check)

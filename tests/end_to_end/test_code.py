@@ -2,8 +2,8 @@
 
 import json
 import shutil
-import unittest
 
+from needs import needs_tools
 from support import ASLCHECK, COMPILERS, PROGRAMS, SOURCE, Case, build, line_with, needs_perf, needs_two_cpus
 
 HOT = PROGRAMS / "hot_code.c"
@@ -36,7 +36,7 @@ class Samples(Case):
             for case, name, function in (("moving", "load_imbalance", "extra"), ("critical", "lock_contention", "guarded"),
                                          ("lock", "lock_contention", "guarded")):
                 with self.subTest(compiler=compiler, case=case):
-                    self.eventually(lambda: self.check_blame(build(compiler, HOT), case, name, function, 0.1))
+                    self.timed(lambda: self.check_blame(build(compiler, HOT), case, name, function, 0.1))
         self.assertIn(f"Code: prepare (hot_code.c:{line_with(HOT, 'prepare')})", self.aslcheck("profile.xml", "--all").stdout)
         self.report()
         for name in ("profile", "report"):
@@ -52,7 +52,7 @@ class Samples(Case):
             self.assertTrue(self.query("FORALL s IN e.profile SUCH THAT s.sums.work == 0 OR "
                                        "SUM(c.seconds WHERE c IN s.sums.samples) <= s.sums.work + 1 us"))
 
-        self.eventually(check)
+        self.timed(check)
 
     @needs_perf
     def test_the_flat_profile_and_folded_stacks(self):
@@ -70,7 +70,7 @@ class Samples(Case):
         self.assertEqual((self.query("e.complete"), self.hotspots("serial_execution")), (True, []))
         self.assertIn("no samples", self.aslcheck("show", "--format", "folded", "profile.xml", status=2).stderr)
         self.assertEqual(self.shell(*denied, "--sampling", "off", "--", build("gcc", HOT)).stderr, "")
-        self.eventually(lambda: self.check_blame(build("gcc", HOT), "moving", "load_imbalance", "extra", 0.1, "--sampling", "timer"))
+        self.timed(lambda: self.check_blame(build("gcc", HOT), "moving", "load_imbalance", "extra", 0.1, "--sampling", "timer"))
 
 
 class Scopes(Case):
@@ -106,7 +106,7 @@ class Scopes(Case):
                 self.assertEqual(self.of("solver", 'user_value(s.region, e, "residual").last'), 0.1)
                 self.assertEqual(self.of("sweep", '"{user_value(s.region, e, "thread").count} {user_value(s.region, e, "thread").sum}"'), "20 10")
                 self.assert_time_adds_up()
-        self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", "profile.xml")
+        self.assert_valid()
 
     @needs_two_cpus
     def test_a_region_serves_as_the_basis(self):
@@ -117,7 +117,7 @@ class Scopes(Case):
             self.assertAlmostEqual(found[0]["severity"], 0.25, delta=0.08)
             self.assertAlmostEqual(found[1]["severity"], 0.125, delta=0.04)
 
-        self.eventually(check)
+        self.timed(check)
 
     def test_paused_time_is_no_part_of_the_run(self):
         solving = float(self.record(build("gcc", MARKED, INCLUDE), "pause").stdout)
@@ -180,7 +180,7 @@ class Scopes(Case):
             self.assert_time_adds_up()
 
 
-@unittest.skipUnless(shutil.which("opari2"), "needs OPARI2")
+@needs_tools("opari2")
 class Opari2(Case):
     def check(self, compiler, source, expected, *flags):
         shutil.copyfile(PROGRAMS / source, self.folder / source)

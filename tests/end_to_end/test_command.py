@@ -8,6 +8,7 @@ import re
 import select
 import subprocess
 
+from needs import needs_built_in
 from support import ASLCHECK, BUILD, EXAMPLE, PROGRAMS, SOURCE, Case, build
 
 PROPERTY = '''/// Größe
@@ -92,9 +93,8 @@ class Command(Case):
         self.assertIn("\033[", self.at_terminal([EXAMPLE]))
         self.assertNotIn("\033[", self.at_terminal([EXAMPLE], NO_COLOR="1"))
 
+    @needs_built_in("LIBEDIT")
     def test_the_prompt_completes_and_remembers(self):
-        if "define HAVE_LIBEDIT" not in (BUILD / "config.h").read_text():
-            self.skipTest("needs libedit")
         # libedit never frees its copy of an added function's name.
         (self.folder / "leaks").write_text("leak:wcsdup\n")
         self.environment["LSAN_OPTIONS"] = "suppressions=leaks"

@@ -4,7 +4,8 @@ import re
 import shutil
 import sys
 
-from support import BUCKETS, COMPILERS, PROGRAMS, SOURCE, Case, build
+from needs import needs_tools
+from support import BUCKETS, COMPILERS, PROGRAMS, SOURCE, Case, build, needs_clang
 
 sys.path.insert(0, str(SOURCE / "bench"))
 import placement  # noqa: E402
@@ -22,7 +23,7 @@ class Constructs(Case):
         found = {(r["line"], r["kind"]): expected.get((r["line"], r["kind"])) and str(r["nr_executions"]) for r in self.regions()}
         self.assertEqual(found, expected)
         self.assert_accounts_add_up()
-        self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", "profile.xml")
+        self.assert_valid()
 
     def assert_accounts_add_up(self):
         whole = self.query("e.nr_threads * e.wall_time")
@@ -55,9 +56,15 @@ class Constructs(Case):
                     self.assertEqual(self.query("{s.region.is_optimized WHERE s IN e.profile AND defined(s.region.module)}"),
                                      [level == "-O2"])
 
+    @needs_clang
+    def test_the_tests_run_with_both_runtimes(self):
+        """Most tests go through the compilers that there are, so this is where a missing one shows."""
+        for compiler, runtime in zip(COMPILERS, ("libgomp", "libomp")):
+            self.record(build(compiler, PROGRAMS / "hazards.c"))
+            self.assertRegex(self.query("UNIQUE(e.runtimes)"), rf"^{runtime}\b")
+
+    @needs_tools("gfortran")
     def test_fortran(self):
-        if not shutil.which("gfortran"):
-            self.skipTest("needs gfortran")
         self.check_marks("gfortran", "constructs.f90")
         self.assertEqual({region["function"] for region in self.regions()}, {"relax", "constructs"})
 

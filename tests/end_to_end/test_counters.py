@@ -2,13 +2,13 @@
 
 import re
 import subprocess
-import unittest
 from pathlib import Path
 
-from support import BUILD, COMPILERS, PROGRAMS, SOURCE, Case, build, needs_perf
+from needs import OF_MACHINE, needs_built_in
+from support import COMPILERS, PROGRAMS, Case, build, needs_perf
 
 FAULTS = "perf::PAGE-FAULTS"
-needs_papi = unittest.skipUnless("define HAVE_PAPI" in (BUILD / "config.h").read_text(), "needs PAPI")
+needs_papi = needs_built_in("PAPI")
 
 
 class Counting:
@@ -27,7 +27,7 @@ class Counting:
                 each = self.query('{"{t.thread} {floor(c.value / 128)}" WHERE s IN {f IN e.profile WITH f.region.kind == "for"}, '
                                   f't IN s.thread_sums, c IN t.counters AND c.name == "{FAULTS}"}}')
                 self.assertEqual(each, ["0 32", "1 32"])
-        self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", "profile.xml")
+        self.assert_valid()
         self.assertRegex(self.aslcheck("show", "profile.xml").stdout, r"(?s)Counters.*8,[12]\d\d .*for at.*fault_stalls")
 
     def test_an_event_that_cannot_be_counted_costs_no_other(self):
@@ -53,7 +53,7 @@ class WithPapi(Counting, Case):
     def setUp(self):
         super().setUp()
         if "PAPI cannot count" in self.aslcheck("record", "--counters", "NO_SUCH_EVENT", "--", "true").stderr:
-            self.skipTest("this CPU is newer than PAPI")
+            self.skipTest(f"{OF_MACHINE} a CPU that PAPI knows")
 
     def test_more_events_than_counters_are_multiplexed(self):
         real = subprocess.run(["gcc", "-print-file-name=libpapi.so"], capture_output=True, text=True).stdout.strip()

@@ -2,8 +2,8 @@
 
 import os
 import sys
-import unittest
 
+from needs import needs_of_machine
 from support import COMPILERS, PROGRAMS, SOURCE, Case, build, needs_two_cpus
 
 sys.path.insert(0, str(SOURCE / "bench"))
@@ -33,7 +33,7 @@ class Diagnosis(Case):
         for compiler in COMPILERS:
             for case, expected in accuracy.cases_for(compiler, PLANTED).items():
                 with self.subTest(compiler=compiler, case=case):
-                    self.eventually(lambda: self.check_planted(build(compiler, PLANTED), case, expected))
+                    self.timed(lambda: self.check_planted(build(compiler, PLANTED), case, expected))
 
     def check_healthy(self, *command):
         self.assertEqual([finding for finding in self.findings(*command)[0] if finding.severity > 0.1], [])
@@ -42,7 +42,7 @@ class Diagnosis(Case):
         for compiler in COMPILERS:
             for case in accuracy.HEALTHY:
                 with self.subTest(compiler=compiler, case=case):
-                    self.eventually(lambda: self.check_healthy(build(compiler, PLANTED), case))
+                    self.timed(lambda: self.check_healthy(build(compiler, PLANTED), case))
 
     def test_waits_that_look_like_something_else(self):
         def check(compiler, case, expected):
@@ -52,8 +52,8 @@ class Diagnosis(Case):
         for compiler in COMPILERS:
             for case, expected in {"dependence": ["wait_at_taskwait"], "event": [], "rare": ["load_imbalance"]}.items():
                 with self.subTest(compiler=compiler, case=case):
-                    self.eventually(lambda: check(compiler, case, expected))
-        self.eventually(lambda: check("gcc", "target", ["load_imbalance"]))
+                    self.timed(lambda: check(compiler, case, expected))
+        self.timed(lambda: check("gcc", "target", ["load_imbalance"]))
 
     def test_the_launch_is_blamed_before_the_code(self):
         def check(compiler, policy):
@@ -63,9 +63,9 @@ class Diagnosis(Case):
             self.assertGreater(found[0].severity, 0.35)
 
         for compiler, policy in zip(COMPILERS, ("passive", "active")):
-            self.eventually(lambda: check(compiler, policy))
+            self.timed(lambda: check(compiler, policy))
 
-    @unittest.skipUnless(os.path.exists("/proc/self/schedstat"), "needs schedstat")
+    @needs_of_machine(os.path.exists("/proc/self/schedstat"), "schedstat")
     def test_time_without_a_cpu_is_told_from_sleep_in_one_stretch(self):
         self.record("taskset", "-c", min(os.sched_getaffinity(0)), build("gcc", PROGRAMS / "lookalikes.c"), "nap", OMP_WAIT_POLICY="passive")
         self.assertGreater(self.query('SUM(s.sums.no_cpu WHERE s IN e.profile AND s.region.kind == "serial")'), 0.08)
@@ -85,7 +85,7 @@ class Diagnosis(Case):
         for name, expected in {"triangular": "load_imbalance", "histogram": "lock_contention", "heat": "serial_execution",
                                "queens": "fine_grained_tasks"}.items():
             with self.subTest(example=name):
-                self.eventually(lambda: check(name, expected))
+                self.timed(lambda: check(name, expected))
 
 
 @needs_two_cpus
@@ -106,5 +106,5 @@ class BriefRegions(Case):
 
     def test_counts_stay_exact_and_a_stall_is_found_where_only_a_sample_is_timed(self):
         for compiler in COMPILERS:
-            self.eventually(lambda: self.check(compiler, "parallel for"))
-            self.eventually(lambda: self.check(compiler, "for", "within"))
+            self.timed(lambda: self.check(compiler, "parallel for"))
+            self.timed(lambda: self.check(compiler, "for", "within"))

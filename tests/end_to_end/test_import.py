@@ -3,16 +3,13 @@
 import csv
 import gzip
 import json
-import os
 import random
 import struct
-import unittest
 from pathlib import Path
 
 from foreign_files import (TREE, archive, cube_members, directive, node, ompp_report, post_processed_members, tau_file, tau_threads)
-from support import SOURCE, Case
+from support import CORPUS, Case, needs_corpus
 
-CORPUS = Path(os.environ.get("ASLCHECK_CORPUS", ""))
 
 
 class Importing(Case):
@@ -145,7 +142,7 @@ class AnyFormat(Importing):
     def test_a_converted_profile_ranks_the_same_and_every_command_reads_both(self):
         for sample in self.samples():
             self.aslcheck("convert", sample, "-o", "native.xml")
-            self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", "native.xml")
+            self.assert_valid("native.xml")
             self.assertEqual(self.ranked("native.xml"), self.ranked(sample))
             self.assertIn("solver.c:11", self.aslcheck("show", sample).stdout)
             self.assertIn("load_imbalance", self.aslcheck("explain", sample, "load_imbalance", "solver.c:11").stdout)
@@ -174,7 +171,7 @@ class AnyFormat(Importing):
                 self.assertIn(self.aslcheck(sample, status=None).returncode, (0, 2), place)
 
 
-@unittest.skipUnless(CORPUS.name, "needs ASLCHECK_CORPUS")
+@needs_corpus
 class Corpus(Importing):
     def test_totals_are_the_writing_tool_s_own(self):
         for profile, name, seconds in (("cubex/btmz.cubex", "MPI_Waitall", 0.372459), ("cubex/kripke.cubex", "LTimes", 59.994446),

@@ -1,6 +1,6 @@
 """System calls on files: exact counts, and each second ranked once."""
 
-from support import PROGRAMS, SOURCE, Case, build, needs_two_cpus
+from support import PROGRAMS, Case, build, needs_two_cpus
 
 FILES = PROGRAMS / "files.c"
 
@@ -22,9 +22,9 @@ class Io(Case):
 
         for flags, case in (((), "small"), (("-fno-openmp",), "small"), (("-fno-openmp",), "thread")):
             with self.subTest(flags=flags, case=case):
-                self.eventually(lambda: check(build("gcc", FILES, *flags), case))
+                self.timed(lambda: check(build("gcc", FILES, *flags), case))
         self.assertGreater(self.query("e.peak_memory"), 500000)
-        self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", "profile.xml")
+        self.assert_valid()
         self.assertRegex(self.aslcheck("show", "profile.xml").stdout, r"20,000 +156 KiB .* values.bin")
 
     def test_the_busiest_process_of_a_script_stands_for_it(self):
@@ -65,7 +65,7 @@ class Io(Case):
             self.record(build("gcc", FILES), "critical")
             self.assertIn("io_in_critical_section", [part["property"] for part in self.findings("lock_contention")[0]["findings"]])
 
-        self.eventually(check)
+        self.timed(check)
 
     def test_calls_from_signal_handlers_and_under_memory(self):
         for options in ((), ("--memory",)):

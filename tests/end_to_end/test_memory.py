@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from support import ASLCHECK, BINARIES, COMPILERS, PROGRAMS, SOURCE, Case, build, line_with, needs_perf, needs_two_cpus
+from support import ASLCHECK, BINARIES, COMPILERS, PROGRAMS, Case, build, line_with, needs_perf, needs_two_cpus
 
 PLACEMENT = PROGRAMS / "placement.c"
 SHARING = PROGRAMS / "sharing.c"
@@ -47,7 +47,7 @@ class Sampling(MemoryCase):
             counts = self.accesses(found[0]["location"]["line"])[variable]
             self.assertAlmostEqual(counts["nr_remote_accesses"], TRANSFERS / 2, delta=0.1 * TRANSFERS)
 
-        self.eventually(check)
+        self.timed(check)
 
     def test_globals_and_heap_blocks_name_their_first_toucher(self):
         block = f"the block from placement.c:{line_with(PLACEMENT, 'allocation')}"
@@ -58,7 +58,7 @@ class Sampling(MemoryCase):
                                          ("memset", block, "memset"), ("fread", block, "fread")):
                 with self.subTest(compiler=compiler, case=case):
                     self.check_serial_placement([build(compiler, PLACEMENT), case], variable, f"placement.c:{line_with(PLACEMENT, mark)}")
-        self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", "profile.xml")
+        self.assert_valid()
 
     def test_a_container_is_named_by_the_users_line(self):
         place = f"placement.cpp:{line_with(PROGRAMS / 'placement.cpp', 'allocation')}"
@@ -81,14 +81,14 @@ class Sampling(MemoryCase):
             self.assertEqual(self.accesses(line_with(PLACEMENT, "sweep")).keys(), {"by_one", "by_all"})
             self.assertEqual(self.findings("remote_access_to_variable"), [])
 
-        self.eventually(check)
+        self.timed(check)
 
     def test_the_id_of_a_heap_finding_survives_moved_lines(self):
         ids = []
         for padding in (0, 3):
             (self.folder / "moved.c").write_text("\n" * padding + PLACEMENT.read_text())
             self.shell("gcc", "-O2", "-g", "-fopenmp", "moved.c")
-            self.eventually(lambda: (self.watch("./a.out", "heap"), self.assertTrue(self.findings("remote_access_to_variable"))))
+            self.timed(lambda: (self.watch("./a.out", "heap"), self.assertTrue(self.findings("remote_access_to_variable"))))
             ids.append(self.findings("remote_access_to_variable")[0]["id"])
         self.assertEqual(ids[0], ids[1])
 
@@ -169,7 +169,7 @@ class Exact(MemoryCase):
                     for finding in found:
                         self.assertRegex(finding["message"], rf"byte (0 .* at {place}, .* byte 8|8 .* at {place}, .* byte 0) at {place},")
         self.watch(instrument("gcc", SHARING), "global", 1000)
-        self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", "profile.xml")
+        self.assert_valid()
 
     @needs_two_cpus
     def test_true_sharing_is_not_false(self):
@@ -179,8 +179,8 @@ class Exact(MemoryCase):
                              [("true_sharing", variable)])
 
         for compiler in COMPILERS:
-            self.eventually(lambda: check(compiler, "atomic", "total"))
-            self.eventually(lambda: check(compiler, "real", "real_total"))
+            self.timed(lambda: check(compiler, "atomic", "total"))
+            self.timed(lambda: check(compiler, "real", "real_total"))
 
     def test_an_instrumented_program_runs_on_its_own(self):
         self.assertEqual(self.shell(instrument("gcc", SHARING), "atomic", 200000).stdout.split()[0], "200000")

@@ -3,8 +3,8 @@
 import re
 import shutil
 import time
-import unittest
 
+from needs import needs
 from support import ASLCHECK, BUCKETS, PROGRAMS, SOURCE, Case, build, line_with, needs_two_cpus
 
 LAUNCHERS = {
@@ -53,7 +53,7 @@ class Mpi:
         self.assertEqual(set(expected) - set(found), set())
         self.assertTrue(self.query("e.complete"))
         self.assert_time_adds_up()
-        self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", "profile.xml")
+        self.assert_valid()
 
     @needs_two_cpus
     def test_planted_waiting_is_found_at_its_line(self):
@@ -69,7 +69,7 @@ class Mpi:
                      ("polling", ["busy_polling"], "polling"), ("broadcast", ["wait_at_collective", "late_broadcast"], "broadcast"),
                      ("hybrid", ["wait_at_collective"], "hybrid")):
             with self.subTest(case=case[0]):
-                self.eventually(lambda: check(*case))
+                self.timed(lambda: check(*case))
 
     @needs_two_cpus
     def test_slow_transfers_are_not_called_waiting(self):
@@ -81,7 +81,7 @@ class Mpi:
 
         for case in ("columns", "fields", "header", "tested", "overlap", "typed"):
             with self.subTest(case=case):
-                self.eventually(lambda: check(case))
+                self.timed(lambda: check(case))
 
     @needs_two_cpus
     def test_waiting_that_is_hard_to_see_is_not_called_transfer(self):
@@ -91,7 +91,7 @@ class Mpi:
             self.record(*self.mpirun(), self.built(LOOKALIKES, "-w"), "roomy")
             self.assertAlmostEqual(self.calls("MPI_Wait", "wait_for_sender"), 0.12, delta=0.04)
 
-        self.eventually(check)
+        self.timed(check)
 
     @needs_two_cpus
     def test_fortran_through_all_three_bindings(self):
@@ -130,7 +130,7 @@ class Mpi:
         self.assert_time_adds_up()
 
 
-@unittest.skipUnless("openmpi" in LIBRARIES, "needs Open MPI")
+@needs("openmpi" in LIBRARIES, "Open MPI")
 class OpenMpi(Mpi, Case):
     library = "openmpi"
 
@@ -149,7 +149,7 @@ class OpenMpi(Mpi, Case):
         self.assert_time_adds_up()
 
 
-@unittest.skipUnless("mpich" in LIBRARIES, "needs MPICH")
+@needs("mpich" in LIBRARIES, "MPICH")
 class Mpich(Mpi, Case):
     library = "mpich"
 

@@ -2,11 +2,10 @@
 
 import json
 import re
-import shutil
-import unittest
 import xml.etree.ElementTree as ElementTree
 from collections import Counter
 
+from needs import needs_built_in, needs_tools
 from support import BUILD, SOURCE, Case
 
 COMMANDS = ["", "run", "record", "show", "query", "explain", "test", "list", "convert", "instrument"]
@@ -79,7 +78,7 @@ class Release(Case):
         for profile in (SOURCE / "tests" / "frozen").glob("*/profile.xml"):
             self.assertEqual(self.aslcheck("convert", profile, "-o", "again.xml").stderr, "")
             self.assertEqual(facts(ElementTree.parse(profile).getroot()) - facts(ElementTree.parse(self.folder / "again.xml").getroot()), Counter())
-            self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", profile)
+            self.assert_valid(profile)
             for number in range(len(ElementTree.parse(profile).findall("experiment"))):
                 self.assertEqual(self.aslcheck(profile, "--experiment", number + 1).stderr, "")
 
@@ -94,7 +93,7 @@ class Release(Case):
             frozen, now = (json.loads((folder / "report.json").read_text()) for folder in (version, self.folder))
             self.assertEqual(keys(frozen) - keys(now), set())
 
-    @unittest.skipUnless("#define HAVE_OTF2" in (BUILD / "config.h").read_text(), "needs OTF2")
+    @needs_built_in("OTF2")
     def test_a_frozen_trace_opens_with_its_profile(self):
         self.assertEqual(self.query("COUNT(late_send(e)) > 15 AND COUNT(e.trace.messages) == 20", SOURCE / "tests/frozen/1/traced.xml"), True)
 
@@ -105,7 +104,7 @@ class Release(Case):
             self.assertEqual([option for option in self.options(command) if option not in section], ["--help", "--version"])
             self.assertRegex(section, rf"Example:\n.*\n.*aslcheck {command}")
 
-    @unittest.skipUnless(shutil.which("bash"), "needs bash")
+    @needs_tools("bash")
     def test_bash_completes(self):
         def complete(line):
             script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _aslcheck "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"'

@@ -4,10 +4,9 @@ import copy
 import json
 import os
 import re
-import shutil
-import unittest
 import xml.etree.ElementTree as ElementTree
 
+from needs import needs_tools
 from support import BUCKETS, EXAMPLE, SOURCE, Case, build
 
 ODD = '</script><img src=x> | "q" `t` [l](u) %0A ::error::\n\x7f\u202e'
@@ -161,7 +160,7 @@ class Review(Case):
         self.assertEqual(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "examples/triangular.c")
         self.assertIn("{{0}}", result["message"]["text"])
 
-    @unittest.skipUnless(shutil.which("chromium"), "needs Chromium")
+    @needs_tools("chromium")
     def test_the_page_draws_itself(self):
         odd = {"name": ODD, "function": ODD}
         page = self.page(self.profile("two.xml", (2, 2.1), region=odd), self.profile("one.xml", (3,), region=odd, nr_threads="1"),

@@ -1,23 +1,20 @@
 """Recording traces, reading archives, and the timelines."""
 
 import json
-import os
 import random
 import shutil
 import subprocess
-import unittest
-from pathlib import Path
 
-from support import ASLCHECK, BUILD, COMPILERS, EXAMPLE, PROGRAMS, SOURCE, Case, build, needs_two_cpus
+from needs import needs, needs_built_in, needs_tools
+from support import ASLCHECK, COMPILERS, CORPUS, EXAMPLE, PROGRAMS, SOURCE, Case, build, needs_corpus, needs_two_cpus
 from test_mpi import HAZARDS, LAUNCHERS, LIBRARIES
 
-CORPUS = Path(os.environ.get("ASLCHECK_CORPUS", ""))
 PLANTED = SOURCE / "bench" / "planted.c"
 ARCHIVE = "profile.trace"
-HAS_OTF2 = "#define HAVE_OTF2" in (BUILD / "config.h").read_text() and shutil.which("otf2-print")
 
 
-@unittest.skipUnless(HAS_OTF2, "needs OTF2")
+@needs_built_in("OTF2")
+@needs_tools("otf2-print")
 class Tracing(Case):
     def trace(self, *command, **options):
         done = self.aslcheck("record", "--trace", "--", *command, **options)
@@ -56,7 +53,7 @@ class OpenMp(Tracing):
         for compiler in COMPILERS:
             for case in (("uneven_loop", "load_imbalance"), ("long_critical", "lock_contention"), ("narrow_team", "changing_team_size")):
                 with self.subTest(compiler=compiler, case=case):
-                    self.eventually(lambda: check(compiler, *case))
+                    self.timed(lambda: check(compiler, *case))
 
     @needs_two_cpus
     def test_the_critical_path_goes_through_an_awaited_task(self):
@@ -65,11 +62,11 @@ class OpenMp(Tracing):
             self.assertIn(", in task at lookalikes.c", self.findings("wait_at_taskwait")[0]["message"])
             self.assertEqual(self.query("ARGMAX(s.critical_path_time WHERE s IN e.profile).region.kind"), "task")
 
-        self.eventually(check)
+        self.timed(check)
 
     @needs_two_cpus
     def test_a_convoy_is_told_from_one_wait_in_each_region(self):
-        self.eventually(lambda: self.assertEqual([bool(self.trace(build("gcc", PROGRAMS / "lookalikes.c"), case) and self.findings("lock_convoy"))
+        self.timed(lambda: self.assertEqual([bool(self.trace(build("gcc", PROGRAMS / "lookalikes.c"), case) and self.findings("lock_convoy"))
                                                   for case in ("convoy", "turns")], [True, False]))
 
     def test_every_execution_is_a_visit(self):
@@ -81,7 +78,7 @@ class OpenMp(Tracing):
             self.assertAlmostEqual(self.query("SUM(s.critical_path_time WHERE s IN e.profile) / e.wall_time"), 1, delta=0.1)
             self.aslcheck("convert", ARCHIVE, "-o", "converted.xml")
             for name in ("profile.xml", "converted.xml"):
-                self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", name)
+                self.assert_valid(name)
 
     def test_hazards_leave_a_sound_archive(self):
         program = build("gcc", PROGRAMS / "hazards.c")
@@ -107,6 +104,7 @@ class OpenMp(Tracing):
         self.assertIn("another run", self.aslcheck("older.xml", status=None).stderr)
 
 
+@needs(LIBRARIES, "Open MPI or MPICH")
 class Mpi(Tracing):
     def commands(self, source, *flags, nr_ranks=2, compiler="mpicc"):
         self.environment |= {"OMP_NUM_THREADS": "1", "OMP_PROC_BIND": "false"}
@@ -121,7 +119,7 @@ class Mpi(Tracing):
         for mpirun, program in self.commands(SOURCE / "bench" / "planted_mpi.c", "-w")[-1:]:
             for case in (("late_sender", "late_sender", 0), ("late_receiver", "late_receiver", 1), ("reduce", "wait_at_collective", 1)):
                 with self.subTest(case=case):
-                    self.eventually(lambda: check([*mpirun, program], *case))
+                    self.timed(lambda: check([*mpirun, program], *case))
 
     @needs_two_cpus
     def test_a_posted_receive_whose_rank_is_away_is_late(self):
@@ -132,7 +130,7 @@ class Mpi(Tracing):
             self.assertIn("before MPI_Wait", top["message"])
 
         for command in self.commands(PROGRAMS / "mpi_lookalikes.c", "-w")[-1:]:
-            self.eventually(lambda: check(*command))
+            self.timed(lambda: check(*command))
 
     def test_every_kind_of_message_is_matched(self):
         for mpirun, program in self.commands(PROGRAMS / "mpi_everything.c", "-O1", "-w"):
@@ -143,7 +141,7 @@ class Mpi(Tracing):
             self.assertTrue(self.query("FORALL m IN e.trace.messages SUCH THAT m.send.start <= m.receive.end"))
             self.assertTrue(self.query("COUNT(e.trace.collectives) > 10"))
 
-    @unittest.skipUnless("mpich" in LIBRARIES, "needs MPI 4")
+    @needs("mpich" in LIBRARIES, "MPI 4")
     def test_an_exchange_with_one_request(self):
         mpirun, program = self.commands(HAZARDS)[-1]
         self.trace(*mpirun, program, "exchanges")
@@ -229,7 +227,7 @@ class Archives(Tracing):
         self.assertEqual((timeline["length"], len(timeline["rows"])), (201000, 8))
         self.assertEqual([row["name"] for row in timeline["rows"] if row["is_awaited"] or row["is_worst"]], ["rank 0", "rank 1"])
 
-    @unittest.skipUnless(CORPUS.name, "needs ASLCHECK_CORPUS")
+    @needs_corpus
     def test_other_tools_archives(self):
         for folder, name, seconds in (("late-sender-scorep", "late_sender", 0.1), ("late-sender-eztrace", "late_sender", 0.1),
                                       ("critical-scorep", "lock_contention", 0.198)):
