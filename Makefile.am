@@ -26,47 +26,49 @@ libengine_la_SOURCES = \
     engine/eval/ranking.c engine/eval/ranking.h engine/eval/run_test.c engine/eval/run_test.h engine/eval/screening.c \
     engine/eval/screening.h engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c \
     engine/eval/statistics.h engine/eval/test_data.c engine/eval/visit.c engine/import/call_tree.c \
-    engine/import/call_tree.h engine/import/cube.c engine/import/cube.h engine/import/cube_anchor.c \
-    engine/import/cube_archive.c engine/import/cube_values.c engine/import/experiment.c engine/import/import.c \
-    engine/import/import.h engine/import/input.c engine/import/ompp.c engine/import/own_trace.h \
-    engine/import/placing.c engine/import/placing.h engine/import/readers.h engine/import/scorep_timers.c \
-    engine/import/scorep_timers.h engine/import/summaries.c engine/import/summaries.h engine/import/tau.c \
-    engine/import/tau_timers.c engine/import/tau_timers.h engine/import/trace/barriers.c engine/import/trace/causes.c \
-    engine/import/trace/cells.c engine/import/trace/clocks.c engine/import/trace/figures.c \
-    engine/import/trace/instances.c engine/import/trace/matching.c engine/import/trace/mpi_waits.c \
-    engine/import/trace/narrow_teams.c engine/import/trace/objects.c engine/import/trace/teams.c \
-    engine/import/trace/thread_waits.c engine/import/trace/trace.c engine/import/trace/trace.h \
-    engine/profile/builder.c engine/profile/builder.h engine/profile/complete.c engine/profile/profile_xml.h \
-    engine/profile/ids.c engine/profile/ids.h engine/profile/read_xml.c engine/profile/regions.c \
-    engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h engine/profile/store.c \
-    engine/profile/store.h engine/profile/value.c engine/profile/value.h engine/profile/write_xml.c \
-    engine/report/annotations.c engine/report/answer.c engine/report/answer.h engine/report/catalogue.c \
+    engine/import/call_tree.h engine/import/experiment.c engine/import/import.c engine/import/import.h \
+    engine/import/input.c engine/import/own_trace.h engine/import/placing.c engine/import/placing.h \
+    engine/import/readers.h engine/import/scorep_timers.c engine/import/scorep_timers.h engine/import/summaries.c \
+    engine/import/summaries.h engine/profile/builder.c engine/profile/builder.h engine/profile/complete.c \
+    engine/profile/ids.c engine/profile/ids.h engine/profile/profile_xml.h engine/profile/read_xml.c \
+    engine/profile/regions.c engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h \
+    engine/profile/store.c engine/profile/store.h engine/profile/value.c engine/profile/value.h \
+    engine/profile/write_xml.c engine/report/answer.c engine/report/answer.h engine/report/catalogue.c \
     engine/report/catalogue.h engine/report/explain.c engine/report/explain.h engine/report/grid.c \
-    engine/report/grid.h engine/report/html.c engine/report/json.c engine/report/json.h engine/report/markdown.c \
-    engine/report/perfetto.c engine/report/places.c engine/report/places.h engine/report/region_tree.c \
-    engine/report/region_tree.h engine/report/report.c engine/report/report.h engine/report/sarif.c \
-    engine/report/scaling.c engine/report/scaling.h engine/report/show.c engine/report/show.h \
-    engine/report/show_code.c engine/report/show_counters.c engine/report/show_files.c engine/report/show_memory.c \
-    engine/report/show_mpi.c engine/report/show_parts.c engine/report/show_parts.h engine/report/show_threads.c \
-    engine/report/text.c engine/report/thread_bars.c engine/report/thread_bars.h engine/report/thread_times.c \
-    engine/report/thread_times.h engine/report/timeline.c engine/report/timeline.h engine/report/visits.c \
-    engine/report/visits.h engine/report/wording.c engine/report/wording.h engine/report/xml.c \
-    engine/review/comparison.c engine/review/comparison.h engine/review/gate.c engine/review/gate.h \
-    engine/review/significance.c engine/review/significance.h engine/review/waivers.c engine/review/waivers.h
+    engine/report/grid.h engine/report/places.c engine/report/places.h engine/report/report.h engine/report/wording.c \
+    engine/report/wording.h engine/review/comparison.c engine/review/comparison.h engine/review/gate.c \
+    engine/review/gate.h engine/review/significance.c engine/review/significance.h engine/review/waivers.c \
+    engine/review/waivers.h engine/trace/barriers.c engine/trace/causes.c engine/trace/cells.c engine/trace/clocks.c \
+    engine/trace/figures.c engine/trace/instances.c engine/trace/matching.c engine/trace/mpi_waits.c \
+    engine/trace/narrow_teams.c engine/trace/objects.c engine/trace/teams.c engine/trace/thread_waits.c \
+    engine/trace/trace.c engine/trace/trace.h engine/import/cube/anchor.c engine/import/cube/archive.c \
+    engine/import/cube/cube.c engine/import/cube/cube.h engine/import/cube/values.c engine/import/ompp/ompp.c \
+    engine/import/tau/tau.c engine/import/tau/timers.c engine/import/tau/timers.h engine/report/formats/annotations.c \
+    engine/report/formats/formats.c engine/report/formats/html.c engine/report/formats/json.c \
+    engine/report/formats/json.h engine/report/formats/markdown.c engine/report/formats/perfetto.c \
+    engine/report/formats/sarif.c engine/report/formats/text.c engine/report/formats/xml.c engine/report/show/code.c \
+    engine/report/show/counters.c engine/report/show/files.c engine/report/show/memory.c engine/report/show/mpi.c \
+    engine/report/show/parts.c engine/report/show/parts.h engine/report/show/show.c engine/report/show/show.h \
+    engine/report/show/threads.c engine/report/views/region_tree.c engine/report/views/region_tree.h \
+    engine/report/views/scaling.c engine/report/views/scaling.h engine/report/views/thread_bars.c \
+    engine/report/views/thread_bars.h engine/report/views/thread_times.c engine/report/views/thread_times.h \
+    engine/report/views/timeline.c engine/report/views/timeline.h engine/report/views/visits.c \
+    engine/report/views/visits.h
 if HAVE_OTF2
 libengine_la_SOURCES += \
-    engine/import/trace/otf2.h engine/import/trace/otf2_definitions.c engine/import/trace/otf2_events.c \
-    engine/import/trace/otf2_events.h engine/import/trace/otf2_mpi_events.c engine/import/trace/otf2_regions.c
+    engine/trace/otf2.h engine/trace/otf2_definitions.c engine/trace/otf2_events.c engine/trace/otf2_events.h \
+    engine/trace/otf2_mpi_events.c engine/trace/otf2_regions.c
 endif
 libengine_la_LIBADD = $(ENGINE_LIBS) $(OTF2_LIBS) -lm -lpthread
 BUILT_SOURCES = asl/parser.h
 
 # The HTML report's template, style and script go into the library as arrays of bytes.
-PAGE_FILES = engine/report/html/page.html engine/report/html/page.css engine/report/html/page.js
+PAGE = engine/report/formats/html/page
+PAGE_FILES = $(PAGE).html $(PAGE).css $(PAGE).js
 BUILT_SOURCES += page_files.h
 page_files.h: $(PAGE_FILES)
 	$(AM_V_GEN)for kind in html css js; do echo "static const unsigned char PAGE_$$kind[] = {"; \
-	    od -An -v -tu1 $(srcdir)/engine/report/html/page.$$kind | sed 's/[0-9][0-9]*/&,/g'; echo "0};"; done >$@
+	    od -An -v -tu1 $(srcdir)/$(PAGE).$$kind | sed 's/[0-9][0-9]*/&,/g'; echo "0};"; done >$@
 
 lib_LTLIBRARIES = libaslcheck.la
 libaslcheck_la_SOURCES =
@@ -76,31 +78,31 @@ pkginclude_HEADERS = include/aslcheck/aslcheck.h include/aslcheck/regions.h incl
 pkgconfig_DATA = aslcheck.pc
 
 librecord_la_SOURCES = \
-    collector/kernel_events.h collector/mpi_events.h collector/papi_library.h collector/tables.h \
-    collector/trace_events.h collector/record/annotation_figures.c collector/record/branches.c \
-    collector/record/branches.h collector/record/construct_names.c collector/record/constructs.c \
-    collector/record/constructs.h collector/record/counter_choice.c collector/record/counter_choice.h \
-    collector/record/counter_figures.c collector/record/debug_info.c collector/record/debug_info.h \
-    collector/record/directives.c collector/record/directives.h collector/record/directives_c.c \
-    collector/record/directives_fortran.c collector/record/experiment.c collector/record/experiment.h \
-    collector/record/file_figures.c collector/record/function_names.c collector/record/function_names.h \
-    collector/record/gaps.c collector/record/gaps.h collector/record/launch.c collector/record/launch.h \
-    collector/record/ledger.c collector/record/ledger.h collector/record/machine.c collector/record/machine.h \
-    collector/record/memory_figures.c collector/record/mpi_figures.c collector/record/mpi_figures.h \
-    collector/record/mpi_waiting.c collector/record/mpi_waiting.h collector/record/one_rank.c \
-    collector/record/one_rank.h collector/record/placement.c collector/record/placement.h \
-    collector/record/profile_file.c collector/record/profile_file.h collector/record/rank_files.c \
-    collector/record/rank_files.h collector/record/record.c collector/record/record.h \
-    collector/record/sample_figures.c collector/record/scribe.c collector/record/scribe.h \
-    collector/record/shared_tables.c collector/record/shared_tables.h collector/record/symbols.c \
-    collector/record/symbols.h collector/record/thinning.c collector/record/timeline.c collector/record/timeline.h \
-    collector/record/topology.c collector/record/topology.h collector/record/trace/archive.h \
-    collector/record/trace/folder.c collector/record/trace/folder.h collector/record/user_code.c \
-    collector/record/user_code.h collector/record/variable_names.c collector/record/variable_names.h
+    collector/arch/x86_64/branches.c collector/arch/x86_64/branches.h collector/tables/layout.h \
+    collector/tables/trace_events.h collector/counters/kernel_events.h collector/counters/papi_library.h \
+    collector/symbols/debug_info.c collector/symbols/debug_info.h collector/symbols/function_names.c \
+    collector/symbols/function_names.h collector/symbols/symbols.c collector/symbols/symbols.h \
+    collector/constructs/construct_names.c collector/constructs/constructs.c collector/constructs/constructs.h \
+    collector/constructs/directives.c collector/constructs/directives.h collector/constructs/directives_c.c \
+    collector/constructs/directives_fortran.c collector/constructs/placement.c collector/constructs/placement.h \
+    collector/convert/annotation_figures.c collector/convert/conversion.c collector/convert/conversion.h \
+    collector/convert/counter_figures.c collector/convert/experiment.c collector/convert/experiment.h \
+    collector/convert/file_figures.c collector/convert/gaps.c collector/convert/gaps.h \
+    collector/convert/memory_figures.c collector/convert/mpi_figures.c collector/convert/mpi_figures.h \
+    collector/convert/mpi_waiting.c collector/convert/mpi_waiting.h collector/convert/profile_file.c \
+    collector/convert/profile_file.h collector/convert/rows.c collector/convert/rows.h \
+    collector/convert/sample_figures.c collector/convert/thinning.c collector/convert/timeline.c \
+    collector/convert/timeline.h collector/convert/user_code.c collector/convert/user_code.h \
+    collector/convert/variable_names.c collector/convert/variable_names.h collector/launch/counter_choice.c \
+    collector/launch/counter_choice.h collector/launch/launch.c collector/launch/launch.h collector/launch/machine.c \
+    collector/launch/machine.h collector/launch/one_rank.c collector/launch/one_rank.h collector/launch/rank_files.c \
+    collector/launch/rank_files.h collector/launch/record.c collector/launch/record.h collector/launch/shared_tables.c \
+    collector/launch/shared_tables.h collector/launch/topology.c collector/launch/topology.h \
+    collector/convert/trace/archive.h collector/convert/trace/folder.c collector/convert/trace/folder.h
 if HAVE_OTF2
 librecord_la_SOURCES += \
-    collector/record/trace/archive.c collector/record/trace/definitions.c collector/record/trace/messages.c \
-    collector/record/trace/survey.c collector/record/trace/visits.c collector/record/trace/writer.h
+    collector/convert/trace/archive.c collector/convert/trace/definitions.c collector/convert/trace/messages.c \
+    collector/convert/trace/survey.c collector/convert/trace/visits.c collector/convert/trace/writer.h
 endif
 librecord_la_LIBADD = $(DW_LIBS) $(HWLOC_LIBS) $(DEMANGLE_LIBS) -ldl
 
@@ -108,30 +110,41 @@ librecord_la_LIBADD = $(DW_LIBS) $(HWLOC_LIBS) $(DEMANGLE_LIBS) -ldl
 PROBE_CPPFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE $(OMPT_CPPFLAGS) $(PAPI_CFLAGS)
 PROBE_CFLAGS = $(STRICT_CFLAGS) $(PROBE_TUNING) -fno-plt -fvisibility=hidden -fasynchronous-unwind-tables
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs -Wl,-z,now
+PROBE_CORE = \
+    collector/probe/core/figures.c collector/probe/core/figures.h collector/probe/core/frames.c \
+    collector/probe/core/frames.h collector/probe/core/index.c collector/probe/core/index.h \
+    collector/probe/core/mutexes.c collector/probe/core/names.c collector/probe/core/names.h \
+    collector/probe/core/observers.c collector/probe/core/observers.h collector/probe/core/off_cpu.c \
+    collector/probe/core/off_cpu.h collector/probe/core/rows.c collector/probe/core/rows.h \
+    collector/probe/core/scopes.c collector/probe/core/scopes.h collector/probe/core/serial.c \
+    collector/probe/core/serial.h collector/probe/core/state.h collector/probe/core/thread.c \
+    collector/probe/core/thread.h collector/probe/openmp/brief_intervals.c collector/probe/openmp/brief_intervals.h \
+    collector/probe/openmp/events.h collector/probe/openmp/intervals.c collector/probe/openmp/intervals.h \
+    collector/probe/openmp/shortcuts.c collector/probe/openmp/tasks.c collector/probe/openmp/team.c \
+    collector/probe/openmp/team.h collector/probe/openmp/worksharing.c
+PROBE_WITHOUT_LOADER = \
+    collector/probe/lifetime.c collector/probe/host/basics.h collector/probe/host/machine_context.h \
+    collector/probe/host/modules.c collector/probe/host/modules.h collector/probe/host/perf_ring.c \
+    collector/probe/host/perf_ring.h collector/probe/host/process.c collector/probe/host/process.h \
+    collector/probe/openmp/lock_routines.c collector/probe/openmp/pomp2/description.c \
+    collector/probe/openmp/pomp2/description.h collector/probe/openmp/pomp2/pomp2.c collector/probe/user/annotations.c \
+    collector/probe/user/annotations.h collector/probe/user/function_hooks.c \
+    collector/probe/observers/samples/sampler.c collector/probe/observers/samples/sampler.h \
+    collector/probe/observers/trace/tracing.c collector/probe/observers/trace/tracing.h
 libprobe_la_SOURCES = \
-    collector/probe/annotations.c collector/probe/annotations.h collector/probe/brief_stretches.c \
-    collector/probe/brief_stretches.h collector/probe/cpu_time.c collector/probe/cpu_time.h collector/probe/events.h \
-    collector/probe/frames.c collector/probe/frames.h collector/probe/function_hooks.c collector/probe/gomp.h \
-    collector/probe/gomp_mutexes.c collector/probe/gomp_tasks.c collector/probe/gomp_teams.c \
-    collector/probe/gomp_worksharing.c collector/probe/index.c collector/probe/index.h collector/probe/io.c \
-    collector/probe/io.h collector/probe/io_calls.c collector/probe/kmp.c collector/probe/lifetime.c \
-    collector/probe/lock_routines.c collector/probe/machine_context.h collector/probe/modules.c \
-    collector/probe/modules.h collector/probe/mpi_calls.c collector/probe/mpi_loading.c collector/probe/mpi_loading.h \
-    collector/probe/mutexes.c collector/probe/names.c collector/probe/names.h collector/probe/next.c \
-    collector/probe/next.h collector/probe/observers.c collector/probe/observers.h collector/probe/perf_ring.c \
-    collector/probe/perf_ring.h collector/probe/pomp2.c collector/probe/pomp2_region.c collector/probe/pomp2_region.h \
-    collector/probe/probe.h collector/probe/process.c collector/probe/process.h collector/probe/rows.c \
-    collector/probe/rows.h collector/probe/runtime.c collector/probe/runtime.h collector/probe/sampler.c \
-    collector/probe/sampler.h collector/probe/scopes.c collector/probe/scopes.h collector/probe/serial.c \
-    collector/probe/serial.h collector/probe/settle.c collector/probe/settle.h collector/probe/shortcuts.c \
-    collector/probe/state.h collector/probe/stdio_hooks.c collector/probe/tallies.c collector/probe/tallies.h \
-    collector/probe/tasks.c collector/probe/team.c collector/probe/team.h collector/probe/thread.c \
-    collector/probe/thread.h collector/probe/tracing.c collector/probe/tracing.h collector/probe/worksharing.c
+    $(PROBE_CORE) $(PROBE_WITHOUT_LOADER) collector/probe/host/next.c collector/probe/host/next.h \
+    collector/probe/openmp/runtime.c collector/probe/openmp/runtime.h collector/probe/openmp/gomp/gomp.h \
+    collector/probe/openmp/gomp/mutexes.c collector/probe/openmp/gomp/tasks.c collector/probe/openmp/gomp/teams.c \
+    collector/probe/openmp/gomp/worksharing.c collector/probe/openmp/llvm/kmp.c collector/probe/mpi/calls.c \
+    collector/probe/mpi/calls.h collector/probe/mpi/loading.c collector/probe/mpi/loading.h \
+    collector/probe/observers/io/calls.c collector/probe/observers/io/io.c collector/probe/observers/io/io.h \
+    collector/probe/observers/io/stdio_hooks.c
 if HAVE_OMPT
-libprobe_la_SOURCES += collector/probe/ompt.c collector/probe/ompt_guest.c collector/probe/ompt_guest.h
+libprobe_la_SOURCES += \
+    collector/probe/openmp/llvm/ompt.c collector/probe/openmp/llvm/ompt_guest.c collector/probe/openmp/llvm/ompt_guest.h
 endif
 if HAVE_PAPI
-libprobe_la_SOURCES += collector/probe/counters.c
+libprobe_la_SOURCES += collector/probe/observers/counters/counters.c
 endif
 libprobe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
 libprobe_la_CFLAGS = $(PROBE_CFLAGS)
@@ -145,22 +158,30 @@ libaslcheck_probe_la_LIBADD = libprobe.la
 
 # It has the plain probe's name, and so stands in for that in a program that is linked with it.
 memorydir = $(pkglibdir)/memory
-memory_LTLIBRARIES = collector/memory/libaslcheck-probe.la
-collector_memory_libaslcheck_probe_la_SOURCES = \
-    collector/memory/block.h collector/memory/blocks.c collector/memory/exact.c collector/memory/faults.c \
-    collector/memory/first_touch.c collector/memory/globals.c collector/memory/heap.c collector/memory/memory.h \
-    collector/memory/method.c collector/memory/nodes.c collector/memory/pages.c collector/memory/shadow.c \
-    collector/memory/shadow.h collector/memory/system_calls.c collector/memory/variables.c collector/memory/windows.c
-collector_memory_libaslcheck_probe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
-collector_memory_libaslcheck_probe_la_CFLAGS = $(PROBE_CFLAGS)
-collector_memory_libaslcheck_probe_la_LDFLAGS = $(MODULE_LDFLAGS)
-collector_memory_libaslcheck_probe_la_LIBADD = libprobe.la
+memory_LTLIBRARIES = memory/libaslcheck-probe.la
+memory_libaslcheck_probe_la_SOURCES = $(MEMORY_OBSERVER)
+MEMORY_OBSERVER = \
+    collector/probe/observers/memory/block.h collector/probe/observers/memory/blocks.c \
+    collector/probe/observers/memory/exact.c collector/probe/observers/memory/faults.c \
+    collector/probe/observers/memory/first_touch.c collector/probe/observers/memory/globals.c \
+    collector/probe/observers/memory/heap.c collector/probe/observers/memory/memory.h \
+    collector/probe/observers/memory/method.c collector/probe/observers/memory/nodes.c \
+    collector/probe/observers/memory/pages.c collector/probe/observers/memory/shadow.c \
+    collector/probe/observers/memory/shadow.h collector/probe/observers/memory/system_calls.c \
+    collector/probe/observers/memory/variables.c collector/probe/observers/memory/windows.c
+memory_libaslcheck_probe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
+memory_libaslcheck_probe_la_CFLAGS = $(PROBE_CFLAGS)
+memory_libaslcheck_probe_la_LDFLAGS = $(MODULE_LDFLAGS)
+memory_libaslcheck_probe_la_LIBADD = libprobe.la
 
 # Preloaded beside the probe, into MPI programs only.
 libaslcheck_mpi_la_SOURCES = \
-    collector/mpi/arguments.c collector/mpi/arguments.h collector/mpi/communicators.c collector/mpi/communicators.h \
-    collector/mpi/functions.h collector/mpi/library.c collector/mpi/library.h collector/mpi/requests.c \
-    collector/mpi/requests.h collector/mpi/tracing.c collector/mpi/tracing.h collector/mpi/wrappers.c
+    collector/probe/mpi/wrappers/arguments.c collector/probe/mpi/wrappers/arguments.h \
+    collector/probe/mpi/wrappers/communicators.c collector/probe/mpi/wrappers/communicators.h \
+    collector/probe/mpi/wrappers/functions.h collector/probe/mpi/wrappers/library.c \
+    collector/probe/mpi/wrappers/library.h collector/probe/mpi/wrappers/requests.c \
+    collector/probe/mpi/wrappers/requests.h collector/probe/mpi/wrappers/tracing.c \
+    collector/probe/mpi/wrappers/tracing.h collector/probe/mpi/wrappers/wrappers.c
 libaslcheck_mpi_la_CPPFLAGS = $(PROBE_CPPFLAGS)
 libaslcheck_mpi_la_CFLAGS = $(PROBE_CFLAGS)
 libaslcheck_mpi_la_LDFLAGS = $(MODULE_LDFLAGS)
@@ -176,19 +197,11 @@ specsdir = $(pkglibdir)
 dist_specs_DATA = collector/hooks/gcc.specs
 
 # The probe for static executables: one object, whose own names cannot clash with the program's.
-LINKED_IN_FILES = \
-    collector/probe/annotations.c collector/probe/brief_stretches.c collector/probe/cpu_time.c \
-    collector/probe/frames.c collector/probe/function_hooks.c collector/probe/index.c collector/probe/lifetime.c \
-    collector/probe/linked_in.c collector/probe/lock_routines.c collector/probe/modules.c collector/probe/mutexes.c \
-    collector/probe/names.c collector/probe/observers.c collector/probe/perf_ring.c collector/probe/pomp2.c \
-    collector/probe/pomp2_region.c collector/probe/process.c collector/probe/rows.c collector/probe/sampler.c \
-    collector/probe/scopes.c collector/probe/serial.c collector/probe/settle.c collector/probe/shortcuts.c \
-    collector/probe/tallies.c collector/probe/tasks.c collector/probe/team.c collector/probe/thread.c \
-    collector/probe/tracing.c collector/probe/worksharing.c
+LINKED_IN_FILES = $(PROBE_CORE) $(PROBE_WITHOUT_LOADER) collector/probe/linked_in.c
 specs_DATA = linked-in-probe.o
 linked-in-probe.o: $(LINKED_IN_FILES) libprobe.la
-	$(AM_V_GEN)$(CC) -I$(srcdir) $(PROBE_CPPFLAGS) -DLINKED_IN $(PROBE_CFLAGS) -O2 -fPIC -r -nostdlib \
-	    $$(for file in $(LINKED_IN_FILES); do echo $(srcdir)/$$file; done) -o $@.part && \
+	$(AM_V_GEN)$(CC) -I. -I$(srcdir) $(PROBE_CPPFLAGS) -DLINKED_IN $(PROBE_CFLAGS) -O2 -fPIC -r -nostdlib \
+	    $$(printf '$(srcdir)/%s\n' $(LINKED_IN_FILES) | grep '\.c$$') -o $@.part && \
 	    $(OBJCOPY) --localize-hidden --rename-section .text=aslcheck_probe $@.part $@ && rm $@.part
 
 bin_PROGRAMS = aslcheck

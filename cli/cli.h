@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "collector/record/record.h"
+#include "collector/launch/record.h"
 #include "engine/api/analysis.h"
 
 typedef enum {

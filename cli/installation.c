@@ -49,8 +49,8 @@ const char *library_folder(Interner *interner)
 
 const char *probe_library(Interner *interner, bool watches_memory)
 {
-    const char *folder = watches_memory ? shipped_file(interner, "collector/memory/.libs", PROBE_FOLDER "/memory")
-                                        : library_folder(interner);
+    const char *folder =
+        watches_memory ? shipped_file(interner, "memory/.libs", PROBE_FOLDER "/memory") : library_folder(interner);
     return path_join(interner, folder, "libaslcheck-probe.so");
 }
 

@@ -1,5 +1,5 @@
 /* aslcheck record -- COMMAND */
-#include "collector/record/record.h"
+#include "collector/launch/record.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -9,9 +9,9 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "cli/cli.h"
-#include "collector/record/counter_choice.h"
-#include "collector/record/launch.h"
-#include "collector/record/trace/folder.h"
+#include "collector/convert/trace/folder.h"
+#include "collector/launch/counter_choice.h"
+#include "collector/launch/launch.h"
 #include "engine/profile/source_paths.h"
 
 const char DEFAULT_PROFILE[] = "profile.xml";

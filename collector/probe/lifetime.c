@@ -6,15 +6,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "collector/probe/io.h"
-#include "collector/probe/mpi_loading.h"
-#include "collector/probe/observers.h"
-#include "collector/probe/process.h"
-#include "collector/probe/runtime.h"
-#include "collector/probe/sampler.h"
-#include "collector/probe/scopes.h"
-#include "collector/probe/serial.h"
-#include "collector/probe/thread.h"
+#include "collector/probe/core/observers.h"
+#include "collector/probe/core/scopes.h"
+#include "collector/probe/core/serial.h"
+#include "collector/probe/core/thread.h"
+#include "collector/probe/host/process.h"
+#include "collector/probe/mpi/loading.h"
+#include "collector/probe/observers/io/io.h"
+#include "collector/probe/observers/samples/sampler.h"
+#include "collector/probe/openmp/runtime.h"
 
 /* A briefer process that uses no OpenMP is recorded only if it is the command itself. */
 enum { SHORTEST_BYSTANDER = 10 * MILLISECOND };
@@ -39,7 +39,7 @@ static void after_fork_in_child(void)
 __attribute__((constructor(101))) static void start(void)
 {
     const int saved = errno;
-    const Settings *settings = process_settings();
+    const ProbeSettings *settings = process_settings();
     is_first_thread = true;
     is_command = getppid() == settings->launcher;
     pthread_atfork(NULL, NULL, after_fork_in_child);

@@ -1,8 +1,8 @@
 /* A static executable has the probe's core and its POMP2 front end linked in. What needs the loader is left out. */
-#include "collector/probe/io.h"
-#include "collector/probe/mpi_loading.h"
-#include "collector/probe/observers.h"
-#include "collector/probe/runtime.h"
+#include "collector/probe/core/observers.h"
+#include "collector/probe/mpi/loading.h"
+#include "collector/probe/observers/io/io.h"
+#include "collector/probe/openmp/runtime.h"
 
 bool has_initial_runtime(void)
 {

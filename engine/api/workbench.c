@@ -7,7 +7,7 @@
 #include "engine/eval/run_test.h"
 #include "engine/report/catalogue.h"
 #include "engine/report/explain.h"
-#include "engine/report/show.h"
+#include "engine/report/show/show.h"
 
 const char *analysis_show(aslcheck_analysis *analysis, const char *format)
 {

@@ -186,7 +186,7 @@ static Value run_plain(Evaluator *evaluator, const Node *node, size_t row)
 {
     const Bound *bound = node->bound, *owner = bound->property;
     const size_t stack_used = evaluator->stack_used;
-    Frame own = {0}, property = {0}, *frame = bound->live ? bound->live : &own;
+    Activation own = {0}, property = {0}, *frame = bound->live ? bound->live : &own;
     if (!bound->live && frame_push(evaluator, &own, bound->frame_size, NULL, 0, node->expr->span)) {
         own.property = owner == bound ? &own : owner ? owner->live : NULL;
         if (owner && !own.property && frame_push(evaluator, &property, owner->frame_size, NULL, 0, node->expr->span))
@@ -194,7 +194,7 @@ static Value run_plain(Evaluator *evaluator, const Node *node, size_t row)
     }
     for (size_t i = 0; i < node->variables.count && !evaluator->error; i++) {
         const Variable *variable = node->variables.items[i];
-        Frame *home = variable->of_property ? frame->property : frame;
+        Activation *home = variable->of_property ? frame->property : frame;
         if (home && home->slots)
             home->slots[variable->slot].value = node_value(node->operands.items[i], row);
     }

@@ -92,7 +92,8 @@ Value make_string(Evaluator *evaluator, Span span, Text *text)
     return within_memory(evaluator, span, string);
 }
 
-bool frame_push(Evaluator *evaluator, Frame *frame, size_t size, const Value *arguments, size_t nr_arguments, Span span)
+bool frame_push(Evaluator *evaluator, Activation *frame, size_t size, const Value *arguments, size_t nr_arguments,
+                Span span)
 {
     if (!evaluator->stack)
         evaluator->stack = reallocate(NULL, STACK_SLOTS, sizeof(Slot));
@@ -100,19 +101,19 @@ bool frame_push(Evaluator *evaluator, Frame *frame, size_t size, const Value *ar
         evaluator_fail(evaluator, span, "calls nest too deep; does a recursion never end?");
         return false;
     }
-    *frame = (Frame){.slots = evaluator->stack + evaluator->stack_used};
+    *frame = (Activation){.slots = evaluator->stack + evaluator->stack_used};
     evaluator->stack_used += size;
     for (size_t i = 0; i < size; i++)
         frame->slots[i] = (Slot){.value = i < nr_arguments ? arguments[i] : UNDEFINED};
     return true;
 }
 
-void frame_pop(Evaluator *evaluator, const Frame *frame)
+void frame_pop(Evaluator *evaluator, const Activation *frame)
 {
     evaluator->stack_used = (size_t)(frame->slots - evaluator->stack);
 }
 
-bool frame_push_property(Evaluator *evaluator, Frame *frame, const Property *property, const Value *arguments)
+bool frame_push_property(Evaluator *evaluator, Activation *frame, const Property *property, const Value *arguments)
 {
     if (!frame_push(evaluator, frame, property->frame_size, arguments, arguments ? property->parameters.count : 0,
                     property->name.span))
@@ -146,7 +147,7 @@ const char *missing_reason(Evaluator *evaluator, const Attribute *attribute)
     return reason;
 }
 
-Value evaluate_quietly(Evaluator *evaluator, const Expr *expr, Frame *frame)
+Value evaluate_quietly(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     Trace *trace = evaluator->trace;
     evaluator->trace = NULL;
@@ -167,7 +168,7 @@ static bool should_expand(const Evaluator *evaluator, const Definition *definiti
     return true;
 }
 
-static Value evaluate_body(Evaluator *evaluator, const Definition *definition, Frame *frame, bool expands)
+static Value evaluate_body(Evaluator *evaluator, const Definition *definition, Activation *frame, bool expands)
 {
     Trace *trace = expands ? evaluator->trace : NULL;
     const int levels = trace && !definition->owner && definition->file->is_shipped;
@@ -179,7 +180,7 @@ static Value evaluate_body(Evaluator *evaluator, const Definition *definition, F
     return convert(evaluator->store, value, definition->type);
 }
 
-static Value evaluate_local(Evaluator *evaluator, const Definition *local, Frame *frame)
+static Value evaluate_local(Evaluator *evaluator, const Definition *local, Activation *frame)
 {
     Slot *slot = &frame->property->slots[local->slot];
     if (!slot->is_known)
@@ -193,7 +194,7 @@ static Value evaluate_constant(Evaluator *evaluator, const Definition *constant)
     const Value *known = map_get(&evaluator->constants, key_of(constant), 0);
     if (known && !expands)
         return *known;
-    Frame frame;
+    Activation frame;
     if (!frame_push(evaluator, &frame, constant->frame_size, NULL, 0, constant->name.span))
         return UNDEFINED;
     const bool was_lasting = evaluator->builds_lasting;
@@ -207,7 +208,7 @@ static Value evaluate_constant(Evaluator *evaluator, const Definition *constant)
 }
 
 /* Functions are pure, so a result that took a visit of a set is kept for the same arguments. */
-static Value run_function(Evaluator *evaluator, const Definition *function, Frame *frame)
+static Value run_function(Evaluator *evaluator, const Definition *function, Activation *frame)
 {
     if (function->pattern)
         return evaluate_pattern(evaluator, function, frame);
@@ -239,7 +240,7 @@ static Value run_function(Evaluator *evaluator, const Definition *function, Fram
 
 Value evaluate_function(Evaluator *evaluator, const Definition *function, const Value *arguments)
 {
-    Frame frame;
+    Activation frame;
     if (!frame_push(evaluator, &frame, function->frame_size, arguments, function->parameters.count,
                     function->name.span))
         return UNDEFINED;
@@ -248,18 +249,18 @@ Value evaluate_function(Evaluator *evaluator, const Definition *function, const 
     return value;
 }
 
-static void pass_arguments(Evaluator *evaluator, const Expr *call, VariableList parameters, Frame *caller,
-                           Frame *callee)
+static void pass_arguments(Evaluator *evaluator, const Expr *call, VariableList parameters, Activation *caller,
+                           Activation *callee)
 {
     for (size_t i = 0; i < parameters.count; i++)
         callee->slots[i].value =
             convert(evaluator->store, evaluate(evaluator, call->operands.items[i], caller), parameters.items[i]->type);
 }
 
-static Value evaluate_call(Evaluator *evaluator, const Expr *call, Frame *caller)
+static Value evaluate_call(Evaluator *evaluator, const Expr *call, Activation *caller)
 {
     const Definition *function = call->definition;
-    Frame frame;
+    Activation frame;
     if (!frame_push(evaluator, &frame, function->frame_size, NULL, 0, call->span))
         return UNDEFINED;
     frame.property = function->owner ? caller->property : NULL;
@@ -271,7 +272,7 @@ static Value evaluate_call(Evaluator *evaluator, const Expr *call, Frame *caller
 
 Value evaluate_field(Evaluator *evaluator, const Property *property, Field field, const Value *arguments)
 {
-    Frame frame;
+    Activation frame;
     if (!property->fields[field] || !frame_push_property(evaluator, &frame, property, arguments))
         return UNDEFINED;
     const Value value = evaluate(evaluator, property->fields[field], &frame);
@@ -279,10 +280,10 @@ Value evaluate_field(Evaluator *evaluator, const Property *property, Field field
     return value;
 }
 
-static Value evaluate_meta(Evaluator *evaluator, const Expr *expr, Frame *caller)
+static Value evaluate_meta(Evaluator *evaluator, const Expr *expr, Activation *caller)
 {
     const Property *property = expr->property;
-    Frame frame;
+    Activation frame;
     if (!property->fields[expr->field] || !frame_push_property(evaluator, &frame, property, NULL))
         return UNDEFINED;
     pass_arguments(evaluator, expr, property->parameters, caller, &frame);
@@ -291,7 +292,7 @@ static Value evaluate_meta(Evaluator *evaluator, const Expr *expr, Frame *caller
     return convert(evaluator->store, value, expr->type);
 }
 
-static Value evaluate_attribute(Evaluator *evaluator, const Expr *expr, Frame *frame)
+static Value evaluate_attribute(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     const Expr *owner = expr->operands.items[0];
     const bool is_path =
@@ -307,7 +308,7 @@ static Value evaluate_attribute(Evaluator *evaluator, const Expr *expr, Frame *f
 }
 
 /* Three-valued, as in SQL: the decisive value wins over undefined, whichever side it is on. */
-static Value evaluate_logic(Evaluator *evaluator, const Expr *expr, Frame *frame)
+static Value evaluate_logic(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     const bool decisive = expr->kind == EXPR_OR;
     const Value left = evaluate(evaluator, expr->operands.items[0], frame);
@@ -317,7 +318,7 @@ static Value evaluate_logic(Evaluator *evaluator, const Expr *expr, Frame *frame
     return is_defined(left) || (is_defined(right) && is_true(right) == decisive) ? right : first_undefined(left, right);
 }
 
-static Value evaluate_text(Evaluator *evaluator, const Expr *expr, Frame *frame)
+static Value evaluate_text(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     Text text = {0};
     EACH (entry, expr->operands) {
@@ -331,7 +332,7 @@ static Value evaluate_text(Evaluator *evaluator, const Expr *expr, Frame *frame)
     return make_string(evaluator, expr->span, &text);
 }
 
-static Value evaluate_set(Evaluator *evaluator, const Expr *expr, Frame *frame)
+static Value evaluate_set(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     ValueList items = {0};
     Value result = bool_value(true);
@@ -345,7 +346,7 @@ static Value evaluate_set(Evaluator *evaluator, const Expr *expr, Frame *frame)
     return result;
 }
 
-static Value evaluate_unary(Evaluator *evaluator, const Expr *expr, Frame *frame)
+static Value evaluate_unary(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     const Value operand = evaluate(evaluator, expr->operands.items[0], frame);
     if (!is_defined(operand))
@@ -381,14 +382,14 @@ Value literal_value(const Expr *expr)
     }
 }
 
-static Value value_of_variable(const Variable *variable, const Frame *frame)
+static Value value_of_variable(const Variable *variable, const Activation *frame)
 {
-    const Frame *home = variable->of_property ? frame->property : frame;
+    const Activation *home = variable->of_property ? frame->property : frame;
     assert(home);
     return home->slots[variable->slot].value;
 }
 
-static Value evaluate_node(Evaluator *evaluator, const Expr *expr, Frame *frame)
+static Value evaluate_node(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     switch (expr->kind) {
     case EXPR_TEXT:
@@ -455,7 +456,7 @@ static bool continues_chain(const Trace *trace, const Expr *expr)
     return expr->kind == EXPR_AND || expr->kind == EXPR_OR;
 }
 
-static Value evaluate_traced(Evaluator *evaluator, const Expr *expr, Frame *frame)
+static Value evaluate_traced(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     Trace *trace = evaluator->trace;
     const bool is_evident = expr->kind <= EXPR_STRING || (expr->kind == EXPR_VARIABLE && !type_is_number(expr->type));
@@ -472,7 +473,7 @@ static Value evaluate_traced(Evaluator *evaluator, const Expr *expr, Frame *fram
     return value;
 }
 
-Value evaluate(Evaluator *evaluator, const Expr *expr, Frame *frame)
+Value evaluate(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     if (evaluator->depth >= LIMIT_EVALUATION_DEPTH)
         return evaluator_fail(evaluator, expr->span,

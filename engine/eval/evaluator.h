@@ -26,10 +26,10 @@ typedef struct {
     bool is_known; /* for a property's constants, which are computed when first read */
 } Slot;
 
-typedef struct Frame {
+typedef struct Activation {
     Slot *slots;
-    struct Frame *property; /* the frame of the property whose code this is, or NULL */
-} Frame;
+    struct Activation *property; /* the frame of the property whose code this is, or NULL */
+} Activation;
 
 /* Set the store; the rest starts as zero. No one else may change the store while the evaluator lives. */
 typedef struct {
@@ -63,12 +63,12 @@ void evaluator_restart(Evaluator *evaluator);
 void evaluator_free(Evaluator *evaluator);
 
 /* Frames are pushed and popped in stack order. The slots begin with the arguments. */
-bool frame_push(Evaluator *evaluator, Frame *frame, size_t size, const Value *arguments, size_t nr_arguments,
+bool frame_push(Evaluator *evaluator, Activation *frame, size_t size, const Value *arguments, size_t nr_arguments,
                 Span span);
-void frame_pop(Evaluator *evaluator, const Frame *frame);
-bool frame_push_property(Evaluator *evaluator, Frame *frame, const Property *property, const Value *arguments);
+void frame_pop(Evaluator *evaluator, const Activation *frame);
+bool frame_push_property(Evaluator *evaluator, Activation *frame, const Property *property, const Value *arguments);
 
-Value evaluate(Evaluator *evaluator, const Expr *expr, Frame *frame);
+Value evaluate(Evaluator *evaluator, const Expr *expr, Activation *frame);
 Value evaluate_function(Evaluator *evaluator, const Definition *function, const Value *arguments);
 /* Undefined for a field that the property lacks. */
 Value evaluate_field(Evaluator *evaluator, const Property *property, Field field, const Value *arguments);
@@ -80,18 +80,18 @@ const char *missing_reason(Evaluator *evaluator, const Attribute *attribute);
 /* Between the evaluator's files. */
 Value evaluator_fail(Evaluator *evaluator, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
 bool evaluator_charge(Evaluator *evaluator, Span span, uint64_t steps);
-Value evaluate_quietly(Evaluator *evaluator, const Expr *expr, Frame *frame);
+Value evaluate_quietly(Evaluator *evaluator, const Expr *expr, Activation *frame);
 Value make_set(Evaluator *evaluator, Span span, ValueList items, bool are_distinct);
 Value make_string(Evaluator *evaluator, Span span, Text *text);                                 /* frees the text */
 Value evaluate_operator(Evaluator *evaluator, Operator op, Span span, Value left, Value right); /* operators.c */
-Value evaluate_visit(Evaluator *evaluator, const Expr *expr, Frame *frame);                     /* visit.c */
-Value evaluate_builtin(Evaluator *evaluator, const Expr *expr, Frame *frame);                   /* functions.c */
+Value evaluate_visit(Evaluator *evaluator, const Expr *expr, Activation *frame);                /* visit.c */
+Value evaluate_builtin(Evaluator *evaluator, const Expr *expr, Activation *frame);              /* functions.c */
 Value apply_builtin(Evaluator *evaluator, const Expr *expr, Value first, Value second);         /* to defined values */
 Value literal_value(const Expr *expr);
 
 /* patterns.c. The frame has the arguments. */
-Value evaluate_pattern(Evaluator *evaluator, const Definition *pattern, Frame *frame);
-Value evaluate_match(Evaluator *evaluator, const Expr *match, Frame *frame);
+Value evaluate_pattern(Evaluator *evaluator, const Definition *pattern, Activation *frame);
+Value evaluate_match(Evaluator *evaluator, const Expr *match, Activation *frame);
 
 /* index.c: the elements of a set whose key equals the probe, in their order. */
 typedef struct Index Index;

@@ -7,7 +7,7 @@
 #include "engine/eval/describe.h"
 #include "engine/eval/evaluator.h"
 
-static Value evaluate_coalesce(Evaluator *evaluator, const Expr *expr, Frame *frame)
+static Value evaluate_coalesce(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     Value value = UNDEFINED;
     for (size_t i = 0; i < expr->operands.count && !is_defined(value); i++) {
@@ -18,7 +18,7 @@ static Value evaluate_coalesce(Evaluator *evaluator, const Expr *expr, Frame *fr
 }
 
 /* A guarded argument whose condition does not hold takes no part. */
-static Value evaluate_extreme(Evaluator *evaluator, const Expr *expr, Frame *frame)
+static Value evaluate_extreme(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     Value best = UNDEFINED;
     EACH (operand, expr->operands) {
@@ -174,7 +174,7 @@ Value apply_builtin(Evaluator *evaluator, const Expr *expr, Value first, Value s
     }
 }
 
-Value evaluate_builtin(Evaluator *evaluator, const Expr *expr, Frame *frame)
+Value evaluate_builtin(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     if (expr->builtin == BUILTIN_COALESCE)
         return evaluate_coalesce(evaluator, expr, frame);

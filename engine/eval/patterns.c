@@ -15,7 +15,7 @@ static Value stored(Store *store, Value value)
     return (Value){.kind = VALUE_SET, .set = set};
 }
 
-Value evaluate_match(Evaluator *evaluator, const Expr *match, Frame *frame)
+Value evaluate_match(Evaluator *evaluator, const Expr *match, Activation *frame)
 {
     Store *store = (Store *)evaluator->store;
     Value values[LIMIT_PATTERN_MEMBERS];
@@ -30,7 +30,7 @@ Value evaluate_match(Evaluator *evaluator, const Expr *match, Frame *frame)
     return object;
 }
 
-Value evaluate_pattern(Evaluator *evaluator, const Definition *pattern, Frame *frame)
+Value evaluate_pattern(Evaluator *evaluator, const Definition *pattern, Activation *frame)
 {
     Store *store = (Store *)evaluator->store;
     uint64_t key = 0;

@@ -88,7 +88,7 @@ const Bound *plan_property(Plan *plan, const Property *property, Node *const *ar
     return bound->property = bound;
 }
 
-const Bound *plan_frame(Plan *plan, Frame *frame, Variable *variable)
+const Bound *plan_frame(Plan *plan, Activation *frame, Variable *variable)
 {
     Node *row = plan_row(plan);
     Bound *bound = new_bound(plan, (VariableList){arena_copy(&plan->arena, &variable, sizeof variable), 1, 0}, &row, 0);

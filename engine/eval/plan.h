@@ -37,7 +37,7 @@ typedef struct Bound {
     VariableList variables;
     Node **nodes;
     size_t frame_size;
-    Frame *live;                  /* if set, the frame exists, and has all other variables */
+    Activation *live;             /* if set, the frame exists, and has all other variables */
     const struct Bound *property; /* of the code's property, or NULL */
 } Bound;
 
@@ -80,7 +80,7 @@ Node *plan_row(Plan *plan);
 Node *plan_constant(Plan *plan, Value value);
 const Bound *plan_property(Plan *plan, const Property *property, Node *const *arguments);
 /* For code that is running in this frame, with the row in place of one variable. */
-const Bound *plan_frame(Plan *plan, Frame *frame, Variable *variable);
+const Bound *plan_frame(Plan *plan, Activation *frame, Variable *variable);
 Node *plan_expression(Plan *plan, const Expr *expr, const Bound *bound);
 void plan_free(Plan *plan);
 

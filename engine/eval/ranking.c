@@ -122,7 +122,7 @@ static bool holds(Search *search, Candidate *candidate, Finding *finding)
     Evaluator *evaluator = search->evaluator;
     const Property *property = candidate->property;
     Value values[] = {UNDEFINED, float_value(1), float_value(0)};
-    Frame frame;
+    Activation frame;
     if (!frame_push_property(evaluator, &frame, property, finding->arguments))
         return false;
     values[FIELD_CONDITION] = evaluate(evaluator, property->fields[FIELD_CONDITION], &frame);

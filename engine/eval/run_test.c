@@ -53,7 +53,7 @@ static Value evaluate_condition(Trial *trial, const Expectation *expectation, co
 {
     Evaluator *evaluator = &trial->evaluator;
     evaluator_restart(evaluator);
-    Frame frame;
+    Activation frame;
     if (!frame_push(evaluator, &frame, expectation->frame_size, NULL, 0, expectation->span))
         return UNDEFINED;
     frame.slots[TEST_SLOT_EXPERIMENT].value = trial->ranking.selection->experiments.items[0];

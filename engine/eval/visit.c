@@ -9,7 +9,7 @@ enum { MOST_TRACED_TERMS = 8 };
 typedef struct {
     Evaluator *evaluator;
     const Expr *expr;
-    Frame *frame;
+    Activation *frame;
     Trace *trace;
     bool is_done;
     bool met_undefined;
@@ -18,9 +18,9 @@ typedef struct {
     ValueList collected;
     SampleList samples;
     Value best, best_element; /* also the running total of integers */
-} Visit;
+} Traversal;
 
-static Slot *slot_of(const Visit *visit, const Variable *binder)
+static Slot *slot_of(const Traversal *visit, const Variable *binder)
 {
     return &visit->frame->slots[binder->slot];
 }
@@ -32,14 +32,14 @@ static double weight_of(Evaluator *evaluator, Value element)
     return element.kind == VALUE_OBJECT ? number_or(store_get(evaluator->store, element, evaluator->weight), 1) : 1;
 }
 
-static void note_undefined(Visit *visit, Value value, bool ends_visit)
+static void note_undefined(Traversal *visit, Value value, bool ends_visit)
 {
     visit->undefined = visit->met_undefined ? first_undefined(visit->undefined, value) : value;
     visit->met_undefined = true;
     visit->is_done |= ends_visit;
 }
 
-static void aggregate_term(Visit *visit, Value term, Value element, double weight)
+static void aggregate_term(Traversal *visit, Value term, Value element, double weight)
 {
     const Builtin builtin = visit->expr->builtin;
     const bool is_least = builtin == BUILTIN_MIN || builtin == BUILTIN_ARGMIN;
@@ -57,7 +57,7 @@ static void aggregate_term(Visit *visit, Value term, Value element, double weigh
     }
 }
 
-static void take_term(Visit *visit, Value term, Value element, double weight)
+static void take_term(Traversal *visit, Value term, Value element, double weight)
 {
     const ExprKind kind = visit->expr->kind;
     const bool is_quantifier = kind == EXPR_EXISTS || kind == EXPR_FORALL;
@@ -77,14 +77,14 @@ static void take_term(Visit *visit, Value term, Value element, double weight)
     }
 }
 
-static void visit_binder(Visit *visit, size_t index, double weight);
+static void visit_binder(Traversal *visit, size_t index, double weight);
 
-static double weight_with(const Visit *visit, double weight, Value element)
+static double weight_with(const Traversal *visit, double weight, Value element)
 {
     return visit->expr->kind == EXPR_AGGREGATE ? weight * weight_of(visit->evaluator, element) : 1;
 }
 
-static void visit_element(Visit *visit, size_t index, double weight, Value element)
+static void visit_element(Traversal *visit, size_t index, double weight, Value element)
 {
     slot_of(visit, visit->expr->binders.items[index])->value = element;
     visit->evaluator->depth++;
@@ -92,7 +92,7 @@ static void visit_element(Visit *visit, size_t index, double weight, Value eleme
     visit->evaluator->depth--;
 }
 
-static bool visit_batch(Visit *visit, Plan *plan, Node *filter, Node *term, Selected selected, double weight)
+static bool visit_batch(Traversal *visit, Plan *plan, Node *filter, Node *term, Selected selected, double weight)
 {
     const VariableList binders = visit->expr->binders;
     if (filter && !batch_evaluate(plan, filter, &selected))
@@ -113,7 +113,7 @@ static bool visit_batch(Visit *visit, Plan *plan, Node *filter, Node *term, Sele
 }
 
 /* Over the last binder's set. Gives how far it came: the plain evaluator takes over at a batch with an error. */
-static size_t visit_in_batches(Visit *visit, Value set, double weight)
+static size_t visit_in_batches(Traversal *visit, Value set, double weight)
 {
     const Expr *expr = visit->expr, *term = expr->operands.count ? LAST(expr->operands) : NULL;
     /* A set among the terms might be the plan's own, which ends here. */
@@ -139,7 +139,7 @@ static size_t visit_in_batches(Visit *visit, Value set, double weight)
 }
 
 /* False if only a scan can tell: the filter's earlier terms may guard against an error in the probe. */
-static bool visit_matches(Visit *visit, size_t index, double weight, Value set)
+static bool visit_matches(Traversal *visit, size_t index, double weight, Value set)
 {
     Evaluator *evaluator = visit->evaluator;
     const Variable *binder = visit->expr->binders.items[index];
@@ -155,7 +155,7 @@ static bool visit_matches(Visit *visit, size_t index, double weight, Value set)
     return true;
 }
 
-static void visit_binder(Visit *visit, size_t index, double weight)
+static void visit_binder(Traversal *visit, size_t index, double weight)
 {
     Evaluator *evaluator = visit->evaluator;
     const Expr *expr = visit->expr;
@@ -182,7 +182,7 @@ static void visit_binder(Visit *visit, size_t index, double weight)
         visit_element(visit, index, weight, set_item(set, i));
 }
 
-static void visit_elements(Visit *visit, Value set)
+static void visit_elements(Traversal *visit, Value set)
 {
     if (!is_defined(set))
         note_undefined(visit, set, true);
@@ -190,7 +190,7 @@ static void visit_elements(Visit *visit, Value set)
         take_term(visit, set_item(set, i), set_item(set, i), weight_of(visit->evaluator, set_item(set, i)));
 }
 
-static Value whole_number(const Visit *visit, double number)
+static Value whole_number(const Traversal *visit, double number)
 {
     if (!(fabs(number) < 0x1p63))
         return evaluator_fail(visit->evaluator, visit->expr->span,
@@ -198,7 +198,7 @@ static Value whole_number(const Visit *visit, double number)
     return int_value(llround(number));
 }
 
-static Value aggregate_result(const Visit *visit, Value percent)
+static Value aggregate_result(const Traversal *visit, Value percent)
 {
     switch (visit->expr->builtin) {
     case BUILTIN_SUM:
@@ -224,7 +224,7 @@ static Value aggregate_result(const Visit *visit, Value percent)
     }
 }
 
-static Value result_of(const Visit *visit, Value percent)
+static Value result_of(const Traversal *visit, Value percent)
 {
     const Expr *expr = visit->expr;
     const bool is_quantifier = expr->kind == EXPR_EXISTS || expr->kind == EXPR_FORALL;
@@ -239,9 +239,9 @@ static Value result_of(const Visit *visit, Value percent)
     return aggregate_result(visit, percent);
 }
 
-Value evaluate_visit(Evaluator *evaluator, const Expr *expr, Frame *frame)
+Value evaluate_visit(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
-    Visit visit = {evaluator, expr, frame, .trace = evaluator->trace};
+    Traversal visit = {evaluator, expr, frame, .trace = evaluator->trace};
     const size_t own_step = visit.trace ? visit.trace->steps.count - 1 : 0;
     const bool is_percentile = expr->kind == EXPR_AGGREGATE && expr->builtin == BUILTIN_PERCENTILE;
     const Value percent = is_percentile ? evaluate(evaluator, expr->operands.items[0], frame) : int_value(50);

@@ -12,7 +12,7 @@
 #include "engine/import/readers.h"
 #include "engine/profile/profile_xml.h"
 
-typedef bool Reader(CallTree *tree, const char *path);
+typedef bool FormatReader(CallTree *tree, const char *path);
 
 static bool refuse_cube_3(CallTree *tree, const char *path)
 {
@@ -21,7 +21,7 @@ static bool refuse_cube_3(CallTree *tree, const char *path)
 }
 
 /* Only a regular file can be looked into and then read again. */
-static Reader *reader_of_file(const char *path)
+static FormatReader *reader_of_file(const char *path)
 {
     enum { TAR_MAGIC_AT = 257 };
     char start[2048] = "";
@@ -33,7 +33,7 @@ static Reader *reader_of_file(const char *path)
     decode(&text, detect_encoding(start, length > 0 ? (size_t)length : 0), start, length > 0 ? (size_t)length : 0,
            true);
     const char *words = text_string(&text) + strspn(text_string(&text), "\ufeff \t\r\n");
-    Reader *reader = NULL;
+    FormatReader *reader = NULL;
     const bool is_archive = memcmp(start + TAR_MAGIC_AT, "ustar", 5) == 0;
     if (!is_archive && *words == '<')
         reader = strstr(words, "<cube ") ? refuse_cube_3 : NULL;
@@ -68,7 +68,7 @@ static bool read_folder(CallTree *tree, const char *folder)
                     : "this is a folder, and has no .cubex file, no .otf2 file and none of TAU's profile.N.N.N files");
 }
 
-static Reader *reader_of(const char *path)
+static FormatReader *reader_of(const char *path)
 {
     struct stat status;
     return stat(path, &status) != 0  ? NULL
@@ -153,7 +153,7 @@ bool profile_open(Store *store, const char *path, Diagnostics *diagnostics)
 {
     CallTree tree = {.interner = store->spec->interner, .diagnostics = diagnostics, .path = path};
     const char *anchor = anchor_of(&tree, path);
-    Reader *reader = anchor ? NULL : reader_of(path);
+    FormatReader *reader = anchor ? NULL : reader_of(path);
     const bool is_read = tree.has_failed ? false
                          : anchor        ? import_trace(store, &tree, anchor)
                          : reader        ? reader(&tree, path) && store_call_tree(store, &tree)

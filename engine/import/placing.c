@@ -8,9 +8,9 @@ typedef struct {
     CallTree *tree;
     Placing placing;
     Map regions, paths;
-} Placer;
+} NodePlacer;
 
-static ImportedRegion *region_of(Placer *placer, const Timer *timer)
+static ImportedRegion *region_of(NodePlacer *placer, const Timer *timer)
 {
     const uint64_t first = hash_word(key_of(timer->kind), key_of(timer->identity)),
                    second = hash_word(key_of(timer->file), (uint64_t)timer->line);
@@ -25,7 +25,7 @@ static ImportedRegion *region_of(Placer *placer, const Timer *timer)
     return region;
 }
 
-static ImportedPath *path_of(Placer *placer, ImportedPath *parent, ImportedRegion *region)
+static ImportedPath *path_of(NodePlacer *placer, ImportedPath *parent, ImportedRegion *region)
 {
     while (parent && parent->depth >= DEEPEST_PATH)
         parent = parent->parent;
@@ -48,7 +48,7 @@ static bool is_construct(const Timer *timer)
 }
 
 /* A loop on the very line of its parallel region is one combined construct with it. */
-static bool combines(Placer *placer, const Timer *timer, ImportedRegion *outer)
+static bool combines(NodePlacer *placer, const Timer *timer, ImportedRegion *outer)
 {
     const bool is_combined = (timer_is(timer, "for") || timer_is(timer, "sections")) &&
                              starts_with(outer->timer.kind, "parallel") && timer->file &&
@@ -59,7 +59,7 @@ static bool combines(Placer *placer, const Timer *timer, ImportedRegion *outer)
 }
 
 /* A region within itself is the same call path, as in a recording. */
-static void find_path(Placer *placer, Placed *placed)
+static void find_path(NodePlacer *placer, Placed *placed)
 {
     const Timer *timer = placed->node->timer;
     const Placed *parent = placed->parent;
@@ -80,7 +80,7 @@ static void find_path(Placer *placer, Placed *placed)
 }
 
 /* In a flat profile with teams, nothing tells in which construct a function ran, so its time is the program's. */
-static const Placed *payee_of(const Placer *placer, const Placed *placed, const Placed *program)
+static const Placed *payee_of(const NodePlacer *placer, const Placed *placed, const Placed *program)
 {
     if (placed->is_duplicate)
         return NULL;
@@ -92,7 +92,7 @@ static const Placed *payee_of(const Placer *placer, const Placed *placed, const 
 
 Placing place_nodes(CallTree *tree)
 {
-    Placer placer = {.tree = tree};
+    NodePlacer placer = {.tree = tree};
     const char *name = intern(tree->interner, "program");
     Placed *all = arena_allocate(&tree->arena, (tree->nodes.count + 1) * sizeof *all),
            *program = all + tree->nodes.count;

@@ -18,9 +18,9 @@ typedef struct {
     size_t depth;
     bool has_root, is_at_end;
     Arena scratch;
-} Reader;
+} XmlReader;
 
-static void note_line(Reader *reader)
+static void note_line(XmlReader *reader)
 {
     const int line = xmlSAX2GetLineNumber(reader->parser);
     reader->builder.line = line > 0 ? (size_t)line : 1;
@@ -52,7 +52,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
                      const xmlChar **namespaces, int nr_attributes, int nr_defaulted, const xmlChar **attributes)
 {
     (void)prefix, (void)uri, (void)nr_namespaces, (void)namespaces, (void)nr_defaulted;
-    Reader *reader = context;
+    XmlReader *reader = context;
     note_line(reader);
     arena_reset(&reader->scratch);
     Setting *settings = arena_allocate(&reader->scratch, (size_t)nr_attributes * sizeof *settings);
@@ -73,14 +73,14 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
 static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
 {
     (void)name, (void)prefix, (void)uri;
-    Reader *reader = context;
+    XmlReader *reader = context;
     if (--reader->depth > 0)
         builder_close(&reader->builder);
 }
 
 static void on_text(void *context, const xmlChar *text, int length)
 {
-    Reader *reader = context;
+    XmlReader *reader = context;
     for (int i = 0; i < length && !reader->builder.skipped_depth; i++) {
         if (!is_blank((char)text[i])) {
             note_line(reader);
@@ -95,7 +95,7 @@ static void on_text(void *context, const xmlChar *text, int length)
 static void on_doctype(void *context, const xmlChar *name, const xmlChar *public_id, const xmlChar *system_id)
 {
     (void)public_id, (void)system_id;
-    Reader *reader = context;
+    XmlReader *reader = context;
     note_line(reader);
     builder_error(&reader->builder,
                   "this is not an aslcheck profile: it has a DOCTYPE (%s), and a profile never has one",
@@ -109,7 +109,7 @@ static void on_error(void *context, const xmlError *error)
 static void on_error(void *context, xmlError *error)
 #endif
 {
-    Reader *reader = context;
+    XmlReader *reader = context;
     if (error->level == XML_ERR_WARNING)
         return;
     reader->builder.line = error->line > 0 ? (size_t)error->line : 1;
@@ -133,7 +133,7 @@ static bool declares_legacy_encoding(const char *start, size_t length)
 }
 
 /* Skips a byte-order mark and blank lines, which XML forbids before its declaration and editors leave there. */
-static const char *find_start(Reader *reader, const char *text, size_t length, bool is_last)
+static const char *find_start(XmlReader *reader, const char *text, size_t length, bool is_last)
 {
     const char *start = text + (starts_with(text, "\ufeff") ? 3 : 0);
     const char *first = start + strspn(start, " \t\r\n");
@@ -149,7 +149,7 @@ static const char *find_start(Reader *reader, const char *text, size_t length, b
     return starts_with(first, "<?xml") ? first : start;
 }
 
-static void report_read_error(Reader *reader, gzFile file)
+static void report_read_error(XmlReader *reader, gzFile file)
 {
     int code = Z_OK;
     gzerror(file, &code);
@@ -161,7 +161,7 @@ static void report_read_error(Reader *reader, gzFile file)
                       code == Z_BUF_ERROR ? "the gzip data is cut short" : "the gzip data is damaged");
 }
 
-static void feed(Reader *reader, gzFile file)
+static void feed(XmlReader *reader, gzFile file)
 {
     char *raw = allocate_zeroed(CHUNK_SIZE + 1, 1);
     Text decoded = {0};
@@ -218,7 +218,7 @@ bool profile_read(Store *store, const char *path, Diagnostics *diagnostics)
                              .characters = on_text,
                              .internalSubset = on_doctype,
                              .serror = on_error};
-    Reader reader = {.builder = {store, diagnostics, path}};
+    XmlReader reader = {.builder = {store, diagnostics, path}};
     builder_start(&reader.builder);
     reader.parser = xmlCreatePushParserCtxt(&handler, &reader, NULL, 0, NULL);
     if (!reader.parser)

@@ -12,23 +12,23 @@ typedef struct {
     XmlWriter xml;
     Map ids;
     Text words;
-} Writer;
+} ProfileWriter;
 
-static void write_object(Writer *writer, const char *element, Value object, const Class *declared);
+static void write_object(ProfileWriter *writer, const char *element, Value object, const Class *declared);
 
-static bool goes_by_id(const Writer *writer, Type type)
+static bool goes_by_id(const ProfileWriter *writer, Type type)
 {
     return class_extends(type.class, store_model_class(writer->store, "Region")) ||
            class_extends(type.class, store_model_class(writer->store, "CallPath"));
 }
 
-static bool is_element(const Writer *writer, Type type)
+static bool is_element(const ProfileWriter *writer, Type type)
 {
     return type.kind == TYPE_OBJECT ? !goes_by_id(writer, type) : type.kind == TYPE_STRING && type.set_depth;
 }
 
 /* A figure that has slipped below zero must not make the whole profile unreadable. */
-static void add_word(Writer *writer, Value value, const Attribute *attribute)
+static void add_word(ProfileWriter *writer, Value value, const Attribute *attribute)
 {
     Text *words = &writer->words;
     value = number_or(value, 0) < 0 && is_amount(writer->store, attribute) ? int_value(0) : value;
@@ -51,7 +51,7 @@ static void add_word(Writer *writer, Value value, const Attribute *attribute)
 }
 
 /* Writes one attribute of all the objects, unless none of them has it. */
-static void write_words(Writer *writer, const Attribute *attribute, const Value *objects, size_t count)
+static void write_words(ProfileWriter *writer, const Attribute *attribute, const Value *objects, size_t count)
 {
     bool any = false;
     text_truncate(&writer->words, 0);
@@ -67,7 +67,7 @@ static void write_words(Writer *writer, const Attribute *attribute, const Value 
         xml_attribute(&writer->xml, attribute->name.text, text_string(&writer->words));
 }
 
-static void open_element(Writer *writer, const char *element, const Class *class, const Class *declared)
+static void open_element(ProfileWriter *writer, const char *element, const Class *class, const Class *declared)
 {
     xml_open(&writer->xml, element);
     const bool is_region = declared == store_model_class(writer->store, "Region");
@@ -75,7 +75,7 @@ static void open_element(Writer *writer, const char *element, const Class *class
         xml_attribute(&writer->xml, "class", class->name.text);
 }
 
-static bool fits_lists(const Writer *writer, ValueList members, AttributeList attributes)
+static bool fits_lists(const ProfileWriter *writer, ValueList members, AttributeList attributes)
 {
     EACH (member, members) {
         if (member->object.class_id != members.items[0].object.class_id)
@@ -90,7 +90,7 @@ static bool fits_lists(const Writer *writer, ValueList members, AttributeList at
     return true;
 }
 
-static void write_members(Writer *writer, const char *element, Value set, const Class *declared)
+static void write_members(ProfileWriter *writer, const char *element, Value set, const Class *declared)
 {
     ValueList members = {0};
     for (size_t i = 0; i < set_count(set); i++)
@@ -113,7 +113,7 @@ static void write_members(Writer *writer, const char *element, Value set, const 
     RELEASE(members);
 }
 
-static void write_children(Writer *writer, const Attribute *attribute, Value value)
+static void write_children(ProfileWriter *writer, const Attribute *attribute, Value value)
 {
     const char *element = strcmp(attribute->name.text, "profile") == 0 ? "summary" : attribute->name.text;
     if (value.kind == VALUE_OBJECT) {
@@ -129,7 +129,7 @@ static void write_children(Writer *writer, const Attribute *attribute, Value val
     }
 }
 
-static void write_object(Writer *writer, const char *element, Value object, const Class *declared)
+static void write_object(ProfileWriter *writer, const char *element, Value object, const Class *declared)
 {
     const Class *class = store_class_of(writer->store, object);
     open_element(writer, element, class, declared);
@@ -153,7 +153,7 @@ static void write_object(Writer *writer, const char *element, Value object, cons
 void profile_write(const Store *store, Text *out)
 {
     static const char *const shared[][2] = {{"region", "Region"}, {"path", "CallPath"}};
-    Writer writer = {.store = store, .xml = xml_begin(out)};
+    ProfileWriter writer = {.store = store, .xml = xml_begin(out)};
     xml_open(&writer.xml, "profile");
     xml_number(&writer.xml, "version", PROFILE_FORMAT_VERSION);
     for (size_t kind = 0; kind < COUNT_OF(shared); kind++) {

@@ -53,7 +53,7 @@ static void write_step(const Explainer *explainer, const TraceStep *step)
     text_free(&line);
 }
 
-static Value write_field(const Explainer *explainer, const Property *property, Field field, Frame *frame)
+static Value write_field(const Explainer *explainer, const Property *property, Field field, Activation *frame)
 {
     Evaluator *evaluator = explainer->evaluator;
     Trace *trace = evaluator->trace;
@@ -82,7 +82,7 @@ static Value write_formulas(const Explainer *explainer, const Property *property
     text_free(&heading);
 
     Trace trace = {.shipped_levels = explainer->presentation.is_brief ? 1 : INT_MAX};
-    Frame frame;
+    Activation frame;
     Value condition = UNDEFINED;
     evaluator_restart(evaluator);
     if (frame_push_property(evaluator, &frame, property, arguments)) {

@@ -45,7 +45,7 @@ class Samples(Case):
     @needs_perf
     def test_sparse_samples_among_and_after_brief_regions_weigh_more(self):
         def check():
-            self.record(build("gcc", PROGRAMS / "habits.c"))
+            self.record(build("gcc", PROGRAMS / "repeating.c"))
             seconds = 'SUM(c.seconds WHERE s IN e.profile, c IN s.sums.samples AND c.function == "{}")'.format
             self.assertAlmostEqual(self.query(seconds("tidy_up")), 0.2, delta=0.06)
             self.assertGreater(self.query(seconds("spin")), 0.1)

@@ -41,7 +41,7 @@ class Constructs(Case):
 
     def test_brief_regions_that_now_and_then_differ(self):
         for compiler in COMPILERS:
-            self.check_marks(compiler, "habits.c")
+            self.check_marks(compiler, "repeating.c")
 
     def test_gaps_between_brief_regions_keep_their_places_after_teams_overlap(self):
         self.record(build("gcc", PROGRAMS / "overlap.c"))

@@ -69,7 +69,7 @@ class Release(Case):
     def test_preloaded_libraries_export_only_what_they_stand_in_for(self):
         libc = self.shell("gcc", "-print-file-name=libc.so.6").stdout.strip()
         of_libc = set(re.findall(r" (\w+)@", self.shell("nm", "-D", "--defined-only", libc).stdout))
-        for library in ("libaslcheck-probe.so", "libaslcheck-mpi.so", "../collector/memory/.libs/libaslcheck-probe.so"):
+        for library in ("libaslcheck-probe.so", "libaslcheck-mpi.so", "../memory/.libs/libaslcheck-probe.so"):
             others = [name for name in self.exported(library) - of_libc
                       if not re.match(r"GOMP_|__kmpc_|ompt?_|(?i:pomp2_|mpi_)|aslcheck_|close_range|closefrom|arc4random", name)]
             self.assertEqual(others, [], library)

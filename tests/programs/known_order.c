@@ -2,9 +2,9 @@
  * Tells ThreadSanitizer of the order that the runtime guarantees around the probe's events. Archer does so for the
  * program, but at moments before the probe has written its report. The linker's --wrap puts these in place.
  */
-#include "collector/probe/events.h"
-#include "collector/probe/frames.h"
-#include "collector/probe/thread.h"
+#include "collector/probe/core/frames.h"
+#include "collector/probe/core/thread.h"
+#include "collector/probe/openmp/events.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's and the sanitizer's own names
 void __tsan_acquire(void *address);

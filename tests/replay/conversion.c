@@ -12,8 +12,8 @@ static void infer_options(Recording *recording, const RecordedProcess *process)
         recording->trace_folder = "profile.trace";
         recording->settings.trace_limit = 1;
     }
-    EACH (tally, process->tallies)
-        recording->settings.nr_counters |= tally->figures.subject.kind == TALLY_COUNTER;
+    EACH (record, process->figures)
+        recording->settings.nr_counters |= record->figures.subject.kind == FIGURES_COUNTER;
 }
 
 bool convert_tables(aslcheck_analysis *analysis, Run run)

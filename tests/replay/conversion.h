@@ -2,7 +2,7 @@
 #ifndef TESTS_REPLAY_CONVERSION_H
 #define TESTS_REPLAY_CONVERSION_H
 
-#include "collector/record/profile_file.h"
+#include "collector/convert/profile_file.h"
 #include "engine/api/analysis.h"
 
 /* Writes profile.xml, and profile.trace if there are events. The run needs only its tables and its launch's times. */

@@ -1,7 +1,7 @@
 /* Turns the unpacked capture in the working folder into a profile: replay PROPERTIES_FOLDER. No clock is read. */
 #include <stdio.h>
 
-#include "collector/record/rank_files.h"
+#include "collector/launch/rank_files.h"
 #include "tests/replay/conversion.h"
 
 int main(int argc, char **argv)

@@ -1,4 +1,4 @@
-#include "collector/record/directives.h"
+#include "collector/constructs/directives.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "collector/record/branches.h"
-#include "collector/record/function_names.h"
-#include "collector/record/ledger.h"
-#include "collector/record/machine.h"
+#include "collector/arch/x86_64/branches.h"
+#include "collector/convert/rows.h"
+#include "collector/launch/machine.h"
+#include "collector/symbols/function_names.h"
 #include "tests/unit/units.h"
 
 static void symbols_become_names(void **state)
@@ -92,9 +92,9 @@ static void damaged_tables_are_survived(void **state)
         Row *row = (Row *)(segment + FIRST_ROW);
         atomic_store(&record->is_ready, true);
         atomic_store(&record->first_row, FIRST_ROW);
-        *row = (Row){.key = {.team_size = 2, .width = 2, .kind = ROW_STRETCH},
+        *row = (Row){.key = {.team_size = 2, .width = 2, .kind = ROW_INTERVAL},
                      .nr_times = 2,
-                     .sampler = {.capacity = {2, 2, 4}}};
+                     .reservoir = {.capacity = {2, 2, 4}}};
         row->next = round == 1 ? FIRST_ROW : 0;
         for (int i = 0; round > 1 && i < 4; i++)
             segment[i ? FIRST_ROW + random_below(sizeof *row) : 4 + random_below(200)] = (char)random_below(256);

@@ -1,0 +1,51 @@
+/*
+ * The OpenMP directives of a source file. Debug information often gives a line near a construct; these give the
+ * construct itself, what kind it is where the runtime cannot tell, and a text that survives when lines move.
+ */
+#ifndef COLLECTOR_CONSTRUCTS_DIRECTIVES_H
+#define COLLECTOR_CONSTRUCTS_DIRECTIVES_H
+
+#include "base/source.h"
+
+typedef enum {
+    DIRECTIVE_PARALLEL = 1 << 0,
+    DIRECTIVE_TEAMS = 1 << 1,
+    DIRECTIVE_LOOP = 1 << 2, /* for, do, loop and workshare */
+    DIRECTIVE_SECTIONS = 1 << 3,
+    DIRECTIVE_SINGLE = 1 << 4,
+    DIRECTIVE_MASTER = 1 << 5,
+    DIRECTIVE_BARRIER = 1 << 6,
+    DIRECTIVE_CRITICAL = 1 << 7,
+    DIRECTIVE_ATOMIC = 1 << 8,
+    DIRECTIVE_ORDERED = 1 << 9,
+    DIRECTIVE_TASK = 1 << 10,
+    DIRECTIVE_TASKLOOP = 1 << 11,
+    DIRECTIVE_TASKWAIT = 1 << 12,
+    DIRECTIVE_TASKGROUP = 1 << 13,
+    DIRECTIVES_OF_WORKSHARING = DIRECTIVE_LOOP | DIRECTIVE_SECTIONS | DIRECTIVE_SINGLE,
+} DirectiveKind;
+
+typedef struct {
+    unsigned kinds; /* several for a combined one */
+    int line;
+    int last_line; /* of the directive, with its continuations */
+    int end_line;  /* of the code that it governs */
+    bool has_nowait;
+    bool is_dispatched; /* a loop whose chunks gcc gets from the runtime */
+    bool ends_block;    /* nothing follows it in the parallel region around it */
+    const char *name;   /* of a critical section, or NULL */
+    uint64_t digest; /* of its kind and the first lines that it governs, but not of its clauses, which fixes change */
+} Directive;
+
+typedef VECTOR(Directive) DirectiveList;
+
+/* In order of line. The file's extension decides between Fortran and C or C++. */
+DirectiveList find_directives(Arena *arena, const Source *source);
+
+/* Between directives.c and the scanner of each language. The text follows "omp". */
+Directive parse_directive(Arena *arena, const char *text);
+bool is_standalone(const Directive *directive, const char *text);
+DirectiveList find_c_directives(Arena *arena, const Source *source);
+DirectiveList find_fortran_directives(Arena *arena, const Source *source);
+
+#endif

@@ -1,0 +1,76 @@
+/* The counters of each region and thread. Like the buckets, they leave nested regions out. */
+#include <string.h>
+
+#include "collector/convert/conversion.h"
+
+typedef struct {
+    double of[MOST_COUNTERS];
+} CounterSums;
+
+static const uint64_t ALL_THREADS = UINT64_MAX;
+
+static void add_count(Conversion *conversion, Map *counts, const Construct *construct, uint64_t who,
+                      const Figures *figures)
+{
+    CounterSums *sum = map_get(counts, construct->index, who);
+    if (!sum)
+        map_put(counts, construct->index, who, sum = ARENA_NEW(conversion->arena, CounterSums));
+    sum->of[figures->subject.words[0] % MOST_COUNTERS] += (double)figures->values[0];
+}
+
+static void put_counts(const Conversion *conversion, Value sums, const CounterSums *counts)
+{
+    const ProbeSettings *settings = &conversion->recording->settings;
+    Value counters[MOST_COUNTERS];
+    for (uint32_t i = 0; i < settings->nr_counters; i++) {
+        counters[i] = add_object(conversion, "Counter");
+        put_string(conversion->store, counters[i], "name", settings->counters[i]);
+        put(conversion->store, counters[i], "value", float_value(counts ? counts->of[i] : 0));
+    }
+    put_set(conversion->store, sums, "counters", (ValueList){counters, settings->nr_counters, 0});
+}
+
+static void put_construct(const Conversion *conversion, const Map *counts, const Construct *construct)
+{
+    const Value summary = conversion->summaries[construct->index],
+                threads = get(conversion->store, summary, "thread_sums");
+    const CounterSums *total = map_get(counts, construct->index, ALL_THREADS);
+    /* Counting begins only with the runtime, and a program that is killed leaves its last serial code uncounted. */
+    if (!is_defined(summary) || (!total && strcmp(construct->kind, "serial") == 0))
+        return;
+    put_counts(conversion, get(conversion->store, summary, "sums"), total);
+    for (size_t i = 0; i < set_count(threads); i++) {
+        const Value thread = set_item(threads, i);
+        const uint64_t who =
+            get(conversion->store, thread, "process").bits << 32 | get(conversion->store, thread, "thread").bits;
+        put_counts(conversion, thread, map_get(counts, construct->index, who));
+    }
+}
+
+void put_counters(Conversion *conversion)
+{
+    if (!conversion->recording->settings.nr_counters || !conversion->run->processes.count)
+        return;
+    if (flags_of_any(conversion->run) & PROCESS_COUNTERS_FAILED) {
+        add_remark(conversion,
+                   "No counters were kept, since a thread could not read them: the program uses PAPI itself, "
+                   "uses OpenMP after a fork, closes descriptors that it did not open, or has too few (ulimit -n).");
+        return;
+    }
+    Map counts = {0};
+    EACH (process, conversion->run->processes) {
+        const uint64_t index = (uint64_t)(process - conversion->run->processes.items);
+        EACH (record, process->figures) {
+            const CallPath *context = call_path_of(conversion, process, record->path);
+            if (context && record->figures.subject.kind == FIGURES_COUNTER) {
+                add_count(conversion, &counts, context->construct, ALL_THREADS, &record->figures);
+                add_count(conversion, &counts, context->construct, index << 32 | record->thread, &record->figures);
+            }
+        }
+    }
+    EACH (construct, conversion->placer.constructs.all)
+        put_construct(conversion, &counts, *construct);
+    put(conversion->store, conversion->experiment, "multiplexes_counters",
+        bool_value(conversion->recording->settings.multiplexes_counters));
+    map_free(&counts);
+}

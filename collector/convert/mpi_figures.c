@@ -1,0 +1,150 @@
+#include "collector/convert/mpi_figures.h"
+
+typedef struct {
+    const CallPath *context;
+    uint32_t thread;
+} Origin;
+
+static Calls calls_of(const FiguresRecord *record, const Construct *construct, uint32_t process)
+{
+    const int64_t *values = record->figures.values;
+    Calls calls = {construct,
+                   construct->mpi_function,
+                   process,
+                   {{record->figures.subject.words[0]}},
+                   (double)values[CALLS_COUNT],
+                   (double)values[CALLS_TIME],
+                   (double)values[CALLS_MESSAGES],
+                   (double)values[CALLS_BYTES],
+                   (double)values[CALLS_BYTES_COMPLETED],
+                   (double)values[CALLS_UNDER_WAY],
+                   (double)values[CALLS_BYTES_UNDER_WAY],
+                   0,
+                   0,
+                   0};
+    calls.subject.awaited %= NR_AWAITED;
+    return calls;
+}
+
+CallList *book_mpi_calls(Conversion *conversion)
+{
+    const RecordedRun *run = conversion->run;
+    CallList all = {0}, *by_construct = arena_allocate(conversion->arena,
+                                                       conversion->placer.constructs.all.count * sizeof *by_construct);
+    VECTOR(Origin) origins = {0};
+    int nr_ranks = 1;
+    bool spans_nodes = false;
+    for (uint32_t i = 0; i < run->processes.count; i++) {
+        const RecordedProcess *process = &run->processes.items[i];
+        nr_ranks = process->nr_ranks > nr_ranks ? process->nr_ranks : nr_ranks;
+        spans_nodes |= process->node != run->processes.items[0].node;
+        EACH (record, process->figures) {
+            const CallPath *context = record->figures.subject.kind == FIGURES_MPI
+                                          ? map_get(&conversion->ledger.contexts, i, record->path)
+                                          : NULL;
+            if (context && context->construct->mpi_function) {
+                PUSH(all, calls_of(record, context->construct, i));
+                PUSH(origins, (Origin){context, record->thread});
+            }
+        }
+    }
+    estimate_waiting(all, (uint32_t)nr_ranks, spans_nodes);
+    EACH (origin, origins) {
+        const Calls *calls = &all.items[origin - origins.items];
+        if (calls->wait > 0)
+            ledger_book(&conversion->ledger, conversion->arena, origin->context, calls->process, origin->thread,
+                        &(Sums){.mpi_wait = (int64_t)calls->wait});
+        PUSH_IN(conversion->arena, by_construct[origin->context->construct->index], *calls);
+    }
+    RELEASE(all);
+    RELEASE(origins);
+    return by_construct;
+}
+
+static Value add_calls(Conversion *conversion, const Calls *first, const Calls *end)
+{
+    Calls sum = {0};
+    double waits[NR_AWAITED] = {0}, nr_failed = 0;
+    for (const Calls *calls = first; calls < end; calls++) {
+
+        sum.count += calls->count;
+        sum.time += calls->time;
+        sum.nr_messages += calls->nr_messages;
+        sum.bytes += calls->bytes;
+        sum.bytes_completed += calls->bytes_completed;
+        sum.bytes_under_way += calls->bytes_under_way;
+        sum.certain_wait += calls->certain_wait;
+        sum.possible_wait += calls->possible_wait;
+        waits[calls->subject.awaited] += calls->wait;
+        nr_failed += calls->subject.awaited == AWAITS_IN_VAIN ? calls->count : 0;
+    }
+    const struct {
+        const char *name;
+        double value;
+    } counts[] = {{"nr_calls", sum.count},
+                  {"nr_messages", sum.nr_messages},
+                  {"nr_bytes", sum.bytes},
+                  {"bytes_completed", sum.bytes_completed},
+                  {"bytes_under_way", sum.bytes_under_way},
+                  {"nr_failed_tests", nr_failed}},
+      times[] = {
+          {"seconds", sum.time},
+          {"wait_for_sender", waits[AWAITS_SENDER] + waits[AWAITS_PARTNERS]},
+          {"wait_for_receiver", waits[AWAITS_RECEIVER]},
+          {"wait_for_group", waits[AWAITS_GROUP] + waits[AWAITS_ROOT] + waits[AWAITS_AS_ROOT] + waits[AWAITS_END]},
+          {"wait_for_root", waits[AWAITS_ROOT]},
+          {"wait_at_root", waits[AWAITS_AS_ROOT]},
+          {"certain_wait", sum.certain_wait},
+          {"possible_wait", sum.possible_wait},
+          {"polling", waits[AWAITS_IN_VAIN]},
+      };
+    const Value object = add_object(conversion, "MpiCalls");
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        put(conversion->store, object, counts[i].name, count_value(counts[i].value));
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        put(conversion->store, object, times[i].name, float_value(times[i].value / 1e9));
+    return object;
+}
+
+static void put_site(Conversion *conversion, Value summary, CallList all)
+{
+    ValueList ranks = {0};
+    for (const Calls *first = all.items, *end = first; first < all.items + all.count; first = end) {
+        while (end < all.items + all.count && end->process == first->process)
+            end++;
+        PUSH(ranks, add_calls(conversion, first, end));
+        put(conversion->store, LAST(ranks), "rank", int_value(conversion->run->processes.items[first->process].rank));
+    }
+    put_set(conversion->store, summary, "rank_calls", ranks);
+    put(conversion->store, summary, "mpi_calls", add_calls(conversion, all.items, all.items + all.count));
+    RELEASE(ranks);
+}
+
+static void put_ranks(Conversion *conversion)
+{
+    ValueList ranks = {0};
+    for (size_t i = 0; i < conversion->run->processes.count; i++) {
+        const RecordedProcess *process = &conversion->run->processes.items[i];
+        int nr_cpus = 0;
+        for (size_t word = 0; word < CPU_MASK_WORDS; word++)
+            nr_cpus += __builtin_popcountll(process->cpus[word]);
+        if (!process->nr_ranks)
+            continue;
+        PUSH(ranks, add_object(conversion, "MpiRank"));
+        put(conversion->store, LAST(ranks), "rank", int_value(process->rank));
+        put(conversion->store, LAST(ranks), "process", int_value((int64_t)i));
+        put(conversion->store, LAST(ranks), "nr_threads", int_value(conversion->timeline.processes[i].width));
+        put(conversion->store, LAST(ranks), "nr_cpus", nr_cpus ? int_value(nr_cpus) : UNDEFINED);
+    }
+    if (ranks.count)
+        put_set(conversion->store, conversion->experiment, "ranks", ranks);
+    RELEASE(ranks);
+}
+
+void put_mpi_calls(Conversion *conversion, const CallList *by_construct)
+{
+    for (size_t i = 0; i < conversion->placer.constructs.all.count; i++)
+        if (by_construct[i].count && is_defined(conversion->summaries[i]))
+            put_site(conversion, conversion->summaries[i], by_construct[i]);
+    put_ranks(conversion);
+}

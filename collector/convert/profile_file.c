@@ -1,0 +1,56 @@
+#include "collector/convert/profile_file.h"
+
+#include <unistd.h>
+
+#include "base/files.h"
+#include "collector/convert/experiment.h"
+#include "engine/profile/profile_xml.h"
+
+/* The run may have taken hours, so a profile that cannot go where it should is still kept somewhere. */
+static void save_elsewhere(const Recording *recording, const Text *profile)
+{
+    const char *folder = getenv("TMPDIR");
+    Text path = {0};
+    text_format(&path, "%s/aslcheck-profile-XXXXXX.xml", folder && *folder ? folder : "/tmp");
+    const int file = mkstemps(path.bytes, 4);
+    Diagnostics ignored = {0};
+    if (file >= 0 && close(file) == 0 && output_write(path.bytes, profile, &ignored))
+        diagnose(recording->spec->diagnostics, LEVEL_NOTE, NOWHERE, "the profile is in %s instead", path.bytes);
+    else if (file >= 0)
+        unlink(path.bytes);
+    diagnostics_free(&ignored);
+    text_free(&path);
+}
+
+static void warn_once(Diagnostics *diagnostics, Map *told, Value sentences)
+{
+    for (size_t i = 0; i < set_count(sentences); i++) {
+        if (!map_get(told, set_item(sentences, i).bits, 0))
+            diagnose(diagnostics, LEVEL_WARNING, NOWHERE, "%s", set_item(sentences, i).string);
+        map_put(told, set_item(sentences, i).bits, 0, told);
+    }
+}
+
+bool write_profile(const Recording *recording, RunList runs)
+{
+    Diagnostics *diagnostics = recording->spec->diagnostics;
+    const bool has_ended = LAST(runs).launch.has_ended;
+    Store store = {.spec = recording->spec};
+    Map told = {0};
+    EACH (run, runs) {
+        const Value experiment = add_experiment(&store, recording, &run->launch, &run->tables);
+        if (recording->warns_of_gaps && has_ended) {
+            warn_once(diagnostics, &told, get(&store, experiment, "gaps"));
+            warn_once(diagnostics, &told, get(&store, experiment, "remarks"));
+        }
+    }
+    Text profile = {0};
+    profile_write(&store, &profile);
+    const bool is_written = output_write(recording->profile, &profile, diagnostics);
+    if (!is_written && has_ended)
+        save_elsewhere(recording, &profile);
+    text_free(&profile);
+    map_free(&told);
+    store_free(&store);
+    return is_written;
+}

@@ -1,0 +1,282 @@
+/* The sampled code of each region, thread and call path. Only the heaviest is kept by name, so the profile stays small.
+ */
+#include <math.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "collector/convert/conversion.h"
+
+enum { MOST_LOCATED_SITES = 4000, MOST_LINES = 64, MOST_FUNCTIONS = 12 };
+
+typedef struct {
+    const RecordedProcess *process;
+    Site site;
+    double time;
+    SourcePlace place;
+    const char *module, *callers;
+} Code;
+
+typedef struct {
+    const Code *code; /* of several sites, the heaviest */
+    double time, others, heaviest;
+} CodeTime;
+
+/* What one attribute of one object will hold. */
+typedef struct {
+    Value object;
+    const char *attribute;
+    bool is_by_line;
+    VECTOR(CodeTime *) entries;
+} CodeTable;
+
+typedef struct {
+    Conversion *conversion;
+    Map codes, tables, entries, threads;
+    VECTOR(Code *) all_codes;
+    VECTOR(CodeTable *) all_tables;
+} Samples;
+
+static const Code OTHER_CODE = {.place.function = "[other]"};
+
+static bool is_sample(const FiguresRecord *record)
+{
+    const uint64_t kind = record->figures.subject.kind;
+    return kind == FIGURES_SAMPLES || kind == FIGURES_HOLDING || kind == FIGURES_LATENESS;
+}
+
+static int by_time(const void *a, const void *b)
+{
+    const Code *first = *(Code *const *)a, *second = *(Code *const *)b;
+    return first->time != second->time ? ORDER(second->time, first->time) : ORDER(first->site, second->site);
+}
+
+static int by_site(const void *a, const void *b)
+{
+    return ORDER((*(Code *const *)a)->site, (*(Code *const *)b)->site);
+}
+
+/* Code from the system's headers goes by the user's line that it was inlined into. */
+static void name_code(Conversion *conversion, Code *code)
+{
+    const CodeLocation *location =
+        locate_sample(&conversion->placer.constructs.symbols, module_of(code->process, code->site), code->site);
+    Text callers = {0};
+    for (size_t i = location->places.count; i-- > 0;) {
+        const SourcePlace place = location->places.items[i];
+        if (is_system_header(place.file) && code->place.file)
+            continue;
+        if (code->place.function)
+            text_format(&callers, "%s%s", callers.length ? ";" : "", code->place.function);
+        code->place = place;
+    }
+    code->callers = callers.length ? intern(conversion->interner, callers.bytes) : NULL;
+    text_free(&callers);
+    code->module = location->module ? intern(conversion->interner, path_basename(location->module)) : NULL;
+    code->place.function = code->place.function ? code->place.function : location->function;
+    if (!code->place.function && code->module)
+        code->place.function = intern_format(conversion->interner, "[%s]",
+                                             starts_with(code->module, "linux-vdso") ? "vdso" : code->module);
+}
+
+static void name_heaviest_code(Samples *samples)
+{
+    Conversion *conversion = samples->conversion;
+    EACH (process, conversion->run->processes) {
+        EACH (record, process->figures) {
+            const Site site = record->figures.subject.words[0];
+            Code *code = is_sample(record) ? map_get(&samples->codes, key_of(process), site) : NULL;
+            if (is_sample(record) && !code) {
+                code = arena_copy(conversion->arena, &(Code){process, .site = site}, sizeof *code);
+                map_put(&samples->codes, key_of(process), site, code);
+                PUSH_IN(conversion->arena, samples->all_codes, code);
+            }
+            if (code)
+                code->time += (double)record->figures.values[0];
+        }
+    }
+    SORT(samples->all_codes, by_time);
+    if (samples->all_codes.count > MOST_LOCATED_SITES)
+        samples->all_codes.count = MOST_LOCATED_SITES;
+    SORT(samples->all_codes, by_site);
+    EACH (code, samples->all_codes)
+        name_code(conversion, *code);
+}
+
+static CodeTable *table_of(Samples *samples, Value object, const char *attribute, bool is_by_line)
+{
+    CodeTable *table = map_get(&samples->tables, object.bits, key_of(attribute));
+    if (!table) {
+        table = arena_copy(samples->conversion->arena, &(CodeTable){object, attribute, .is_by_line = is_by_line},
+                           sizeof *table);
+        map_put(&samples->tables, object.bits, key_of(attribute), table);
+        PUSH_IN(samples->conversion->arena, samples->all_tables, table);
+    }
+    return table;
+}
+
+static void add_to_table(Samples *samples, CodeTable *table, const Code *code, const Figures *figures)
+{
+    uint64_t key = hash_word(key_of(code->place.function), key_of(code->module));
+    if (table->is_by_line)
+        key = hash_word(hash_word(hash_word(key, key_of(code->place.file)), (uint64_t)code->place.line),
+                        key_of(code->callers));
+    CodeTime *entry = map_get(&samples->entries, key_of(table), key);
+    if (!entry) {
+        entry = arena_copy(samples->conversion->arena, &(CodeTime){.code = code}, sizeof *entry);
+        map_put(&samples->entries, key_of(table), key, entry);
+        PUSH_IN(samples->conversion->arena, table->entries, entry);
+    }
+    const double time = (double)figures->values[0], others = (double)figures->values[1];
+    entry->time += time;
+    entry->others += others;
+    if (time - others > entry->heaviest) {
+        entry->heaviest = time - others;
+        entry->code = code;
+    }
+}
+
+static Value sums_of_thread(Samples *samples, Value summary, uint64_t process, uint64_t thread)
+{
+    const Store *store = samples->conversion->store;
+    const Value threads = get(store, summary, "thread_sums");
+    for (size_t i = map_get(&samples->threads, summary.bits, UINT64_MAX) ? set_count(threads) : 0;
+         i < set_count(threads); i++) {
+        const Value sums = set_item(threads, i);
+        map_put(&samples->threads, summary.bits,
+                get(store, sums, "process").bits << 32 | get(store, sums, "thread").bits,
+                arena_copy(samples->conversion->arena, &sums, sizeof sums));
+    }
+    map_put(&samples->threads, summary.bits, UINT64_MAX, samples);
+    const Value *sums = map_get(&samples->threads, summary.bits, process << 32 | thread);
+    return sums ? *sums : UNDEFINED;
+}
+
+static void add_record(Samples *samples, const RecordedProcess *process, const FiguresRecord *record)
+{
+    static const char SAMPLES[] = "samples", HOLDING[] = "holding_code", LATE[] = "late_code";
+    Conversion *conversion = samples->conversion;
+    const CallPath *context = is_sample(record) ? call_path_of(conversion, process, record->path) : NULL;
+    if (!context)
+        return;
+    const Figures *figures = &record->figures;
+    const Code *code = map_get(&samples->codes, key_of(process), figures->subject.words[0]);
+    code = code->place.function ? code : &OTHER_CODE;
+    const size_t index = context->construct->index;
+    if (figures->subject.kind != FIGURES_SAMPLES) {
+        const bool is_holding = figures->subject.kind == FIGURES_HOLDING;
+        add_to_table(samples, table_of(samples, conversion->summaries[index], is_holding ? HOLDING : LATE, is_holding),
+                     code, figures);
+        return;
+    }
+    add_to_table(samples, table_of(samples, sums_of(conversion, index), SAMPLES, true), code, figures);
+    const Value thread = sums_of_thread(samples, conversion->summaries[index],
+                                        (uint64_t)(process - conversion->run->processes.items), record->thread);
+    if (is_defined(thread))
+        add_to_table(samples, table_of(samples, thread, SAMPLES, false), code, figures);
+    if (conversion->path_sums[index].count > 1)
+        add_to_table(samples, table_of(samples, conversion->sums_of_paths[context->index], SAMPLES, false), code,
+                     figures);
+}
+
+static int by_excess(const void *a, const void *b)
+{
+    const CodeTime *first = *(CodeTime *const *)a, *second = *(CodeTime *const *)b;
+    const int order = ORDER(second->time - second->others, first->time - first->others);
+    return order ? order : ORDER(first->code->site, second->code->site);
+}
+
+static Value add_code_time(const Conversion *conversion, const Code *code, bool is_by_line, double nanoseconds)
+{
+    Store *store = conversion->store;
+    const Value object = add_object(conversion, "CodeTime");
+    put_string(store, object, "function", code->place.function);
+    put_string(store, object, "module", code->module);
+    put_string(store, object, "inlined_into", is_by_line ? code->callers : NULL);
+    if (code->place.file) {
+        put_string(store, object, "file", stored_path(conversion, code->place.file));
+        put(store, object, "line", int_value(code->place.line));
+    }
+    put(store, object, "seconds", float_value(nanoseconds / 1e9));
+    return object;
+}
+
+/* Sampling errs both ways, but the last thread cannot have run for longer than the others waited. */
+static double bound_by_waiting(const Conversion *conversion, const CodeTable *table)
+{
+    const Store *store = conversion->store;
+    const double others = fmax(number_or(get(store, table->object, "team_size"), 2) - 1, 1);
+    double excess = 0;
+    EACH (entry, table->entries)
+        excess += (*entry)->time - (*entry)->others;
+    return excess > 0 ? fmin(1, 1e9 * number_or(get(store, get(store, table->object, "sums"), "region_wait"), 0) /
+                                    others / excess)
+                      : 1;
+}
+
+/* Nor can code have run for longer than the work that it is part of. */
+static double bound_by_work(const Conversion *conversion, const CodeTable *table)
+{
+    const double work = 1e9 * number_or(get(conversion->store, table->object, "work"), 0);
+    double sampled = 0;
+    EACH (entry, table->entries)
+        sampled += (*entry)->time;
+    return work > 0 && sampled > work ? work / sampled : 1;
+}
+
+static void put_table(const Conversion *conversion, CodeTable *table, double period)
+{
+    const bool is_difference = strcmp(table->attribute, "late_code") == 0;
+    ValueList kept = {0};
+    const double scale = is_difference ? bound_by_waiting(conversion, table) : bound_by_work(conversion, table);
+    double rest = 0;
+    SORT(table->entries, by_excess);
+    EACH (item, table->entries) {
+        const CodeTime *entry = *item;
+        /* A difference within twice its standard error may be chance. */
+        if (is_difference && entry->time - entry->others <= 2 * sqrt((entry->time + entry->others) * period))
+            continue;
+        if (entry->code == &OTHER_CODE || kept.count == (table->is_by_line ? MOST_LINES : MOST_FUNCTIONS))
+            rest += entry->time - entry->others;
+        else
+            PUSH_IN(conversion->arena, kept,
+                    add_code_time(conversion, entry->code, table->is_by_line, scale * (entry->time - entry->others)));
+    }
+    if (rest > 0)
+        PUSH_IN(conversion->arena, kept, add_code_time(conversion, &OTHER_CODE, false, scale * rest));
+    put_set(conversion->store, table->object, table->attribute, kept);
+}
+
+void put_samples(Conversion *conversion)
+{
+    const Sampling sampling = conversion->recording->settings.sampling;
+    const uint32_t flags = flags_of_any(conversion->run);
+    if (sampling != SAMPLING_OFF && conversion->run->processes.count && !(flags & PROCESS_IS_SAMPLED))
+        add_remark(
+            conversion,
+            sampling == SAMPLING_PERF
+                ? "Findings name no functions, since perf events are refused here; --sampling timer uses a signal "
+                  "instead."
+                : "Findings name no functions, since the program has its own use for SIGURG or has no timers left.");
+    if (flags & PROCESS_LOST_SAMPLES)
+        add_remark(conversion,
+                   "A thread met no construct for longer than its samples could be kept, so hot functions are "
+                   "of the first part only.");
+    if (!(flags & PROCESS_IS_SAMPLED))
+        return;
+    put_string(conversion->store, conversion->experiment, "sampling", sampling == SAMPLING_PERF ? "perf" : "timer");
+    Samples samples = {.conversion = conversion};
+    name_heaviest_code(&samples);
+    EACH (process, conversion->run->processes)
+        EACH (record, process->figures)
+            add_record(&samples, process, record);
+    EACH (table, samples.all_tables)
+        put_table(conversion, *table, flags & PROCESS_IS_SAMPLED_SPARSELY ? SPARSE_SAMPLE_PERIOD : SAMPLE_PERIOD);
+    for (size_t i = 0; i < conversion->placer.constructs.all.count; i++)
+        if (is_defined(conversion->summaries[i]) &&
+            !is_defined(get(conversion->store, sums_of(conversion, i), "samples")))
+            put_set(conversion->store, sums_of(conversion, i), "samples", (ValueList){0});
+    map_free(&samples.codes);
+    map_free(&samples.tables);
+    map_free(&samples.entries);
+    map_free(&samples.threads);
+}

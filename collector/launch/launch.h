@@ -1,0 +1,39 @@
+/* Starts the command with the probe loaded, and waits for it while passing signals on. */
+#ifndef COLLECTOR_LAUNCH_LAUNCH_H
+#define COLLECTOR_LAUNCH_LAUNCH_H
+
+#include <signal.h>
+
+#include "collector/launch/record.h"
+
+typedef struct {
+    pid_t pid;
+    const char *executable; /* as found on the PATH */
+    int64_t start, end;     /* while it runs, the end is the time of the last snapshot */
+    bool has_ended;
+    int status, signal; /* as a shell gives it; and the signal that ended it, or 0 */
+    bool was_told_to_stop;
+    bool asks_for_one_thread; /* by OMP_NUM_THREADS */
+    int64_t peak_memory;
+    int64_t next_snapshot;
+} Launch;
+
+/* The launcher takes signals in its own time. The command starts with them as they were. */
+typedef struct {
+    sigset_t mask;
+    struct sigaction child_action;
+} HeldSignals;
+
+HeldSignals hold_signals(void);
+bool is_stop_pending(void);
+void release_signals(const HeldSignals *signals);
+
+/* LD_PRELOAD has no way to quote its separators, so a path with one gets an alias. */
+const char *preloadable_path(Interner *interner, const char *path);
+/* With 0 threads, OMP_NUM_THREADS stays as it is. */
+bool launch_start(Launch *launch, const Recording *recording, const HeldSignals *signals, int tables_file,
+                  int nr_threads);
+/* True when the command has ended, false when a snapshot is due. */
+bool launch_wait(Launch *launch, const Recording *recording);
+
+#endif

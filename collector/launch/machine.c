@@ -1,0 +1,164 @@
+#include "collector/launch/machine.h"
+
+#include <linux/perf_event.h>
+#include <math.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/number.h"
+#include "collector/tables/layout.h"
+
+static int allowed_cpus(void)
+{
+    uint64_t mask[CPU_MASK_WORDS] = {0};
+    if (sched_getaffinity(0, sizeof mask, (cpu_set_t *)mask) != 0)
+        return (int)sysconf(_SC_NPROCESSORS_ONLN);
+    return CPU_COUNT_S(sizeof mask, (cpu_set_t *)mask);
+}
+
+static double cpu_nanoseconds(void)
+{
+    struct timespec time = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
+}
+
+static double cpu_speed(void)
+{
+    enum { TRIES = 8, STEPS = 25000 };
+    double shortest = INFINITY;
+    for (int attempt = 0; attempt < TRIES; attempt++) {
+        const double start = cpu_nanoseconds();
+        uint64_t value = 3;
+        for (int step = 0; step < STEPS; step++) {
+            value = value * value + 1;
+            __asm__ volatile("" : "+r"(value)); /* or the compiler drops the loop */
+        }
+        shortest = fmin(shortest, cpu_nanoseconds() - start);
+    }
+    return STEPS / fmax(shortest, 1);
+}
+
+int open_idle_perf_event(void)
+{
+    struct perf_event_attr event = {
+        .type = PERF_TYPE_SOFTWARE, .size = sizeof event, .disabled = true, .exclude_kernel = true};
+    return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* Only the first CPU's entry is read: on a large machine the whole file takes long to make. */
+static const char *cpu_model(Interner *interner)
+{
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    const char *model = NULL;
+    char line[256];
+    while (file && !model && fgets(line, sizeof line, file) && line[0] != '\n') {
+        const char *value = strstr(line, ": ");
+        if (value && starts_with(line, "model name"))
+            model = intern_bytes(interner, value + 2, strcspn(value + 2, "\n"));
+    }
+    if (file)
+        fclose(file);
+    return model;
+}
+
+static const char *read_text(Interner *interner, const char *folder, const char *name)
+{
+    const Source *source = source_read(&interner->arena, intern_format(interner, "%s/%s", folder, name));
+    return source ? source->text : "";
+}
+
+/* Version 2 has "QUOTA PERIOD" in one file, version 1 a file for each. No limit is "max" or -1. */
+static double quota_of_group(Interner *interner, const char *folder)
+{
+    double quota = 0, period = 0;
+    const char *rest = scan_number(read_text(interner, folder, "cpu.max"), &quota);
+    if (rest && *rest)
+        scan_number(rest + 1, &period);
+    else if (scan_number(read_text(interner, folder, "cpu.cfs_quota_us"), &quota))
+        scan_number(read_text(interner, folder, "cpu.cfs_period_us"), &period);
+    return quota > 0 && period > 0 ? quota / period : 0;
+}
+
+double cpu_quota(Interner *interner, const char *root)
+{
+    double tightest = 0;
+    /* Lines are NUMBER:CONTROLLERS:GROUP, with no controllers for version 2. */
+    for (const char *line = read_text(interner, root, "proc/self/cgroup"); (line = strchr(line, ':'));
+         line += strcspn(line, "\n")) {
+        const char *controllers = intern_bytes(interner, line + 1, strcspn(line + 1, ":\n"));
+        const char *group = line + 1 + strlen(controllers);
+        if (*group != ':' || group[1] != '/' ||
+            (*controllers && !strstr(intern_format(interner, ",%s,", controllers), ",cpu,")))
+            continue;
+        for (group = intern_bytes(interner, group + 1, strcspn(group + 1, "\n"));;
+             group = path_folder(interner, group)) {
+            const double quota =
+                quota_of_group(interner, intern_format(interner, "%s/sys/fs/cgroup/%s%s", root, controllers, group));
+            tightest = quota > 0 && (tightest == 0 || quota < tightest) ? quota : tightest;
+            if (strlen(group) == 1)
+                break;
+        }
+    }
+    return tightest;
+}
+
+Machine describe_machine(Interner *interner, bool measures_speed)
+{
+    return (Machine){cpu_model(interner), allowed_cpus(), cpu_quota(interner, ""), measures_speed ? cpu_speed() : 0};
+}
+
+uint64_t clock_scale;
+
+#ifdef __x86_64__
+
+typedef struct {
+    uint64_t ticks;
+    int64_t nanoseconds;
+} ClockPair;
+
+/* Of several tries, the one that nothing interrupted. */
+static ClockPair read_both_clocks(void)
+{
+    ClockPair best = {0};
+    int64_t shortest = INT64_MAX;
+    for (int i = 0; i < 16; i++) {
+        const int64_t before = system_clock_now();
+        const uint64_t ticks = __builtin_ia32_rdtsc();
+        const int64_t length = system_clock_now() - before;
+        if (length < shortest) {
+            shortest = length;
+            best = (ClockPair){ticks, before + length / 2};
+        }
+    }
+    return best;
+}
+
+void calibrate_clock(Interner *interner)
+{
+    enum { CALIBRATION_NANOSECONDS = 300000 }; /* for an error of about one part in 20,000 */
+    if (strcmp(read_text(interner, "/sys/devices/system/clocksource/clocksource0", "current_clocksource"), "tsc\n") !=
+        0)
+        return;
+    const ClockPair first = read_both_clocks();
+    while (system_clock_now() - first.nanoseconds < CALIBRATION_NANOSECONDS) {
+    }
+    const ClockPair second = read_both_clocks();
+    if (second.ticks > first.ticks)
+        clock_scale = (uint64_t)((double)(second.nanoseconds - first.nanoseconds) /
+                                 (double)(second.ticks - first.ticks) * 0x1p32);
+}
+
+#else
+
+void calibrate_clock(Interner *interner)
+{
+    (void)interner;
+}
+
+#endif

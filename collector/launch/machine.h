@@ -1,0 +1,27 @@
+/* The CPUs that the launcher, and so the command, may use. */
+#ifndef COLLECTOR_LAUNCH_MACHINE_H
+#define COLLECTOR_LAUNCH_MACHINE_H
+
+#include <stdbool.h>
+
+#include "base/intern.h"
+
+typedef struct {
+    const char *cpu_model; /* or NULL */
+    int nr_cpus;           /* that the launcher was allowed */
+    double cpu_quota;      /* in CPUs; 0 for none */
+    double cpu_speed;      /* steps of a fixed calculation per nanosecond, which follows the clock rate; or 0 */
+} Machine;
+
+/* Measuring the speed takes a CPU for about a millisecond, so it is for when the command has ended. */
+Machine describe_machine(Interner *interner, bool measures_speed);
+/* The tightest quota of the process's control groups, in CPUs; 0 for none. The root is "" outside tests. */
+double cpu_quota(Interner *interner, const char *root);
+
+/* Sets clock_scale. The processor's counter is read in half the time, and is used where the kernel trusts it too. */
+void calibrate_clock(Interner *interner);
+
+/* The system's first perf event takes about 20 ms to open, which must not fall into the run. Gives it, or -1. */
+int open_idle_perf_event(void);
+
+#endif

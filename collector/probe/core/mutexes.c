@@ -1,0 +1,154 @@
+/*
+ * Critical, ordered and atomic blocks nest, so they are frames. Locks need not, so only taking one is accounted,
+ * and the code that holds it stays the work of the construct around it.
+ */
+#include "collector/probe/core/frames.h"
+#include "collector/probe/core/observers.h"
+#include "collector/probe/core/off_cpu.h"
+#include "collector/probe/core/rows.h"
+#include "collector/probe/host/process.h"
+#include "collector/probe/observers/trace/tracing.h"
+#include "collector/probe/openmp/events.h"
+
+enum {
+    UNCONTENDED_COST = 150, /* taking a free lock whose cache line is elsewhere; the rest of a longer call is waiting */
+    LONGEST_POLLING_GAP = 500,
+    SHORTEST_TURN_WAIT = 2 * MICROSECOND,
+};
+
+void mutex_ask(Thread *thread)
+{
+    thread->asked_for_mutex = frame_check_cpu(thread, clock_now());
+}
+
+/* From asking until now, which moves on if a reading of the CPU time is due. */
+static Times time_of_asking(Thread *thread, int64_t *now)
+{
+    int64_t rest = *now - thread->asked_for_mutex;
+    const int64_t cost = cpu_restart(thread, thread->asked_for_mutex, *now) + observe(thread, MOMENT_WAITED);
+    *now += cost;
+    Times times = {.of[METRIC_DURATION] = rest + cost};
+    times.of[METRIC_PROBE] = take(&rest, clock_cost) + cost;
+    times.of[METRIC_LOCK_CTRL] = take(&rest, UNCONTENDED_COST);
+    times.of[METRIC_LOCK_WAIT] = rest;
+    return times;
+}
+
+void mutex_enter(Thread *thread, RowKind kind, Site site, uintptr_t lock)
+{
+    int64_t now = clock_now();
+    const Times asking = time_of_asking(thread, &now);
+    Row *row = row_for(thread, kind, site, thread->top->path);
+    Frame *frame = frame_push(thread, FRAME_MUTEX, row, now);
+    if (!frame)
+        return;
+    frame->start = thread->asked_for_mutex;
+    frame->entry_wait = asking.of[METRIC_LOCK_WAIT];
+    frame->entry_ctrl = asking.of[METRIC_LOCK_CTRL];
+    frame_add_probe(thread, asking.of[METRIC_PROBE]);
+    report_cause(thread, row, frame->entry_wait);
+    frame->lock = (kind == ROW_CRITICAL ? lock : 0) + kind;
+    trace(thread, EVENT_ENTER, frame->start, row->key.path, ENTRY_PLAIN, 0);
+    trace(thread, EVENT_ACQUIRE, now, frame->lock, true, 0);
+}
+
+void mutex_leave(Thread *thread)
+{
+    frame_leave(thread, frame_find(thread, FRAME_MUTEX), clock_now());
+}
+
+static Row *account_asking(Thread *thread, RowKind kind, Site site, Times times, bool is_execution)
+{
+    Row *row = row_for(thread, kind, site, thread->top->path);
+    times_add(&row->times[0], &times);
+    thread->top->nested += times.of[METRIC_DURATION];
+    thread->member->report->probe += times.of[METRIC_PROBE];
+    report_cause(thread, row, times.of[METRIC_LOCK_WAIT]);
+    row->nr_executions += is_execution;
+    if (is_execution)
+        row_keep_instance(thread, row, &(Instance){.start = thread->asked_for_mutex, .times = times});
+    return row;
+}
+
+static Row *account_success(Thread *thread, RowKind kind, Site site, int64_t *now, int nr_other_readings)
+{
+    Times times = time_of_asking(thread, now);
+    const int64_t outside = nr_other_readings * clock_cost + bookkeeping_cost;
+    times.of[METRIC_PROBE] += outside;
+    times.of[METRIC_DURATION] += outside;
+    return account_asking(thread, kind, site, times, true);
+}
+
+void dependence_met(Thread *thread, Site site)
+{
+    int64_t now = clock_now();
+    const Row *row = account_success(thread, ROW_ORDERED, site, &now, 1);
+    trace(thread, EVENT_SPAN, thread->asked_for_mutex, row->key.path, (uint64_t)now, 0);
+}
+
+void turn_passed(Thread *thread)
+{
+    int64_t now = clock_now();
+    if (now - thread->asked_for_mutex <= SHORTEST_TURN_WAIT || thread->top->kind != FRAME_CONSTRUCT)
+        return;
+    const Row *row =
+        account_asking(thread, ROW_ORDERED, thread->top->row->key.site, time_of_asking(thread, &now), false);
+    trace(thread, EVENT_SPAN, thread->asked_for_mutex, row->key.path, (uint64_t)now, 0);
+}
+
+static HeldLock *find_held(Thread *thread, const void *id)
+{
+    for (uint32_t i = thread->nr_held; i-- > 0;)
+        if (thread->held[i].id == id)
+            return &thread->held[i];
+    return NULL;
+}
+
+void lock_acquired(Thread *thread, Site site, const void *id)
+{
+    int64_t now = clock_now();
+    Row *row = account_success(thread, ROW_LOCK, site, &now, 2);
+    thread->tested_lock = NULL;
+    HeldLock *held = find_held(thread, id);
+    trace(thread, EVENT_ENTER, thread->asked_for_mutex, row->key.path, ENTRY_PLAIN, 0);
+    if (!held)
+        trace(thread, EVENT_ACQUIRE, now, (uintptr_t)id, false, 0);
+    trace(thread, EVENT_LEAVE, now, row->key.path, 0, 0);
+    if (held) {
+        held->depth++;
+        return;
+    }
+    /* With no room left, the oldest is most likely one that was released outside a team. */
+    held = &thread->held[thread->nr_held < MOST_HELD_LOCKS ? thread->nr_held++ : 0];
+    *held = (HeldLock){id, row, now, 1};
+}
+
+/* Testing again at once is spinning, and the gap is waiting too. A thread that does something between is working. */
+void lock_test_failed(Thread *thread, Site site, const void *id)
+{
+    const int64_t now = clock_now();
+    const bool spins =
+        thread->tested_lock == id && thread->asked_for_mutex - thread->last_failed_test < LONGEST_POLLING_GAP;
+    int64_t rest = now - (spins ? thread->last_failed_test : thread->asked_for_mutex);
+    Times times = {.of[METRIC_DURATION] = rest};
+    times.of[METRIC_PROBE] = spins ? 0 : take(&rest, clock_cost);
+    times.of[spins ? METRIC_LOCK_WAIT : METRIC_LOCK_CTRL] = rest;
+    const Row *row = account_asking(thread, ROW_LOCK, site, times, false);
+    if (is_tracing)
+        trace_failure(thread, row, thread->asked_for_mutex, now, spins);
+    thread->tested_lock = id;
+    thread->last_failed_test = now;
+}
+
+void lock_released(Thread *thread, const void *id)
+{
+    HeldLock *held = find_held(thread, id);
+    if (!held || --held->depth > 0)
+        return;
+    if (thread->member)
+        frame_add_probe(thread, observe(thread, MOMENT_WORKED));
+    const int64_t now = clock_now();
+    held->row->times[0].of[METRIC_HELD] += most(0, now - held->since - clock_cost - bookkeeping_cost);
+    trace(thread, EVENT_RELEASE, now, (uintptr_t)id, 0, 0);
+    *held = thread->held[--thread->nr_held];
+}

@@ -1,0 +1,115 @@
+/* The time outside teams. It is cut into turns by forks, joins, scopes and pauses. */
+#include "collector/probe/core/serial.h"
+
+#include "collector/probe/core/figures.h"
+#include "collector/probe/core/observers.h"
+#include "collector/probe/core/off_cpu.h"
+#include "collector/probe/core/rows.h"
+#include "collector/probe/core/scopes.h"
+#include "collector/probe/host/process.h"
+
+_Atomic bool is_paused;
+
+int64_t serial_flush(Thread *thread, int64_t now)
+{
+    ProcessRecord *process = thread->process;
+    if (is_paused)
+        return process->paused_since;
+    const int64_t start = atomic_load_explicit(&process->serial_since, memory_order_relaxed);
+    const int64_t observing = observe(thread, MOMENT_WORKED);
+    const OffCpu off = cpu_check(thread, now + observing);
+    now = most(now + observing, thread->cpu.at);
+    atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
+    int64_t rest = most(0, now - start);
+    Scope *scope = active_scope(thread);
+    Times of_scope, *times = &thread->unscoped.times;
+    if (scope)
+        *(times = &of_scope) = (Times){0};
+    else
+        times->of[METRIC_DURATION] += rest;
+    times->of[METRIC_PROBE] += take(&rest, thread->serial_probe + observing + off.cost + clock_cost + bookkeeping_cost);
+    const int64_t io = take(&rest, thread->serial_io);
+    times->of[METRIC_IO] += io;
+    /* Another thread's time off the CPU says nothing about the serial code. */
+    if (thread->ended_last_region) {
+        times->of[METRIC_NO_CPU] += take(&rest, off.no_cpu);
+        times->of[METRIC_BLOCKED] += most(0, least(rest, off.blocked - io));
+    }
+    times->of[METRIC_WORK] += rest;
+    thread->serial_probe = thread->serial_io = 0;
+    if (scope) {
+        times_add(&scope->row->times[0], times);
+        times_add(&scope->times, times);
+        scope->nested += times->of[METRIC_PROBE];
+    }
+    return now;
+}
+
+static Row *row_before(Thread *thread, Site next_region)
+{
+    const Site previous = atomic_load_explicit(&thread->process->last_region, memory_order_relaxed);
+    return row_find(thread, &(RowKey){path_below(previous, next_region, ROW_SERIAL), 0, next_region, previous, 1, 1, 0,
+                                      ROW_SERIAL, 0, 0});
+}
+
+static void end_serial_code(Thread *thread, Site next_region, int64_t now)
+{
+    now = serial_flush(thread, now);
+    Instance *instance = &thread->unscoped;
+    if (!instance->times.of[METRIC_DURATION])
+        return;
+    instance->start = now - instance->times.of[METRIC_DURATION];
+    Row *row = row_before(thread, next_region);
+    figures_flush(thread, &thread->serial_pending, row, 0, ARRIVED_TOGETHER);
+    if (row) {
+        row->nr_executions++;
+        times_add(&row->times[0], &instance->times);
+        row_keep_instance(thread, row, instance);
+    }
+    instance->times = (Times){0};
+    thread->process->open_serial_time = 0;
+}
+
+void serial_end(Thread *thread, Site next_region, int64_t now)
+{
+    Row *gap = is_mere_gap(thread, now) && is_quiet(thread, now) ? row_before(thread, next_region) : NULL;
+    thread->last_gap = NULL;
+    if (gap && gap->reservoir.count[KEPT_BY_CHANCE])
+        gap_end(thread, gap, now);
+    else
+        end_serial_code(thread, next_region, now);
+}
+
+static bool may_pause_or_resume(Thread *thread)
+{
+    const bool is_serial =
+        !thread->member && !thread->nr_unrecorded_teams && !atomic_load(&thread->process->nr_open_teams);
+    if (!is_serial)
+        process_flag(thread->process, PROCESS_PAUSED_IN_TEAM);
+    return is_serial;
+}
+
+void serial_pause(Thread *thread)
+{
+    if (is_paused || !may_pause_or_resume(thread))
+        return;
+    thread->process->paused_since = serial_flush(thread, clock_now());
+    is_paused = true;
+}
+
+void serial_resume(Thread *thread)
+{
+    if (!is_paused || !may_pause_or_resume(thread))
+        return;
+    ProcessRecord *process = thread->process;
+    observe(thread, MOMENT_WAITED);
+    thread->cpu = cpu_read();
+    thread->serial_probe = 0;
+    const int64_t length = thread->cpu.at - process->paused_since;
+    for (size_t i = 0; i < thread->nr_scopes; i++)
+        thread->scopes[i].start += length;
+    process->paused_time += length;
+    process->paused_since = 0;
+    atomic_store(&process->serial_since, thread->cpu.at);
+    is_paused = false;
+}

@@ -1,0 +1,35 @@
+/* Serial code between regions. These take and give the time, which moves on if a reading is due. */
+#ifndef COLLECTOR_PROBE_CORE_SERIAL_H
+#define COLLECTOR_PROBE_CORE_SERIAL_H
+
+#include "collector/probe/host/process.h"
+
+extern _Atomic bool is_paused;
+int64_t serial_flush(Thread *thread, int64_t now); /* charges the time so far to the present scope, or to none */
+void serial_end(Thread *thread, Site next_region, int64_t now);
+void serial_pause(Thread *thread);
+void serial_resume(Thread *thread);
+
+/* A mere gap after a region that was only counted is added up, but is no candidate for the kept instances. */
+static inline bool is_mere_gap(const Thread *thread, int64_t now)
+{
+    enum { LONGEST_GAP = 2 * MICROSECOND };
+    const int64_t length = now - atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
+    return thread->counts_regions && length > 0 && length < LONGEST_GAP && !thread->nr_scopes && !is_paused &&
+           !thread->unscoped.times.of[METRIC_DURATION];
+}
+
+static inline void gap_end(Thread *thread, Row *row, int64_t now)
+{
+    int64_t length = now - atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
+    atomic_store_explicit(&thread->process->serial_since, now, memory_order_relaxed);
+    row->nr_executions++;
+    row->reservoir.nr_ordinary++;
+    row->times[0].of[METRIC_DURATION] += length;
+    row->times[0].of[METRIC_PROBE] += take(&length, thread->serial_probe + clock_cost + bookkeeping_cost);
+    row->times[0].of[METRIC_WORK] += length;
+    thread->serial_probe = 0;
+    thread->last_gap = row;
+}
+
+#endif

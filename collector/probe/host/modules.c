@@ -1,0 +1,301 @@
+#include "collector/probe/host/modules.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "collector/probe/core/frames.h"
+#include "collector/probe/core/thread.h"
+#include "collector/probe/host/next.h"
+#include "collector/probe/host/process.h"
+
+/* Entries are only added, so readers need no lock. */
+static Module modules[MOST_MODULES];
+static _Atomic uint32_t nr_modules;
+static atomic_flag changing = ATOMIC_FLAG_INIT;
+
+typedef struct {
+    uintptr_t address;
+    Module found;
+} ModuleSearch;
+
+static void find_build_id(const struct dl_phdr_info *info, const ElfW(Phdr) * notes, Module *module)
+{
+    const size_t alignment = notes->p_align == 8 ? 8 : 4;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
+    const char *at = (const char *)(info->dlpi_addr + notes->p_vaddr), *end = at + notes->p_memsz;
+    while (at + sizeof(ElfW(Nhdr)) <= end) {
+        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)at;
+        const char *content = at + ((sizeof *note + note->n_namesz + alignment - 1) & ~(alignment - 1));
+        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && note->n_descsz <= MOST_BUILD_ID_BYTES) {
+            module->build_id = content;
+            module->build_id_size = note->n_descsz;
+        }
+        at = content + ((note->n_descsz + alignment - 1) & ~(alignment - 1));
+    }
+}
+
+static int match_address(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    ModuleSearch *search = context;
+    uintptr_t low = UINTPTR_MAX, high = 0;
+    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++) {
+        const uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD) {
+            low = start < low ? start : low;
+            high = start + segment->p_memsz > high ? start + segment->p_memsz : high;
+        }
+    }
+    if (search->address < low || search->address >= high)
+        return 0;
+    search->found.base = info->dlpi_addr;
+    search->found.low = low;
+    search->found.high = high;
+    search->found.name = info->dlpi_name;
+    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++)
+        if (segment->p_type == PT_NOTE)
+            find_build_id(info, segment, &search->found);
+        else if (segment->p_type == PT_DYNAMIC) // NOLINTNEXTLINE(performance-no-int-to-ptr): as above
+            search->found.dynamic_section = (const void *)(info->dlpi_addr + segment->p_vaddr);
+    return 1;
+}
+
+static Module *find_known(uintptr_t address)
+{
+    for (uint32_t i = atomic_load(&nr_modules); i-- > 0;)
+        if (module_covers(&modules[i], address))
+            return &modules[i];
+    return NULL;
+}
+
+static uint64_t identity_of(const Module *module)
+{
+    uint64_t hash = module->high - module->low;
+    for (const char *at = module->name; *at; at++)
+        hash = (hash ^ (unsigned char)*at) * 0x100000001b3U;
+    for (uint32_t i = 0; i < module->build_id_size; i++)
+        hash = (hash ^ ((const unsigned char *)module->build_id)[i]) * 0x100000001b3U;
+    return hash;
+}
+
+/* A plug-in that is opened again keeps its number, so that doing so for ever fills no table. */
+static Module *add_module(const Module *found)
+{
+    const uint32_t count = atomic_load(&nr_modules);
+    const uint64_t identity = identity_of(found);
+    uint32_t index = 0;
+    while (index < count && (modules[index].identity != identity || atomic_load(&modules[index].is_loaded)))
+        index++;
+    if (index == MOST_MODULES)
+        return NULL;
+    Module *module = &modules[index];
+    module->base = found->base;
+    module->low = found->low;
+    module->high = found->high;
+    module->name = found->name;
+    module->dynamic_section = found->dynamic_section;
+    module->build_id = found->build_id;
+    module->build_id_size = found->build_id_size;
+    module->identity = identity;
+    module->number = index + 1;
+    module->is_probe = found->name[0] && (uintptr_t)modules - found->low < found->high - found->low;
+    atomic_store(&module->runtime, NULL);
+    atomic_store(&module->is_loaded, true);
+    if (index == count)
+        atomic_store(&nr_modules, count + 1);
+    return module;
+}
+
+Module *module_search(const void *address)
+{
+    if (!address)
+        return NULL;
+    Thread *thread = this_thread;
+    Module *module = find_known((uintptr_t)address);
+    ModuleSearch search = {.address = (uintptr_t)address};
+    if (!module && dl_iterate_phdr(match_address, &search)) {
+        spin_lock(&changing);
+        module = find_known(search.address);
+        module = module ? module : add_module(&search.found);
+        atomic_flag_clear(&changing);
+    }
+    if (thread && module && !is_probe_or_runtime(module))
+        thread->last_module = module;
+    return module;
+}
+
+/* The loader's name may be relative to a folder that the program has left since. The mapping knows better. */
+static void find_path(const Module *module, char *path)
+{
+    ssize_t length = module->name[0] ? -1 : readlink("/proc/self/exe", path, PATH_MAX - 1);
+    if (length < 0 && module->name[0] != '/') {
+        const uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), start = module->low / page * page;
+        char link[64];
+        for (uintptr_t end = start + page; length < 0 && end < module->high + page && end < start + 4096 * page;
+             end += page) {
+            snprintf(link, sizeof link, "/proc/self/map_files/%lx-%lx", (unsigned long)start, (unsigned long)end);
+            length = readlink(link, path, PATH_MAX - 1);
+        }
+    }
+    if (length >= 0)
+        path[length] = '\0';
+    else if (!realpath(module->name, path))
+        snprintf(path, PATH_MAX, "%s", module->name);
+}
+
+RARE static void publish(Module *module, ProcessRecord *process)
+{
+    static char path[PATH_MAX]; /* under the lock, and off a worker's stack, which may be small */
+    const int saved = errno;
+    spin_lock(&changing);
+    if (atomic_load(&module->published_in) != process) {
+        find_path(module, path);
+        ModuleRecord *record = process_allocate(process, sizeof *record + strlen(path) + 1);
+        if (record) {
+            struct stat status = {0};
+            stat(path, &status);
+            record->modified = nanoseconds_of(status.st_mtim);
+            record->is_runtime = atomic_load(&module->is_runtime);
+            record->build_id_size = module->build_id_size;
+            if (module->build_id)
+                memcpy(record->build_id, module->build_id, module->build_id_size);
+            memcpy(record->path, path, strlen(path) + 1);
+            atomic_store(&process->modules[module->number - 1], process_offset(process, record));
+        }
+        atomic_store(&module->published_in, process);
+    }
+    atomic_flag_clear(&changing);
+    errno = saved;
+}
+
+static void publish_once(Module *module, ProcessRecord *process)
+{
+    if (atomic_load_explicit(&module->published_in, memory_order_relaxed) != process)
+        publish(module, process);
+}
+
+void module_note_use(Module *runtime, Thread *thread)
+{
+    if (runtime)
+        publish_once(runtime, thread->process);
+}
+
+Module *module_mark_runtime(const void *address)
+{
+    Module *module = module_at(address);
+    if (module)
+        atomic_store(&module->is_runtime, true);
+    return module;
+}
+
+static Site site_in(Thread *thread, Module *module, const void *address)
+{
+    if (!module)
+        return (uintptr_t)address & (SITE_IS_ENTRY - 1);
+    publish_once(module, thread->process);
+    return site_within(module, address);
+}
+
+Site search_site(Thread *thread, const void *address)
+{
+    return site_in(thread, module_at(address), address);
+}
+
+Site search_site_of_call(Thread *thread, const void *return_address)
+{
+    Module *module = module_at(return_address);
+    if (return_address && !is_probe_or_runtime(module))
+        return site_in(thread, module, return_address);
+    if (!thread->member)
+        return 0;
+    const Frame *task = frame_find(thread, FRAME_TASK);
+    return task ? task->row->key.site : thread->member->team->site;
+}
+
+typedef struct {
+    size_t remaining;
+    char name[PATH_MAX];
+} Pick;
+
+static int pick_name(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    Pick *pick = context;
+    if (pick->remaining-- > 0)
+        return 0;
+    snprintf(pick->name, sizeof pick->name, "%s", info->dlpi_name);
+    return 1;
+}
+
+void modules_visit(bool (*visit)(const char *name, void *context), void *context)
+{
+    Pick pick;
+    for (size_t i = 1; pick.remaining = i, dl_iterate_phdr(pick_name, &pick) && !visit(pick.name, context); i++) {
+    }
+}
+
+static const char *strings_of(const Module *module)
+{
+    for (const ElfW(Dyn) *entry = module->dynamic_section; entry && entry->d_tag != DT_NULL; entry++) {
+        /* The loader relocates the section in place on most architectures, but not on all. */
+        const uintptr_t address = entry->d_un.d_ptr;
+        if (entry->d_tag == DT_STRTAB) // NOLINTNEXTLINE(performance-no-int-to-ptr): as above
+            return (const char *)(module_covers(module, address) ? address : module->base + address);
+    }
+    return NULL;
+}
+
+bool module_needs(const Module *module, const Module *library)
+{
+    const char *strings = strings_of(module);
+    for (const ElfW(Dyn) *entry = module->dynamic_section; strings && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && strcmp(strings + entry->d_un.d_val, base_name(library->name)) == 0)
+            return true;
+    return false;
+}
+
+static int match_name(struct dl_phdr_info *info, size_t size, void *part)
+{
+    (void)size;
+    return strstr(info->dlpi_name, part) != NULL;
+}
+
+bool modules_include(const char *name_part)
+{
+    return dl_iterate_phdr(match_name, (void *)name_part);
+}
+
+void modules_after_fork(void)
+{
+    atomic_flag_clear(&changing);
+}
+
+#ifndef LINKED_IN
+
+int close_library(void *handle)
+{
+    return NEXT(dlclose)(handle);
+}
+
+/* Another library may be loaded where this one was. */
+EXPORTED int dlclose(void *handle)
+{
+    const int result = close_library(handle), saved = errno;
+    for (uint32_t i = 0; i < atomic_load(&nr_modules); i++) {
+        ModuleSearch search = {.address = modules[i].low};
+        if (atomic_load(&modules[i].is_loaded) &&
+            (!dl_iterate_phdr(match_address, &search) || identity_of(&search.found) != modules[i].identity))
+            atomic_store(&modules[i].is_loaded, false);
+    }
+    errno = saved;
+    return result;
+}
+
+#endif

@@ -1,0 +1,72 @@
+#include "collector/probe/host/perf_ring.h"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "collector/probe/host/process.h"
+
+PerfRing *perf_ring_open(uint64_t event, uint64_t period, uint64_t fields, size_t wanted_bytes)
+{
+    struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
+                                         .size = sizeof attributes,
+                                         .config = event,
+                                         .sample_period = period,
+                                         .sample_type = fields,
+                                         .exclude_kernel = true,
+                                         .exclude_hv = true};
+    const int file = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    const size_t page_size = (size_t)getpagesize();
+    void *ring = MAP_FAILED;
+    for (size_t size = wanted_bytes; ring == MAP_FAILED && size >= page_size; size /= 2)
+        ring = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file); /* the mapping keeps the event alive */
+    return ring == MAP_FAILED ? NULL : ring;
+}
+
+/* Records are whole words, so none of those straddles the ring's end. */
+static void *word_at(const PerfRing *ring, uint64_t position)
+{
+    return (char *)ring + ring->data_offset + position % ring->data_size;
+}
+
+bool perf_ring_next(PerfRing *ring, uint64_t *fields, size_t count)
+{
+    for (uint64_t tail = ring->data_tail; tail < __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);) {
+        const struct perf_event_header header = *(const struct perf_event_header *)word_at(ring, tail);
+        for (size_t i = 0; i < count; i++)
+            fields[i] = *(const uint64_t *)word_at(ring, tail + (i + 1) * sizeof(uint64_t));
+        __atomic_store_n(&ring->data_tail, tail += header.size, __ATOMIC_RELEASE);
+        if (header.type == PERF_RECORD_SAMPLE)
+            return true;
+    }
+    return false;
+}
+
+PerfRing *perf_ring_make(size_t size)
+{
+    PerfRing *ring = allocate_private(sizeof *ring + size);
+    if (ring) {
+        ring->data_offset = sizeof *ring;
+        ring->data_size = size;
+    }
+    return ring;
+}
+
+void perf_ring_add(PerfRing *ring, uint64_t field)
+{
+    const struct perf_event_header header = {PERF_RECORD_SAMPLE, 0, sizeof header + sizeof field};
+    if (ring->data_head - ring->data_tail + header.size > ring->data_size)
+        return;
+    *(struct perf_event_header *)word_at(ring, ring->data_head) = header;
+    *(uint64_t *)word_at(ring, ring->data_head + sizeof header) = field;
+    __atomic_store_n(&ring->data_head, ring->data_head + header.size, __ATOMIC_RELEASE);
+}
+
+void perf_ring_close(PerfRing *ring)
+{
+    if (ring)
+        munmap(ring, ring->data_offset + ring->data_size);
+}

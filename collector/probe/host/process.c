@@ -1,0 +1,233 @@
+/* A process attaches to the tables when it first uses OpenMP, so shells and other bystanders cost nothing. */
+#include "collector/probe/host/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "collector/probe/core/off_cpu.h"
+#include "collector/probe/core/serial.h"
+#include "collector/probe/observers/trace/tracing.h"
+
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+enum { SMALLEST_MAPPING = 1 << 20, LARGEST_BOOKKEEPING_COST = 25 };
+
+uint64_t clock_scale;
+int64_t clock_cost, ordered_clock_cost, bookkeeping_cost;
+
+static char tables_path[64];
+static CpuReading first_reading;
+static atomic_flag attaching = ATOMIC_FLAG_INIT;
+static bool has_tried;
+static ProcessRecord *attached;
+
+void spin_lock(atomic_flag *lock)
+{
+    while (atomic_flag_test_and_set(lock))
+        sched_yield();
+}
+
+void *allocate_private(size_t size)
+{
+    const int saved = errno;
+    void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    errno = saved;
+    return block == MAP_FAILED ? NULL : block;
+}
+
+/* Asking for the pages now turns a lack of memory into a full table, where touching them would raise SIGBUS. */
+static bool reserve(char *start, size_t size)
+{
+    const int saved = errno;
+    const size_t misalignment = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    const bool reserved = madvise(start - misalignment, size + misalignment, MADV_POPULATE_WRITE) == 0 ||
+                          (errno != ENOMEM && errno != EFAULT);
+    errno = saved;
+    return reserved;
+}
+
+void *process_allocate(ProcessRecord *process, size_t size)
+{
+    size = (size + 63) & ~(size_t)63;
+    if (!(atomic_load(&process->flags) & PROCESS_TABLES_FULL)) {
+        const uint64_t offset = atomic_fetch_add(&process->used, size);
+        if (offset + size <= process->capacity && reserve((char *)process + offset, size))
+            return (char *)process + offset;
+    }
+    process_flag(process, PROCESS_TABLES_FULL);
+    return NULL;
+}
+
+uint32_t process_offset(const ProcessRecord *process, const void *record)
+{
+    return (uint32_t)((const char *)record - (const char *)process);
+}
+
+void process_link(ProcessRecord *process, _Atomic uint32_t *first, uint32_t *next, const void *record)
+{
+    *next = atomic_load(first);
+    while (!atomic_compare_exchange_weak(first, next, process_offset(process, record))) {
+    }
+}
+
+static ProcessRecord *map_segment(int file, const TablesHeader *header, uint32_t index)
+{
+    const off_t offset = (off_t)(TABLES_HEADER_SIZE + index * header->segment_size);
+    /* Under a limit on address space, less is better than nothing. */
+    for (size_t size = header->segment_size;; size /= 8) {
+        ProcessRecord *process = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file, offset);
+        if (process != MAP_FAILED) {
+            madvise(process, size, MADV_DONTDUMP);
+            if (!reserve((char *)process, sizeof *process))
+                return NULL;
+            process->capacity = size;
+            return process;
+        }
+        if (size <= SMALLEST_MAPPING)
+            return NULL;
+    }
+}
+
+/* The path outlives the launcher, whose process id may be reused: only its sealed memory file will do. */
+static int open_tables(void)
+{
+    const int file = tables_path[0] ? open(tables_path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK) : -1;
+    uint64_t magic = 0;
+    if (file < 0 || (fcntl(file, F_GET_SEALS) > 0 && pread(file, &magic, sizeof magic, 0) > 0 && magic == TABLES_MAGIC))
+        return file;
+    close(file);
+    return -1;
+}
+
+static ProcessRecord *claim_segment(void)
+{
+    const int file = open_tables();
+    if (file < 0)
+        return NULL;
+    TablesHeader *header = mmap(NULL, sizeof *header, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    ProcessRecord *process = NULL;
+    if (header != MAP_FAILED) {
+        const uint32_t index = atomic_fetch_add(&header->nr_claims, 1);
+        process = index < header->nr_segments ? map_segment(file, header, index) : NULL;
+        munmap(header, sizeof *header);
+    }
+    close(file);
+    return process;
+}
+
+static inline int64_t cost_of_reading(int64_t (*read)(void))
+{
+    enum { BATCHES = 8, READINGS = 32 };
+    int64_t cost = INT64_MAX;
+    for (int batch = 0; batch < BATCHES; batch++) {
+        const int64_t start = read();
+        volatile int64_t last = start;
+        for (int i = 0; i < READINGS; i++)
+            last = read();
+        cost = least(cost, (last - start) / READINGS);
+    }
+    return cost;
+}
+
+static void measure_clock(void)
+{
+    clock_cost = cost_of_reading(clock_now);
+    ordered_clock_cost = cost_of_reading(clock_in_order);
+    bookkeeping_cost = least(2 * clock_cost, LARGEST_BOOKKEEPING_COST);
+}
+
+/* Wrappers that were under way at the fork go on writing, to blank memory. */
+void process_after_fork(void)
+{
+    if (attached)
+        (void)mmap(attached, attached->capacity, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+    attached = NULL;
+    has_tried = false;
+    atomic_flag_clear(&attaching);
+    first_reading = cpu_read();
+}
+
+/* Another library's constructor may use OpenMP before the probe's has run. */
+static void start(void)
+{
+    if (first_reading.at)
+        return;
+    char *path = getenv(TABLES_VARIABLE);
+    if (path)
+        clock_scale = strtoull(path, &path, 10);
+    if (path && strlen(path) < sizeof tables_path)
+        memcpy(tables_path, path, strlen(path) + 1);
+    first_reading = cpu_read();
+}
+
+bool process_has_room_for_bystander(void)
+{
+    TablesHeader header;
+    const int file = open_tables();
+    const bool has_room = file >= 0 && pread(file, &header, offsetof(TablesHeader, settings), 0) > 0 &&
+                          header.nr_claims <= header.nr_segments / 8;
+    if (file >= 0)
+        close(file);
+    return has_room;
+}
+
+ProcessRecord *process_if_attached(void)
+{
+    return attached;
+}
+
+const ProbeSettings *process_settings(void)
+{
+    static ProbeSettings settings;
+    static bool has_read;
+    if (has_read)
+        return &settings;
+    has_read = true;
+    const int saved = errno;
+    start();
+    const int file = open_tables();
+    if (file >= 0 && pread(file, &settings, sizeof settings, offsetof(TablesHeader, settings)) != sizeof settings)
+        settings = (ProbeSettings){0};
+    if (file >= 0)
+        close(file);
+    errno = saved;
+    return &settings;
+}
+
+CpuReading process_first_reading(void)
+{
+    return first_reading;
+}
+
+ProcessRecord *process_attach(void)
+{
+    const int saved = errno;
+    spin_lock(&attaching);
+    if (!has_tried) {
+        has_tried = true;
+        start();
+        measure_clock();
+        is_tracing = process_settings()->trace_limit > 0;
+        ProcessRecord *process = claim_segment();
+        if (process) {
+            process->pid = getpid();
+            process->start = first_reading.at;
+            process->paused_since = is_paused ? first_reading.at : 0; /* by its parent */
+            atomic_store(&process->serial_since, first_reading.at);
+            atomic_store(&process->used, sizeof *process);
+            atomic_store(&process->is_ready, true);
+        }
+        attached = process;
+    }
+    atomic_flag_clear(&attaching);
+    errno = saved;
+    return attached;
+}

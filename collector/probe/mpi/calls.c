@@ -1,0 +1,245 @@
+/* The accounting of MPI calls. In a team a call is a frame, and in serial code it interrupts the thread's turn. */
+
+#include <string.h>
+
+#include "collector/probe/core/figures.h"
+#include "collector/probe/core/frames.h"
+#include "collector/probe/core/index.h"
+#include "collector/probe/core/names.h"
+#include "collector/probe/core/observers.h"
+#include "collector/probe/core/off_cpu.h"
+#include "collector/probe/core/rows.h"
+#include "collector/probe/core/scopes.h"
+#include "collector/probe/core/serial.h"
+#include "collector/probe/core/thread.h"
+#include "collector/probe/host/modules.h"
+#include "collector/probe/host/process.h"
+#include "collector/probe/mpi/calls.h"
+#include "collector/probe/observers/trace/tracing.h"
+
+/* What the wrappers take outside the probe's readings of the clock. */
+enum { WRAPPER_COST = 100, TEST_WRAPPER_COST = 30 };
+
+/* Fewer failures in a row may be a loop that does a few instructions of work for each test. */
+enum { FAILURES_TO_SPIN = 2048 };
+
+/* Failures within this time of each other are one event in a trace, and one that spins never fills it. */
+enum { LONGEST_TRACED_GAP = 250 };
+
+static Role role_of(const Thread *thread)
+{
+    if (thread->member && thread->top->kind != FRAME_BARRIER)
+        return ROLE_IN_TEAM;
+    const bool is_serial = !thread->nr_members && !thread->nr_unrecorded_teams &&
+                           (thread->ended_last_region || active_scope(thread)) &&
+                           !atomic_load_explicit(&thread->process->nr_open_teams, memory_order_relaxed);
+    return is_serial ? ROLE_IN_SERIAL_CODE : ROLE_BESIDE;
+}
+
+static Row *row_of(Thread *thread, const MpiCall *call, Role role)
+{
+    const Member *member = role == ROLE_IN_TEAM ? thread->member : NULL;
+    const Site site = site_of_call(thread, call->caller);
+    const uint64_t parent = member ? thread->top->path : 0, scope = present_scope(thread);
+    const uint64_t name_hash = mix(mix((uintptr_t)call->name, ROW_MPI), 0);
+    const NameRecord *known = index_find(thread, name_hash);
+    const Site name = known ? known->id : name_publish(thread, name_hash, call->name, strlen(call->name), NULL);
+    return row_find(thread, &(RowKey){path_below(parent + scope + name, site, ROW_MPI), parent, site, name,
+                                      member ? member->team_size : 1, member ? member->width : 1,
+                                      member ? member->index : 0, ROW_MPI, (uint16_t)role, scope});
+}
+
+EXPORTED void aslcheck_mpi_enter(MpiCall *call)
+{
+    Thread *thread = is_paused ? NULL : thread_attach();
+    if (!thread)
+        return;
+    call->start = call->is_test ? clock_now() : 0;
+    call->is_deferred = call->is_test && is_quiet(thread, call->start);
+    if (call->is_deferred)
+        return;
+    const Role role = role_of(thread);
+    call->row = row_of(thread, call, role);
+    call->start = clock_now();
+    if (!call->row || role == ROLE_BESIDE)
+        return;
+    if (role == ROLE_IN_SERIAL_CODE) {
+        thread->serial_probe += WRAPPER_COST;
+        call->start = serial_flush(thread, call->start);
+        return;
+    }
+    frame_add_probe(thread, WRAPPER_COST);
+    call->frame = frame_push(thread, FRAME_MPI, call->row, call->start);
+    call->start = call->frame ? thread->top->start : call->start;
+}
+
+static uint8_t bits_of(int64_t number)
+{
+    return number > 0 ? (uint8_t)(64 - __builtin_clzll((uint64_t)number)) : 0;
+}
+
+/* Adds all but the time. */
+static Figures *count_call(Thread *thread, const MpiCall *call, const Row *row, Awaited awaited, int64_t length)
+{
+    const uint8_t octave = bits_of(length);
+    const bool may_wait = awaited != AWAITS_NOBODY && awaited < AWAITS_IN_VAIN;
+    MpiSubject subject = {{0}};
+    subject.awaited = (uint8_t)awaited;
+    subject.size_class = bits_of(most(call->bytes_completed, call->bytes) + (may_wait ? call->bytes_under_way : 0));
+    subject.count_class = bits_of(call->nr_requests);
+    subject.group_size = call->group_size;
+    subject.is_scattered = may_wait && call->is_scattered;
+    /* No call of under 2 microseconds is suspected of waiting, so those need no finer classes. */
+    if (may_wait && octave > 11)
+        subject.length_class = (uint8_t)(2 * octave + (length >> (octave - 2) & 1));
+    Figures *figures =
+        figures_for_path(thread, row->key.path, row->key.thread, (Subject){FIGURES_MPI, {subject.words[0]}});
+    if (!figures)
+        return NULL;
+    figures->values[CALLS_COUNT]++;
+    figures->values[CALLS_MESSAGES] += call->nr_messages;
+    figures->values[CALLS_BYTES] += call->bytes;
+    figures->values[CALLS_BYTES_COMPLETED] += call->bytes_completed;
+    figures->values[CALLS_UNDER_WAY] += call->nr_under_way;
+    figures->values[CALLS_BYTES_UNDER_WAY] += call->bytes_under_way;
+    return figures;
+}
+
+static void add_time(Thread *thread, Figures *figures, int64_t length)
+{
+    if (figures)
+        figures->values[CALLS_TIME] += length;
+    if (present_scope(thread))
+        active_scope(thread)->nested += length;
+}
+
+static void add_instance(Thread *thread, Row *row, int64_t start, int64_t length)
+{
+    row->times[0].of[METRIC_DURATION] += length;
+    row->times[0].of[METRIC_MPI] += length;
+    row_keep_instance(thread, row, &(Instance){start, .times.of = {[METRIC_DURATION] = length, [METRIC_MPI] = length}});
+}
+
+static void trace_call(Thread *thread, const MpiCall *call, const Row *row, int64_t start, int64_t end)
+{
+    if (call->awaited == AWAITS_IN_VAIN) {
+        trace_failure(thread, row, start, end, start - thread->last_traced_failure < LONGEST_TRACED_GAP);
+        thread->last_traced_failure = end;
+        return;
+    }
+    trace(thread, EVENT_ENTER, start, row->key.path, ENTRY_PLAIN, 0);
+    for (size_t i = 0; i < call->nr_events; i++) {
+        Event event = call->events[i];
+        event.time =
+            event.kind == EVENT_SEND || event.kind == EVENT_START || event.kind == EVENT_COMMUNICATOR ? start : end;
+        trace_add(thread, &event);
+    }
+    trace(thread, EVENT_LEAVE, end, row->key.path, 0, 0);
+}
+
+/* What the library has read, written and run in a call is its own, and is dropped. Gives the cost of that. */
+static int64_t drop_readings(Thread *thread, int64_t start, int64_t now)
+{
+    return is_quiet(thread, now) ? 0 : cpu_restart(thread, start, now) + observe(thread, MOMENT_WAITED);
+}
+
+/*
+ * A test is briefer than its recording, so it is merely cut out of the code around it. Failures with nothing between
+ * them are spinning: the wait would have lasted as long without the probe, and so all the time is polling.
+ */
+static void end_test(Thread *thread, const MpiCall *call, int64_t now)
+{
+    const Role role = role_of(thread);
+    Row *row = row_of(thread, call, role);
+    if (!row)
+        return;
+    row->nr_executions++;
+    Figures *figures = count_call(thread, call, row, role == ROLE_BESIDE ? AWAITS_NOBODY : call->awaited, 0);
+    const int64_t own = most(0, now - call->start - clock_cost);
+    if (role != ROLE_BESIDE)
+        add_instance(thread, row, call->start, own);
+    if (is_tracing)
+        trace_call(thread, call, row, call->start, now);
+    drop_readings(thread, call->start, now);
+    const bool has_failed = call->awaited == AWAITS_IN_VAIN;
+    const int64_t gap = call->start - thread->last_failed_poll;
+    thread->nr_failed_polls = has_failed && gap < MILLISECOND ? thread->nr_failed_polls + 1 : 0;
+    const bool spins =
+        thread->nr_failed_polls > FAILURES_TO_SPIN && gap < 4 * clock_cost + 2 * (int64_t)TEST_WRAPPER_COST;
+    const int64_t left = clock_now(), cost = spins ? 0 : left - now + 2 * clock_cost + TEST_WRAPPER_COST;
+    int64_t length = spins ? left - thread->last_failed_poll : own;
+    thread->last_failed_poll = has_failed ? left : 0;
+    if (role == ROLE_IN_SERIAL_CODE) {
+        const int64_t since = atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
+        length = most(0, least(length, left - since));
+        atomic_store_explicit(&thread->process->serial_since, since + length, memory_order_relaxed);
+        thread->serial_probe += cost;
+    } else if (role == ROLE_IN_TEAM) {
+        thread->top->nested += length;
+        report_cause(thread, row, length);
+        frame_add_probe(thread, cost);
+    }
+    if (role != ROLE_BESIDE) {
+        row->times[0].of[METRIC_DURATION] += length - own;
+        row->times[0].of[METRIC_MPI] += length - own;
+    }
+    add_time(thread, figures, length);
+}
+
+static void end_call(Thread *thread, const MpiCall *call, int64_t now)
+{
+    ProcessRecord *process = thread->process;
+    const bool is_serial =
+        call->row->key.role == ROLE_IN_SERIAL_CODE && role_of(thread) == ROLE_IN_SERIAL_CODE && !is_paused;
+    /* A user's reduction may have run a parallel region in it. */
+    const int64_t start = is_serial ? most(call->start, process->serial_since) : call->start;
+    const int64_t length = most(0, now - start);
+    if (call->awaited != AWAITS_IN_VAIN)
+        thread->nr_failed_polls = 0;
+    Figures *figures =
+        count_call(thread, call, call->row, is_serial || call->frame ? call->awaited : AWAITS_NOBODY, length);
+    if (call->frame)
+        frame_leave(thread, call->frame, now);
+    else
+        call->row->nr_executions++;
+    if (is_serial) {
+        thread->serial_probe += drop_readings(thread, call->start, now) + bookkeeping_cost;
+        atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
+        process->open_serial_time = thread->unscoped.times.of[METRIC_DURATION];
+        add_instance(thread, call->row, call->start, length);
+    }
+    add_time(thread, figures, length);
+    if (is_tracing)
+        trace_call(thread, call, call->row, start, now);
+}
+
+EXPORTED void aslcheck_mpi_leave(const MpiCall *call)
+{
+    Thread *thread = this_thread;
+    if (thread && call->is_deferred && !is_paused)
+        end_test(thread, call, clock_now());
+    else if (thread && call->row)
+        end_call(thread, call, clock_now());
+}
+
+EXPORTED bool aslcheck_mpi_is_traced(void)
+{
+    return process_settings()->trace_limit > 0;
+}
+
+EXPORTED void aslcheck_mpi_reach(MpiStage stage, int rank, int nr_ranks)
+{
+    Thread *thread = thread_attach();
+    if (!thread)
+        return;
+    if (stage != STAGE_STARTED) {
+        process_flag(thread->process, stage == STAGE_FINALISED       ? PROCESS_FINALISED_MPI
+                                      : stage == STAGE_NEVER_STARTED ? PROCESS_SKIPPED_MPI_INIT
+                                                                     : PROCESS_HAS_OTHER_MPI);
+        return;
+    }
+    thread->process->rank = rank;
+    thread->process->nr_ranks = nr_ranks;
+    thread->process->mpi_started = clock_now();
+    thread_note_affinity(thread);
+}

@@ -1,0 +1,156 @@
+/* Counters, for each thread and construct. What is counted while a thread waits is left out. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "collector/counters/kernel_events.h"
+#include "collector/counters/papi_library.h"
+#include "collector/probe/core/figures.h"
+#include "collector/probe/core/observers.h"
+#include "collector/probe/host/process.h"
+#include "collector/probe/openmp/runtime.h"
+
+typedef struct {
+    int set;             /* PAPI's, */
+    PerfFile file;       /* and its first descriptor, or -1 if its events need none; */
+    KernelEvents events; /* or else these */
+    long long readings[MOST_COUNTERS];
+} Counting;
+
+/* Too large for the space that preloaded libraries have in every thread. */
+static PER_THREAD Counting *counting;
+
+static Papi papi;
+static atomic_flag loading = ATOMIC_FLAG_INIT;
+static bool is_loaded;
+static _Atomic bool has_failed;
+static pthread_key_t exit_key;
+
+static bool is_set_intact(const Counting *own)
+{
+    return own->file.number < 0 || perf_file_is_intact(own->file);
+}
+
+/*
+ * PAPI does not tell. Ids rise, so it is the first that is new, near what was the lowest free number. Other threads
+ * open rings meanwhile, which unlike PAPI's events close on exec.
+ */
+static PerfFile find_file_of_set(int lowest_free)
+{
+    enum { REACH = 64 };
+    static uint64_t newest_id; /* under the lock */
+    const uint64_t old_id = newest_id;
+    PerfFile found = {.number = -1};
+    bool may_be_ring = true;
+    for (PerfFile file = {.number = (int)most(lowest_free - REACH, 0)}; file.number < lowest_free + REACH;
+         file.number++) {
+        if (!perf_file_identify(&file) || file.id <= old_id)
+            continue;
+        const bool closes_on_exec = fcntl(file.number, F_GETFD) != 0;
+        if (found.number < 0 || (closes_on_exec == may_be_ring ? file.id < found.id : may_be_ring)) {
+            found = file;
+            may_be_ring = closes_on_exec;
+        }
+        newest_id = file.id > newest_id ? file.id : newest_id;
+    }
+    return found;
+}
+
+static void stop_counting(void *state)
+{
+    Counting *own = state;
+    if (own->events.count) {
+        kernel_events_close(&own->events);
+    } else if (!atomic_load(&has_failed) && is_set_intact(own)) {
+        papi_destroy_set(&papi, &own->set);
+        papi.unregister_thread();
+    }
+    munmap(own, sizeof *own);
+    counting = NULL;
+}
+
+/* The child's descriptors count the parent's threads. */
+static void fail(void)
+{
+    atomic_store(&has_failed, true);
+}
+
+/* A thread can run only one set of events, so a program that uses PAPI itself keeps it. */
+static bool load_papi(void)
+{
+    return !papi_open(RTLD_NOLOAD) && !dlsym(RTLD_DEFAULT, "PAPI_library_init") && papi_load(&papi);
+}
+
+static bool load(void)
+{
+    if (!is_loaded && !atomic_load(&has_failed)) {
+        is_loaded = (process_settings()->counts_without_papi || load_papi()) &&
+                    pthread_key_create(&exit_key, stop_counting) == 0;
+        dlerror();
+        pthread_atfork(NULL, NULL, fail);
+    }
+    return is_loaded;
+}
+
+static bool start_counting(void)
+{
+    const ProbeSettings *settings = process_settings();
+    spin_lock(&loading);
+    Counting *own = load() ? allocate_private(sizeof *own) : NULL;
+    const int lowest_free = open("/", O_PATH | O_CLOEXEC);
+    close(lowest_free);
+    const uint32_t count = settings->nr_counters;
+    const bool multiplexes = settings->multiplexes_counters;
+    const int status = !own ? -1
+                       : settings->counts_without_papi
+                           ? kernel_events_start(&own->events, settings, 0, count, multiplexes)
+                           : papi_start_set(&papi, settings, 0, count, multiplexes, &own->set);
+    if (!status && !own->events.count)
+        own->file = find_file_of_set(lowest_free);
+    atomic_flag_clear(&loading);
+    if (status)
+        return false;
+    counting = own;
+    pthread_setspecific(exit_key, own);
+    return true;
+}
+
+static bool take_readings(const Counting *own, long long *readings)
+{
+    return own->events.count ? kernel_events_read(&own->events, readings)
+                             : is_set_intact(own) && papi.read(own->set, readings) == PAPI_OK;
+}
+
+static void read_counters(Thread *thread, Moment moment)
+{
+    long long readings[MOST_COUNTERS] = {0};
+    const bool was_counting = counting != NULL;
+    if (atomic_load_explicit(&has_failed, memory_order_relaxed) || (!counting && !start_counting()) ||
+        !take_readings(counting, readings)) {
+        fail();
+        process_flag(thread->process, PROCESS_COUNTERS_FAILED);
+        return;
+    }
+    for (uint32_t i = 0; i < process_settings()->nr_counters; i++) {
+        Figures *figures =
+            moment == MOMENT_WORKED && was_counting ? figures_for(thread, (Subject){FIGURES_COUNTER, {i}}) : NULL;
+        /* A multiplexed reading is an estimate, and may fall; the sum is still the best one. */
+        if (figures)
+            figures->values[0] += readings[i] - counting->readings[i];
+        counting->readings[i] = readings[i];
+    }
+}
+
+__attribute__((constructor)) static void start(void)
+{
+    if (!process_settings()->nr_counters)
+        return;
+    const int saved = errno;
+    const int64_t start = clock_now();
+    observer_add(read_counters);
+    if (has_initial_runtime() && !start_counting())
+        fail();
+    unbilled_cost += clock_now() - start;
+    errno = saved;
+}

@@ -1,0 +1,202 @@
+/*
+ * Samples where each thread's CPU time goes. The kernel fills a ring, and the thread empties it when it next passes
+ * from one construct to another, so no signal is needed. A second, slow ring takes over where that is seconds away.
+ */
+#include "collector/probe/observers/samples/sampler.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "collector/probe/core/figures.h"
+#include "collector/probe/core/observers.h"
+#include "collector/probe/host/machine_context.h"
+#include "collector/probe/host/modules.h"
+#include "collector/probe/host/perf_ring.h"
+#include "collector/probe/host/process.h"
+
+enum {
+    RING_SIZE = 64 * 1024,
+    TIMER_RING_SIZE = 16 * 1024 * 1024,
+    SLOW_PERIOD = 499 * MILLISECOND,
+    SAMPLE_SIZE = 16,
+    BRIEF_INTERVAL = 125 * MICROSECOND,
+    FIRST_PATIENCE = 16 * MILLISECOND,
+    ENOUGH_SECONDS = 5,
+    TIMER_SIGNAL = SIGURG, /* one that is still pending after an exec does no harm */
+};
+
+/*
+ * In a virtual machine a sample takes some 25 µs, and among brief intervals the whole team waits for each. So sampling
+ * grows sparse while those last, and for good once a thread has samples enough.
+ */
+typedef struct {
+    int64_t period;
+    int64_t sampled, among_brief; /* CPU time: in all, and since the last long interval */
+    int64_t patience;             /* how much of the latter it takes */
+    uint64_t nr_intervals;        /* at the last sample */
+} Pace;
+
+typedef struct {
+    PerfRing *ring, *slow_ring;
+    Pace pace;
+    timer_t timer;
+    bool has_started, has_timer;
+} Rings;
+
+static PER_THREAD Rings own;
+static _Atomic int64_t starting_cost;
+
+static void on_timer(int signal, siginfo_t *info, void *context)
+{
+    (void)signal;
+    for (int i = 0; own.has_timer && info->si_code == SI_TIMER && i <= info->si_overrun; i++)
+        perf_ring_add(own.ring, (uintptr_t)interrupted_code(context));
+}
+
+/* A program that has its own use for the signal keeps it. */
+static void start_timer(void)
+{
+    struct sigaction action;
+    if (sigaction(TIMER_SIGNAL, NULL, &action) != 0 ||
+        (action.sa_handler != SIG_DFL && action.sa_sigaction != on_timer))
+        return;
+    sigaction(TIMER_SIGNAL, &(struct sigaction){.sa_sigaction = on_timer, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TIMER_SIGNAL, ._sigev_un._tid = gettid()};
+    own.ring = perf_ring_make(TIMER_RING_SIZE);
+    own.has_timer = own.ring && timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &own.timer) == 0;
+    if (own.has_timer)
+        timer_settime(own.timer, 0, &(struct itimerspec){{0, SAMPLE_PERIOD}, {0, SAMPLE_PERIOD}}, NULL);
+}
+
+/* A program that keeps making threads gets as many of them sampled as 0.3% of its time pays for. */
+static bool can_afford_another_thread(int64_t now)
+{
+    const int64_t allowance = (4 + sysconf(_SC_NPROCESSORS_CONF)) * MILLISECOND;
+    return starting_cost < allowance || starting_cost < allowance + (now - process_first_reading().at) * 3 / 1000;
+}
+
+void sampler_start(void)
+{
+    const Sampling sampling = process_settings()->sampling;
+    const int64_t start = clock_now();
+    own.has_started = true;
+    own.pace = (Pace){.period = SAMPLE_PERIOD, .patience = FIRST_PATIENCE};
+    if (sampling == SAMPLING_OFF || (starting_cost > 4 * MILLISECOND && !can_afford_another_thread(start)))
+        return;
+    if (sampling == SAMPLING_TIMER)
+        start_timer();
+    else if ((own.ring = perf_ring_open(PERF_COUNT_SW_CPU_CLOCK, SAMPLE_PERIOD, PERF_SAMPLE_IP, RING_SIZE)))
+        own.slow_ring = perf_ring_open(PERF_COUNT_SW_CPU_CLOCK, SLOW_PERIOD, PERF_SAMPLE_IP, RING_SIZE);
+    starting_cost += clock_now() - start;
+}
+
+void sampler_stop(void)
+{
+    const Rings last = own;
+    own = (Rings){.has_started = true};
+    news = (News){0};
+    if (last.has_timer)
+        timer_delete(last.timer);
+    perf_ring_close(last.ring);
+    perf_ring_close(last.slow_ring);
+}
+
+/* The child has neither rings nor timers. */
+void sampler_after_fork(void)
+{
+    own = (Rings){0};
+    news = (News){0};
+}
+
+static void add(Figures *figures, int64_t time)
+{
+    if (figures)
+        figures->values[0] += time;
+}
+
+/* In a static executable, the linker marks the probe's own code. */
+extern const char probe_start[] __asm__("__start_aslcheck_probe") __attribute__((weak, visibility("hidden")));
+extern const char probe_stop[] __asm__("__stop_aslcheck_probe") __attribute__((weak, visibility("hidden")));
+
+static void note_sample(Thread *thread, uint64_t address, int64_t time)
+{
+    const char *code = (const char *)address; // NOLINT(performance-no-int-to-ptr): the kernel gives a number
+    const Module *module = module_at(code);
+    if (is_probe_or_runtime(module) || (address >= (uintptr_t)probe_start && address < (uintptr_t)probe_stop))
+        return;
+    /* One byte further, it is looked up like a return address. */
+    const Site site = module ? (site_of_entry(thread, code) & ~SITE_IS_ENTRY) + 1 : 0;
+    add(figures_for(thread, (Subject){FIGURES_SAMPLES, {site}}), time);
+    if (!thread->member || thread->member->team_size == 1)
+        return;
+    add(figures_for_interval(thread, (Subject){FIGURES_LATENESS, {site}}), time);
+    for (const HeldLock *held = thread->held; held < thread->held + thread->nr_held; held++)
+        add(figures_for_path(thread, held->row->key.path, 0, (Subject){FIGURES_HOLDING, {site}}), time);
+}
+
+/* Gives how many samples there were. */
+static int64_t collect(Thread *thread, PerfRing *ring, int64_t period, int64_t nr_ignored)
+{
+    int64_t count = 0;
+    for (uint64_t address = 0; ring && perf_ring_next(ring, &address, 1);)
+        if (count++ >= nr_ignored)
+            note_sample(thread, address, period);
+    return count;
+}
+
+static bool was_full(const PerfRing *ring, int64_t count)
+{
+    return !ring || (uint64_t)(count + 4) * SAMPLE_SIZE >= ring->data_size;
+}
+
+static int64_t next_period(Pace *pace, const Thread *thread, int64_t nr_samples)
+{
+    const bool is_brief =
+        nr_samples == 1 && (int64_t)(thread->nr_intervals - pace->nr_intervals) * BRIEF_INTERVAL >= pace->period;
+    pace->nr_intervals = thread->nr_intervals;
+    pace->sampled += nr_samples * pace->period;
+    /* A long interval was sampled sparsely, which the next should not be. */
+    if (!is_brief && pace->among_brief >= pace->patience)
+        pace->patience = 2 * pace->among_brief + pace->period * nr_samples;
+    pace->among_brief = is_brief ? pace->among_brief + pace->period : 0;
+    const bool has_enough = pace->sampled / MILLISECOND / 1000 >= ENOUGH_SECONDS;
+    return has_enough || pace->among_brief >= pace->patience ? SPARSE_SAMPLE_PERIOD : SAMPLE_PERIOD;
+}
+
+/* The program may close any descriptor, so none is kept through which the ring's period could be changed. */
+static void keep_pace(Thread *thread, int64_t nr_samples)
+{
+    const int64_t period = next_period(&own.pace, thread, nr_samples);
+    PerfRing *ring = period != own.pace.period
+                         ? perf_ring_open(PERF_COUNT_SW_CPU_CLOCK, (uint64_t)period, PERF_SAMPLE_IP, RING_SIZE)
+                         : NULL;
+    if (!ring)
+        return;
+    news = (News){0};
+    perf_ring_close(own.ring);
+    own.ring = ring;
+    own.pace.period = period;
+    process_flag(thread->process, PROCESS_IS_SAMPLED_SPARSELY);
+}
+
+News sampler_collect(Thread *thread, Moment moment)
+{
+    static const uint64_t no_news;
+    if (!own.has_started)
+        sampler_start();
+    if (!own.ring)
+        return (News){&no_news, 0};
+    process_flag(thread->process, PROCESS_IS_SAMPLED);
+    const bool has_worked = moment == MOMENT_WORKED;
+    const int64_t count = collect(thread, own.ring, own.pace.period, has_worked ? 0 : INT64_MAX);
+    const bool has_overflowed = has_worked && was_full(own.ring, count);
+    const int64_t slow_count =
+        collect(thread, own.slow_ring, SLOW_PERIOD, has_overflowed ? count * own.pace.period / SLOW_PERIOD : INT64_MAX);
+    if (has_overflowed && was_full(own.slow_ring, slow_count))
+        process_flag(thread->process, PROCESS_LOST_SAMPLES);
+    if (count && !own.has_timer)
+        keep_pace(thread, count);
+    return (News){(const volatile uint64_t *)&own.ring->data_head, own.ring->data_tail};
+}

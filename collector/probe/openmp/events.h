@@ -1,0 +1,55 @@
+/* The events into which every front end turns its runtime's calls. */
+#ifndef COLLECTOR_PROBE_OPENMP_EVENTS_H
+#define COLLECTOR_PROBE_OPENMP_EVENTS_H
+
+#include "collector/probe/core/state.h"
+
+/* team.c, mostly behind shortcuts.c. A team that cannot be recorded is NULL, and is passed on like any other. */
+Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members);
+void team_fork_unrecorded(Thread *thread); /* until team_join with NULL, all is the enclosing construct's work */
+void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size);
+void team_join(Thread *thread, Team *team);
+/* False if the thread is in the barrier already, so that this one is of a target region that it runs there. */
+bool barrier_arrive(Thread *thread, BarrierRole role, Site site);
+void barrier_leave(Thread *thread);
+void barrier_abandon(Thread *thread); /* it was cancelled, or this thread does not wait in it after all */
+
+/* worksharing.c, partly behind shortcuts.c */
+typedef struct {
+    Row *row;      /* NULL outside a recorded loop */
+    int64_t start; /* 0 unless this call is timed */
+} ChunkCall;
+
+void construct_begin(Thread *thread, RowKind kind, Site site, uint64_t nr_iterations, bool is_executor);
+void static_loop_begin(Thread *thread, Site site, uint64_t nr_iterations);
+void static_loop_begin_in_full(Thread *thread, Site site, uint64_t nr_iterations);
+void construct_end(Thread *thread);
+void construct_end_in_full(Thread *thread);
+void loop_describe(Thread *thread, Schedule schedule, int64_t chunk_size);
+void loop_describe_runtime_schedule(Thread *thread, const void *caller);
+ChunkCall chunk_begin(Thread *thread, bool may_wait);
+void chunk_end(ChunkCall call, bool got_chunk);
+
+/* tasks.c */
+Frame *task_creation_begin(Thread *thread, RowKind kind, Site site, int64_t start);
+/* True if this creation is only counted, in place of task_creation_begin. */
+bool task_creation_skips(Thread *thread, const void *entry);
+void task_creation_end(Thread *thread, Frame *frame, const void *entry); /* after either */
+/* In place of task_begin, for a task that runs within a creation that is only counted. */
+Frame *task_begin_at_once(Thread *thread);
+void task_note_detached(Thread *thread);
+Frame *task_begin(Thread *thread, RowKind kind, Site site);
+Frame *task_wait_begin(Thread *thread, RowKind kind, Site site);
+
+/* mutexes.c */
+void mutex_ask(Thread *thread);
+/* A critical, ordered or atomic block. The lock tells critical sections of different names apart. */
+void mutex_enter(Thread *thread, RowKind kind, Site site, uintptr_t lock);
+void mutex_leave(Thread *thread);
+void dependence_met(Thread *thread, Site site); /* after mutex_ask, for ordered depend(sink) */
+void turn_passed(Thread *thread); /* after mutex_ask, at the end of an ordered loop's iteration or chunk */
+void lock_acquired(Thread *thread, Site site, const void *id);
+void lock_test_failed(Thread *thread, Site site, const void *id);
+void lock_released(Thread *thread, const void *id);
+
+#endif

@@ -1,0 +1,64 @@
+/* libgomp's critical sections, atomics that take a lock, and ordered blocks. */
+#include <stdarg.h>
+
+#include "collector/probe/core/thread.h"
+#include "collector/probe/openmp/events.h"
+#include "collector/probe/openmp/gomp/gomp.h"
+
+#define MUTEX(name, kind, parameter, argument)                             \
+    EXPORTED void name##_start(parameter)                                  \
+    {                                                                      \
+        __typeof__(&name##_start) const real = REAL(name##_start, CALLER); \
+        Thread *thread = thread_in_team(FRONT_GOMP);                       \
+        const Site site = thread ? site_of_call(thread, CALLER) : 0;       \
+        if (thread)                                                        \
+            mutex_ask(thread);                                             \
+        else if ((kind) == ROW_CRITICAL)                                   \
+            check_reported(false);                                         \
+        real(argument);                                                    \
+        if (thread)                                                        \
+            mutex_enter(thread, kind, site, (uintptr_t)(argument + 0));    \
+    }                                                                      \
+                                                                           \
+    EXPORTED void name##_end(parameter)                                    \
+    {                                                                      \
+        REAL(name##_end, CALLER)(argument);                                \
+        Thread *thread = thread_in_team(FRONT_GOMP);                       \
+        if (thread)                                                        \
+            mutex_leave(thread);                                           \
+    }
+
+MUTEX(GOMP_critical, ROW_CRITICAL, void, )
+MUTEX(GOMP_critical_name, ROW_CRITICAL, void **lock, lock)
+MUTEX(GOMP_atomic, ROW_ATOMIC, void, )
+MUTEX(GOMP_ordered, ROW_ORDERED, void, )
+
+/*
+ * These take an index for each loop of the nest, and the count is not among them. Passing on more than there are is
+ * harmless on the calling conventions of Linux: the surplus is read from the caller's stack, and ignored.
+ */
+enum { MOST_INDICES = 64 }; /* a deeper nest of loops could never finish */
+
+#define EIGHT(i) (i)[0], (i)[1], (i)[2], (i)[3], (i)[4], (i)[5], (i)[6], (i)[7]
+
+#define DOACROSS_WAIT(name, Index)                                                                                 \
+    EXPORTED void name(Index first, ...)                                                                           \
+    {                                                                                                              \
+        Index i[MOST_INDICES];                                                                                     \
+        va_list rest;                                                                                              \
+        va_start(rest, first);                                                                                     \
+        for (size_t n = 0; n < MOST_INDICES; n++)                                                                  \
+            i[n] = va_arg(rest, Index);                                                                            \
+        va_end(rest);                                                                                              \
+        Thread *thread = thread_in_team(FRONT_GOMP);                                                               \
+        if (thread)                                                                                                \
+            mutex_ask(thread);                                                                                     \
+        REAL(name, CALLER)                                                                                         \
+        (first, EIGHT(i), EIGHT(i + 8), EIGHT(i + 16), EIGHT(i + 24), EIGHT(i + 32), EIGHT(i + 40), EIGHT(i + 48), \
+         EIGHT(i + 56));                                                                                           \
+        if (thread)                                                                                                \
+            dependence_met(thread, site_of_call(thread, CALLER));                                                  \
+    }
+
+DOACROSS_WAIT(GOMP_doacross_wait, long)
+DOACROSS_WAIT(GOMP_doacross_ull_wait, unsigned long long)

@@ -1,0 +1,289 @@
+/*
+ * The master's accounting of one interval, from the members' reports. An interval runs from the moment one barrier
+ * could release the team to the moment the next one can, so for each member it is exactly: its delay in getting going
+ * (the cost of the barrier or fork before), its own code and nested constructs, and its wait for the last to finish.
+ * Each wait is then passed on to whatever held up the last arriver, in the order in which causes compete.
+ */
+#include "collector/probe/openmp/intervals.h"
+
+#include "collector/probe/core/figures.h"
+#include "collector/probe/core/rows.h"
+#include "collector/probe/host/process.h"
+#include "collector/probe/observers/trace/tracing.h"
+
+enum { LONGEST_WAKE_UP = MILLISECOND, USUAL_WAKE_UP = 50 * MICROSECOND };
+
+typedef struct {
+    Thread *thread;
+    Team *team;
+    uint64_t ordinal;
+    Pool pool;
+    double weight;
+    int64_t start, release, now, first_arrival;
+    bool has_new_thread, is_crowded, has_detached_tasks;
+    uint64_t shared_cpus[CPU_MASK_WORDS / 4];
+    const IntervalReport *last_arriver, *last_finisher;
+    int64_t passed_to[MOST_CAUSES]; /* by the last arriver's causes */
+    int64_t passed_to_runtime;
+} Interval;
+
+/* NULL for a member that was not recorded. After a cancellation a member may be one barrier ahead or behind. */
+static IntervalReport *report_of(const Interval *interval, uint32_t index)
+{
+    IntervalReport *pair = interval->team->reports[index].of_parity, *expected = &pair[interval->ordinal % 2];
+    IntervalReport *report = expected->ordinal == interval->ordinal ? expected : &pair[1 - interval->ordinal % 2];
+    return report->ordinal >= interval->team->first_ordinal ? report : NULL;
+}
+
+static size_t cpu_word(const IntervalReport *report)
+{
+    return (size_t)report->cpu / 64 % (CPU_MASK_WORDS / 4);
+}
+
+static uint64_t cpu_bit(const IntervalReport *report)
+{
+    return report->cpu < 0 ? 0 : UINT64_C(1) << report->cpu % 64;
+}
+
+static void survey(Interval *interval)
+{
+    uint64_t used_cpus[CPU_MASK_WORDS / 4] = {0};
+    for (uint32_t i = 0; i < interval->team->size; i++) {
+        const IntervalReport *report = report_of(interval, i);
+        if (!report)
+            continue;
+        if (!interval->last_arriver || report->arrival > interval->last_arriver->arrival)
+            interval->last_arriver = report;
+        if (!interval->last_finisher || report->finish > interval->last_finisher->finish)
+            interval->last_finisher = report;
+        interval->first_arrival = least(interval->first_arrival, report->arrival);
+        const uint64_t shared = used_cpus[cpu_word(report)] & cpu_bit(report);
+        used_cpus[cpu_word(report)] |= cpu_bit(report);
+        interval->shared_cpus[cpu_word(report)] |= shared;
+        interval->is_crowded |= shared != 0;
+        interval->has_new_thread |= report->is_new_thread;
+    }
+}
+
+/* Splits a delay in getting going. Creating threads is the runtime's cost, however long it takes. */
+static Times split_delay(const Interval *interval, int64_t delay, bool shares_cpu)
+{
+    Times times = {.of[METRIC_DURATION] = delay};
+    times.of[METRIC_PROBE] = take(&delay, clock_cost);
+    if (!interval->has_new_thread && (shares_cpu || delay > LONGEST_WAKE_UP))
+        times.of[METRIC_NO_CPU] = take(&delay, shares_cpu ? delay : delay - USUAL_WAKE_UP);
+    times.of[METRIC_CTRL] = delay;
+    return times;
+}
+
+static int64_t within(const Interval *interval, int64_t time)
+{
+    return least(most(time, interval->start), interval->release);
+}
+
+static Times delay_of(const Interval *interval, const IntervalReport *report)
+{
+    return split_delay(interval, within(interval, report->begin) - interval->start,
+                       interval->shared_cpus[cpu_word(report)] & cpu_bit(report));
+}
+
+/* Grain too fine for the runtime goes before locks, and locks before work that only one thread does. */
+static int precedence(RowKind kind)
+{
+    return kind == ROW_TASK || kind == ROW_TASKLOOP ? 0 : kind == ROW_SINGLE || kind == ROW_MASTER ? 2 : 1;
+}
+
+static int64_t time_without_cpu(const Interval *interval, const IntervalReport *report)
+{
+    return delay_of(interval, report).of[METRIC_NO_CPU] + report->no_cpu + report->own_no_cpu;
+}
+
+static void pass_on_wait(Interval *interval, const IntervalReport *report, Times *times)
+{
+    const IntervalReport *last = interval->last_arriver;
+    int64_t wait = times->of[METRIC_WAIT];
+    /* While even the last thread to finish had nothing to do, the team waited for a detached task's event. */
+    const IntervalReport *finisher = interval->last_finisher;
+    if (interval->has_detached_tasks)
+        take(&wait, interval->release - finisher->arrival - finisher->nested_in_barrier);
+    times->of[METRIC_NO_CPU_WAIT] =
+        take(&wait, time_without_cpu(interval, interval->last_finisher) - time_without_cpu(interval, report));
+    /* The last arriver is not to blame for tasks that outlast it. */
+    const int64_t for_tasks = take(&wait, interval->last_finisher->finish - most(report->finish, last->arrival));
+    take(&wait, last->probe - report->probe);
+    interval->passed_to_runtime +=
+        take(&wait, delay_of(interval, last).of[METRIC_CTRL] - delay_of(interval, report).of[METRIC_CTRL]);
+    for (int turn = 0; turn <= 2 && report != last; turn++) {
+        int64_t of_turn = 0;
+        for (size_t i = 0; i < last->nr_causes; i++)
+            of_turn += precedence(last->causes[i].row->key.kind) == turn ? last->causes[i].amount : 0;
+        /* Where a single's end is not seen, what this thread did after skipping it, the executor did too. */
+        const int64_t passed = take(&wait, of_turn - (turn == 2 ? report->after_single : 0));
+        for (size_t i = 0; passed && i < last->nr_causes; i++)
+            if (precedence(last->causes[i].row->key.kind) == turn)
+                interval->passed_to[i] += (int64_t)((double)passed * (double)last->causes[i].amount / (double)of_turn);
+    }
+    times->of[METRIC_PASSED_ON] = times->of[METRIC_WAIT] - wait - for_tasks;
+}
+
+static Times times_of(Interval *interval, const IntervalReport *report)
+{
+    const int64_t begin = within(interval, report->begin), arrival = most(begin, within(interval, report->arrival));
+    int64_t own = most(0, arrival - begin - report->nested);
+    Times times = {.of[METRIC_DURATION] = interval->release - begin};
+    times.of[METRIC_PROBE] = take(&own, report->own_probe + clock_cost);
+    times.of[METRIC_IO] = take(&own, report->own_io);
+    times.of[METRIC_NO_CPU] = take(&own, report->own_no_cpu);
+    times.of[METRIC_WORK] = own;
+    times.of[METRIC_WAIT] = most(0, interval->release - arrival - report->nested_in_barrier);
+    if (times.of[METRIC_WAIT])
+        pass_on_wait(interval, report, &times);
+    return times;
+}
+
+/* Where threads arrive nearly together, taking a sample may itself have made one the last. */
+static ArrivalOrder arrival_of(const Interval *interval, const IntervalReport *report)
+{
+    enum { LONGEST_SAMPLE = 100 * MICROSECOND };
+    if (interval->last_arriver->arrival - interval->first_arrival < LONGEST_SAMPLE)
+        return ARRIVED_TOGETHER;
+    return report == interval->last_arriver ? ARRIVED_LAST : ARRIVED_EARLY;
+}
+
+static int64_t weighted(const Interval *interval, int64_t time)
+{
+    return interval->pool.count ? (int64_t)((double)time * interval->weight + 0.5) : time;
+}
+
+static void add_to_row(const Interval *interval, Row *row, uint32_t index, const Times *times)
+{
+    if (row && !interval->pool.count)
+        times_add(&row->times[index], times);
+    else
+        for (Metric metric = 0; row && metric < NR_METRICS; metric++)
+            row->times[index].of[metric] += weighted(interval, times->of[metric]);
+}
+
+static void charge_causes(const Interval *interval, Row *previous_row, Times *previous)
+{
+    const IntervalReport *last = interval->last_arriver;
+    for (size_t i = 0; i < last->nr_causes; i++) {
+        Row *row = interval->passed_to[i] ? row_find(interval->thread, &last->causes[i].row->key) : NULL;
+        if (row)
+            row->times[0].of[METRIC_INDUCED] += interval->passed_to[i];
+    }
+    if (previous_row)
+        previous_row->times[((const char *)last - (const char *)interval->team->reports) / sizeof(IntervalReports)]
+            .of[METRIC_INDUCED] += weighted(interval, interval->passed_to_runtime);
+    previous->of[METRIC_INDUCED] += interval->passed_to_runtime;
+}
+
+static Row *find_rows(Thread *thread, const Member *master, uint32_t width)
+{
+    Team *team = master->team;
+    if (!team->row) {
+        team->row = row_find(thread, &(RowKey){team->path, team->parent_path, team->site, team->caller, team->size,
+                                               width, 0, (uint16_t)team->kind, 0, team->scope});
+        team->fork_times = (Times){0};
+    }
+    const Site site = master->role == BARRIER_CLOSING ? team->site : master->barrier_site;
+    const uint64_t path =
+        path_below(path_below(team->path + master->barrier_scope, master->last_construct + master->role, ROW_INTERVAL),
+                   site, ROW_INTERVAL);
+    return row_find(thread, &(RowKey){path, team->path, site, master->last_construct, team->size, width, 0,
+                                      ROW_INTERVAL, (uint16_t)master->role, master->barrier_scope});
+}
+
+/* The probe's work at the fork and the runtime's at the join hold up the whole team, and belong to the region. */
+static void close_region(const Interval *interval, Row *row, Instance *instance)
+{
+    Team *team = interval->team;
+    const Times join = split_delay(interval, interval->now - interval->release, interval->is_crowded);
+    for (uint32_t i = 0; i < team->size; i++) {
+        add_to_row(interval, team->row, i, &join);
+        times_add(&instance->times, &join);
+    }
+    times_add(&instance->times, &team->fork_times);
+    instance->enclosing = (interval->now - team->forked) * team->size;
+    if (team->row)
+        team->row->nr_executions++;
+    if (row)
+        row_keep_one_of(interval->thread, row, instance, interval->pool.count + 1);
+}
+
+Row *account_interval(Thread *thread, const Member *master, uint32_t width, Pool pool, int64_t now)
+{
+    Team *team = master->team;
+    const bool is_first = master->ordinal == team->first_ordinal;
+    Interval interval = {.thread = thread,
+                         .team = team,
+                         .ordinal = master->ordinal,
+                         .pool = pool,
+                         .start = team->released,
+                         .now = now,
+                         .first_arrival = now};
+    survey(&interval);
+    if (!interval.last_arriver || !interval.last_finisher)
+        return NULL;
+    interval.has_detached_tasks = atomic_load_explicit(&team->has_detached_tasks, memory_order_relaxed);
+    interval.release =
+        most(interval.start, interval.has_detached_tasks ? now : least(interval.last_finisher->finish, now));
+
+    const int64_t length =
+        (master->role == BARRIER_CLOSING ? now : interval.release) - (is_first ? team->forked : interval.start);
+    interval.weight = 1 + (double)pool.time / (double)most(length, 1);
+
+    Row *row = find_rows(thread, master, width), *previous_row = is_first ? team->row : team->previous_row;
+    if (row)
+        trace(thread, EVENT_INTERVAL, now, team->serial, row->key.path, master->ordinal - team->first_ordinal);
+    Times *previous = is_first ? &team->fork_times : &team->previous.times;
+    const int64_t forking = is_first ? interval.start - team->forked : 0;
+    Instance instance = {.start = is_first ? team->forked : interval.start};
+    for (uint32_t i = 0; i < team->size; i++) {
+        IntervalReport *report = report_of(&interval, i);
+        if (!report)
+            continue;
+        Times delay = delay_of(&interval, report);
+        const Times times = times_of(&interval, report);
+        delay.of[METRIC_PROBE] += forking;
+        delay.of[METRIC_DURATION] += forking;
+        add_to_row(&interval, previous_row, i, &delay);
+        times_add(previous, &delay);
+        add_to_row(&interval, row, i, &times);
+        if (report->pending.count)
+            figures_flush(thread, &report->pending, row, i, arrival_of(&interval, report));
+        times_add(&instance.times, &times);
+        instance.times.of[METRIC_WORK] += report->construct_work;
+        instance.times.of[METRIC_CTRL] += report->construct_ctrl;
+        instance.times.of[METRIC_CHUNK_CTRL] += report->construct_ctrl;
+        if (team->row)
+            team->row->times[i].of[METRIC_DURATION] +=
+                weighted(&interval, times.of[METRIC_DURATION] + (is_first ? 0 : delay.of[METRIC_DURATION]));
+        if (row)
+            row->nr_tasks += report->nr_tasks;
+    }
+    charge_causes(&interval, previous_row, previous);
+
+    if (team->previous_goes_on) {
+        instance.start = team->previous.start;
+        times_add(&instance.times, &team->previous.times);
+    } else if (team->previous_count && previous_row) {
+        row_keep_one_of(thread, previous_row, &team->previous, team->previous_count);
+    }
+    if (row && master->role != BARRIER_INTERNAL)
+        row->nr_executions++;
+    if (master->role == BARRIER_CLOSING) {
+        close_region(&interval, row, &instance);
+    } else {
+        team->previous = instance;
+        team->previous_count = pool.count + 1;
+        team->previous_latency = now - interval.release;
+        team->previous_row = row;
+        team->previous_goes_on = master->role == BARRIER_INTERNAL;
+    }
+    if (atomic_load_explicit(&team->was_crowded, memory_order_relaxed) != interval.is_crowded)
+        atomic_store_explicit(&team->was_crowded, interval.is_crowded, memory_order_relaxed);
+    team->released = interval.release;
+    team->ordinal = ordinal_after(master);
+    return row;
+}

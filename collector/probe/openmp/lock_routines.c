@@ -1,0 +1,84 @@
+/* omp_set_lock and its kin, for C and Fortran, for both runtimes and under POMP2's names. OMPT's events within them are
+ * ignored. */
+#include "collector/probe/core/thread.h"
+#include "collector/probe/openmp/events.h"
+#include "collector/probe/openmp/runtime.h"
+
+static Thread *begin_asking(void)
+{
+    Thread *thread = thread_in_team(FRONT_ANY);
+    if (thread) {
+        thread->is_in_lock_routine = true;
+        mutex_ask(thread);
+    }
+    return thread;
+}
+
+static void end_asking(Thread *thread, bool has_lock, const void *lock, const void *caller)
+{
+    if (!thread)
+        return;
+    thread->is_in_lock_routine = false;
+    (has_lock ? lock_acquired : lock_test_failed)(thread, site_of_call(thread, caller), lock);
+}
+
+static void release(void (*real)(void *), void *lock)
+{
+    Thread *thread = this_thread;
+    if (thread)
+        thread->is_in_lock_routine = true;
+    real(lock);
+    if (thread) {
+        thread->is_in_lock_routine = false;
+        lock_released(thread, lock);
+    }
+}
+
+#define LOCK_ROUTINES(kind, set, test, unset)                                    \
+    EXPORTED void set(void *lock)                                                \
+    {                                                                            \
+        __typeof__(&omp_set_##kind) const real = REAL(omp_set_##kind, CALLER);   \
+        Thread *thread = begin_asking();                                         \
+        real(lock);                                                              \
+        end_asking(thread, true, lock, CALLER);                                  \
+    }                                                                            \
+                                                                                 \
+    EXPORTED int test(void *lock)                                                \
+    {                                                                            \
+        __typeof__(&omp_test_##kind) const real = REAL(omp_test_##kind, CALLER); \
+        Thread *thread = begin_asking();                                         \
+        const int result = real(lock);                                           \
+        end_asking(thread, result != 0, lock, CALLER);                           \
+        return result;                                                           \
+    }                                                                            \
+                                                                                 \
+    EXPORTED void unset(void *lock)                                              \
+    {                                                                            \
+        release(REAL(omp_unset_##kind, CALLER), lock);                           \
+    }
+
+#ifdef LINKED_IN
+#define OWN_ROUTINES(kind)
+#else
+#define OWN_ROUTINES(kind) LOCK_ROUTINES(kind, omp_set_##kind, omp_test_##kind, omp_unset_##kind)
+#endif
+
+#define ALL_ROUTINES(kind, init, destroy, set, test, unset)                 \
+    void omp_init_##kind(void *lock), omp_destroy_##kind(void *lock);       \
+    EXPORTED void omp_set_##kind(void *lock), omp_unset_##kind(void *lock); \
+    EXPORTED int omp_test_##kind(void *lock);                               \
+    OWN_ROUTINES(kind)                                                      \
+    LOCK_ROUTINES(kind, set##_##kind, test##_##kind, unset##_##kind)        \
+    EXPORTED void init##_##kind(void *lock)                                 \
+    {                                                                       \
+        REAL(omp_init_##kind, CALLER)(lock);                                \
+    }                                                                       \
+    EXPORTED void destroy##_##kind(void *lock)                              \
+    {                                                                       \
+        REAL(omp_destroy_##kind, CALLER)(lock);                             \
+    }
+
+ALL_ROUTINES(lock, POMP2_Init, POMP2_Destroy, POMP2_Set, POMP2_Test, POMP2_Unset)
+ALL_ROUTINES(nest_lock, POMP2_Init, POMP2_Destroy, POMP2_Set, POMP2_Test, POMP2_Unset)
+ALL_ROUTINES(lock_, pomp2_init, pomp2_destroy, pomp2_set, pomp2_test, pomp2_unset)
+ALL_ROUTINES(nest_lock_, pomp2_init, pomp2_destroy, pomp2_set, pomp2_test, pomp2_unset)

@@ -1,0 +1,164 @@
+/*
+ * The events of a brief region that runs again and again. Every instruction here holds up the whole team, so each event
+ * first asks whether all is as it was the last time, and then does only what its full form would come to.
+ */
+#include <sched.h>
+
+#include "collector/probe/core/frames.h"
+#include "collector/probe/core/observers.h"
+#include "collector/probe/core/rows.h"
+#include "collector/probe/core/serial.h"
+#include "collector/probe/core/thread.h"
+#include "collector/probe/host/process.h"
+#include "collector/probe/observers/trace/tracing.h"
+#include "collector/probe/openmp/brief_intervals.h"
+#include "collector/probe/openmp/events.h"
+#include "collector/probe/openmp/team.h"
+
+/* The other clock takes a call, and with that in them these functions would have to save registers. */
+static inline bool is_quiet_now(const Thread *thread, int64_t *now)
+{
+    return clock_scale && !is_tracing && is_quiet(thread, *now = clock_now());
+}
+
+static inline History *history_at(const Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller,
+                                  uint32_t most_members)
+{
+    History *history = thread->recent_histories[recent_slot(site)];
+    const Team *team = thread->teams[0];
+    const bool is_alike = history && history->site == site && history->caller == caller && history->gap &&
+                          team->front_end == front_end && team->kind == kind && most_members <= team->capacity &&
+                          !team->scope && !team->user_region && team->outer_width == 1;
+    return is_alike && !thread->nr_members && !thread->nr_unrecorded_teams ? history : NULL;
+}
+
+static inline bool open_only_team(ProcessRecord *process)
+{
+    uint32_t none = 0;
+    return atomic_compare_exchange_strong(&process->nr_open_teams, &none, 1);
+}
+
+Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members)
+{
+    History *history = history_at(thread, front_end, kind, site, caller, most_members);
+    int64_t now = 0;
+    if (!history || !is_quiet_now(thread, &now) || !is_mere_gap(thread, now) ||
+        history->gap->key.other != atomic_load_explicit(&thread->process->last_region, memory_order_relaxed) ||
+        !open_only_team(thread->process))
+        return team_fork_in_full(thread, front_end, kind, site, caller, most_members);
+    Team *team = thread->teams[0];
+    gap_end(thread, history->gap, now);
+    team_reopen(team, site, caller, history->path);
+    team->forked = now;
+    team->released = now + thread->fork_cost;
+    team->history = history;
+    return team;
+}
+
+void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
+{
+    Member *member = thread->members;
+    int64_t now = 0;
+    if (!team || member->team != team || member->index != index || member->team_size != size ||
+        member->width != size * team->outer_width || (index == 0 && thread->nr_members) ||
+        !(thread->nr_teams_joined & (thread->nr_teams_joined + 1)) || !is_quiet_now(thread, &now)) {
+        team_begin_in_full(thread, team, index, size);
+        return;
+    }
+    if (index > 0)
+        worker_start_afresh(thread);
+    else
+        team->size = (uint32_t)least(size, team->capacity);
+    thread->member = member;
+    thread->nr_members = 1;
+    thread->nr_teams_joined++;
+    member->front_end = team->front_end;
+    member->ordinal = team->first_ordinal;
+    member->last_construct = 0;
+    forget_brief_tasks(member);
+    IntervalReport *report = interval_open(thread, member, now);
+    report->cpu = thread->knows_cpu ? sched_getcpu() : -1; /* failing again would change errno */
+}
+
+void static_loop_begin(Thread *thread, Site site, uint64_t nr_iterations)
+{
+    Member *member = thread->member;
+    Row *row = thread->top == thread->frames && !thread->nr_scopes
+                   ? recent_row(thread, ROW_LOOP, site, thread->top->path, 0)
+                   : NULL;
+    int64_t now = 0;
+    if (!row || row->schedule != SCHEDULE_STATIC || row->chunk_size || !is_quiet_now(thread, &now)) {
+        static_loop_begin_in_full(thread, site, nr_iterations);
+        return;
+    }
+    if (member->index == 0) {
+        row->nr_executions++;
+        row->nr_iterations += nr_iterations;
+    }
+    member->last_construct = row->key.path;
+    frame_open(thread, FRAME_CONSTRUCT, row, row->key.path, now);
+}
+
+void construct_end(Thread *thread)
+{
+    const Frame *frame = thread->top;
+    int64_t now = 0;
+    if (frame->kind != FRAME_CONSTRUCT || frame->row->key.kind != ROW_LOOP || frame->nr_calls || frame->nested ||
+        frame->no_cpu || frame->io || !is_quiet_now(thread, &now)) {
+        construct_end_in_full(thread);
+        return;
+    }
+    int64_t own = most(0, now - frame->start);
+    const int64_t outside = clock_cost + bookkeeping_cost, elapsed = own + outside,
+                  probe = outside + take(&own, clock_cost);
+    Times *times = &frame->row->times[0];
+    times->of[METRIC_DURATION] += elapsed;
+    times->of[METRIC_PROBE] += probe;
+    times->of[METRIC_WORK] += own;
+    thread->member->report->construct_work += own;
+    thread->member->report->probe += probe;
+    (--thread->top)->nested += elapsed;
+}
+
+bool barrier_arrive(Thread *thread, BarrierRole role, Site site)
+{
+    int64_t now = 0;
+    if (thread->top != thread->member->base || thread->top->estimated_row || thread->nr_scopes ||
+        !is_quiet_now(thread, &now))
+        return barrier_arrive_in_full(thread, role, site);
+    interval_arrive(thread, role, site, 0, now);
+    return true;
+}
+
+static inline bool went_as_usual(const Thread *thread, const Team *team)
+{
+    const Member *master = thread->members;
+    return team && team->history && thread->member == master && master->team == team && !thread->nr_scopes &&
+           is_in_barrier(thread) && master->ordinal == team->first_ordinal &&
+           master->last_construct == team->history->last_construct && team->size == team->history->team_size &&
+           reports_hold_only_times(master) && atomic_load_explicit(&overlap_time, memory_order_relaxed) < team->forked;
+}
+
+static inline bool joins_pool(const History *history, int64_t length)
+{
+    return length <= LONGEST_BRIEF && is_ordinary(history, length) && !fills_pool(history, length);
+}
+
+void team_join(Thread *thread, Team *team)
+{
+    int64_t now = 0;
+    if (!went_as_usual(thread, team) || !is_quiet_now(thread, &now) || !joins_pool(team->history, now - team->forked)) {
+        team_join_in_full(thread, team);
+        return;
+    }
+    History *history = team->history;
+    history_learn(history, now - team->forked);
+    add_to_pool(history, now - team->forked);
+    history->nr_executions++;
+    history->region->nr_executions++;
+    thread->member = NULL;
+    thread->nr_members = 0;
+    thread->top = thread->frames;
+    thread->serial_probe += clock_cost + bookkeeping_cost;
+    close_top_level(thread, team->site, now);
+}

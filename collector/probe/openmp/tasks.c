@@ -1,0 +1,111 @@
+/* Tasks belong to their team's region, wherever they run, so that recursion makes no new call paths. */
+#include "collector/probe/core/frames.h"
+#include "collector/probe/core/rows.h"
+#include "collector/probe/core/thread.h"
+#include "collector/probe/host/process.h"
+#include "collector/probe/observers/trace/tracing.h"
+#include "collector/probe/openmp/events.h"
+
+enum {
+    CREATIONS_ALWAYS_TIMED = 1000,
+    LONGEST_BRIEF_CREATION = MICROSECOND,
+    CREATIONS_PER_SAMPLE = 32,
+    LONGEST_WAKE_UP = 100 * MICROSECOND,
+    COUNTING_COST = 4
+};
+
+static Row *task_row(Thread *thread, RowKind kind, Site site)
+{
+    return row_for(thread, kind, site, thread->member->team->path);
+}
+
+static Row *note_creation(Thread *thread, RowKind kind, Site site)
+{
+    const Member *member = thread->member;
+    if (atomic_load_explicit(&member->team->task_ordinal, memory_order_relaxed) < member->ordinal)
+        atomic_store(&member->team->task_ordinal, member->ordinal);
+    return task_row(thread, kind, site);
+}
+
+Frame *task_creation_begin(Thread *thread, RowKind kind, Site site, int64_t start)
+{
+    Row *row = note_creation(thread, kind, site);
+    return frame_push(thread, FRAME_CREATION, row, start ? most(start, thread->cpu.at) : clock_now());
+}
+
+bool task_creation_skips(Thread *thread, const void *entry)
+{
+    thread->untimed_creation = NULL;
+    BriefTask *brief = thread->member->brief_tasks, *end = brief + MOST_BRIEF_TASKS;
+    while (brief < end && brief->entry != entry)
+        brief++;
+    if (brief == end || brief->countdown == 0 || is_tracing)
+        return false;
+    brief->countdown--;
+    brief->row->nr_untimed++;
+    Times *times = &brief->row->times[0];
+    times->of[METRIC_CTRL] += brief->ctrl;
+    times->of[METRIC_PROBE] += COUNTING_COST;
+    times->of[METRIC_DURATION] += brief->ctrl + COUNTING_COST;
+    thread->top->nested += brief->ctrl + COUNTING_COST;
+    thread->member->report->probe += COUNTING_COST;
+    report_cause(thread, brief->row, brief->ctrl);
+    thread->top->estimated += brief->ctrl;
+    thread->top->estimated_row = brief->row;
+    thread->untimed_creation = brief;
+    return true;
+}
+
+Frame *task_begin_at_once(Thread *thread)
+{
+    Row *row = thread->untimed_creation->row;
+    thread->untimed_creation = NULL;
+    return frame_push(thread, FRAME_TASK, row, clock_now());
+}
+
+void task_creation_end(Thread *thread, Frame *frame, const void *entry)
+{
+    if (thread)
+        thread->untimed_creation = NULL;
+    if (!thread || !frame)
+        return;
+    Row *row = frame->row;
+    const int64_t now = clock_now(), elapsed = now - frame->start;
+    const int64_t ctrl = most(0, elapsed - frame->nested - clock_cost);
+    frame_leave(thread, frame, now);
+    if (elapsed > LONGEST_WAKE_UP && ctrl > elapsed / 2)
+        return; /* most likely it had no CPU, which must not be multiplied */
+    row->nr_creations++;
+    row->creation_ctrl += ctrl;
+    const int64_t count = (int64_t)row->nr_creations;
+    if (count < CREATIONS_ALWAYS_TIMED || row->creation_ctrl > count * LONGEST_BRIEF_CREATION || !thread->member)
+        return;
+    BriefTask *brief = thread->member->brief_tasks;
+    while (brief + 1 < thread->member->brief_tasks + MOST_BRIEF_TASKS && brief->entry && brief->entry != entry)
+        brief++;
+    /* The gaps vary, so that the sample does not keep step with a pattern in the program. */
+    *brief = (BriefTask){entry, row, (uint32_t)(thread_random(thread) * 2 * CREATIONS_PER_SAMPLE),
+                         row->creation_ctrl / count};
+}
+
+void task_note_detached(Thread *thread)
+{
+    atomic_store(&thread->member->team->has_detached_tasks, true);
+}
+
+Frame *task_begin(Thread *thread, RowKind kind, Site site)
+{
+    /* A thread that is slow to leave one of libgomp's barriers can be handed the next interval's tasks there. */
+    const Member *member = thread->member;
+    if (thread->top->kind == FRAME_BARRIER && atomic_load(&member->team->task_ordinal) > member->ordinal)
+        barrier_leave(thread);
+    Row *row = task_row(thread, kind, site);
+    return frame_push(thread, FRAME_TASK, row, clock_now());
+}
+
+Frame *task_wait_begin(Thread *thread, RowKind kind, Site site)
+{
+    Row *row =
+        kind == ROW_TASKLOOP ? note_creation(thread, kind, site) : row_for(thread, kind, site, thread->top->path);
+    return frame_push(thread, FRAME_TASK_WAIT, row, clock_now());
+}

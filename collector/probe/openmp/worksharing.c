@@ -1,0 +1,88 @@
+/* Loops, sections, single and master. The runtime's cost per chunk is timed on a sample of the calls. */
+#include "collector/probe/core/frames.h"
+#include "collector/probe/core/rows.h"
+#include "collector/probe/host/process.h"
+#include "collector/probe/observers/trace/tracing.h"
+#include "collector/probe/openmp/events.h"
+#include "collector/probe/openmp/runtime.h"
+
+/* A prime, so that the timed calls do not keep step with a loop's length. */
+enum { CALLS_PER_SAMPLE = 61, LONGEST_CHUNK_CALL = 20 * MICROSECOND };
+
+void construct_end_in_full(Thread *thread)
+{
+    Frame *frame = frame_find(thread, FRAME_CONSTRUCT);
+    if (frame)
+        frame_leave(thread, frame, clock_now());
+}
+
+void construct_begin(Thread *thread, RowKind kind, Site site, uint64_t nr_iterations, bool is_executor)
+{
+    Member *member = thread->member;
+    /* libgomp does not tell when a single ends; the next construct does. */
+    if (thread->top->kind == FRAME_CONSTRUCT && thread->top->row->key.kind == ROW_SINGLE && kind != ROW_MASTER)
+        construct_end(thread);
+    Row *row = row_for(thread, kind, site, thread->top->path);
+    if (kind == ROW_SINGLE || kind == ROW_MASTER ? is_executor : member->index == 0) {
+        row->nr_executions++;
+        row->nr_iterations += nr_iterations;
+    }
+    if (kind != ROW_MASTER)
+        member->last_construct = row->key.path;
+    Frame *frame = frame_push(thread, FRAME_CONSTRUCT, row, clock_now());
+    if (!frame)
+        return;
+    frame->is_executor = is_executor;
+    trace(thread, EVENT_ENTER, frame->start, row->key.path, is_executor ? ENTRY_EXECUTOR : ENTRY_PLAIN, 0);
+}
+
+void static_loop_begin_in_full(Thread *thread, Site site, uint64_t nr_iterations)
+{
+    construct_begin(thread, ROW_LOOP, site, nr_iterations, false);
+    loop_describe(thread, SCHEDULE_STATIC, 0);
+}
+
+void loop_describe(Thread *thread, Schedule schedule, int64_t chunk_size)
+{
+    const Frame *loop = frame_find(thread, FRAME_CONSTRUCT);
+    if (loop && loop->row->key.kind == ROW_LOOP) {
+        loop->row->schedule = schedule;
+        loop->row->chunk_size = chunk_size;
+    }
+}
+
+void loop_describe_runtime_schedule(Thread *thread, const void *caller)
+{
+    enum { KIND_BITS = 0xff };
+    unsigned kind = 0;
+    int chunk_size = 0;
+    REAL(omp_get_schedule, caller)(&kind, &chunk_size);
+    kind &= KIND_BITS; /* omp_sched_t counts as Schedule does */
+    loop_describe(thread, kind < NR_SCHEDULES ? kind : SCHEDULE_UNKNOWN, chunk_size);
+}
+
+ChunkCall chunk_begin(Thread *thread, bool may_wait)
+{
+    if (!thread || thread->top->kind != FRAME_CONSTRUCT)
+        return (ChunkCall){0};
+    Row *row = thread->top->row;
+    thread->top->nr_calls++;
+    if (may_wait || row->countdown-- > 0)
+        return (ChunkCall){row, 0};
+    /* The first calls meet cold caches, so many follow them before any one weighs much. */
+    row->countdown = row->nr_timed < CALLS_PER_SAMPLE ? 0 : CALLS_PER_SAMPLE - 1;
+    return (ChunkCall){row, clock_in_order()};
+}
+
+void chunk_end(ChunkCall call, bool got_chunk)
+{
+    if (call.start) {
+        const int64_t elapsed = clock_in_order() - call.start - ordered_clock_cost;
+        if (elapsed < LONGEST_CHUNK_CALL) {
+            call.row->timed += most(elapsed, 0);
+            call.row->nr_timed++;
+        }
+    }
+    if (call.row)
+        call.row->nr_chunks += got_chunk;
+}

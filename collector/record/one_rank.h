@@ -1,9 +1,0 @@
-/* Recording as one of several launchers, as under "srun aslcheck record". */
-#ifndef COLLECTOR_RECORD_ONE_RANK_H
-#define COLLECTOR_RECORD_ONE_RANK_H
-
-#include "collector/record/rank_files.h"
-
-Outcome record_one_rank(const Recording *recording, const Job *job, const HeldSignals *signals, int *status);
-
-#endif

@@ -1,0 +1,251 @@
+#include "collector/symbols/symbols.h"
+
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "collector/symbols/debug_info.h"
+#include "collector/symbols/function_names.h"
+
+struct Binary {
+    const char *path;
+    uint64_t identity;
+    Dwfl *session;
+    Dwfl_Module *module; /* NULL if the file is gone or has changed */
+    DebugInfo debug_info;
+    bool has_sought_dwarf;
+    const char *last_symbol; /* since libdw's search reads all symbols */
+    uint64_t last_start, last_size;
+};
+
+static bool is_same_build(const ModuleRecord *record, Dwfl_Module *module, const char *path)
+{
+    const unsigned char *id = NULL;
+    GElf_Addr address = 0;
+    const int size = dwfl_module_build_id(module, &id, &address);
+    if (record->build_id_size)
+        return size == (int)record->build_id_size && memcmp(id, record->build_id, record->build_id_size) == 0;
+    struct stat status;
+    return stat(path, &status) == 0 && nanoseconds_of(status.st_mtim) == record->modified;
+}
+
+static void open_binary(Binary *binary, const ModuleRecord *record)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
+                                             .find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address};
+    /* Asking a debuginfod server would tell it what the user runs, and could take minutes. */
+    unsetenv("DEBUGINFOD_URLS");
+    struct stat status;
+    if (stat(binary->path, &status) != 0 || !S_ISREG(status.st_mode) || !(binary->session = dwfl_begin(&callbacks)))
+        return;
+    Dwfl_Module *module = dwfl_report_elf(binary->session, binary->path, binary->path, -1, 0, true);
+    dwfl_report_end(binary->session, NULL, NULL);
+    GElf_Addr bias = 0;
+    if (!module || !dwfl_module_getelf(module, &bias) || !is_same_build(record, module, binary->path))
+        return;
+    binary->module = module;
+    binary->debug_info.elf = dwfl_module_getelf(module, &bias);
+}
+
+/* Only when a line is wanted, since it may have to be decompressed. */
+static bool has_dwarf(Binary *binary)
+{
+    if (binary && binary->module && !binary->has_sought_dwarf) {
+        binary->has_sought_dwarf = true;
+        binary->debug_info.dwarf = dwfl_module_getdwarf(binary->module, &binary->debug_info.bias);
+    }
+    return binary && binary->debug_info.dwarf;
+}
+
+static Binary *binary_of(Symbols *symbols, const ModuleRecord *record)
+{
+    static const char DELETED[] = " (deleted)";
+    const size_t length = strlen(record->path) - (ends_with_ignoring_case(record->path, DELETED) ? strlen(DELETED) : 0);
+    const char *path = intern_bytes(symbols->interner, record->path, length);
+    const uint64_t identity =
+        record->build_id_size ? hash_bytes(0, record->build_id, record->build_id_size) : (uint64_t)record->modified;
+    EACH (known, symbols->binaries)
+        if ((*known)->path == path && (*known)->identity == identity)
+            return *known;
+    Binary *binary = ARENA_NEW(&symbols->arena, Binary);
+    *binary = (Binary){path, identity, .debug_info = {.interner = symbols->interner, .arena = &symbols->arena}};
+    open_binary(binary, record);
+    PUSH_IN(&symbols->arena, symbols->binaries, binary);
+    if (!binary->module)
+        PUSH_IN(&symbols->arena, symbols->replaced, path);
+    return binary;
+}
+
+/* In a stripped library the nearest symbol is mostly another function, so the address must lie within it. */
+static const char *symbol_at(Binary *binary, uint64_t address)
+{
+    if (address - binary->last_start < binary->last_size)
+        return binary->last_symbol;
+    GElf_Off offset = 0;
+    GElf_Sym symbol;
+    const char *name = dwfl_module_addrinfo(binary->module, address, &offset, &symbol, NULL, NULL, NULL);
+    if (!name || offset >= symbol.st_size)
+        return NULL;
+    binary->last_start = address - offset;
+    binary->last_size = symbol.st_size;
+    return binary->last_symbol = name;
+}
+
+bool is_system_module(const char *path)
+{
+    static const char *const names[] = {"libc.so",    "libc-2",    "libm.so",     "libmvec",    "ld-",
+                                        "linux-vdso", "libstdc++", "libc++",      "libgcc",     "libgomp",
+                                        "libomp",     "libiomp",   "libgfortran", "libaslcheck"};
+    for (size_t i = 0; path && i < COUNT_OF(names); i++)
+        if (starts_with(path_basename(path), names[i]))
+            return true;
+    return false;
+}
+
+bool is_system_header(const char *file)
+{
+    return starts_with(file, "/usr/include/") || starts_with(file, "/usr/lib/") || strstr(file, "/include/c++/") ||
+           strstr(file, "aslcheck/regions.");
+}
+
+static const CodeLocation *find_location(Symbols *symbols, const ModuleRecord *module, Site site, bool is_sample)
+{
+    Binary *binary = module ? binary_of(symbols, module) : NULL;
+    const uint64_t within = site & ((UINT64_C(1) << SITE_MODULE_SHIFT) - 1);
+    CodeLocation *location = map_get(&symbols->locations, key_of(binary) + is_sample, within);
+    if (location)
+        return location;
+    location = ARENA_NEW(&symbols->arena, CodeLocation);
+    map_put(&symbols->locations, key_of(binary) + is_sample, within, location);
+    location->offset = site & (SITE_IS_ENTRY - 1);
+    if (!binary)
+        return location;
+    location->module = binary->path;
+    location->module_time = module->modified;
+    if (!binary->module)
+        return location;
+    /* A return address may already belong to the next line, or the next function. */
+    const bool is_entry = site & SITE_IS_ENTRY;
+    const uint64_t address = location->offset - !is_entry;
+    const char *symbol = symbol_at(binary, address);
+    location->function = symbol ? function_name(symbols->interner, symbol) : NULL;
+    if (!(is_sample && is_system_module(binary->path)) && has_dwarf(binary))
+        debug_info_locate(&binary->debug_info, address,
+                          is_entry    ? ADDRESS_OF_ENTRY
+                          : is_sample ? ADDRESS_OF_SAMPLE
+                                      : ADDRESS_OF_CALL,
+                          symbol, location);
+    return location;
+}
+
+const CodeLocation *locate(Symbols *symbols, const ModuleRecord *module, Site site)
+{
+    return find_location(symbols, module, site, false);
+}
+
+const CodeLocation *locate_sample(Symbols *symbols, const ModuleRecord *module, Site site)
+{
+    return find_location(symbols, module, site, true);
+}
+
+const CodeLocation *locate_told(Symbols *symbols, const char *place, const CodeLocation *call)
+{
+    place = intern(symbols->interner, place);
+    CodeLocation *location = map_get(&symbols->locations, key_of(place), UINT64_MAX);
+    if (location)
+        return location;
+    location = ARENA_NEW(&symbols->arena, CodeLocation);
+    map_put(&symbols->locations, key_of(place), UINT64_MAX, location);
+    *location = (CodeLocation){
+        call->module,        call->module_time, call->offset, call->function, .optimisation = call->optimisation,
+        .has_own_line = true};
+    char *file = NULL;
+    const long line = strtol(place, &file, 10);
+    if (*file == ':' && line > 0 && line < INT32_MAX)
+        PUSH_IN(&symbols->arena, location->places,
+                (SourcePlace){path_join(symbols->interner, ".", file + 1), (int)line,
+                              call->places.count ? call->places.items[0].function : call->function});
+    return location;
+}
+
+const CodeLocation *locate_last_call(Symbols *symbols, const ModuleRecord *module, Site site)
+{
+    Binary *binary = module ? binary_of(symbols, module) : NULL;
+    const bool has_lines = has_dwarf(binary);
+    const uint64_t call =
+        has_lines ? debug_info_real_call(&binary->debug_info, site & (SITE_IS_ENTRY - 1), site & SITE_IS_ENTRY) : 0;
+    return locate(symbols, module, call ? call : site);
+}
+
+const char *global_symbol(Symbols *symbols, const ModuleRecord *module, Site site)
+{
+    Binary *binary = module ? binary_of(symbols, module) : NULL;
+    return binary && binary->module ? symbol_at(binary, site & (SITE_IS_ENTRY - 1)) : NULL;
+}
+
+bool is_fortran_module(Symbols *symbols, const ModuleRecord *module)
+{
+    const Binary *binary = module ? binary_of(symbols, module) : NULL;
+    const int count = binary && binary->module ? dwfl_module_getsymtab(binary->module) : 0;
+    GElf_Sym symbol;
+    for (int i = 1; i < count; i++) {
+        const char *name = dwfl_module_getsym(binary->module, i, &symbol, NULL);
+        if (name && (starts_with(name, "_gfortran_") || strcmp(name, "MAIN__") == 0))
+            return true;
+    }
+    return false;
+}
+
+void symbols_free(Symbols *symbols)
+{
+    EACH (binary, symbols->binaries) {
+        map_free(&(*binary)->debug_info.units);
+        dwfl_end((*binary)->session);
+    }
+    map_free(&symbols->locations);
+    arena_free(&symbols->arena);
+}
+
+bool is_static_executable(const char *path)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+    size_t count = 0;
+    bool is_static = elf && elf_kind(elf) == ELF_K_ELF && elf_getphdrnum(elf, &count) == 0;
+    GElf_Phdr segment;
+    for (size_t i = 0; is_static && i < count; i++)
+        is_static = !gelf_getphdr(elf, (int)i, &segment) || segment.p_type != PT_INTERP;
+    elf_end(elf);
+    close(file);
+    return is_static;
+}
+
+bool needs_library(const char *executable, const char *name_start)
+{
+    const int file = open(executable, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+    bool is_needed = false;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
+        Elf_Data *entries = header.sh_type == SHT_DYNAMIC ? elf_getdata(section, NULL) : NULL;
+        GElf_Dyn entry;
+        for (int i = 0; entries && gelf_getdyn(entries, i, &entry); i++) {
+            const char *name = entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
+            is_needed |= name && starts_with(name, name_start);
+        }
+    }
+    elf_end(elf);
+    close(file);
+    return is_needed;
+}

@@ -1,0 +1,168 @@
+/* One page that needs no network: the files of html/, and the JSON report with the detail that the page draws. */
+#include <math.h>
+#include <string.h>
+
+#include "engine/report/formats/json.h"
+#include "engine/report/views/region_tree.h"
+#include "engine/report/views/scaling.h"
+#include "engine/report/views/thread_times.h"
+#include "engine/report/views/timeline.h"
+#include "page_files.h"
+
+enum { MOST_DETAILED_FINDINGS = 50, MOST_CURVES = 6, LINES_BEFORE = 1, LINES_AFTER = 3, LONGEST_LINE = 200 };
+
+/* Whole nanoseconds, which are short to write. */
+static json_t *json_of_time(double seconds)
+{
+    return fabs(seconds) < 1e9 ? json_integer(llround(seconds * 1e9)) : json_null();
+}
+
+static json_t *json_of_groups(const double seconds[NR_TIME_GROUPS])
+{
+    json_t *array = json_array();
+    for (TimeGroup group = 0; group < NR_TIME_GROUPS; group++)
+        json_array_append_new(array, json_of_time(seconds[group]));
+    return array;
+}
+
+static json_t *json_of_sums(const Store *store, Value sums)
+{
+    double seconds[NR_TIME_GROUPS];
+    group_times(store, sums, seconds);
+    return json_of_groups(seconds);
+}
+
+static json_t *json_of_threads(const Store *store, Value region, Value experiment)
+{
+    json_t *array = json_array();
+    ThreadTimesList threads = thread_times(store, region, experiment);
+    EACH (times, threads) {
+        Text name = {0};
+        text_add_thread(&name, times, threads);
+        json_array_append_new(
+            array, json_pack("{so so}", "name", json_take_text(&name), "times", json_of_groups(times->seconds)));
+    }
+    RELEASE(threads);
+    return array;
+}
+
+static json_t *json_of_instances(const Store *store, Value summary)
+{
+    json_t *array = json_array();
+    const Value instances = get(store, summary, "instance_sums");
+    for (size_t i = 0; i < set_count(instances); i++) {
+        const Value instance = set_item(instances, i);
+        json_array_append_new(array, json_pack("{so so so}", "start",
+                                               json_of_time(number_or(get(store, instance, "start"), NAN)), "weight",
+                                               json_figure(number_or(get(store, instance, "weight"), 1)), "times",
+                                               json_of_sums(store, instance)));
+    }
+    return array;
+}
+
+static json_t *json_of_source(Span line)
+{
+    json_t *array = json_array();
+    const size_t number = line.source ? span_line(line) : 0;
+    for (size_t at = number > LINES_BEFORE ? number - LINES_BEFORE : 1;
+         line.source && at <= number + LINES_AFTER && at <= line.source->line_starts.count; at++) {
+        const Span span = source_line(line.source, at);
+        Text text = {0};
+        for (uint32_t i = span.start; i < span.end && i < span.start + LONGEST_LINE; i++)
+            text_add_bytes(&text, line.source->text[i] == '\t' ? "    " : &line.source->text[i],
+                           line.source->text[i] == '\t' ? 4 : 1);
+        json_array_append_new(array, json_pack("{sI so sb}", "number", (json_int_t)at, "text", json_take_text(&text),
+                                               "marked", at == number));
+    }
+    return array;
+}
+
+static void add_detail(json_t *object, const Report *report, const Finding *finding)
+{
+    const Store *store = report->ranking->store;
+    const Finding *part = located_part(store, finding);
+    const Value region = is_defined(finding->location) ? finding->location : part->location;
+    json_object_update_new(object,
+                           json_pack("{so so so so so}", "timeline", json_of_timeline(store, finding), "best_advice",
+                                     json_text(best_advice(finding)), "source",
+                                     json_of_source(place_source_line(report->places, part->location)), "threads",
+                                     json_of_threads(store, region, finding->experiment), "instances",
+                                     json_of_instances(store, store_summary(store, region, finding->experiment))));
+}
+
+static void add_regions(json_t *rows, const Store *store, const RegionNode *node, int depth)
+{
+    json_array_append_new(rows, json_pack("[i o o o o]", depth, json_text(get(store, node->region, "name").string),
+                                          json_figure(number_or(node->executions, NAN)),
+                                          json_of_time(number_or(get(store, node->sums, "duration"), NAN)),
+                                          json_of_sums(store, node->sums)));
+    EACH (child, node->children)
+        add_regions(rows, store, *child, depth + 1);
+}
+
+static json_t *json_of_scaling(Arena *arena, const Store *store, Value experiment)
+{
+    json_t *array = json_array();
+    const ScalingCurves curves = scaling_curves(arena, store, experiment, MOST_CURVES);
+    EACH (curve, curves) {
+        json_t *points = json_array();
+        EACH (point, curve->points)
+            json_array_append_new(points, json_pack("{so so so}", "threads", json_figure(point->threads), "speed_up",
+                                                    json_figure(point->speed_up), "efficiency",
+                                                    json_figure(point->efficiency)));
+        json_array_append_new(
+            array, json_pack("{so so}", "name", json_text(get(store, curve->region, "name").string), "points", points));
+    }
+    return array;
+}
+
+static json_t *page_data(const Report *report)
+{
+    const Ranking *ranking = report->ranking;
+    const Value experiment = ranking->selection->typical;
+    json_t *data = report_as_json(report), *regions = json_array(), *groups = json_array();
+    for (size_t i = 0; i < ranking->findings.count && i < MOST_DETAILED_FINDINGS; i++)
+        add_detail(json_array_get(json_object_get(data, "findings"), i), report, ranking->findings.items[i]);
+    for (TimeGroup group = 0; group < NR_TIME_GROUPS; group++)
+        json_array_append_new(groups, json_string(time_group_names[group]));
+    Arena arena = {0};
+    const RegionNode *root = region_tree(&arena, ranking->store, experiment);
+    if (root)
+        add_regions(regions, ranking->store, root, 0);
+    Text headline = {0};
+    add_headline(&headline, ranking);
+    json_object_update_new(data, json_pack("{so so so so}", "headline", json_take_text(&headline), "groups", groups,
+                                           "regions", regions, "scaling",
+                                           json_of_scaling(&arena, ranking->store, experiment)));
+    arena_free(&arena);
+    return data;
+}
+
+/* In JSON a "<" can only be in a string, and escaped it cannot end the script element. */
+static void add_data(Text *out, const Report *report)
+{
+    Text json = {0};
+    text_add_json(&json, page_data(report));
+    for (const char *at = text_string(&json); *at; at++) {
+        if (*at == '\n')
+            at += strspn(at + 1, " ");
+        else
+            text_add_bytes(out, *at == '<' ? "\\u003c" : at, *at == '<' ? 6 : 1);
+    }
+    text_free(&json);
+}
+
+void write_html_report(Text *out, const Report *report)
+{
+    for (const char *at = (const char *)PAGE_html; *at; at++) {
+        if (!starts_with(at, "{{")) {
+            text_add_char(out, *at);
+            continue;
+        }
+        if (starts_with(at, "{{data}}"))
+            add_data(out, report);
+        else
+            text_add(out, (const char *)(starts_with(at, "{{style}}") ? PAGE_css : PAGE_js));
+        at += strcspn(at, "}") + 1;
+    }
+}

@@ -1,0 +1,164 @@
+/* The XML report's content, as JSON. What does not apply is left out. */
+#include "engine/report/formats/json.h"
+
+#include <math.h>
+
+#include "engine/eval/describe.h"
+
+static void set_text(json_t *object, const char *key, const char *string)
+{
+    if (string)
+        json_object_set_new(object, key, json_text(string));
+}
+
+static void set_figure(json_t *object, const char *key, double number)
+{
+    json_object_set_new(object, key, json_figure(number));
+}
+
+static json_t *json_of_sentences(StringList sentences)
+{
+    json_t *array = json_array();
+    EACH (sentence, sentences)
+        json_array_append_new(array, json_text(*sentence));
+    return array;
+}
+
+static void set_place(json_t *object, Place place)
+{
+    set_text(object, "file", place.file);
+    if (place.line)
+        json_object_set_new(object, "line", json_integer(place.line));
+    set_text(object, "function", place.function);
+    set_text(object, "module", place.file ? NULL : place.module);
+}
+
+static json_t *json_of_hotspots(Places *places, HotspotList hotspots)
+{
+    json_t *array = json_array();
+    EACH (hotspot, hotspots) {
+        json_t *object = json_object();
+        set_place(object, place_of(places, hotspot->code));
+        set_figure(object, "seconds", hotspot->seconds);
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static json_t *json_of_identity(Places *places, const Finding *finding)
+{
+    json_t *object = json_pack("{ss ss}", "id", finding->id, "property", finding->property->name.text);
+    set_figure(object, "severity", finding->severity);
+    set_figure(object, "gain_seconds", finding->gain);
+    if (!is_defined(finding->location))
+        return object;
+    json_t *location = json_object();
+    set_text(location, "region", string_or(get(places->store, finding->location, "name"), NULL));
+    set_place(location, place_of(places, finding->location));
+    json_object_set_new(object, "location", location);
+    return object;
+}
+
+static void add_review(json_t *object, const Report *report, const Finding *finding)
+{
+    const Difference *difference = difference_of(report->comparison, finding);
+    const Waiver *waiver = covering_waiver(report, finding);
+    if (report->ranking->selection->experiments.count > 1 && !finding->property->parents.count) {
+        set_figure(object, "least_gain_seconds", finding->least_gain);
+        set_figure(object, "most_gain_seconds", finding->most_gain);
+    }
+    set_text(object, "change", difference ? change_names[difference->change] : NULL);
+    if (difference && difference->before) {
+        set_figure(object, "baseline_severity", difference->before->severity);
+        set_figure(object, "baseline_gain_seconds", difference->before->gain);
+    }
+    set_text(object, "waived", waiver ? waiver->reason : NULL);
+}
+
+static json_t *json_of_findings(const Report *report, FindingList findings)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < findings.count; i++) {
+        const Finding *finding = findings.items[i];
+        json_t *object = json_of_identity(report->places, finding), *arguments = json_object();
+        json_object_set_new(object, "rank", json_integer((json_int_t)i + 1));
+        set_figure(object, "confidence", round(finding->confidence * 1000) / 1000);
+        add_review(object, report, finding);
+        for (size_t j = 0; j < finding->property->parameters.count; j++) {
+            Text value = {0};
+            describe_value(&value, report->ranking->store, finding->arguments[j], FORMAT_EXACT);
+            json_object_set_new(arguments, finding->property->parameters.items[j]->name.text, json_take_text(&value));
+        }
+        json_object_set_new(object, "arguments", arguments);
+        set_text(object, "message", finding->message);
+        set_text(object, "advice", finding->advice);
+        json_object_set_new(object, "hotspots", json_of_hotspots(report->places, finding->hotspots));
+        json_object_set_new(object, "findings", json_of_findings(report, finding->refinements));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static json_t *json_of_experiment(const Ranking *ranking)
+{
+    const Store *store = ranking->store;
+    const Selection *selection = ranking->selection;
+    json_t *gaps = json_array();
+    EACH (repeat, selection->experiments)
+        for (size_t i = 0; i < set_count(get(store, *repeat, "gaps")); i++)
+            json_array_append_new(gaps, json_text(set_item(get(store, *repeat, "gaps"), i).string));
+    json_t *object = json_pack(
+        "{so sI sI sb sI so}", "wall_seconds", json_figure(number_or(get(store, selection->typical, "wall_time"), 0)),
+        "processes", (json_int_t)get(store, selection->typical, "nr_processes").integer, "threads",
+        (json_int_t)get(store, selection->typical, "nr_threads").integer, "complete",
+        selection_is_complete(selection, store), "repeats", (json_int_t)selection->experiments.count, "gaps", gaps);
+    set_text(object, "command", string_or(get(store, selection->typical, "command"), NULL));
+    set_text(object, "basis", string_or(get(store, selection->basis, "name"), NULL));
+    return object;
+}
+
+static json_t *json_of_comparison(const Report *report)
+{
+    const Comparison *comparison = report->comparison;
+    json_t *fixed = json_array();
+    EACH (difference, comparison->differences)
+        if (difference->change == CHANGE_FIXED)
+            json_array_append_new(fixed, json_of_identity(report->baseline_places, difference->before));
+    json_t *object = json_pack("{so so ss so so so}", "wall_seconds", json_figure(comparison->wall_before),
+                               "won_seconds", json_figure(comparison->wall_before - comparison->wall_now), "verdict",
+                               verdict_names[comparison->verdict], "summary", json_text(comparison->summary),
+                               "mismatches", json_of_sentences(comparison->mismatches), "fixed", fixed);
+    if (comparison->repeats_wanted)
+        json_object_set_new(object, "repeats_wanted", json_integer((json_int_t)comparison->repeats_wanted));
+    return object;
+}
+
+json_t *report_as_json(const Report *report)
+{
+    const Ranking *ranking = report->ranking;
+    json_t *notes = json_array(), *skipped = json_array();
+    EACH (note, ranking->notes) {
+        json_t *object = json_pack("{ss}", "property", (*note)->property->name.text);
+        set_text(object, "message", (*note)->message);
+        set_text(object, "advice", (*note)->advice);
+        json_array_append_new(notes, object);
+    }
+    EACH (entry, ranking->skipped)
+        json_array_append_new(
+            skipped, json_pack("{ss so}", "property", entry->property->name.text, "reason", json_text(entry->reason)));
+    json_t *json =
+        json_pack("{si so so so so}", "version", REPORT_FORMAT_VERSION, "experiment", json_of_experiment(ranking),
+                  "findings", json_of_findings(report, ranking->findings), "notes", notes, "skipped", skipped);
+    if (report->comparison)
+        json_object_set_new(json, "baseline", json_of_comparison(report));
+    if (report->gate.outcome != GATE_NONE)
+        json_object_set_new(json, "gate",
+                            json_pack("{ss so}", "outcome", gate_outcome_names[report->gate.outcome], "reasons",
+                                      json_of_sentences(report->gate.reasons)));
+    return json;
+}
+
+void write_json_report(Text *out, const Report *report)
+{
+    text_add_json(out, report_as_json(report));
+}

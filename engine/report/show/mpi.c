@@ -1,0 +1,68 @@
+/* The MPI call sites, the longest first. */
+#include <math.h>
+
+#include "engine/eval/statistics.h"
+#include "engine/report/show/parts.h"
+
+enum { BRIEF_SITES = 20 };
+
+typedef struct {
+    Value summary;
+    double seconds;
+} CallSite;
+
+static int by_falling_time(const void *a, const void *b)
+{
+    const CallSite *first = a, *second = b;
+    return first->seconds != second->seconds ? ORDER(second->seconds, first->seconds)
+                                             : ORDER(first->summary.bits, second->summary.bits);
+}
+
+static void add_ranks(Grid *grid, const Store *store, Value ranks)
+{
+    SampleList samples = {0};
+    Value longest = UNDEFINED;
+    for (size_t i = 0; i < set_count(ranks); i++) {
+        PUSH(samples, (Sample){number_or(get(store, set_item(ranks, i), "seconds"), 0), 1});
+        if (LAST(samples).value > number_or(get(store, longest, "seconds"), -1))
+            longest = set_item(ranks, i);
+    }
+    for (int percent = 0; percent <= 100; percent += 50)
+        add_time_cell(grid, samples.count ? samples_percentile(samples, percent) : NAN);
+    add_value_cell(grid, store, get(store, longest, "rank"), FORMAT_EXACT);
+    RELEASE(samples);
+}
+
+void write_mpi_calls(Text *out, const Store *store, Value experiment, Presentation presentation)
+{
+    static const char *const headings[] = {"time",    "of MPI", "waiting", "calls", "bytes",
+                                           "minimum", "median", "maximum", "rank",  "call"};
+    const Value profile = get(store, experiment, "profile");
+    VECTOR(CallSite) sites = {0};
+    double total = 0;
+    for (size_t i = 0; i < set_count(profile); i++) {
+        const Value summary = set_item(profile, i);
+        if (!is_defined(get(store, get(store, summary, "region"), "mpi_function")))
+            continue;
+        PUSH(sites, (CallSite){summary, number_or(get(store, get(store, summary, "mpi_calls"), "seconds"),
+                                                  number_or(get(store, get(store, summary, "sums"), "mpi"), 0))});
+        total += LAST(sites).seconds;
+    }
+    SORT(sites, by_falling_time);
+    Grid grid = {.nr_columns = COUNT_OF(headings)};
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        text_add(grid_cell(&grid, i + 1 < COUNT_OF(headings)), headings[i]);
+    for (size_t i = 0; i < sites.count && (i < BRIEF_SITES || !presentation.is_brief); i++) {
+        const Value summary = sites.items[i].summary;
+        add_time_cell(&grid, sites.items[i].seconds);
+        add_value_cell(&grid, store, float_value(sites.items[i].seconds / total), FORMAT_PERCENT);
+        add_time_cell(&grid, number_or(get(store, get(store, summary, "sums"), "mpi_wait"), NAN));
+        add_value_cell(&grid, store, get(store, summary, "nr_executions"), FORMAT_COUNT);
+        add_value_cell(&grid, store, get(store, get(store, summary, "mpi_calls"), "nr_bytes"), FORMAT_BYTES);
+        add_ranks(&grid, store, get(store, summary, "rank_calls"));
+        text_add_printable(grid_cell(&grid, false), get(store, get(store, summary, "region"), "name").string);
+    }
+    write_section(out, "MPI calls (the time on one rank from minimum to maximum, and the rank with that maximum)",
+                  &grid, presentation);
+    RELEASE(sites);
+}

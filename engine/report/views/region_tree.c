@@ -1,0 +1,48 @@
+#include "engine/report/views/region_tree.h"
+
+static int by_falling_duration(const void *a, const void *b)
+{
+    const RegionNode *first = *(RegionNode *const *)a, *second = *(RegionNode *const *)b;
+    return first->duration != second->duration ? ORDER(second->duration, first->duration)
+                                               : ORDER(first->region.bits, second->region.bits);
+}
+
+const RegionNode *region_tree(Arena *arena, const Store *store, Value experiment)
+{
+    const Value profile = get(store, experiment, "profile"), program = get(store, experiment, "program");
+    VECTOR(RegionNode *) nodes = {0};
+    Map by_path = {0};
+    RegionNode *root = NULL;
+    for (size_t i = 0; i < set_count(profile); i++) {
+        const Value summary = set_item(profile, i), paths = get(store, summary, "path_sums");
+        for (size_t j = 0; j < (set_count(paths) ? set_count(paths) : 1); j++) {
+            const Value sums = set_count(paths) ? set_item(paths, j) : get(store, summary, "sums"),
+                        path = get(store, sums, "path");
+            RegionNode *node = ARENA_NEW(arena, RegionNode);
+            *node = (RegionNode){get(store, summary, "region"),
+                                 sums,
+                                 get(store, set_count(paths) ? sums : summary, "nr_executions"),
+                                 get(store, path, "parent"),
+                                 .duration = number_or(get(store, sums, "duration"), 0),
+                                 .is_throttled = is_true(get(store, summary, "is_throttled"))};
+            if (is_defined(path))
+                map_put(&by_path, path.bits, 0, node);
+            if (!root && values_equal(node->region, program))
+                root = node;
+            else
+                PUSH_IN(arena, nodes, node);
+        }
+    }
+    EACH (node, nodes) {
+        RegionNode *parent = is_defined((*node)->parent_path) ? map_get(&by_path, (*node)->parent_path.bits, 0) : NULL;
+        parent = parent ? parent : root;
+        if (parent)
+            PUSH_IN(arena, parent->children, *node);
+    }
+    EACH (node, nodes)
+        SORT((*node)->children, by_falling_duration);
+    if (root)
+        SORT(root->children, by_falling_duration);
+    map_free(&by_path);
+    return root;
+}

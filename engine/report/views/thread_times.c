@@ -1,0 +1,86 @@
+#include "engine/report/views/thread_times.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+const char *const time_group_names[NR_TIME_GROUPS] = {"work",   "waiting", "runtime", "idle",
+                                                      "no CPU", "probe",   "I/O",     "MPI"};
+
+static void add_seconds(double *total, double seconds)
+{
+    *total = isnan(*total) ? seconds : isnan(seconds) ? *total : *total + seconds;
+}
+
+void group_times(const Store *store, Value sums, double seconds[NR_TIME_GROUPS])
+{
+    static const struct {
+        const char *bucket;
+        TimeGroup group;
+    } buckets[] = {
+        {"work", TIME_WORK},
+        {"region_wait", TIME_WAITING},
+        {"cross_thread_dep_wait", TIME_WAITING},
+        {"region_ctrl", TIME_RUNTIME},
+        {"cross_thread_dep_ctrl", TIME_RUNTIME},
+        {"idle", TIME_IDLE},
+        {"no_cpu", TIME_NO_CPU},
+        {"probe", TIME_PROBE},
+        {"io", TIME_IO},
+        {"mpi", TIME_MPI},
+    };
+    for (TimeGroup group = 0; group < NR_TIME_GROUPS; group++)
+        seconds[group] = NAN;
+    for (size_t i = 0; i < COUNT_OF(buckets); i++)
+        add_seconds(&seconds[buckets[i].group], number_or(get(store, sums, buckets[i].bucket), NAN));
+}
+
+double total_time(const double seconds[NR_TIME_GROUPS])
+{
+    double total = 0;
+    for (TimeGroup group = 0; group < NR_TIME_GROUPS; group++)
+        add_seconds(&total, seconds[group]);
+    return total;
+}
+
+static int by_thread(const void *a, const void *b)
+{
+    const ThreadTimes *first = a, *second = b;
+    return first->process != second->process ? ORDER(first->process, second->process)
+                                             : ORDER(first->thread, second->thread);
+}
+
+ThreadTimesList thread_times(const Store *store, Value region, Value experiment)
+{
+    const bool is_program = values_equal(region, get(store, experiment, "program"));
+    const Value profile = get(store, experiment, "profile");
+    ThreadTimesList list = {0};
+    for (size_t i = 0; i < set_count(profile); i++) {
+        if (!is_program && !values_equal(get(store, set_item(profile, i), "region"), region))
+            continue;
+        const Value threads = get(store, set_item(profile, i), "thread_sums");
+        for (size_t j = 0; j < set_count(threads); j++) {
+            const Value sums = set_item(threads, j);
+            PUSH(list, (ThreadTimes){.process = get(store, sums, "process").integer,
+                                     .thread = get(store, sums, "thread").integer});
+            group_times(store, sums, LAST(list).seconds);
+        }
+    }
+    SORT(list, by_thread);
+    size_t kept = 0;
+    EACH (times, list) {
+        if (kept == 0 || by_thread(times, &list.items[kept - 1]) != 0)
+            list.items[kept++] = *times;
+        else
+            for (TimeGroup group = 0; group < NR_TIME_GROUPS; group++)
+                add_seconds(&list.items[kept - 1].seconds[group], times->seconds[group]);
+    }
+    list.count = kept;
+    return list;
+}
+
+void text_add_thread(Text *text, const ThreadTimes *times, ThreadTimesList all)
+{
+    if (LAST(all).process != 0)
+        text_format(text, "%" PRId64 ".", times->process);
+    text_format(text, "%" PRId64, times->thread);
+}
