@@ -12,18 +12,18 @@ AM_YFLAGS = -d -Wall
 # The language and the engine. The command links this in, so that it runs from any folder.
 noinst_LTLIBRARIES = libengine.la librecord.la libprobe.la
 libengine_la_SOURCES = \
-    base/diagnostics.c base/diagnostics.h base/encoding.c base/encoding.h base/files.c base/files.h base/hash.c \
-    base/hash.h base/intern.c base/intern.h base/json.c base/json.h base/memory.c base/memory.h base/number.c \
-    base/number.h base/source.c base/source.h base/style.h base/text.c base/text.h base/vector.c base/vector.h \
-    base/xml_writer.c base/xml_writer.h asl/builtins.c asl/builtins.h asl/check.h asl/check_call.c asl/check_expr.c \
-    asl/check_pattern.c asl/check_property.c asl/check_test.c asl/declare.c asl/index_keys.c asl/keywords.c \
-    asl/lexer.l asl/limits.h asl/parse.c asl/parse.h asl/parser.y asl/scope.c asl/spec.c asl/spec.h asl/syntax.c \
-    asl/syntax.h asl/syntax_error.c asl/types.c asl/types.h engine/api/analysis.c engine/api/analysis.h \
-    engine/api/completion.c engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c \
-    engine/eval/binding.h engine/eval/describe.c engine/eval/describe.h engine/eval/evaluator.c \
-    engine/eval/evaluator.h engine/eval/functions.c engine/eval/hotspots.c engine/eval/hotspots.h engine/eval/index.c \
-    engine/eval/merge.c engine/eval/operators.c engine/eval/patterns.c engine/eval/plan.c engine/eval/plan.h \
-    engine/eval/ranking.c engine/eval/ranking.h engine/eval/run_test.c engine/eval/run_test.h engine/eval/screening.c \
+    base/diagnostics.c base/diagnostics.h base/files.c base/files.h base/hash.c base/hash.h base/intern.c \
+    base/intern.h base/json.c base/json.h base/memory.c base/memory.h base/number.c base/number.h base/source.c \
+    base/source.h base/style.h base/text.c base/text.h base/vector.c base/vector.h base/xml_writer.c base/xml_writer.h \
+    asl/builtins.c asl/builtins.h asl/check.h asl/check_call.c asl/check_expr.c asl/check_pattern.c \
+    asl/check_property.c asl/check_test.c asl/declare.c asl/index_keys.c asl/keywords.c asl/lexer.l asl/limits.h \
+    asl/parse.c asl/parse.h asl/parser.y asl/scope.c asl/spec.c asl/spec.h asl/syntax.c asl/syntax.h \
+    asl/syntax_error.c asl/types.c asl/types.h engine/api/analysis.c engine/api/analysis.h engine/api/completion.c \
+    engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c engine/eval/binding.h \
+    engine/eval/describe.c engine/eval/describe.h engine/eval/evaluator.c engine/eval/evaluator.h \
+    engine/eval/functions.c engine/eval/hotspots.c engine/eval/hotspots.h engine/eval/index.c engine/eval/merge.c \
+    engine/eval/operators.c engine/eval/patterns.c engine/eval/plan.c engine/eval/plan.h engine/eval/ranking.c \
+    engine/eval/ranking.h engine/eval/run_test.c engine/eval/run_test.h engine/eval/screening.c \
     engine/eval/screening.h engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c \
     engine/eval/statistics.h engine/eval/test_data.c engine/eval/visit.c engine/import/call_tree.c \
     engine/import/call_tree.h engine/import/experiment.c engine/import/import.c engine/import/import.h \

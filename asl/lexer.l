@@ -74,8 +74,8 @@ static void emit_instead(Parser *parser, int kind, Span span, const char *found,
 
 NAME      [A-Za-z_][A-Za-z0-9_]*
 EXPONENT  [eE][-+]?[0-9]+
-/* No-break, typographic and zero-width spaces, as they come from papers and web pages. */
-SPACE     [ \t\f\v\n]|\xc2\xa0|\xe2\x80[\x80-\x8b\xaf]|\xef\xbb\xbf
+/* No-break, typographic and zero-width spaces, as they come from papers and web pages. Latin-1 has one too. */
+SPACE     [ \t\f\v\n]|\xc2?\xa0|\xe2\x80[\x80-\x8b\xaf]|\xef\xbb\xbf
 CURLY     \xe2\x80[\x98-\x9f]
 WIDE      [\xc0-\xff][\x80-\xbf]*
 
@@ -94,6 +94,7 @@ WIDE      [\xc0-\xff][\x80-\xbf]*
 <COMMENT><<EOF>>            { parse_error(parser, opening, "this comment has no closing */"); return 0; }
 
 {NAME}|(\xc2\xb5|\xce\xbc)s emit_text(parser, TOKEN_NAME, span, yytext);
+\xb5s                       emit_text(parser, TOKEN_NAME, span, "\u00b5s"); /* in Latin-1 */
 [0-9]+                      emit_integer(parser, span, yytext);
 ([0-9]*"."[0-9]+|[0-9]+"."){EXPONENT}?|[0-9]+{EXPONENT} emit_real(parser, span, yytext);
 
@@ -138,7 +139,7 @@ WIDE      [\xc0-\xff][\x80-\xbf]*
 "#".*                       parse_error(parser, span, "a comment begins with // or /*, not with #");
 '[^'\n]*'                   parse_error(parser, span, "a string takes double quotes (\"), not single ones");
 {CURLY}([^\n\xe2]*{CURLY})? parse_error(parser, span, "curly quotes, as word processors type them; a string takes straight quotes (\")");
-\0                          { parse_error(parser, span, "a zero byte; this is not an ASL text file"); return 0; }
+\0                          { parse_error(parser, span, "a zero byte; this is no text file, or UTF-16 without its byte-order mark"); return 0; }
 {WIDE}|.                    parse_error(parser, span, "the character '%s' may only stand in a string or a comment", yytext);
 
 %%

@@ -5,18 +5,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/encoding.h"
-
 Source *source_from_bytes(Arena *arena, const char *name, const char *bytes, size_t length)
 {
     Text decoded = {0};
-    decode(&decoded, detect_encoding(bytes, length), bytes, length, true);
+    text_add_bytes(&decoded, bytes, length);
+    text_decode(&decoded);
     const char *in = text_string(&decoded);
     char *out = arena_allocate(arena, decoded.length + 1);
     Source *source = ARENA_NEW(arena, Source);
     *source = (Source){.name = arena_string(arena, name, strlen(name)), .text = out};
     PUSH_IN(arena, source->line_starts, 0);
-    for (size_t at = starts_with(in, "\ufeff") ? 3 : 0; at < decoded.length; at++) {
+    for (size_t at = 0; at < decoded.length; at++) {
         if (in[at] == '\r' && in[at + 1] == '\n')
             continue;
         const bool line_end = in[at] == '\r' || in[at] == '\n';

@@ -21,7 +21,7 @@ typedef struct {
     uint32_t start, end; /* byte offsets */
 } Span;
 
-/* Decodes UTF-8, UTF-16 or, failing those, Windows-1252 (which includes Latin-1). */
+/* Decodes as text_decode does, and makes every kind of line end a newline. */
 Source *source_from_bytes(Arena *arena, const char *name, const char *bytes, size_t length);
 /* Returns NULL and sets errno if the file cannot be read; EFBIG past SOURCE_SIZE_LIMIT. */
 Source *source_read(Arena *arena, const char *path);

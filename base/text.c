@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,15 +40,6 @@ void text_add(Text *text, const char *string)
 void text_add_char(Text *text, char character)
 {
     text_add_bytes(text, &character, 1);
-}
-
-void text_add_code_point(Text *text, uint32_t code_point)
-{
-    static const unsigned leads[] = {0x00, 0xc0, 0xe0, 0xf0};
-    const int followers = (code_point >= 0x80) + (code_point >= 0x800) + (code_point >= 0x10000);
-    text_add_char(text, (char)(leads[followers] | code_point >> (6 * followers)));
-    for (int i = followers - 1; i >= 0; i--)
-        text_add_char(text, (char)(0x80 | ((code_point >> (6 * i)) & 0x3f)));
 }
 
 void text_repeat(Text *text, const char *string, size_t times)
@@ -144,6 +137,29 @@ void text_add_wrapped(Text *text, const char *string, size_t indent, size_t widt
     text_add_char(text, '\n');
 }
 
+void text_decode(Text *text)
+{
+    static const char MARK[] = "\ufeff";
+    if (starts_with(text_string(text), MARK))
+        memmove(text->bytes, text->bytes + strlen(MARK), (text->length -= strlen(MARK)) + 1);
+    if (!starts_with(text_string(text), "\xff\xfe") && !starts_with(text_string(text), "\xfe\xff"))
+        return;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return;
+    Text decoded = {0};
+    size_t left = text->length, room = 2 * left;
+    char *in = text->bytes, *out = reserve(&decoded, room);
+    /* Half a surrogate pair is left out, and not all that follows it. */
+    for (; iconv(converter, &in, &left, &out, &room) == (size_t)-1 && errno == EILSEQ; left -= 2)
+        in += 2;
+    iconv_close(converter);
+    *out = '\0';
+    decoded.length = (size_t)(out - decoded.bytes);
+    text_free(text);
+    *text = decoded;
+}
+
 void text_truncate(Text *text, size_t length)
 {
     if (length < text->length) {
@@ -185,9 +201,7 @@ size_t utf8_count(const char *bytes, size_t length)
 
 bool same_ignoring_case(const char *a, const char *b)
 {
-    for (; *a && ascii_lower(*a) == ascii_lower(*b); a++)
-        b++;
-    return ascii_lower(*a) == ascii_lower(*b);
+    return strcasecmp_l(a, b, c_locale()) == 0;
 }
 
 bool starts_with(const char *string, const char *prefix)

@@ -17,7 +17,6 @@ const char *text_string(const Text *text) __attribute__((returns_nonnull));
 void text_add_bytes(Text *text, const char *bytes, size_t length);
 void text_add(Text *text, const char *string);
 void text_add_char(Text *text, char character);
-void text_add_code_point(Text *text, uint32_t code_point);
 void text_repeat(Text *text, const char *string, size_t times);
 /* Like printf in the C locale, whatever locale the host program has chosen. */
 void text_format(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -27,6 +26,9 @@ void text_add_printable(Text *text, const char *string);
 void text_add_printable_bytes(Text *text, const char *bytes, size_t length);
 /* Adds printable text, broken at blanks to fit the width. Further lines are indented. Ends the line. */
 void text_add_wrapped(Text *text, const char *string, size_t indent, size_t width);
+/* For a text file's bytes: UTF-16 with its byte-order mark becomes UTF-8, and the mark goes. All else stays as it is.
+ */
+void text_decode(Text *text);
 void text_truncate(Text *text, size_t length);
 void text_free(Text *text);
 

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "base/encoding.h"
 #include "base/files.h"
 #include "config.h"
 #include "engine/import/own_trace.h"
@@ -30,9 +29,9 @@ static FormatReader *reader_of_file(const char *path)
     if (file)
         gzclose(file);
     Text text = {0};
-    decode(&text, detect_encoding(start, length > 0 ? (size_t)length : 0), start, length > 0 ? (size_t)length : 0,
-           true);
-    const char *words = text_string(&text) + strspn(text_string(&text), "\ufeff \t\r\n");
+    text_add_bytes(&text, start, length > 0 ? (size_t)length : 0);
+    text_decode(&text);
+    const char *words = text_string(&text) + strspn(text_string(&text), " \t\r\n");
     FormatReader *reader = NULL;
     const bool is_archive = memcmp(start + TAR_MAGIC_AT, "ustar", 5) == 0;
     if (!is_archive && *words == '<')

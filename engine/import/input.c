@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "base/encoding.h"
 #include "engine/import/readers.h"
 
 enum { CHUNK_SIZE = 256 * 1024, MOST_EXPANSION = 200, ALWAYS_ALLOWED = 64 << 20, MOST_GIBIBYTES = 4 };
@@ -48,13 +47,9 @@ bool read_bytes(CallTree *tree, const char *path, Text *bytes)
 
 bool read_lines(CallTree *tree, const char *path, Lines *lines)
 {
-    Text bytes = {0};
     *lines = (Lines){.file = path};
-    if (read_bytes(tree, path, &bytes))
-        decode(&lines->text, detect_encoding(text_string(&bytes), bytes.length), text_string(&bytes), bytes.length,
-               true);
-    lines->at = starts_with(text_string(&lines->text), "\ufeff") ? strlen("\ufeff") : 0;
-    text_free(&bytes);
+    if (read_bytes(tree, path, &lines->text))
+        text_decode(&lines->text);
     return !tree->has_failed;
 }
 

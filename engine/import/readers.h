@@ -26,7 +26,7 @@ size_t most_expanded(size_t packed);
 /* Unpacks gzip. The caller frees the bytes, also after a failure. */
 bool read_bytes(CallTree *tree, const char *path, Text *bytes);
 bool read_lines(CallTree *tree, const char *path, Lines *lines);
-/* As UTF-8, without white space around it. NULL at the end. */
+/* Without white space around it. NULL at the end. */
 char *next_line(Lines *lines);
 StringList names_in_folder(CallTree *tree, const char *folder); /* in order */
 

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include "base/encoding.h"
 #include "engine/profile/builder.h"
 #include "engine/profile/profile_xml.h"
 
@@ -116,29 +115,23 @@ static void on_error(void *context, xmlError *error)
     const char *message = error->message ? error->message : "";
     if (reader->is_at_end && (reader->depth > 0 || !reader->has_root))
         builder_error(&reader->builder, "the file ends before the profile does; it is cut short");
-    else
+    else if (!strstr(message, "proper UTF-8") && error->code != XML_ERR_INVALID_ENCODING)
         builder_error(&reader->builder, "not well-formed XML: %.*s", (int)strcspn(message, "\n"), message);
-}
-
-/* An encoding other than Unicode that the XML declaration names is libxml2's to decode. */
-static bool declares_legacy_encoding(const char *start, size_t length)
-{
-    const char *end = memchr(start, '>', length);
-    const char *name = end && starts_with(start, "<?xml") ? memmem(start, (size_t)(end - start), "encoding", 8) : NULL;
-    if (!name)
-        return false;
-    name += strlen("encoding");
-    name += strspn(name, " \t\r\n=\"'");
-    return strncasecmp(name, "utf", 3) != 0;
+    else if (builder_error(&reader->builder, "the bytes at column %d are not UTF-8", error->int2))
+        diagnose_hint(reader->builder.diagnostics,
+                      "save the file as UTF-8, or name its encoding in the first line, as in "
+                      "<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?>");
 }
 
 /* Skips a byte-order mark and blank lines, which XML forbids before its declaration and editors leave there. */
-static const char *find_start(XmlReader *reader, const char *text, size_t length, bool is_last)
+static const char *find_start(XmlReader *reader, const char *text, size_t length)
 {
+    if (xmlDetectCharEncoding((const unsigned char *)text, (int)length) > XML_CHAR_ENCODING_UTF8)
+        return text;
     const char *start = text + (starts_with(text, "\ufeff") ? 3 : 0);
     const char *first = start + strspn(start, " \t\r\n");
     reader->builder.line = 1;
-    if (first == text + length && is_last)
+    if (first == text + length && length < CHUNK_SIZE)
         builder_error(&reader->builder, "the file is empty");
     else if (first < text + length && *first != '<' &&
              builder_error(&reader->builder, "this is not an aslcheck profile: it is not XML"))
@@ -163,46 +156,25 @@ static void report_read_error(XmlReader *reader, gzFile file)
 
 static void feed(XmlReader *reader, gzFile file)
 {
-    char *raw = allocate_zeroed(CHUNK_SIZE + 1, 1);
-    Text decoded = {0};
-    Encoding encoding = ENCODING_8_BIT;
-    bool is_legacy = false;
-    size_t total = 0, kept = 0;
+    char *chunk = allocate_zeroed(CHUNK_SIZE + 1, 1);
     struct stat status = {0};
     stat(reader->builder.file, &status);
-    for (bool is_last = false; !is_last && !reader->builder.has_failed;) {
-        const size_t length = kept + gzfread(raw + kept, 1, CHUNK_SIZE - kept, file);
-        is_last = length < CHUNK_SIZE;
-        if (is_last)
+    for (size_t total = 0, length = CHUNK_SIZE; length == CHUNK_SIZE && !reader->builder.has_failed; total += length) {
+        length = gzfread(chunk, 1, CHUNK_SIZE, file);
+        if (length < CHUNK_SIZE)
             report_read_error(reader, file);
-        if (total == 0) {
-            encoding = detect_encoding(raw, length);
-            is_legacy = declares_legacy_encoding(raw, length);
-            /* No entity can be declared, so NOENT only makes &amp; arrive as an ampersand. */
-            xmlCtxtUseOptions(reader->parser,
-                              XML_PARSE_NONET | XML_PARSE_NOENT | (is_legacy ? 0 : XML_PARSE_IGNORE_ENC));
-        }
-        text_truncate(&decoded, 0);
-        const size_t taken = is_legacy ? length : decode(&decoded, encoding, raw, length, is_last);
-        if (is_legacy)
-            text_add_bytes(&decoded, raw, length);
-        const char *text = text_string(&decoded),
-                   *start = total ? text : find_start(reader, text, decoded.length, is_last);
-        total += taken;
-        if (total >> 30 >= MOST_GIBIBYTES)
+        const char *start = total ? chunk : find_start(reader, chunk, length);
+        if ((total + length) >> 30 >= MOST_GIBIBYTES)
             builder_error(&reader->builder, "a profile may have %d GiB at most", MOST_GIBIBYTES);
         if (!reader->builder.has_failed)
-            xmlParseChunk(reader->parser, start, (int)(text + decoded.length - start), 0);
+            xmlParseChunk(reader->parser, start, (int)(chunk + length - start), 0);
         report_progress(reader->builder.diagnostics, reader->builder.file,
                         (double)gzoffset(file) / (double)(status.st_size + CHUNK_SIZE));
-        kept = length - taken;
-        memmove(raw, raw + taken, kept);
     }
     reader->is_at_end = true;
     if (!reader->builder.has_failed && xmlParseChunk(reader->parser, NULL, 0, 1) != 0)
         builder_error(&reader->builder, "not well-formed XML, or not in the encoding that it declares");
-    text_free(&decoded);
-    free(raw);
+    free(chunk);
 }
 
 bool profile_read(Store *store, const char *path, Diagnostics *diagnostics)
@@ -223,6 +195,8 @@ bool profile_read(Store *store, const char *path, Diagnostics *diagnostics)
     reader.parser = xmlCreatePushParserCtxt(&handler, &reader, NULL, 0, NULL);
     if (!reader.parser)
         abort();
+    /* No entity can be declared, so NOENT only makes &amp; arrive as an ampersand. */
+    xmlCtxtUseOptions(reader.parser, XML_PARSE_NONET | XML_PARSE_NOENT);
     feed(&reader, file);
     xmlFreeDoc(reader.parser->myDoc);
     xmlFreeParserCtxt(reader.parser);

@@ -21,8 +21,8 @@ class Command(Case):
     def saved_forms(self, text):
         yield text.replace("\n", "\r\n").encode()
         yield text.replace("\n", "\r").encode()
-        for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "latin-1"):
-            yield text.encode(encoding)
+        for encoding in ("utf-8", "utf-16-be", "utf-16-le"):
+            yield f"\ufeff{text}".encode(encoding)
 
     def test_files_as_people_save_them(self):
         profile = EXAMPLE.read_text().replace("parallel for at", "schleife ä")
@@ -33,10 +33,26 @@ class Command(Case):
         for content in self.saved_forms(PROPERTY):
             (self.folder / "SAVED.ASL").write_bytes(content)
             self.assertEqual(self.aslcheck("clean.xml", "SAVED.ASL").stdout, expected)
-        for content in (*self.saved_forms(profile), gzip.compress(profile.encode()), b"\n" + profile.encode(),
+        for content in (*self.saved_forms(profile), gzip.compress(profile.encode()), b"\n" + profile.encode(), profile.encode("utf-16-le"),
                         profile.replace("UTF-8", "ISO-8859-1").encode("latin-1"), profile.replace("summary", "Summary").encode()):
             (self.folder / "saved.xml").write_bytes(content)
             self.assertEqual(self.aslcheck("saved.xml", "clean.asl").stdout, expected)
+
+    def test_asl_passes_any_byte_in_a_comment_or_a_string(self):
+        (self.folder / "old.asl").write_bytes(PROPERTY.replace("1\u00a0ms", "1000\u00a0µs").encode("latin-1"))
+        self.assertIn(r"gr\xf6\xdfer: parallel for", self.aslcheck(EXAMPLE, "old.asl").stdout)
+        self.assertIn(r"gr\xf6\xdfer", self.report(EXAMPLE, "old.asl").findtext("finding/message"))
+        for name in ("json", "sarif", "html", "markdown", "gitlab", "github"):
+            self.assertNotIn("\ufffd", self.aslcheck(EXAMPLE, "old.asl", "--format", name).stdout)
+        (self.folder / "unmarked.asl").write_bytes(PROPERTY[10:].encode("utf-16-le"))
+        self.assertIn("UTF-16 without its byte-order mark", self.aslcheck(EXAMPLE, "unmarked.asl", status=2).stderr)
+
+    def test_invalid_utf_8_in_a_profile_is_an_error_with_its_place(self):
+        for bad in (b"\xe4", b"\xc0\xaf", b"\xed\xa0\x80"):
+            (self.folder / "bad.xml").write_bytes(b'<profile version="1">\n\n<region name="' + bad + b' is bad"/>\n</profile>')
+            self.assertRegex(self.aslcheck("bad.xml", status=2).stderr, "^bad.xml:3: error: (the bytes at column 15 are not UTF-8|not well-formed)")
+        (self.folder / "bad.xml").write_bytes(EXAMPLE.read_text().replace("parallel for at", "schleife ä").encode("latin-1"))
+        self.assertRegex(self.aslcheck("bad.xml", status=2).stderr, r"(?s)^bad.xml:\d+: error: the bytes at column \d+ are not UTF-8.*ISO-8859-1")
 
     def test_users_text_stays_text(self):
         (self.folder / "odd.asl").write_text('PROPERTY p(Experiment e) { CONDITION: TRUE; CONFIDENCE: 1; SEVERITY: 1; '

@@ -26,8 +26,7 @@ class Transcripts(Case):
             for command, expected in COMMAND.findall(text):
                 output = self.output_of(command)
                 pattern = "".join("(?:.*\n)*" if line == "...\n" else re.escape(line) for line in expected.splitlines(True))
-                if not re.fullmatch(pattern, output):
-                    self.assertEqual(expected, output, command)
+                self.assertEqual(output if re.fullmatch(pattern, output) else expected, output, command)
         elif name:
             (self.folder / name[1]).parent.mkdir(exist_ok=True)
             (self.folder / name[1]).write_text(text)

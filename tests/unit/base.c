@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "base/encoding.h"
 #include "base/files.h"
 #include "base/number.h"
 #include "tests/unit/units.h"
@@ -78,22 +77,23 @@ static void paths_are_tidied(void **state)
     interner_free(&interner);
 }
 
-/* The profile reader decodes in chunks, which may end within a character. */
-static void decoding_ignores_chunk_borders(void **state)
+static void assert_decoded(const char *bytes, size_t length, const char *expected)
+{
+    Text text = {0};
+    text_add_bytes(&text, bytes, length);
+    text_decode(&text);
+    assert_int_equal(text.length, strlen(expected));
+    assert_text(&text, expected);
+}
+
+static void only_marked_text_is_decoded(void **state)
 {
     (void)state;
-    for (int round = 0; round < 500; round++) {
-        char bytes[64];
-        for (size_t i = 0; i < sizeof bytes; i++)
-            bytes[i] = "\xf0\x9f\x98\x80\xc3\xa4\xd8\xdc a"[random_below(10)];
-        const Encoding encoding = random_below(3);
-        Text whole = {0}, parts = {0};
-        decode(&whole, encoding, bytes, sizeof bytes, true);
-        const size_t taken = decode(&parts, encoding, bytes, random_below(sizeof bytes), false);
-        decode(&parts, encoding, bytes + taken, sizeof bytes - taken, true);
-        assert_text(&parts, text_string(&whole));
-        text_free(&whole);
-    }
+    assert_decoded("\xef\xbb\xbfx", 4, "x");
+    assert_decoded("\xff\xfex\0\xe4\0\x3d\xd8\0\xde", 10, "x\u00e4\U0001f600");
+    assert_decoded("\xfe\xff\0x\xdc\0\0y\0", 9, "xy");
+    assert_decoded("gr\xf6\xdf", 4, "gr\xf6\xdf");
+    assert_decoded("", 0, "");
 }
 
 static void hashes_never_change(void **state)
@@ -107,7 +107,7 @@ int test_base(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_read_well),       cmocka_unit_test(only_decimal_numbers_parse),
         cmocka_unit_test(controls_become_visible), cmocka_unit_test(wrapping_keeps_units),
-        cmocka_unit_test(paths_are_tidied),        cmocka_unit_test(decoding_ignores_chunk_borders),
+        cmocka_unit_test(paths_are_tidied),        cmocka_unit_test(only_marked_text_is_decoded),
         cmocka_unit_test(hashes_never_change),
     };
     return cmocka_run_group_tests_name("base", tests, NULL, NULL);

@@ -3,7 +3,6 @@
 #include <libxml/parser.h>
 #include <string.h>
 
-#include "base/encoding.h"
 #include "engine/import/cube/cube.h"
 
 enum { FIELDS_PER_ATTRIBUTE = 5, DEEPEST = 10000 };
@@ -171,11 +170,10 @@ static void on_error(void *context, xmlError *error)
     const Cube *cube = ((Anchor *)context)->cube;
     const char *message = error->message ? error->message : "";
     if (error->level != XML_ERR_WARNING)
-        import_error(cube->tree, cube->path, 0, "anchor.xml:%d: not well-formed XML: %.*s", error->line,
-                     (int)strcspn(message, "\n"), message);
+        import_error(cube->tree, cube->path, 0, "anchor.xml:%d: not well-formed XML at column %d: %.*s", error->line,
+                     error->int2, (int)strcspn(message, "\n"), message);
 }
 
-/* Names come from source files in any encoding, so the text is decoded here, and not by its declaration. */
 static void parse(Cube *cube, ArchiveMember member)
 {
     enum { CHUNK_SIZE = 64 * 1024 };
@@ -187,24 +185,19 @@ static void parse(Cube *cube, ArchiveMember member)
                              .internalSubset = on_doctype,
                              .serror = on_error};
     Anchor anchor = {.cube = cube, .node = SIZE_MAX};
-    Text text = {0};
-    decode(&text, detect_encoding((const char *)member.bytes, member.size), (const char *)member.bytes, member.size,
-           true);
     anchor.parser = xmlCreatePushParserCtxt(&handler, &anchor, NULL, 0, NULL);
     if (!anchor.parser)
         abort();
-    xmlCtxtUseOptions(anchor.parser, XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_HUGE | XML_PARSE_IGNORE_ENC);
-    for (size_t at = strspn(text_string(&text), "\ufeff \t\r\n"); at < text.length && !cube->tree->has_failed;
-         at += CHUNK_SIZE)
-        xmlParseChunk(anchor.parser, text.bytes + at,
-                      text.length - at < CHUNK_SIZE ? (int)(text.length - at) : CHUNK_SIZE, 0);
+    xmlCtxtUseOptions(anchor.parser, XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_HUGE);
+    for (size_t at = 0; at < member.size && !cube->tree->has_failed; at += CHUNK_SIZE)
+        xmlParseChunk(anchor.parser, (const char *)member.bytes + at,
+                      member.size - at < CHUNK_SIZE ? (int)(member.size - at) : CHUNK_SIZE, 0);
     if (!cube->tree->has_failed && (xmlParseChunk(anchor.parser, NULL, 0, 1) != 0 || anchor.open.count))
         import_error(cube->tree, cube->path, 0, "anchor.xml is cut short");
     xmlFreeDoc(anchor.parser->myDoc);
     xmlFreeParserCtxt(anchor.parser);
     RELEASE(anchor.open);
     text_free(&anchor.text);
-    text_free(&text);
     map_free(&anchor.regions);
 }
 
