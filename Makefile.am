@@ -18,42 +18,44 @@ libengine_la_SOURCES = \
     asl/builtins.c asl/builtins.h asl/check.h asl/check_call.c asl/check_expr.c asl/check_pattern.c \
     asl/check_property.c asl/check_test.c asl/declare.c asl/index_keys.c asl/keywords.c asl/lexer.l asl/limits.h \
     asl/parse.c asl/parse.h asl/parser.y asl/scope.c asl/spec.c asl/spec.h asl/syntax.c asl/syntax.h \
-    asl/syntax_error.c asl/types.c asl/types.h engine/api/analysis.c engine/api/analysis.h engine/api/completion.c \
-    engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c engine/eval/binding.h \
-    engine/eval/describe.c engine/eval/describe.h engine/eval/evaluator.c engine/eval/evaluator.h \
-    engine/eval/functions.c engine/eval/hotspots.c engine/eval/hotspots.h engine/eval/index.c engine/eval/merge.c \
-    engine/eval/operators.c engine/eval/patterns.c engine/eval/plan.c engine/eval/plan.h engine/eval/ranking.c \
-    engine/eval/ranking.h engine/eval/run_test.c engine/eval/run_test.h engine/eval/screening.c \
+    asl/syntax_error.c asl/types.c asl/types.h engine/accounting/accounts.c engine/accounting/accounts.h \
+    engine/accounting/instances.c engine/accounting/instances.h engine/accounting/sums.c engine/accounting/sums.h \
+    engine/accounting/times.h engine/accounting/waiting.h engine/api/analysis.c engine/api/analysis.h \
+    engine/api/completion.c engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c \
+    engine/eval/binding.h engine/eval/describe.c engine/eval/describe.h engine/eval/evaluator.c \
+    engine/eval/evaluator.h engine/eval/functions.c engine/eval/hotspots.c engine/eval/hotspots.h engine/eval/index.c \
+    engine/eval/merge.c engine/eval/operators.c engine/eval/patterns.c engine/eval/plan.c engine/eval/plan.h \
+    engine/eval/ranking.c engine/eval/ranking.h engine/eval/run_test.c engine/eval/run_test.h engine/eval/screening.c \
     engine/eval/screening.h engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c \
     engine/eval/statistics.h engine/eval/test_data.c engine/eval/visit.c engine/import/call_tree.c \
     engine/import/call_tree.h engine/import/experiment.c engine/import/import.c engine/import/import.h \
     engine/import/input.c engine/import/own_trace.h engine/import/placing.c engine/import/placing.h \
     engine/import/readers.h engine/import/scorep_timers.c engine/import/scorep_timers.h engine/import/summaries.c \
-    engine/import/summaries.h engine/profile/builder.c engine/profile/builder.h engine/profile/complete.c \
-    engine/profile/ids.c engine/profile/ids.h engine/profile/profile_xml.h engine/profile/read_xml.c \
-    engine/profile/regions.c engine/profile/scalar.c engine/profile/source_paths.c engine/profile/source_paths.h \
-    engine/profile/store.c engine/profile/store.h engine/profile/value.c engine/profile/value.h \
-    engine/profile/write_xml.c engine/report/answer.c engine/report/answer.h engine/report/catalogue.c \
-    engine/report/catalogue.h engine/report/explain.c engine/report/explain.h engine/report/grid.c \
-    engine/report/grid.h engine/report/places.c engine/report/places.h engine/report/report.h engine/report/wording.c \
-    engine/report/wording.h engine/review/comparison.c engine/review/comparison.h engine/review/gate.c \
-    engine/review/gate.h engine/review/significance.c engine/review/significance.h engine/review/waivers.c \
-    engine/review/waivers.h engine/trace/barriers.c engine/trace/causes.c engine/trace/cells.c engine/trace/clocks.c \
-    engine/trace/figures.c engine/trace/instances.c engine/trace/matching.c engine/trace/mpi_waits.c \
-    engine/trace/narrow_teams.c engine/trace/objects.c engine/trace/teams.c engine/trace/thread_waits.c \
-    engine/trace/trace.c engine/trace/trace.h engine/import/cube/anchor.c engine/import/cube/archive.c \
-    engine/import/cube/cube.c engine/import/cube/cube.h engine/import/cube/values.c engine/import/ompp/ompp.c \
-    engine/import/tau/tau.c engine/import/tau/timers.c engine/import/tau/timers.h engine/report/formats/annotations.c \
-    engine/report/formats/formats.c engine/report/formats/html.c engine/report/formats/json.c \
-    engine/report/formats/json.h engine/report/formats/markdown.c engine/report/formats/perfetto.c \
-    engine/report/formats/sarif.c engine/report/formats/text.c engine/report/formats/xml.c engine/report/show/code.c \
-    engine/report/show/counters.c engine/report/show/files.c engine/report/show/memory.c engine/report/show/mpi.c \
-    engine/report/show/parts.c engine/report/show/parts.h engine/report/show/show.c engine/report/show/show.h \
-    engine/report/show/threads.c engine/report/views/region_tree.c engine/report/views/region_tree.h \
-    engine/report/views/scaling.c engine/report/views/scaling.h engine/report/views/thread_bars.c \
-    engine/report/views/thread_bars.h engine/report/views/thread_times.c engine/report/views/thread_times.h \
-    engine/report/views/timeline.c engine/report/views/timeline.h engine/report/views/visits.c \
-    engine/report/views/visits.h
+    engine/import/summaries.h engine/model/model.c engine/model/model.h engine/profile/builder.c \
+    engine/profile/builder.h engine/profile/complete.c engine/profile/ids.c engine/profile/ids.h \
+    engine/profile/profile_xml.h engine/profile/read_xml.c engine/profile/regions.c engine/profile/scalar.c \
+    engine/profile/source_paths.c engine/profile/source_paths.h engine/profile/store.c engine/profile/store.h \
+    engine/profile/value.c engine/profile/value.h engine/profile/write_xml.c engine/report/answer.c \
+    engine/report/answer.h engine/report/catalogue.c engine/report/catalogue.h engine/report/explain.c \
+    engine/report/explain.h engine/report/grid.c engine/report/grid.h engine/report/places.c engine/report/places.h \
+    engine/report/report.h engine/report/wording.c engine/report/wording.h engine/review/comparison.c \
+    engine/review/comparison.h engine/review/gate.c engine/review/gate.h engine/review/significance.c \
+    engine/review/significance.h engine/review/waivers.c engine/review/waivers.h engine/trace/barriers.c \
+    engine/trace/causes.c engine/trace/cells.c engine/trace/clocks.c engine/trace/figures.c engine/trace/instances.c \
+    engine/trace/matching.c engine/trace/mpi_waits.c engine/trace/narrow_teams.c engine/trace/objects.c \
+    engine/trace/teams.c engine/trace/thread_waits.c engine/trace/trace.c engine/trace/trace.h \
+    engine/import/cube/anchor.c engine/import/cube/archive.c engine/import/cube/cube.c engine/import/cube/cube.h \
+    engine/import/cube/values.c engine/import/ompp/ompp.c engine/import/tau/tau.c engine/import/tau/timers.c \
+    engine/import/tau/timers.h engine/report/formats/annotations.c engine/report/formats/formats.c \
+    engine/report/formats/html.c engine/report/formats/json.c engine/report/formats/json.h \
+    engine/report/formats/markdown.c engine/report/formats/perfetto.c engine/report/formats/sarif.c \
+    engine/report/formats/text.c engine/report/formats/xml.c engine/report/show/code.c engine/report/show/counters.c \
+    engine/report/show/files.c engine/report/show/memory.c engine/report/show/mpi.c engine/report/show/parts.c \
+    engine/report/show/parts.h engine/report/show/show.c engine/report/show/show.h engine/report/show/threads.c \
+    engine/report/views/region_tree.c engine/report/views/region_tree.h engine/report/views/scaling.c \
+    engine/report/views/scaling.h engine/report/views/thread_bars.c engine/report/views/thread_bars.h \
+    engine/report/views/thread_times.c engine/report/views/thread_times.h engine/report/views/timeline.c \
+    engine/report/views/timeline.h engine/report/views/visits.c engine/report/views/visits.h
 if HAVE_OTF2
 libengine_la_SOURCES += \
     engine/trace/otf2.h engine/trace/otf2_definitions.c engine/trace/otf2_events.c engine/trace/otf2_events.h \
@@ -61,6 +63,18 @@ libengine_la_SOURCES += \
 endif
 libengine_la_LIBADD = $(ENGINE_LIBS) $(OTF2_LIBS) -lm -lpthread
 BUILT_SOURCES = asl/parser.h
+
+# What follows from the model: the lists behind the C ids, and the profile's schemas.
+MODEL_READERS = engine/model/read_model.awk engine/model/model_lists.awk engine/model/profile_schema.awk
+MODEL = $(srcdir)/properties/model.asl
+READ_MODEL = $(AWK) -f $(srcdir)/engine/model/read_model.awk
+BUILT_SOURCES += model_lists.h
+model_lists.h: $(MODEL) $(MODEL_READERS)
+	$(AM_V_GEN)$(READ_MODEL) -f $(srcdir)/engine/model/model_lists.awk $(MODEL) >$@.part && mv $@.part $@
+profile.xsd: $(MODEL) $(MODEL_READERS)
+	$(AM_V_GEN)$(READ_MODEL) -f $(srcdir)/engine/model/profile_schema.awk $(MODEL) >$@.part && mv $@.part $@
+profile-extended.xsd: $(MODEL) $(MODEL_READERS)
+	$(AM_V_GEN)$(READ_MODEL) -f $(srcdir)/engine/model/profile_schema.awk -v is_extended=1 $(MODEL) >$@.part && mv $@.part $@
 
 # The HTML report's template, style and script go into the library as arrays of bytes.
 PAGE = engine/report/formats/html/page
@@ -80,18 +94,18 @@ pkgconfig_DATA = aslcheck.pc
 librecord_la_SOURCES = \
     collector/arch/x86_64/branches.c collector/arch/x86_64/branches.h collector/tables/layout.h \
     collector/tables/trace_events.h collector/counters/kernel_events.h collector/counters/papi_library.h \
-    collector/symbols/debug_info.c collector/symbols/debug_info.h collector/symbols/function_names.c \
-    collector/symbols/function_names.h collector/symbols/symbols.c collector/symbols/symbols.h \
-    collector/constructs/construct_names.c collector/constructs/constructs.c collector/constructs/constructs.h \
-    collector/constructs/directives.c collector/constructs/directives.h collector/constructs/directives_c.c \
-    collector/constructs/directives_fortran.c collector/constructs/placement.c collector/constructs/placement.h \
-    collector/convert/annotation_figures.c collector/convert/conversion.c collector/convert/conversion.h \
-    collector/convert/counter_figures.c collector/convert/experiment.c collector/convert/experiment.h \
-    collector/convert/file_figures.c collector/convert/gaps.c collector/convert/gaps.h \
-    collector/convert/memory_figures.c collector/convert/mpi_figures.c collector/convert/mpi_figures.h \
-    collector/convert/mpi_waiting.c collector/convert/mpi_waiting.h collector/convert/profile_file.c \
-    collector/convert/profile_file.h collector/convert/rows.c collector/convert/rows.h \
-    collector/convert/sample_figures.c collector/convert/thinning.c collector/convert/timeline.c \
+    collector/recording/network.c collector/recording/network.h collector/symbols/debug_info.c \
+    collector/symbols/debug_info.h collector/symbols/function_names.c collector/symbols/function_names.h \
+    collector/symbols/symbols.c collector/symbols/symbols.h collector/constructs/construct_names.c \
+    collector/constructs/constructs.c collector/constructs/constructs.h collector/constructs/directives.c \
+    collector/constructs/directives.h collector/constructs/directives_c.c collector/constructs/directives_fortran.c \
+    collector/constructs/placement.c collector/constructs/placement.h collector/convert/annotation_figures.c \
+    collector/convert/conversion.c collector/convert/conversion.h collector/convert/counter_figures.c \
+    collector/convert/experiment.c collector/convert/experiment.h collector/convert/file_figures.c \
+    collector/convert/gaps.c collector/convert/gaps.h collector/convert/memory_figures.c \
+    collector/convert/mpi_figures.c collector/convert/mpi_figures.h collector/convert/mpi_waiting.c \
+    collector/convert/mpi_waiting.h collector/convert/profile_file.c collector/convert/profile_file.h \
+    collector/convert/rows.c collector/convert/rows.h collector/convert/sample_figures.c collector/convert/timeline.c \
     collector/convert/timeline.h collector/convert/user_code.c collector/convert/user_code.h \
     collector/convert/variable_names.c collector/convert/variable_names.h collector/launch/counter_choice.c \
     collector/launch/counter_choice.h collector/launch/launch.c collector/launch/launch.h collector/launch/machine.c \
@@ -214,19 +228,21 @@ aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
 dist_properties_DATA = \
     properties/accounting.asl properties/all.asl properties/counters.asl properties/grain.asl properties/imbalance.asl \
     properties/io.asl properties/launch.asl properties/locks.asl properties/memory.asl properties/metrics.asl \
-    properties/model.asl properties/mpi.asl properties/notes.asl properties/openmp.asl properties/patterns.asl \
+    properties/model.asl properties/mpi.asl properties/network.asl \
+    properties/notes.asl properties/openmp.asl properties/patterns.asl \
     properties/prelude.asl properties/review.asl properties/scaling.asl properties/serial.asl properties/sharing.asl \
     properties/tasks.asl
 
 # These depend on make's variables, so configure cannot put them into config.h.
 BUILT_SOURCES += folders.h
-CLEANFILES = aslcheck.1 folders.h page_files.h linked-in-probe.o
+CLEANFILES = aslcheck.1 folders.h page_files.h model_lists.h $(schemas_DATA) linked-in-probe.o
 folders.h: Makefile
 	$(AM_V_GEN)printf '#define %s "%s"\n' BINARY_FOLDER '$(bindir)' SHIPPED_FOLDER '$(propertiesdir)' \
 	    PROBE_FOLDER '$(pkglibdir)' SOURCE_FOLDER '$(srcdir)' >$@
 
 schemasdir = $(pkgdatadir)/schemas
-dist_schemas_DATA = schemas/profile.xsd schemas/report.xsd
+dist_schemas_DATA = schemas/report.xsd
+schemas_DATA = profile.xsd profile-extended.xsd
 man1_MANS = aslcheck.1
 aslcheck.1: cli/man_page.sh aslcheck$(EXEEXT)
 	$(AM_V_GEN)sh $(srcdir)/cli/man_page.sh ./aslcheck '$(docdir)' >$@.part && mv $@.part $@
@@ -250,7 +266,7 @@ editorsdir = $(pkgdatadir)/editors
 dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
 
 EXTRA_DIST = \
-    $(PAGE_FILES) collector/probe/linked_in.c LICENSE dev bench tests/end_to_end tests/language tests/programs \
+    $(MODEL_READERS) $(PAGE_FILES) collector/probe/linked_in.c LICENSE dev bench tests/end_to_end tests/language tests/programs \
     tests/frozen tests/replay/capture.py tests/replay/captures tests/fuzz/run.py tests/numa_guest.sh tests/thread_sanitizer.sh cli/man_page.sh
 
 check_PROGRAMS = tests/replay/replay
@@ -275,7 +291,8 @@ LDADD = librecord.la libengine.la
 fuzzers: $(BUILT_SOURCES)
 	$(MAKE) LDFLAGS=-XCClinker\ -fsanitize=fuzzer $(EXTRA_PROGRAMS)
 
-check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES) $(memory_LTLIBRARIES) linked-in-probe.o
+check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES) $(memory_LTLIBRARIES) linked-in-probe.o \
+    $(schemas_DATA)
 	@test -n '$(UNIT_TESTS)' || { echo 'skipped the unit tests: they need cmocka'; test "$$ASLCHECK_STRICT_TESTS" != 1; }
 	for program in $(UNIT_TESTS); do ./$$program $(srcdir) || exit 1; done
 	./aslcheck test $(srcdir)/properties/all.asl $(srcdir)/tests/language/*.asl

@@ -53,7 +53,7 @@ static const Option options[] = {
      "the experiment, by number or name (the widest)"},
     {"only", 0, "PATTERNS", RANKING | IN(EXPLAIN) | IN(LIST), "only these properties, as in 'lock_*,load_imbalance'"},
     {"skip", 0, "PATTERNS", RANKING | IN(EXPLAIN) | IN(LIST), "not these properties"},
-    {"define", 'D', "NAME=VALUE", LOADING, "give an ASL constant another value"},
+    {"define", 'D', "NAME=VALUE", LOADING | IN(RECORD), "give an ASL constant another value"},
     {"import-folder", 'I', "FOLDER", LOADING, "look for imported ASL files there too"},
     {"source-root", 0, "FOLDER", RANKING | IN(RECORD) | IN(EXPLAIN),
      "paths are relative to it (the git top level, else here)"},

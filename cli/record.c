@@ -199,7 +199,7 @@ Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, con
     Topology topology;
     if (!plan_runs(invocation, &recording, &analysis->diagnostics) ||
         !plan_functions(invocation, &recording, analysis) || !plan_trace(invocation, &recording, analysis) ||
-        !analysis_start(analysis) ||
+        !network_load(&recording.network, &analysis->spec) ||
         !check_profile_path(invocation, recording.profile, !given_path, &analysis->diagnostics) ||
         !plan_memory(invocation, &recording, &topology, &analysis->diagnostics) ||
         (invocation->counters &&
@@ -220,8 +220,9 @@ int command_record(const Invocation *invocation)
         return STATUS_BAD_INPUT;
     int status = -1;
     const bool has_profile =
+        spec_finish(&analysis->spec) &&
         record_to(invocation, analysis, invocation->outputs.count ? invocation->outputs.items[0] : NULL, &status) !=
-        RECORDING_FAILED;
+            RECORDING_FAILED;
     close_analysis(analysis, "");
     return has_profile || status > 0 ? status : STATUS_BAD_INPUT;
 }

@@ -1,6 +1,7 @@
 /* From a command line to a loaded analysis, and from its result to an exit status. */
 #include "base/files.h"
 #include "cli/cli.h"
+#include "collector/recording/network.h"
 #include "engine/import/import.h"
 
 aslcheck_analysis *open_analysis(const Invocation *invocation, StringList asl_files)
@@ -14,6 +15,9 @@ aslcheck_analysis *open_analysis(const Invocation *invocation, StringList asl_fi
     const bool has_options = is_ready;
     for (size_t i = 0; has_options && i < asl_files.count; i++)
         is_ready &= aslcheck_load_properties(analysis, asl_files.items[i]);
+    /* Now, so that --define finds its constants. */
+    if (is_ready && invocation->program)
+        is_ready = analysis_start(analysis) && spec_load_shipped(&analysis->spec, NETWORK_FILE);
     if (is_ready)
         return analysis;
     close_analysis(analysis, NULL);

@@ -3,6 +3,10 @@
 // A "time" is a float in seconds. Times in sums are thread-seconds: they add over threads and executions.
 // An attribute that was not measured is undefined. A line that begins "Missing:" in an attribute's comment
 // is the reason that reports give for skipping a property that needs the attribute.
+//
+// The build makes the C ids and the profile's schema from this file, and reads three more such lines. "A bucket" marks
+// one of the times that divide a run, "Derived" a time of SmSums that the probe has no room for, and "Required" what the
+// schema demands.
 
 PERFORMANCE DATA
 
@@ -41,38 +45,52 @@ CLASS SmRegion EXTENDS Region {
 
 /// A region together with the regions that enclose it at run time.
 CLASS CallPath {
+    /// Required in a profile.
     Region region;
     /// Undefined for the program.
     CallPath parent;
 }
 
-/// Where thread time went. Each thread-second of a run belongs to one region and to one of the buckets, work to
-/// unmeasured. The attributes after those describe parts of the buckets more closely, and leave nested regions out too.
+/// Where thread time went. Each thread-second of a run belongs to one region and to one of the buckets. The times
+/// after those describe parts of the buckets more closely, and leave nested regions out too.
 CLASS SmSums {
     /// The whole time, with nested regions. The buckets leave nested regions out.
     time duration;
     /// The program's own code.
+    /// A bucket, shown as work.
     time work;
     /// Waiting at the region's barrier (or taskwait) for the last thread, less the tasks run meanwhile.
+    /// A bucket, shown as waiting.
     time region_wait;
     /// The runtime's cost of fork, join, barrier and scheduling.
+    /// A bucket, shown as runtime.
     time region_ctrl;
     /// Waiting for a lock, a critical section or an ordered block.
+    /// A bucket, shown as waiting.
     time cross_thread_dep_wait;
     /// The cost of taking a lock or entering a critical section or an ordered block.
+    /// A bucket, shown as runtime.
     time cross_thread_dep_ctrl;
     /// Threads of the run with nothing to do, during serial code or beside a narrower team.
+    /// A bucket, shown as idle.
+    /// Derived after the run.
     time idle;
     /// Runnable, but without a CPU.
+    /// A bucket, shown as no CPU.
     /// Missing: the profile does not say when threads had no CPU
     time no_cpu;
     /// System calls on files.
+    /// A bucket, shown as I/O.
     time io;
     /// MPI calls.
+    /// A bucket, shown as MPI.
     time mpi;
     /// The recorder's own cost.
+    /// A bucket, shown as probe.
     time probe;
     /// Time that no region accounts for: between the run's processes, or in a region that never ended.
+    /// A bucket.
+    /// Derived after the run.
     time unmeasured;
 
     /// The part of region_wait that is not imbalance, because it has a known cause. That cause has it as its
@@ -81,6 +99,7 @@ CLASS SmSums {
     /// Barrier waiting that this region caused by holding up the last thread to arrive.
     time induced_wait;
     /// Idle time in the program that this region's work caused by running on a narrower team than usual.
+    /// Derived after the run.
     time induced_idle;
     /// Waiting for a thread that had no CPU: a part of passed_on_wait, or of idle in serial code.
     time no_cpu_wait;
@@ -91,6 +110,7 @@ CLASS SmSums {
     /// The I/O that was done while a lock or a critical section was held.
     time held_io;
     /// Of an MPI call: the part of mpi that is waiting for other ranks, or polling.
+    /// Derived after the run.
     time mpi_wait;
     /// The part of serial code's work in which the thread was asleep in the kernel.
     time blocked;
@@ -430,7 +450,7 @@ CLASS LockTurn {
     LockTurn previous;
 }
 
-/// A stretch of the critical path on one thread.
+/// A part of the critical path on one thread.
 CLASS PathSegment {
     TraceThread thread;
     time start;
@@ -486,6 +506,7 @@ CLASS Experiment {
     /// The tool that measured it, as in "Score-P 8.4", if that is not aslcheck.
     string imported_from;
     /// From the first start to the last end of the processes that used OpenMP or MPI.
+    /// Required in a profile.
     time wall_time;
     /// For which the program paused the recording. It is no part of wall_time.
     time paused_time;
@@ -496,6 +517,7 @@ CLASS Experiment {
     int nr_processes;
     /// The run's usual width: for each process the threads with which it spent most of its parallel time, added
     /// over the processes that ran at the same time.
+    /// Required in a profile.
     int nr_threads;
     /// Undefined without MPI.
     setof MpiRank ranks;

@@ -46,14 +46,14 @@ static Placement place_within(Placer *placer, CallPath *parent, Construct *const
     for (CallPath *outer = parent; outer; outer = outer->parent)
         if (outer->construct == construct)
             return (Placement){outer, .is_recursive = true};
-    CallPath *context = map_get(&placer->by_parent, key_of(parent), key_of(construct));
-    if (!context) {
-        context = ARENA_NEW(&placer->constructs.arena, CallPath);
-        *context = (CallPath){construct, parent, placer->contexts.count};
-        map_put(&placer->by_parent, key_of(parent), key_of(construct), context);
-        PUSH_IN(&placer->constructs.arena, placer->contexts, context);
+    CallPath *path = map_get(&placer->by_parent, key_of(parent), key_of(construct));
+    if (!path) {
+        path = ARENA_NEW(&placer->constructs.arena, CallPath);
+        *path = (CallPath){construct, parent, placer->paths.count};
+        map_put(&placer->by_parent, key_of(parent), key_of(construct), path);
+        PUSH_IN(&placer->constructs.arena, placer->paths, path);
     }
-    return (Placement){.context = context};
+    return (Placement){.path = path};
 }
 
 void placer_start(Placer *placer, Interner *interner, const RecordedRun *run)
@@ -71,11 +71,11 @@ static bool is_region(const Construct *construct)
     return starts_with(construct->kind, "parallel") || strcmp(construct->kind, "teams") == 0;
 }
 
-static const Construct *region_around(const CallPath *context)
+static const Construct *region_around(const CallPath *path)
 {
-    while (context && !is_region(context->construct))
-        context = context->parent;
-    return context ? context->construct : NULL;
+    while (path && !is_region(path->construct))
+        path = path->parent;
+    return path ? path->construct : NULL;
 }
 
 static Construct *region_at(Placer *placer, const RecordedProcess *process, Site site)
@@ -91,9 +91,8 @@ static Construct *region_at(Placer *placer, const RecordedProcess *process, Site
 CallPath *place_serial_code(Placer *placer, const RecordedProcess *process, Site before, Site after)
 {
     const Construct *previous = region_at(placer, process, before), *next = region_at(placer, process, after);
-    return place_within(placer, placer->contexts.items[0],
-                        construct_of_serial_code(&placer->constructs, previous, next))
-        .context;
+    return place_within(placer, placer->paths.items[0], construct_of_serial_code(&placer->constructs, previous, next))
+        .path;
 }
 
 static const Placement *place(RowWalk *walk, RowNode *node);
@@ -106,7 +105,7 @@ static bool is_loop_or_sections(RowKind kind)
 /* Without the source, a region that holds one loop and no other barrier is taken to be a combined construct. */
 static bool is_combined_with(const RowNode *region, const RowNode *part)
 {
-    const Directive *directive = region->placement.context->construct->directive;
+    const Directive *directive = region->placement.path->construct->directive;
     if (region->key->kind != ROW_PARALLEL || !is_loop_or_sections(part->key->kind))
         return false;
     if (directive)
@@ -117,7 +116,7 @@ static bool is_combined_with(const RowNode *region, const RowNode *part)
 /* Whether the barrier that ends an interval is that of the last construct that began in it. */
 static bool ends_construct(BarrierRole role, const RowNode *last)
 {
-    const Directive *directive = last->placement.context->construct->directive;
+    const Directive *directive = last->placement.path->construct->directive;
     if (role == BARRIER_IMPLICIT || role == BARRIER_INTERNAL)
         return true;
     if (role == BARRIER_EXPLICIT)
@@ -129,7 +128,7 @@ static bool ends_construct(BarrierRole role, const RowNode *last)
 static RowNode *construct_ended_by(RowWalk *walk, const RowNode *interval)
 {
     RowNode *last = map_get(&walk->nodes, interval->key->other, 0);
-    return last && place(walk, last)->context && ends_construct(interval->key->role, last) ? last : NULL;
+    return last && place(walk, last)->path && ends_construct(interval->key->role, last) ? last : NULL;
 }
 
 static bool is_unclaimed_static_loop(const RowNode *region, const Directive *directive)
@@ -167,7 +166,7 @@ static Construct *construct_at_barrier(RowWalk *walk, const RowNode *interval, c
 {
     const RowNode *last = construct_ended_by(walk, interval);
     if (last)
-        return last->placement.context->construct;
+        return last->placement.path->construct;
     const CodeLocation *code = last_call_at(walk->placer, walk->process, interval->key->site);
     return construct_of_barrier(&walk->placer->constructs, interval->key->role, code, region_around(parent));
 }
@@ -176,8 +175,8 @@ static void identify_barriers(RowWalk *walk, RowNode *region)
 {
     region->knows_barriers = true;
     EACH (interval, region->inner_barriers)
-        (*interval)->ended = construct_at_barrier(walk, *interval, region->placement.context);
-    const Construct *parallel = region->placement.context->construct;
+        (*interval)->ended = construct_at_barrier(walk, *interval, region->placement.path);
+    const Construct *parallel = region->placement.path->construct;
     DirectiveRefs directives = {0};
     if (parallel->directive && parallel->code->is_gnu)
         list_barrier_directives(parallel, &directives);
@@ -196,28 +195,28 @@ static Placement place_interval(RowWalk *walk, const RowNode *interval, RowNode 
     if (region && !region->knows_barriers)
         identify_barriers(walk, region);
     const RowNode *closed = construct_ended_by(walk, interval), *last = map_get(&walk->nodes, key->other, 0);
-    CallPath *context = parent;
+    CallPath *path = parent;
     if (closed)
-        context = closed->placement.context;
+        path = closed->placement.path;
     else if (key->role != BARRIER_CLOSING)
-        context = place_within(walk->placer, parent,
-                               interval->ended ? interval->ended : construct_at_barrier(walk, interval, parent))
-                      .context;
+        path = place_within(walk->placer, parent,
+                            interval->ended ? interval->ended : construct_at_barrier(walk, interval, parent))
+                   .path;
     else if (region && region->ended)
-        context = place_within(walk->placer, parent, region->ended).context;
-    if (!closed && last && last->placement.context && last->key->kind == ROW_SINGLE && key->role != BARRIER_EXPLICIT &&
+        path = place_within(walk->placer, parent, region->ended).path;
+    if (!closed && last && last->placement.path && last->key->kind == ROW_SINGLE && key->role != BARRIER_EXPLICIT &&
         code_at(walk->placer, walk->process, last->key->site)->is_gnu)
-        last->placement.context->construct->has_uncertain_end = true;
-    return (Placement){context, .region = key->role == BARRIER_CLOSING && context != parent ? parent : NULL};
+        last->placement.path->construct->has_uncertain_end = true;
+    return (Placement){path, .region = key->role == BARRIER_CLOSING && path != parent ? parent : NULL};
 }
 
 static Placement place_construct(RowWalk *walk, const RowNode *node, const RowNode *outer, CallPath *parent)
 {
     const RowKey *key = node->key;
     if (outer && is_combined_with(outer, node)) {
-        parent = outer->placement.context;
+        parent = outer->placement.path;
         parent->construct->kind = key->kind == ROW_LOOP ? "parallel for" : "parallel sections";
-        return (Placement){.context = parent};
+        return (Placement){.path = parent};
     }
     const bool may_be_last = key->kind == ROW_LOCK || key->kind == ROW_TASKWAIT || key->kind == ROW_TASKGROUP;
     const CodeLocation *code = (may_be_last ? last_call_at : code_at)(walk->placer, walk->process, key->site);
@@ -272,24 +271,24 @@ static Placement place_mpi_call(const RowWalk *walk, const RowKey *key, CallPath
 static RowNode *placed_node(RowWalk *walk, uint64_t path)
 {
     RowNode *node = path && walk->depth < MOST_DEPTH ? map_get(&walk->nodes, path, 0) : NULL;
-    return node && place(walk, node)->context ? node : NULL;
+    return node && place(walk, node)->path ? node : NULL;
 }
 
 /* Recursion goes back to an earlier call path, whose parents no longer show all that is around a row. */
 static bool lies_within_itself(const RowNode *node)
 {
-    const CallPath *context = node->placement.context;
-    if (node->nearest && node->nearest->placement.context == context)
+    const CallPath *path = node->placement.path;
+    if (node->nearest && node->nearest->placement.path == path)
         return node->nearest->placement.is_recursive;
     const RowNode *outer = node->nearest;
-    while (outer && outer->placement.context->construct != context->construct)
+    while (outer && outer->placement.path->construct != path->construct)
         outer = outer->nearest;
     return outer != NULL;
 }
 
 static const Placement *place(RowWalk *walk, RowNode *node)
 {
-    if (node->placement.context || node->is_being_placed)
+    if (node->placement.path || node->is_being_placed)
         return &node->placement;
     node->is_being_placed = true;
     walk->depth++;
@@ -297,9 +296,9 @@ static const Placement *place(RowWalk *walk, RowNode *node)
     RowNode *outer = placed_node(walk, key->parent_path);
     const RowNode *scope = placed_node(walk, key->scope), *nearest = scope ? scope : outer;
     /* A region that never reached a barrier has no row, so what ran in it stands directly below the program. */
-    CallPath *parent = nearest ? nearest->placement.context : walk->placer->contexts.items[0];
+    CallPath *parent = nearest ? nearest->placement.path : walk->placer->paths.items[0];
     if (key->kind == ROW_SERIAL)
-        node->placement.context = place_serial_code(walk->placer, walk->process, key->other, key->site);
+        node->placement.path = place_serial_code(walk->placer, walk->process, key->other, key->site);
     else if (key->kind == ROW_MPI)
         node->placement = place_mpi_call(walk, key, parent);
     else if (key->kind >= ROW_USER)
@@ -335,11 +334,11 @@ Placement *place_rows(Placer *placer, const RecordedProcess *process)
         }
     }
     Placement *placements = arena_allocate(arena, process->rows.count * sizeof *placements);
-    /* Rows are listed newest first; this way round, contexts come in the order in which the program met them. */
+    /* Rows are listed newest first; this way round, call paths come in the order in which the program met them. */
     for (size_t i = process->rows.count; i-- > 0;) {
         placements[i] = *place(&walk, map_get(&walk.nodes, process->rows.items[i].row->key.path, 0));
-        if (placements[i].is_folded && !placements[i].context->parent)
-            placements[i].context = place_serial_code(placer, process, 0, 0);
+        if (placements[i].is_folded && !placements[i].path->parent)
+            placements[i].path = place_serial_code(placer, process, 0, 0);
     }
     map_free(&walk.nodes);
     return placements;

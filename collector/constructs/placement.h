@@ -5,7 +5,6 @@
 #include "collector/constructs/constructs.h"
 #include "collector/launch/shared_tables.h"
 
-/* A call path. */
 typedef struct CallPath {
     Construct *construct;
     struct CallPath *parent;
@@ -14,13 +13,13 @@ typedef struct CallPath {
 
 typedef struct {
     Constructs constructs;
-    VECTOR(CallPath *) contexts; /* the program's first, and each after its parent */
+    VECTOR(CallPath *) paths; /* the program's first, and each after its parent */
     Map by_parent;
     StringList included_functions, excluded_functions; /* patterns */
 } Placer;
 
 typedef struct {
-    CallPath *context;
+    CallPath *path;
     bool is_recursive; /* it lies within itself, so its duration is counted already */
     bool is_folded;    /* a function that is left out, so that its own time is its caller's */
     CallPath *region;  /* of a closing interval: its parallel region, if that is another construct */

@@ -12,37 +12,37 @@ static const char *text_of(Conversion *conversion, const RecordedProcess *proces
 static void add_values(Store *store, Value object, const ValueRecord *record, Map *latest)
 {
     const ValueRecord *last = map_get(latest, object.bits, 0);
-    add_to(store, object, "count", (double)record->count);
-    put(store, object, "sum", float_value(number_or(get(store, object, "sum"), 0) + record->sum));
-    put(store, object, "minimum",
-        float_value(fmin(number_or(get(store, object, "minimum"), INFINITY), record->minimum)));
-    put(store, object, "maximum",
-        float_value(fmax(number_or(get(store, object, "maximum"), -INFINITY), record->maximum)));
+    add_to(store, object, ATTR_count, (double)record->count);
+    put(store, object, ATTR_sum, float_value(number_or(get(store, object, ATTR_sum), 0) + record->sum));
+    put(store, object, ATTR_minimum,
+        float_value(fmin(number_or(get(store, object, ATTR_minimum), INFINITY), record->minimum)));
+    put(store, object, ATTR_maximum,
+        float_value(fmax(number_or(get(store, object, ATTR_maximum), -INFINITY), record->maximum)));
     if (!last || last->last_time < record->last_time) {
-        put(store, object, "last", float_value(record->last));
+        put(store, object, ATTR_last, float_value(record->last));
         map_put(latest, object.bits, 0, (void *)record);
     }
 }
 
 static void put_values(Conversion *conversion)
 {
-    const size_t count = conversion->placer.constructs.all.count;
+    const size_t count = conversion->nr_constructs;
     ValueList *lists = arena_allocate(conversion->arena, count * sizeof *lists);
     Map *known = arena_allocate(conversion->arena, count * sizeof *known), latest = {0};
     EACH (process, conversion->run->processes) {
         for (size_t i = process->values.count; i-- > 0;) {
             const ValueRecord *record = &process->values.items[i];
-            const CallPath *context = call_path_of(conversion, process, record->path);
-            const size_t index = context ? context->construct->index : 0;
+            const CallPath *call_path = call_path_of(conversion, process, record->path);
+            const size_t index = call_path ? call_path->construct->index : 0;
             add_values(conversion->store,
-                       object_named(conversion, &known[index], &lists[index], "UserValue", "name",
+                       object_named(conversion, &known[index], &lists[index], CLASS_UserValue, ATTR_name,
                                     text_of(conversion, process, record->name)),
                        record, &latest);
         }
     }
     for (size_t i = 0; i < count; i++) {
         if (lists[i].count)
-            put_set(conversion->store, conversion->summaries[i], "values", lists[i]);
+            put_set(conversion->store, conversion->accounts[i].summary, ATTR_values, lists[i]);
         map_free(&known[i]);
     }
     map_free(&latest);
@@ -69,7 +69,7 @@ void put_annotations(Conversion *conversion)
                            text_of(conversion, process, process->unended_region)));
     }
     if (paused)
-        put(conversion->store, conversion->experiment, "paused_time", float_value((double)paused / 1e9));
+        put(conversion->store, conversion->experiment, ATTR_paused_time, seconds_value((double)paused));
     if (flags_of_any(conversion->run) & PROCESS_PAUSED_IN_TEAM)
         add_remark(conversion, "A pause or a resume came within a parallel region, and was ignored.");
     if (flags_of_any(conversion->run) & PROCESS_MISSED_EXITS)

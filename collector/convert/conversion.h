@@ -2,8 +2,24 @@
 #ifndef COLLECTOR_CONVERT_CONVERSION_H
 #define COLLECTOR_CONVERT_CONVERSION_H
 
-#include "collector/convert/rows.h"
-#include "engine/profile/store.h"
+#include "collector/constructs/placement.h"
+#include "collector/convert/timeline.h"
+#include "engine/accounting/accounts.h"
+
+/* A construct may have rows of all three sorts, which cover the same time and the same executions. */
+typedef enum { SORT_REGION = 1, SORT_INTERVAL = 2, SORT_FRAME = 4 } RowSort;
+
+/* What only a recording knows of a construct, beside its account. */
+typedef struct {
+    unsigned sorts;
+    uint64_t nr_iterations, nr_chunks, nr_tasks;
+    bool is_sampled, is_throttled;
+    Schedule schedule;
+    int64_t chunk_size;
+    uint32_t least_team, largest_team;
+    double team_seconds, thread_seconds; /* their quotient is the mean team size */
+    double lost_wall, lost;              /* and theirs the width */
+} ConstructFacts;
 
 typedef struct {
     Store *store;
@@ -13,10 +29,13 @@ typedef struct {
     const RecordedRun *run;
     Timeline timeline;
     Placer placer;
-    Ledger ledger;
+    size_t nr_constructs;
+    Account *accounts; /* by the construct's index, as are the next */
+    ConstructFacts *facts;
+    PathAccount **paths; /* by the call path's index */
+    ThreadAccounts threads;
+    Map paths_of_rows; /* by a process's index and a row's path */
     Value experiment;
-    Value *regions, *summaries, *paths, *sums_of_paths; /* by index */
-    ValueList *path_sums;                               /* by the construct's index */
     ValueList remarks;
     bool watches_io, uses_mpi;
 } Conversion;
@@ -31,13 +50,11 @@ typedef struct {
 
 typedef VECTOR(FiguresSum *) FiguresSumList;
 
-/* scribe.c */
-Value add_object(const Conversion *conversion, const char *model_class);
-Value count_value(double count);
+/* conversion.c */
 const char *stored_path(const Conversion *conversion, const char *path);
-void add_to(Store *store, Value object, const char *attribute, double amount); /* a count */
+void add_to(Store *store, Value object, AttributeId attribute, double amount); /* a count */
 /* The list's object whose key attribute is that interned name. It is added if there is none. */
-Value object_named(Conversion *conversion, Map *known, ValueList *list, const char *class, const char *key,
+Value object_named(Conversion *conversion, Map *known, ValueList *list, ClassId class, AttributeId key,
                    const char *name);
 void add_remark(Conversion *conversion, const char *sentence);
 const CallPath *call_path_of(const Conversion *conversion, const RecordedProcess *process, uint64_t path); /* or NULL */

@@ -23,28 +23,24 @@ static void put_counts(const Conversion *conversion, Value sums, const CounterSu
     const ProbeSettings *settings = &conversion->recording->settings;
     Value counters[MOST_COUNTERS];
     for (uint32_t i = 0; i < settings->nr_counters; i++) {
-        counters[i] = add_object(conversion, "Counter");
-        put_string(conversion->store, counters[i], "name", settings->counters[i]);
-        put(conversion->store, counters[i], "value", float_value(counts ? counts->of[i] : 0));
+        counters[i] = store_add(conversion->store, CLASS_Counter);
+        put_string(conversion->store, counters[i], ATTR_name, settings->counters[i]);
+        put(conversion->store, counters[i], ATTR_value, float_value(counts ? counts->of[i] : 0));
     }
-    put_set(conversion->store, sums, "counters", (ValueList){counters, settings->nr_counters, 0});
+    put_set(conversion->store, sums, ATTR_counters, (ValueList){counters, settings->nr_counters, 0});
 }
 
 static void put_construct(const Conversion *conversion, const Map *counts, const Construct *construct)
 {
-    const Value summary = conversion->summaries[construct->index],
-                threads = get(conversion->store, summary, "thread_sums");
+    const Account *account = &conversion->accounts[construct->index];
     const CounterSums *total = map_get(counts, construct->index, ALL_THREADS);
     /* Counting begins only with the runtime, and a program that is killed leaves its last serial code uncounted. */
-    if (!is_defined(summary) || (!total && strcmp(construct->kind, "serial") == 0))
+    if (!is_defined(account->summary) || (!total && strcmp(construct->kind, "serial") == 0))
         return;
-    put_counts(conversion, get(conversion->store, summary, "sums"), total);
-    for (size_t i = 0; i < set_count(threads); i++) {
-        const Value thread = set_item(threads, i);
-        const uint64_t who =
-            get(conversion->store, thread, "process").bits << 32 | get(conversion->store, thread, "thread").bits;
-        put_counts(conversion, thread, map_get(counts, construct->index, who));
-    }
+    put_counts(conversion, sums_of(conversion, construct->index), total);
+    EACH (thread, account->threads)
+        put_counts(conversion, (*thread)->stored,
+                   map_get(counts, construct->index, (uint64_t)(*thread)->process << 32 | (*thread)->thread));
 }
 
 void put_counters(Conversion *conversion)
@@ -61,16 +57,16 @@ void put_counters(Conversion *conversion)
     EACH (process, conversion->run->processes) {
         const uint64_t index = (uint64_t)(process - conversion->run->processes.items);
         EACH (record, process->figures) {
-            const CallPath *context = call_path_of(conversion, process, record->path);
-            if (context && record->figures.subject.kind == FIGURES_COUNTER) {
-                add_count(conversion, &counts, context->construct, ALL_THREADS, &record->figures);
-                add_count(conversion, &counts, context->construct, index << 32 | record->thread, &record->figures);
+            const CallPath *call_path = call_path_of(conversion, process, record->path);
+            if (call_path && record->figures.subject.kind == FIGURES_COUNTER) {
+                add_count(conversion, &counts, call_path->construct, ALL_THREADS, &record->figures);
+                add_count(conversion, &counts, call_path->construct, index << 32 | record->thread, &record->figures);
             }
         }
     }
     EACH (construct, conversion->placer.constructs.all)
         put_construct(conversion, &counts, *construct);
-    put(conversion->store, conversion->experiment, "multiplexes_counters",
+    put(conversion->store, conversion->experiment, ATTR_multiplexes_counters,
         bool_value(conversion->recording->settings.multiplexes_counters));
     map_free(&counts);
 }

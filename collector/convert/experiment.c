@@ -5,34 +5,8 @@
 #include "base/files.h"
 #include "collector/convert/gaps.h"
 #include "collector/convert/mpi_figures.h"
+#include "collector/convert/rows.h"
 #include "engine/profile/source_paths.h"
-
-static Value seconds(int64_t nanoseconds)
-{
-    return float_value((double)nanoseconds / 1e9);
-}
-
-static Value add_sums(const Conversion *conversion, const char *class, const Sums *sums, const Construct *construct)
-{
-    static const char *const names[NR_METRICS] = {
-#define X(id, name) name,
-        METRICS(X)
-#undef X
-    };
-    Store *store = conversion->store;
-    const Value object = add_object(conversion, class);
-    for (Metric metric = 0; metric < NR_METRICS; metric++)
-        if (metric == METRIC_EXCLUSIVE ? is_scope(construct)
-            : metric == METRIC_MPI     ? conversion->uses_mpi
-                                       : (metric != METRIC_IO && metric != METRIC_HELD_IO) || conversion->watches_io)
-            put(store, object, names[metric], seconds(sums->times.of[metric]));
-    if (construct->mpi_function)
-        put(store, object, "mpi_wait", seconds(sums->mpi_wait));
-    put(store, object, "idle", seconds(sums->idle));
-    put(store, object, "induced_idle", seconds(sums->induced_idle));
-    put(store, object, "unmeasured", seconds(sums->unmeasured));
-    return object;
-}
 
 static Value add_region(const Conversion *conversion, const Construct *construct)
 {
@@ -40,157 +14,81 @@ static Value add_region(const Conversion *conversion, const Construct *construct
     const Value *known = map_get(&store->regions, key_of(construct->fingerprint), 0);
     if (known)
         return *known;
-    const Value region = add_object(conversion, "SmRegion");
+    const Value region = store_add(conversion->store, CLASS_SmRegion);
     map_put(&store->regions, key_of(construct->fingerprint), 0, arena_copy(&store->arena, &region, sizeof region));
-    put_string(store, region, "name", construct->name);
-    put_string(store, region, "kind", construct->kind);
-    put_string(store, region, "mpi_function", construct->mpi_function);
-    put_string(store, region, "fingerprint", construct->fingerprint);
+    put_string(store, region, ATTR_name, construct->name);
+    put_string(store, region, ATTR_kind, construct->kind);
+    put_string(store, region, ATTR_mpi_function, construct->mpi_function);
+    put_string(store, region, ATTR_fingerprint, construct->fingerprint);
     /* Serial code borrows its neighbour's line, but may run in any function. */
-    put_string(store, region, "function", construct->code ? construct->place.function : NULL);
+    put_string(store, region, ATTR_function, construct->code ? construct->place.function : NULL);
     if (construct->place.file) {
-        put_string(store, region, "file", stored_path(conversion, construct->place.file));
-        put(store, region, "line", int_value(construct->place.line));
+        put_string(store, region, ATTR_file, stored_path(conversion, construct->place.file));
+        put(store, region, ATTR_line, int_value(construct->place.line));
     }
     if (construct->source_file && construct->source_file->source)
-        put_string(store, region, "line_digest",
+        put_string(store, region, ATTR_line_digest,
                    line_digest(conversion->interner,
                                source_line(construct->source_file->source, (size_t)construct->place.line)));
     else if (construct->place.file && path_exists(construct->place.file))
-        put_string(store, region, "line_digest", "changed");
+        put_string(store, region, ATTR_line_digest, "changed");
     if (construct->code && construct->code->module)
-        put_string(store, region, "module", path_basename(construct->code->module));
+        put_string(store, region, ATTR_module, path_basename(construct->code->module));
     if (construct->code && construct->code->optimisation != OPTIMISATION_UNKNOWN)
-        put(store, region, "is_optimized", bool_value(construct->code->optimisation == OPTIMISATION_ON));
+        put(store, region, ATTR_is_optimized, bool_value(construct->code->optimisation == OPTIMISATION_ON));
     if (construct->has_uncertain_end)
-        put(store, region, "has_uncertain_end", bool_value(true));
+        put(store, region, ATTR_has_uncertain_end, bool_value(true));
     return region;
 }
 
-static int by_thread(const void *a, const void *b)
-{
-    const ThreadSums *first = *(ThreadSums *const *)a, *second = *(ThreadSums *const *)b;
-    return first->process != second->process ? ORDER(first->process, second->process)
-                                             : ORDER(first->thread, second->thread);
-}
-
-static void put_threads(const Conversion *conversion, Value summary, Account *account, const Construct *construct)
-{
-    Store *store = conversion->store;
-    ValueList threads = {0};
-    SORT(account->threads, by_thread);
-    EACH (thread, account->threads) {
-        PUSH(threads, add_sums(conversion, "SmThreadSums", &(*thread)->sums, construct));
-        put(store, LAST(threads), "process", int_value((*thread)->process));
-        put(store, LAST(threads), "thread", int_value((*thread)->thread));
-    }
-    put_set(store, summary, "thread_sums", threads);
-    RELEASE(threads);
-}
-
-static void put_instances(const Conversion *conversion, Value summary, Account *account, const Construct *construct)
-{
-    ValueList instances = {0};
-    thin_instances(&account->instances);
-    EACH (kept, account->instances) {
-        const int64_t start = kept->instance.start - conversion->timeline.start;
-        PUSH(instances, add_sums(conversion, "SmInstanceSums",
-                                 &(Sums){.times = kept->instance.times, .idle = kept->idle}, construct));
-        put(conversion->store, LAST(instances), "weight", float_value(kept->weight));
-        put(conversion->store, LAST(instances), "start", seconds(start > 0 ? start : 0));
-        put(conversion->store, LAST(instances), "induced_idle", UNDEFINED);
-        put(conversion->store, LAST(instances), "unmeasured", UNDEFINED);
-        put(conversion->store, LAST(instances), "mpi_wait", UNDEFINED);
-    }
-    if (instances.count)
-        put_set(conversion->store, summary, "instance_sums", instances);
-    RELEASE(instances);
-}
-
-static void put_counts(Store *store, Value summary, const Construct *construct, const Account *account)
+static void put_counts(Store *store, Value summary, const Construct *construct, const ConstructFacts *facts)
 {
     static const char *const schedules[NR_SCHEDULES] = {NULL, "static", "dynamic", "guided", "auto"};
     /* libgomp is called for every other schedule, so a loop that it never heard of is static. */
     const bool is_loop = ends_with_ignoring_case(construct->kind, "for");
-    put(store, summary, "nr_executions", count_value((double)account->nr_executions));
-    put(store, summary, "team_size", float_value(account->thread_seconds / account->team_seconds));
-    put(store, summary, "min_team_size", int_value(account->least_team));
-    put(store, summary, "max_team_size", int_value(account->largest_team));
-    put(store, summary, "width", float_value(account->lost / account->lost_wall));
-    put_string(store, summary, "schedule",
-               is_loop ? schedules[account->sorts & SORT_FRAME ? account->schedule : SCHEDULE_STATIC] : NULL);
-    put(store, summary, "chunk_size", is_loop && account->chunk_size > 0 ? int_value(account->chunk_size) : UNDEFINED);
-    put(store, summary, "nr_chunks", count_value((double)account->nr_chunks));
-    put(store, summary, "nr_iterations",
-        account->has_iterations ? count_value((double)account->nr_iterations) : UNDEFINED);
-    put(store, summary, "is_sampled", bool_value(account->is_sampled));
-    put(store, summary, "is_throttled", account->is_throttled ? bool_value(true) : UNDEFINED);
-    put(store, summary, "nr_tasks", count_value((double)account->nr_tasks));
+    put(store, summary, ATTR_team_size, float_value(facts->thread_seconds / facts->team_seconds));
+    put(store, summary, ATTR_min_team_size, int_value(facts->least_team));
+    put(store, summary, ATTR_max_team_size, int_value(facts->largest_team));
+    put(store, summary, ATTR_width, float_value(facts->lost / facts->lost_wall));
+    put_string(store, summary, ATTR_schedule,
+               is_loop ? schedules[facts->sorts & SORT_FRAME ? facts->schedule : SCHEDULE_STATIC] : NULL);
+    put(store, summary, ATTR_chunk_size, is_loop && facts->chunk_size > 0 ? int_value(facts->chunk_size) : UNDEFINED);
+    put(store, summary, ATTR_nr_chunks, count_value((double)facts->nr_chunks));
+    put(store, summary, ATTR_nr_iterations,
+        facts->nr_iterations ? count_value((double)facts->nr_iterations) : UNDEFINED);
+    put(store, summary, ATTR_is_sampled, bool_value(facts->is_sampled));
+    put(store, summary, ATTR_is_throttled, facts->is_throttled ? bool_value(true) : UNDEFINED);
+    put(store, summary, ATTR_nr_tasks, count_value((double)facts->nr_tasks));
 }
 
-/* Like regions, paths are shared with the earlier runs. */
-static Value add_path(const Conversion *conversion, Value region, Value parent)
+static MetricSet measured_in(const Conversion *conversion, const Construct *construct)
 {
-    Store *store = conversion->store;
-    const Value *known = map_get(&store->paths, region.bits, parent.bits);
-    if (known)
-        return *known;
-    const Value path = add_object(conversion, "CallPath");
-    map_put(&store->paths, region.bits, parent.bits, arena_copy(&store->arena, &path, sizeof path));
-    put(store, path, "region", region);
-    put(store, path, "parent", parent);
-    return path;
+    return ALL_METRICS & ~(is_scope(construct) ? 0 : METRIC_BIT(METRIC_exclusive)) &
+           ~(construct->mpi_function ? 0 : METRIC_BIT(METRIC_mpi_wait)) &
+           ~(conversion->uses_mpi ? 0 : METRIC_BIT(METRIC_mpi)) &
+           ~(conversion->watches_io ? 0 : METRIC_BIT(METRIC_io) | METRIC_BIT(METRIC_held_io));
 }
 
-static void add_paths(Conversion *conversion)
+static void put_summaries(Conversion *conversion)
 {
     Store *store = conversion->store;
-    EACH (entry, conversion->placer.contexts) {
-        const CallPath *context = *entry;
-        const PathAccount *account = &conversion->ledger.paths[context->index];
-        const size_t construct = context->construct->index;
-        if (!account->is_used)
-            continue;
-        if (!is_defined(conversion->regions[construct]))
-            conversion->regions[construct] = add_region(conversion, context->construct);
-        const Value parent = context->parent ? conversion->paths[context->parent->index] : UNDEFINED;
-        const Value path = conversion->paths[context->index] =
-            add_path(conversion, conversion->regions[construct], parent);
-        const Value sums = conversion->sums_of_paths[context->index] =
-            add_sums(conversion, "SmPathSums", &account->sums, context->construct);
-        put(store, sums, "path", path);
-        put(store, sums, "nr_executions", count_value((double)account->nr_executions));
-        PUSH_IN(conversion->arena, conversion->path_sums[construct], sums);
+    EACH (path, conversion->placer.paths) {
+        PathAccount *of_path = conversion->paths[(*path)->index];
+        if (of_path->is_used) {
+            of_path->account->region = add_region(conversion, (*path)->construct);
+            store_call_path(store, of_path);
+        }
     }
-}
-
-static void put_summaries(Conversion *conversion, Value experiment)
-{
-    Store *store = conversion->store;
-    Arena *arena = conversion->arena;
-    conversion->regions = arena_allocate(arena, conversion->placer.constructs.all.count * sizeof(Value));
-    conversion->summaries = arena_allocate(arena, conversion->placer.constructs.all.count * sizeof(Value));
-    conversion->path_sums = arena_allocate(arena, conversion->placer.constructs.all.count * sizeof(ValueList));
-    conversion->paths = arena_allocate(arena, conversion->placer.contexts.count * sizeof(Value));
-    conversion->sums_of_paths = arena_allocate(arena, conversion->placer.contexts.count * sizeof(Value));
-    add_paths(conversion);
     ValueList summaries = {0};
-    EACH (entry, conversion->placer.constructs.all) {
-        const Construct *construct = *entry;
-        Account *account = &conversion->ledger.accounts[construct->index];
-        if (!is_defined(conversion->regions[construct->index]))
+    EACH (construct, conversion->placer.constructs.all) {
+        Account *account = &conversion->accounts[(*construct)->index];
+        if (!is_defined(account->region))
             continue;
-        const Value summary = conversion->summaries[construct->index] = add_object(conversion, "SmRegionSummary");
-        put(store, summary, "region", conversion->regions[construct->index]);
-        put(store, summary, "sums", add_sums(conversion, "SmSums", &account->sums, construct));
-        put_counts(store, summary, construct, account);
-        put_threads(conversion, summary, account, construct);
-        put_instances(conversion, summary, account, construct);
-        put_set(store, summary, "path_sums", conversion->path_sums[construct->index]);
-        PUSH_IN(arena, summaries, summary);
+        PUSH_IN(conversion->arena, summaries, store_account(store, account, measured_in(conversion, *construct)));
+        put_counts(store, account->summary, *construct, &conversion->facts[(*construct)->index]);
     }
-    put_set(store, experiment, "profile", summaries);
-    put(store, experiment, "program", conversion->regions[0]);
+    put_set(store, conversion->experiment, ATTR_profile, summaries);
+    put(store, conversion->experiment, ATTR_program, conversion->accounts[0].region);
 }
 
 /* The CPUs that the run's threads could use, added over its nodes. */
@@ -215,19 +113,19 @@ static int count_bound_cpus(const Conversion *conversion, size_t *nr_nodes)
 /* A launcher that has only one rank knows no more than that rank's limits. */
 static Value add_system(const Conversion *conversion, const RecordedRun *run)
 {
-    const Value system = add_object(conversion, "System");
+    const Value system = store_add(conversion->store, CLASS_System);
     size_t nr_nodes = 0;
     const int nr_bound = count_bound_cpus(conversion, &nr_nodes);
     if (conversion->uses_mpi)
-        put(conversion->store, system, "nr_nodes", count_value((double)nr_nodes));
+        put(conversion->store, system, ATTR_nr_nodes, count_value((double)nr_nodes));
     const double quota = nr_nodes > 1 ? 0 : run->machine.cpu_quota;
-    put_string(conversion->store, system, "cpu_model", run->machine.cpu_model);
-    put(conversion->store, system, "cpu_speed",
+    put_string(conversion->store, system, ATTR_cpu_model, run->machine.cpu_model);
+    put(conversion->store, system, ATTR_cpu_speed,
         run->machine.cpu_speed > 0 ? float_value(run->machine.cpu_speed) : UNDEFINED);
-    put(conversion->store, system, "nr_cpus",
+    put(conversion->store, system, ATTR_nr_cpus,
         int_value(run->nr_launchers && nr_bound ? nr_bound : run->machine.nr_cpus));
-    put(conversion->store, system, "nr_bound_cpus", nr_bound ? int_value(nr_bound) : UNDEFINED);
-    put(conversion->store, system, "cpu_quota", quota > 0 ? float_value(quota) : UNDEFINED);
+    put(conversion->store, system, ATTR_nr_bound_cpus, nr_bound ? int_value(nr_bound) : UNDEFINED);
+    put(conversion->store, system, ATTR_cpu_quota, quota > 0 ? float_value(quota) : UNDEFINED);
     return system;
 }
 
@@ -243,9 +141,9 @@ static void put_runtimes(const Conversion *conversion, Value experiment, const R
         mixes |= names.count > before + 1;
         offloads |= (process->flags & PROCESS_OFFLOADS) != 0;
     }
-    put_set(conversion->store, experiment, "runtimes", names);
-    put(conversion->store, experiment, "mixes_runtimes", bool_value(mixes));
-    put(conversion->store, experiment, "offloads", bool_value(offloads));
+    put_set(conversion->store, experiment, ATTR_runtimes, names);
+    put(conversion->store, experiment, ATTR_mixes_runtimes, bool_value(mixes));
+    put(conversion->store, experiment, ATTR_offloads, bool_value(offloads));
     RELEASE(names);
 }
 
@@ -256,9 +154,9 @@ static void put_gaps(const Conversion *conversion, Value experiment, const Recor
     ValueList sentences = {0};
     EACH (gap, gaps)
         PUSH(sentences, string_value(intern(conversion->interner, *gap)));
-    put(conversion->store, experiment, "complete", bool_value(gaps.count == 0));
+    put(conversion->store, experiment, ATTR_complete, bool_value(gaps.count == 0));
     if (gaps.count)
-        put_set(conversion->store, experiment, "gaps", sentences);
+        put_set(conversion->store, experiment, ATTR_gaps, sentences);
     RELEASE(sentences);
     RELEASE(gaps);
 }
@@ -297,22 +195,23 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     conversion.placer.included_functions = recording->included_functions;
     conversion.placer.excluded_functions = recording->excluded_functions;
     conversion.timeline = make_timeline(conversion.arena, run, launch);
-    conversion.ledger = make_ledger(&conversion.placer, run, &conversion.timeline);
+    account_rows(&conversion);
     constructs_name(&conversion.placer.constructs);
 
-    const Value experiment = conversion.experiment = add_object(&conversion, "Experiment");
+    const Value experiment = conversion.experiment = store_add(store, CLASS_Experiment);
     PUSH(store->experiments, experiment);
-    put_string(store, experiment, "command", command_line(conversion.interner, recording->command));
-    put(store, experiment, "wall_time", seconds(conversion.timeline.end - conversion.timeline.start));
-    put(store, experiment, "nr_processes", count_value(run->processes.count ? (double)run->processes.count : 1));
-    put(store, experiment, "nr_threads", int_value(conversion.timeline.nr_threads));
-    put(store, experiment, "exit_status", launch->has_ended ? int_value(launch->status) : UNDEFINED);
-    put(store, experiment, "peak_memory", peak_memory(launch, run));
-    put(store, experiment, "system", add_system(&conversion, run));
+    put_string(store, experiment, ATTR_command, command_line(conversion.interner, recording->command));
+    put(store, experiment, ATTR_wall_time,
+        seconds_value((double)(conversion.timeline.end - conversion.timeline.start)));
+    put(store, experiment, ATTR_nr_processes, count_value(run->processes.count ? (double)run->processes.count : 1));
+    put(store, experiment, ATTR_nr_threads, int_value(conversion.timeline.nr_threads));
+    put(store, experiment, ATTR_exit_status, launch->has_ended ? int_value(launch->status) : UNDEFINED);
+    put(store, experiment, ATTR_peak_memory, peak_memory(launch, run));
+    put(store, experiment, ATTR_system, add_system(&conversion, run));
     put_runtimes(&conversion, experiment, run);
     put_gaps(&conversion, experiment, run, launch);
-    CallList *calls = book_mpi_calls(&conversion);
-    put_summaries(&conversion, experiment);
+    CallList *calls = account_mpi_calls(&conversion);
+    put_summaries(&conversion);
     put_mpi_calls(&conversion, calls);
     put_samples(&conversion);
     put_files(&conversion);
@@ -322,8 +221,9 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     if (recording->trace_folder && launch->has_ended)
         put_trace(&conversion);
     if (conversion.remarks.count)
-        put_set(store, experiment, "remarks", conversion.remarks);
-    ledger_free(&conversion.ledger);
+        put_set(store, experiment, ATTR_remarks, conversion.remarks);
+    map_free(&conversion.paths_of_rows);
+    thread_accounts_free(&conversion.threads);
     placer_free(&conversion.placer);
     return experiment;
 }

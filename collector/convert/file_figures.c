@@ -3,12 +3,12 @@
 
 static void add_calls(Store *store, Value file, const FiguresSum *total)
 {
-    static const char *const attributes[NR_FILE_VALUES] = {
-#define X(id, name) name,
+    static const AttributeId attributes[NR_FILE_VALUES] = {
+#define X(id, name) ATTR_##name,
         FILE_VALUES(X)
 #undef X
     };
-    put(store, file, "is_regular", bool_value(total->subject.words[1]));
+    put(store, file, ATTR_is_regular, bool_value(total->subject.words[1]));
     for (FileValue value = 0; value < NR_FILE_VALUES; value++) {
         if (value < FILE_BYTES_READ && value % 2)
             put(store, file, attributes[value],
@@ -21,16 +21,17 @@ static void add_calls(Store *store, Value file, const FiguresSum *total)
 void put_files(Conversion *conversion)
 {
     const FiguresSumList *totals = conversion->watches_io ? sum_by_construct(conversion, FIGURES_FILES) : NULL;
-    for (size_t i = 0; totals && i < conversion->placer.constructs.all.count; i++) {
+    for (size_t i = 0; totals && i < conversion->nr_constructs; i++) {
         Map known = {0};
         ValueList files = {0};
         EACH (total, totals[i]) {
             const RecordedName *name = name_with((*total)->process, (*total)->subject.words[0]);
             const char *path = intern(conversion->interner, name ? stored_path(conversion, name->text) : "other files");
-            add_calls(conversion->store, object_named(conversion, &known, &files, "FileCalls", "name", path), *total);
+            add_calls(conversion->store, object_named(conversion, &known, &files, CLASS_FileCalls, ATTR_name, path),
+                      *total);
         }
-        if (is_defined(conversion->summaries[i]))
-            put_set(conversion->store, sums_of(conversion, i), "files", files);
+        if (is_defined(conversion->accounts[i].summary))
+            put_set(conversion->store, sums_of(conversion, i), ATTR_files, files);
         map_free(&known);
     }
 }

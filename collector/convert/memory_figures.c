@@ -21,14 +21,15 @@ static void describe_variable(Conversion *conversion, Value object, const Record
                               const VariableRecord *variable)
 {
     static const char *const kinds[] = {"other", "stack", "global", "heap"};
-    static const char *const touches[NR_TOUCHERS][2] = {{"serially_touched", "serial_toucher"},
-                                                        {"touched_by_team", "team_toucher"}};
+    static const AttributeId touches[NR_TOUCHERS][2] = {{ATTR_serially_touched, ATTR_serial_toucher},
+                                                        {ATTR_touched_by_team, ATTR_team_toucher}};
     Store *store = conversion->store;
-    put_string(store, object, "kind", kinds[variable->kind]);
+    put_string(store, object, ATTR_kind, kinds[variable->kind]);
     if (variable->size)
-        put(store, object, "size", count_value(fmax(number_or(get(store, object, "size"), 0), (double)variable->size)));
-    if (variable->kind == VARIABLE_HEAP && !is_defined(get(store, object, "allocation")))
-        put(store, object, "allocation",
+        put(store, object, ATTR_size,
+            count_value(fmax(number_or(get(store, object, ATTR_size), 0), (double)variable->size)));
+    if (variable->kind == VARIABLE_HEAP && !is_defined(get(store, object, ATTR_allocation)))
+        put(store, object, ATTR_allocation,
             add_code_place(conversion, find_user_code(conversion, process, variable->origin, MOST_CALLERS, 0)));
     for (Toucher toucher = 0; toucher < NR_TOUCHERS; toucher++) {
         const double bytes = (double)variable->first_touches[toucher].bytes;
@@ -48,16 +49,16 @@ static void put_variables(const Memory *memory)
     EACH (process, conversion->run->processes)
         EACH (variable, process->variables)
             describe_variable(conversion,
-                              object_named(conversion, &known, &variables, "Variable", "name",
+                              object_named(conversion, &known, &variables, CLASS_Variable, ATTR_name,
                                            name_of(memory, process, variable->number)),
                               process, variable);
-    put_set(conversion->store, conversion->experiment, "variables", variables);
+    put_set(conversion->store, conversion->experiment, ATTR_variables, variables);
     map_free(&known);
 }
 
 static void add_up_series(Memory *memory, const FiguresSumList *windows)
 {
-    for (size_t i = 0; i < memory->conversion->placer.constructs.all.count; i++) {
+    for (size_t i = 0; i < memory->conversion->nr_constructs; i++) {
         EACH (part, windows[i]) {
             FiguresSum *sum = map_get(&memory->series, key_of((*part)->process), (*part)->subject.words[0]);
             if (!sum)
@@ -80,8 +81,8 @@ static double scale_of(const Memory *memory, const FiguresSum *accesses)
 
 static void add_accesses(const Memory *memory, Value object, const FiguresSum *accesses)
 {
-    static const char *const attributes[NR_ACCESS_VALUES] = {
-#define X(id, name) name,
+    static const AttributeId attributes[NR_ACCESS_VALUES] = {
+#define X(id, name) ATTR_##name,
         ACCESS_VALUES(X)
 #undef X
     };
@@ -108,20 +109,21 @@ static void put_sharing(const Memory *memory, Value object, FiguresSumList pairs
     EACH (entry, pairs) {
         const FiguresSum *pair = *entry;
         if (kept.count == MOST_SHARING_PAIRS ||
-            name_of(memory, pair->process, pair->subject.words[0]) != get(store, object, "var_name").string)
+            name_of(memory, pair->process, pair->subject.words[0]) != get(store, object, ATTR_var_name).string)
             continue;
-        PUSH_IN(conversion->arena, kept, add_object(conversion, "SharedLine"));
-        put(store, LAST(kept), "nr_transfers", count_value(pair->values[0]));
-        put(store, LAST(kept), "offset", count_value((double)(pair->first->example[0] - 1)));
-        put(store, LAST(kept), "other_offset", count_value((double)pair->first->example[1]));
-        put_string(store, LAST(kept), "other_var_name", name_of(memory, pair->process, pair->subject.words[0] >> 32));
-        put(store, LAST(kept), "user",
+        PUSH_IN(conversion->arena, kept, store_add(conversion->store, CLASS_SharedLine));
+        put(store, LAST(kept), ATTR_nr_transfers, count_value(pair->values[0]));
+        put(store, LAST(kept), ATTR_offset, count_value((double)(pair->first->example[0] - 1)));
+        put(store, LAST(kept), ATTR_other_offset, count_value((double)pair->first->example[1]));
+        put_string(store, LAST(kept), ATTR_other_var_name,
+                   name_of(memory, pair->process, pair->subject.words[0] >> 32));
+        put(store, LAST(kept), ATTR_user,
             add_code_place(conversion, find_user_code(conversion, pair->process, &pair->subject.words[1], 1, 0)));
-        put(store, LAST(kept), "writer",
+        put(store, LAST(kept), ATTR_writer,
             add_code_place(conversion, find_user_code(conversion, pair->process, &pair->subject.words[2], 1, 0)));
     }
     if (kept.count)
-        put_set(store, object, "shared_lines", kept);
+        put_set(store, object, ATTR_shared_lines, kept);
 }
 
 static void put_accesses(const Memory *memory, Value summary, FiguresSumList accesses, FiguresSumList pairs)
@@ -132,14 +134,14 @@ static void put_accesses(const Memory *memory, Value summary, FiguresSumList acc
     EACH (total, accesses) {
         const char *name = name_of(memory, (*total)->process, (*total)->subject.words[0]);
         if (name)
-            add_accesses(memory,
-                         object_named(conversion, &known, &variables, "VariableRemoteAccesses", "var_name", name),
-                         *total);
+            add_accesses(
+                memory, object_named(conversion, &known, &variables, CLASS_VariableRemoteAccesses, ATTR_var_name, name),
+                *total);
     }
     SORT(pairs, by_transfers);
     EACH (variable, variables)
         put_sharing(memory, *variable, pairs);
-    put_set(conversion->store, get(conversion->store, summary, "sums"), "accessed_variables", variables);
+    put_set(conversion->store, get(conversion->store, summary, ATTR_sums), ATTR_accessed_variables, variables);
     map_free(&known);
 }
 
@@ -151,17 +153,17 @@ static void put_regions(Memory *memory)
                          *pairs = sum_by_construct(conversion, FIGURES_SHARING);
     add_up_series(memory, windows);
     double work = 0, unsampled = 0;
-    for (size_t i = 0; i < conversion->placer.constructs.all.count; i++) {
+    for (size_t i = 0; i < conversion->nr_constructs; i++) {
         bool was_watched = accesses[i].count > 0;
         EACH (series, windows[i])
             was_watched |= (*series)->values[WINDOW_COVERED] > 0;
-        if (was_watched && is_defined(conversion->summaries[i]))
-            put_accesses(memory, conversion->summaries[i], accesses[i], pairs[i]);
-        const double own = (double)conversion->ledger.accounts[i].sums.times.of[METRIC_WORK];
+        if (was_watched && is_defined(conversion->accounts[i].summary))
+            put_accesses(memory, conversion->accounts[i].summary, accesses[i], pairs[i]);
+        const double own = conversion->accounts[i].sums.of[METRIC_work];
         work += own;
         unsampled += !was_watched && windows[i].count ? own : 0;
     }
-    if (!set_count(get(conversion->store, conversion->experiment, "variables")) && unsampled <= 0.1 * work)
+    if (!set_count(get(conversion->store, conversion->experiment, ATTR_variables)) && unsampled <= 0.1 * work)
         add_remark(conversion,
                    "No region used a variable of 256 KiB or more, which is the least that is sampled; a build "
                    "from 'aslcheck instrument' counts all.");
@@ -198,14 +200,14 @@ void put_memory(Conversion *conversion)
     if (!topology || memory.method < MEMORY_FIRST_TOUCH)
         return;
     Store *store = conversion->store;
-    const Value system = get(store, conversion->experiment, "system");
+    const Value system = get(store, conversion->experiment, ATTR_system);
     const uint32_t modelled = conversion->recording->settings.nr_modelled_nodes;
-    put_string(store, conversion->experiment, "memory_method", methods[memory.method]);
-    put(store, system, "nr_numa_nodes", int_value(modelled ? (int)modelled : topology->nr_nodes));
-    put(store, system, "has_modelled_nodes", bool_value(modelled));
-    put(store, system, "cache_size", topology->cache_size ? int_value(topology->cache_size) : UNDEFINED);
-    put(store, system, "remote_access_time", float_value(topology->remote_access_time));
-    put_string(store, system, "remote_access_time_source", topology->source);
+    put_string(store, conversion->experiment, ATTR_memory_method, methods[memory.method]);
+    put(store, system, ATTR_nr_numa_nodes, int_value(modelled ? (int)modelled : topology->nr_nodes));
+    put(store, system, ATTR_has_modelled_nodes, bool_value(modelled));
+    put(store, system, ATTR_cache_size, topology->cache_size ? int_value(topology->cache_size) : UNDEFINED);
+    put(store, system, ATTR_remote_access_time, float_value(topology->remote_access_time));
+    put_string(store, system, ATTR_remote_access_time_source, topology->source);
     name_variables(conversion, &memory.names);
     put_variables(&memory);
     if (memory.method > MEMORY_FIRST_TOUCH)

@@ -1,7 +1,9 @@
 #include "collector/convert/mpi_figures.h"
 
+#include <sched.h>
+
 typedef struct {
-    const CallPath *context;
+    const CallPath *call_path;
     uint32_t thread;
 } Origin;
 
@@ -26,11 +28,11 @@ static Calls calls_of(const FiguresRecord *record, const Construct *construct, u
     return calls;
 }
 
-CallList *book_mpi_calls(Conversion *conversion)
+CallList *account_mpi_calls(Conversion *conversion)
 {
     const RecordedRun *run = conversion->run;
-    CallList all = {0}, *by_construct = arena_allocate(conversion->arena,
-                                                       conversion->placer.constructs.all.count * sizeof *by_construct);
+    CallList all = {0},
+             *by_construct = arena_allocate(conversion->arena, conversion->nr_constructs * sizeof *by_construct);
     VECTOR(Origin) origins = {0};
     int nr_ranks = 1;
     bool spans_nodes = false;
@@ -39,22 +41,22 @@ CallList *book_mpi_calls(Conversion *conversion)
         nr_ranks = process->nr_ranks > nr_ranks ? process->nr_ranks : nr_ranks;
         spans_nodes |= process->node != run->processes.items[0].node;
         EACH (record, process->figures) {
-            const CallPath *context = record->figures.subject.kind == FIGURES_MPI
-                                          ? map_get(&conversion->ledger.contexts, i, record->path)
-                                          : NULL;
-            if (context && context->construct->mpi_function) {
-                PUSH(all, calls_of(record, context->construct, i));
-                PUSH(origins, (Origin){context, record->thread});
+            const CallPath *call_path = record->figures.subject.kind == FIGURES_MPI
+                                            ? map_get(&conversion->paths_of_rows, i, record->path)
+                                            : NULL;
+            if (call_path && call_path->construct->mpi_function) {
+                PUSH(all, calls_of(record, call_path->construct, i));
+                PUSH(origins, (Origin){call_path, record->thread});
             }
         }
     }
-    estimate_waiting(all, (uint32_t)nr_ranks, spans_nodes);
+    estimate_waiting(all, &conversion->recording->network, (uint32_t)nr_ranks, spans_nodes);
     EACH (origin, origins) {
         const Calls *calls = &all.items[origin - origins.items];
         if (calls->wait > 0)
-            ledger_book(&conversion->ledger, conversion->arena, origin->context, calls->process, origin->thread,
-                        &(Sums){.mpi_wait = (int64_t)calls->wait});
-        PUSH_IN(conversion->arena, by_construct[origin->context->construct->index], *calls);
+            account_add(&conversion->threads, conversion->paths[origin->call_path->index], calls->process,
+                        origin->thread, &(Sums){.of[METRIC_mpi_wait] = floor(calls->wait)});
+        PUSH_IN(conversion->arena, by_construct[origin->call_path->construct->index], *calls);
     }
     RELEASE(all);
     RELEASE(origins);
@@ -79,30 +81,30 @@ static Value add_calls(Conversion *conversion, const Calls *first, const Calls *
         nr_failed += calls->subject.awaited == AWAITS_IN_VAIN ? calls->count : 0;
     }
     const struct {
-        const char *name;
+        AttributeId name;
         double value;
-    } counts[] = {{"nr_calls", sum.count},
-                  {"nr_messages", sum.nr_messages},
-                  {"nr_bytes", sum.bytes},
-                  {"bytes_completed", sum.bytes_completed},
-                  {"bytes_under_way", sum.bytes_under_way},
-                  {"nr_failed_tests", nr_failed}},
+    } counts[] = {{ATTR_nr_calls, sum.count},
+                  {ATTR_nr_messages, sum.nr_messages},
+                  {ATTR_nr_bytes, sum.bytes},
+                  {ATTR_bytes_completed, sum.bytes_completed},
+                  {ATTR_bytes_under_way, sum.bytes_under_way},
+                  {ATTR_nr_failed_tests, nr_failed}},
       times[] = {
-          {"seconds", sum.time},
-          {"wait_for_sender", waits[AWAITS_SENDER] + waits[AWAITS_PARTNERS]},
-          {"wait_for_receiver", waits[AWAITS_RECEIVER]},
-          {"wait_for_group", waits[AWAITS_GROUP] + waits[AWAITS_ROOT] + waits[AWAITS_AS_ROOT] + waits[AWAITS_END]},
-          {"wait_for_root", waits[AWAITS_ROOT]},
-          {"wait_at_root", waits[AWAITS_AS_ROOT]},
-          {"certain_wait", sum.certain_wait},
-          {"possible_wait", sum.possible_wait},
-          {"polling", waits[AWAITS_IN_VAIN]},
+          {ATTR_seconds, sum.time},
+          {ATTR_wait_for_sender, waits[AWAITS_SENDER] + waits[AWAITS_PARTNERS]},
+          {ATTR_wait_for_receiver, waits[AWAITS_RECEIVER]},
+          {ATTR_wait_for_group, waits[AWAITS_GROUP] + waits[AWAITS_ROOT] + waits[AWAITS_AS_ROOT] + waits[AWAITS_END]},
+          {ATTR_wait_for_root, waits[AWAITS_ROOT]},
+          {ATTR_wait_at_root, waits[AWAITS_AS_ROOT]},
+          {ATTR_certain_wait, sum.certain_wait},
+          {ATTR_possible_wait, sum.possible_wait},
+          {ATTR_polling, waits[AWAITS_IN_VAIN]},
       };
-    const Value object = add_object(conversion, "MpiCalls");
+    const Value object = store_add(conversion->store, CLASS_MpiCalls);
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         put(conversion->store, object, counts[i].name, count_value(counts[i].value));
     for (size_t i = 0; i < COUNT_OF(times); i++)
-        put(conversion->store, object, times[i].name, float_value(times[i].value / 1e9));
+        put(conversion->store, object, times[i].name, seconds_value(times[i].value));
     return object;
 }
 
@@ -113,10 +115,11 @@ static void put_site(Conversion *conversion, Value summary, CallList all)
         while (end < all.items + all.count && end->process == first->process)
             end++;
         PUSH(ranks, add_calls(conversion, first, end));
-        put(conversion->store, LAST(ranks), "rank", int_value(conversion->run->processes.items[first->process].rank));
+        put(conversion->store, LAST(ranks), ATTR_rank,
+            int_value(conversion->run->processes.items[first->process].rank));
     }
-    put_set(conversion->store, summary, "rank_calls", ranks);
-    put(conversion->store, summary, "mpi_calls", add_calls(conversion, all.items, all.items + all.count));
+    put_set(conversion->store, summary, ATTR_rank_calls, ranks);
+    put(conversion->store, summary, ATTR_mpi_calls, add_calls(conversion, all.items, all.items + all.count));
     RELEASE(ranks);
 }
 
@@ -125,26 +128,24 @@ static void put_ranks(Conversion *conversion)
     ValueList ranks = {0};
     for (size_t i = 0; i < conversion->run->processes.count; i++) {
         const RecordedProcess *process = &conversion->run->processes.items[i];
-        int nr_cpus = 0;
-        for (size_t word = 0; word < CPU_MASK_WORDS; word++)
-            nr_cpus += __builtin_popcountll(process->cpus[word]);
+        const int nr_cpus = CPU_COUNT_S(sizeof process->cpus, (const cpu_set_t *)process->cpus);
         if (!process->nr_ranks)
             continue;
-        PUSH(ranks, add_object(conversion, "MpiRank"));
-        put(conversion->store, LAST(ranks), "rank", int_value(process->rank));
-        put(conversion->store, LAST(ranks), "process", int_value((int64_t)i));
-        put(conversion->store, LAST(ranks), "nr_threads", int_value(conversion->timeline.processes[i].width));
-        put(conversion->store, LAST(ranks), "nr_cpus", nr_cpus ? int_value(nr_cpus) : UNDEFINED);
+        PUSH(ranks, store_add(conversion->store, CLASS_MpiRank));
+        put(conversion->store, LAST(ranks), ATTR_rank, int_value(process->rank));
+        put(conversion->store, LAST(ranks), ATTR_process, int_value((int64_t)i));
+        put(conversion->store, LAST(ranks), ATTR_nr_threads, int_value(conversion->timeline.processes[i].width));
+        put(conversion->store, LAST(ranks), ATTR_nr_cpus, nr_cpus ? int_value(nr_cpus) : UNDEFINED);
     }
     if (ranks.count)
-        put_set(conversion->store, conversion->experiment, "ranks", ranks);
+        put_set(conversion->store, conversion->experiment, ATTR_ranks, ranks);
     RELEASE(ranks);
 }
 
 void put_mpi_calls(Conversion *conversion, const CallList *by_construct)
 {
-    for (size_t i = 0; i < conversion->placer.constructs.all.count; i++)
-        if (by_construct[i].count && is_defined(conversion->summaries[i]))
-            put_site(conversion, conversion->summaries[i], by_construct[i]);
+    for (size_t i = 0; i < conversion->nr_constructs; i++)
+        if (by_construct[i].count && is_defined(conversion->accounts[i].summary))
+            put_site(conversion, conversion->accounts[i].summary, by_construct[i]);
     put_ranks(conversion);
 }

@@ -5,8 +5,8 @@
 #include "collector/convert/conversion.h"
 #include "collector/convert/mpi_waiting.h"
 
-/* Adds the waiting to the ledger. Gives the calls by the construct's index, in order of process. */
-CallList *book_mpi_calls(Conversion *conversion);
+/* Adds the waiting to the accounts. Gives the calls by the construct's index, in order of process. */
+CallList *account_mpi_calls(Conversion *conversion);
 /* Once the experiment has its summaries. */
 void put_mpi_calls(Conversion *conversion, const CallList *by_construct);
 

@@ -4,16 +4,6 @@
 
 #include "base/hash.h"
 
-/* A call's length as latency in nanoseconds, and bytes in a nanosecond. */
-typedef struct {
-    double latency, bandwidth;
-} Speed;
-
-/* By whether the run spans nodes. A call within USUAL is not said to wait, and one beyond SLOWEST is. */
-static const Speed QUICK[] = {{2e3, 4}, {10e3, 2}}, USUAL[] = {{10e3, 1}, {50e3, 0.5}},
-                   SLOWEST[] = {{100e3, 0.02}, {400e3, 0.02}};
-static const double FASTEST_BANDWIDTH = 50, PACKING_SLOWDOWN = 20, SPREAD = 2.5, USUAL_FINALIZE = 20e6;
-
 /* What is known of the calls of one kind and size. */
 typedef struct {
     double shortest; /* of those that were long enough to hold their transfer */
@@ -23,6 +13,7 @@ typedef struct {
 } Kind;
 
 typedef struct {
+    const Network *network;
     Arena arena;
     Map kinds;
     uint32_t nr_ranks;
@@ -62,7 +53,7 @@ static double bytes_each(const Estimate *estimate, const Calls *calls)
 static double length_at(const Estimate *estimate, const Calls *calls, const Speed *speeds)
 {
     Speed speed = speeds[estimate->spans_nodes];
-    speed.bandwidth /= calls->subject.is_scattered ? PACKING_SLOWDOWN : 1;
+    speed.bandwidth /= calls->subject.is_scattered ? estimate->network->packing_slowdown : 1;
     const double size = calls->subject.group_size ? calls->subject.group_size : estimate->nr_ranks;
     return (speed.latency + bytes_each(estimate, calls) / speed.bandwidth) *
            (is_collective(calls) ? fmax(1, log2(size)) : 1);
@@ -91,7 +82,7 @@ static Kind *kind_of(Estimate *estimate, const Calls *calls)
 
 static bool holds_transfer(const Estimate *estimate, const Calls *calls)
 {
-    return calls->time / calls->count >= bytes_each(estimate, calls) / FASTEST_BANDWIDTH;
+    return calls->time / calls->count >= bytes_each(estimate, calls) / estimate->network->fastest_bandwidth;
 }
 
 static void learn(Estimate *estimate, const Calls *calls, bool is_of_site)
@@ -108,20 +99,23 @@ static double limit_at(const Estimate *estimate, const Calls *calls, const Kind 
     if (calls->subject.group_size == 1 || estimate->nr_ranks == 1)
         return INFINITY;
     if (calls->subject.awaited == AWAITS_END)
-        return fmax(USUAL_FINALIZE, SPREAD * kind->shortest);
-    const double most =
-        is_collective(calls) && kind->has_several_ranks ? INFINITY : length_at(estimate, calls, SLOWEST);
-    return fmax(length_at(estimate, calls, speeds), fmin(SPREAD * kind->shortest, most));
+        return fmax(estimate->network->usual_finalize_time, estimate->network->length_spread * kind->shortest);
+    const double slowest = is_collective(calls) && kind->has_several_ranks
+                               ? INFINITY
+                               : length_at(estimate, calls, estimate->network->slowest);
+    return fmax(length_at(estimate, calls, speeds), fmin(estimate->network->length_spread * kind->shortest, slowest));
 }
 
 static void split(Estimate *estimate, Calls *calls)
 {
     const Kind *kind = kind_of(estimate, calls);
-    const double length = calls->time / calls->count, suspect = limit_at(estimate, calls, kind, QUICK),
-                 limit = limit_at(estimate, calls, kind, USUAL);
+    const double length = calls->time / calls->count,
+                 suspect = limit_at(estimate, calls, kind, estimate->network->quick),
+                 limit = limit_at(estimate, calls, kind, estimate->network->usual);
     if (length <= suspect)
         return;
-    const double cost = kind->nr_plain ? kind->plain_time / kind->nr_plain : length_at(estimate, calls, QUICK);
+    const double cost =
+        kind->nr_plain ? kind->plain_time / kind->nr_plain : length_at(estimate, calls, estimate->network->quick);
     *(length > limit ? &calls->wait : &calls->possible_wait) = calls->time - calls->count * fmin(cost, suspect);
     calls->certain_wait = fmax(0, calls->time - calls->count * 2 * limit);
 }
@@ -130,8 +124,9 @@ static void split(Estimate *estimate, Calls *calls)
 static void split_polling(const Estimate *estimate, Calls *calls)
 {
     const double bytes = bytes_under_way(estimate, calls);
-    calls->wait = fmax(0, calls->time - bytes / USUAL[estimate->spans_nodes].bandwidth);
-    calls->possible_wait = fmax(0, calls->time - bytes / QUICK[estimate->spans_nodes].bandwidth) - calls->wait;
+    calls->wait = fmax(0, calls->time - bytes / estimate->network->usual[estimate->spans_nodes].bandwidth);
+    calls->possible_wait =
+        fmax(0, calls->time - bytes / estimate->network->quick[estimate->spans_nodes].bandwidth) - calls->wait;
 }
 
 static void find_largest(Estimate *estimate, CallList all)
@@ -143,9 +138,9 @@ static void find_largest(Estimate *estimate, CallList all)
     }
 }
 
-void estimate_waiting(CallList all, uint32_t nr_ranks, bool spans_nodes)
+void estimate_waiting(CallList all, const Network *network, uint32_t nr_ranks, bool spans_nodes)
 {
-    Estimate estimate = {.nr_ranks = nr_ranks, .spans_nodes = spans_nodes};
+    Estimate estimate = {network, .nr_ranks = nr_ranks, .spans_nodes = spans_nodes};
     find_largest(&estimate, all);
     EACH (calls, all) {
         if (may_wait(calls)) {
@@ -156,7 +151,7 @@ void estimate_waiting(CallList all, uint32_t nr_ranks, bool spans_nodes)
     EACH (calls, all) {
         Kind *kind = may_wait(calls) ? kind_of(&estimate, calls) : NULL;
         if (kind && holds_transfer(&estimate, calls) &&
-            calls->time / calls->count <= limit_at(&estimate, calls, kind, QUICK)) {
+            calls->time / calls->count <= limit_at(&estimate, calls, kind, network->quick)) {
             kind->plain_time += calls->time;
             kind->nr_plain += calls->count;
         }

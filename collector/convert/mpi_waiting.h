@@ -6,6 +6,7 @@
 #define COLLECTOR_CONVERT_MPI_WAITING_H
 
 #include "base/vector.h"
+#include "collector/recording/network.h"
 #include "collector/tables/layout.h"
 
 /* The calls of one thread at one site that are alike in kind, size and length. Times are nanoseconds. */
@@ -20,6 +21,6 @@ typedef struct {
 
 typedef VECTOR(Calls) CallList;
 
-void estimate_waiting(CallList all, uint32_t nr_ranks, bool spans_nodes);
+void estimate_waiting(CallList all, const Network *network, uint32_t nr_ranks, bool spans_nodes);
 
 #endif

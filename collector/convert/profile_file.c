@@ -40,8 +40,8 @@ bool write_profile(const Recording *recording, RunList runs)
     EACH (run, runs) {
         const Value experiment = add_experiment(&store, recording, &run->launch, &run->tables);
         if (recording->warns_of_gaps && has_ended) {
-            warn_once(diagnostics, &told, get(&store, experiment, "gaps"));
-            warn_once(diagnostics, &told, get(&store, experiment, "remarks"));
+            warn_once(diagnostics, &told, get(&store, experiment, ATTR_gaps));
+            warn_once(diagnostics, &told, get(&store, experiment, ATTR_remarks));
         }
     }
     Text profile = {0};

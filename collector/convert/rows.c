@@ -2,125 +2,76 @@
 
 #include <math.h>
 
+/* One process's rows are being added. */
 typedef struct {
-    Ledger ledger;
-    Placer *placer;
-    Arena *arena;
+    Conversion *conversion;
     uint32_t process;
     const Lifetime *life;
-    double accounted; /* of the present process, in thread time at its usual width */
-} Clerk;
+    double accounted; /* in thread time at its usual width */
+} RowPass;
 
-static Account *account_of(const Clerk *clerk, const CallPath *context)
+static ConstructFacts *facts_of(const RowPass *pass, const CallPath *path)
 {
-    return &clerk->ledger.accounts[context->construct->index];
+    return &pass->conversion->facts[path->construct->index];
 }
 
-static void sums_add(Sums *sum, const Sums *part)
+static void add(const RowPass *pass, const CallPath *path, uint32_t thread, const Sums *sums)
 {
-    times_add(&sum->times, &part->times);
-    sum->idle += part->idle;
-    sum->induced_idle += part->induced_idle;
-    sum->unmeasured += part->unmeasured;
-    sum->mpi_wait += part->mpi_wait;
+    account_add(&pass->conversion->threads, pass->conversion->paths[path->index], pass->process, thread, sums);
 }
 
-void ledger_book(Ledger *ledger, Arena *arena, const CallPath *context, uint32_t process, uint32_t thread,
-                 const Sums *sums)
+static void add_to_program(const RowPass *pass, uint32_t thread, const Sums *sums)
 {
-    Account *account = &ledger->accounts[context->construct->index];
-    const uint64_t who = (uint64_t)process << 32 | thread;
-    ThreadSums *own = map_get(&ledger->threads, key_of(account), who);
-    if (!own) {
-        own = ARENA_NEW(arena, ThreadSums);
-        *own = (ThreadSums){.process = process, .thread = thread};
-        map_put(&ledger->threads, key_of(account), who, own);
-        PUSH_IN(arena, account->threads, own);
-    }
-    sums_add(&own->sums, sums);
-    sums_add(&account->sums, sums);
-    sums_add(&ledger->paths[context->index].sums, sums);
-    for (; context; context = context->parent)
-        ledger->paths[context->index].is_used = true;
+    add(pass, pass->conversion->placer.paths.items[0], thread, sums);
 }
 
-static void book(Clerk *clerk, const CallPath *context, uint32_t thread, const Sums *sums)
+static void add_instance(const RowPass *pass, const CallPath *path, const RecordedInstance *kept, Sums sums)
 {
-    ledger_book(&clerk->ledger, clerk->arena, context, clerk->process, thread, sums);
-}
-
-static void count_executions(const Clerk *clerk, const CallPath *context, uint64_t count)
-{
-    account_of(clerk, context)->nr_executions += count;
-    clerk->ledger.paths[context->index].nr_executions += count;
-}
-
-/* With thousands of ranks, they are thinned on the way. */
-static void keep_instance(const Clerk *clerk, Account *account, WeightedInstance instance)
-{
-    enum { MOST_UNTHINNED = 4096 };
-    if (account->instances.count == MOST_UNTHINNED)
-        thin_instances(&account->instances);
-    PUSH_IN(clerk->arena, account->instances, instance);
+    Conversion *conversion = pass->conversion;
+    keep_instance(conversion->arena, &conversion->accounts[path->construct->index].instances,
+                  &(WeightedInstance){kept->instance.start - conversion->timeline.start, kept->weight, sums});
 }
 
 /* Losses weigh most, since the width is there to turn them into wall time. */
-static void note_team(const Clerk *clerk, Account *account, const Times *total, uint32_t team_size, uint32_t width)
+static void note_team(const RowPass *pass, ConstructFacts *facts, const Sums *total, uint32_t team_size, uint32_t width)
 {
-    const double own = (double)own_time(total);
-    const double lost = own - (double)(total->of[METRIC_WORK] + total->of[METRIC_PROBE]) +
-                        (double)total->of[METRIC_INDUCED] + 1e-6 * own + 1e-3;
-    account->least_team = account->least_team && account->least_team < team_size ? account->least_team : team_size;
-    account->largest_team = account->largest_team > team_size ? account->largest_team : team_size;
-    account->thread_seconds += own + 1e-3;
-    account->team_seconds += (own + 1e-3) / team_size;
-    account->lost += lost;
-    account->lost_wall += lost / (width * clerk->life->concurrency);
+    const double own = own_time(total);
+    const double lost =
+        own - (total->of[METRIC_work] + total->of[METRIC_probe]) + total->of[METRIC_induced_wait] + 1e-6 * own + 1e-3;
+    facts->least_team = facts->least_team && facts->least_team < team_size ? facts->least_team : team_size;
+    facts->largest_team = facts->largest_team > team_size ? facts->largest_team : team_size;
+    facts->thread_seconds += own + 1e-3;
+    facts->team_seconds += (own + 1e-3) / team_size;
+    facts->lost += lost;
+    facts->lost_wall += lost / (width * pass->life->concurrency);
 }
 
-/* While one thread runs serial code, the others idle; while it is in the probe, that is the probe's cost to all. */
-static Sums idle_beside(const Times *serial)
+static void add_serial(RowPass *pass, const CallPath *path, const Sums *sums, const RecordedRow *recorded)
 {
-    Sums sums = {.idle = serial->of[METRIC_WORK] + serial->of[METRIC_NO_CPU] + serial->of[METRIC_IO] +
-                         serial->of[METRIC_MPI]};
-    sums.times.of[METRIC_EXCLUSIVE] = serial->of[METRIC_EXCLUSIVE];
-    sums.times.of[METRIC_DURATION] = serial->of[METRIC_DURATION];
-    sums.times.of[METRIC_PROBE] = serial->of[METRIC_PROBE];
-    sums.times.of[METRIC_NO_CPU_WAIT] = serial->of[METRIC_NO_CPU];
-    return sums;
-}
-
-static void book_serial(Clerk *clerk, const CallPath *context, const Times *times, uint64_t nr_executions,
-                        InstanceList instances)
-{
-    const uint32_t width = clerk->life->width;
-    const Sums idle = idle_beside(times);
-    Account *account = account_of(clerk, context);
+    const uint32_t width = pass->life->width;
+    const Sums idle = idle_beside_serial_code(sums);
     for (uint32_t thread = 0; thread < width; thread++)
-        book(clerk, context, thread, thread ? &idle : &(Sums){.times = *times});
-    count_executions(clerk, context, nr_executions);
-    note_team(clerk, account, times, 1, width);
-    EACH (kept, instances) {
-        WeightedInstance copy = *kept;
-        const Sums others = idle_beside(&kept->instance.times);
+        add(pass, path, thread, thread ? &idle : sums);
+    note_team(pass, facts_of(pass, path), sums, 1, width);
+    EACH (kept, recorded->instances) {
+        Sums whole = sums_of_times(&kept->instance.times);
+        const Sums other = idle_beside_serial_code(&whole);
         for (Metric metric = 0; metric < NR_METRICS; metric++)
-            copy.instance.times.of[metric] += others.times.of[metric] * (width - 1);
-        copy.idle = others.idle * (width - 1);
-        keep_instance(clerk, account, copy);
+            whole.of[metric] += other.of[metric] * (width - 1);
+        add_instance(pass, path, kept, whole);
     }
-    clerk->accounted += (double)own_time(times) * width;
+    pass->accounted += own_time(sums) * width;
 }
 
-/* The threads that a narrow team leaves over idle in the program, and the region is noted as the cause. */
-static void book_narrow_team(Clerk *clerk, const CallPath *context, const Row *row, const Times *total)
+static void add_narrow_team(RowPass *pass, const CallPath *path, const Row *row, const Sums *total)
 {
-    const uint32_t usual = clerk->life->width, width = row->key.width;
-    for (uint32_t thread = width; thread < usual; thread++)
-        book(clerk, clerk->placer->contexts.items[0], thread, &(Sums){.idle = own_time(total) / width});
-    if (width < usual)
-        book(clerk, context, row->key.thread,
-             &(Sums){.induced_idle = total->of[METRIC_WORK] / width * (usual - width)});
-    clerk->accounted += (double)own_time(total) * usual / width;
+    const uint32_t usual = pass->life->width, width = row->key.width;
+    const Sums each = idle_beside_team(total, width);
+    for (uint32_t thread = width; thread < usual; thread++) {
+        add_to_program(pass, thread, &(Sums){.of[METRIC_idle] = each.of[METRIC_idle]});
+        add(pass, path, row->key.thread, &(Sums){.of[METRIC_induced_idle] = each.of[METRIC_induced_idle]});
+    }
+    pass->accounted += own_time(total) * usual / width;
 }
 
 static RowSort sort_of(RowKind kind)
@@ -128,168 +79,165 @@ static RowSort sort_of(RowKind kind)
     return kind == ROW_INTERVAL ? SORT_INTERVAL : kind == ROW_PARALLEL || kind == ROW_TEAMS ? SORT_REGION : SORT_FRAME;
 }
 
-static void book_counts(Clerk *clerk, const CallPath *context, const Row *row)
+static void add_counts(const RowPass *pass, const CallPath *path, const Row *row)
 {
-    Account *account = account_of(clerk, context);
-    const RowSort counting = account->sorts & SORT_REGION  ? SORT_REGION
-                             : account->sorts & SORT_FRAME ? SORT_FRAME
-                                                           : SORT_INTERVAL;
+    ConstructFacts *facts = facts_of(pass, path);
+    const RowSort counting = facts->sorts & SORT_REGION  ? SORT_REGION
+                             : facts->sorts & SORT_FRAME ? SORT_FRAME
+                                                         : SORT_INTERVAL;
     if (sort_of(row->key.kind) == counting)
-        count_executions(clerk, context, row->nr_executions);
-    account->nr_iterations += row->nr_iterations;
-    account->has_iterations |= row->nr_iterations > 0;
-    account->is_sampled |= row->nr_untimed > 0;
-    account->nr_chunks += row->nr_chunks;
-    account->nr_tasks += row->nr_tasks;
+        add(pass, path, row->key.thread, &(Sums){.nr_executions = (double)row->nr_executions});
+    facts->nr_iterations += row->nr_iterations;
+    facts->is_sampled |= row->nr_untimed > 0;
+    facts->nr_chunks += row->nr_chunks;
+    facts->nr_tasks += row->nr_tasks;
     if (row->schedule) {
-        account->schedule = row->schedule;
-        account->chunk_size = row->chunk_size;
+        facts->schedule = row->schedule;
+        facts->chunk_size = row->chunk_size;
     }
 }
 
-static void book_instances(const Clerk *clerk, const Placement *placement, const RecordedRow *recorded)
+static void add_instances(const RowPass *pass, const Placement *placement, const RecordedRow *recorded)
 {
-    Account *account = account_of(clerk, placement->context);
     const bool closes = recorded->row->key.kind == ROW_INTERVAL && recorded->row->key.role == BARRIER_CLOSING;
     EACH (kept, recorded->instances) {
-        WeightedInstance copy = *kept;
+        Sums sums = sums_of_times(&kept->instance.times);
         if (closes && !placement->region)
-            copy.instance.times.of[METRIC_DURATION] = kept->instance.enclosing;
-        keep_instance(clerk, account, copy);
-        if (placement->region) {
-            copy.instance.times = (Times){.of[METRIC_DURATION] = kept->instance.enclosing};
-            keep_instance(clerk, account_of(clerk, placement->region), copy);
-        }
+            sums.of[METRIC_duration] = (double)kept->instance.enclosing;
+        add_instance(pass, placement->path, kept, sums);
+        if (placement->region)
+            add_instance(pass, placement->region, kept,
+                         (Sums){.of[METRIC_duration] = (double)kept->instance.enclosing});
     }
 }
 
-static void book_scope(Clerk *clerk, const Placement *placement, const RecordedRow *recorded)
+static void add_scope(RowPass *pass, const Placement *placement, const RecordedRow *recorded, Sums sums)
 {
-    const Row *row = recorded->row;
-    const CallPath *context = placement->context;
-    Account *account = account_of(clerk, context);
-    Times times = row->times[0];
-    uint64_t nr_executions = row->nr_executions;
+    const RowKey *key = &recorded->row->key;
+    const CallPath *path = placement->path;
     if (placement->is_recursive || placement->is_folded)
-        times.of[METRIC_DURATION] = is_scope(context->construct) ? 0 : own_time(&times);
+        sums.of[METRIC_duration] = is_scope(path->construct) ? 0 : own_time(&sums);
     if (placement->is_folded)
-        nr_executions = !is_scope(context->construct) && !account->nr_executions;
+        sums.nr_executions =
+            !is_scope(path->construct) && !pass->conversion->accounts[path->construct->index].sums.nr_executions;
     else
-        account->is_throttled |= row->is_throttled;
-    if (row->key.role == ROLE_IN_SERIAL_CODE) {
-        book_serial(clerk, context, &times, nr_executions, recorded->instances);
-    } else if (is_scope(context->construct)) {
-        book(clerk, context, row->key.thread, &(Sums){.times = times});
-        count_executions(clerk, context, nr_executions);
-        book_instances(clerk, placement, recorded);
-        note_team(clerk, account, &times, row->key.team_size, row->key.width);
+        facts_of(pass, path)->is_throttled |= recorded->row->is_throttled;
+    if (key->role == ROLE_IN_SERIAL_CODE) {
+        add_serial(pass, path, &sums, recorded);
+    } else if (is_scope(path->construct)) {
+        add(pass, path, key->thread, &sums);
+        add_instances(pass, placement, recorded);
+        note_team(pass, facts_of(pass, path), &sums, key->team_size, key->width);
     }
 }
 
-static void book_row(Clerk *clerk, const Placement *placement, const RecordedRow *recorded)
+static void add_construct(RowPass *pass, const Placement *placement, const RecordedRow *recorded)
 {
     const Row *row = recorded->row;
-    const CallPath *context = placement->context;
-    map_put(&clerk->ledger.contexts, clerk->process, row->key.path, placement->context);
-    if (row->key.kind >= ROW_USER) {
-        book_scope(clerk, placement, recorded);
-        return;
-    }
-    if (row->key.kind == ROW_SERIAL || (row->key.kind == ROW_MPI && row->key.role != ROLE_IN_TEAM)) {
-        book_serial(clerk, context, &row->times[0], row->nr_executions, recorded->instances);
-        return;
-    }
-    Account *account = account_of(clerk, context);
-    const bool is_outermost_sort = (account->sorts & (sort_of(row->key.kind) - 1)) == 0;
-    Times total = {0};
+    ConstructFacts *facts = facts_of(pass, placement->path);
+    const bool is_outermost_sort = (facts->sorts & (sort_of(row->key.kind) - 1)) == 0;
+    Sums total = {0};
     for (uint32_t i = 0; i < row->nr_times; i++) {
-        Sums sums = {.times = row->times[i]};
+        Sums sums = sums_of_times(&row->times[i]);
         if (!is_outermost_sort || placement->is_recursive)
-            sums.times.of[METRIC_DURATION] = 0;
-        book(clerk, context, row->key.thread + i, &sums);
-        times_add(&total, &sums.times);
+            sums.of[METRIC_duration] = 0;
+        add(pass, placement->path, row->key.thread + i, &sums);
+        sums_add(&total, &sums);
     }
-    book_counts(clerk, context, row);
-    book_instances(clerk, placement, recorded);
-    note_team(clerk, account, &total, row->key.team_size, row->key.width);
-    book_narrow_team(clerk, context, row, &total);
+    add_counts(pass, placement->path, row);
+    add_instances(pass, placement, recorded);
+    note_team(pass, facts, &total, row->key.team_size, row->key.width);
+    add_narrow_team(pass, placement->path, row, &total);
 }
 
-/* The probe closes the last serial interval in an exit handler, which a signal or _exit skips. */
-static CallPath *unfinished_serial_code(Placer *placer, const RecordedProcess *process, const Lifetime *life)
+static void add_row(RowPass *pass, const Placement *placement, const RecordedRow *recorded)
 {
-    const bool is_unfinished = process->nr_open_teams == 0 &&
-                               life->end + process->paused_time + process->open_serial_time > process->serial_since &&
-                               !process->end;
-    return is_unfinished && process->rows.count ? place_serial_code(placer, process, process->last_region, 0) : NULL;
+    const RowKey *key = &recorded->row->key;
+    map_put(&pass->conversion->paths_of_rows, pass->process, key->path, placement->path);
+    Sums sums = sums_of_times(&recorded->row->times[0]);
+    sums.nr_executions = (double)recorded->row->nr_executions;
+    if (key->kind >= ROW_USER)
+        add_scope(pass, placement, recorded, sums);
+    else if (key->kind == ROW_SERIAL || (key->kind == ROW_MPI && key->role != ROLE_IN_TEAM))
+        add_serial(pass, placement->path, &sums, recorded);
+    else
+        add_construct(pass, placement, recorded);
 }
 
-static void book_process(Clerk *clerk, const RecordedProcess *process, const Placement *placements,
-                         const CallPath *last_serial)
+/* The probe ends the last serial code in an exit handler, which a signal or _exit skips. */
+static int64_t unfinished_serial_time(const RecordedProcess *process, const Lifetime *life)
 {
-    const Lifetime *life = clerk->life;
-    clerk->accounted = 0;
-    map_put(&clerk->ledger.contexts, clerk->process, 0, clerk->placer->contexts.items[0]);
+    const bool is_unfinished = process->nr_open_teams == 0 && !process->end && process->rows.count;
+    return is_unfinished ? life->end + process->paused_time + process->open_serial_time - process->serial_since : 0;
+}
+
+static void add_process(RowPass *pass, const Placement *placements, const CallPath *last_serial)
+{
+    const RecordedProcess *process = &pass->conversion->run->processes.items[pass->process];
+    map_put(&pass->conversion->paths_of_rows, pass->process, 0, pass->conversion->placer.paths.items[0]);
     for (size_t i = 0; i < process->rows.count; i++)
-        book_row(clerk, &placements[i], &process->rows.items[i]);
+        add_row(pass, &placements[i], &process->rows.items[i]);
     if (last_serial) {
-        WeightedInstance only = {.instance.start = process->serial_since, .weight = 1};
-        only.instance.times.of[METRIC_DURATION] = only.instance.times.of[METRIC_WORK] =
-            life->end + process->paused_time + process->open_serial_time - process->serial_since;
-        book_serial(clerk, last_serial, &only.instance.times, 1, (InstanceList){&only, 1, 1});
+        RecordedInstance only = {.instance.start = process->serial_since, .weight = 1};
+        only.instance.times.of[METRIC_duration] = only.instance.times.of[METRIC_work] =
+            unfinished_serial_time(process, pass->life);
+        Sums sums = sums_of_times(&only.instance.times);
+        sums.nr_executions = 1;
+        add_serial(pass, last_serial, &sums, &(RecordedRow){.instances = {&only, 1, 1}});
     }
-    const double rest = fmax((double)(life->end - life->start) - clerk->accounted / life->width, 0);
-    for (uint32_t thread = 0; thread < life->width; thread++)
-        book(clerk, clerk->placer->contexts.items[0], thread,
-             &(Sums){.times.of[METRIC_DURATION] = life->end - life->start, .unmeasured = (int64_t)rest});
+    const double length = (double)(pass->life->end - pass->life->start),
+                 rest = fmax(length - pass->accounted / pass->life->width, 0);
+    for (uint32_t thread = 0; thread < pass->life->width; thread++)
+        add_to_program(pass, thread, &(Sums){.of = {[METRIC_duration] = length, [METRIC_unmeasured] = floor(rest)}});
 }
 
-/* The threads of the run that no process occupied, before the first one's start or between processes, are unmeasured.
- */
-static void book_program(Clerk *clerk, const Timeline *timeline)
+/* The run's threads that no process occupied, before the first one's start or between processes, are unmeasured. */
+static void complete_program(Conversion *conversion)
 {
-    const CallPath *root = clerk->placer->contexts.items[0];
-    Account *account = account_of(clerk, root);
-    const int64_t vacant =
-        (timeline->end - timeline->start) * timeline->nr_threads - account->sums.times.of[METRIC_DURATION];
-    const Sums sums = {.times.of[METRIC_DURATION] = vacant, .unmeasured = vacant};
-    sums_add(&account->sums, &sums);
-    clerk->ledger.paths[0] = (PathAccount){account->sums, 1, true};
-    account->nr_executions = 1;
-    account->least_team = account->largest_team = timeline->nr_threads;
-    account->thread_seconds = account->lost = timeline->nr_threads;
-    account->team_seconds = account->lost_wall = 1;
-    PUSH_IN(clerk->arena, account->instances,
-            (WeightedInstance){{timeline->start, 0, account->sums.times}, 1, account->sums.idle});
+    const Timeline *timeline = &conversion->timeline;
+    Sums *sums = &conversion->accounts[0].sums;
+    const double vacant = (double)(timeline->end - timeline->start) * timeline->nr_threads - sums->of[METRIC_duration];
+    sums_add(sums, &(Sums){.of = {[METRIC_duration] = vacant, [METRIC_unmeasured] = vacant}});
+    sums->nr_executions = 1;
+    conversion->paths[0]->sums = *sums;
+    conversion->paths[0]->is_used = true;
+    keep_instance(conversion->arena, &conversion->accounts[0].instances, &(WeightedInstance){0, 1, *sums});
+    ConstructFacts *facts = conversion->facts;
+    facts->least_team = facts->largest_team = timeline->nr_threads;
+    facts->thread_seconds = facts->lost = timeline->nr_threads;
+    facts->team_seconds = facts->lost_wall = 1;
 }
 
-Ledger make_ledger(Placer *placer, const RecordedRun *run, const Timeline *timeline)
+static void open_accounts(Conversion *conversion)
 {
-    Clerk clerk = {.placer = placer, .arena = &placer->constructs.arena};
-    const size_t count = run->processes.count;
-    Placement **placements = arena_allocate(clerk.arena, count * sizeof(Placement *));
-    CallPath **last_serial = arena_allocate(clerk.arena, count * sizeof(CallPath *));
+    Arena *arena = conversion->arena;
+    conversion->nr_constructs = conversion->placer.constructs.all.count;
+    conversion->accounts = arena_allocate(arena, conversion->nr_constructs * sizeof(Account));
+    conversion->facts = arena_allocate(arena, conversion->nr_constructs * sizeof(ConstructFacts));
+    conversion->paths = arena_allocate(arena, conversion->placer.paths.count * sizeof(PathAccount *));
+    EACH (path, conversion->placer.paths)
+        conversion->paths[(*path)->index] =
+            account_add_path(arena, &conversion->accounts[(*path)->construct->index],
+                             (*path)->parent ? conversion->paths[(*path)->parent->index] : NULL);
+}
+
+void account_rows(Conversion *conversion)
+{
+    const RecordedProcess *processes = conversion->run->processes.items;
+    const size_t count = conversion->run->processes.count;
+    Placement **placements = arena_allocate(conversion->arena, count * sizeof(Placement *));
+    CallPath **last_serial = arena_allocate(conversion->arena, count * sizeof(CallPath *));
     for (size_t i = 0; i < count; i++) {
-        placements[i] = place_rows(placer, &run->processes.items[i]);
-        last_serial[i] = unfinished_serial_code(placer, &run->processes.items[i], &timeline->processes[i]);
+        placements[i] = place_rows(&conversion->placer, &processes[i]);
+        if (unfinished_serial_time(&processes[i], &conversion->timeline.processes[i]) > 0)
+            last_serial[i] = place_serial_code(&conversion->placer, &processes[i], processes[i].last_region, 0);
     }
-    clerk.ledger.accounts = arena_allocate(clerk.arena, placer->constructs.all.count * sizeof(Account));
-    clerk.ledger.paths = arena_allocate(clerk.arena, placer->contexts.count * sizeof(PathAccount));
+    open_accounts(conversion);
     for (size_t i = 0; i < count; i++)
-        for (size_t row = 0; row < run->processes.items[i].rows.count; row++)
-            account_of(&clerk, placements[i][row].context)->sorts |=
-                sort_of(run->processes.items[i].rows.items[row].row->key.kind);
-    for (clerk.process = 0; clerk.process < count; clerk.process++) {
-        clerk.life = &timeline->processes[clerk.process];
-        book_process(&clerk, &run->processes.items[clerk.process], placements[clerk.process],
-                     last_serial[clerk.process]);
-    }
-    book_program(&clerk, timeline);
-    return clerk.ledger;
-}
-
-void ledger_free(Ledger *ledger)
-{
-    map_free(&ledger->contexts);
-    map_free(&ledger->threads);
+        for (size_t row = 0; row < processes[i].rows.count; row++)
+            conversion->facts[placements[i][row].path->construct->index].sorts |=
+                sort_of(processes[i].rows.items[row].row->key.kind);
+    for (uint32_t i = 0; i < count; i++)
+        add_process(&(RowPass){conversion, i, &conversion->timeline.processes[i], 0}, placements[i], last_serial[i]);
+    complete_program(conversion);
 }

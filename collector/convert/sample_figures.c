@@ -1,7 +1,6 @@
 /* The sampled code of each region, thread and call path. Only the heaviest is kept by name, so the profile stays small.
  */
 #include <math.h>
-#include <string.h>
 
 #include "base/files.h"
 #include "collector/convert/conversion.h"
@@ -24,14 +23,14 @@ typedef struct {
 /* What one attribute of one object will hold. */
 typedef struct {
     Value object;
-    const char *attribute;
+    AttributeId attribute;
     bool is_by_line;
     VECTOR(CodeTime *) entries;
 } CodeTable;
 
 typedef struct {
     Conversion *conversion;
-    Map codes, tables, entries, threads;
+    Map codes, tables, entries;
     VECTOR(Code *) all_codes;
     VECTOR(CodeTable *) all_tables;
 } Samples;
@@ -102,13 +101,13 @@ static void name_heaviest_code(Samples *samples)
         name_code(conversion, *code);
 }
 
-static CodeTable *table_of(Samples *samples, Value object, const char *attribute, bool is_by_line)
+static CodeTable *table_of(Samples *samples, Value object, AttributeId attribute, bool is_by_line)
 {
-    CodeTable *table = map_get(&samples->tables, object.bits, key_of(attribute));
+    CodeTable *table = map_get(&samples->tables, object.bits, attribute);
     if (!table) {
         table = arena_copy(samples->conversion->arena, &(CodeTable){object, attribute, .is_by_line = is_by_line},
                            sizeof *table);
-        map_put(&samples->tables, object.bits, key_of(attribute), table);
+        map_put(&samples->tables, object.bits, attribute, table);
         PUSH_IN(samples->conversion->arena, samples->all_tables, table);
     }
     return table;
@@ -135,46 +134,32 @@ static void add_to_table(Samples *samples, CodeTable *table, const Code *code, c
     }
 }
 
-static Value sums_of_thread(Samples *samples, Value summary, uint64_t process, uint64_t thread)
-{
-    const Store *store = samples->conversion->store;
-    const Value threads = get(store, summary, "thread_sums");
-    for (size_t i = map_get(&samples->threads, summary.bits, UINT64_MAX) ? set_count(threads) : 0;
-         i < set_count(threads); i++) {
-        const Value sums = set_item(threads, i);
-        map_put(&samples->threads, summary.bits,
-                get(store, sums, "process").bits << 32 | get(store, sums, "thread").bits,
-                arena_copy(samples->conversion->arena, &sums, sizeof sums));
-    }
-    map_put(&samples->threads, summary.bits, UINT64_MAX, samples);
-    const Value *sums = map_get(&samples->threads, summary.bits, process << 32 | thread);
-    return sums ? *sums : UNDEFINED;
-}
-
 static void add_record(Samples *samples, const RecordedProcess *process, const FiguresRecord *record)
 {
-    static const char SAMPLES[] = "samples", HOLDING[] = "holding_code", LATE[] = "late_code";
     Conversion *conversion = samples->conversion;
-    const CallPath *context = is_sample(record) ? call_path_of(conversion, process, record->path) : NULL;
-    if (!context)
+    const CallPath *call_path = is_sample(record) ? call_path_of(conversion, process, record->path) : NULL;
+    if (!call_path)
         return;
     const Figures *figures = &record->figures;
     const Code *code = map_get(&samples->codes, key_of(process), figures->subject.words[0]);
     code = code->place.function ? code : &OTHER_CODE;
-    const size_t index = context->construct->index;
+    const size_t index = call_path->construct->index;
     if (figures->subject.kind != FIGURES_SAMPLES) {
         const bool is_holding = figures->subject.kind == FIGURES_HOLDING;
-        add_to_table(samples, table_of(samples, conversion->summaries[index], is_holding ? HOLDING : LATE, is_holding),
+        add_to_table(samples,
+                     table_of(samples, conversion->accounts[index].summary,
+                              is_holding ? ATTR_holding_code : ATTR_late_code, is_holding),
                      code, figures);
         return;
     }
-    add_to_table(samples, table_of(samples, sums_of(conversion, index), SAMPLES, true), code, figures);
-    const Value thread = sums_of_thread(samples, conversion->summaries[index],
-                                        (uint64_t)(process - conversion->run->processes.items), record->thread);
-    if (is_defined(thread))
-        add_to_table(samples, table_of(samples, thread, SAMPLES, false), code, figures);
-    if (conversion->path_sums[index].count > 1)
-        add_to_table(samples, table_of(samples, conversion->sums_of_paths[context->index], SAMPLES, false), code,
+    add_to_table(samples, table_of(samples, sums_of(conversion, index), ATTR_samples, true), code, figures);
+    const Account *account = &conversion->accounts[index];
+    const ThreadAccount *thread = account_find_thread(
+        &conversion->threads, account, (uint32_t)(process - conversion->run->processes.items), record->thread);
+    if (thread)
+        add_to_table(samples, table_of(samples, thread->stored, ATTR_samples, false), code, figures);
+    if (set_count(get(conversion->store, account->summary, ATTR_path_sums)) > 1)
+        add_to_table(samples, table_of(samples, conversion->paths[call_path->index]->stored, ATTR_samples, false), code,
                      figures);
 }
 
@@ -188,15 +173,15 @@ static int by_excess(const void *a, const void *b)
 static Value add_code_time(const Conversion *conversion, const Code *code, bool is_by_line, double nanoseconds)
 {
     Store *store = conversion->store;
-    const Value object = add_object(conversion, "CodeTime");
-    put_string(store, object, "function", code->place.function);
-    put_string(store, object, "module", code->module);
-    put_string(store, object, "inlined_into", is_by_line ? code->callers : NULL);
+    const Value object = store_add(conversion->store, CLASS_CodeTime);
+    put_string(store, object, ATTR_function, code->place.function);
+    put_string(store, object, ATTR_module, code->module);
+    put_string(store, object, ATTR_inlined_into, is_by_line ? code->callers : NULL);
     if (code->place.file) {
-        put_string(store, object, "file", stored_path(conversion, code->place.file));
-        put(store, object, "line", int_value(code->place.line));
+        put_string(store, object, ATTR_file, stored_path(conversion, code->place.file));
+        put(store, object, ATTR_line, int_value(code->place.line));
     }
-    put(store, object, "seconds", float_value(nanoseconds / 1e9));
+    put(store, object, ATTR_seconds, seconds_value(nanoseconds));
     return object;
 }
 
@@ -204,11 +189,11 @@ static Value add_code_time(const Conversion *conversion, const Code *code, bool 
 static double bound_by_waiting(const Conversion *conversion, const CodeTable *table)
 {
     const Store *store = conversion->store;
-    const double others = fmax(number_or(get(store, table->object, "team_size"), 2) - 1, 1);
+    const double others = fmax(number_or(get(store, table->object, ATTR_team_size), 2) - 1, 1);
     double excess = 0;
     EACH (entry, table->entries)
         excess += (*entry)->time - (*entry)->others;
-    return excess > 0 ? fmin(1, 1e9 * number_or(get(store, get(store, table->object, "sums"), "region_wait"), 0) /
+    return excess > 0 ? fmin(1, 1e9 * number_or(get(store, get(store, table->object, ATTR_sums), ATTR_region_wait), 0) /
                                     others / excess)
                       : 1;
 }
@@ -216,7 +201,7 @@ static double bound_by_waiting(const Conversion *conversion, const CodeTable *ta
 /* Nor can code have run for longer than the work that it is part of. */
 static double bound_by_work(const Conversion *conversion, const CodeTable *table)
 {
-    const double work = 1e9 * number_or(get(conversion->store, table->object, "work"), 0);
+    const double work = 1e9 * number_or(get(conversion->store, table->object, ATTR_work), 0);
     double sampled = 0;
     EACH (entry, table->entries)
         sampled += (*entry)->time;
@@ -225,7 +210,7 @@ static double bound_by_work(const Conversion *conversion, const CodeTable *table
 
 static void put_table(const Conversion *conversion, CodeTable *table, double period)
 {
-    const bool is_difference = strcmp(table->attribute, "late_code") == 0;
+    const bool is_difference = table->attribute == ATTR_late_code;
     ValueList kept = {0};
     const double scale = is_difference ? bound_by_waiting(conversion, table) : bound_by_work(conversion, table);
     double rest = 0;
@@ -263,7 +248,7 @@ void put_samples(Conversion *conversion)
                    "of the first part only.");
     if (!(flags & PROCESS_IS_SAMPLED))
         return;
-    put_string(conversion->store, conversion->experiment, "sampling", sampling == SAMPLING_PERF ? "perf" : "timer");
+    put_string(conversion->store, conversion->experiment, ATTR_sampling, sampling == SAMPLING_PERF ? "perf" : "timer");
     Samples samples = {.conversion = conversion};
     name_heaviest_code(&samples);
     EACH (process, conversion->run->processes)
@@ -271,12 +256,11 @@ void put_samples(Conversion *conversion)
             add_record(&samples, process, record);
     EACH (table, samples.all_tables)
         put_table(conversion, *table, flags & PROCESS_IS_SAMPLED_SPARSELY ? SPARSE_SAMPLE_PERIOD : SAMPLE_PERIOD);
-    for (size_t i = 0; i < conversion->placer.constructs.all.count; i++)
-        if (is_defined(conversion->summaries[i]) &&
-            !is_defined(get(conversion->store, sums_of(conversion, i), "samples")))
-            put_set(conversion->store, sums_of(conversion, i), "samples", (ValueList){0});
+    for (size_t i = 0; i < conversion->nr_constructs; i++)
+        if (is_defined(conversion->accounts[i].summary) &&
+            !is_defined(get(conversion->store, sums_of(conversion, i), ATTR_samples)))
+            put_set(conversion->store, sums_of(conversion, i), ATTR_samples, (ValueList){0});
     map_free(&samples.codes);
     map_free(&samples.tables);
     map_free(&samples.entries);
-    map_free(&samples.threads);
 }

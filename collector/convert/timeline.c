@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "engine/accounting/sums.h"
 
 /* A team of one is serial code by another name, so it counts as parallel time only if it was asked for. */
 static uint32_t usual_width(Arena *arena, const RecordedProcess *process, const Launch *launch)
@@ -18,8 +19,10 @@ static uint32_t usual_width(Arena *arena, const RecordedProcess *process, const 
         double *total = map_get(&seconds, row->key.width, 0);
         if (!total)
             map_put(&seconds, row->key.width, 0, total = ARENA_NEW(arena, double));
-        for (uint32_t i = 0; i < row->nr_times; i++)
-            *total += (double)own_time(&row->times[i]) / row->key.width;
+        for (uint32_t i = 0; i < row->nr_times; i++) {
+            const Sums sums = sums_of_times(&row->times[i]);
+            *total += own_time(&sums) / row->key.width;
+        }
         if (*total > longest) {
             longest = *total;
             usual = row->key.width;
@@ -27,11 +30,6 @@ static uint32_t usual_width(Arena *arena, const RecordedProcess *process, const 
     }
     map_free(&seconds);
     return usual;
-}
-
-static int64_t later(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
 }
 
 static Lifetime lifetime_of(Arena *arena, const RecordedRun *run, const RecordedProcess *process, const Launch *launch)
@@ -46,8 +44,8 @@ static Lifetime lifetime_of(Arena *arena, const RecordedRun *run, const Recorded
         life.has_vanished = !life.is_running && process->pid != launch->pid;
         life.end = life.has_vanished ? process->last_seen : launch->end;
     }
-    life.end = process->paused_since ? process->paused_since : later(life.end, process->serial_since);
-    life.end = later(life.end - process->paused_time, life.start + 1);
+    life.end = process->paused_since ? process->paused_since : most(life.end, process->serial_since);
+    life.end = most(life.end - process->paused_time, life.start + 1);
     return life;
 }
 
@@ -94,12 +92,12 @@ Timeline make_timeline(Arena *arena, const RecordedRun *run, const Launch *launc
 {
     const size_t count = run->processes.count;
     Timeline timeline = {arena_allocate(arena, count * sizeof(Lifetime)), launch->start,
-                         later(launch->end, launch->start + 1), 1};
+                         most(launch->end, launch->start + 1), 1};
     for (size_t i = 0; i < count; i++) {
         const Lifetime life = timeline.processes[i] = lifetime_of(arena, run, &run->processes.items[i], launch);
         const bool is_first = i == 0 && !run->has_only_bystander;
         timeline.start = is_first || (i && life.start < timeline.start) ? life.start : timeline.start;
-        timeline.end = is_first ? life.end : later(timeline.end, life.end);
+        timeline.end = is_first ? life.end : most(timeline.end, life.end);
     }
     find_concurrency(&timeline, count);
     return timeline;

@@ -20,13 +20,4 @@ typedef struct {
 
 Timeline make_timeline(Arena *arena, const RecordedRun *run, const Launch *launch);
 
-/* The sum of the buckets. */
-static inline int64_t own_time(const Times *times)
-{
-    int64_t sum = 0;
-    for (Metric metric = METRIC_WORK; metric <= METRIC_PROBE; metric++)
-        sum += times->of[metric];
-    return sum;
-}
-
 #endif

@@ -38,12 +38,12 @@ Value add_code_place(const Conversion *conversion, UserCode code)
 {
     if (!code.code)
         return UNDEFINED;
-    const Value place = add_object(conversion, "CodePlace");
-    put_string(conversion->store, place, "name", user_code_in_words(conversion, code));
-    put_string(conversion->store, place, "function", code.place.function);
+    const Value place = store_add(conversion->store, CLASS_CodePlace);
+    put_string(conversion->store, place, ATTR_name, user_code_in_words(conversion, code));
+    put_string(conversion->store, place, ATTR_function, code.place.function);
     if (code.place.file) {
-        put_string(conversion->store, place, "file", stored_path(conversion, code.place.file));
-        put(conversion->store, place, "line", int_value(code.place.line));
+        put_string(conversion->store, place, ATTR_file, stored_path(conversion, code.place.file));
+        put(conversion->store, place, ATTR_line, int_value(code.place.line));
     }
     return place;
 }

@@ -2,8 +2,8 @@
 #ifndef COLLECTOR_LAUNCH_RECORD_H
 #define COLLECTOR_LAUNCH_RECORD_H
 
-#include "asl/spec.h"
 #include "collector/launch/topology.h"
+#include "collector/recording/network.h"
 
 enum { MOST_THREAD_COUNTS = 64 };
 
@@ -18,6 +18,7 @@ typedef struct {
     int thread_counts[MOST_THREAD_COUNTS], nr_thread_counts; /* with none, the environment decides */
     double snapshot_seconds;                                 /* 0 for no snapshots */
     ProbeSettings settings;
+    Network network;
     StringList included_functions, excluded_functions;   /* patterns */
     const Topology *topology;                            /* NULL unless memory is watched */
     bool warns_of_gaps;                                  /* for when no report follows to tell of them */

@@ -84,27 +84,26 @@ static int64_t plausible(int64_t time)
 
 static void make_plausible(Times *times)
 {
-    for (Metric metric = 0; metric < NR_METRICS; metric++)
+    for (Metric metric = 0; metric < NR_MEASURED_METRICS; metric++)
         times->of[metric] = plausible(times->of[metric]);
 }
 
-static InstanceList read_instances(SegmentView *segment, size_t offset, const Reservoir *reservoir)
+static void read_instances(SegmentView *segment, size_t offset, RecordedRow *recorded)
 {
-    InstanceList list = {0};
+    const Reservoir *reservoir = &recorded->row->reservoir;
     for (Keep group = 0; group < NR_KEEPS; group++) {
         const size_t count = reservoir->count[group], size = reservoir->capacity[group] * sizeof(Instance);
         const Instance *kept = record_at(segment, offset, size);
         for (size_t i = 0; kept && i < count && i < reservoir->capacity[group]; i++) {
             const bool is_extreme = group != KEPT_BY_CHANCE;
-            WeightedInstance copy = {kept[i], is_extreme ? 1 : (double)reservoir->nr_ordinary / (double)count, 0};
+            RecordedInstance copy = {kept[i], is_extreme ? 1 : (double)reservoir->nr_ordinary / (double)count};
             make_plausible(&copy.instance.times);
             copy.instance.start = plausible(copy.instance.start);
             copy.instance.enclosing = plausible(copy.instance.enclosing);
-            PUSH_IN(segment->arena, list, copy);
+            PUSH_IN(segment->arena, recorded->instances, copy);
         }
         offset += size;
     }
-    return list;
 }
 
 static bool is_sound(const Row *row)
@@ -131,7 +130,8 @@ static void read_rows(SegmentView *segment, uint32_t offset)
             row->times[i] = times[i];
             make_plausible(&row->times[i]);
         }
-        const RecordedRow recorded = {row, read_instances(segment, offset + sizeof head + times_size, &head.reservoir)};
+        RecordedRow recorded = {.row = row};
+        read_instances(segment, offset + sizeof head + times_size, &recorded);
         PUSH_IN(segment->arena, segment->process->rows, recorded);
         segment->process->has_teams |= head.key.kind == ROW_TEAMS;
         offset = head.next;

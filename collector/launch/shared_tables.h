@@ -16,14 +16,11 @@ typedef struct {
 typedef struct {
     Instance instance;
     double weight;
-    int64_t idle; /* of the other threads, during serial code */
-} WeightedInstance;
-
-typedef VECTOR(WeightedInstance) InstanceList;
+} RecordedInstance;
 
 typedef struct {
     const Row *row; /* with its times */
-    InstanceList instances;
+    VECTOR(RecordedInstance) instances;
 } RecordedRow;
 
 typedef struct {

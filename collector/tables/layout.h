@@ -11,6 +11,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "engine/accounting/times.h"
+
 #define TABLES_VARIABLE "ASLCHECK_TABLES"         /* the clock's scale, and at once the path of the file */
 #define TABLES_MAGIC UINT64_C(0x61736c6368000007) /* changes with the layout */
 
@@ -116,38 +118,6 @@ typedef enum {
     NR_SCHEDULES
 } Schedule;
 
-/* X(ID, the model's attribute). The buckets run from WORK to PROBE. */
-#define METRICS(X)                        \
-    X(DURATION, "duration")               \
-    X(WORK, "work")                       \
-    X(WAIT, "region_wait")                \
-    X(CTRL, "region_ctrl")                \
-    X(LOCK_WAIT, "cross_thread_dep_wait") \
-    X(LOCK_CTRL, "cross_thread_dep_ctrl") \
-    X(NO_CPU, "no_cpu")                   \
-    X(IO, "io")                           \
-    X(MPI, "mpi")                         \
-    X(PROBE, "probe")                     \
-    X(PASSED_ON, "passed_on_wait")        \
-    X(INDUCED, "induced_wait")            \
-    X(NO_CPU_WAIT, "no_cpu_wait")         \
-    X(CHUNK_CTRL, "chunk_ctrl")           \
-    X(HELD, "held")                       \
-    X(HELD_IO, "held_io")                 \
-    X(BLOCKED, "blocked")                 \
-    X(EXCLUSIVE, "exclusive")
-
-typedef enum {
-#define X(id, name) METRIC_##id,
-    METRICS(X)
-#undef X
-        NR_METRICS
-} Metric;
-
-typedef struct {
-    int64_t of[NR_METRICS];
-} Times;
-
 typedef struct {
     int64_t start;
     int64_t enclosing; /* of a closing interval: the whole region's duration */
@@ -211,18 +181,18 @@ typedef enum {
 typedef enum { WINDOW_INTERVALS, WINDOW_COVERED } WindowValue;
 
 /* X(ID, the model's attribute). Sampling fills those before TRUE_TRANSFERS. */
-#define ACCESS_VALUES(X)                             \
-    X(SAMPLES, "nr_samples")                         \
-    X(ALL, "nr_accesses")                            \
-    X(REMOTE, "nr_remote_accesses")                  \
-    X(TRANSFERS, "nr_transfers")                     \
-    X(REMOTE_TRANSFERS, "nr_remote_transfers")       \
-    X(SERIALLY_PLACED, "nr_serially_placed")         \
-    X(PLACED_BY_TEAM, "nr_placed_by_team")           \
-    X(COMMON, "nr_used_in_common")                   \
-    X(TRUE_TRANSFERS, "nr_true_sharing_transfers")   \
-    X(FALSE_TRANSFERS, "nr_false_sharing_transfers") \
-    X(FALSELY_SHARED, "nr_falsely_shared_accesses")
+#define ACCESS_VALUES(X)                           \
+    X(SAMPLES, nr_samples)                         \
+    X(ALL, nr_accesses)                            \
+    X(REMOTE, nr_remote_accesses)                  \
+    X(TRANSFERS, nr_transfers)                     \
+    X(REMOTE_TRANSFERS, nr_remote_transfers)       \
+    X(SERIALLY_PLACED, nr_serially_placed)         \
+    X(PLACED_BY_TEAM, nr_placed_by_team)           \
+    X(COMMON, nr_used_in_common)                   \
+    X(TRUE_TRANSFERS, nr_true_sharing_transfers)   \
+    X(FALSE_TRANSFERS, nr_false_sharing_transfers) \
+    X(FALSELY_SHARED, nr_falsely_shared_accesses)
 
 typedef enum {
 #define X(id, name) ACCESS_##id,
@@ -234,10 +204,10 @@ typedef enum {
 /* X(ID, the model's attribute). Each count is followed by its time. */
 /* clang-format off */
 #define FILE_VALUES(X) \
-    X(READS, "nr_reads") X(READ_TIME, "read_time") X(WRITES, "nr_writes") X(WRITE_TIME, "write_time") \
-    X(OPENS, "nr_opens") X(OPEN_TIME, "open_time") X(SEEKS, "nr_seeks") X(SEEK_TIME, "seek_time") \
-    X(SYNCS, "nr_syncs") X(SYNC_TIME, "sync_time") X(SMALL_CALLS, "nr_small_calls") X(SMALL_TIME, "small_call_time") \
-    X(BYTES_READ, "bytes_read") X(BYTES_WRITTEN, "bytes_written")
+    X(READS, nr_reads) X(READ_TIME, read_time) X(WRITES, nr_writes) X(WRITE_TIME, write_time) \
+    X(OPENS, nr_opens) X(OPEN_TIME, open_time) X(SEEKS, nr_seeks) X(SEEK_TIME, seek_time) \
+    X(SYNCS, nr_syncs) X(SYNC_TIME, sync_time) X(SMALL_CALLS, nr_small_calls) X(SMALL_TIME, small_call_time) \
+    X(BYTES_READ, bytes_read) X(BYTES_WRITTEN, bytes_written)
 /* clang-format on */
 
 typedef enum {
@@ -406,18 +376,6 @@ static inline int64_t clock_now(void)
         return (int64_t)((unsigned __int128)__builtin_ia32_rdtsc() * clock_scale >> 32);
 #endif
     return system_clock_now();
-}
-
-static inline void times_add(Times *restrict sum, const Times *restrict part)
-{
-#pragma GCC unroll 32
-    for (Metric metric = 0; metric < NR_METRICS; metric++)
-        sum->of[metric] += part->of[metric];
-}
-
-static inline int64_t times_in_sync(const Times *times)
-{
-    return times->of[METRIC_WAIT] + times->of[METRIC_CTRL] + times->of[METRIC_LOCK_WAIT] + times->of[METRIC_LOCK_CTRL];
 }
 
 #endif

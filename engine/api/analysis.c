@@ -221,7 +221,7 @@ const char *aslcheck_report(aslcheck_analysis *analysis, const char *format)
                  "there is no ranking to report; call aslcheck_rank first");
     if (!writer || !analysis->has_ranking)
         return NULL;
-    if (writer->needs_trace && !is_defined(get(&analysis->store, analysis->selection.typical, "trace"))) {
+    if (writer->needs_trace && !is_defined(get(&analysis->store, analysis->selection.typical, ATTR_trace))) {
         diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE, "the format %s shows a trace, and this run has none",
                  writer->name);
         diagnose_hint(&analysis->diagnostics, "record the program with --trace, or name an OTF2 archive");

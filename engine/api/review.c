@@ -53,9 +53,9 @@ bool analysis_load_review(aslcheck_analysis *analysis, const char *waivers_path)
 static const char *matching_experiment(aslcheck_analysis *analysis)
 {
     const Store *store = &analysis->review.store;
-    const Value threads = get(&analysis->store, analysis->selection.typical, "nr_threads");
+    const Value threads = get(&analysis->store, analysis->selection.typical, ATTR_nr_threads);
     for (size_t i = 0; i < store->experiments.count; i++)
-        if (values_equal(get(store, store->experiments.items[i], "nr_threads"), threads))
+        if (values_equal(get(store, store->experiments.items[i], ATTR_nr_threads), threads))
             return intern_format(&analysis->interner, "%zu", i + 1);
     return NULL;
 }
@@ -68,7 +68,7 @@ void analysis_judge(aslcheck_analysis *analysis)
     RankOptions options = analysis->options;
     options.experiment = matching_experiment(analysis);
     /* The basis may have been given by a line, which the baseline has elsewhere. */
-    options.basis = string_or(get(&analysis->store, analysis->selection.basis, "fingerprint"), NULL);
+    options.basis = string_or(get(&analysis->store, analysis->selection.basis, ATTR_fingerprint), NULL);
     if (review->baseline_path && selection_make(&review->selection, &review->store, &options, &analysis->diagnostics)) {
         Evaluator evaluator = {.store = &review->store, .least_batch = USUAL_LEAST_BATCH};
         rank(&review->ranking, &evaluator, &review->selection, &options, &analysis->diagnostics);

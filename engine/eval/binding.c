@@ -165,7 +165,7 @@ void domains_make(Domains *domains, Evaluator *evaluator, const Selection *selec
         ValueList *values = &domains->domains[i];
         if (type.set_depth) {
             PUSH(*values, selection->all_experiments);
-        } else if (is_rank_basis(parameter) || class_extends(type.class, store_model_class(store, "Experiment"))) {
+        } else if (is_rank_basis(parameter) || class_extends(type.class, store_model_class(store, CLASS_Experiment))) {
             const Value value = is_rank_basis(parameter) ? selection_basis(selection, store, experiment) : experiment;
             if (is_defined(convert(store, value, type)))
                 PUSH(*values, value);
@@ -273,10 +273,10 @@ Value binding_location(const Store *store, const Property *property, const Value
     for (size_t i = 0; i < property->parameters.count; i++) {
         if (is_rank_basis(property->parameters.items[i]))
             continue;
-        if (store_is(store, arguments[i], "Region"))
+        if (store_is(store, arguments[i], CLASS_Region))
             return arguments[i];
-        if (!is_defined(indirect) && store_is(store, get(store, arguments[i], "region"), "Region"))
-            indirect = get(store, arguments[i], "region");
+        if (!is_defined(indirect) && store_is(store, get(store, arguments[i], ATTR_region), CLASS_Region))
+            indirect = get(store, arguments[i], ATTR_region);
     }
     return indirect;
 }

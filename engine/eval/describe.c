@@ -28,14 +28,14 @@ static void describe_number(Text *text, Value value, Format format)
 
 static const char *own_name(const Store *store, Value object)
 {
-    return string_or(get(store, object, "name"), string_or(get(store, object, "var_name"), NULL));
+    return string_or(get(store, object, ATTR_name), string_or(get(store, object, ATTR_var_name), NULL));
 }
 
 static void describe_visit(Text *text, const Store *store, Value visit)
 {
-    text_format(text, "%s on %s at ", string_or(get(store, get(store, visit, "region"), "name"), "a visit"),
-                string_or(get(store, get(store, visit, "thread"), "name"), "some thread"));
-    text_add_seconds(text, number_or(get(store, visit, "start"), 0));
+    text_format(text, "%s on %s at ", string_or(get(store, get(store, visit, ATTR_region), ATTR_name), "a visit"),
+                string_or(get(store, get(store, visit, ATTR_thread), ATTR_name), "some thread"));
+    text_add_seconds(text, number_or(get(store, visit, ATTR_start), 0));
 }
 
 /* A match within a match goes by its pattern's name alone. */
@@ -57,26 +57,26 @@ static void describe_match(Text *text, const Store *store, Value match)
 static void describe_object(Text *text, const Store *store, Value object)
 {
     const char *class = store_class_of(store, object)->name.text;
-    const Value region = get(store, object, "region");
+    const Value region = get(store, object, ATTR_region);
     if (store_class_of(store, object)->is_pattern) {
         describe_match(text, store, object);
-    } else if (store_is(store, object, "Visit")) {
+    } else if (store_is(store, object, CLASS_Visit)) {
         describe_visit(text, store, object);
     } else if (own_name(store, object)) {
         text_add(text, own_name(store, object));
-    } else if (store_is(store, object, "Experiment")) {
+    } else if (store_is(store, object, CLASS_Experiment)) {
         size_t index = 0;
         while (index < store->experiments.count && !values_equal(store->experiments.items[index], object))
             index++;
         text_format(text, "experiment %zu", index + 1);
-    } else if (store_is(store, object, "SmThreadSums")) {
-        if (number_or(get(store, object, "process"), 0) > 0)
-            text_format(text, "process %.0f, ", number_or(get(store, object, "process"), 0));
-        text_format(text, "thread %.0f", number_or(get(store, object, "thread"), 0));
+    } else if (store_is(store, object, CLASS_SmThreadSums)) {
+        if (number_or(get(store, object, ATTR_process), 0) > 0)
+            text_format(text, "process %.0f, ", number_or(get(store, object, ATTR_process), 0));
+        text_format(text, "thread %.0f", number_or(get(store, object, ATTR_thread), 0));
     } else if (store_id(store, object)) {
         text_add(text, store_id(store, object));
-    } else if (store_is(store, region, "Region")) {
-        text_format(text, "%s of %s", store_is(store, object, "SmRegionSummary") ? "summary" : class,
+    } else if (store_is(store, region, CLASS_Region)) {
+        text_format(text, "%s of %s", store_is(store, object, CLASS_SmRegionSummary) ? "summary" : class,
                     own_name(store, region));
     } else {
         text_format(text, "%s %" PRIu32, class, object.object.row + 1);

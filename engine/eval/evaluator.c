@@ -487,3 +487,11 @@ Value evaluate(Evaluator *evaluator, const Expr *expr, Activation *frame)
     evaluator->depth--;
     return evaluator->error ? UNDEFINED : value;
 }
+
+Value constant_value(Evaluator *evaluator, const File *file, const char *name)
+{
+    const Symbol *symbol = spec_lookup(evaluator->store->spec, file, SPACE_CONSTANT, name);
+    evaluator_restart(evaluator);
+    return symbol ? evaluate(evaluator, &(Expr){.kind = EXPR_CONSTANT, .definition = symbol->definition}, NULL)
+                  : UNDEFINED;
+}

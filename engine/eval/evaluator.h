@@ -81,6 +81,8 @@ const char *missing_reason(Evaluator *evaluator, const Attribute *attribute);
 Value evaluator_fail(Evaluator *evaluator, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
 bool evaluator_charge(Evaluator *evaluator, Span span, uint64_t steps);
 Value evaluate_quietly(Evaluator *evaluator, const Expr *expr, Activation *frame);
+/* For C that takes its rules from a shipped file. Undefined if that has no such constant. */
+Value constant_value(Evaluator *evaluator, const File *file, const char *name);
 Value make_set(Evaluator *evaluator, Span span, ValueList items, bool are_distinct);
 Value make_string(Evaluator *evaluator, Span span, Text *text);                                 /* frees the text */
 Value evaluate_operator(Evaluator *evaluator, Operator op, Span span, Value left, Value right); /* operators.c */

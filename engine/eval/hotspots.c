@@ -16,9 +16,9 @@ HotspotList functions_among(Arena *arena, const Store *store, ValueList code)
     HotspotList list = {0};
     Map indices = {0};
     EACH (item, code) {
-        const char *function = string_or(get(store, *item, "function"), NULL),
-                   *module = string_or(get(store, *item, "module"), NULL);
-        const double seconds = number_or(get(store, *item, "seconds"), 0);
+        const char *function = string_or(get(store, *item, ATTR_function), NULL),
+                   *module = string_or(get(store, *item, ATTR_module), NULL);
+        const double seconds = number_or(get(store, *item, ATTR_seconds), 0);
         if (!function || seconds <= 0)
             continue;
         const size_t *index = map_get(&indices, key_of(function), key_of(module));
@@ -29,7 +29,7 @@ HotspotList functions_among(Arena *arena, const Store *store, ValueList code)
         assert(list.items);
         Hotspot *hotspot = &list.items[index ? *index : list.count - 1];
         hotspot->seconds += seconds;
-        if (seconds > number_or(get(store, hotspot->code, "seconds"), 0))
+        if (seconds > number_or(get(store, hotspot->code, ATTR_seconds), 0))
             hotspot->code = *item;
     }
     map_free(&indices);

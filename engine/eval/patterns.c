@@ -23,7 +23,7 @@ Value evaluate_match(Evaluator *evaluator, const Expr *match, Activation *frame)
         values[i] = evaluate(evaluator, match->operands.items[i], frame);
     if (++store->nr_matches > LIMIT_MATCHES)
         return evaluator_fail(evaluator, match->span, "patterns have more than %d matches", LIMIT_MATCHES);
-    const Value object = store_add(store, match->class);
+    const Value object = store_add_many(store, match->class, 1);
     store->nr_objects--; /* or each match would raise the limit on steps */
     for (size_t i = 0; i < match->operands.count; i++)
         store_set(store, object, match->class->attributes.items[i], stored(store, values[i]));

@@ -80,13 +80,13 @@ static uint64_t hash_argument(const Store *store, uint64_t key, Value value)
 {
     if (value.kind != VALUE_OBJECT)
         return value.kind == VALUE_STRING ? hash_name(key, value.string) : hash_word(key, is_true(value));
-    const Value about = store_is(store, value, "Region") ? value : get(store, value, "region");
-    if (store_is(store, about, "Region"))
-        return hash_string(key, string_or(get(store, about, "fingerprint"), NULL));
-    if (store_is(store, value, "SmThreadSums"))
-        return hash_word(hash_word(key, get(store, value, "process").bits), get(store, value, "thread").bits);
-    return hash_name(
-        key, string_or(get(store, value, "name"), string_or(get(store, value, "var_name"), store_id(store, value))));
+    const Value about = store_is(store, value, CLASS_Region) ? value : get(store, value, ATTR_region);
+    if (store_is(store, about, CLASS_Region))
+        return hash_string(key, string_or(get(store, about, ATTR_fingerprint), NULL));
+    if (store_is(store, value, CLASS_SmThreadSums))
+        return hash_word(hash_word(key, get(store, value, ATTR_process).bits), get(store, value, ATTR_thread).bits);
+    return hash_name(key, string_or(get(store, value, ATTR_name),
+                                    string_or(get(store, value, ATTR_var_name), store_id(store, value))));
 }
 
 static void identify(Search *search, Finding *finding, const Finding *parent)
@@ -95,7 +95,7 @@ static void identify(Search *search, Finding *finding, const Finding *parent)
     const Property *property = finding->property;
     uint64_t key = hash_string(parent ? parent->key : 0, property->name.text);
     for (size_t i = 0; i < property->parameters.count; i++)
-        if (!is_rank_basis(property->parameters.items[i]) && !store_is(store, finding->arguments[i], "Experiment"))
+        if (!is_rank_basis(property->parameters.items[i]) && !store_is(store, finding->arguments[i], CLASS_Experiment))
             key = hash_argument(store, key, finding->arguments[i]);
     size_t *twins = map_get(&search->keys, key, 0);
     if (twins)
@@ -324,13 +324,14 @@ static FindingList search_experiment(Search *search, Value experiment)
     const Store *store = search->evaluator->store;
     const Selection *selection = search->ranking->selection;
     search->experiment = experiment;
-    search->basis_seconds = number_or(get(store, experiment, "wall_time"), 0);
+    search->basis_seconds = number_or(get(store, experiment, ATTR_wall_time), 0);
     if (is_defined(selection->basis)) {
         const Value summary = store_summary(store, selection->basis, experiment);
         const double width =
-            number_or(get(store, summary, "width"), number_or(get(store, experiment, "nr_threads"), 1));
-        search->basis_seconds = number_or(get(store, get(store, summary, "sums"), "duration"), 0) / fmax(width, 1);
-        search->basis_seconds = number_or(get(store, summary, "wall_time"), search->basis_seconds);
+            number_or(get(store, summary, ATTR_width), number_or(get(store, experiment, ATTR_nr_threads), 1));
+        search->basis_seconds =
+            number_or(get(store, get(store, summary, ATTR_sums), ATTR_duration), 0) / fmax(width, 1);
+        search->basis_seconds = number_or(get(store, summary, ATTR_wall_time), search->basis_seconds);
     }
     FindingList found = {0};
     EACH (candidate, search->candidates) {

@@ -27,7 +27,7 @@ static bool has_id(const Store *store, Value object, const char *id)
 static void find_regions(Trial *trial, const Store *store)
 {
     ValueList all = {0};
-    store_list(store, store_model_class(store, "Region"), UNDEFINED, &all);
+    store_list(store, store_model_class(store, CLASS_Region), UNDEFINED, &all);
     EACH (name, trial->test->regions) {
         PUSH(trial->regions, UNDEFINED);
         EACH (region, all)

@@ -43,9 +43,9 @@ bool check_patterns(const Spec *spec, const RankOptions *options, Diagnostics *d
 
 bool region_is_at(const Store *store, Value region, const char *place)
 {
-    const char *colon = strrchr(place, ':'), *file = string_or(get(store, region, "file"), NULL);
+    const char *colon = strrchr(place, ':'), *file = string_or(get(store, region, ATTR_file), NULL);
     double line = 0;
-    if (!colon || !file || !parse_number(colon + 1, &line) || line != number_or(get(store, region, "line"), -1))
+    if (!colon || !file || !parse_number(colon + 1, &line) || line != number_or(get(store, region, ATTR_line), -1))
         return false;
     return paths_agree(file, intern_bytes(store->spec->interner, place, (size_t)(colon - place)));
 }
@@ -53,26 +53,26 @@ bool region_is_at(const Store *store, Value region, const char *place)
 /* The ways to name a region, from the most exact to the least. Serial code borrows the line of its neighbour. */
 static bool is_named(const Store *store, Value region, const char *name, int way)
 {
-    const bool is_serial = strcmp(get(store, region, "kind").string, "serial") == 0;
+    const bool is_serial = strcmp(get(store, region, ATTR_kind).string, "serial") == 0;
     switch (way) {
     case 0:
-        return strcmp(get(store, region, "name").string, name) == 0;
+        return strcmp(get(store, region, ATTR_name).string, name) == 0;
     case 1:
         return (store_id(store, region) && strcmp(store_id(store, region), name) == 0) ||
-               strcmp(string_or(get(store, region, "fingerprint"), ""), name) == 0;
+               strcmp(string_or(get(store, region, ATTR_fingerprint), ""), name) == 0;
     case 2:
         return !is_serial && region_is_at(store, region, name);
     case 3:
-        return strcmp(get(store, region, "kind").string, name) == 0;
+        return strcmp(get(store, region, ATTR_kind).string, name) == 0;
     default:
-        return !is_serial && strcmp(string_or(get(store, region, "function"), ""), name) == 0;
+        return !is_serial && strcmp(string_or(get(store, region, ATTR_function), ""), name) == 0;
     }
 }
 
 Value find_region(const Store *store, const char *name, Diagnostics *diagnostics)
 {
     ValueList regions = {0}, found = {0};
-    store_list(store, store_model_class(store, "Region"), UNDEFINED, &regions);
+    store_list(store, store_model_class(store, CLASS_Region), UNDEFINED, &regions);
     for (int way = 0; way <= 4 && !found.count; way++)
         EACH (region, regions)
             if (is_named(store, *region, name, way))
@@ -83,7 +83,7 @@ Value find_region(const Store *store, const char *name, Diagnostics *diagnostics
                  found.count ? "'%s' names several regions" : "the profile has no region '%s'", name);
         const ValueList listed = found.count ? found : regions;
         for (size_t i = 0; i < listed.count && i < MOST_LISTED; i++)
-            diagnose(diagnostics, LEVEL_NOTE, NOWHERE, "it has '%s'", get(store, listed.items[i], "name").string);
+            diagnose(diagnostics, LEVEL_NOTE, NOWHERE, "it has '%s'", get(store, listed.items[i], ATTR_name).string);
         diagnose_hint(diagnostics, "give a whole name or FILE:LINE; 'aslcheck show' lists the regions");
     }
     RELEASE(regions);
@@ -97,11 +97,11 @@ static Value choose_experiment(const Store *store, const char *wanted, Diagnosti
     double number = 0;
     for (size_t i = 0; i < store->experiments.count; i++) {
         const Value experiment = store->experiments.items[i];
-        if (wanted && strcmp(string_or(get(store, experiment, "name"), ""), wanted) == 0)
+        if (wanted && strcmp(string_or(get(store, experiment, ATTR_name), ""), wanted) == 0)
             return experiment;
-        if (wanted
-                ? parse_number(wanted, &number) && number == (double)i + 1
-                : number_or(get(store, experiment, "nr_threads"), 0) > number_or(get(store, chosen, "nr_threads"), 0))
+        if (wanted ? parse_number(wanted, &number) && number == (double)i + 1
+                   : number_or(get(store, experiment, ATTR_nr_threads), 0) >
+                         number_or(get(store, chosen, ATTR_nr_threads), 0))
             chosen = experiment;
     }
     if (!is_defined(chosen) && wanted)
@@ -115,21 +115,21 @@ static Value choose_experiment(const Store *store, const char *wanted, Diagnosti
 
 static bool are_repeats(const Store *store, Value a, Value b)
 {
-    return values_equal(get(store, a, "command"), get(store, b, "command")) &&
-           values_equal(get(store, a, "nr_threads"), get(store, b, "nr_threads"));
+    return values_equal(get(store, a, ATTR_command), get(store, b, ATTR_command)) &&
+           values_equal(get(store, a, ATTR_nr_threads), get(store, b, ATTR_nr_threads));
 }
 
 static Value of_median_wall_time(const Store *store, ValueList experiments)
 {
     SampleList times = {0};
     EACH (experiment, experiments)
-        PUSH(times, (Sample){number_or(get(store, *experiment, "wall_time"), 0), 1});
+        PUSH(times, (Sample){number_or(get(store, *experiment, ATTR_wall_time), 0), 1});
     const double median = samples_percentile(times, 50);
     RELEASE(times);
     Value typical = UNDEFINED;
     EACH (experiment, experiments) {
-        const double seconds = number_or(get(store, *experiment, "wall_time"), 0);
-        if (seconds >= median && seconds < number_or(get(store, typical, "wall_time"), INFINITY))
+        const double seconds = number_or(get(store, *experiment, ATTR_wall_time), 0);
+        if (seconds >= median && seconds < number_or(get(store, typical, ATTR_wall_time), INFINITY))
             typical = *experiment;
     }
     return typical;
@@ -138,19 +138,19 @@ static Value of_median_wall_time(const Store *store, ValueList experiments)
 static void set_executions(Store *store, Value experiment)
 {
     ValueList regions = {0};
-    store_list(store, store_model_class(store, "Region"), UNDEFINED, &regions);
+    store_list(store, store_model_class(store, CLASS_Region), UNDEFINED, &regions);
     Arena arena = {0};
-    bool **has_summary = store_flags(store, store_model_class(store, "Region"), &arena);
-    const Value profile = get(store, experiment, "profile");
+    bool **has_summary = store_flags(store, store_model_class(store, CLASS_Region), &arena);
+    const Value profile = get(store, experiment, ATTR_profile);
     for (size_t i = 0; i < set_count(profile); i++) {
-        const Value summary = set_item(profile, i), region = get(store, summary, "region");
+        const Value summary = set_item(profile, i), region = get(store, summary, ATTR_region);
         has_summary[region.object.class_id][region.object.row] = true;
-        if (is_defined(get(store, summary, "nr_executions")))
-            put(store, region, "nr_executions", get(store, summary, "nr_executions"));
+        if (is_defined(get(store, summary, ATTR_nr_executions)))
+            put(store, region, ATTR_nr_executions, get(store, summary, ATTR_nr_executions));
     }
     EACH (region, regions)
         if (!has_summary[region->object.class_id][region->object.row])
-            put(store, *region, "nr_executions", int_value(0));
+            put(store, *region, ATTR_nr_executions, int_value(0));
     arena_free(&arena);
     RELEASE(regions);
 }
@@ -159,11 +159,11 @@ static void find_regions_inside(Selection *selection, const Store *store)
 {
     map_put(&selection->inside_basis, selection->basis.bits, 0, selection);
     ValueList paths = {0};
-    store_list(store, store_model_class(store, "CallPath"), UNDEFINED, &paths);
+    store_list(store, store_model_class(store, CLASS_CallPath), UNDEFINED, &paths);
     EACH (path, paths)
-        for (Value outer = *path; is_defined(outer); outer = get(store, outer, "parent"))
-            if (values_equal(get(store, outer, "region"), selection->basis))
-                map_put(&selection->inside_basis, get(store, *path, "region").bits, 0, selection);
+        for (Value outer = *path; is_defined(outer); outer = get(store, outer, ATTR_parent))
+            if (values_equal(get(store, outer, ATTR_region), selection->basis))
+                map_put(&selection->inside_basis, get(store, *path, ATTR_region).bits, 0, selection);
     RELEASE(paths);
 }
 
@@ -185,12 +185,13 @@ bool selection_make(Selection *selection, Store *store, const RankOptions *optio
     selection->basis = find_region(store, options->basis, diagnostics);
     if (!is_defined(selection->basis))
         return false;
-    if (number_or(get(store, get(store, store_summary(store, selection->basis, chosen), "sums"), "duration"), 0) <= 0) {
+    if (number_or(get(store, get(store, store_summary(store, selection->basis, chosen), ATTR_sums), ATTR_duration),
+                  0) <= 0) {
         diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "--basis %s: that region has no duration in the ranked experiment",
                  options->basis);
         return false;
     }
-    if (values_equal(selection->basis, get(store, chosen, "program")))
+    if (values_equal(selection->basis, get(store, chosen, ATTR_program)))
         selection->basis = UNDEFINED;
     else
         find_regions_inside(selection, store);
@@ -205,7 +206,7 @@ void selection_free(Selection *selection)
 
 Value selection_basis(const Selection *selection, const Store *store, Value experiment)
 {
-    return is_defined(selection->basis) ? selection->basis : get(store, experiment, "program");
+    return is_defined(selection->basis) ? selection->basis : get(store, experiment, ATTR_program);
 }
 
 bool selection_covers(const Selection *selection, Value region)
@@ -216,7 +217,7 @@ bool selection_covers(const Selection *selection, Value region)
 bool selection_is_complete(const Selection *selection, const Store *store)
 {
     EACH (experiment, selection->experiments)
-        if (!is_true(get(store, *experiment, "complete")))
+        if (!is_true(get(store, *experiment, ATTR_complete)))
             return false;
     return true;
 }

@@ -91,7 +91,7 @@ static const Class *region_class(const Translator *translator, const Datum *regi
         if (symbol && symbol->class)
             return symbol->class;
     }
-    return store_model_class(store, "SmRegion");
+    return store_model_class(store, CLASS_SmRegion);
 }
 
 static Datum *new_block(Translator *translator, const char *name, Span place)
@@ -111,7 +111,7 @@ static void emit_region(Translator *translator, const Datum *region)
     EACH (datum, region->children) {
         const char *name = (*datum)->name.text;
         DatumList *list = &sums->children;
-        if (builder_attribute(store_model_class(store, "SmRegionSummary"), name))
+        if (builder_attribute(store_model_class(store, CLASS_SmRegionSummary), name))
             list = &summary;
         else if (is(*datum, "class") || builder_attribute(region_class(translator, region), name))
             list = &own->children;
@@ -119,7 +119,7 @@ static void emit_region(Translator *translator, const Datum *region)
     }
     SettingList settings = {0};
     if (map_get(&translator->declared_regions, key_of(region->id.text), 0))
-        PUSH_IN(&translator->arena, settings, (Setting){"region", region->id.text});
+        PUSH_IN(&translator->arena, settings, (Setting){attribute_names[ATTR_region], region->id.text});
     else
         PUSH_IN(&translator->arena, summary, own);
     map_put(&translator->declared_regions, key_of(region->id.text), 0, translator);
@@ -132,10 +132,10 @@ static void emit_region(Translator *translator, const Datum *region)
 static void emit_experiment(Translator *translator, DatumList data, Name id, Span place)
 {
     SettingList defaults = {0};
-    PUSH_IN(&translator->arena, defaults, (Setting){"wall_time", "1"});
-    PUSH_IN(&translator->arena, defaults, (Setting){"nr_threads", "2"});
+    PUSH_IN(&translator->arena, defaults, (Setting){attribute_names[ATTR_wall_time], "1"});
+    PUSH_IN(&translator->arena, defaults, (Setting){attribute_names[ATTR_nr_threads], "2"});
     if (id.text)
-        PUSH_IN(&translator->arena, defaults, (Setting){"name", id.text});
+        PUSH_IN(&translator->arena, defaults, (Setting){attribute_names[ATTR_name], id.text});
     emit(translator, "experiment", defaults, data, place);
 }
 

@@ -28,7 +28,7 @@ static Slot *slot_of(const Traversal *visit, const Variable *binder)
 static double weight_of(Evaluator *evaluator, Value element)
 {
     if (!evaluator->weight)
-        evaluator->weight = class_attribute(store_model_class(evaluator->store, "SmInstanceSums"), "weight");
+        evaluator->weight = class_attribute(store_model_class(evaluator->store, CLASS_SmInstanceSums), "weight");
     return element.kind == VALUE_OBJECT ? number_or(store_get(evaluator->store, element, evaluator->weight), 1) : 1;
 }
 

@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-const char *const bucket_names[NR_BUCKETS] = {
-    "work", "region_wait", "region_ctrl", "cross_thread_dep_wait", "cross_thread_dep_ctrl", "mpi", "idle"};
-
 bool import_error(CallTree *tree, const char *file, size_t line, const char *format, ...)
 {
     va_list arguments;
@@ -78,9 +75,9 @@ Timer function_timer(CallTree *tree, const char *name, const char *file, int lin
     Timer timer = {"function", without_signature(tree->interner, name), intern(tree->interner, name), file,
                    .line = line};
     if (starts_with(timer.name, "MPI_") && !strchr(timer.name, ' '))
-        return (Timer){"mpi", timer.name, timer.name, .bucket = BUCKET_MPI};
+        return (Timer){"mpi", timer.name, timer.name, .bucket = BUCKET_mpi};
     if (strcmp(timer.name, "omp_set_lock") == 0 || strcmp(timer.name, "omp_set_nest_lock") == 0)
-        return (Timer){"lock", timer.name, timer.name, .bucket = BUCKET_LOCK_WAIT};
+        return (Timer){"lock", timer.name, timer.name, .bucket = BUCKET_cross_thread_dep_wait};
     timer.function = timer.name;
     return timer;
 }
@@ -93,4 +90,12 @@ bool timer_is(const Timer *timer, const char *kind)
 void call_tree_free(CallTree *tree)
 {
     arena_free(&tree->arena);
+}
+
+MetricSet measured_metrics(const CallTree *tree)
+{
+    MetricSet measured = METRIC_BIT(METRIC_duration);
+    for (Bucket bucket = 0; bucket < NR_BUCKETS; bucket++)
+        measured |= tree->is_measured[bucket] ? METRIC_BIT(METRIC_OF_BUCKET[bucket]) : 0;
+    return measured;
 }

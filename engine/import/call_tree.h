@@ -2,20 +2,9 @@
 #ifndef ENGINE_IMPORT_CALL_TREE_H
 #define ENGINE_IMPORT_CALL_TREE_H
 
-#include "engine/profile/store.h"
+#include "engine/accounting/sums.h"
 
-typedef enum {
-    BUCKET_WORK,
-    BUCKET_WAIT,
-    BUCKET_CTRL,
-    BUCKET_LOCK_WAIT,
-    BUCKET_LOCK_CTRL,
-    BUCKET_MPI,
-    BUCKET_IDLE,
-    NR_BUCKETS
-} Bucket;
-
-extern const char *const bucket_names[NR_BUCKETS]; /* the model's attributes */
+_Static_assert(BUCKET_work == 0, "a timer that names no bucket is work");
 
 /* Timers with the same kind, identity, file and line are one region. Strings are interned. */
 typedef struct {
@@ -94,6 +83,8 @@ TreeNode *add_node(CallTree *tree, TreeNodeList *list, const Timer *timer, const
 void add_count(CallTree *tree, CountList *counts, const char *name, double value);
 /* A function, or by its name an MPI call or a lock routine. The name may have a C or C++ signature. */
 Timer function_timer(CallTree *tree, const char *name, const char *file, int line);
+/* The duration and the buckets that the tool measured. */
+MetricSet measured_metrics(const CallTree *tree);
 bool timer_is(const Timer *timer, const char *kind);
 void call_tree_free(CallTree *tree);
 

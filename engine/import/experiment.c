@@ -35,12 +35,12 @@ static Value add_region(Builder *builder, const Timer *timer)
     const Value region = open_element(builder, "region", settings, COUNT_OF(settings));
     if (!is_defined(region))
         return region;
-    put_string(store, region, "file", file);
-    put(store, region, "line", file && timer->line > 0 ? int_value(timer->line) : UNDEFINED);
-    put_string(store, region, "function", timer->function);
-    put_string(store, region, "mpi_function",
+    put_string(store, region, ATTR_file, file);
+    put(store, region, ATTR_line, file && timer->line > 0 ? int_value(timer->line) : UNDEFINED);
+    put_string(store, region, ATTR_function, timer->function);
+    put_string(store, region, ATTR_mpi_function,
                timer_is(timer, "mpi") ? intern_bytes(interner, name, strcspn(name, " ")) : NULL);
-    put(store, region, "has_uncertain_end", timer->has_uncertain_end ? bool_value(true) : UNDEFINED);
+    put(store, region, ATTR_has_uncertain_end, timer->has_uncertain_end ? bool_value(true) : UNDEFINED);
     return region;
 }
 
@@ -53,19 +53,15 @@ static int by_line(const void *a, const void *b)
 
 static void add_regions(Builder *builder, Placing placing)
 {
-    Store *store = builder->store;
     VECTOR(ImportedRegion *) in_order = {0};
     EACH (region, placing.regions)
         PUSH(in_order, *region);
     SORT(in_order, by_line);
     EACH (region, in_order)
-        (*region)->object = add_region(builder, &(*region)->timer);
+        (*region)->account.region = add_region(builder, &(*region)->timer);
     RELEASE(in_order);
-    EACH (path, placing.paths) {
-        (*path)->object = store_add(store, store_model_class(store, "CallPath"));
-        put(store, (*path)->object, "region", (*path)->region->object);
-        put(store, (*path)->object, "parent", (*path)->parent ? (*path)->parent->object : UNDEFINED);
-    }
+    EACH (path, placing.paths)
+        store_call_path(builder->store, (*path)->account);
 }
 
 /* Readers list the locations by process and thread. The program lasts as long as its longest first thread. */
@@ -82,6 +78,7 @@ static void find_teams(Summariser *summariser)
         for (size_t i = first; i < end; i++)
             summariser->teams[i] = (NumberList){numbers + first, end - first, 0};
         summariser->wall_time = fmax(summariser->wall_time, locations[first].seconds);
+        map_put(&summariser->first_threads, locations[first].process, locations[first].thread, tree);
         summariser->nr_processes++;
     }
     EACH (location, tree->locations)
@@ -91,7 +88,7 @@ static void find_teams(Summariser *summariser)
                          location->thread, location->process, location->seconds, summariser->wall_time);
 }
 
-static void put_sentences(Store *store, Value experiment, const char *attribute, StringList sentences)
+static void put_sentences(Store *store, Value experiment, AttributeId attribute, StringList sentences)
 {
     ValueList values = {0};
     EACH (sentence, sentences)
@@ -106,12 +103,12 @@ static void put_ranks(const Summariser *summariser, Value experiment)
     Store *store = summariser->store;
     ValueList ranks = {0};
     for (size_t i = 0; i < summariser->tree->locations.count; i += summariser->teams[i].count) {
-        PUSH(ranks, store_add(store, store_model_class(store, "MpiRank")));
-        put(store, LAST(ranks), "rank", int_value(summariser->tree->locations.items[i].process));
-        put(store, LAST(ranks), "process", int_value(summariser->tree->locations.items[i].process));
-        put(store, LAST(ranks), "nr_threads", int_value((int64_t)summariser->teams[i].count));
+        PUSH(ranks, store_add(store, CLASS_MpiRank));
+        put(store, LAST(ranks), ATTR_rank, int_value(summariser->tree->locations.items[i].process));
+        put(store, LAST(ranks), ATTR_process, int_value(summariser->tree->locations.items[i].process));
+        put(store, LAST(ranks), ATTR_nr_threads, int_value((int64_t)summariser->teams[i].count));
     }
-    put_set(store, experiment, "ranks", ranks);
+    put_set(store, experiment, ATTR_ranks, ranks);
     RELEASE(ranks);
 }
 
@@ -119,15 +116,15 @@ static void put_events(Store *store, Value summary, const CallTree *tree)
 {
     ValueList values = {0};
     EACH (event, tree->events) {
-        PUSH(values, store_add(store, store_model_class(store, "UserValue")));
-        put_string(store, LAST(values), "name", event->name);
-        put(store, LAST(values), "count", int_value(llround(fmin(event->count, 0x1p62))));
-        put(store, LAST(values), "sum", float_value(event->sum));
-        put(store, LAST(values), "minimum", float_value(event->minimum));
-        put(store, LAST(values), "maximum", float_value(event->maximum));
+        PUSH(values, store_add(store, CLASS_UserValue));
+        put_string(store, LAST(values), ATTR_name, event->name);
+        put(store, LAST(values), ATTR_count, count_value(event->count));
+        put(store, LAST(values), ATTR_sum, float_value(event->sum));
+        put(store, LAST(values), ATTR_minimum, float_value(event->minimum));
+        put(store, LAST(values), ATTR_maximum, float_value(event->maximum));
     }
     if (values.count)
-        put_set(store, summary, "values", values);
+        put_set(store, summary, ATTR_values, values);
     RELEASE(values);
 }
 
@@ -147,28 +144,28 @@ static void fill_experiment(Summariser *summariser, Placing placing, Value exper
     for (size_t i = 0; i < tree->nodes.count; i++)
         tree->summaries[i] = summaries.items[placing.nodes[i].path->region->index];
     put_events(store, summaries.items[0], tree);
-    put_set(store, experiment, "profile", summaries);
-    put(store, experiment, "program", placing.regions.items[0]->object);
-    put(store, experiment, "wall_time", float_value(summariser->wall_time));
-    put(store, experiment, "nr_threads", int_value((int64_t)tree->locations.count));
-    put(store, experiment, "nr_processes", int_value((int64_t)summariser->nr_processes));
-    put(store, experiment, "complete", bool_value(!tree->gaps.count));
-    put_string(store, experiment, "imported_from", tree->tool);
-    put_string(store, experiment, "command", tree->command ? hide_user(tree->interner, tree->command) : NULL);
-    put_sentences(store, experiment, "gaps", tree->gaps);
-    put_sentences(store, experiment, "remarks", tree->remarks);
-    if (tree->is_measured[BUCKET_MPI])
+    put_set(store, experiment, ATTR_profile, summaries);
+    put(store, experiment, ATTR_program, placing.regions.items[0]->account.region);
+    put(store, experiment, ATTR_wall_time, float_value(summariser->wall_time));
+    put(store, experiment, ATTR_nr_threads, int_value((int64_t)tree->locations.count));
+    put(store, experiment, ATTR_nr_processes, int_value((int64_t)summariser->nr_processes));
+    put(store, experiment, ATTR_complete, bool_value(!tree->gaps.count));
+    put_string(store, experiment, ATTR_imported_from, tree->tool);
+    put_string(store, experiment, ATTR_command, tree->command ? hide_user(tree->interner, tree->command) : NULL);
+    put_sentences(store, experiment, ATTR_gaps, tree->gaps);
+    put_sentences(store, experiment, ATTR_remarks, tree->remarks);
+    if (tree->is_measured[BUCKET_mpi])
         put_ranks(summariser, experiment);
 }
 
-bool store_call_tree(Store *store, CallTree *tree)
+static bool store_experiment(Summariser *summariser)
 {
     static const double LONGEST_RUN = 1e9;
-    Summariser summariser = {.store = store, .tree = tree};
-    find_teams(&summariser);
-    if (!(summariser.wall_time >= 1e-9 && summariser.wall_time < LONGEST_RUN))
+    Store *store = summariser->store;
+    CallTree *tree = summariser->tree;
+    if (!(summariser->wall_time >= 1e-9 && summariser->wall_time < LONGEST_RUN))
         return import_error(tree, tree->path, 0, "the program's time is %g s, so there is nothing to rank",
-                            summariser.wall_time);
+                            summariser->wall_time);
     EACH (node, tree->nodes)
         EACH (cell, (*node)->cells)
             if (fmax(fabs(cell->inclusive), fabs(cell->exclusive)) >= LONGEST_RUN)
@@ -176,12 +173,21 @@ bool store_call_tree(Store *store, CallTree *tree)
                                     (*node)->timer->name ? (*node)->timer->name : "a construct",
                                     fmax(fabs(cell->inclusive), fabs(cell->exclusive)));
     const Placing placing = place_nodes(tree);
-    summariser.has_teams = placing.has_teams;
+    summariser->has_teams = placing.has_teams;
     Builder builder = {.store = store, .diagnostics = tree->diagnostics, .file = tree->path};
     builder_start(&builder);
     add_regions(&builder, placing);
     const Value experiment = open_element(&builder, "experiment", NULL, 0);
     if (is_defined(experiment))
-        fill_experiment(&summariser, placing, experiment);
+        fill_experiment(summariser, placing, experiment);
     return builder_finish(&builder);
+}
+
+bool store_call_tree(Store *store, CallTree *tree)
+{
+    Summariser summariser = {.store = store, .tree = tree};
+    find_teams(&summariser);
+    const bool is_stored = store_experiment(&summariser);
+    map_free(&summariser.first_threads);
+    return is_stored;
 }

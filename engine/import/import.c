@@ -121,7 +121,7 @@ bool is_foreign_profile(const char *path)
 static void attach_recorded_trace(Store *store, Value experiment, const char *profile, Diagnostics *diagnostics)
 {
     Interner *interner = store->spec->interner;
-    const char *name = string_or(get(store, experiment, "trace_folder"), NULL);
+    const char *name = string_or(get(store, experiment, ATTR_trace_folder), NULL);
     if (!name)
         return;
     const char *folder = path_join(interner, path_folder(interner, profile), path_basename(name));
@@ -131,8 +131,8 @@ static void attach_recorded_trace(Store *store, Value experiment, const char *pr
     if (!path_exists(anchor) || !attach_trace(store, &tree, anchor, experiment))
         diagnose_file(diagnostics, LEVEL_WARNING, folder, 0, "the profile is ranked without its trace: %s",
                       own.pending.count ? LAST(own.pending).message : "there is no such archive");
-    put(store, experiment, "trace_folder", UNDEFINED);
-    put(store, experiment, "trace_id", UNDEFINED);
+    put(store, experiment, ATTR_trace_folder, UNDEFINED);
+    put(store, experiment, ATTR_trace_id, UNDEFINED);
     report_progress(diagnostics, folder, 1);
     call_tree_free(&tree);
     diagnostics_free(&own);

@@ -36,7 +36,8 @@ static ImportedPath *path_of(NodePlacer *placer, ImportedPath *parent, ImportedR
             arena_copy(arena, &(ImportedPath){region, parent, .depth = parent ? parent->depth + 1 : 0}, sizeof *path);
         map_put(&placer->paths, key_of(parent), key_of(region), path);
         PUSH_IN(arena, placer->placing.paths, path);
-        PUSH_IN(arena, region->paths, path);
+        path->account = account_add_path(arena, &region->account, parent ? parent->account : NULL);
+        path->account->is_used = true;
     }
     return path;
 }

@@ -2,30 +2,24 @@
 #ifndef ENGINE_IMPORT_PLACING_H
 #define ENGINE_IMPORT_PLACING_H
 
+#include "engine/accounting/accounts.h"
 #include "engine/import/call_tree.h"
 
 typedef struct Placed Placed;
 typedef VECTOR(const Placed *) PlacedList;
 
-/* All in seconds, but the first. */
-typedef struct {
-    double executions, duration, exclusive, held, buckets[NR_BUCKETS];
-} Figures;
-
 typedef struct ImportedPath {
     struct ImportedRegion *region;
     struct ImportedPath *parent;
     size_t depth;
-    Figures figures;
-    Value object;
+    PathAccount *account;
 } ImportedPath;
 
 typedef struct ImportedRegion {
     Timer timer;
     size_t index;
     PlacedList own, paying; /* the nodes that are this region, and those whose time goes to its buckets */
-    VECTOR(ImportedPath *) paths;
-    Value object;
+    Account account;
 } ImportedRegion;
 
 struct Placed {

@@ -7,9 +7,9 @@ static const struct {
     const char *words;
     Timer timer;
 } constructs[] = {
-    {"implicit barrier", {.bucket = BUCKET_WAIT}},
-    {"ibarrier", {.bucket = BUCKET_WAIT}},
-    {"barrier", {"barrier", .bucket = BUCKET_WAIT}},
+    {"implicit barrier", {.bucket = BUCKET_region_wait}},
+    {"ibarrier", {.bucket = BUCKET_region_wait}},
+    {"barrier", {"barrier", .bucket = BUCKET_region_wait}},
     {"parallel", {.kind = "parallel"}},
     {"for", {.kind = "for"}},
     {"do", {.kind = "for"}},
@@ -18,11 +18,11 @@ static const struct {
     {"single", {.kind = "single"}},
     {"master", {"master", .is_held = true}},
     {"masked", {"master", .is_held = true}},
-    {"critical", {"critical", .bucket = BUCKET_LOCK_WAIT}},
-    {"ordered", {"ordered", .bucket = BUCKET_LOCK_WAIT}},
+    {"critical", {"critical", .bucket = BUCKET_cross_thread_dep_wait}},
+    {"ordered", {"ordered", .bucket = BUCKET_cross_thread_dep_wait}},
     {"atomic", {.kind = "atomic"}},
-    {"create task", {"task", .bucket = BUCKET_CTRL, .is_uncounted = true}},
-    {"taskwait", {"taskwait", .bucket = BUCKET_WAIT}},
+    {"create task", {"task", .bucket = BUCKET_region_ctrl, .is_uncounted = true}},
+    {"taskwait", {"taskwait", .bucket = BUCKET_region_wait}},
     {"task untied", {.kind = "task"}},
     {"untied task", {.kind = "task"}},
     {"task ", {.kind = "task"}},

@@ -1,29 +1,14 @@
 #include "engine/import/summaries.h"
 
-#include <assert.h>
 #include <math.h>
 
 void summariser_start(Summariser *summariser)
 {
     CallTree *tree = summariser->tree;
-    const size_t count = tree->locations.count;
-    summariser->of_location = arena_allocate(&tree->arena, count * sizeof(Figures));
-    summariser->is_touched = arena_allocate(&tree->arena, count);
-    summariser->accounted = arena_allocate(&tree->arena, count * sizeof(double));
+    summariser->accounted = arena_allocate(&tree->arena, tree->locations.count * sizeof(double));
     EACH (node, tree->nodes)
         tree->is_measured[(*node)->timer->bucket] = true;
-    tree->is_measured[BUCKET_WORK] = tree->is_measured[BUCKET_WAIT] = tree->is_measured[BUCKET_IDLE] = true;
-}
-
-static Figures *figures_at(Summariser *summariser, uint32_t location)
-{
-    assert(summariser->of_location);
-    if (!summariser->is_touched[location]) {
-        summariser->is_touched[location] = true;
-        summariser->of_location[location] = (Figures){0};
-        PUSH_IN(&summariser->tree->arena, summariser->touched, location);
-    }
-    return &summariser->of_location[location];
+    tree->is_measured[BUCKET_work] = tree->is_measured[BUCKET_region_wait] = tree->is_measured[BUCKET_idle] = true;
 }
 
 static bool is_first_thread(const Summariser *summariser, uint32_t location)
@@ -37,36 +22,41 @@ static bool is_run_by_team(const Timer *timer)
            timer_is(timer, "barrier") || timer_is(timer, "single");
 }
 
+static void add_at(Summariser *summariser, PathAccount *path, uint32_t location, const Sums *sums)
+{
+    const Location *place = &summariser->tree->locations.items[location];
+    account_add(&summariser->threads, path, place->process, place->thread, sums);
+    summariser->accounted[location] += own_time(sums);
+}
+
+/* NULL if the region has nothing there yet. */
+static const ThreadAccount *account_at(const Summariser *summariser, const ImportedRegion *region, size_t location)
+{
+    const Location *place = &summariser->tree->locations.items[location];
+    return account_find_thread(&summariser->threads, &region->account, place->process, place->thread);
+}
+
 /* Of a flat profile's timers for one region, the longest holds the others. */
 static void add_own(Summariser *summariser, const Placed *placed, bool is_beside)
 {
     const Timer *timer = placed->node->timer;
-    Figures *of_path = &placed->path->figures;
     EACH (cell, placed->node->cells) {
-        Figures *figures = figures_at(summariser, cell->location);
-        const double known = summariser->tree->is_flat && !is_beside ? figures->duration : 0;
-        const double duration = placed->is_within_itself ? 0 : fmax(0, cell->inclusive - known);
+        const ThreadAccount *known = summariser->tree->is_flat && !is_beside
+                                         ? account_at(summariser, placed->path->region, cell->location)
+                                         : NULL;
+        const double duration = fmax(0, 1e9 * cell->inclusive - (known ? known->sums.of[METRIC_duration] : 0));
         const bool counts =
             !timer->is_uncounted && (!is_run_by_team(timer) || is_first_thread(summariser, cell->location));
-        for (Figures *sum = figures; sum; sum = sum == figures ? of_path : NULL) {
-            sum->duration += duration;
-            sum->exclusive += cell->exclusive;
-            sum->executions += counts ? cell->visits : 0;
-        }
+        add_at(summariser, placed->path->account, cell->location,
+               &(Sums){{[METRIC_duration] = placed->is_within_itself ? 0 : duration,
+                        [METRIC_exclusive] = 1e9 * cell->exclusive},
+                       counts ? cell->visits : 0});
     }
-}
-
-static void book(Summariser *summariser, ImportedPath *path, uint32_t location, Bucket bucket, double seconds)
-{
-    figures_at(summariser, location)->buckets[bucket] += seconds;
-    path->figures.buckets[bucket] += seconds;
-    summariser->accounted[location] += seconds;
 }
 
 static void add_paying(Summariser *summariser, const Placed *placed)
 {
     const Timer *timer = placed->node->timer;
-    ImportedPath *path = placed->payee->path;
     const bool is_serial =
         summariser->has_teams && !placed->construct && (!summariser->tree->is_flat || timer_is(timer, "serial"));
     EACH (cell, placed->node->cells) {
@@ -74,46 +64,13 @@ static void add_paying(Summariser *summariser, const Placed *placed)
         const bool is_first = is_first_thread(summariser, cell->location);
         if (timer->is_thread && !is_first)
             continue;
-        book(summariser, path, cell->location, placed->mpi_call ? BUCKET_MPI : timer->bucket, cell->exclusive);
+        Sums sums = {.of[METRIC_held] = timer->is_held ? 1e9 * cell->inclusive : 0};
+        sums.of[placed->mpi_call ? METRIC_mpi : METRIC_OF_BUCKET[timer->bucket]] = 1e9 * cell->exclusive;
+        add_at(summariser, placed->payee->path->account, cell->location, &sums);
+        const Sums idle = idle_beside_serial_code(&sums);
         for (size_t i = 1; is_serial && is_first && i < team.count; i++)
-            book(summariser, path, team.items[i], BUCKET_IDLE, cell->exclusive);
-        if (timer->is_held) {
-            figures_at(summariser, cell->location)->held += cell->inclusive;
-            path->figures.held += cell->inclusive;
-        }
+            add_at(summariser, placed->payee->path->account, team.items[i], &idle);
     }
-}
-
-static void add_figures(Figures *sum, const Figures *part)
-{
-    sum->executions += part->executions;
-    sum->duration += part->duration;
-    sum->exclusive += part->exclusive;
-    sum->held += part->held;
-    for (Bucket bucket = 0; bucket < NR_BUCKETS; bucket++)
-        sum->buckets[bucket] += part->buckets[bucket];
-}
-
-static Value count_of(double count)
-{
-    return int_value(llround(fmin(fmax(count, 0), 0x1p62)));
-}
-
-static Value add_sums(const Summariser *summariser, const char *class, const Timer *timer, const Figures *figures,
-                      bool is_held)
-{
-
-    Store *store = summariser->store;
-    const Value sums = store_add(store, store_model_class(store, class));
-    put(store, sums, "duration", float_value(figures->duration));
-    for (Bucket bucket = 0; bucket < NR_BUCKETS; bucket++)
-        if (summariser->tree->is_measured[bucket])
-            put(store, sums, bucket_names[bucket], float_value(fmax(0, figures->buckets[bucket])));
-    if (timer_is(timer, "function") || timer_is(timer, "user"))
-        put(store, sums, "exclusive", float_value(figures->exclusive));
-    if (is_held)
-        put(store, sums, "held", float_value(figures->held));
-    return sums;
 }
 
 static void put_counters(const Summariser *summariser, const ImportedRegion *region, Value sums)
@@ -121,144 +78,111 @@ static void put_counters(const Summariser *summariser, const ImportedRegion *reg
     Store *store = summariser->store;
     CountList counts = {0};
     EACH (placed, region->paying)
-        if ((*placed)->node->timer->bucket == BUCKET_WORK || (*placed)->mpi_call)
+        if ((*placed)->node->timer->bucket == BUCKET_work || (*placed)->mpi_call)
             EACH (count, (*placed)->node->counts)
                 add_count(summariser->tree, &counts, count->name, count->value);
     ValueList counters = {0};
     EACH (count, counts) {
-        PUSH(counters, store_add(store, store_model_class(store, "Counter")));
-        put(store, LAST(counters), "name", string_value(count->name));
-        put(store, LAST(counters), "value", float_value(count->value));
+        PUSH(counters, store_add(store, CLASS_Counter));
+        put(store, LAST(counters), ATTR_name, string_value(count->name));
+        put(store, LAST(counters), ATTR_value, float_value(count->value));
     }
     if (counters.count)
-        put_set(store, sums, "counters", counters);
+        put_set(store, sums, ATTR_counters, counters);
     RELEASE(counters);
 }
 
-static Value add_calls(Store *store, const Figures *figures)
+static Value add_calls(Store *store, const Sums *sums)
 {
-    const Value calls = store_add(store, store_model_class(store, "MpiCalls"));
-    put(store, calls, "nr_calls", count_of(figures->executions));
-    put(store, calls, "seconds", float_value(figures->buckets[BUCKET_MPI]));
+    const Value calls = store_add(store, CLASS_MpiCalls);
+    put(store, calls, ATTR_nr_calls, count_value(sums->nr_executions));
+    put(store, calls, ATTR_seconds, seconds_value(sums->of[METRIC_mpi]));
     return calls;
 }
 
-static void put_mpi_calls(const Summariser *summariser, const ImportedRegion *region, Value summary,
-                          const Figures *total)
+static void put_mpi_calls(const Summariser *summariser, const ImportedRegion *region)
 {
     Store *store = summariser->store;
-    const Location *locations = summariser->tree->locations.items;
+    const Account *account = &region->account;
     ValueList ranks = {0};
-    Figures of_rank = {0};
-    EACH (location, summariser->touched) {
-        add_figures(&of_rank, &summariser->of_location[*location]);
-        if (location < &LAST(summariser->touched) && locations[location[1]].process == locations[*location].process)
+    Sums of_rank = {0};
+    EACH (thread, account->threads) {
+        sums_add(&of_rank, &(*thread)->sums);
+        if (thread < &LAST(account->threads) && thread[1]->process == (*thread)->process)
             continue;
         PUSH(ranks, add_calls(store, &of_rank));
-        put(store, LAST(ranks), "rank", int_value(locations[*location].process));
-        of_rank = (Figures){0};
+        put(store, LAST(ranks), ATTR_rank, int_value((*thread)->process));
+        of_rank = (Sums){0};
     }
-    put_set(store, summary, "rank_calls", ranks);
+    put_set(store, account->summary, ATTR_rank_calls, ranks);
     RELEASE(ranks);
     double bytes = 0;
     EACH (placed, region->own)
         bytes += (*placed)->node->bytes;
-    put(store, summary, "mpi_calls", add_calls(store, total));
-    put(store, get(store, summary, "mpi_calls"), "nr_bytes", summariser->tree->has_bytes ? count_of(bytes) : UNDEFINED);
+    const Value calls = add_calls(store, &account->sums);
+    put(store, calls, ATTR_nr_bytes, summariser->tree->has_bytes ? count_value(bytes) : UNDEFINED);
+    put(store, account->summary, ATTR_mpi_calls, calls);
 }
 
 /* A team's size shows in the threads that have figures. Other regions are taken to hold up all threads. */
-static void put_width(const Summariser *summariser, const ImportedRegion *region, Value summary)
+static void put_width(const Summariser *summariser, const ImportedRegion *region)
 {
     double nr_processes = 0, on_first_threads = 0;
-    EACH (location, summariser->touched) {
-        nr_processes += is_first_thread(summariser, *location);
-        const Figures *figures = &summariser->of_location[*location];
-        if (is_first_thread(summariser, *location))
-            on_first_threads += timer_is(&region->timer, "serial") ? figures->exclusive : figures->duration;
+    EACH (thread, region->account.threads) {
+        if (!map_get(&summariser->first_threads, (*thread)->process, (*thread)->thread))
+            continue;
+        nr_processes++;
+        on_first_threads += (*thread)->sums.of[timer_is(&region->timer, "serial") ? METRIC_exclusive : METRIC_duration];
     }
     const double all = (double)summariser->nr_processes;
     const double team = is_run_by_team(&region->timer) && nr_processes
-                            ? (double)summariser->touched.count / nr_processes
+                            ? (double)region->account.threads.count / nr_processes
                             : (double)summariser->tree->locations.count / all;
-    put(summariser->store, summary, "team_size", float_value(team));
-    put(summariser->store, summary, "width", float_value(team * all));
+    const Value summary = region->account.summary;
+    put(summariser->store, summary, ATTR_team_size, float_value(team));
+    put(summariser->store, summary, ATTR_width, float_value(team * all));
     if (on_first_threads > 0 && !is_run_by_team(&region->timer) && !timer_is(&region->timer, "critical") &&
         region->index > 0)
-        put(summariser->store, summary, "wall_time", float_value(on_first_threads / all));
+        put(summariser->store, summary, ATTR_wall_time, seconds_value(on_first_threads / all));
 }
 
-static void put_paths(const Summariser *summariser, const ImportedRegion *region, Value summary, bool is_held)
+/* Gives the time that no region accounts for. */
+static double add_program(Summariser *summariser, ImportedRegion *program)
 {
-    Store *store = summariser->store;
-    ValueList paths = {0};
-    EACH (path, region->paths) {
-        PUSH(paths, add_sums(summariser, "SmPathSums", &region->timer, &(*path)->figures, is_held));
-        put(store, LAST(paths), "path", (*path)->object);
-        put(store, LAST(paths), "nr_executions", count_of((*path)->figures.executions));
+    double unmeasured = 0;
+    for (uint32_t location = 0; location < summariser->tree->locations.count; location++) {
+        add_at(summariser, program->account.paths.items[0], location,
+               &(Sums){{[METRIC_duration] = 1e9 * summariser->wall_time}, location == 0});
+        unmeasured += fmax(0, 1e9 * summariser->wall_time - summariser->accounted[location]);
     }
-    put_set(store, summary, "path_sums", paths);
-    RELEASE(paths);
-}
-
-static void add_program(Summariser *summariser, ImportedRegion *program)
-{
-    for (uint32_t location = 0; location < summariser->tree->locations.count; location++)
-        program->paths.items[0]->figures.duration += figures_at(summariser, location)->duration = summariser->wall_time;
-    program->paths.items[0]->figures.executions = figures_at(summariser, 0)->executions = 1;
-}
-
-static double unmeasured_at(const Summariser *summariser, uint32_t location)
-{
-    return fmax(0, summariser->wall_time - summariser->accounted[location]);
-}
-
-static int by_number(const void *a, const void *b)
-{
-    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
+    return unmeasured;
 }
 
 Value store_summary_of(Summariser *summariser, ImportedRegion *region)
 {
     Store *store = summariser->store;
-    bool is_held = false;
+    MetricSet measured = measured_metrics(summariser->tree);
+    if (timer_is(&region->timer, "function") || timer_is(&region->timer, "user"))
+        measured |= METRIC_BIT(METRIC_exclusive);
     for (int is_beside = 0; is_beside <= 1; is_beside++)
         EACH (placed, region->own)
             if ((*placed)->node->timer->is_beside == is_beside)
                 add_own(summariser, *placed, is_beside);
     EACH (placed, region->paying) {
         add_paying(summariser, *placed);
-        is_held |= (*placed)->node->timer->is_held;
+        measured |= (*placed)->node->timer->is_held ? METRIC_BIT(METRIC_held) : 0;
     }
-    if (region->index == 0)
-        add_program(summariser, region);
-    SORT(summariser->touched, by_number);
-    Figures total = {0};
-    double unmeasured = 0;
-    ValueList threads = {0};
-    EACH (location, summariser->touched) {
-        add_figures(&total, &summariser->of_location[*location]);
-        PUSH(threads,
-             add_sums(summariser, "SmThreadSums", &region->timer, &summariser->of_location[*location], is_held));
-        put(store, LAST(threads), "process", int_value(summariser->tree->locations.items[*location].process));
-        put(store, LAST(threads), "thread", int_value(summariser->tree->locations.items[*location].thread));
-        unmeasured += unmeasured_at(summariser, *location);
-        summariser->is_touched[*location] = false;
-    }
-    const Value summary = store_add(store, store_model_class(store, "SmRegionSummary"));
-    const Value sums = add_sums(summariser, "SmSums", &region->timer, &total, is_held);
-    put(store, sums, "unmeasured", float_value(region->index == 0 ? unmeasured : 0));
-    put(store, summary, "region", region->object);
-    put(store, summary, "sums", sums);
-    put(store, summary, "nr_executions", total.executions > 0 ? count_of(total.executions) : UNDEFINED);
-    put(store, summary, "is_throttled", region->timer.is_throttled ? bool_value(true) : UNDEFINED);
-    put_set(store, summary, "thread_sums", threads);
+    const double unmeasured = region->index == 0 ? add_program(summariser, region) : 0;
+
+    const Value summary = store_account(store, &region->account, measured), sums = get(store, summary, ATTR_sums);
+    put(store, sums, ATTR_unmeasured, seconds_value(unmeasured));
+    if (!(region->account.sums.nr_executions > 0))
+        put(store, summary, ATTR_nr_executions, UNDEFINED);
+    put(store, summary, ATTR_is_throttled, region->timer.is_throttled ? bool_value(true) : UNDEFINED);
     put_counters(summariser, region, sums);
-    put_width(summariser, region, summary);
-    put_paths(summariser, region, summary, is_held);
+    put_width(summariser, region);
     if (timer_is(&region->timer, "mpi"))
-        put_mpi_calls(summariser, region, summary, &total);
-    summariser->touched.count = 0;
-    RELEASE(threads);
+        put_mpi_calls(summariser, region);
+    thread_accounts_free(&summariser->threads);
     return summary;
 }

@@ -14,13 +14,12 @@ typedef struct {
     size_t nr_processes;
     NumberList *teams; /* by location: all of its process, in order */
 
-    Figures *of_location; /* for the present region, as is the next */
-    NumberList touched;
-    bool *is_touched;
-    double *accounted; /* by location, over all regions so far */
+    Map first_threads;      /* by process and thread */
+    ThreadAccounts threads; /* of the present region */
+    double *accounted;      /* by location, over all regions so far */
 } Summariser;
 
-/* Set the first six, and call this first. */
+/* Set the first seven, and call this first. */
 void summariser_start(Summariser *summariser);
 /* The program comes last, since it gets what is left. */
 Value store_summary_of(Summariser *summariser, ImportedRegion *region);

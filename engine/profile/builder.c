@@ -50,7 +50,7 @@ static const Attribute *attribute_named(Builder *builder, const Class *class, co
     if (known->name != name || known->class != class) {
         const Store *store = builder->store;
         const bool is_id = strcmp(name, "id") == 0 && class->id < store->spec->model->classes.count;
-        const bool is_summary = strcmp(name, "summary") == 0 && class == store_model_class(store, "Experiment");
+        const bool is_summary = strcmp(name, "summary") == 0 && class == store_model_class(store, CLASS_Experiment);
         *known = (KnownName){class, name, is_id ? NULL : builder_attribute(class, is_summary ? "profile" : name)};
     }
     return known->attribute;
@@ -229,7 +229,7 @@ static const Class *choose_class(Builder *builder, const Class *declared, Settin
         report_unknown(builder, "class", name, NULL);
     else if (!declared)
         builder_error(builder, "an <object> must name its class, as in class=\"Solver\"");
-    return declared == store_model_class(store, "Region") ? store_model_class(store, "SmRegion") : declared;
+    return declared == store_model_class(store, CLASS_Region) ? store_model_class(store, CLASS_SmRegion) : declared;
 }
 
 static void declare_id(Builder *builder, const char *id, Value object)
@@ -248,7 +248,7 @@ static Value add_region(Builder *builder, const Class *class, Settings settings,
     const Value region = identify_region(builder, class, settings, &fingerprint);
     for (size_t i = 0; i < settings.count; i++)
         apply_setting(builder, region, 1, settings.items[i]);
-    put(builder->store, region, "fingerprint", string_value(fingerprint));
+    put(builder->store, region, ATTR_fingerprint, string_value(fingerprint));
     complete_region(builder, region, id);
     return region;
 }
@@ -264,7 +264,7 @@ static Value add_objects(Builder *builder, const Class *class, Settings settings
     if (id)
         ids_expect(&builder->ids, id);
     Value first = UNDEFINED;
-    if (class_extends(class, store_model_class(store, "Region"))) {
+    if (class_extends(class, store_model_class(store, CLASS_Region))) {
         first = add_region(builder, class, settings, id);
     } else {
         first = store_add_many(store, class, count);
@@ -283,17 +283,20 @@ static Value add_objects(Builder *builder, const Class *class, Settings settings
 /* These two return false for an element to skip, and else the object that further elements may go into. */
 static bool open_top_level(Builder *builder, const char *name, Settings settings, Value *object)
 {
-    static const char *const elements[][2] = {
-        {"region", "Region"}, {"path", "CallPath"}, {"experiment", "Experiment"}, {"object", NULL}};
+    static const struct {
+        const char *name;
+        ClassId class; /* NR_CLASSES for any */
+    } elements[] = {
+        {"region", CLASS_Region}, {"path", CLASS_CallPath}, {"experiment", CLASS_Experiment}, {"object", NR_CLASSES}};
     Store *store = builder->store;
     for (size_t i = 0; i < COUNT_OF(elements); i++) {
-        if (!same_ignoring_case(name, elements[i][0]))
+        if (!same_ignoring_case(name, elements[i].name))
             continue;
-        const Class *class =
-            choose_class(builder, elements[i][1] ? store_model_class(store, elements[i][1]) : NULL, settings);
+        const Class *class = choose_class(
+            builder, elements[i].class < NR_CLASSES ? store_model_class(store, elements[i].class) : NULL, settings);
         if (!class)
             return false;
-        const bool is_experiment = class_extends(class, store_model_class(store, "Experiment"));
+        const bool is_experiment = class_extends(class, store_model_class(store, CLASS_Experiment));
         store->owner = is_experiment ? (uint32_t)store->experiments.count + 1 : 0;
         *object = add_objects(builder, class, settings, 1);
         if (is_experiment)
@@ -323,7 +326,7 @@ static bool open_nested(Builder *builder, const char *name, Settings settings, V
     if (attribute->type.kind == TYPE_OBJECT) {
         const Class *class = choose_class(builder, attribute->type.class, settings);
         const bool may_be_list =
-            attribute->type.set_depth && !class_extends(class, store_model_class(builder->store, "Region"));
+            attribute->type.set_depth && !class_extends(class, store_model_class(builder->store, CLASS_Region));
         count = may_be_list ? count_objects(builder, class, settings) : 1;
         first = add_objects(builder, class, settings, count);
         *object = count == 1 ? first : UNDEFINED;
@@ -333,7 +336,7 @@ static bool open_nested(Builder *builder, const char *name, Settings settings, V
         builder_error(builder, "<%s> needs a value, as in <%s value=\"...\"/>", name, name);
     }
     if (!attribute->type.set_depth && is_defined(store_get(builder->store, parent->object, attribute)) &&
-        !store_is(builder->store, parent->object, "Region"))
+        !store_is(builder->store, parent->object, CLASS_Region))
         builder_error(builder, "this <%s> has its %s already", parent->name, name);
     if (!attribute->type.set_depth)
         store_set(builder->store, parent->object, attribute, first);

@@ -13,7 +13,7 @@ static void go_to(Builder *builder, Value object)
     builder->line = object.object.row < lines.count ? lines.items[object.object.row] : builder->line;
 }
 
-static void put_default(Store *store, Value object, const char *attribute, Value value)
+static void put_default(Store *store, Value object, AttributeId attribute, Value value)
 {
     if (!is_defined(get(store, object, attribute)))
         put(store, object, attribute, value);
@@ -22,12 +22,12 @@ static void put_default(Store *store, Value object, const char *attribute, Value
 void complete_region(Builder *builder, Value region, const char *id)
 {
     Store *store = builder->store;
-    if (!is_defined(get(store, region, "kind")))
-        put_string(store, region, "kind", "region");
-    if (is_defined(get(store, region, "name")))
+    if (!is_defined(get(store, region, ATTR_kind)))
+        put_string(store, region, ATTR_kind, "region");
+    if (is_defined(get(store, region, ATTR_name)))
         return;
-    const char *kind = get(store, region, "kind").string, *file = string_or(get(store, region, "file"), NULL);
-    const Value line = get(store, region, "line");
+    const char *kind = get(store, region, ATTR_kind).string, *file = string_or(get(store, region, ATTR_file), NULL);
+    const Value line = get(store, region, ATTR_line);
     Text *name = &builder->scratch;
     text_truncate(name, 0);
     text_add(name, (file && is_defined(line)) || !id ? kind : id);
@@ -37,7 +37,7 @@ void complete_region(Builder *builder, Value region, const char *id)
         text_add_char(name, ':');
         text_add_integer(name, line.integer);
     }
-    put_string(store, region, "name", text_string(name));
+    put_string(store, region, ATTR_name, text_string(name));
 }
 
 /* How many of the set's objects at a time are known to be neighbours in their columns. */
@@ -79,10 +79,10 @@ static AttributeList times_of_threads(Builder *builder)
 {
     const Store *store = builder->store;
     AttributeList times = {0};
-    EACH (attribute, store_model_class(store, "SmSums")->attributes) {
+    EACH (attribute, store_model_class(store, CLASS_SmSums)->attributes) {
         bool is_recorded = false;
         EACH (class, store->spec->classes)
-            is_recorded |= class_extends(*class, store_model_class(store, "SmThreadSums")) &&
+            is_recorded |= class_extends(*class, store_model_class(store, CLASS_SmThreadSums)) &&
                            store_is_recorded(store, *class, *attribute);
         if (is_recorded && (*attribute)->type.unit == UNIT_TIME && !(*attribute)->type.set_depth)
             PUSH_IN(&builder->arena, times, *attribute);
@@ -91,9 +91,9 @@ static AttributeList times_of_threads(Builder *builder)
 }
 
 /* Each thread that lacks the attribute gets its position times the step. */
-static void number_threads(Store *store, Value threads, const char *name, uint64_t step)
+static void number_threads(Store *store, Value threads, AttributeId name, uint64_t step)
 {
-    const Attribute *attribute = store_attribute(store, store_model_class(store, "SmThreadSums"), name);
+    const Attribute *attribute = store_attribute(store, store_model_class(store, CLASS_SmThreadSums), name);
     const size_t count = set_count(threads), run = run_length(threads);
     for (size_t first = 0; first < count; first += run) {
         uint64_t *cells = store_cells(store, set_item(threads, first), run, attribute);
@@ -104,37 +104,38 @@ static void number_threads(Store *store, Value threads, const char *name, uint64
 
 static void complete_summary(Store *store, Value summary, AttributeList times)
 {
-    const Value threads = get(store, summary, "thread_sums"), instances = get(store, summary, "instance_sums");
-    number_threads(store, threads, "process", 0);
-    number_threads(store, threads, "thread", 1);
+    const Value threads = get(store, summary, ATTR_thread_sums), instances = get(store, summary, ATTR_instance_sums);
+    number_threads(store, threads, ATTR_process, 0);
+    number_threads(store, threads, ATTR_thread, 1);
     const double kept = (double)set_count(instances);
-    const double executions = number_or(get(store, summary, "nr_executions"), kept);
+    const double executions = number_or(get(store, summary, ATTR_nr_executions), kept);
     for (size_t i = 0; i < set_count(instances); i++)
-        put_default(store, set_item(instances, i), "weight", float_value(executions / kept));
-    if (!is_defined(get(store, summary, "sums")))
-        put(store, summary, "sums", store_add(store, store_model_class(store, "SmSums")));
-    add_up_threads(store, get(store, summary, "sums"), threads, times);
+        put_default(store, set_item(instances, i), ATTR_weight, float_value(executions / kept));
+    if (!is_defined(get(store, summary, ATTR_sums)))
+        put(store, summary, ATTR_sums, store_add(store, CLASS_SmSums));
+    add_up_threads(store, get(store, summary, ATTR_sums), threads, times);
 }
 
 /* A time that is off by its unit would otherwise become a confident finding. */
 static void warn_if_implausible(Builder *builder, Value summary, double nr_threads, double wall_time)
 {
-    static const char *const times[] = {"duration", "work", "region_wait", "region_ctrl", "cross_thread_dep_wait",
-                                        "idle"};
+#define X(name, group) ATTR_##name,
+    static const AttributeId times[] = {ATTR_duration, MODEL_BUCKETS(X)};
+#undef X
     const Store *store = builder->store;
-    const Value width = get(store, summary, "width");
+    const Value width = get(store, summary, ATTR_width);
     const double whole =
-        fmax(fmax(nr_threads, number_or(width, 0)), number_or(get(store, summary, "max_team_size"), 0)) * wall_time;
+        fmax(fmax(nr_threads, number_or(width, 0)), number_or(get(store, summary, ATTR_max_team_size), 0)) * wall_time;
     /* The recorder gives a width, and its nested teams may really exceed the usual one. */
     const double most = (is_defined(width) ? 100 : 1.02) * whole;
-    const Value sums = get(store, summary, "sums");
+    const Value sums = get(store, summary, ATTR_sums);
     for (size_t i = 0; i < COUNT_OF(times) && !builder->is_test && !builder->has_failed; i++) {
         const double seconds = number_or(get(store, sums, times[i]), 0);
         if (seconds > most) {
             diagnose_file(builder->diagnostics, LEVEL_WARNING, builder->file, builder->line,
                           "this summary's %s is %g s, but all threads together had only %g s; check the units, "
                           "wall_time and nr_threads",
-                          times[i], seconds, whole);
+                          attribute_names[times[i]], seconds, whole);
             return;
         }
     }
@@ -143,8 +144,8 @@ static void warn_if_implausible(Builder *builder, Value summary, double nr_threa
 static Value find_program(Store *store, ValueList summaries)
 {
     EACH (summary, summaries) {
-        const Value region = get(store, *summary, "region");
-        if (strcmp(get(store, region, "kind").string, "program") == 0)
+        const Value region = get(store, *summary, ATTR_region);
+        if (strcmp(get(store, region, ATTR_kind).string, "program") == 0)
             return region;
     }
     const char *name = intern(store->spec->interner, "program");
@@ -153,11 +154,11 @@ static Value find_program(Store *store, ValueList summaries)
         program = ARENA_NEW(&store->arena, Value);
         const uint32_t owner = store->owner;
         store->owner = 0;
-        *program = store_add(store, store_model_class(store, "SmRegion"));
+        *program = store_add(store, CLASS_SmRegion);
         store->owner = owner;
-        put(store, *program, "name", string_value(name));
-        put(store, *program, "kind", string_value(name));
-        put(store, *program, "fingerprint", string_value(name));
+        put(store, *program, ATTR_name, string_value(name));
+        put(store, *program, ATTR_kind, string_value(name));
+        put(store, *program, ATTR_fingerprint, string_value(name));
         map_put(&store->regions, key_of(name), UINT64_MAX, program);
     }
     return *program;
@@ -165,50 +166,51 @@ static Value find_program(Store *store, ValueList summaries)
 
 static void complete_program(Store *store, Value experiment, ValueList *summaries)
 {
-    if (!is_defined(get(store, experiment, "program")))
-        put(store, experiment, "program", find_program(store, *summaries));
-    const Value program = get(store, experiment, "program");
+    if (!is_defined(get(store, experiment, ATTR_program)))
+        put(store, experiment, ATTR_program, find_program(store, *summaries));
+    const Value program = get(store, experiment, ATTR_program);
     Value summary = store_summary(store, program, experiment);
     if (!is_defined(summary)) {
-        summary = store_add(store, store_model_class(store, "SmRegionSummary"));
-        put(store, summary, "region", program);
+        summary = store_add(store, CLASS_SmRegionSummary);
+        put(store, summary, ATTR_region, program);
         complete_summary(store, summary, (AttributeList){0});
         PUSH(*summaries, summary);
-        put_set(store, experiment, "profile", *summaries);
+        put_set(store, experiment, ATTR_profile, *summaries);
     }
-    put_default(store, summary, "nr_executions", int_value(1));
+    put_default(store, summary, ATTR_nr_executions, int_value(1));
     const double whole =
-        number_or(get(store, experiment, "wall_time"), 0) * number_or(get(store, experiment, "nr_threads"), 0);
-    put_default(store, get(store, summary, "sums"), "duration", float_value(whole));
+        number_or(get(store, experiment, ATTR_wall_time), 0) * number_or(get(store, experiment, ATTR_nr_threads), 0);
+    put_default(store, get(store, summary, ATTR_sums), ATTR_duration, float_value(whole));
 }
 
 static void complete_experiment(Builder *builder, Value experiment)
 {
     Store *store = builder->store;
     go_to(builder, experiment);
-    const double wall_time = number_or(get(store, experiment, "wall_time"), 0);
-    const double nr_threads = number_or(get(store, experiment, "nr_threads"), 0);
+    const double wall_time = number_or(get(store, experiment, ATTR_wall_time), 0);
+    const double nr_threads = number_or(get(store, experiment, ATTR_nr_threads), 0);
     if (wall_time <= 0 || nr_threads < 1)
         builder_error(builder, "an experiment needs a wall_time above zero and an nr_threads of at least 1");
-    put_default(store, experiment, "nr_processes", int_value(1));
-    put_default(store, experiment, "complete", bool_value(true));
-    put_default(store, experiment, "gaps", set_value(&store->arena, NULL, 0, true));
-    if (!is_defined(get(store, experiment, "system")))
-        put(store, experiment, "system", store_add(store, store_model_class(store, "System")));
+    put_default(store, experiment, ATTR_nr_processes, int_value(1));
+    put_default(store, experiment, ATTR_complete, bool_value(true));
+    put_default(store, experiment, ATTR_gaps, set_value(&store->arena, NULL, 0, true));
+    if (!is_defined(get(store, experiment, ATTR_system)))
+        put(store, experiment, ATTR_system, store_add(store, CLASS_System));
 
-    const Value profile = get(store, experiment, "profile");
+    const Value profile = get(store, experiment, ATTR_profile);
     ValueList summaries = {0};
     const AttributeList times = times_of_threads(builder);
-    bool **seen = store_flags(store, store_model_class(store, "Region"), &builder->arena);
+    bool **seen = store_flags(store, store_model_class(store, CLASS_Region), &builder->arena);
     for (size_t i = 0; i < set_count(profile) && !builder->has_failed; i++) {
-        const Value summary = set_item(profile, i), region = get(store, summary, "region");
+        const Value summary = set_item(profile, i), region = get(store, summary, ATTR_region);
         go_to(builder, summary);
         if (!is_defined(region)) {
             builder_error(builder, "a summary must name its region, as in region=\"r1\"");
             break;
         }
         if (seen[region.object.class_id][region.object.row])
-            builder_error(builder, "this experiment has a summary of '%s' already", get(store, region, "name").string);
+            builder_error(builder, "this experiment has a summary of '%s' already",
+                          get(store, region, ATTR_name).string);
         seen[region.object.class_id][region.object.row] = true;
         complete_summary(store, summary, times);
         warn_if_implausible(builder, summary, nr_threads, wall_time);
@@ -226,13 +228,13 @@ static void check_paths(Builder *builder)
     enum { MOST_DEPTH = 256 };
     const Store *store = builder->store;
     ValueList paths = {0};
-    store_list(store, store_model_class(store, "CallPath"), UNDEFINED, &paths);
+    store_list(store, store_model_class(store, CLASS_CallPath), UNDEFINED, &paths);
     for (size_t i = 0; i < paths.count && !builder->has_failed; i++) {
         go_to(builder, paths.items[i]);
-        if (!is_defined(get(store, paths.items[i], "region")))
+        if (!is_defined(get(store, paths.items[i], ATTR_region)))
             builder_error(builder, "a path must name its region, as in region=\"r1\"");
         int depth = 0;
-        for (Value path = paths.items[i]; is_defined(path) && depth <= MOST_DEPTH; path = get(store, path, "parent"))
+        for (Value path = paths.items[i]; is_defined(path) && depth <= MOST_DEPTH; path = get(store, path, ATTR_parent))
             depth++;
         if (depth > MOST_DEPTH)
             builder_error(builder, "this path's parents form a cycle, or a chain longer than %d", MOST_DEPTH);

@@ -44,7 +44,7 @@ static Value add_shared(Store *store, const Class *class)
 {
     const uint32_t owner = store->owner;
     store->owner = 0;
-    const Value region = store_add(store, class);
+    const Value region = store_add_many(store, class, 1);
     store->owner = owner;
     return region;
 }

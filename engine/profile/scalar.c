@@ -50,10 +50,10 @@ static Value parse_integer(Builder *builder, const Attribute *attribute, const c
 
 bool is_amount(const Store *store, const Attribute *attribute)
 {
-    static const char *const signed_names[] = {"value", "sum", "minimum", "maximum", "last"};
+    static const AttributeId signed_names[] = {ATTR_value, ATTR_sum, ATTR_minimum, ATTR_maximum, ATTR_last};
     bool is_signed = attribute->name.span.source != store->spec->model->source;
     for (size_t i = 0; i < COUNT_OF(signed_names); i++)
-        is_signed |= strcmp(attribute->name.text, signed_names[i]) == 0;
+        is_signed |= strcmp(attribute->name.text, attribute_names[signed_names[i]]) == 0;
     return !is_signed || attribute->type.unit == UNIT_TIME || attribute->type.unit == UNIT_BYTES;
 }
 

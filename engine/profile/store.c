@@ -3,36 +3,6 @@
 #include <assert.h>
 #include <string.h>
 
-enum { NR_LOOKUPS = 1024 };
-
-typedef struct Lookups {
-    struct Lookup {
-        const void *scope;
-        const char *name;
-        const void *found;
-    } slots[NR_LOOKUPS];
-} Lookups;
-
-static struct Lookup *lookup_slot(const Store *store, const void *scope, const char *name)
-{
-    return store->lookups ? &store->lookups->slots[(key_of(name) + 31 * key_of(scope)) * 0x9e3779b97f4a7c15U >> 54]
-                          : NULL;
-}
-
-static inline const void *looked_up(const Store *store, const void *scope, const char *name)
-{
-    const struct Lookup *slot = lookup_slot(store, scope, name);
-    return slot && slot->scope == scope && slot->name == name ? slot->found : NULL;
-}
-
-static const void *remember(const Store *store, const void *scope, const char *name, const void *found)
-{
-    struct Lookup *slot = lookup_slot(store, scope, name);
-    if (slot)
-        *slot = (struct Lookup){scope, name, found};
-    return found;
-}
-
 void store_free(Store *store)
 {
     EACH (table, store->tables) {
@@ -44,7 +14,6 @@ void store_free(Store *store)
     }
     RELEASE(store->tables);
     RELEASE(store->experiments);
-    store->lookups = NULL;
     map_free(&store->regions);
     RELEASE(store->unlisted_regions);
     map_free(&store->paths);
@@ -52,18 +21,17 @@ void store_free(Store *store)
     arena_free(&store->arena);
 }
 
-const Class *store_model_class(const Store *store, const char *name)
+const Class *store_model_class(const Store *store, ClassId id)
 {
-    const Class *known = looked_up(store, NULL, name);
-    if (known)
-        return known;
+    if (store->model_classes[id])
+        return store->model_classes[id];
     EACH (class, store->spec->model->classes)
-        if (same_ignoring_case((*class)->name.text, name))
-            return remember(store, NULL, name, *class);
+        if (same_ignoring_case((*class)->name.text, class_names[id]))
+            return *class;
     abort(); /* the model that ships with this code declares every class that the code names */
 }
 
-bool store_is(const Store *store, Value value, const char *model_class)
+bool store_is(const Store *store, Value value, ClassId model_class)
 {
     return value.kind == VALUE_OBJECT &&
            class_extends(store_class_of(store, value), store_model_class(store, model_class));
@@ -71,20 +39,25 @@ bool store_is(const Store *store, Value value, const char *model_class)
 
 Value store_add_many(Store *store, const Class *class, size_t count)
 {
-    if (!store->lookups)
-        store->lookups = ARENA_NEW(&store->arena, Lookups);
+    for (ClassId id = 0; !store->model_classes[NR_CLASSES - 1]; id++)
+        store->model_classes[id] = store_model_class(store, id);
     while (store->tables.count <= class->id)
         PUSH(store->tables, (Table){0});
     Table *table = &store->tables.items[class->id];
+    if (!table->attributes) {
+        table->attributes = arena_allocate(&store->arena, NR_ATTRIBUTES * sizeof *table->attributes);
+        for (AttributeId id = 0; id < NR_ATTRIBUTES; id++)
+            table->attributes[id] = store_attribute(store, class, id);
+    }
     for (size_t i = 0; i < count; i++)
         PUSH(table->owners, store->owner);
     store->nr_objects += count;
     return object_value((Object){class->id, (uint32_t)(table->owners.count - count)});
 }
 
-Value store_add(Store *store, const Class *class)
+Value store_add(Store *store, ClassId model_class)
 {
-    return store_add_many(store, class, 1);
+    return store_add_many(store, store_model_class(store, model_class), 1);
 }
 
 static Column *make_room(Store *store, uint32_t class_id, const Attribute *attribute, size_t nr_rows)
@@ -169,50 +142,44 @@ bool **store_flags(const Store *store, const Class *class, Arena *arena)
     return flags;
 }
 
-static const Attribute *find_attribute(const Store *store, const Class *class, const char *name)
+const Attribute *store_attribute(const Store *store, const Class *class, AttributeId id)
 {
     const Class *base = class;
     while (base && base->id >= store->spec->model->classes.count)
         base = base->base;
-    const Attribute *attribute = base ? class_attribute(base, name) : NULL;
-    return remember(store, class, name, attribute || base == class ? attribute : class_attribute(class, name));
+    const Attribute *attribute = base ? class_attribute(base, attribute_names[id]) : NULL;
+    return attribute || base == class ? attribute : class_attribute(class, attribute_names[id]);
 }
 
-const Attribute *store_attribute(const Store *store, const Class *class, const char *name)
-{
-    const Attribute *attribute = looked_up(store, class, name);
-    return attribute ? attribute : find_attribute(store, class, name);
-}
-
-Value get(const Store *store, Value object, const char *attribute)
+Value get(const Store *store, Value object, AttributeId attribute)
 {
     const Attribute *found =
-        object.kind == VALUE_OBJECT ? store_attribute(store, store_class_of(store, object), attribute) : NULL;
+        object.kind == VALUE_OBJECT ? store->tables.items[object.object.class_id].attributes[attribute] : NULL;
     return found ? store_get(store, object, found) : UNDEFINED;
 }
 
-void put(Store *store, Value object, const char *attribute, Value value)
+void put(Store *store, Value object, AttributeId attribute, Value value)
 {
-    const Attribute *found = store_attribute(store, store_class_of(store, object), attribute);
+    const Attribute *found = store->tables.items[object.object.class_id].attributes[attribute];
     assert(found);
     store_set(store, object, found, value);
 }
 
-void put_string(Store *store, Value object, const char *attribute, const char *string)
+void put_string(Store *store, Value object, AttributeId attribute, const char *string)
 {
     put(store, object, attribute, string ? string_value(intern(store->spec->interner, string)) : UNDEFINED);
 }
 
-void put_set(Store *store, Value object, const char *attribute, ValueList items)
+void put_set(Store *store, Value object, AttributeId attribute, ValueList items)
 {
     put(store, object, attribute, set_value(&store->arena, items.items, items.count, true));
 }
 
 Value store_summary(const Store *store, Value region, Value experiment)
 {
-    const Value profile = get(store, experiment, "profile");
+    const Value profile = get(store, experiment, ATTR_profile);
     for (size_t i = 0; i < set_count(profile); i++)
-        if (values_equal(get(store, set_item(profile, i), "region"), region))
+        if (values_equal(get(store, set_item(profile, i), ATTR_region), region))
             return set_item(profile, i);
     return UNDEFINED;
 }

@@ -3,6 +3,7 @@
 #define ENGINE_PROFILE_STORE_H
 
 #include "asl/spec.h"
+#include "engine/model/model.h"
 #include "engine/profile/value.h"
 
 typedef VECTOR(Value) ValueList;
@@ -14,9 +15,10 @@ typedef struct {
 } Column;
 
 typedef struct {
-    VECTOR(Column) columns;  /* by attribute id */
-    VECTOR(uint32_t) owners; /* by row: the experiment's number, from 1, or 0 for what experiments share */
-    StringList ids;          /* by row, as far as the last that the file gave one */
+    VECTOR(Column) columns;       /* by attribute id */
+    VECTOR(uint32_t) owners;      /* by row: the experiment's number, from 1, or 0 for what experiments share */
+    StringList ids;               /* by row, as far as the last that the file gave one */
+    const Attribute **attributes; /* by the model's id; NULL until the table has a row */
 } Table;
 
 typedef struct {
@@ -31,7 +33,7 @@ typedef struct {
     size_t nr_objects;
     ValueList experiments;
     uint32_t owner;                          /* of the objects that are being added */
-    struct Lookups *lookups;                 /* what was last found by name */
+    const Class *model_classes[NR_CLASSES];  /* found by name when the first object is added */
     Map regions;                             /* by fingerprint */
     VECTOR(UnlistedRegion) unlisted_regions; /* those of one file, until that map is needed */
     size_t file_of_unlisted;
@@ -72,16 +74,15 @@ static inline Value store_get(const Store *store, Value object, const Attribute 
 
 void store_free(Store *store);
 
-/* Names of classes and attributes are remembered by their address, so they must be literals or interned. */
-const Class *store_model_class(const Store *store, const char *name);
+const Class *store_model_class(const Store *store, ClassId id);
 static inline const Class *store_class_of(const Store *store, Value object)
 {
     return store->spec->classes.items[object.object.class_id];
 }
 /* False for anything but an object of that class of the model, or of a subclass. */
-bool store_is(const Store *store, Value value, const char *model_class);
+bool store_is(const Store *store, Value value, ClassId model_class);
 
-Value store_add(Store *store, const Class *class);
+Value store_add(Store *store, ClassId model_class);
 /* Gives the first of them. */
 Value store_add_many(Store *store, const Class *class, size_t count);
 /* For filling so many objects' cells at once, with defined values. They are absent until then. */
@@ -97,13 +98,13 @@ void store_set_id(Store *store, Value object, const char *id);
 /* One flag for each object of a class and its subclasses, by class id and row, all false. */
 bool **store_flags(const Store *store, const Class *class, Arena *arena);
 /* The model's own attribute, even where a user's subclass hides it behind another of that name; or NULL. */
-const Attribute *store_attribute(const Store *store, const Class *class, const char *name);
+const Attribute *store_attribute(const Store *store, const Class *class, AttributeId id);
 
-/* By name, for code that knows the model. Reading from what is not an object gives undefined. */
-Value get(const Store *store, Value object, const char *attribute);
-void put(Store *store, Value object, const char *attribute, Value value);
-void put_string(Store *store, Value object, const char *attribute, const char *string); /* NULL leaves it undefined */
-void put_set(Store *store, Value object, const char *attribute, ValueList items);
+/* By id, for code that knows the model. Reading from what is not an object gives undefined. */
+Value get(const Store *store, Value object, AttributeId attribute);
+void put(Store *store, Value object, AttributeId attribute, Value value);
+void put_string(Store *store, Value object, AttributeId attribute, const char *string); /* NULL leaves it undefined */
+void put_set(Store *store, Value object, AttributeId attribute, ValueList items);
 /* The experiment's summary of the region, by a scan. */
 Value store_summary(const Store *store, Value region, Value experiment);
 

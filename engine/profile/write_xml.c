@@ -18,8 +18,8 @@ static void write_object(ProfileWriter *writer, const char *element, Value objec
 
 static bool goes_by_id(const ProfileWriter *writer, Type type)
 {
-    return class_extends(type.class, store_model_class(writer->store, "Region")) ||
-           class_extends(type.class, store_model_class(writer->store, "CallPath"));
+    return class_extends(type.class, store_model_class(writer->store, CLASS_Region)) ||
+           class_extends(type.class, store_model_class(writer->store, CLASS_CallPath));
 }
 
 static bool is_element(const ProfileWriter *writer, Type type)
@@ -70,8 +70,8 @@ static void write_words(ProfileWriter *writer, const Attribute *attribute, const
 static void open_element(ProfileWriter *writer, const char *element, const Class *class, const Class *declared)
 {
     xml_open(&writer->xml, element);
-    const bool is_region = declared == store_model_class(writer->store, "Region");
-    if (class != (is_region ? store_model_class(writer->store, "SmRegion") : declared))
+    const bool is_region = declared == store_model_class(writer->store, CLASS_Region);
+    if (class != (is_region ? store_model_class(writer->store, CLASS_SmRegion) : declared))
         xml_attribute(&writer->xml, "class", class->name.text);
 }
 
@@ -115,7 +115,8 @@ static void write_members(ProfileWriter *writer, const char *element, Value set,
 
 static void write_children(ProfileWriter *writer, const Attribute *attribute, Value value)
 {
-    const char *element = strcmp(attribute->name.text, "profile") == 0 ? "summary" : attribute->name.text;
+    const char *element =
+        strcmp(attribute->name.text, attribute_names[ATTR_profile]) == 0 ? "summary" : attribute->name.text;
     if (value.kind == VALUE_OBJECT) {
         write_object(writer, element, value, attribute->type.class);
     } else if (attribute->type.kind == TYPE_OBJECT) {
@@ -144,7 +145,7 @@ static void write_object(ProfileWriter *writer, const char *element, Value objec
     }
     EACH (attribute, attributes)
         if (is_element(writer, (*attribute)->type) &&
-            (*attribute)->type.class != store_model_class(writer->store, "Trace"))
+            (*attribute)->type.class != store_model_class(writer->store, CLASS_Trace))
             write_children(writer, *attribute, store_get(writer->store, object, *attribute));
     RELEASE(attributes);
     xml_close(&writer->xml);
@@ -152,23 +153,26 @@ static void write_object(ProfileWriter *writer, const char *element, Value objec
 
 void profile_write(const Store *store, Text *out)
 {
-    static const char *const shared[][2] = {{"region", "Region"}, {"path", "CallPath"}};
+    static const struct {
+        const char *element;
+        ClassId class;
+    } shared[] = {{"region", CLASS_Region}, {"path", CLASS_CallPath}};
     ProfileWriter writer = {.store = store, .xml = xml_begin(out)};
     xml_open(&writer.xml, "profile");
     xml_number(&writer.xml, "version", PROFILE_FORMAT_VERSION);
     for (size_t kind = 0; kind < COUNT_OF(shared); kind++) {
-        const Class *class = store_model_class(store, shared[kind][1]);
+        const Class *class = store_model_class(store, shared[kind].class);
         ValueList objects = {0};
         store_list(store, class, UNDEFINED, &objects);
         for (size_t i = 0; i < objects.count; i++)
             map_put(&writer.ids, objects.items[i].bits, 0,
-                    (void *)intern_format(store->spec->interner, "%c%zu", shared[kind][0][0], i));
+                    (void *)intern_format(store->spec->interner, "%c%zu", shared[kind].element[0], i));
         EACH (object, objects)
-            write_object(&writer, shared[kind][0], *object, class);
+            write_object(&writer, shared[kind].element, *object, class);
         RELEASE(objects);
     }
     EACH (experiment, store->experiments)
-        write_object(&writer, "experiment", *experiment, store_model_class(store, "Experiment"));
+        write_object(&writer, "experiment", *experiment, store_model_class(store, CLASS_Experiment));
     xml_end(&writer.xml);
     map_free(&writer.ids);
     text_free(&writer.words);

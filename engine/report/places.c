@@ -20,9 +20,10 @@ static const char *find_file(const Places *places, const char *file)
 Place place_of(Places *places, Value region)
 {
     const Store *store = places->store;
-    const double line = number_or(get(store, region, "line"), 0);
-    Place place = {string_or(get(store, region, "file"), NULL), line < INT_MAX ? (int)line : 0,
-                   string_or(get(store, region, "function"), NULL), string_or(get(store, region, "module"), NULL)};
+    const double line = number_or(get(store, region, ATTR_line), 0);
+    Place place = {string_or(get(store, region, ATTR_file), NULL), line < INT_MAX ? (int)line : 0,
+                   string_or(get(store, region, ATTR_function), NULL),
+                   string_or(get(store, region, ATTR_module), NULL)};
     const char *path = place.file ? find_file(places, place.file) : NULL;
     if (place.file)
         place.file = hide_user(store->spec->interner, path_below(places->root, path ? path : place.file));
@@ -31,7 +32,7 @@ Place place_of(Places *places, Value region)
 
 Span place_source_line(Places *places, Value region)
 {
-    const char *file = string_or(get(places->store, region, "file"), NULL);
+    const char *file = string_or(get(places->store, region, ATTR_file), NULL);
     const Source *source = file ? map_get(&places->sources, key_of(file), 0) : NULL;
     const char *path = file && !source ? find_file(places, file) : NULL;
     if (path && (source = source_read_regular(&places->arena, path)))
@@ -39,7 +40,7 @@ Span place_source_line(Places *places, Value region)
     if (!source)
         return NOWHERE;
     const Span line = source_line(source, (size_t)place_of(places, region).line);
-    const char *digest = string_or(get(places->store, region, "line_digest"), NULL);
+    const char *digest = string_or(get(places->store, region, ATTR_line_digest), NULL);
     return line.start == line.end || (digest && digest != line_digest(places->store->spec->interner, line)) ? NOWHERE
                                                                                                             : line;
 }

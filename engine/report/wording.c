@@ -47,10 +47,10 @@ const char *best_advice(const Finding *finding)
 
 const Finding *located_part(const Store *store, const Finding *finding)
 {
-    if (is_defined(get(store, finding->location, "file")) || !finding->refinements.count)
+    if (is_defined(get(store, finding->location, ATTR_file)) || !finding->refinements.count)
         return finding;
     const Finding *part = located_part(store, finding->refinements.items[0]);
-    return is_defined(get(store, part->location, "file")) ? part : finding;
+    return is_defined(get(store, part->location, ATTR_file)) ? part : finding;
 }
 
 void add_change(Text *text, const Difference *difference)
@@ -105,7 +105,7 @@ const Waiver *covering_waiver(const Report *report, const Finding *finding)
 
 void write_run_summary(Text *out, const Store *store, Value experiment)
 {
-    const char *command = string_or(get(store, experiment, "command"), NULL);
+    const char *command = string_or(get(store, experiment, ATTR_command), NULL);
     if (command) {
         Arena arena = {0};
         const Source *source = source_from_bytes(&arena, "", command, strlen(command));
@@ -121,9 +121,9 @@ void write_run_summary(Text *out, const Store *store, Value experiment)
         text_add(out, ": ");
         arena_free(&arena);
     }
-    text_add_seconds(out, number_or(get(store, experiment, "wall_time"), 0));
-    const double threads = number_or(get(store, experiment, "nr_threads"), 1),
-                 processes = number_or(get(store, experiment, "nr_processes"), 1);
+    text_add_seconds(out, number_or(get(store, experiment, ATTR_wall_time), 0));
+    const double threads = number_or(get(store, experiment, ATTR_nr_threads), 1),
+                 processes = number_or(get(store, experiment, ATTR_nr_processes), 1);
     text_format(out, " on %.0f thread%s", threads, threads == 1 ? "" : "s");
     if (processes > 1)
         text_format(out, " in %.0f processes", processes);
@@ -137,7 +137,7 @@ void add_headline(Text *text, const Ranking *ranking)
     if (selection->experiments.count > 1)
         text_format(text, " (medians of %zu repeats)", selection->experiments.count);
     if (is_defined(selection->basis))
-        text_format(text, ". Within %s", get(ranking->store, selection->basis, "name").string);
+        text_format(text, ". Within %s", get(ranking->store, selection->basis, ATTR_name).string);
     double gain = 0, severity = 0;
     bool are_disjoint = true;
     EACH (finding, ranking->findings) {

@@ -15,14 +15,6 @@ typedef struct {
     double share, floor, significance, speed_tolerance;
 } Floors;
 
-Value rule_value(Evaluator *evaluator, const File *rules, const char *name)
-{
-    const Symbol *symbol = spec_lookup(evaluator->store->spec, rules, SPACE_CONSTANT, name);
-    evaluator_restart(evaluator);
-    return symbol ? evaluate(evaluator, &(Expr){.kind = EXPR_CONSTANT, .definition = symbol->definition}, NULL)
-                  : UNDEFINED;
-}
-
 static SampleList compared_times(Arena *arena, const Ranking *ranking, const File *rules)
 {
     const Symbol *function = spec_lookup(ranking->store->spec, rules, SPACE_FUNCTION, "compared_time");
@@ -30,7 +22,7 @@ static SampleList compared_times(Arena *arena, const Ranking *ranking, const Fil
     SampleList times = {0};
     EACH (experiment, ranking->selection->experiments) {
         evaluator_restart(&evaluator);
-        const double wall = number_or(get(ranking->store, *experiment, "wall_time"), 0);
+        const double wall = number_or(get(ranking->store, *experiment, ATTR_wall_time), 0);
         PUSH_IN(
             arena, times,
             (Sample){function ? number_or(evaluate_function(&evaluator, function->definition, experiment), wall) : wall,
@@ -58,7 +50,7 @@ static double median_speed(Arena *arena, const Ranking *ranking)
 {
     SampleList speeds = {0};
     EACH (experiment, ranking->selection->experiments) {
-        const Value speed = get(ranking->store, get(ranking->store, *experiment, "system"), "cpu_speed");
+        const Value speed = get(ranking->store, get(ranking->store, *experiment, ATTR_system), ATTR_cpu_speed);
         if (number_or(speed, 0) > 0)
             PUSH_IN(arena, speeds, (Sample){number_or(speed, 0), 1});
     }
@@ -115,18 +107,19 @@ static void find_mismatches(Comparison *comparison, Ranking *ranking)
 {
     static const struct {
         bool is_of_system;
-        const char *attribute, *words;
-    } traits[] = {{false, "nr_threads", "thread counts"},
-                  {false, "command", "commands"},
-                  {true, "nr_cpus", "numbers of CPUs"},
-                  {true, "cpu_model", "CPUs"}};
+        AttributeId attribute;
+        const char *words;
+    } traits[] = {{false, ATTR_nr_threads, "thread counts"},
+                  {false, ATTR_command, "commands"},
+                  {true, ATTR_nr_cpus, "numbers of CPUs"},
+                  {true, ATTR_cpu_model, "CPUs"}};
     for (size_t i = 0; i < COUNT_OF(traits); i++) {
         Text words[2] = {{0}, {0}};
         Value values[2];
         for (int side = 0; side < 2; side++) {
             const Ranking *of = side ? ranking : comparison->baseline;
             const Value experiment = of->selection->typical;
-            values[side] = get(of->store, traits[i].is_of_system ? get(of->store, experiment, "system") : experiment,
+            values[side] = get(of->store, traits[i].is_of_system ? get(of->store, experiment, ATTR_system) : experiment,
                                traits[i].attribute);
             describe_value(&words[side], of->store, values[side], FORMAT_EXACT);
         }
@@ -145,10 +138,10 @@ static void find_mismatches(Comparison *comparison, Ranking *ranking)
 /* What is left of a finding's identity when the construct's own code has been edited. */
 static uint64_t likeness(const Ranking *ranking, const Finding *finding)
 {
-    const char *file = string_or(get(ranking->store, finding->location, "file"), NULL);
+    const char *file = string_or(get(ranking->store, finding->location, ATTR_file), NULL);
     uint64_t hash = hash_string(key_of(finding->property), file ? path_basename(file) : NULL);
-    hash = hash_string(hash, string_or(get(ranking->store, finding->location, "kind"), NULL));
-    return hash_string(hash, string_or(get(ranking->store, finding->location, "function"), NULL));
+    hash = hash_string(hash, string_or(get(ranking->store, finding->location, ATTR_kind), NULL));
+    return hash_string(hash, string_or(get(ranking->store, finding->location, ATTR_function), NULL));
 }
 
 /* Pairs findings by id, and then those that are left, if they are alike and the only ones so on both sides. */
@@ -222,15 +215,15 @@ static void find_differences(Comparison *comparison, Ranking *ranking, Floors fl
 Comparison compare(Ranking *ranking, const Ranking *baseline, const File *rules)
 {
     Evaluator evaluator = {.store = ranking->store};
-    const Floors floors = {number_or(rule_value(&evaluator, rules, "regression_share"), 0),
-                           number_or(rule_value(&evaluator, rules, "regression_floor"), 0),
-                           number_or(rule_value(&evaluator, rules, "regression_significance"), 0),
-                           number_or(rule_value(&evaluator, rules, "regression_speed_tolerance"), 0)};
+    const Floors floors = {number_or(constant_value(&evaluator, rules, "regression_share"), 0),
+                           number_or(constant_value(&evaluator, rules, "regression_floor"), 0),
+                           number_or(constant_value(&evaluator, rules, "regression_significance"), 0),
+                           number_or(constant_value(&evaluator, rules, "regression_speed_tolerance"), 0)};
     evaluator_free(&evaluator);
-    Comparison comparison = {.baseline = baseline,
-                             .wall_before =
-                                 number_or(get(baseline->store, baseline->selection->typical, "wall_time"), 0),
-                             .wall_now = number_or(get(ranking->store, ranking->selection->typical, "wall_time"), 0)};
+    Comparison comparison = {
+        .baseline = baseline,
+        .wall_before = number_or(get(baseline->store, baseline->selection->typical, ATTR_wall_time), 0),
+        .wall_now = number_or(get(ranking->store, ranking->selection->typical, ATTR_wall_time), 0)};
     Arena *arena = &ranking->arena;
     const SampleList before = compared_times(arena, baseline, rules), now = compared_times(arena, ranking, rules);
     judge(&comparison, before, now, floors);

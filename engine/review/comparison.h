@@ -30,7 +30,4 @@ Comparison compare(Ranking *ranking, const Ranking *baseline, const File *rules)
 /* NULL without a comparison, and for a refinement. */
 const Difference *difference_of(const Comparison *comparison, const Finding *finding);
 
-/* A constant of the rules. A set lives as long as the evaluator. */
-Value rule_value(Evaluator *evaluator, const File *rules, const char *name);
-
 #endif

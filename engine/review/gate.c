@@ -42,7 +42,7 @@ static void check_finding(Keeper *keeper, const Finding *finding, const Waiver *
     const double limit = limit_for(keeper, finding->property);
     if (finding->severity > limit && !finding->property->is_note) {
         const bool is_waived = waiver && finding->severity <= waiver->ceiling;
-        const char *region = string_or(get(store, finding->location, "name"), NULL);
+        const char *region = string_or(get(store, finding->location, ATTR_name), NULL);
         Text reason = {0};
         text_format(&reason, "%s%s%s (id %s) costs %.1f%%", finding->property->name.text, region ? " in " : "",
                     region ? region : "", finding->id, 100 * finding->severity);
@@ -77,7 +77,7 @@ static void check_data(Keeper *keeper, const Ranking *ranking, const char *which
     Interner *interner = ranking->store->spec->interner;
     bool has_failed = false;
     EACH (experiment, ranking->selection->experiments)
-        has_failed |= number_or(get(ranking->store, *experiment, "exit_status"), 0) != 0;
+        has_failed |= number_or(get(ranking->store, *experiment, ATTR_exit_status), 0) != 0;
     if (!selection_is_complete(ranking->selection, ranking->store))
         add_reason(keeper, GATE_UNDECIDED,
                    intern_format(interner, "The %s is partial, or nothing was recorded.", which));
@@ -109,7 +109,8 @@ Gate decide_gate(Ranking *ranking, const Comparison *comparison, const GateOptio
     if (!options->limits.count && !options->fails_on_regression)
         return (Gate){.outcome = GATE_NONE};
     Evaluator evaluator = {.store = ranking->store};
-    Keeper keeper = {{.outcome = GATE_PASSED}, ranking, options, rule_value(&evaluator, rules, "ungated_properties")};
+    Keeper keeper = {
+        {.outcome = GATE_PASSED}, ranking, options, constant_value(&evaluator, rules, "ungated_properties")};
     check_data(&keeper, ranking, "profile");
     if (options->limits.count)
         check_limits(&keeper);

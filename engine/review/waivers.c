@@ -53,7 +53,7 @@ bool read_waivers(Interner *interner, const char *path, WaiverList *waivers, Dia
 
 const Waiver *waiver_for(WaiverList waivers, const Store *store, const Finding *finding)
 {
-    const char *file = string_or(get(store, finding->location, "file"), "");
+    const char *file = string_or(get(store, finding->location, ATTR_file), "");
     EACH (waiver, waivers)
         if (same_ignoring_case(waiver->subject, finding->id) ||
             (waiver->subject == finding->property->name.text && (!waiver->file || paths_agree(waiver->file, file))))

@@ -1,44 +1,38 @@
-/*
- * Accounts for each interval of a team as the probe does: a member waits until the last has finished, the rest of its
- * barrier is the runtime's cost, and the wait is passed on to what held up the last member.
- */
+/* Finds each barrier interval of each team, and what held up its last member, and charges the waiting. */
+#include "engine/accounting/waiting.h"
 #include "engine/trace/trace.h"
 
 typedef struct {
     uint32_t next, end;         /* the visits of its part that are still to come */
     uint32_t barrier, previous; /* the latter: the barrier before, or the part */
-    int64_t resumed, finish;
+    int64_t resumed;
+    Progress progress;
 } TraceMember;
 
 typedef struct {
     uint32_t cell;
     int64_t amount;
-    bool is_solo;
-} Hindrance;
+    CauseKind kind;
+} TraceCause;
 
 typedef struct {
     Events *events;
     VECTOR(TraceMember) members;
-    VECTOR(Hindrance) hindrances;
+    VECTOR(TraceCause) causes;
 } TraceTeam;
-
-/* The part of a delay that is the runtime's. Creating a thread may take any time. */
-static int64_t runtime_cost(int64_t delay, bool is_new_thread)
-{
-    enum { LONGEST_WAKE_UP = 1000000, USUAL_WAKE_UP = 50000 };
-    return delay > LONGEST_WAKE_UP && !is_new_thread ? USUAL_WAKE_UP : delay;
-}
 
 static bool is_first_part(const Events *events, uint32_t visit)
 {
     return events->visits.items[visit - 1].parent == NONE && usage_of(events, visit) != USAGE_BARRIER;
 }
 
-static void book_delay(const Events *events, uint32_t visit, int64_t delay)
+/* Gives the part that is the runtime's. */
+static int64_t add_delay(const Events *events, uint32_t visit, int64_t delay)
 {
-    const int64_t cost = runtime_cost(delay, is_first_part(events, visit));
-    cell_of(events, visit)->ctrl += cost;
-    cell_of(events, visit)->stalled += delay - cost;
+    const int64_t stalled = delay_without_cpu(delay, is_first_part(events, visit), false);
+    cell_of(events, visit)->ctrl += delay - stalled;
+    cell_of(events, visit)->stalled += stalled;
+    return delay - stalled;
 }
 
 /* A nested region's barriers are its own team's. */
@@ -50,48 +44,33 @@ static bool find_barrier(const Events *events, TraceMember *member)
     if (at >= member->end)
         return false;
     member->barrier = at;
-    member->finish = events->visits.items[at].start;
+    member->progress = (Progress){events->visits.items[at].start, .finish = events->visits.items[at].start};
     for (uint32_t task = at + 1, end = after_subtree(events, at); task < end; task++)
-        member->finish = later(member->finish, events->visits.items[task].end);
+        member->progress.finish = most(member->progress.finish, events->visits.items[task].end);
     return true;
 }
 
-static void list_hindrances(TraceTeam *team, const TraceMember *last)
+static void list_causes(TraceTeam *team, TraceMember *last)
 {
     const Events *events = team->events;
-    team->hindrances.count = 0;
+    team->causes.count = 0;
     for (uint32_t at = last->next; at < last->barrier;
          at = usage_of(events, at) == USAGE_TEAM ? after_subtree(events, at) : at + 1) {
         const Visit *visit = &events->visits.items[at];
         const Timer *timer = events->regions.items[visit->region].timer;
         const bool is_solo = timer->is_held && usage_of(events, visit->parent) != USAGE_MUTEX;
-        if (!is_solo && (timer->bucket == BUCKET_WORK || timer->bucket == BUCKET_WAIT))
+        if (!is_solo && (timer->bucket == BUCKET_work || timer->bucket == BUCKET_region_wait))
             continue;
         const int64_t amount = is_solo ? visit->end - visit->start : visit->own;
-        if (team->hindrances.count && LAST(team->hindrances).cell == visit->cell)
-            LAST(team->hindrances).amount += amount;
+        const CauseKind kind = is_solo                               ? CAUSE_SINGLE_OR_MASTER
+                               : timer->bucket == BUCKET_region_ctrl ? CAUSE_TASK_CREATION
+                                                                     : CAUSE_LOCK_OR_MPI;
+        last->progress.causes[kind] += amount;
+        if (team->causes.count && LAST(team->causes).cell == visit->cell)
+            LAST(team->causes).amount += amount;
         else
-            PUSH(team->hindrances, (Hindrance){visit->cell, amount, is_solo});
+            PUSH(team->causes, (TraceCause){visit->cell, amount, kind});
     }
-}
-
-/* Locks and MPI go before work that only one thread does. Gives the part of the waits that is passed on. */
-static int64_t pass_on(const TraceTeam *team, int64_t *waits, bool is_solo)
-{
-    int64_t amount = 0, passed = 0;
-    EACH (hindrance, team->hindrances)
-        amount += hindrance->is_solo == is_solo ? hindrance->amount : 0;
-    for (size_t i = 0; amount > 0 && i < team->members.count; i++) {
-        const int64_t part = earlier(waits[i], amount);
-        cell_of(team->events, team->members.items[i].barrier)->passed_on += part;
-        waits[i] -= part;
-        passed += part;
-    }
-    EACH (hindrance, team->hindrances)
-        if (passed && hindrance->is_solo == is_solo)
-            team->events->cells.items[hindrance->cell].induced +=
-                (int64_t)((double)passed * (double)hindrance->amount / (double)amount);
-    return passed;
 }
 
 static void add_meeting(const TraceTeam *team)
@@ -105,41 +84,51 @@ static void add_meeting(const TraceTeam *team)
     PUSH(events->barriers, (Meeting){first, (uint32_t)team->members.count, NEEDS_ALL, NONE});
 }
 
-/* The array has room for each member's wait. */
-static void account_interval(TraceTeam *team, int64_t *waits)
+/* A member's delay in getting going shows only against the first that did. Gives when that was. */
+static int64_t note_delays(const TraceTeam *team)
+{
+    int64_t start = INT64_MAX;
+    EACH (member, team->members)
+        start = least(start, member->resumed);
+    EACH (member, team->members) {
+        const int64_t delay = member->resumed - start;
+        member->progress.no_cpu = delay_without_cpu(delay, is_first_part(team->events, member->previous), false);
+        member->progress.start_cost = delay - member->progress.no_cpu;
+    }
+    return start;
+}
+
+/* A member waits until the last has finished, and the rest of its barrier is the runtime's cost. */
+static void account_interval(TraceTeam *team)
 {
     Events *events = team->events;
-    const Visit *visits = events->visits.items;
-    const TraceMember *last = team->members.items, *finisher = last;
+    TraceMember *last = team->members.items, *finisher = last;
     EACH (member, team->members) {
-        last = visits[member->barrier].start > visits[last->barrier].start ? member : last;
-        finisher = member->finish > finisher->finish ? member : finisher;
+        last = member->progress.arrival > last->progress.arrival ? member : last;
+        finisher = member->progress.finish > finisher->progress.finish ? member : finisher;
     }
-    TraceInstance instance = {cell_of(events, last->barrier)->node, .start = INT64_MAX};
-    for (size_t i = 0; i < team->members.count; i++) {
-        const TraceMember *member = &team->members.items[i];
-        const Visit *barrier = &visits[member->barrier];
-        const int64_t until = earlier(finisher->finish, barrier->end),
-                      ctrl = earlier(barrier->own, barrier->end - until), wait = barrier->own - ctrl;
-        /* The last to arrive is not to blame for tasks that outlast it. */
-        waits[i] = later(0, earlier(wait, visits[last->barrier].start - barrier->start));
-        const int64_t for_runtime = earlier(waits[i], later(0, last->resumed - member->resumed));
-        waits[i] -= for_runtime;
-        cell_of(events, last->previous)->induced += runtime_cost(for_runtime, is_first_part(events, last->previous));
-        cell_of(events, member->barrier)->passed_on += for_runtime;
-        book_delay(events, member->barrier, ctrl);
-        if (until > member->finish)
-            PUSH(events->waits, (Wait){member->barrier, finisher->barrier, member->finish, until, FOR_THREAD, 0});
-        instance.start = earlier(instance.start, member->resumed);
+    list_causes(team, last);
+    TraceInstance instance = {cell_of(events, last->barrier)->node, .start = note_delays(team)};
+    Blame blame = {0};
+    EACH (member, team->members) {
+        const Visit *barrier = &events->visits.items[member->barrier];
+        const int64_t until = least(finisher->progress.finish, barrier->end),
+                      delay = least(barrier->own, barrier->end - until);
+        Times times = {.of[METRIC_region_wait] = barrier->own - delay};
+        charge_wait(&times, 0, &member->progress, &last->progress, &finisher->progress, &blame);
+        cell_of(events, member->barrier)->passed_on += times.of[METRIC_passed_on_wait];
+        if (until > member->progress.finish)
+            PUSH(events->waits,
+                 (Wait){member->barrier, finisher->barrier, member->progress.finish, until, FOR_THREAD, 0});
         instance.duration += barrier->end - member->resumed;
-        instance.buckets[BUCKET_WORK] += barrier->end - member->resumed - barrier->own;
-        instance.buckets[BUCKET_WAIT] += wait;
-        instance.buckets[BUCKET_CTRL] += runtime_cost(ctrl, false);
-        instance.passed_on += for_runtime;
+        instance.buckets[BUCKET_work] += barrier->end - member->resumed - barrier->own;
+        instance.buckets[BUCKET_region_wait] += times.of[METRIC_region_wait];
+        instance.buckets[BUCKET_region_ctrl] += add_delay(events, member->barrier, delay);
+        instance.passed_on += times.of[METRIC_passed_on_wait];
     }
-    list_hindrances(team, last);
-    instance.passed_on += pass_on(team, waits, false);
-    instance.passed_on += pass_on(team, waits, true);
+    cell_of(events, last->previous)->induced += blame.to_runtime;
+    EACH (cause, team->causes)
+        events->cells.items[cause->cell].induced += induced_wait(&blame, &last->progress, cause->kind, cause->amount);
     PUSH(events->intervals, instance);
     add_meeting(team);
 }
@@ -147,18 +136,16 @@ static void account_interval(TraceTeam *team, int64_t *waits)
 static void account_team(TraceTeam *team)
 {
     const Events *events = team->events;
-    int64_t *waits = allocate_zeroed(team->members.count, sizeof *waits);
     for (bool has_barrier = team->members.count > 0; has_barrier;) {
         EACH (member, team->members)
             has_barrier &= find_barrier(events, member);
         if (!has_barrier)
             break;
-        account_interval(team, waits);
+        account_interval(team);
         EACH (member, team->members)
             *member = (TraceMember){after_subtree(events, member->barrier), member->end, .previous = member->barrier,
                                     .resumed = events->visits.items[member->barrier].end};
     }
-    free(waits);
 }
 
 static int by_team(const void *a, const void *b)
@@ -195,11 +182,11 @@ void account_barriers(Events *events)
         set_aside(events, part);
         if (!team.members.count)
             last = events->has_own_clocks && part->master != NONE ? last_to_end(events, part) : NULL;
-        const int64_t wait = last ? later(0, earlier(last->join, visit->end) - part->join) : 0;
+        const int64_t wait = last ? most(0, least(last->join, visit->end) - part->join) : 0;
         cell_of(events, part->visit)->closing_wait += wait;
         if (last && wait)
             PUSH(events->waits, (Wait){part->visit, last->visit, part->join, part->join + wait, FOR_THREAD, 0});
-        book_delay(events, part->visit, part->fork - visit->start + visit->end - part->join - wait);
+        add_delay(events, part->visit, part->fork - visit->start + visit->end - part->join - wait);
         PUSH(team.members, (TraceMember){part->visit + 1, after_subtree(events, part->visit), .previous = part->visit,
                                          .resumed = part->fork});
         if (part < &LAST(events->parts) && part[1].master == part->master && part->master != NONE)
@@ -208,5 +195,5 @@ void account_barriers(Events *events)
         team.members.count = 0;
     }
     RELEASE(team.members);
-    RELEASE(team.hindrances);
+    RELEASE(team.causes);
 }

@@ -113,9 +113,9 @@ static void charge(Events *events, PathSegment segment, uint32_t *near)
     for (int64_t now = segment.start; now < segment.end;) {
         const bool descends = next < end && visits[next].parent == inner;
         const bool ascends = !descends && visits[inner].parent != NONE;
-        const int64_t until = later(now, earlier(segment.end, descends  ? visits[next].start
-                                                              : ascends ? visits[inner].end
-                                                                        : segment.end));
+        const int64_t until = most(now, least(segment.end, descends  ? visits[next].start
+                                                           : ascends ? visits[inner].end
+                                                                     : segment.end));
         cell_of(events, inner)->critical += until - now;
         now = until;
         if (now < segment.end)

@@ -52,7 +52,7 @@ static void add_up(Events *events)
     }
     EACH (visit, events->visits) {
         TraceCell *cell = &events->cells.items[visit->cell];
-        visit->own = later(visit->own, 0);
+        visit->own = most(visit->own, 0);
         cell->nr_visits += visit->nr_failures ? visit->nr_failures : 1;
         cell->nr_failures += visit->nr_failures;
         cell->inclusive += visit->end - visit->start;
@@ -101,7 +101,7 @@ static void add_part(Sorter *sorter, const TreeNode *node, const Timer *timer, u
 
 void fill_call_tree(Events *events)
 {
-    static const Timer RUNTIME = {.bucket = BUCKET_CTRL}, CLOSING = {.bucket = BUCKET_WAIT};
+    static const Timer RUNTIME = {.bucket = BUCKET_region_ctrl}, CLOSING = {.bucket = BUCKET_region_wait};
     CallTree *tree = events->tree;
     Sorter sorter = {.events = events};
     uint32_t *locations = allocate_zeroed(events->threads.count, sizeof *locations);
@@ -127,13 +127,13 @@ void fill_call_tree(Events *events)
             continue;
         PUSH_IN(&tree->arena, node->cells,
                 (Cell){locations[cell->thread], (double)cell->nr_visits, (double)cell->inclusive / 1e9,
-                       (double)later(cell->exclusive - cell->ctrl - cell->stalled - cell->closing_wait, 0) / 1e9});
+                       (double)most(cell->exclusive - cell->ctrl - cell->stalled - cell->closing_wait, 0) / 1e9});
         node->bytes += (double)cell->bytes;
-        add_part(&sorter, node, &RUNTIME, locations[cell->thread], earlier(cell->ctrl, cell->exclusive));
-        add_part(&sorter, node, &CLOSING, locations[cell->thread], earlier(cell->closing_wait, cell->exclusive));
+        add_part(&sorter, node, &RUNTIME, locations[cell->thread], least(cell->ctrl, cell->exclusive));
+        add_part(&sorter, node, &CLOSING, locations[cell->thread], least(cell->closing_wait, cell->exclusive));
     }
-    tree->has_bytes = tree->is_measured[BUCKET_CTRL] = tree->is_measured[BUCKET_LOCK_WAIT] =
-        tree->is_measured[BUCKET_LOCK_CTRL] = true;
+    tree->has_bytes = tree->is_measured[BUCKET_region_ctrl] = tree->is_measured[BUCKET_cross_thread_dep_wait] =
+        tree->is_measured[BUCKET_cross_thread_dep_ctrl] = true;
     free(locations);
     map_free(&sorter.children);
 }

@@ -52,7 +52,7 @@ static int64_t worst_violation(const Events *events)
     OrderList orders = list_orders(events);
     int64_t worst = 0;
     EACH (order, orders)
-        worst = later(worst, order->sent - order->arrived);
+        worst = most(worst, order->sent - order->arrived);
     RELEASE(orders);
     return worst;
 }
@@ -89,7 +89,7 @@ static int64_t apply(Events *events, Clock *clocks)
     }
     int64_t largest = 0;
     for (Clock *clock = clocks; clock < clocks + events->nr_processes; clock++) {
-        largest = later(largest, llabs(shift_at(clock, INT64_MAX)));
+        largest = most(largest, llabs(shift_at(clock, INT64_MAX)));
         RELEASE(clock->steps);
         *clock = (Clock){0};
     }
@@ -165,8 +165,7 @@ static void find_steps(const Events *events, Clock *clocks)
                 PUSH(stack, sender);
                 continue;
             }
-            const int64_t needed =
-                earlier(order->sent + shift_at(sender, order->sent) - order->arrived, INT64_MAX / 16);
+            const int64_t needed = least(order->sent + shift_at(sender, order->sent) - order->arrived, INT64_MAX / 16);
             if (sender != clock && needed > shift_at(clock, INT64_MAX))
                 PUSH(clock->steps, (Step){order->arrived, needed});
             clock->next++;
@@ -214,7 +213,7 @@ void align_clocks(Events *events)
     }
     int64_t start = INT64_MAX;
     EACH (thread, events->threads)
-        start = thread->number == 0 ? earlier(start, events->visits.items[thread->first].start) : start;
+        start = thread->number == 0 ? least(start, events->visits.items[thread->first].start) : start;
     for (uint32_t i = 0; i < events->nr_processes; i++)
         clocks[i].offset = -start;
     apply(events, clocks);

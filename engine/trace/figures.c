@@ -17,11 +17,6 @@ typedef struct {
     Map totals;
 } WaitWriter;
 
-static Value seconds(int64_t nanoseconds)
-{
-    return float_value((double)nanoseconds / 1e9);
-}
-
 static CellTotal *total_for(WaitWriter *writer, Value summary, uint64_t who)
 {
     CellTotal *total = map_get(&writer->totals, summary.bits, who);
@@ -84,40 +79,41 @@ static int64_t mpi_wait_of(const TraceCell *sum)
 /* A partner that has begun may yet have no CPU, so what the profile took for waiting stays in doubt. */
 static double doubt_about(const Store *store, Value calls, const TraceCell *sum)
 {
-    const double estimate = number_or(get(store, calls, "wait_for_sender"), 0) +
-                            number_or(get(store, calls, "wait_for_receiver"), 0) +
-                            number_or(get(store, calls, "wait_for_group"), 0);
+    const double estimate = number_or(get(store, calls, ATTR_wait_for_sender), 0) +
+                            number_or(get(store, calls, ATTR_wait_for_receiver), 0) +
+                            number_or(get(store, calls, ATTR_wait_for_group), 0);
     return fmax((double)(sum->unexplained + sum->doubtful), 1e9 * estimate - (double)mpi_wait_of(sum)) / 1e9;
 }
 
 static void put_calls(Store *store, Value calls, const TraceCell *sum, bool is_recorded)
 {
     const int64_t *waits = sum->waits;
-    put(store, calls, "possible_wait", float_value(doubt_about(store, calls, sum)));
-    put(store, calls, "wait_for_sender", seconds(waits[FOR_SENDER]));
-    put(store, calls, "wait_for_receiver", seconds(waits[FOR_RECEIVER]));
-    put(store, calls, "wait_for_group", seconds(waits[FOR_GROUP] + waits[FOR_ROOT] + waits[AS_ROOT]));
-    put(store, calls, "wait_for_root", seconds(waits[FOR_ROOT]));
-    put(store, calls, "wait_at_root", seconds(waits[AS_ROOT]));
-    put(store, calls, "certain_wait", seconds(mpi_wait_of(sum) - waits[BY_POLLING]));
+    put(store, calls, ATTR_possible_wait, float_value(doubt_about(store, calls, sum)));
+    put(store, calls, ATTR_wait_for_sender, seconds_value((double)waits[FOR_SENDER]));
+    put(store, calls, ATTR_wait_for_receiver, seconds_value((double)waits[FOR_RECEIVER]));
+    put(store, calls, ATTR_wait_for_group,
+        seconds_value((double)(waits[FOR_GROUP] + waits[FOR_ROOT] + waits[AS_ROOT])));
+    put(store, calls, ATTR_wait_for_root, seconds_value((double)waits[FOR_ROOT]));
+    put(store, calls, ATTR_wait_at_root, seconds_value((double)waits[AS_ROOT]));
+    put(store, calls, ATTR_certain_wait, seconds_value((double)(mpi_wait_of(sum) - waits[BY_POLLING])));
 
     if (is_recorded)
         return;
-    put(store, calls, "polling", seconds(waits[BY_POLLING]));
-    put(store, calls, "nr_failed_tests", int_value(sum->nr_failures));
-    put(store, calls, "nr_messages", int_value(sum->nr_messages));
-    put(store, calls, "nr_bytes", int_value(sum->bytes));
-    put(store, calls, "bytes_completed", int_value(sum->bytes));
+    put(store, calls, ATTR_polling, seconds_value((double)waits[BY_POLLING]));
+    put(store, calls, ATTR_nr_failed_tests, int_value(sum->nr_failures));
+    put(store, calls, ATTR_nr_messages, int_value(sum->nr_messages));
+    put(store, calls, ATTR_nr_bytes, int_value(sum->bytes));
+    put(store, calls, ATTR_bytes_completed, int_value(sum->bytes));
 }
 
 static void put_sums(Store *store, Value sums, const TraceCell *sum, bool has_mpi_wait, bool is_recorded)
 {
     if (has_mpi_wait)
-        put(store, sums, "mpi_wait", seconds(mpi_wait_of(sum)));
+        put(store, sums, ATTR_mpi_wait, seconds_value((double)mpi_wait_of(sum)));
     if (is_recorded)
         return;
-    put(store, sums, "passed_on_wait", seconds(sum->passed_on));
-    put(store, sums, "induced_wait", seconds(sum->induced));
+    put(store, sums, ATTR_passed_on_wait, seconds_value((double)sum->passed_on));
+    put(store, sums, ATTR_induced_wait, seconds_value((double)sum->induced));
 }
 
 /* Gives whether it is an MPI site whose calls have waited only for partners that the trace shows. */
@@ -125,25 +121,25 @@ static bool put_summary(WaitWriter *writer, Value summary, bool is_recorded)
 {
     Store *store = writer->store;
     const CellTotal *total = total_for(writer, summary, WHOLE);
-    const Value calls = get(store, summary, "mpi_calls"), threads = get(store, summary, "thread_sums"),
-                ranks = get(store, summary, "rank_calls");
+    const Value calls = get(store, summary, ATTR_mpi_calls), threads = get(store, summary, ATTR_thread_sums),
+                ranks = get(store, summary, ATTR_rank_calls);
     const bool is_explained = is_defined(calls) && 20 * total->sum.unexplained <= total->sum.exclusive;
     const bool has_mpi_wait = is_explained && (!is_recorded || (total->may_block && !writer->events->is_cut));
-    put(store, summary, "critical_path_time", seconds(total->sum.critical));
+    put(store, summary, ATTR_critical_path_time, seconds_value((double)total->sum.critical));
     /* The call tree counts a team's executions on first threads only, but any thread may lead one. */
     if (!is_recorded && total->nr_teams)
-        put(store, summary, "nr_executions", int_value(total->nr_teams));
-    put_sums(store, get(store, summary, "sums"), &total->sum, has_mpi_wait, is_recorded);
+        put(store, summary, ATTR_nr_executions, int_value(total->nr_teams));
+    put_sums(store, get(store, summary, ATTR_sums), &total->sum, has_mpi_wait, is_recorded);
     for (size_t i = 0; i < set_count(threads); i++) {
         const Value sums = set_item(threads, i);
-        const uint64_t who = get(store, sums, "process").bits << 32 | (uint32_t)get(store, sums, "thread").bits;
+        const uint64_t who = get(store, sums, ATTR_process).bits << 32 | (uint32_t)get(store, sums, ATTR_thread).bits;
         put_sums(store, sums, &total_for(writer, summary, who)->sum, has_mpi_wait, is_recorded);
     }
     if (has_mpi_wait)
         put_calls(store, calls, &total->sum, is_recorded);
     for (size_t i = 0; has_mpi_wait && i < set_count(ranks); i++)
         put_calls(store, set_item(ranks, i),
-                  &total_for(writer, summary, get(store, set_item(ranks, i), "rank").bits << 32 | OF_PROCESS)->sum,
+                  &total_for(writer, summary, get(store, set_item(ranks, i), ATTR_rank).bits << 32 | OF_PROCESS)->sum,
                   is_recorded);
     return has_mpi_wait && total->may_block;
 }
@@ -195,15 +191,15 @@ static void put_causes(WaitWriter *writer)
     ValueList objects = {0};
     EACH (entry, causes) {
         const WaitCause *cause = *entry;
-        PUSH(objects, store_add(store, store_model_class(store, "WaitCause")));
-        put(store, LAST(objects), "process", int_value(events->threads.items[cause->thread].process));
-        put(store, LAST(objects), "thread", int_value(events->threads.items[cause->thread].number));
-        put(store, LAST(objects), "region", get(store, cause->region, "region"));
-        put(store, LAST(objects), "arrival", get(store, cause->arrival, "region"));
-        put(store, LAST(objects), "seconds", seconds(cause->time));
+        PUSH(objects, store_add(store, CLASS_WaitCause));
+        put(store, LAST(objects), ATTR_process, int_value(events->threads.items[cause->thread].process));
+        put(store, LAST(objects), ATTR_thread, int_value(events->threads.items[cause->thread].number));
+        put(store, LAST(objects), ATTR_region, get(store, cause->region, ATTR_region));
+        put(store, LAST(objects), ATTR_arrival, get(store, cause->arrival, ATTR_region));
+        put(store, LAST(objects), ATTR_seconds, seconds_value((double)cause->time));
         if (entry < &LAST(causes) && entry[1]->summary.bits == cause->summary.bits)
             continue;
-        put_set(store, cause->summary, "wait_causes", objects);
+        put_set(store, cause->summary, ATTR_wait_causes, objects);
         objects.count = 0;
     }
     RELEASE(objects);
@@ -215,26 +211,27 @@ static void put_causes(WaitWriter *writer)
 static void put_lifetimes(const WaitWriter *writer, Value program)
 {
     const Events *events = writer->events;
-    const Value threads = get(writer->store, program, "thread_sums");
+    const Value threads = get(writer->store, program, ATTR_thread_sums);
     size_t index = 0;
     EACH (thread, events->threads) {
         const Visit *life = &events->visits.items[thread[-(ptrdiff_t)thread->number].first];
         if (thread->is_counted && index < set_count(threads))
-            put(writer->store, set_item(threads, index++), "duration", seconds(life->end - life->start));
+            put(writer->store, set_item(threads, index++), ATTR_duration,
+                seconds_value((double)(life->end - life->start)));
     }
 }
 
 ValueList store_waits(const Events *events, Store *store, Value experiment, bool is_recorded)
 {
     WaitWriter writer = {.store = store, .events = events};
-    const Value profile = get(store, experiment, "profile");
+    const Value profile = get(store, experiment, ATTR_profile);
     ValueList matched = {0};
     /* What lies in no region is the program's own. */
-    events->tree->summaries[0] = store_summary(store, get(store, experiment, "program"), experiment);
+    events->tree->summaries[0] = store_summary(store, get(store, experiment, ATTR_program), experiment);
     add_up(&writer);
     for (size_t i = 0; i < set_count(profile); i++)
         if (put_summary(&writer, set_item(profile, i), is_recorded))
-            PUSH(matched, get(store, set_item(profile, i), "region"));
+            PUSH(matched, get(store, set_item(profile, i), ATTR_region));
     put_causes(&writer);
     if (!is_recorded)
         put_lifetimes(&writer, events->tree->summaries[0]);

@@ -1,16 +1,12 @@
 /* Keeps each region's most waiting instances and an even sample of the rest, as a recording does. */
+#include "engine/accounting/instances.h"
 #include "engine/trace/trace.h"
 
 enum { NR_EXTREMES = 12, NR_SAMPLED = 48 };
 
 typedef struct {
-    TraceInstance instance;
-    double weight;
-} Kept;
-
-typedef struct {
     Value summary;
-    Kept kept[NR_EXTREMES + NR_SAMPLED];
+    TraceInstance kept[NR_EXTREMES + NR_SAMPLED];
     uint64_t count, random;
     size_t least; /* among the extremes */
 } KeptInstances;
@@ -22,11 +18,12 @@ typedef struct {
     VECTOR(KeptInstances *) samples;
 } InstanceSampler;
 
-static int64_t merit(const Kept *kept)
+static int64_t merit(const TraceInstance *kept)
 {
-    const int64_t *buckets = kept->instance.buckets;
-    const int64_t lost = buckets[BUCKET_WAIT] + buckets[BUCKET_CTRL] + buckets[BUCKET_LOCK_WAIT];
-    return lost ? lost : kept->instance.duration;
+    const int64_t *buckets = kept->buckets;
+    const int64_t lost =
+        buckets[BUCKET_region_wait] + buckets[BUCKET_region_ctrl] + buckets[BUCKET_cross_thread_dep_wait];
+    return lost ? lost : kept->duration;
 }
 
 static void offer(InstanceSampler *sampler, const TraceInstance *instance)
@@ -38,11 +35,11 @@ static void offer(InstanceSampler *sampler, const TraceInstance *instance)
         PUSH_IN(&sampler->arena, sampler->samples, sample);
         sample->summary = summary;
     }
-    Kept candidate = {*instance, 1};
+    TraceInstance candidate = *instance;
     const uint64_t number = sample->count++;
     if (number < NR_EXTREMES || merit(&candidate) > merit(&sample->kept[sample->least])) {
-        Kept *place = &sample->kept[number < NR_EXTREMES ? number : sample->least];
-        const Kept ousted = *place;
+        TraceInstance *place = &sample->kept[number < NR_EXTREMES ? number : sample->least];
+        const TraceInstance ousted = *place;
         *place = candidate;
         candidate = ousted;
         for (size_t i = 0; i < NR_EXTREMES; i++)
@@ -56,34 +53,29 @@ static void offer(InstanceSampler *sampler, const TraceInstance *instance)
         sample->kept[NR_EXTREMES + place] = candidate;
 }
 
-static int by_start(const void *a, const void *b)
-{
-    return ORDER(((const Kept *)a)->instance.start, ((const Kept *)b)->instance.start);
-}
-
-static void put_sample(Store *store, KeptInstances *sample)
+static void put_sample(Store *store, const CallTree *tree, const KeptInstances *sample)
 {
     const size_t count = sample->count < COUNT_OF(sample->kept) ? sample->count : COUNT_OF(sample->kept);
-    ValueList objects = {0};
-    for (size_t i = NR_EXTREMES; i < count; i++)
-        sample->kept[i].weight = (double)(sample->count - NR_EXTREMES) / (double)(count - NR_EXTREMES);
-    vector_sort(sample->kept, count, sizeof(Kept), by_start);
-    for (const Kept *kept = sample->kept; kept < sample->kept + count; kept++) {
-        PUSH(objects, store_add(store, store_model_class(store, "SmInstanceSums")));
-        put(store, LAST(objects), "weight", float_value(kept->weight));
-        put(store, LAST(objects), "start", float_value((double)later(kept->instance.start, 0) / 1e9));
-        put(store, LAST(objects), "duration", float_value((double)kept->instance.duration / 1e9));
-        put(store, LAST(objects), "passed_on_wait", float_value((double)kept->instance.passed_on / 1e9));
-        put(store, LAST(objects), "induced_wait", float_value(0));
+    InstanceList instances = {0};
+    for (size_t i = 0; i < count; i++) {
+        const TraceInstance *kept = &sample->kept[i];
+        PUSH(instances,
+             (WeightedInstance){
+                 kept->start,
+                 i < NR_EXTREMES ? 1 : (double)(sample->count - NR_EXTREMES) / (double)(count - NR_EXTREMES),
+                 .sums.of = {
+                     [METRIC_duration] = (double)kept->duration, [METRIC_passed_on_wait] = (double)kept->passed_on}});
         for (Bucket bucket = 0; bucket < NR_BUCKETS; bucket++)
-            put(store, LAST(objects), bucket_names[bucket], float_value((double)kept->instance.buckets[bucket] / 1e9));
+            LAST(instances).sums.of[METRIC_OF_BUCKET[bucket]] = (double)kept->buckets[bucket];
     }
-    put_set(store, sample->summary, "instance_sums", objects);
-    RELEASE(objects);
+    store_instances(store, sample->summary, &instances,
+                    measured_metrics(tree) | METRIC_BIT(METRIC_mpi) | METRIC_BIT(METRIC_passed_on_wait) |
+                        METRIC_BIT(METRIC_induced_wait));
+    RELEASE(instances);
 }
 
 /* A construct with a barrier has the intervals that end there. Any other region has its visits. */
-void store_instances(const Events *events, Store *store)
+void store_sampled_instances(const Events *events, Store *store)
 {
     InstanceSampler sampler = {.events = events};
     bool *has_visits = allocate_zeroed(events->tree->nodes.count, sizeof *has_visits);
@@ -100,7 +92,7 @@ void store_instances(const Events *events, Store *store)
             offer(&sampler, &instance);
     }
     EACH (sample, sampler.samples)
-        put_sample(store, *sample);
+        put_sample(store, events->tree, *sample);
     free(has_visits);
     map_free(&sampler.by_summary);
     arena_free(&sampler.arena);

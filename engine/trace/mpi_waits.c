@@ -19,7 +19,7 @@ static void wait_by_polling(Events *events, uint32_t index, uint32_t partner)
     if (partner) {
         add_wait(events, index, partner, visit->start, events->visits.items[partner].start, BY_POLLING);
         cell_of(events, index)->doubtful +=
-            later(0, visit->end - later(visit->start, events->visits.items[partner].start));
+            most(0, visit->end - most(visit->start, events->visits.items[partner].start));
     } else if (events->threads.items[visit->thread].has_unseen_receives && !events->is_cut)
         cell_of(events, index)->unexplained += visit->own;
     else
@@ -98,7 +98,7 @@ static void wait_for_messages(Events *events)
         if (own.send)
             add_wait(events, i, own.send, visit->start, visits[own.send].start, FOR_SENDER);
         if (own.post)
-            add_wait(events, i, own.post, later(visit->start, own.send ? visits[own.send].start : 0),
+            add_wait(events, i, own.post, most(visit->start, own.send ? visits[own.send].start : 0),
                      visits[own.post].start, FOR_RECEIVER);
         if (usage == USAGE_MPI_BLOCKING || visit->flags || visit->parent == NONE)
             next_partner = own.send;
@@ -135,7 +135,7 @@ static void wait_in_collective(Events *events, const Meeting *meeting)
         int64_t from = visits[own->completion].start;
         if (meeting->dependence == NEEDS_ROOT) {
             add_wait(events, own->completion, meeting->root, from, visits[meeting->root].start, FOR_ROOT);
-            from = later(from, visits[meeting->root].start);
+            from = most(from, visits[meeting->root].start);
         }
         add_wait(events, own->completion, last->call, from, last->start, is_gathering ? AS_ROOT : FOR_GROUP);
     }

@@ -1,10 +1,10 @@
-/* Books the threads that a parallel region leaves out as idle, and charges that to the region. */
+/* Counts the threads that a parallel region leaves out as idle, and charges that to the region. */
 #include <math.h>
 
 #include "engine/trace/trace.h"
 
 typedef struct {
-    int64_t least, most;
+    int64_t smallest, largest;
     double induced_idle;
 } Sizes;
 
@@ -25,46 +25,39 @@ static bool has_nested_teams(const Events *events)
     return false;
 }
 
-static double work_within(const Events *events, uint32_t visit)
-{
-    int64_t work = 0;
-    for (uint32_t i = visit, end = after_subtree(events, visit); i < end; i++)
-        if (events->regions.items[events->visits.items[i].region].timer->bucket == BUCKET_WORK)
-            work += events->visits.items[i].own;
-    return (double)work / 1e9;
-}
-
-/* Gives the seconds that each thread outside the team is idle for. */
+/* In seconds, for each thread outside the team. */
 static double idle_beside(const Events *events, const TeamPart *first, const TeamPart *end)
 {
-    double work = 0;
+    Sums team = {0};
     for (const TeamPart *part = first; part < end; part++)
-        work += work_within(events, part->visit);
-    return work / (double)(end - first);
+        for (uint32_t i = part->visit, after = after_subtree(events, i); i < after; i++)
+            if (events->regions.items[events->visits.items[i].region].timer->bucket == BUCKET_work)
+                team.of[METRIC_work] += (double)events->visits.items[i].own;
+    return idle_beside_team(&team, (uint32_t)(end - first)).of[METRIC_idle] / 1e9;
 }
 
-static void add_seconds(Store *store, Value sums, const char *attribute, double seconds)
+static void add_seconds(Store *store, Value sums, AttributeId attribute, double seconds)
 {
     put(store, sums, attribute, float_value(fmax(0, number_or(get(store, sums, attribute), 0) + seconds)));
 }
 
 static void put_idle(const Events *events, Store *store, const double *idle)
 {
-    const Value program = events->tree->summaries[0], threads = get(store, program, "thread_sums");
+    const Value program = events->tree->summaries[0], threads = get(store, program, ATTR_thread_sums);
     for (size_t i = 0, counted = 0; i < events->threads.count && counted < set_count(threads); i++) {
         if (!events->threads.items[i].is_counted)
             continue;
-        add_seconds(store, set_item(threads, counted++), "idle", idle[i]);
-        add_seconds(store, get(store, program, "sums"), "idle", idle[i]);
-        add_seconds(store, get(store, program, "sums"), "unmeasured", -idle[i]);
+        add_seconds(store, set_item(threads, counted++), ATTR_idle, idle[i]);
+        add_seconds(store, get(store, program, ATTR_sums), ATTR_idle, idle[i]);
+        add_seconds(store, get(store, program, ATTR_sums), ATTR_unmeasured, -idle[i]);
     }
 }
 
 static void put_sizes(Store *store, Value summary, const Sizes *sizes)
 {
-    put(store, summary, "min_team_size", int_value(sizes->least));
-    put(store, summary, "max_team_size", int_value(sizes->most));
-    put(store, get(store, summary, "sums"), "induced_idle", float_value(sizes->induced_idle));
+    put(store, summary, ATTR_min_team_size, int_value(sizes->smallest));
+    put(store, summary, ATTR_max_team_size, int_value(sizes->largest));
+    put(store, get(store, summary, ATTR_sums), ATTR_induced_idle, float_value(sizes->induced_idle));
 }
 
 /* With nested teams, a thread outside one team may be busy in another. */
@@ -83,9 +76,9 @@ void store_narrow_teams(const Events *events, Store *store)
         Sizes *sizes = map_get(&by_summary, summary.bits, 0);
         if (!sizes)
             map_put(&by_summary, summary.bits, 0,
-                    sizes = arena_copy(&events->tree->arena, &(Sizes){.least = INT64_MAX}, sizeof *sizes));
-        sizes->least = earlier(sizes->least, end - first);
-        sizes->most = later(sizes->most, end - first);
+                    sizes = arena_copy(&events->tree->arena, &(Sizes){.smallest = INT64_MAX}, sizeof *sizes));
+        sizes->smallest = least(sizes->smallest, end - first);
+        sizes->largest = most(sizes->largest, end - first);
         double each = -1;
         for (size_t i = events->visits.items[first->master].thread + 1; i < events->threads.count && threads[i].number;
              i++) {

@@ -18,15 +18,15 @@ typedef struct {
     ObjectRows threads, visits, messages;
 } ObjectWriter;
 
-static ObjectRows add_rows(Store *store, const char *class, size_t count)
+static ObjectRows add_rows(Store *store, ClassId class, size_t count)
 {
     return (ObjectRows){store, store_add_many(store, store_model_class(store, class), count), count};
 }
 
-static uint64_t *column(ObjectRows rows, const char *name)
+static uint64_t *column(ObjectRows rows, AttributeId name)
 {
     static uint64_t none;
-    const Attribute *attribute = class_attribute(store_class_of(rows.store, rows.first), name);
+    const Attribute *attribute = store_attribute(rows.store, store_class_of(rows.store, rows.first), name);
     return rows.count ? store_cells(rows.store, rows.first, rows.count, attribute) : &none;
 }
 
@@ -51,7 +51,7 @@ static Value run_of(ObjectRows rows, size_t first, size_t count)
     return (Value){.kind = VALUE_SET, .set = arena_copy(&rows.store->arena, &set, sizeof set)};
 }
 
-static ObjectRows add_all(const ObjectWriter *writer, const char *attribute, const char *class, size_t count)
+static ObjectRows add_all(const ObjectWriter *writer, AttributeId attribute, ClassId class, size_t count)
 {
     const ObjectRows rows = add_rows(writer->store, class, count);
     put(writer->store, writer->trace, attribute, run_of(rows, 0, count));
@@ -62,7 +62,7 @@ static void put_threads(const ObjectWriter *writer)
 {
     const Events *events = writer->events;
     Store *store = writer->store;
-    const char *word = events->tree->is_measured[BUCKET_MPI] || events->messages.count || events->collectives.count
+    const char *word = events->tree->is_measured[BUCKET_mpi] || events->messages.count || events->collectives.count
                            ? "rank"
                            : "process";
     for (size_t i = 0; i < events->threads.count; i++) {
@@ -73,10 +73,10 @@ static void put_threads(const ObjectWriter *writer)
             text_format(&name, "%s %" PRIu32, word, thread->process);
         if (events->nr_processes == 1 || events->threads.count > events->nr_processes)
             text_format(&name, "%sthread %" PRIu32, name.length ? ", " : "", thread->number);
-        put_string(store, object, "name", text_string(&name));
-        put(store, object, "process", int_value(thread->process));
-        put(store, object, "thread", int_value(thread->number));
-        put(store, object, "visits", run_of(writer->visits, thread->first, thread->end - thread->first));
+        put_string(store, object, ATTR_name, text_string(&name));
+        put(store, object, ATTR_process, int_value(thread->process));
+        put(store, object, ATTR_thread, int_value(thread->number));
+        put(store, object, ATTR_visits, run_of(writer->visits, thread->first, thread->end - thread->first));
         text_free(&name);
     }
 }
@@ -88,9 +88,9 @@ static void put_visits(const ObjectWriter *writer)
     const char *const parts[USAGE_MPI_TEST + 1] = {[USAGE_BARRIER] = intern(interner, "barrier"),
                                                    [USAGE_BLOCK] = intern(interner, "block"),
                                                    [USAGE_CREATION] = intern(interner, "creation")};
-    uint64_t *regions = column(writer->visits, "region"), *threads = column(writer->visits, "thread"),
-             *starts = column(writer->visits, "start"), *ends = column(writer->visits, "end"),
-             *parents = column(writer->visits, "parent"), *of_parts = NULL;
+    uint64_t *regions = column(writer->visits, ATTR_region), *threads = column(writer->visits, ATTR_thread),
+             *starts = column(writer->visits, ATTR_start), *ends = column(writer->visits, ATTR_end),
+             *parents = column(writer->visits, ATTR_parent), *of_parts = NULL;
     for (uint32_t i = 0; i < events->visits.count; i++) {
         const Visit *visit = &events->visits.items[i];
         const char *part = parts[usage_of(events, i)];
@@ -99,7 +99,7 @@ static void put_visits(const ObjectWriter *writer)
         starts[i] = seconds(visit->start);
         ends[i] = seconds(visit->end);
         parents[i] = reference(writer->visits, visit->parent);
-        of_parts = part && !of_parts ? column(writer->visits, "part") : of_parts;
+        of_parts = part && !of_parts ? column(writer->visits, ATTR_part) : of_parts;
         if (part)
             of_parts[i] = string_value(part).bits;
     }
@@ -109,8 +109,8 @@ static void put_visits(const ObjectWriter *writer)
 static void put_waits(const ObjectWriter *writer)
 {
     const Events *events = writer->events;
-    uint64_t *lengths = column(writer->visits, "wait"), *awaited = column(writer->visits, "awaited"),
-             *causes = column(writer->visits, "cause");
+    uint64_t *lengths = column(writer->visits, ATTR_wait), *awaited = column(writer->visits, ATTR_awaited),
+             *causes = column(writer->visits, ATTR_cause);
     ValueList waiting = {0};
     EACH (wait, events->waits) {
         const double before = lengths[wait->visit] == ABSENT_CELL ? 0 : (Value){.bits = lengths[wait->visit]}.real;
@@ -121,7 +121,7 @@ static void put_waits(const ObjectWriter *writer)
     for (size_t i = 0; i < events->visits.count; i++)
         if (lengths[i] != ABSENT_CELL)
             PUSH(waiting, row(writer->visits, i));
-    put(writer->store, writer->trace, "waits",
+    put(writer->store, writer->trace, ATTR_waits,
         set_of_distinct(&writer->store->arena, waiting.items, waiting.count, true));
     RELEASE(waiting);
 }
@@ -148,8 +148,8 @@ static void put_completed(const ObjectWriter *writer, bool are_received)
         next[i] = heads[visit];
         heads[visit] = i + 1;
     }
-    uint64_t *sets = column(writer->visits, are_received ? "received" : "sent"),
-             *oldest_later = column(writer->messages, "oldest_later");
+    uint64_t *sets = column(writer->visits, are_received ? ATTR_received : ATTR_sent),
+             *oldest_later = column(writer->messages, ATTR_oldest_later);
     ValueList members = {0};
     uint32_t oldest = NONE;
     for (size_t visit = events->visits.count; visit-- > 0; members.count = 0) {
@@ -171,9 +171,9 @@ static void put_completed(const ObjectWriter *writer, bool are_received)
 static void put_messages(const ObjectWriter *writer)
 {
     const ObjectRows rows = writer->messages;
-    uint64_t *sends = column(rows, "send"), *completions = column(rows, "send_completion"),
-             *posts = column(rows, "post"), *takers = column(rows, "taker"), *receives = column(rows, "receive"),
-             *tags = column(rows, "tag"), *sizes = column(rows, "size");
+    uint64_t *sends = column(rows, ATTR_send), *completions = column(rows, ATTR_send_completion),
+             *posts = column(rows, ATTR_post), *takers = column(rows, ATTR_taker),
+             *receives = column(rows, ATTR_receive), *tags = column(rows, ATTR_tag), *sizes = column(rows, ATTR_size);
     for (size_t i = 0; i < rows.count; i++) {
         const Message *message = &writer->events->messages.items[i];
         sends[i] = reference(writer->visits, message->send);
@@ -188,13 +188,13 @@ static void put_messages(const ObjectWriter *writer)
         put_completed(writer, are_received);
 }
 
-static void put_meetings(const ObjectWriter *writer, const char *attribute, MeetingList meetings, ArrivalList arrivals)
+static void put_meetings(const ObjectWriter *writer, AttributeId attribute, MeetingList meetings, ArrivalList arrivals)
 {
     static const char *const names[] = {"all", "from_root", "to_root", "other"};
     Store *store = writer->store;
-    const ObjectRows rows = add_all(writer, attribute, "Collective", meetings.count);
-    uint64_t *kinds = column(rows, "kind"), *sets = column(rows, "members"), *roots = column(rows, "root"),
-             *lasts = column(rows, "last");
+    const ObjectRows rows = add_all(writer, attribute, CLASS_Collective, meetings.count);
+    uint64_t *kinds = column(rows, ATTR_kind), *sets = column(rows, ATTR_members), *roots = column(rows, ATTR_root),
+             *lasts = column(rows, ATTR_last);
     ValueList members = {0};
     for (size_t i = 0; i < rows.count; i++, members.count = 0) {
         const Meeting *meeting = &meetings.items[i];
@@ -212,22 +212,22 @@ static void put_meetings(const ObjectWriter *writer, const char *attribute, Meet
 
 static void put_turns(const ObjectWriter *writer)
 {
-    const ObjectRows rows = add_all(writer, "lock_turns", "LockTurn", writer->events->turns.count);
-    uint64_t *requests = column(rows, "request"), *acquired = column(rows, "acquired"),
-             *released = column(rows, "released"), *previous = column(rows, "previous");
+    const ObjectRows rows = add_all(writer, ATTR_lock_turns, CLASS_LockTurn, writer->events->turns.count);
+    uint64_t *requests = column(rows, ATTR_request), *acquired = column(rows, ATTR_acquired),
+             *released = column(rows, ATTR_released), *previous = column(rows, ATTR_previous);
     for (size_t i = 0; i < rows.count; i++) {
         const LockTurn *turn = &writer->events->turns.items[i];
         requests[i] = reference(writer->visits, turn->request);
         acquired[i] = seconds(turn->acquired);
-        released[i] = seconds(later(turn->acquired, turn->released));
+        released[i] = seconds(most(turn->acquired, turn->released));
         previous[i] = reference(rows, turn->previous);
     }
 }
 
 static void put_critical_path(const ObjectWriter *writer)
 {
-    const ObjectRows rows = add_all(writer, "critical_path", "PathSegment", writer->events->critical_path.count);
-    uint64_t *threads = column(rows, "thread"), *starts = column(rows, "start"), *ends = column(rows, "end");
+    const ObjectRows rows = add_all(writer, ATTR_critical_path, CLASS_PathSegment, writer->events->critical_path.count);
+    uint64_t *threads = column(rows, ATTR_thread), *starts = column(rows, ATTR_start), *ends = column(rows, ATTR_end);
     for (size_t i = 0; i < rows.count; i++) {
         const PathSegment *segment = &writer->events->critical_path.items[i];
         threads[i] = reference(writer->threads, segment->thread);
@@ -239,21 +239,21 @@ static void put_critical_path(const ObjectWriter *writer)
 void store_events(const Events *events, Store *store, Value experiment, ValueList matched_sites)
 {
     CallTree *tree = events->tree;
-    ObjectWriter writer = {store, events, store_add(store, store_model_class(store, "Trace")),
+    ObjectWriter writer = {store, events, store_add(store, CLASS_Trace),
                            .regions = arena_allocate(&tree->arena, tree->nodes.count * sizeof(Value))};
     for (size_t i = 0; i < tree->nodes.count; i++)
-        writer.regions[i] = get(store, tree->summaries[i], "region");
-    writer.threads = add_all(&writer, "threads", "TraceThread", events->threads.count);
-    writer.visits = add_all(&writer, "visits", "Visit", events->visits.count);
-    writer.messages = add_all(&writer, "messages", "MpiMessage", events->messages.count);
+        writer.regions[i] = get(store, tree->summaries[i], ATTR_region);
+    writer.threads = add_all(&writer, ATTR_threads, CLASS_TraceThread, events->threads.count);
+    writer.visits = add_all(&writer, ATTR_visits, CLASS_Visit, events->visits.count);
+    writer.messages = add_all(&writer, ATTR_messages, CLASS_MpiMessage, events->messages.count);
     put_threads(&writer);
     put_visits(&writer);
     put_waits(&writer);
     put_messages(&writer);
-    put_meetings(&writer, "collectives", events->collectives, events->arrivals);
-    put_meetings(&writer, "barriers", events->barriers, events->barrier_arrivals);
+    put_meetings(&writer, ATTR_collectives, events->collectives, events->arrivals);
+    put_meetings(&writer, ATTR_barriers, events->barriers, events->barrier_arrivals);
     put_turns(&writer);
     put_critical_path(&writer);
-    put_set(store, writer.trace, "matched_sites", matched_sites);
-    put(store, experiment, "trace", writer.trace);
+    put_set(store, writer.trace, ATTR_matched_sites, matched_sites);
+    put(store, experiment, ATTR_trace, writer.trace);
 }

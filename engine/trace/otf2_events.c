@@ -24,7 +24,7 @@ EventReader *advance(void *context, OTF2_TimeStamp tick)
     const Archive *archive = reader->archive;
     const double time = (double)(int64_t)(tick - archive->first_tick) * (1e9 / (double)archive->ticks_per_second);
     const int64_t now = (int64_t)(time < -LONGEST ? -LONGEST : time > LONGEST ? LONGEST : time);
-    reader->now = reader->stack.count ? later(reader->now, now) : now;
+    reader->now = reader->stack.count ? most(reader->now, now) : now;
     if (!reader->stack.count)
         open_visit(reader, 0);
     return reader;

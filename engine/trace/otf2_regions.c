@@ -32,11 +32,11 @@ static Usage usage_of_timer(const Timer *timer)
 {
     if (timer_is(timer, "mpi"))
         return usage_of_mpi(timer->name);
-    if (timer->bucket == BUCKET_WAIT && (!timer->kind || timer->is_uncounted || timer_is(timer, "barrier")))
+    if (timer->bucket == BUCKET_region_wait && (!timer->kind || timer->is_uncounted || timer_is(timer, "barrier")))
         return USAGE_BARRIER;
-    if (timer->bucket == BUCKET_LOCK_WAIT)
+    if (timer->bucket == BUCKET_cross_thread_dep_wait)
         return timer_is(timer, "lock") ? USAGE_LOCK : USAGE_MUTEX;
-    if (timer->bucket == BUCKET_CTRL)
+    if (timer->bucket == BUCKET_region_ctrl)
         return USAGE_CREATION;
     if (timer->is_held && !timer->kind)
         return USAGE_BLOCK;
@@ -64,14 +64,14 @@ static Timer own_timer(CallTree *tree, const RegionDefinition *definition)
     timer.is_uncounted = is_part;
     timer.is_held = !is_part && timer_is(&timer, "master");
     if (is_part)
-        timer.bucket = definition->role == OTF2_REGION_ROLE_TASK_CREATE ? BUCKET_CTRL : BUCKET_WAIT;
+        timer.bucket = definition->role == OTF2_REGION_ROLE_TASK_CREATE ? BUCKET_region_ctrl : BUCKET_region_wait;
     else if (definition->role == OTF2_REGION_ROLE_TASK_WAIT)
-        timer.bucket = BUCKET_WAIT;
+        timer.bucket = BUCKET_region_wait;
     else if (timer_is(&timer, "critical") || timer_is(&timer, "ordered") || timer_is(&timer, "atomic") ||
              timer_is(&timer, "lock"))
-        timer.bucket = BUCKET_LOCK_WAIT;
+        timer.bucket = BUCKET_cross_thread_dep_wait;
     else if (timer_is(&timer, "mpi"))
-        timer.bucket = BUCKET_MPI;
+        timer.bucket = BUCKET_mpi;
     return timer;
 }
 
@@ -85,7 +85,8 @@ static TraceRegion eztrace_region(CallTree *tree, const char *name)
     if (strcmp(words, "implicit task") == 0)
         return (TraceRegion){add_timer(tree, (Timer){"parallel", .name = "OpenMP parallel"}), USAGE_IMPLICIT_TASK};
     if (strcmp(words, "acquire mutex") == 0)
-        return (TraceRegion){add_timer(tree, (Timer){"critical", name, .bucket = BUCKET_LOCK_WAIT}), USAGE_LOCK};
+        return (TraceRegion){add_timer(tree, (Timer){"critical", name, .bucket = BUCKET_cross_thread_dep_wait}),
+                             USAGE_LOCK};
     if (strcmp(words, "critical") == 0) /* it spans the block too */
         return (TraceRegion){add_timer(tree, (Timer){"user", .name = name, .identity = name}), USAGE_OTHER};
     const char *directive = intern_format(tree->interner, "!$omp %s", strcmp(words, "loop") == 0 ? "for" : words);

@@ -53,8 +53,8 @@ static void cut_at_join(Events *events, const TeamPart *part)
     if (events->visits.items[part->visit].end <= part->join)
         return;
     for (uint32_t i = part->visit, end = after_subtree(events, part->visit); i < end; i++) {
-        events->visits.items[i].start = earlier(events->visits.items[i].start, part->join);
-        events->visits.items[i].end = earlier(events->visits.items[i].end, part->join);
+        events->visits.items[i].start = least(events->visits.items[i].start, part->join);
+        events->visits.items[i].end = least(events->visits.items[i].end, part->join);
     }
 }
 
@@ -68,11 +68,11 @@ static void interval_out(Events *events, TeamPart *part)
     const uint32_t after = after_subtree(events, part->visit);
     const bool has_next = after < events->visits.count && visits[after].parent == visit->parent;
     const int64_t began = visit->start, ended = visit->end;
-    visit->start = earlier(began, before == visit->parent ? part->fork : later(part->fork, visits[before].end));
-    visit->end = later(ended, has_next ? earlier(part->join, visits[after].start) : part->join);
+    visit->start = least(began, before == visit->parent ? part->fork : most(part->fork, visits[before].end));
+    visit->end = most(ended, has_next ? least(part->join, visits[after].start) : part->join);
     for (uint32_t outer = visit->parent; outer != NONE; outer = visits[outer].parent) {
-        visits[outer].start = earlier(visits[outer].start, visit->start);
-        visits[outer].end = later(visits[outer].end, visit->end);
+        visits[outer].start = least(visits[outer].start, visit->start);
+        visits[outer].end = most(visits[outer].end, visit->end);
     }
     part->fork = began;
     part->join = ended;
@@ -83,7 +83,7 @@ void link_teams(Events *events)
     EACH (thread, events->threads)
         thread->is_counted = thread->number == 0;
     EACH (part, events->parts) {
-        part->join = later(part->join, events->visits.items[part->visit].end);
+        part->join = most(part->join, events->visits.items[part->visit].end);
         events->threads.items[events->visits.items[part->visit].thread].is_counted = true;
     }
     const TeamPart **masters = allocate_zeroed(events->parts.count, sizeof *masters);

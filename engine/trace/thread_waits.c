@@ -3,7 +3,7 @@
 
 void add_wait(Events *events, uint32_t visit, uint32_t awaited, int64_t from, int64_t until, Reason reason)
 {
-    until = earlier(until, events->visits.items[visit].end);
+    until = least(until, events->visits.items[visit].end);
     if (until <= from)
         return;
     cell_of(events, visit)->waits[reason] += until - from;
@@ -34,7 +34,7 @@ static void wait_for_locks(Events *events)
         turn->previous = ahead->process == turn->process && ahead->lock == turn->lock ? i - 1 : NONE;
         if (turn->previous != NONE && (usage == USAGE_LOCK || usage == USAGE_MUTEX) &&
             events->visits.items[ahead->request].thread != request->thread)
-            add_wait(events, turn->request, ahead->request, request->start, earlier(ahead->released, turn->acquired),
+            add_wait(events, turn->request, ahead->request, request->start, least(ahead->released, turn->acquired),
                      FOR_THREAD);
     }
 }
@@ -54,7 +54,7 @@ static int by_end(const void *a, const void *b)
 
 static bool is_task(const Timer *timer)
 {
-    return timer->bucket == BUCKET_WORK && (timer_is(timer, "task") || timer_is(timer, "taskloop"));
+    return timer->bucket == BUCKET_work && (timer_is(timer, "task") || timer_is(timer, "taskloop"));
 }
 
 static bool awaits_tasks(const Timer *timer)

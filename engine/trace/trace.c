@@ -50,7 +50,7 @@ static void add_to_experiment(const Events *events, Store *store, Value experime
     store->owner = store->tables.items[experiment.object.class_id].owners.items[experiment.object.row];
     ValueList matched_sites = store_waits(events, store, experiment, is_recorded);
     if (!is_recorded) {
-        store_instances(events, store);
+        store_sampled_instances(events, store);
         store_narrow_teams(events, store);
     }
     store_events(events, store, experiment, matched_sites);
@@ -72,12 +72,12 @@ bool import_trace(Store *store, CallTree *tree, const char *anchor)
 
 static void find_summaries(const Store *store, CallTree *tree, Value experiment)
 {
-    const Value profile = get(store, experiment, "profile");
-    const Value program = store_summary(store, get(store, experiment, "program"), experiment);
+    const Value profile = get(store, experiment, ATTR_profile);
+    const Value program = store_summary(store, get(store, experiment, ATTR_program), experiment);
     Map by_fingerprint = {0};
     for (size_t i = 0; i < set_count(profile); i++) {
         const Value summary = set_item(profile, i);
-        map_put(&by_fingerprint, get(store, get(store, summary, "region"), "fingerprint").bits, 0,
+        map_put(&by_fingerprint, get(store, get(store, summary, ATTR_region), ATTR_fingerprint).bits, 0,
                 arena_copy(&tree->arena, &summary, sizeof summary));
     }
     tree->summaries = arena_allocate(&tree->arena, tree->nodes.count * sizeof *tree->summaries);
@@ -92,7 +92,8 @@ static void find_summaries(const Store *store, CallTree *tree, Value experiment)
 bool attach_trace(Store *store, CallTree *tree, const char *anchor, Value experiment)
 {
     Events events = {.tree = tree};
-    if (read_otf2(&events, anchor) && (!events.id || events.id != string_or(get(store, experiment, "trace_id"), NULL)))
+    if (read_otf2(&events, anchor) &&
+        (!events.id || events.id != string_or(get(store, experiment, ATTR_trace_id), NULL)))
         import_error(tree, anchor, 0, "this trace is of another run");
     if (!tree->has_failed) {
         analyse(&events);

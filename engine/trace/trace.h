@@ -75,7 +75,7 @@ typedef enum { NEEDS_ALL, NEEDS_ROOT, ROOT_NEEDS_ALL, NEEDS_OTHER } Dependence;
 /* One member's side of a collective operation or a barrier. */
 typedef struct {
     int64_t start;
-    uint32_t call, completion; /* the latter is NONE if its waiting is booked elsewhere */
+    uint32_t call, completion; /* the latter is NONE if its waiting is counted elsewhere */
     uint32_t instance;
     const Communicator *communicator;
     Dependence dependence;
@@ -149,7 +149,7 @@ typedef struct {
     VECTOR(Message) messages;
     ArrivalList arrivals, barrier_arrivals;
     MeetingList collectives, barriers;
-    VECTOR(TeamPart) parts; /* in order of their visits, until teams are settled */
+    VECTOR(TeamPart) parts; /* in order of their visits, until account_barriers */
     VECTOR(LockTurn) turns;
     VECTOR(Wait) waits;
     VECTOR(TraceCell) cells;
@@ -170,16 +170,6 @@ static inline uint32_t process_of(const Events *events, uint32_t visit)
 static inline TraceCell *cell_of(const Events *events, uint32_t visit)
 {
     return &events->cells.items[events->visits.items[visit].cell];
-}
-
-static inline int64_t earlier(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline int64_t later(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
 }
 
 /* The first visit after all that are within this one. */
@@ -214,7 +204,7 @@ void fill_call_tree(Events *events); /* cells.c */
 /* These take each node's summary from the call tree. */
 /* Gives the MPI sites whose partners are known. A recorded profile keeps its own figures for all others. */
 ValueList store_waits(const Events *events, Store *store, Value experiment, bool is_recorded);    /* figures.c */
-void store_instances(const Events *events, Store *store);                                         /* instances.c */
+void store_sampled_instances(const Events *events, Store *store);                                 /* instances.c */
 void store_narrow_teams(const Events *events, Store *store);                                      /* narrow_teams.c */
 void store_events(const Events *events, Store *store, Value experiment, ValueList matched_sites); /* objects.c */
 

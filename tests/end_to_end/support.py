@@ -96,7 +96,7 @@ class Case(unittest.TestCase):
         return json.loads(report)["findings"]
 
     def assert_valid(self, profile="profile.xml"):
-        self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "profile.xsd", profile)
+        self.shell("xmllint", "--noout", "--schema", BUILD / "profile.xsd", profile)
 
     def timed(self, check):
         """For a check that needs the CPUs to itself."""

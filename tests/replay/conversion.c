@@ -26,5 +26,5 @@ bool convert_tables(aslcheck_analysis *analysis, Run run)
     run.launch.executable = command[0];
     run.launch.has_ended = true;
     run.tables.machine = (Machine){.cpu_model = "a captured CPU", .nr_cpus = 2};
-    return write_profile(&recording, (RunList){&run, 1, 1});
+    return network_load(&recording.network, &analysis->spec) && write_profile(&recording, (RunList){&run, 1, 1});
 }

@@ -72,9 +72,9 @@ static void only_a_user_s_values_are_written_below_zero(void **state)
                                    "<summary><region name='r'/><values name='v' sum='-2.5' minimum='-2' maximum='-1' "
                                    "last='-1'/><sums work='1'/></summary></experiment></profile>")));
     Store *store = &analysis->store;
-    const Value profile = get(store, store->experiments.items[0], "profile");
+    const Value profile = get(store, store->experiments.items[0], ATTR_profile);
     for (size_t i = 0; i < set_count(profile); i++)
-        put(store, get(store, set_item(profile, i), "sums"), "unmeasured", float_value(-1));
+        put(store, get(store, set_item(profile, i), ATTR_sums), ATTR_unmeasured, float_value(-1));
     Text written = {0};
     profile_write(store, &written);
     char *again = read_and_write(&analysis->spec, written.bytes);

@@ -2,9 +2,10 @@
 #include <string.h>
 
 #include "collector/arch/x86_64/branches.h"
-#include "collector/convert/rows.h"
 #include "collector/launch/machine.h"
+#include "collector/launch/shared_tables.h"
 #include "collector/symbols/function_names.h"
+#include "engine/accounting/instances.h"
 #include "tests/unit/units.h"
 
 static void symbols_become_names(void **state)
@@ -61,7 +62,8 @@ static void thinning_keeps_weight_mean_and_extreme(void **state)
         double weight = 0, sum = 0;
         for (uint32_t i = 0, count = 65 + random_below(500); i < count; i++) {
             const int64_t wait = i == 7 ? 1000000 : random_below(1000);
-            PUSH(list, (WeightedInstance){.instance = {.start = i, .times.of[METRIC_WAIT] = wait},
+            PUSH(list, (WeightedInstance){.start = i,
+                                          .sums.of[METRIC_region_wait] = (double)wait,
                                           .weight = i % 4 == 3 ? 1 : 1 + random_below(900)});
             weight += LAST(list).weight;
             sum += LAST(list).weight * (double)wait;
@@ -71,8 +73,8 @@ static void thinning_keeps_weight_mean_and_extreme(void **state)
         bool has_extreme = false;
         EACH (kept, list) {
             weight -= kept->weight;
-            sum -= kept->weight * (double)kept->instance.times.of[METRIC_WAIT];
-            has_extreme |= kept->instance.start == 7 && kept->weight == 1;
+            sum -= kept->weight * kept->sums.of[METRIC_region_wait];
+            has_extreme |= kept->start == 7 && kept->weight == 1;
         }
         assert_true(list.count <= 64 && has_extreme && fabs(weight) < 1e-6 && fabs(sum) < 0.02 * whole);
         RELEASE(list);

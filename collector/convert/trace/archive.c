@@ -57,7 +57,7 @@ static const char *remark_on_density(Conversion *conversion, int64_t end)
 static const char *find_end(ArchiveWriter *writer, bool *is_cut)
 {
     Conversion *conversion = writer->conversion;
-    const Value gaps = get(conversion->store, conversion->experiment, "gaps");
+    const Value gaps = get(conversion->store, conversion->experiment, ATTR_gaps);
     int64_t paused = 0, cut = INT64_MAX;
     EACH (process, conversion->run->processes) {
         paused = process->paused_time > paused ? process->paused_time : paused;

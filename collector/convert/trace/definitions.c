@@ -119,7 +119,7 @@ void write_definitions(ArchiveWriter *writer, OTF2_GlobalDefWriter *out)
     MemberList first_threads = {0}, all = {0};
     OTF2_GlobalDefWriter_WriteClockProperties(out, 1000000000, 0, (uint64_t)(writer->end - conversion->timeline.start),
                                               OTF2_UNDEFINED_TIMESTAMP);
-    string_id(&definer, string_or(get(conversion->store, conversion->experiment, "command"), "program"));
+    string_id(&definer, string_or(get(conversion->store, conversion->experiment, ATTR_command), "program"));
     write_locations(&definer, &first_threads, &all);
     for (uint32_t i = 0; i < writer->regions.count; i++)
         write_region(&definer, i);

@@ -89,6 +89,6 @@ void put_trace(Conversion *conversion)
         add_remark(conversion, intern_format(interner, "The trace could not be written: %s.", failure));
         return;
     }
-    put_string(conversion->store, conversion->experiment, "trace_folder", path_basename(folder));
-    put_string(conversion->store, conversion->experiment, "trace_id", id);
+    put_string(conversion->store, conversion->experiment, ATTR_trace_folder, path_basename(folder));
+    put_string(conversion->store, conversion->experiment, ATTR_trace_id, id);
 }

@@ -49,13 +49,13 @@ static void note_event(ArchiveWriter *writer, uint32_t location, const Event *ev
                             event->kind == EVENT_JOIN;
     TracedTeam *team = is_of_team ? team_with(writer, process, event->subject) : NULL;
     if (event->kind == EVENT_FORK) {
-        team->context = map_get(&conversion->ledger.contexts, process, event->detail);
+        team->call_path = map_get(&conversion->paths_of_rows, process, event->detail);
     } else if (event->kind == EVENT_BEGIN) {
         set_member(conversion->arena, &team->members, event->number, location);
     } else if (event->kind == EVENT_JOIN) {
         team->join = event->time < writer->end ? event->time : writer->end;
     } else if (event->kind == EVENT_INTERVAL && event->number == team->intervals.count) {
-        PUSH_IN(conversion->arena, team->intervals, map_get(&conversion->ledger.contexts, process, event->detail));
+        PUSH_IN(conversion->arena, team->intervals, map_get(&conversion->paths_of_rows, process, event->detail));
     } else if (event->kind == EVENT_COMMUNICATOR) {
         note_communicator(writer, process, event);
     }

@@ -39,9 +39,9 @@ static void enter(EventWalk *walk, OTF2_RegionRef region, uint64_t key)
     OTF2_EvtWriter_Enter(walk->events.out, NULL, tick_of(&walk->events), region);
 }
 
-static void enter_part(EventWalk *walk, const CallPath *context, Part part, uint64_t key)
+static void enter_part(EventWalk *walk, const CallPath *call_path, Part part, uint64_t key)
 {
-    enter(walk, region_id(walk->events.writer, context->construct, part), key);
+    enter(walk, region_id(walk->events.writer, call_path->construct, part), key);
 }
 
 static void leave_down_to(EventWalk *walk, size_t depth)
@@ -70,16 +70,15 @@ static const CallPath *interval_of(const EventWalk *walk, uint32_t number)
 {
     const TracedTeam *team = LAST(walk->teams).team;
     return number < team->intervals.count && team->intervals.items[number] ? team->intervals.items[number]
-                                                                           : team->context;
+                                                                           : team->call_path;
 }
 
 /* A static loop on libgomp and an explicit barrier have no events of their own, and take the whole interval. */
 static void begin_interval(EventWalk *walk, uint32_t number)
 {
-    const CallPath *context = interval_of(walk, number);
-    if (!(walk->events.writer->conversion->ledger.accounts[context->construct->index].sorts &
-          (SORT_REGION | SORT_FRAME)))
-        enter_part(walk, context, PART_WHOLE, KEY_INTERVAL);
+    const CallPath *call_path = interval_of(walk, number);
+    if (!(walk->events.writer->conversion->facts[call_path->construct->index].sorts & (SORT_REGION | SORT_FRAME)))
+        enter_part(walk, call_path, PART_WHOLE, KEY_INTERVAL);
 }
 
 static void end_team(EventWalk *walk)
@@ -95,14 +94,14 @@ static void end_team(EventWalk *walk)
 static void write_team_event(EventWalk *walk, const Event *event)
 {
     const TracedTeam *team = map_get(&walk->events.writer->teams, walk->events.process, event->subject);
-    const bool is_known = team && team->context && team->members.count;
+    const bool is_known = team && team->call_path && team->members.count;
     if (event->kind == EVENT_FORK && is_known) {
         OTF2_EvtWriter_ThreadFork(walk->events.out, NULL, tick_of(&walk->events), OTF2_PARADIGM_OPENMP,
                                   (uint32_t)team->members.count);
     } else if (event->kind == EVENT_BEGIN && is_known) {
         PUSH(walk->teams, (Membership){team, walk->stack.count, event->number == 0});
         OTF2_EvtWriter_ThreadTeamBegin(walk->events.out, NULL, tick_of(&walk->events), team->group);
-        enter_part(walk, team->context, PART_WHOLE, KEY_TEAM);
+        enter_part(walk, team->call_path, PART_WHOLE, KEY_TEAM);
         begin_interval(walk, 0);
     } else if (event->kind == EVENT_JOIN && walk->teams.count && LAST(walk->teams).team == team) {
         end_team(walk);
@@ -116,33 +115,34 @@ static void write_team_event(EventWalk *walk, const Event *event)
 }
 
 /* NULL for the loop of a combined construct, and for a function that is left out. */
-static const CallPath *context_with(const EventWalk *walk, uint64_t path)
+static const CallPath *call_path_with(const EventWalk *walk, uint64_t path)
 {
     const Conversion *conversion = walk->events.writer->conversion;
-    const CallPath *context = map_get(&conversion->ledger.contexts, walk->events.process, path);
-    if (!context || !context->parent || strcmp(context->construct->kind, "serial") == 0)
+    const CallPath *call_path = map_get(&conversion->paths_of_rows, walk->events.process, path);
+    if (!call_path || !call_path->parent || strcmp(call_path->construct->kind, "serial") == 0)
         return NULL;
-    return conversion->ledger.accounts[context->construct->index].sorts & SORT_REGION ? NULL : context;
+    return conversion->facts[call_path->construct->index].sorts & SORT_REGION ? NULL : call_path;
 }
 
-static void write_failures(EventWalk *walk, const CallPath *context, uint32_t count)
+static void write_failures(EventWalk *walk, const CallPath *call_path, uint32_t count)
 {
-    const char *function = context->construct->mpi_function;
+    const char *function = call_path->construct->mpi_function;
     if (function && (strstr(function, "est") || strstr(function, "probe") || strstr(function, "status")))
         OTF2_EvtWriter_ParameterUnsignedInt(walk->events.out, NULL, tick_of(&walk->events), 0, count);
 }
 
 static void write_entry(EventWalk *walk, const Event *event)
 {
-    const CallPath *context = context_with(walk, event->subject);
-    walk->events.function = context ? context->construct->mpi_function : NULL;
-    if (!context)
+    const CallPath *call_path = call_path_with(walk, event->subject);
+    walk->events.function = call_path ? call_path->construct->mpi_function : NULL;
+    if (!call_path)
         return;
     const bool is_span = event->kind == EVENT_SPAN;
-    enter_part(walk, context, !is_span && event->detail == ENTRY_CREATION ? PART_CREATION : PART_WHOLE, event->subject);
-    write_failures(walk, context, is_span ? event->number : 0);
-    if (!is_span && event->detail == ENTRY_EXECUTOR && strcmp(context->construct->kind, "single") == 0)
-        enter_part(walk, context, PART_BLOCK, KEY_BLOCK);
+    enter_part(walk, call_path, !is_span && event->detail == ENTRY_CREATION ? PART_CREATION : PART_WHOLE,
+               event->subject);
+    write_failures(walk, call_path, is_span ? event->number : 0);
+    if (!is_span && event->detail == ENTRY_EXECUTOR && strcmp(call_path->construct->kind, "single") == 0)
+        enter_part(walk, call_path, PART_BLOCK, KEY_BLOCK);
     if (is_span) {
         advance(walk, (int64_t)event->detail);
         leave(walk, event->subject);

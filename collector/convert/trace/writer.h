@@ -31,7 +31,7 @@ typedef struct {
 
 /* One execution of a parallel region. */
 typedef struct {
-    const CallPath *context;
+    const CallPath *call_path;
     int64_t join;
     MemberList members;
     VECTOR(const CallPath *) intervals;

@@ -11,10 +11,10 @@
 #include "collector/probe/core/thread.h"
 #include "collector/probe/host/process.h"
 
-enum { MOST_PENDING = 16 * 1024, NR_BUCKETS = 1024 };
+enum { MOST_PENDING = 16 * 1024, NR_CHAINS = 1024 };
 
 struct PendingTable {
-    uint32_t buckets[NR_BUCKETS]; /* these and next count entries from 1 */
+    uint32_t chains[NR_CHAINS]; /* these and next count entries from 1 */
     struct {
         uint32_t next;
         Figures figures;
@@ -46,16 +46,16 @@ static Figures *pending_for(PendingFigures *pending, const Subject *subject)
     struct PendingTable *table = pending->table ? pending->table : (pending->table = allocate_private(sizeof *table));
     if (!table)
         return NULL;
-    uint32_t *bucket = &table->buckets[hash_of(subject) % NR_BUCKETS];
-    for (uint32_t number = *bucket; number; number = table->entries[number - 1].next)
+    uint32_t *chain = &table->chains[hash_of(subject) % NR_CHAINS];
+    for (uint32_t number = *chain; number; number = table->entries[number - 1].next)
         if (memcmp(&table->entries[number - 1].figures.subject, subject, sizeof *subject) == 0)
             return &table->entries[number - 1].figures;
     const uint32_t count = pending->count;
     if (count == MOST_PENDING)
         return NULL;
-    table->entries[count].next = *bucket;
+    table->entries[count].next = *chain;
     table->entries[count].figures = (Figures){.subject = *subject};
-    *bucket = pending->count = count + 1;
+    *chain = pending->count = count + 1;
     return &table->entries[count].figures;
 }
 
@@ -100,7 +100,7 @@ void figures_flush(Thread *thread, PendingFigures *pending, const Row *row, uint
 
     for (uint32_t i = 0; i < pending->count; i++) {
         const Figures *part = &pending->table->entries[i].figures;
-        pending->table->buckets[hash_of(&part->subject) % NR_BUCKETS] = 0;
+        pending->table->chains[hash_of(&part->subject) % NR_CHAINS] = 0;
         if (row)
             flush(thread, part, row, index, arrival);
     }

@@ -30,7 +30,7 @@ void frame_add_probe(Thread *thread, int64_t cost)
         report->own_probe += cost;
     } else {
         top->nested += cost;
-        top->row->times[0].of[METRIC_PROBE] += cost;
+        top->row->times[0].of[METRIC_probe] += cost;
     }
 }
 
@@ -40,8 +40,8 @@ void frame_bound_estimates(Thread *thread, int64_t now)
     if (!top->estimated_row)
         return;
     const int64_t excess = top->nested + top->no_cpu - (now - top->start);
-    const int64_t returned = take(&top->estimated_row->times[0].of[METRIC_CTRL], least(excess, top->estimated));
-    top->estimated_row->times[0].of[METRIC_DURATION] -= returned;
+    const int64_t returned = take(&top->estimated_row->times[0].of[METRIC_region_ctrl], least(excess, top->estimated));
+    top->estimated_row->times[0].of[METRIC_duration] -= returned;
     top->nested -= returned;
     top->estimated = 0;
 }
@@ -127,16 +127,17 @@ static void account_construct(Thread *thread, const Frame *frame, Times *times, 
     const Row *row = frame->row;
     IntervalReport *report = thread->member->report;
     const int64_t calls = (int64_t)frame->nr_calls;
-    times->of[METRIC_PROBE] += take(&own, calls * CHUNK_WRAPPER_COST);
+    times->of[METRIC_probe] += take(&own, calls * CHUNK_WRAPPER_COST);
     if (row->nr_timed)
-        times->of[METRIC_CTRL] = take(&own, (int64_t)((double)calls * (double)row->timed / (double)row->nr_timed));
-    times->of[METRIC_CHUNK_CTRL] = times->of[METRIC_CTRL];
-    times->of[METRIC_WORK] = own;
+        times->of[METRIC_region_ctrl] =
+            take(&own, (int64_t)((double)calls * (double)row->timed / (double)row->nr_timed));
+    times->of[METRIC_chunk_ctrl] = times->of[METRIC_region_ctrl];
+    times->of[METRIC_work] = own;
     report->construct_work += own;
-    report->construct_ctrl += times->of[METRIC_CTRL];
+    report->construct_ctrl += times->of[METRIC_region_ctrl];
     if (frame->is_executor) {
-        times->of[METRIC_HELD] = own + times->of[METRIC_IO];
-        report_cause(thread, row, times->of[METRIC_HELD]);
+        times->of[METRIC_held] = own + times->of[METRIC_io];
+        report_cause(thread, row, times->of[METRIC_held]);
     } else if (row->key.kind == ROW_SINGLE) {
         report->after_single += own;
     }
@@ -148,13 +149,13 @@ static void account_task_wait(const Frame *frame, Times *times, int64_t own, int
     const int64_t last_gap = now - frame->idle_since - clock_cost - bookkeeping_cost;
     if (frame->last_task && last_gap <= LONGEST_HANDOVER) {
         const int64_t cost = take(&own, last_gap);
-        frame->last_task->times[0].of[METRIC_CTRL] += cost;
-        frame->last_task->times[0].of[METRIC_DURATION] += cost;
-        times->of[METRIC_DURATION] -= cost;
+        frame->last_task->times[0].of[METRIC_region_ctrl] += cost;
+        frame->last_task->times[0].of[METRIC_duration] += cost;
+        times->of[METRIC_duration] -= cost;
     } else {
-        times->of[METRIC_CTRL] = take(&own, EMPTY_TASKWAIT_COST);
+        times->of[METRIC_region_ctrl] = take(&own, EMPTY_TASKWAIT_COST);
     }
-    times->of[METRIC_WAIT] = own;
+    times->of[METRIC_region_wait] = own;
 }
 
 static void account(Thread *thread, const Frame *frame, Times *times, int64_t own, int64_t now)
@@ -164,23 +165,23 @@ static void account(Thread *thread, const Frame *frame, Times *times, int64_t ow
         account_construct(thread, frame, times, own);
         break;
     case FRAME_MUTEX:
-        times->of[METRIC_LOCK_WAIT] = frame->entry_wait;
-        times->of[METRIC_LOCK_CTRL] = frame->entry_ctrl;
-        times->of[METRIC_WORK] = own;
-        times->of[METRIC_HELD] = own + frame->nested + times->of[METRIC_NO_CPU] + times->of[METRIC_IO];
+        times->of[METRIC_cross_thread_dep_wait] = frame->entry_wait;
+        times->of[METRIC_cross_thread_dep_ctrl] = frame->entry_ctrl;
+        times->of[METRIC_work] = own;
+        times->of[METRIC_held] = own + frame->nested + times->of[METRIC_no_cpu] + times->of[METRIC_io];
         break;
     case FRAME_TASK:
-        times->of[METRIC_CTRL] = frame->entry_ctrl;
-        times->of[METRIC_WORK] = own;
+        times->of[METRIC_region_ctrl] = frame->entry_ctrl;
+        times->of[METRIC_work] = own;
         break;
     case FRAME_CREATION:
         /* libgomp waits in here for the dependences of a task that it will not queue. */
-        times->of[METRIC_WAIT] = frame->may_wait ? take(&own, own - LONGEST_CREATION) : 0;
-        times->of[METRIC_CTRL] = own;
+        times->of[METRIC_region_wait] = frame->may_wait ? take(&own, own - LONGEST_CREATION) : 0;
+        times->of[METRIC_region_ctrl] = own;
         report_cause(thread, frame->row, own);
         break;
     case FRAME_MPI:
-        times->of[METRIC_MPI] = own;
+        times->of[METRIC_mpi] = own;
         report_cause(thread, frame->row, own);
         break;
     default:
@@ -225,10 +226,10 @@ static int64_t leave_top(Thread *thread, int64_t now)
     int64_t own = most(0, now - frame->start - frame->nested - frame->entry_wait - frame->entry_ctrl);
     Instance instance = {.start = frame->start};
     Times *times = &instance.times;
-    times->of[METRIC_DURATION] = most(0, elapsed - frame->foreign);
-    times->of[METRIC_PROBE] = outside + take(&own, clock_cost);
-    times->of[METRIC_IO] = take(&own, frame->io);
-    times->of[METRIC_NO_CPU] = take(&own, frame->no_cpu);
+    times->of[METRIC_duration] = most(0, elapsed - frame->foreign);
+    times->of[METRIC_probe] = outside + take(&own, clock_cost);
+    times->of[METRIC_io] = take(&own, frame->io);
+    times->of[METRIC_no_cpu] = take(&own, frame->no_cpu);
     account(thread, frame, times, own, now);
 
     Row *row = frame->row;
@@ -240,10 +241,10 @@ static int64_t leave_top(Thread *thread, int64_t now)
     if (is_execution && row->reservoir.capacity[KEPT_BY_CHANCE])
         row_keep_instance(thread, row, &instance);
     IntervalReport *report = thread->member->report;
-    report->no_cpu += times->of[METRIC_NO_CPU];
-    report->probe += times->of[METRIC_PROBE];
+    report->no_cpu += times->of[METRIC_no_cpu];
+    report->probe += times->of[METRIC_probe];
     /* What this frame was too short to hold fell just before it. */
-    thread->top->no_cpu += frame->no_cpu - times->of[METRIC_NO_CPU];
+    thread->top->no_cpu += frame->no_cpu - times->of[METRIC_no_cpu];
     tell_parent(thread, frame, elapsed, now);
     return now;
 }

@@ -27,10 +27,10 @@ static Times time_of_asking(Thread *thread, int64_t *now)
     int64_t rest = *now - thread->asked_for_mutex;
     const int64_t cost = cpu_restart(thread, thread->asked_for_mutex, *now) + observe(thread, MOMENT_WAITED);
     *now += cost;
-    Times times = {.of[METRIC_DURATION] = rest + cost};
-    times.of[METRIC_PROBE] = take(&rest, clock_cost) + cost;
-    times.of[METRIC_LOCK_CTRL] = take(&rest, UNCONTENDED_COST);
-    times.of[METRIC_LOCK_WAIT] = rest;
+    Times times = {.of[METRIC_duration] = rest + cost};
+    times.of[METRIC_probe] = take(&rest, clock_cost) + cost;
+    times.of[METRIC_cross_thread_dep_ctrl] = take(&rest, UNCONTENDED_COST);
+    times.of[METRIC_cross_thread_dep_wait] = rest;
     return times;
 }
 
@@ -43,9 +43,9 @@ void mutex_enter(Thread *thread, RowKind kind, Site site, uintptr_t lock)
     if (!frame)
         return;
     frame->start = thread->asked_for_mutex;
-    frame->entry_wait = asking.of[METRIC_LOCK_WAIT];
-    frame->entry_ctrl = asking.of[METRIC_LOCK_CTRL];
-    frame_add_probe(thread, asking.of[METRIC_PROBE]);
+    frame->entry_wait = asking.of[METRIC_cross_thread_dep_wait];
+    frame->entry_ctrl = asking.of[METRIC_cross_thread_dep_ctrl];
+    frame_add_probe(thread, asking.of[METRIC_probe]);
     report_cause(thread, row, frame->entry_wait);
     frame->lock = (kind == ROW_CRITICAL ? lock : 0) + kind;
     trace(thread, EVENT_ENTER, frame->start, row->key.path, ENTRY_PLAIN, 0);
@@ -61,9 +61,9 @@ static Row *account_asking(Thread *thread, RowKind kind, Site site, Times times,
 {
     Row *row = row_for(thread, kind, site, thread->top->path);
     times_add(&row->times[0], &times);
-    thread->top->nested += times.of[METRIC_DURATION];
-    thread->member->report->probe += times.of[METRIC_PROBE];
-    report_cause(thread, row, times.of[METRIC_LOCK_WAIT]);
+    thread->top->nested += times.of[METRIC_duration];
+    thread->member->report->probe += times.of[METRIC_probe];
+    report_cause(thread, row, times.of[METRIC_cross_thread_dep_wait]);
     row->nr_executions += is_execution;
     if (is_execution)
         row_keep_instance(thread, row, &(Instance){.start = thread->asked_for_mutex, .times = times});
@@ -74,8 +74,8 @@ static Row *account_success(Thread *thread, RowKind kind, Site site, int64_t *no
 {
     Times times = time_of_asking(thread, now);
     const int64_t outside = nr_other_readings * clock_cost + bookkeeping_cost;
-    times.of[METRIC_PROBE] += outside;
-    times.of[METRIC_DURATION] += outside;
+    times.of[METRIC_probe] += outside;
+    times.of[METRIC_duration] += outside;
     return account_asking(thread, kind, site, times, true);
 }
 
@@ -130,9 +130,9 @@ void lock_test_failed(Thread *thread, Site site, const void *id)
     const bool spins =
         thread->tested_lock == id && thread->asked_for_mutex - thread->last_failed_test < LONGEST_POLLING_GAP;
     int64_t rest = now - (spins ? thread->last_failed_test : thread->asked_for_mutex);
-    Times times = {.of[METRIC_DURATION] = rest};
-    times.of[METRIC_PROBE] = spins ? 0 : take(&rest, clock_cost);
-    times.of[spins ? METRIC_LOCK_WAIT : METRIC_LOCK_CTRL] = rest;
+    Times times = {.of[METRIC_duration] = rest};
+    times.of[METRIC_probe] = spins ? 0 : take(&rest, clock_cost);
+    times.of[spins ? METRIC_cross_thread_dep_wait : METRIC_cross_thread_dep_ctrl] = rest;
     const Row *row = account_asking(thread, ROW_LOCK, site, times, false);
     if (is_tracing)
         trace_failure(thread, row, thread->asked_for_mutex, now, spins);
@@ -148,7 +148,7 @@ void lock_released(Thread *thread, const void *id)
     if (thread->member)
         frame_add_probe(thread, observe(thread, MOMENT_WORKED));
     const int64_t now = clock_now();
-    held->row->times[0].of[METRIC_HELD] += most(0, now - held->since - clock_cost - bookkeeping_cost);
+    held->row->times[0].of[METRIC_held] += most(0, now - held->since - clock_cost - bookkeeping_cost);
     trace(thread, EVENT_RELEASE, now, (uintptr_t)id, 0, 0);
     *held = thread->held[--thread->nr_held];
 }

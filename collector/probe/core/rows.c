@@ -57,7 +57,7 @@ Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path)
 
 static int64_t merit(const Instance *instance, Keep group)
 {
-    return group == KEPT_FOR_WAITING ? times_in_sync(&instance->times) : instance->times.of[METRIC_DURATION];
+    return group == KEPT_FOR_WAITING ? TIME_IN_SYNC(&instance->times) : instance->times.of[METRIC_duration];
 }
 
 /* Lets the candidate into a group of extremes if it belongs there. Gives the instance that is left over, or NULL. */

@@ -114,10 +114,10 @@ static void leave_innermost(Thread *thread, Ending ending)
         return;
     const int64_t cost = scope->level ? clock_cost + bookkeeping_cost : 0;
     const int64_t duration = most(0, elapsed - scope->foreign), exclusive = most(0, elapsed - scope->nested - cost);
-    scope->times.of[METRIC_DURATION] += duration;
-    scope->times.of[METRIC_EXCLUSIVE] += exclusive;
-    row->times[0].of[METRIC_DURATION] += scope->is_recursive ? 0 : duration;
-    row->times[0].of[METRIC_EXCLUSIVE] += exclusive;
+    scope->times.of[METRIC_duration] += duration;
+    scope->times.of[METRIC_exclusive] += exclusive;
+    row->times[0].of[METRIC_duration] += scope->is_recursive ? 0 : duration;
+    row->times[0].of[METRIC_exclusive] += exclusive;
     row->nr_executions += ending != SCOPE_MOVES;
     if (scope->kind == ROW_USER && ending != SCOPE_MOVES)
         row_keep_instance(thread, row, &(Instance){scope->start, 0, scope->times});

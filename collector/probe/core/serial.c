@@ -26,21 +26,21 @@ int64_t serial_flush(Thread *thread, int64_t now)
     if (scope)
         *(times = &of_scope) = (Times){0};
     else
-        times->of[METRIC_DURATION] += rest;
-    times->of[METRIC_PROBE] += take(&rest, thread->serial_probe + observing + off.cost + clock_cost + bookkeeping_cost);
+        times->of[METRIC_duration] += rest;
+    times->of[METRIC_probe] += take(&rest, thread->serial_probe + observing + off.cost + clock_cost + bookkeeping_cost);
     const int64_t io = take(&rest, thread->serial_io);
-    times->of[METRIC_IO] += io;
+    times->of[METRIC_io] += io;
     /* Another thread's time off the CPU says nothing about the serial code. */
     if (thread->ended_last_region) {
-        times->of[METRIC_NO_CPU] += take(&rest, off.no_cpu);
-        times->of[METRIC_BLOCKED] += most(0, least(rest, off.blocked - io));
+        times->of[METRIC_no_cpu] += take(&rest, off.no_cpu);
+        times->of[METRIC_blocked] += most(0, least(rest, off.blocked - io));
     }
-    times->of[METRIC_WORK] += rest;
+    times->of[METRIC_work] += rest;
     thread->serial_probe = thread->serial_io = 0;
     if (scope) {
         times_add(&scope->row->times[0], times);
         times_add(&scope->times, times);
-        scope->nested += times->of[METRIC_PROBE];
+        scope->nested += times->of[METRIC_probe];
     }
     return now;
 }
@@ -56,9 +56,9 @@ static void end_serial_code(Thread *thread, Site next_region, int64_t now)
 {
     now = serial_flush(thread, now);
     Instance *instance = &thread->unscoped;
-    if (!instance->times.of[METRIC_DURATION])
+    if (!instance->times.of[METRIC_duration])
         return;
-    instance->start = now - instance->times.of[METRIC_DURATION];
+    instance->start = now - instance->times.of[METRIC_duration];
     Row *row = row_before(thread, next_region);
     figures_flush(thread, &thread->serial_pending, row, 0, ARRIVED_TOGETHER);
     if (row) {

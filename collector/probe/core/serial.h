@@ -16,7 +16,7 @@ static inline bool is_mere_gap(const Thread *thread, int64_t now)
     enum { LONGEST_GAP = 2 * MICROSECOND };
     const int64_t length = now - atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
     return thread->counts_regions && length > 0 && length < LONGEST_GAP && !thread->nr_scopes && !is_paused &&
-           !thread->unscoped.times.of[METRIC_DURATION];
+           !thread->unscoped.times.of[METRIC_duration];
 }
 
 static inline void gap_end(Thread *thread, Row *row, int64_t now)
@@ -25,9 +25,9 @@ static inline void gap_end(Thread *thread, Row *row, int64_t now)
     atomic_store_explicit(&thread->process->serial_since, now, memory_order_relaxed);
     row->nr_executions++;
     row->reservoir.nr_ordinary++;
-    row->times[0].of[METRIC_DURATION] += length;
-    row->times[0].of[METRIC_PROBE] += take(&length, thread->serial_probe + clock_cost + bookkeeping_cost);
-    row->times[0].of[METRIC_WORK] += length;
+    row->times[0].of[METRIC_duration] += length;
+    row->times[0].of[METRIC_probe] += take(&length, thread->serial_probe + clock_cost + bookkeeping_cost);
+    row->times[0].of[METRIC_work] += length;
     thread->serial_probe = 0;
     thread->last_gap = row;
 }

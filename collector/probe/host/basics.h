@@ -18,24 +18,6 @@
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND };
 
-static inline int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline int64_t most(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
-/* Moves as much of the wanted time as there is out of a pool. */
-static inline int64_t take(int64_t *pool, int64_t wanted)
-{
-    const int64_t taken = most(0, least(*pool, wanted));
-    *pool -= taken;
-    return taken;
-}
-
 /* Even storing the same value would take the cache line away from its readers. */
 #define UPDATE(place, value)                        \
     do {                                            \

@@ -115,9 +115,9 @@ static void add_time(Thread *thread, Figures *figures, int64_t length)
 
 static void add_instance(Thread *thread, Row *row, int64_t start, int64_t length)
 {
-    row->times[0].of[METRIC_DURATION] += length;
-    row->times[0].of[METRIC_MPI] += length;
-    row_keep_instance(thread, row, &(Instance){start, .times.of = {[METRIC_DURATION] = length, [METRIC_MPI] = length}});
+    row->times[0].of[METRIC_duration] += length;
+    row->times[0].of[METRIC_mpi] += length;
+    row_keep_instance(thread, row, &(Instance){start, .times.of = {[METRIC_duration] = length, [METRIC_mpi] = length}});
 }
 
 static void trace_call(Thread *thread, const MpiCall *call, const Row *row, int64_t start, int64_t end)
@@ -180,8 +180,8 @@ static void end_test(Thread *thread, const MpiCall *call, int64_t now)
         frame_add_probe(thread, cost);
     }
     if (role != ROLE_BESIDE) {
-        row->times[0].of[METRIC_DURATION] += length - own;
-        row->times[0].of[METRIC_MPI] += length - own;
+        row->times[0].of[METRIC_duration] += length - own;
+        row->times[0].of[METRIC_mpi] += length - own;
     }
     add_time(thread, figures, length);
 }
@@ -205,7 +205,7 @@ static void end_call(Thread *thread, const MpiCall *call, int64_t now)
     if (is_serial) {
         thread->serial_probe += drop_readings(thread, call->start, now) + bookkeeping_cost;
         atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
-        process->open_serial_time = thread->unscoped.times.of[METRIC_DURATION];
+        process->open_serial_time = thread->unscoped.times.of[METRIC_duration];
         add_instance(thread, call->row, call->start, length);
     }
     add_time(thread, figures, length);

@@ -49,8 +49,8 @@ static void count_only(Thread *thread, const Member *master, History *history, i
     Team *team = master->team;
     add_to_pool(history, length);
     if (team->previous_count && team->previous_row) {
-        team->previous.times.of[METRIC_CTRL] += team->previous_latency * team->size;
-        team->previous.times.of[METRIC_DURATION] += team->previous_latency * team->size;
+        team->previous.times.of[METRIC_region_ctrl] += team->previous_latency * team->size;
+        team->previous.times.of[METRIC_duration] += team->previous_latency * team->size;
         row_keep_one_of(thread, team->previous_row, &team->previous, team->previous_count);
     }
     if (master->role == BARRIER_CLOSING) {

@@ -2,7 +2,6 @@
  * The master's accounting of one interval, from the members' reports. An interval runs from the moment one barrier
  * could release the team to the moment the next one can, so for each member it is exactly: its delay in getting going
  * (the cost of the barrier or fork before), its own code and nested constructs, and its wait for the last to finish.
- * Each wait is then passed on to whatever held up the last arriver, in the order in which causes compete.
  */
 #include "collector/probe/openmp/intervals.h"
 
@@ -10,8 +9,7 @@
 #include "collector/probe/core/rows.h"
 #include "collector/probe/host/process.h"
 #include "collector/probe/observers/trace/tracing.h"
-
-enum { LONGEST_WAKE_UP = MILLISECOND, USUAL_WAKE_UP = 50 * MICROSECOND };
+#include "engine/accounting/waiting.h"
 
 typedef struct {
     Thread *thread;
@@ -23,8 +21,8 @@ typedef struct {
     bool has_new_thread, is_crowded, has_detached_tasks;
     uint64_t shared_cpus[CPU_MASK_WORDS / 4];
     const IntervalReport *last_arriver, *last_finisher;
-    int64_t passed_to[MOST_CAUSES]; /* by the last arriver's causes */
-    int64_t passed_to_runtime;
+    Progress of_last_arriver, of_last_finisher;
+    Blame blame;
 } Interval;
 
 /* NULL for a member that was not recorded. After a cancellation a member may be one barrier ahead or behind. */
@@ -65,14 +63,12 @@ static void survey(Interval *interval)
     }
 }
 
-/* Splits a delay in getting going. Creating threads is the runtime's cost, however long it takes. */
 static Times split_delay(const Interval *interval, int64_t delay, bool shares_cpu)
 {
-    Times times = {.of[METRIC_DURATION] = delay};
-    times.of[METRIC_PROBE] = take(&delay, clock_cost);
-    if (!interval->has_new_thread && (shares_cpu || delay > LONGEST_WAKE_UP))
-        times.of[METRIC_NO_CPU] = take(&delay, shares_cpu ? delay : delay - USUAL_WAKE_UP);
-    times.of[METRIC_CTRL] = delay;
+    Times times = {.of[METRIC_duration] = delay};
+    times.of[METRIC_probe] = take(&delay, clock_cost);
+    times.of[METRIC_no_cpu] = take(&delay, delay_without_cpu(delay, interval->has_new_thread, shares_cpu));
+    times.of[METRIC_region_ctrl] = delay;
     return times;
 }
 
@@ -87,56 +83,51 @@ static Times delay_of(const Interval *interval, const IntervalReport *report)
                        interval->shared_cpus[cpu_word(report)] & cpu_bit(report));
 }
 
-/* Grain too fine for the runtime goes before locks, and locks before work that only one thread does. */
-static int precedence(RowKind kind)
+static CauseKind kind_of(const Cause *cause)
 {
-    return kind == ROW_TASK || kind == ROW_TASKLOOP ? 0 : kind == ROW_SINGLE || kind == ROW_MASTER ? 2 : 1;
+    const RowKind kind = cause->row->key.kind;
+    return kind == ROW_TASK || kind == ROW_TASKLOOP   ? CAUSE_TASK_CREATION
+           : kind == ROW_SINGLE || kind == ROW_MASTER ? CAUSE_SINGLE_OR_MASTER
+                                                      : CAUSE_LOCK_OR_MPI;
 }
 
-static int64_t time_without_cpu(const Interval *interval, const IntervalReport *report)
+static Progress progress_of(const Interval *interval, const IntervalReport *report)
 {
-    return delay_of(interval, report).of[METRIC_NO_CPU] + report->no_cpu + report->own_no_cpu;
+    const Times delay = delay_of(interval, report);
+    Progress progress = {report->arrival,
+                         report->finish,
+                         delay.of[METRIC_no_cpu] + report->no_cpu + report->own_no_cpu,
+                         report->probe,
+                         delay.of[METRIC_region_ctrl],
+                         report->after_single,
+                         {0}};
+    for (size_t i = 0; report == interval->last_arriver && i < report->nr_causes; i++)
+        progress.causes[kind_of(&report->causes[i])] += report->causes[i].amount;
+    return progress;
 }
 
 static void pass_on_wait(Interval *interval, const IntervalReport *report, Times *times)
 {
-    const IntervalReport *last = interval->last_arriver;
-    int64_t wait = times->of[METRIC_WAIT];
     /* While even the last thread to finish had nothing to do, the team waited for a detached task's event. */
     const IntervalReport *finisher = interval->last_finisher;
-    if (interval->has_detached_tasks)
-        take(&wait, interval->release - finisher->arrival - finisher->nested_in_barrier);
-    times->of[METRIC_NO_CPU_WAIT] =
-        take(&wait, time_without_cpu(interval, interval->last_finisher) - time_without_cpu(interval, report));
-    /* The last arriver is not to blame for tasks that outlast it. */
-    const int64_t for_tasks = take(&wait, interval->last_finisher->finish - most(report->finish, last->arrival));
-    take(&wait, last->probe - report->probe);
-    interval->passed_to_runtime +=
-        take(&wait, delay_of(interval, last).of[METRIC_CTRL] - delay_of(interval, report).of[METRIC_CTRL]);
-    for (int turn = 0; turn <= 2 && report != last; turn++) {
-        int64_t of_turn = 0;
-        for (size_t i = 0; i < last->nr_causes; i++)
-            of_turn += precedence(last->causes[i].row->key.kind) == turn ? last->causes[i].amount : 0;
-        /* Where a single's end is not seen, what this thread did after skipping it, the executor did too. */
-        const int64_t passed = take(&wait, of_turn - (turn == 2 ? report->after_single : 0));
-        for (size_t i = 0; passed && i < last->nr_causes; i++)
-            if (precedence(last->causes[i].row->key.kind) == turn)
-                interval->passed_to[i] += (int64_t)((double)passed * (double)last->causes[i].amount / (double)of_turn);
-    }
-    times->of[METRIC_PASSED_ON] = times->of[METRIC_WAIT] - wait - for_tasks;
+    const int64_t for_event =
+        interval->has_detached_tasks ? interval->release - finisher->arrival - finisher->nested_in_barrier : 0;
+    const Progress own = progress_of(interval, report), *last = &interval->of_last_arriver;
+    charge_wait(times, for_event, report == interval->last_arriver ? last : &own, last, &interval->of_last_finisher,
+                &interval->blame);
 }
 
 static Times times_of(Interval *interval, const IntervalReport *report)
 {
     const int64_t begin = within(interval, report->begin), arrival = most(begin, within(interval, report->arrival));
     int64_t own = most(0, arrival - begin - report->nested);
-    Times times = {.of[METRIC_DURATION] = interval->release - begin};
-    times.of[METRIC_PROBE] = take(&own, report->own_probe + clock_cost);
-    times.of[METRIC_IO] = take(&own, report->own_io);
-    times.of[METRIC_NO_CPU] = take(&own, report->own_no_cpu);
-    times.of[METRIC_WORK] = own;
-    times.of[METRIC_WAIT] = most(0, interval->release - arrival - report->nested_in_barrier);
-    if (times.of[METRIC_WAIT])
+    Times times = {.of[METRIC_duration] = interval->release - begin};
+    times.of[METRIC_probe] = take(&own, report->own_probe + clock_cost);
+    times.of[METRIC_io] = take(&own, report->own_io);
+    times.of[METRIC_no_cpu] = take(&own, report->own_no_cpu);
+    times.of[METRIC_work] = own;
+    times.of[METRIC_region_wait] = most(0, interval->release - arrival - report->nested_in_barrier);
+    if (times.of[METRIC_region_wait])
         pass_on_wait(interval, report, &times);
     return times;
 }
@@ -160,7 +151,7 @@ static void add_to_row(const Interval *interval, Row *row, uint32_t index, const
     if (row && !interval->pool.count)
         times_add(&row->times[index], times);
     else
-        for (Metric metric = 0; row && metric < NR_METRICS; metric++)
+        for (Metric metric = 0; row && metric < NR_MEASURED_METRICS; metric++)
             row->times[index].of[metric] += weighted(interval, times->of[metric]);
 }
 
@@ -168,14 +159,17 @@ static void charge_causes(const Interval *interval, Row *previous_row, Times *pr
 {
     const IntervalReport *last = interval->last_arriver;
     for (size_t i = 0; i < last->nr_causes; i++) {
-        Row *row = interval->passed_to[i] ? row_find(interval->thread, &last->causes[i].row->key) : NULL;
+        const Cause *cause = &last->causes[i];
+        const int64_t induced =
+            induced_wait(&interval->blame, &interval->of_last_arriver, kind_of(cause), cause->amount);
+        Row *row = induced ? row_find(interval->thread, &cause->row->key) : NULL;
         if (row)
-            row->times[0].of[METRIC_INDUCED] += interval->passed_to[i];
+            row->times[0].of[METRIC_induced_wait] += induced;
     }
     if (previous_row)
         previous_row->times[((const char *)last - (const char *)interval->team->reports) / sizeof(IntervalReports)]
-            .of[METRIC_INDUCED] += weighted(interval, interval->passed_to_runtime);
-    previous->of[METRIC_INDUCED] += interval->passed_to_runtime;
+            .of[METRIC_induced_wait] += weighted(interval, interval->blame.to_runtime);
+    previous->of[METRIC_induced_wait] += interval->blame.to_runtime;
 }
 
 static Row *find_rows(Thread *thread, const Member *master, uint32_t width)
@@ -229,6 +223,8 @@ Row *account_interval(Thread *thread, const Member *master, uint32_t width, Pool
     interval.release =
         most(interval.start, interval.has_detached_tasks ? now : least(interval.last_finisher->finish, now));
 
+    interval.of_last_arriver = progress_of(&interval, interval.last_arriver);
+    interval.of_last_finisher = progress_of(&interval, interval.last_finisher);
     const int64_t length =
         (master->role == BARRIER_CLOSING ? now : interval.release) - (is_first ? team->forked : interval.start);
     interval.weight = 1 + (double)pool.time / (double)most(length, 1);
@@ -245,20 +241,20 @@ Row *account_interval(Thread *thread, const Member *master, uint32_t width, Pool
             continue;
         Times delay = delay_of(&interval, report);
         const Times times = times_of(&interval, report);
-        delay.of[METRIC_PROBE] += forking;
-        delay.of[METRIC_DURATION] += forking;
+        delay.of[METRIC_probe] += forking;
+        delay.of[METRIC_duration] += forking;
         add_to_row(&interval, previous_row, i, &delay);
         times_add(previous, &delay);
         add_to_row(&interval, row, i, &times);
         if (report->pending.count)
             figures_flush(thread, &report->pending, row, i, arrival_of(&interval, report));
         times_add(&instance.times, &times);
-        instance.times.of[METRIC_WORK] += report->construct_work;
-        instance.times.of[METRIC_CTRL] += report->construct_ctrl;
-        instance.times.of[METRIC_CHUNK_CTRL] += report->construct_ctrl;
+        instance.times.of[METRIC_work] += report->construct_work;
+        instance.times.of[METRIC_region_ctrl] += report->construct_ctrl;
+        instance.times.of[METRIC_chunk_ctrl] += report->construct_ctrl;
         if (team->row)
-            team->row->times[i].of[METRIC_DURATION] +=
-                weighted(&interval, times.of[METRIC_DURATION] + (is_first ? 0 : delay.of[METRIC_DURATION]));
+            team->row->times[i].of[METRIC_duration] +=
+                weighted(&interval, times.of[METRIC_duration] + (is_first ? 0 : delay.of[METRIC_duration]));
         if (row)
             row->nr_tasks += report->nr_tasks;
     }

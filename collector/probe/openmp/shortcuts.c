@@ -112,9 +112,9 @@ void construct_end(Thread *thread)
     const int64_t outside = clock_cost + bookkeeping_cost, elapsed = own + outside,
                   probe = outside + take(&own, clock_cost);
     Times *times = &frame->row->times[0];
-    times->of[METRIC_DURATION] += elapsed;
-    times->of[METRIC_PROBE] += probe;
-    times->of[METRIC_WORK] += own;
+    times->of[METRIC_duration] += elapsed;
+    times->of[METRIC_probe] += probe;
+    times->of[METRIC_work] += own;
     thread->member->report->construct_work += own;
     thread->member->report->probe += probe;
     (--thread->top)->nested += elapsed;

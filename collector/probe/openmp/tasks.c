@@ -44,9 +44,9 @@ bool task_creation_skips(Thread *thread, const void *entry)
     brief->countdown--;
     brief->row->nr_untimed++;
     Times *times = &brief->row->times[0];
-    times->of[METRIC_CTRL] += brief->ctrl;
-    times->of[METRIC_PROBE] += COUNTING_COST;
-    times->of[METRIC_DURATION] += brief->ctrl + COUNTING_COST;
+    times->of[METRIC_region_ctrl] += brief->ctrl;
+    times->of[METRIC_probe] += COUNTING_COST;
+    times->of[METRIC_duration] += brief->ctrl + COUNTING_COST;
     thread->top->nested += brief->ctrl + COUNTING_COST;
     thread->member->report->probe += COUNTING_COST;
     report_cause(thread, brief->row, brief->ctrl);

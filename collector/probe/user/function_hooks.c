@@ -47,7 +47,7 @@ EXPORTED void __cyg_profile_func_enter(void *address, void *caller)
 
 static void note_call(InstrumentedFunction *function, const Scope *scope)
 {
-    function->time += scope->times.of[scope->is_recursive ? METRIC_EXCLUSIVE : METRIC_DURATION];
+    function->time += scope->times.of[scope->is_recursive ? METRIC_exclusive : METRIC_duration];
     if (++function->nr_calls >= CALLS_BEFORE_THROTTLING &&
         function->time < function->nr_calls * LONGEST_THROTTLED_CALL) {
         function->is_throttled = true;

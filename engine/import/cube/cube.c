@@ -210,7 +210,7 @@ bool read_cube(CallTree *tree, const char *path)
         const CubeRegion *root = cube.nodes.items[0].region;
         tree->tool = cube.creator && *cube.creator ? cube.creator : "CUBE";
         tree->command = strcmp(root->paradigm, "measurement") == 0 ? root->name : NULL;
-        tree->is_measured[BUCKET_LOCK_WAIT] = true;
+        tree->is_measured[BUCKET_cross_thread_dep_wait] = true;
     }
     map_free(&cube.members);
     text_free(&archive);

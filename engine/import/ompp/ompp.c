@@ -31,9 +31,9 @@ static const struct {
     const char *column;
     Timer timer;
 } parts[] = {
-    {"exitBarT", {.bucket = BUCKET_WAIT}},   {"startupT", {.bucket = BUCKET_CTRL}},
-    {"shutdwnT", {.bucket = BUCKET_CTRL}},   {"enterT", {.bucket = BUCKET_LOCK_WAIT}},
-    {"exitT", {.bucket = BUCKET_LOCK_CTRL}},
+    {"exitBarT", {.bucket = BUCKET_region_wait}},        {"startupT", {.bucket = BUCKET_region_ctrl}},
+    {"shutdwnT", {.bucket = BUCKET_region_ctrl}},        {"enterT", {.bucket = BUCKET_cross_thread_dep_wait}},
+    {"exitT", {.bucket = BUCKET_cross_thread_dep_ctrl}},
 };
 static const Timer HELD = {.is_held = true};
 
@@ -54,8 +54,8 @@ static const struct {
     {"LOCK", {.kind = "lock"}},
     {"ORDERED", {.kind = "ordered"}},
     {"ATOMIC", {.kind = "atomic"}},
-    {"BARRIER", {"barrier", .bucket = BUCKET_WAIT}},
-    {"TASKWAIT", {"taskwait", .bucket = BUCKET_WAIT}},
+    {"BARRIER", {"barrier", .bucket = BUCKET_region_wait}},
+    {"TASKWAIT", {"taskwait", .bucket = BUCKET_region_wait}},
     {"TASK", {.kind = "task"}},
     {"FLUSH", {0}},
     {"", {.kind = "user"}},
@@ -384,7 +384,8 @@ bool read_ompp(CallTree *tree, const char *path)
     root->name = tree->command ? tree->command : root->name;
     tree->nodes = ompp.paths.nodes.count > 1 ? ompp.paths.nodes : ompp.flat.nodes;
     tree->tool = "ompP";
-    tree->is_measured[BUCKET_CTRL] = tree->is_measured[BUCKET_LOCK_WAIT] = tree->is_measured[BUCKET_LOCK_CTRL] = true;
+    tree->is_measured[BUCKET_region_ctrl] = tree->is_measured[BUCKET_cross_thread_dep_wait] =
+        tree->is_measured[BUCKET_cross_thread_dep_ctrl] = true;
     if (!*ompp.separator)
         PUSH_IN(&tree->arena, tree->remarks,
                 "ompP's text rounds times to 10 ms. With OMPP_OUTFORMAT=CSV they are exact.");

@@ -30,18 +30,18 @@ static const Meaning OPARI_KINDS[] = {
     {"", {0}},
 };
 static const Meaning OPARI_PARTS[] = {
-    {"barrier enter", {.bucket = BUCKET_WAIT}},
-    {"taskwait", {.bucket = BUCKET_WAIT}},
-    {"critical enter", {.bucket = BUCKET_LOCK_WAIT}},
-    {"ordered enter", {.bucket = BUCKET_LOCK_WAIT}},
+    {"barrier enter", {.bucket = BUCKET_region_wait}},
+    {"taskwait", {.bucket = BUCKET_region_wait}},
+    {"critical enter", {.bucket = BUCKET_cross_thread_dep_wait}},
+    {"ordered enter", {.bucket = BUCKET_cross_thread_dep_wait}},
     {"critical begin", {.is_held = true, .is_uncounted = true}},
     {"ordered begin", {.is_held = true, .is_uncounted = true}},
     {"single begin", {.is_held = true, .is_uncounted = true}},
     {"master begin", {.is_held = true}},
     {"section begin", {.is_uncounted = true}},
-    {"parallel fork", {.bucket = BUCKET_CTRL, .is_uncounted = true}},
-    {"task create", {.bucket = BUCKET_CTRL, .is_uncounted = true}},
-    {"untied task create", {.bucket = BUCKET_CTRL, .is_uncounted = true}},
+    {"parallel fork", {.bucket = BUCKET_region_ctrl, .is_uncounted = true}},
+    {"task create", {.bucket = BUCKET_region_ctrl, .is_uncounted = true}},
+    {"untied task create", {.bucket = BUCKET_region_ctrl, .is_uncounted = true}},
     {"", {0}},
 };
 /* After "OpenMP_". What TAU calls an implicit task is a worker's part of a parallel region. */
@@ -55,12 +55,12 @@ static const Meaning OMPT_TIMERS[] = {
     {"Work_Single", {.kind = "single"}},
     {"Master", {"master", .is_held = true}},
     {"Masked", {"master", .is_held = true}},
-    {"Sync_Region_Taskwait", {"taskwait", .bucket = BUCKET_WAIT}},
-    {"Sync_Region_Barrier", {"barrier", .bucket = BUCKET_WAIT}},
-    {"Mutex_Waiting_Critical", {"critical", .bucket = BUCKET_LOCK_WAIT}},
-    {"Mutex_Waiting_Ordered", {"ordered", .bucket = BUCKET_LOCK_WAIT}},
-    {"Mutex_Waiting_Lock", {"lock", .bucket = BUCKET_LOCK_WAIT}},
-    {"Mutex_Waiting_Nest_Lock", {"lock", .bucket = BUCKET_LOCK_WAIT}},
+    {"Sync_Region_Taskwait", {"taskwait", .bucket = BUCKET_region_wait}},
+    {"Sync_Region_Barrier", {"barrier", .bucket = BUCKET_region_wait}},
+    {"Mutex_Waiting_Critical", {"critical", .bucket = BUCKET_cross_thread_dep_wait}},
+    {"Mutex_Waiting_Ordered", {"ordered", .bucket = BUCKET_cross_thread_dep_wait}},
+    {"Mutex_Waiting_Lock", {"lock", .bucket = BUCKET_cross_thread_dep_wait}},
+    {"Mutex_Waiting_Nest_Lock", {"lock", .bucket = BUCKET_cross_thread_dep_wait}},
     {"Task ", {.kind = "task"}},
     {"Thread_Type", {.is_thread = true}},
     {"Idle", {.is_thread = true}},
@@ -168,7 +168,7 @@ static void close_construct(TauTimer *barrier, TauTimerList timers)
                        closed->file,
                        closed->function,
                        closed->line,
-                       BUCKET_WAIT,
+                       BUCKET_region_wait,
                        .is_uncounted = true,
                        .is_beside = !timer_is(closed, "parallel")};
     else
@@ -182,7 +182,7 @@ void tau_relate_timers(CallTree *tree, TauTimerList timers)
     EACH (timer, timers) {
         has_places |= (*timer)->source == TAU_OPARI;
         has_opari |= (*timer)->source == TAU_OPARI || (*timer)->source == TAU_GENERIC;
-        has_locks |= (*timer)->timer->bucket == BUCKET_LOCK_WAIT;
+        has_locks |= (*timer)->timer->bucket == BUCKET_cross_thread_dep_wait;
         is_throttled |= (*timer)->timer->is_throttled;
         if ((*timer)->source == TAU_OMPT)
             PUSH_IN(&tree->arena, of_ompt, *timer);
@@ -193,7 +193,7 @@ void tau_relate_timers(CallTree *tree, TauTimerList timers)
         if ((*timer)->source == TAU_OMPT_BARRIER)
             close_construct(*timer, of_ompt);
     }
-    tree->is_measured[BUCKET_LOCK_WAIT] = has_opari || !of_ompt.count;
+    tree->is_measured[BUCKET_cross_thread_dep_wait] = has_opari || !of_ompt.count;
     if (of_ompt.count && !has_opari && !has_locks)
         PUSH_IN(&tree->arena, tree->remarks,
                 "TAU has no timers for locks and critical sections here, so waiting for one counts as work, and may "

@@ -49,12 +49,12 @@ static json_t *json_of_threads(const Store *store, Value region, Value experimen
 static json_t *json_of_instances(const Store *store, Value summary)
 {
     json_t *array = json_array();
-    const Value instances = get(store, summary, "instance_sums");
+    const Value instances = get(store, summary, ATTR_instance_sums);
     for (size_t i = 0; i < set_count(instances); i++) {
         const Value instance = set_item(instances, i);
         json_array_append_new(array, json_pack("{so so so}", "start",
-                                               json_of_time(number_or(get(store, instance, "start"), NAN)), "weight",
-                                               json_figure(number_or(get(store, instance, "weight"), 1)), "times",
+                                               json_of_time(number_or(get(store, instance, ATTR_start), NAN)), "weight",
+                                               json_figure(number_or(get(store, instance, ATTR_weight), 1)), "times",
                                                json_of_sums(store, instance)));
     }
     return array;
@@ -92,9 +92,9 @@ static void add_detail(json_t *object, const Report *report, const Finding *find
 
 static void add_regions(json_t *rows, const Store *store, const RegionNode *node, int depth)
 {
-    json_array_append_new(rows, json_pack("[i o o o o]", depth, json_text(get(store, node->region, "name").string),
+    json_array_append_new(rows, json_pack("[i o o o o]", depth, json_text(get(store, node->region, ATTR_name).string),
                                           json_figure(number_or(node->executions, NAN)),
-                                          json_of_time(number_or(get(store, node->sums, "duration"), NAN)),
+                                          json_of_time(number_or(get(store, node->sums, ATTR_duration), NAN)),
                                           json_of_sums(store, node->sums)));
     EACH (child, node->children)
         add_regions(rows, store, *child, depth + 1);
@@ -111,7 +111,8 @@ static json_t *json_of_scaling(Arena *arena, const Store *store, Value experimen
                                                     json_figure(point->speed_up), "efficiency",
                                                     json_figure(point->efficiency)));
         json_array_append_new(
-            array, json_pack("{so so}", "name", json_text(get(store, curve->region, "name").string), "points", points));
+            array,
+            json_pack("{so so}", "name", json_text(get(store, curve->region, ATTR_name).string), "points", points));
     }
     return array;
 }

@@ -53,7 +53,7 @@ static json_t *json_of_identity(Places *places, const Finding *finding)
     if (!is_defined(finding->location))
         return object;
     json_t *location = json_object();
-    set_text(location, "region", string_or(get(places->store, finding->location, "name"), NULL));
+    set_text(location, "region", string_or(get(places->store, finding->location, ATTR_name), NULL));
     set_place(location, place_of(places, finding->location));
     json_object_set_new(object, "location", location);
     return object;
@@ -105,15 +105,16 @@ static json_t *json_of_experiment(const Ranking *ranking)
     const Selection *selection = ranking->selection;
     json_t *gaps = json_array();
     EACH (repeat, selection->experiments)
-        for (size_t i = 0; i < set_count(get(store, *repeat, "gaps")); i++)
-            json_array_append_new(gaps, json_text(set_item(get(store, *repeat, "gaps"), i).string));
-    json_t *object = json_pack(
-        "{so sI sI sb sI so}", "wall_seconds", json_figure(number_or(get(store, selection->typical, "wall_time"), 0)),
-        "processes", (json_int_t)get(store, selection->typical, "nr_processes").integer, "threads",
-        (json_int_t)get(store, selection->typical, "nr_threads").integer, "complete",
-        selection_is_complete(selection, store), "repeats", (json_int_t)selection->experiments.count, "gaps", gaps);
-    set_text(object, "command", string_or(get(store, selection->typical, "command"), NULL));
-    set_text(object, "basis", string_or(get(store, selection->basis, "name"), NULL));
+        for (size_t i = 0; i < set_count(get(store, *repeat, ATTR_gaps)); i++)
+            json_array_append_new(gaps, json_text(set_item(get(store, *repeat, ATTR_gaps), i).string));
+    json_t *object = json_pack("{so sI sI sb sI so}", "wall_seconds",
+                               json_figure(number_or(get(store, selection->typical, ATTR_wall_time), 0)), "processes",
+                               (json_int_t)get(store, selection->typical, ATTR_nr_processes).integer, "threads",
+                               (json_int_t)get(store, selection->typical, ATTR_nr_threads).integer, "complete",
+                               selection_is_complete(selection, store), "repeats",
+                               (json_int_t)selection->experiments.count, "gaps", gaps);
+    set_text(object, "command", string_or(get(store, selection->typical, ATTR_command), NULL));
+    set_text(object, "basis", string_or(get(store, selection->basis, ATTR_name), NULL));
     return object;
 }
 

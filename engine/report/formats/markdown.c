@@ -35,7 +35,7 @@ static void add_place(Text *out, Places *places, const Finding *finding)
     const Value region = located_part(places->store, finding)->location;
     const Place place = place_of(places, region);
     Text text = {0};
-    text_add(&text, place.file ? place.file : string_or(get(places->store, region, "name"), "the whole run"));
+    text_add(&text, place.file ? place.file : string_or(get(places->store, region, ATTR_name), "the whole run"));
     if (place.file && place.line)
         text_format(&text, ":%d", place.line);
     add_escaped(out, &text);
@@ -100,8 +100,8 @@ void write_markdown_report(Text *out, const Report *report)
     add_escaped(out, &headline);
     text_add_char(out, '\n');
     EACH (experiment, ranking->selection->experiments)
-        for (size_t i = 0; i < set_count(get(ranking->store, *experiment, "gaps")); i++)
-            add_sentence(out, "\n**Partial:** ", set_item(get(ranking->store, *experiment, "gaps"), i).string);
+        for (size_t i = 0; i < set_count(get(ranking->store, *experiment, ATTR_gaps)); i++)
+            add_sentence(out, "\n**Partial:** ", set_item(get(ranking->store, *experiment, ATTR_gaps), i).string);
     if (report->comparison)
         write_comparison(out, report);
     if (report->gate.outcome != GATE_NONE)

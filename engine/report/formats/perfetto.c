@@ -39,7 +39,7 @@ static void add_value(Text *out, json_t *value)
 
 static Track track_of(const PerfettoWriter *writer, Value thread)
 {
-    return (Track){FIRST_PROCESS + get(writer->store, thread, "process").integer,
+    return (Track){FIRST_PROCESS + get(writer->store, thread, ATTR_process).integer,
                    FIRST_THREAD + (int64_t)thread.object.row};
 }
 
@@ -80,15 +80,15 @@ static void add_name(PerfettoWriter *writer, Track track, const char *what, json
 
 static json_t *name_of(const PerfettoWriter *writer, Value object)
 {
-    return json_text(string_or(get(writer->store, object, "name"), ""));
+    return json_text(string_or(get(writer->store, object, ATTR_name), ""));
 }
 
 static void name_threads(PerfettoWriter *writer, bool has_ranks)
 {
-    const Value threads = get(writer->store, writer->trace, "threads");
+    const Value threads = get(writer->store, writer->trace, ATTR_threads);
     for (size_t i = 0; i < set_count(threads); i++) {
         const Track track = track_of(writer, set_item(threads, i));
-        if (get(writer->store, set_item(threads, i), "thread").integer == 0)
+        if (get(writer->store, set_item(threads, i), ATTR_thread).integer == 0)
             add_name(writer, track, "process",
                      json_sprintf("%s %" PRId64, has_ranks ? "rank" : "process", track.process - FIRST_PROCESS));
         add_name(writer, track, "thread", name_of(writer, set_item(threads, i)));
@@ -117,7 +117,8 @@ static bool is_kept(const PerfettoWriter *writer, Slice slice)
 
 static const char *visit_name(PerfettoWriter *writer, Value visit)
 {
-    const uint64_t region = get(writer->store, visit, "region").bits, part = get(writer->store, visit, "part").bits;
+    const uint64_t region = get(writer->store, visit, ATTR_region).bits,
+                   part = get(writer->store, visit, ATTR_part).bits;
     char *known = map_get(&writer->names, region, part);
     if (!known) {
         Text name = {0}, json = {0};
@@ -132,16 +133,17 @@ static const char *visit_name(PerfettoWriter *writer, Value visit)
 static json_t *wait_of(const PerfettoWriter *writer, Value visit)
 {
     const Store *store = writer->store;
-    const Value wait = get(store, visit, "wait");
-    return !is_defined(wait) ? NULL
-                             : json_pack("{sI so so}", "waited_ns", (json_int_t)llround(1e9 * number_or(wait, 0)),
-                                         "for", name_of(writer, get(store, get(store, visit, "awaited"), "thread")),
-                                         "which_was_in", name_of(writer, get(store, visit, "cause")));
+    const Value wait = get(store, visit, ATTR_wait);
+    return !is_defined(wait)
+               ? NULL
+               : json_pack("{sI so so}", "waited_ns", (json_int_t)llround(1e9 * number_or(wait, 0)), "for",
+                           name_of(writer, get(store, get(store, visit, ATTR_awaited), ATTR_thread)), "which_was_in",
+                           name_of(writer, get(store, visit, ATTR_cause)));
 }
 
 static void add_visits(PerfettoWriter *writer)
 {
-    const Value visits = get(writer->store, writer->trace, "visits");
+    const Value visits = get(writer->store, writer->trace, ATTR_visits);
     for (size_t i = 0; i < set_count(visits); i++) {
         const Value visit = set_item(visits, i);
         const Slice slice = slice_of(writer->store, visit);
@@ -157,10 +159,10 @@ static void add_visits(PerfettoWriter *writer)
 /* An arrow's end is tied to the slice around it, so it lies just within the receive. */
 static void add_messages(PerfettoWriter *writer)
 {
-    const Value messages = get(writer->store, writer->trace, "messages");
+    const Value messages = get(writer->store, writer->trace, ATTR_messages);
     for (size_t i = 0; i < set_count(messages); i++) {
-        const Slice send = slice_of(writer->store, get(writer->store, set_item(messages, i), "send")),
-                    receive = slice_of(writer->store, get(writer->store, set_item(messages, i), "receive"));
+        const Slice send = slice_of(writer->store, get(writer->store, set_item(messages, i), ATTR_send)),
+                    receive = slice_of(writer->store, get(writer->store, set_item(messages, i), ATTR_receive));
         for (int is_end = 0; is_end <= 1 && is_kept(writer, send) && is_kept(writer, receive); is_end++) {
             open_event(writer, is_end ? 'f' : 's', track_of(writer, is_end ? receive.thread : send.thread));
             add_microseconds(writer->out, "ts", is_end && receive.end > send.start ? receive.end - 1 : send.start);
@@ -172,7 +174,7 @@ static void add_messages(PerfettoWriter *writer)
 static void add_critical_path(PerfettoWriter *writer)
 {
     const Track track = {OWN_PROCESS, PATH_TRACK};
-    const Value path = get(writer->store, writer->trace, "critical_path");
+    const Value path = get(writer->store, writer->trace, ATTR_critical_path);
     add_name(writer, track, "thread", json_string("critical path"));
     for (size_t i = 0; i < set_count(path); i++) {
         const Slice slice = slice_of(writer->store, set_item(path, i));
@@ -206,13 +208,13 @@ void write_perfetto_report(Text *out, const Report *report)
 {
     const Store *store = report->ranking->store;
     const Value experiment = report->ranking->selection->typical;
-    PerfettoWriter writer = {out, store, .trace = get(store, experiment, "trace")};
-    writer.briefest = briefest_to_keep(store, get(store, writer.trace, "visits"));
+    PerfettoWriter writer = {out, store, .trace = get(store, experiment, ATTR_trace)};
+    writer.briefest = briefest_to_keep(store, get(store, writer.trace, ATTR_visits));
     text_add(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     add_name(&writer, (Track){OWN_PROCESS, PATH_TRACK}, "process",
              writer.briefest ? json_sprintf("aslcheck (visits below %" PRId64 " ns are left out)", writer.briefest)
                              : json_string("aslcheck"));
-    name_threads(&writer, is_defined(get(store, experiment, "ranks")));
+    name_threads(&writer, is_defined(get(store, experiment, ATTR_ranks)));
     for (size_t rank = 1; rank <= report->ranking->findings.count && rank <= MOST_MARKS; rank++)
         mark_finding(&writer, report, rank);
     add_critical_path(&writer);

@@ -55,13 +55,13 @@ static json_t *artifact_of(const char *file)
 static const char *main_file(Places *places, Value experiment)
 {
     const Store *store = places->store;
-    const Value profile = get(store, experiment, "profile");
+    const Value profile = get(store, experiment, ATTR_profile);
     Value longest = UNDEFINED;
     double most = -1;
     for (size_t i = 0; i < set_count(profile); i++) {
-        const Value region = get(store, set_item(profile, i), "region");
-        const double duration = number_or(get(store, get(store, set_item(profile, i), "sums"), "duration"), 0);
-        if (duration > most && is_defined(get(store, region, "file"))) {
+        const Value region = get(store, set_item(profile, i), ATTR_region);
+        const double duration = number_or(get(store, get(store, set_item(profile, i), ATTR_sums), ATTR_duration), 0);
+        if (duration > most && is_defined(get(store, region, ATTR_file))) {
             longest = region;
             most = duration;
         }
@@ -74,7 +74,7 @@ static json_t *locations_of(Places *places, const Finding *finding)
 {
     const Value region = located_part(places->store, finding)->location;
     const Place place = place_of(places, region);
-    const char *name = place.function ? place.function : string_or(get(places->store, region, "name"), "program");
+    const char *name = place.function ? place.function : string_or(get(places->store, region, ATTR_name), "program");
     return json_pack("[{s[{so}] s{so so*}}]", "logicalLocations", "name", json_text(name), "physicalLocation",
                      "artifactLocation", artifact_of(place.file ? place.file : main_file(places, finding->experiment)),
                      "region", place.file && place.line ? json_pack("{si}", "startLine", place.line) : NULL);
@@ -128,7 +128,7 @@ static json_t *invocation_of(const Ranking *ranking)
 {
     json_t *notifications = json_array();
     EACH (experiment, ranking->selection->experiments) {
-        const Value gaps = get(ranking->store, *experiment, "gaps");
+        const Value gaps = get(ranking->store, *experiment, ATTR_gaps);
         for (size_t i = 0; i < set_count(gaps); i++)
             json_array_append_new(notifications, json_pack("{ss so}", "level", "warning", "message",
                                                            message_of(set_item(gaps, i).string)));

@@ -41,7 +41,7 @@ static void write_paragraph(const TextPage *page, const char *lead, size_t inden
 static void add_place(Text *text, const TextPage *page, Value region)
 {
     const Place place = place_of(page->places, region);
-    const char *name = string_or(get(page->ranking->store, region, "name"), "");
+    const char *name = string_or(get(page->ranking->store, region, ATTR_name), "");
     text_add_printable(text, place.file ? place.file : name);
     if (place.file && place.line)
         text_format(text, ":%d", place.line);
@@ -61,7 +61,7 @@ static void write_refinements(const TextPage *page, const Finding *parent, size_
         Text line = {0};
         text_format(&line, "%s, ", finding->property->name.text);
         add_gain(&line, finding->gain, finding->severity);
-        const char *name = string_or(get(page->ranking->store, finding->location, "name"), "");
+        const char *name = string_or(get(page->ranking->store, finding->location, ATTR_name), "");
         if (!values_equal(finding->location, parent->location) &&
             !(finding->message && strstr(finding->message, name))) {
             text_add(&line, ", ");
@@ -109,7 +109,7 @@ static void write_finding(const TextPage *page, const Finding *finding, size_t r
     write_heading(page, finding, rank);
     text_add_char(out, '\n');
     if (is_defined(finding->location) &&
-        !values_equal(finding->location, get(page->ranking->store, finding->experiment, "program"))) {
+        !values_equal(finding->location, get(page->ranking->store, finding->experiment, ATTR_program))) {
         text_repeat(out, " ", INDENT);
         style(page, STYLE_CYAN);
         add_place(out, page, finding->location);
@@ -173,8 +173,8 @@ static void write_findings(const TextPage *page)
 void write_gaps(Text *out, const Store *store, Value experiment, Presentation presentation)
 {
     static const char LEAD[] = "Partial: ";
-    const Value gaps = get(store, experiment, "gaps");
-    const size_t count = set_count(gaps) ? set_count(gaps) : !is_true(get(store, experiment, "complete"));
+    const Value gaps = get(store, experiment, ATTR_gaps);
+    const size_t count = set_count(gaps) ? set_count(gaps) : !is_true(get(store, experiment, ATTR_complete));
     for (size_t i = 0; i < count; i++) {
         text_style(out, presentation.colour, STYLE_YELLOW);
         text_add(out, LEAD);
@@ -218,7 +218,7 @@ static void write_comparison(const TextPage *page, const Comparison *comparison)
     EACH (difference, comparison->differences) {
         if (difference->change != CHANGE_FIXED)
             continue;
-        const char *region = string_or(get(comparison->baseline->store, difference->before->location, "name"), NULL);
+        const char *region = string_or(get(comparison->baseline->store, difference->before->location, ATTR_name), NULL);
         Text line = {0};
         text_format(&line, "%s%s%s: ", difference->before->property->name.text, region ? " in " : "",
                     region ? region : "");

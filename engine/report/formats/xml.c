@@ -88,16 +88,16 @@ static void write_experiment(XmlWriter *xml, const Ranking *ranking)
     const Store *store = ranking->store;
     const Value experiment = ranking->selection->typical;
     xml_open(xml, "experiment");
-    xml_number(xml, "wall_seconds", number_or(get(store, experiment, "wall_time"), 0));
-    xml_number(xml, "processes", number_or(get(store, experiment, "nr_processes"), 1));
-    xml_number(xml, "threads", number_or(get(store, experiment, "nr_threads"), 1));
+    xml_number(xml, "wall_seconds", number_or(get(store, experiment, ATTR_wall_time), 0));
+    xml_number(xml, "processes", number_or(get(store, experiment, ATTR_nr_processes), 1));
+    xml_number(xml, "threads", number_or(get(store, experiment, ATTR_nr_threads), 1));
     xml_attribute(xml, "complete", selection_is_complete(ranking->selection, store) ? "true" : "false");
     xml_number(xml, "repeats", (double)ranking->selection->experiments.count);
-    xml_attribute(xml, "command", string_or(get(store, experiment, "command"), NULL));
-    xml_attribute(xml, "basis", string_or(get(store, ranking->selection->basis, "name"), NULL));
+    xml_attribute(xml, "command", string_or(get(store, experiment, ATTR_command), NULL));
+    xml_attribute(xml, "basis", string_or(get(store, ranking->selection->basis, ATTR_name), NULL));
     EACH (repeat, ranking->selection->experiments)
-        for (size_t i = 0; i < set_count(get(store, *repeat, "gaps")); i++)
-            write_words(xml, "gap", set_item(get(store, *repeat, "gaps"), i).string);
+        for (size_t i = 0; i < set_count(get(store, *repeat, ATTR_gaps)); i++)
+            write_words(xml, "gap", set_item(get(store, *repeat, ATTR_gaps), i).string);
     xml_close(xml);
 }
 

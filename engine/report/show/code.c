@@ -29,10 +29,10 @@ static CodeLineList lines_of(const Store *store, ValueList code, const Hotspot *
 {
     CodeLineList lines = {0};
     EACH (item, code)
-        if (get(store, *item, "function").string == function->function && is_defined(get(store, *item, "file")) &&
-            get(store, *item, "module").string == get(store, function->code, "module").string)
-            PUSH(lines, (Line){get(store, *item, "file").string, number_or(get(store, *item, "line"), 0),
-                               number_or(get(store, *item, "seconds"), 0)});
+        if (get(store, *item, ATTR_function).string == function->function && is_defined(get(store, *item, ATTR_file)) &&
+            get(store, *item, ATTR_module).string == get(store, function->code, ATTR_module).string)
+            PUSH(lines, (Line){get(store, *item, ATTR_file).string, number_or(get(store, *item, ATTR_line), 0),
+                               number_or(get(store, *item, ATTR_seconds), 0)});
     SORT(lines, by_place);
     size_t count = 0;
     EACH (line, lines) {
@@ -58,7 +58,7 @@ static void add_function(Grid *grid, const Store *store, ValueList code, const H
 {
     Text *name = add_row(grid, function->seconds, total);
     CodeLineList lines = lines_of(store, code, function);
-    const char *module = string_or(get(store, function->code, "module"), NULL);
+    const char *module = string_or(get(store, function->code, ATTR_module), NULL);
     text_add_printable(name, function->function);
     if (!lines.count && module && function->function[0] != '[') {
         text_add(name, " in ");
@@ -76,7 +76,7 @@ static void add_function(Grid *grid, const Store *store, ValueList code, const H
 
 void write_code(Text *out, const Store *store, Value experiment, Presentation presentation)
 {
-    ValueList code = members_of_all(store, experiment, "samples");
+    ValueList code = members_of_all(store, experiment, ATTR_samples);
     Arena arena = {0};
     const HotspotList functions = functions_among(&arena, store, code);
     double total = 0;
@@ -106,8 +106,8 @@ static void add_path(Text *stack, const Store *store, Value path)
 {
     if (!is_defined(path))
         return;
-    add_path(stack, store, get(store, path, "parent"));
-    add_frame(stack, get(store, get(store, path, "region"), "name").string);
+    add_path(stack, store, get(store, path, ATTR_parent));
+    add_frame(stack, get(store, get(store, path, ATTR_region), ATTR_name).string);
     text_add_char(stack, ';');
 }
 
@@ -125,16 +125,16 @@ static void add_stacks(StackList *stacks, const Store *store, Value region, Valu
         Text stack = {0};
         add_path(&stack, store, path);
         if (!is_defined(path)) {
-            add_frame(&stack, get(store, region, "name").string);
+            add_frame(&stack, get(store, region, ATTR_name).string);
             text_add_char(&stack, ';');
         }
-        if (is_defined(get(store, code, "inlined_into"))) {
-            text_add_printable(&stack, get(store, code, "inlined_into").string);
+        if (is_defined(get(store, code, ATTR_inlined_into))) {
+            text_add_printable(&stack, get(store, code, ATTR_inlined_into).string);
             text_add_char(&stack, ';');
         }
-        add_frame(&stack, string_or(get(store, code, "function"), "[other]"));
+        add_frame(&stack, string_or(get(store, code, ATTR_function), "[other]"));
         PUSH(*stacks,
-             (Stack){intern(store->spec->interner, text_string(&stack)), number_or(get(store, code, "seconds"), 0)});
+             (Stack){intern(store->spec->interner, text_string(&stack)), number_or(get(store, code, ATTR_seconds), 0)});
         text_free(&stack);
     }
 }
@@ -146,17 +146,17 @@ static int by_frames(const void *a, const void *b)
 
 bool write_folded_stacks(Text *out, const Store *store, Value experiment)
 {
-    const Value profile = get(store, experiment, "profile");
+    const Value profile = get(store, experiment, ATTR_profile);
     StackList stacks = {0};
     for (size_t i = 0; i < set_count(profile); i++) {
-        const Value summary = set_item(profile, i), paths = get(store, summary, "path_sums"),
-                    region = get(store, summary, "region");
+        const Value summary = set_item(profile, i), paths = get(store, summary, ATTR_path_sums),
+                    region = get(store, summary, ATTR_region);
         for (size_t j = 0; set_count(paths) > 1 && j < set_count(paths); j++)
-            add_stacks(&stacks, store, region, get(store, set_item(paths, j), "path"),
-                       get(store, set_item(paths, j), "samples"));
+            add_stacks(&stacks, store, region, get(store, set_item(paths, j), ATTR_path),
+                       get(store, set_item(paths, j), ATTR_samples));
         if (set_count(paths) <= 1)
-            add_stacks(&stacks, store, region, set_count(paths) ? get(store, set_item(paths, 0), "path") : UNDEFINED,
-                       get(store, get(store, summary, "sums"), "samples"));
+            add_stacks(&stacks, store, region, set_count(paths) ? get(store, set_item(paths, 0), ATTR_path) : UNDEFINED,
+                       get(store, get(store, summary, ATTR_sums), ATTR_samples));
     }
     SORT(stacks, by_frames);
     double seconds = 0;

@@ -4,15 +4,15 @@
 
 static Value counters_of(const Store *store, Value summary)
 {
-    return get(store, get(store, summary, "sums"), "counters");
+    return get(store, get(store, summary, ATTR_sums), ATTR_counters);
 }
 
 static Value count_of(const Store *store, Value summary, const char *name)
 {
     const Value counters = counters_of(store, summary);
     for (size_t i = 0; i < set_count(counters); i++)
-        if (string_or(get(store, set_item(counters, i), "name"), NULL) == name)
-            return get(store, set_item(counters, i), "value");
+        if (string_or(get(store, set_item(counters, i), ATTR_name), NULL) == name)
+            return get(store, set_item(counters, i), ATTR_value);
     return UNDEFINED;
 }
 
@@ -23,7 +23,7 @@ static StringList counter_names(const Store *store, ValueList summaries)
     EACH (summary, summaries) {
         const Value counters = counters_of(store, *summary);
         for (size_t i = 0; i < set_count(counters); i++) {
-            const char *name = string_or(get(store, set_item(counters, i), "name"), NULL);
+            const char *name = string_or(get(store, set_item(counters, i), ATTR_name), NULL);
             if (name && !map_get(&seen, key_of(name), 0))
                 PUSH(names, name);
             map_put(&seen, key_of(name), 0, &seen);
@@ -43,7 +43,7 @@ static void write_counts(Text *out, const Store *store, ValueList summaries, Str
     EACH (summary, summaries) {
         EACH (name, names)
             add_value_cell(&grid, store, count_of(store, *summary, *name), FORMAT_COUNT);
-        text_add_printable(grid_cell(&grid, false), get(store, get(store, *summary, "region"), "name").string);
+        text_add_printable(grid_cell(&grid, false), get(store, get(store, *summary, ATTR_region), ATTR_name).string);
     }
     write_section(out, "Counters (without nested regions and waiting)", &grid, presentation);
 }
@@ -58,7 +58,7 @@ static void write_rates(Text *out, Evaluator *evaluator, Value experiment, Value
                         Presentation presentation)
 {
     const Store *store = evaluator->store;
-    const Value program = get(store, experiment, "program");
+    const Value program = get(store, experiment, ATTR_program);
     VECTOR(const Definition *) rates = {0};
     EACH (metric, metrics->definitions)
         if ((*metric)->documentation && !name_is_internal((*metric)->name) && (*metric)->parameters.count == 2 &&
@@ -69,13 +69,13 @@ static void write_rates(Text *out, Evaluator *evaluator, Value experiment, Value
         text_add(grid_cell(&grid, true), (*rate)->name.text);
     text_add(grid_cell(&grid, false), "region");
     for (size_t i = 0; i <= summaries.count && rates.count; i++) {
-        const Value region = i ? get(store, summaries.items[i - 1], "region") : program;
+        const Value region = i ? get(store, summaries.items[i - 1], ATTR_region) : program;
         if (i && values_equal(region, program))
             continue;
         EACH (rate, rates)
             add_value_cell(&grid, store, value_of(evaluator, *rate, region, experiment),
                            format_of_unit((*rate)->type.unit));
-        text_add_printable(grid_cell(&grid, false), i ? get(store, region, "name").string : "the whole run");
+        text_add_printable(grid_cell(&grid, false), i ? get(store, region, ATTR_name).string : "the whole run");
     }
     write_section(out, "Rates (each is an ASL function of r and e)", &grid, presentation);
     EACH (rate, rates) {

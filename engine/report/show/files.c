@@ -5,13 +5,14 @@
 enum { BRIEF_FILES = 8, NR_COLUMNS = 7 };
 
 static const struct {
-    const char *heading, *attribute;
+    const char *heading;
+    AttributeId attribute;
     Format format;
 } columns[NR_COLUMNS] = {
-    {"reads", "nr_reads", FORMAT_COUNT},   {"read", "bytes_read", FORMAT_BYTES},
-    {"writes", "nr_writes", FORMAT_COUNT}, {"written", "bytes_written", FORMAT_BYTES},
-    {"opens", "nr_opens", FORMAT_COUNT},   {"seeks", "nr_seeks", FORMAT_COUNT},
-    {"syncs", "nr_syncs", FORMAT_COUNT},
+    {"reads", ATTR_nr_reads, FORMAT_COUNT},   {"read", ATTR_bytes_read, FORMAT_BYTES},
+    {"writes", ATTR_nr_writes, FORMAT_COUNT}, {"written", ATTR_bytes_written, FORMAT_BYTES},
+    {"opens", ATTR_nr_opens, FORMAT_COUNT},   {"seeks", ATTR_nr_seeks, FORMAT_COUNT},
+    {"syncs", ATTR_nr_syncs, FORMAT_COUNT},
 };
 
 typedef struct {
@@ -28,7 +29,8 @@ static int by_seconds(const void *a, const void *b)
 
 static void add_calls(FileTotal *total, const Store *store, Value calls)
 {
-    static const char *const times[] = {"read_time", "write_time", "open_time", "seek_time", "sync_time"};
+    static const AttributeId times[] = {ATTR_read_time, ATTR_write_time, ATTR_open_time, ATTR_seek_time,
+                                        ATTR_sync_time};
     for (size_t i = 0; i < COUNT_OF(times); i++)
         total->seconds += number_or(get(store, calls, times[i]), 0);
     for (size_t i = 0; i < NR_COLUMNS; i++)
@@ -37,12 +39,12 @@ static void add_calls(FileTotal *total, const Store *store, Value calls)
 
 void write_files(Text *out, const Store *store, Value experiment, Presentation presentation)
 {
-    ValueList all = members_of_all(store, experiment, "files");
+    ValueList all = members_of_all(store, experiment, ATTR_files);
     Arena arena = {0};
     Map by_name = {0};
     VECTOR(FileTotal *) totals = {0};
     EACH (calls, all) {
-        const char *name = string_or(get(store, *calls, "name"), "");
+        const char *name = string_or(get(store, *calls, ATTR_name), "");
         FileTotal *total = map_get(&by_name, key_of(name), 0);
         if (!total) {
             map_put(&by_name, key_of(name), 0, total = arena_copy(&arena, &(FileTotal){.name = name}, sizeof *total));

@@ -23,13 +23,13 @@ static void add_ranks(Grid *grid, const Store *store, Value ranks)
     SampleList samples = {0};
     Value longest = UNDEFINED;
     for (size_t i = 0; i < set_count(ranks); i++) {
-        PUSH(samples, (Sample){number_or(get(store, set_item(ranks, i), "seconds"), 0), 1});
-        if (LAST(samples).value > number_or(get(store, longest, "seconds"), -1))
+        PUSH(samples, (Sample){number_or(get(store, set_item(ranks, i), ATTR_seconds), 0), 1});
+        if (LAST(samples).value > number_or(get(store, longest, ATTR_seconds), -1))
             longest = set_item(ranks, i);
     }
     for (int percent = 0; percent <= 100; percent += 50)
         add_time_cell(grid, samples.count ? samples_percentile(samples, percent) : NAN);
-    add_value_cell(grid, store, get(store, longest, "rank"), FORMAT_EXACT);
+    add_value_cell(grid, store, get(store, longest, ATTR_rank), FORMAT_EXACT);
     RELEASE(samples);
 }
 
@@ -37,15 +37,15 @@ void write_mpi_calls(Text *out, const Store *store, Value experiment, Presentati
 {
     static const char *const headings[] = {"time",    "of MPI", "waiting", "calls", "bytes",
                                            "minimum", "median", "maximum", "rank",  "call"};
-    const Value profile = get(store, experiment, "profile");
+    const Value profile = get(store, experiment, ATTR_profile);
     VECTOR(CallSite) sites = {0};
     double total = 0;
     for (size_t i = 0; i < set_count(profile); i++) {
         const Value summary = set_item(profile, i);
-        if (!is_defined(get(store, get(store, summary, "region"), "mpi_function")))
+        if (!is_defined(get(store, get(store, summary, ATTR_region), ATTR_mpi_function)))
             continue;
-        PUSH(sites, (CallSite){summary, number_or(get(store, get(store, summary, "mpi_calls"), "seconds"),
-                                                  number_or(get(store, get(store, summary, "sums"), "mpi"), 0))});
+        PUSH(sites, (CallSite){summary, number_or(get(store, get(store, summary, ATTR_mpi_calls), ATTR_seconds),
+                                                  number_or(get(store, get(store, summary, ATTR_sums), ATTR_mpi), 0))});
         total += LAST(sites).seconds;
     }
     SORT(sites, by_falling_time);
@@ -56,11 +56,11 @@ void write_mpi_calls(Text *out, const Store *store, Value experiment, Presentati
         const Value summary = sites.items[i].summary;
         add_time_cell(&grid, sites.items[i].seconds);
         add_value_cell(&grid, store, float_value(sites.items[i].seconds / total), FORMAT_PERCENT);
-        add_time_cell(&grid, number_or(get(store, get(store, summary, "sums"), "mpi_wait"), NAN));
-        add_value_cell(&grid, store, get(store, summary, "nr_executions"), FORMAT_COUNT);
-        add_value_cell(&grid, store, get(store, get(store, summary, "mpi_calls"), "nr_bytes"), FORMAT_BYTES);
-        add_ranks(&grid, store, get(store, summary, "rank_calls"));
-        text_add_printable(grid_cell(&grid, false), get(store, get(store, summary, "region"), "name").string);
+        add_time_cell(&grid, number_or(get(store, get(store, summary, ATTR_sums), ATTR_mpi_wait), NAN));
+        add_value_cell(&grid, store, get(store, summary, ATTR_nr_executions), FORMAT_COUNT);
+        add_value_cell(&grid, store, get(store, get(store, summary, ATTR_mpi_calls), ATTR_nr_bytes), FORMAT_BYTES);
+        add_ranks(&grid, store, get(store, summary, ATTR_rank_calls));
+        text_add_printable(grid_cell(&grid, false), get(store, get(store, summary, ATTR_region), ATTR_name).string);
     }
     write_section(out, "MPI calls (the time on one rank from minimum to maximum, and the rank with that maximum)",
                   &grid, presentation);

@@ -58,13 +58,13 @@ static int by_work(const void *a, const void *b)
 
 ValueList summaries_by_work(const Store *store, Value experiment, Presentation presentation)
 {
-    const Value profile = get(store, experiment, "profile");
+    const Value profile = get(store, experiment, ATTR_profile);
     const double least =
-        presentation.is_brief ? SMALLEST_BRIEF_SHARE * number_or(get(store, experiment, "wall_time"), 0) : 0;
+        presentation.is_brief ? SMALLEST_BRIEF_SHARE * number_or(get(store, experiment, ATTR_wall_time), 0) : 0;
     VECTOR(Weighed) all = {0};
     for (size_t i = 0; i < set_count(profile); i++)
         PUSH(all, (Weighed){set_item(profile, i),
-                            number_or(get(store, get(store, set_item(profile, i), "sums"), "work"), least)});
+                            number_or(get(store, get(store, set_item(profile, i), ATTR_sums), ATTR_work), least)});
     SORT(all, by_work);
     ValueList summaries = {0};
     EACH (entry, all)
@@ -74,12 +74,12 @@ ValueList summaries_by_work(const Store *store, Value experiment, Presentation p
     return summaries;
 }
 
-ValueList members_of_all(const Store *store, Value experiment, const char *attribute)
+ValueList members_of_all(const Store *store, Value experiment, AttributeId attribute)
 {
-    const Value profile = get(store, experiment, "profile");
+    const Value profile = get(store, experiment, ATTR_profile);
     ValueList members = {0};
     for (size_t i = 0; i < set_count(profile); i++) {
-        const Value set = get(store, get(store, set_item(profile, i), "sums"), attribute);
+        const Value set = get(store, get(store, set_item(profile, i), ATTR_sums), attribute);
         for (size_t j = 0; j < set_count(set); j++)
             PUSH(members, set_item(set, j));
     }
@@ -88,22 +88,22 @@ ValueList members_of_all(const Store *store, Value experiment, const char *attri
 
 void write_values(Text *out, const Store *store, Value experiment, Presentation presentation)
 {
-    static const char *const figures[] = {"count", "sum", "minimum", "maximum", "last"};
+    static const AttributeId figures[] = {ATTR_count, ATTR_sum, ATTR_minimum, ATTR_maximum, ATTR_last};
     Grid grid = {.nr_columns = COUNT_OF(figures) + 2};
     for (size_t i = 0; i < COUNT_OF(figures); i++)
-        text_add(grid_cell(&grid, true), figures[i]);
+        text_add(grid_cell(&grid, true), attribute_names[figures[i]]);
     text_add(grid_cell(&grid, false), "value");
     text_add(grid_cell(&grid, false), "region");
-    const Value profile = get(store, experiment, "profile");
+    const Value profile = get(store, experiment, ATTR_profile);
     for (size_t i = 0; i < set_count(profile); i++) {
-        const Value values = get(store, set_item(profile, i), "values");
+        const Value values = get(store, set_item(profile, i), ATTR_values);
         for (size_t j = 0; j < set_count(values); j++) {
             for (size_t k = 0; k < COUNT_OF(figures); k++)
                 add_value_cell(&grid, store, get(store, set_item(values, j), figures[k]),
                                k ? FORMAT_EXACT : FORMAT_COUNT);
-            text_add_printable(grid_cell(&grid, false), string_or(get(store, set_item(values, j), "name"), ""));
+            text_add_printable(grid_cell(&grid, false), string_or(get(store, set_item(values, j), ATTR_name), ""));
             text_add_printable(grid_cell(&grid, false),
-                               get(store, get(store, set_item(profile, i), "region"), "name").string);
+                               get(store, get(store, set_item(profile, i), ATTR_region), ATTR_name).string);
         }
     }
     write_section(out, "Values", &grid, presentation);

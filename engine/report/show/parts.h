@@ -13,7 +13,7 @@ void write_section(Text *out, const char *title, Grid *grid, Presentation presen
 void add_time_cell(Grid *grid, double seconds); /* a dash for NAN */
 void add_value_cell(Grid *grid, const Store *store, Value value, Format format);
 /* The members of this set in the sums of every region. */
-ValueList members_of_all(const Store *store, Value experiment, const char *attribute);
+ValueList members_of_all(const Store *store, Value experiment, AttributeId attribute);
 /* The experiment's summaries, with the most work first; if brief, without those that have next to none. */
 ValueList summaries_by_work(const Store *store, Value experiment, Presentation presentation);
 

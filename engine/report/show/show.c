@@ -22,7 +22,7 @@ typedef struct {
 
 static void add_rows(Tree *tree, const RegionNode *node, size_t depth)
 {
-    if (depth > 0 && node->duration < tree->least_duration && is_defined(get(tree->store, node->sums, "duration"))) {
+    if (depth > 0 && node->duration < tree->least_duration && is_defined(get(tree->store, node->sums, ATTR_duration))) {
         tree->nr_hidden++;
         return;
     }
@@ -31,16 +31,16 @@ static void add_rows(Tree *tree, const RegionNode *node, size_t depth)
     Text *count = grid_cell(&tree->grid, true);
     if (is_defined(node->executions))
         text_add_count(count, number_or(node->executions, 0));
-    add_time_cell(&tree->grid, number_or(get(tree->store, node->sums, "duration"), NAN));
+    add_time_cell(&tree->grid, number_or(get(tree->store, node->sums, ATTR_duration), NAN));
     const double own = isnan(seconds[TIME_WORK])
                            ? NAN
-                           : total_time(seconds) + number_or(get(tree->store, node->sums, "unmeasured"), 0);
-    add_time_cell(&tree->grid, number_or(get(tree->store, node->sums, "exclusive"), own));
+                           : total_time(seconds) + number_or(get(tree->store, node->sums, ATTR_unmeasured), 0);
+    add_time_cell(&tree->grid, number_or(get(tree->store, node->sums, ATTR_exclusive), own));
     for (TimeGroup group = 0; group <= TIME_IDLE; group++)
         add_time_cell(&tree->grid, seconds[group]);
     Text *name = grid_cell(&tree->grid, false);
     text_repeat(name, "  ", depth);
-    text_add_printable(name, get(tree->store, node->region, "name").string);
+    text_add_printable(name, get(tree->store, node->region, ATTR_name).string);
     if (node->is_throttled)
         text_add(name, " (throttled)");
     EACH (child, node->children)
@@ -85,7 +85,7 @@ static void write_scaling(Text *out, const Store *store, Value experiment, Prese
             text_format(grid_cell(&grid, true), "%.2f", point->speed_up);
             text_add_percent(grid_cell(&grid, true), point->efficiency);
             text_add_printable(grid_cell(&grid, false),
-                               point == curve->points.items ? get(store, curve->region, "name").string : "");
+                               point == curve->points.items ? get(store, curve->region, ATTR_name).string : "");
         }
     }
     if (curves.count)
@@ -101,7 +101,7 @@ static void write_metrics(Text *out, Evaluator *evaluator, Value experiment, con
     EACH (entry, metrics->definitions) {
         const Definition *metric = *entry;
         if (!metric->documentation || name_is_internal(metric->name) || metric->parameters.count != 1 ||
-            metric->parameters.items[0]->type.class != store_model_class(evaluator->store, "Experiment"))
+            metric->parameters.items[0]->type.class != store_model_class(evaluator->store, CLASS_Experiment))
             continue;
         evaluator_restart(evaluator);
         const Value value = evaluate_function(evaluator, metric, &experiment);
@@ -119,9 +119,9 @@ void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const
                         Presentation presentation)
 {
     write_run_summary(out, evaluator->store, experiment);
-    if (is_defined(get(evaluator->store, experiment, "peak_memory"))) {
+    if (is_defined(get(evaluator->store, experiment, ATTR_peak_memory))) {
         text_add(out, ", at most ");
-        text_add_byte_count(out, number_or(get(evaluator->store, experiment, "peak_memory"), 0));
+        text_add_byte_count(out, number_or(get(evaluator->store, experiment, ATTR_peak_memory), 0));
         text_add(out, " of memory");
     }
     text_add_char(out, '\n');

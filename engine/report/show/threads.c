@@ -38,7 +38,7 @@ static void add_percentile(Grid *grid, ThreadTimesList threads, const bool *is_s
 
 void write_threads(Text *out, const Store *store, Value experiment, Presentation presentation)
 {
-    ThreadTimesList threads = thread_times(store, get(store, experiment, "program"), experiment);
+    ThreadTimesList threads = thread_times(store, get(store, experiment, ATTR_program), experiment);
     VECTOR(const ThreadTimes *) listed = {0};
     bool is_shown[NR_TIME_GROUPS] = {false};
     Grid grid = {.nr_columns = 1};

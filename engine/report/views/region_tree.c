@@ -9,22 +9,22 @@ static int by_falling_duration(const void *a, const void *b)
 
 const RegionNode *region_tree(Arena *arena, const Store *store, Value experiment)
 {
-    const Value profile = get(store, experiment, "profile"), program = get(store, experiment, "program");
+    const Value profile = get(store, experiment, ATTR_profile), program = get(store, experiment, ATTR_program);
     VECTOR(RegionNode *) nodes = {0};
     Map by_path = {0};
     RegionNode *root = NULL;
     for (size_t i = 0; i < set_count(profile); i++) {
-        const Value summary = set_item(profile, i), paths = get(store, summary, "path_sums");
+        const Value summary = set_item(profile, i), paths = get(store, summary, ATTR_path_sums);
         for (size_t j = 0; j < (set_count(paths) ? set_count(paths) : 1); j++) {
-            const Value sums = set_count(paths) ? set_item(paths, j) : get(store, summary, "sums"),
-                        path = get(store, sums, "path");
+            const Value sums = set_count(paths) ? set_item(paths, j) : get(store, summary, ATTR_sums),
+                        path = get(store, sums, ATTR_path);
             RegionNode *node = ARENA_NEW(arena, RegionNode);
-            *node = (RegionNode){get(store, summary, "region"),
+            *node = (RegionNode){get(store, summary, ATTR_region),
                                  sums,
-                                 get(store, set_count(paths) ? sums : summary, "nr_executions"),
-                                 get(store, path, "parent"),
-                                 .duration = number_or(get(store, sums, "duration"), 0),
-                                 .is_throttled = is_true(get(store, summary, "is_throttled"))};
+                                 get(store, set_count(paths) ? sums : summary, ATTR_nr_executions),
+                                 get(store, path, ATTR_parent),
+                                 .duration = number_or(get(store, sums, ATTR_duration), 0),
+                                 .is_throttled = is_true(get(store, summary, ATTR_is_throttled))};
             if (is_defined(path))
                 map_put(&by_path, path.bits, 0, node);
             if (!root && values_equal(node->region, program))

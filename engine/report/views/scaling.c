@@ -11,8 +11,8 @@ static double next_count(const Store *store, Value experiment, double after)
 {
     double next = INFINITY;
     EACH (other, store->experiments) {
-        const double threads = number_or(get(store, *other, "nr_threads"), 0);
-        if (threads > after && values_equal(get(store, *other, "command"), get(store, experiment, "command")))
+        const double threads = number_or(get(store, *other, ATTR_nr_threads), 0);
+        if (threads > after && values_equal(get(store, *other, ATTR_command), get(store, experiment, ATTR_command)))
             next = fmin(next, threads);
     }
     return next;
@@ -22,12 +22,12 @@ static double median_seconds(const Store *store, Value experiment, Value region,
 {
     SampleList times = {0};
     EACH (other, store->experiments) {
-        if (number_or(get(store, *other, "nr_threads"), 0) != threads ||
-            !values_equal(get(store, *other, "command"), get(store, experiment, "command")))
+        if (number_or(get(store, *other, ATTR_nr_threads), 0) != threads ||
+            !values_equal(get(store, *other, ATTR_command), get(store, experiment, ATTR_command)))
             continue;
         const Value summary = store_summary(store, region, *other);
-        const double seconds = number_or(get(store, get(store, summary, "sums"), "duration"), NAN) /
-                               number_or(get(store, summary, "width"), threads);
+        const double seconds = number_or(get(store, get(store, summary, ATTR_sums), ATTR_duration), NAN) /
+                               number_or(get(store, summary, ATTR_width), threads);
         if (seconds > 0 && isfinite(seconds))
             PUSH(times, (Sample){seconds, 1});
     }
@@ -54,10 +54,10 @@ static void add_curve(Arena *arena, const Store *store, Value experiment, Value 
 ScalingCurves scaling_curves(Arena *arena, const Store *store, Value experiment, size_t most)
 {
     ScalingCurves curves = {0};
-    add_curve(arena, store, experiment, get(store, experiment, "program"), &curves);
+    add_curve(arena, store, experiment, get(store, experiment, ATTR_program), &curves);
     const RegionNode *root = curves.count ? region_tree(arena, store, experiment) : NULL;
     for (size_t i = 0; root && i < root->children.count && curves.count < most; i++)
-        if (strcmp(get(store, root->children.items[i]->region, "kind").string, "serial") != 0)
+        if (strcmp(get(store, root->children.items[i]->region, ATTR_kind).string, "serial") != 0)
             add_curve(arena, store, experiment, root->children.items[i]->region, &curves);
     return curves;
 }

@@ -65,9 +65,9 @@ static void write_columns(Text *out, ThreadTimesList all, double longest, bool c
 void write_thread_bars(Text *out, const Store *store, Value region, Value experiment, const char *indent, bool colour)
 {
     ThreadTimesList all = thread_times(store, region, experiment);
-    const Value sums = get(store, store_summary(store, region, experiment), "sums");
-    const bool is_program = values_equal(region, get(store, experiment, "program"));
-    double longest = 0, nested = is_program ? 0 : number_or(get(store, sums, "duration"), 0), own = 0;
+    const Value sums = get(store, store_summary(store, region, experiment), ATTR_sums);
+    const bool is_program = values_equal(region, get(store, experiment, ATTR_program));
+    double longest = 0, nested = is_program ? 0 : number_or(get(store, sums, ATTR_duration), 0), own = 0;
     bool has_work = true;
     EACH (times, all) {
         nested -= total_time(times->seconds);
@@ -76,8 +76,8 @@ void write_thread_bars(Text *out, const Store *store, Value region, Value experi
         has_work &= !isnan(times->seconds[TIME_WORK]);
     }
     /* Where most of the work is in nested regions, the bars would show threads that do nothing. */
-    const bool draws = has_work && !(nested > own) && !is_defined(get(store, region, "mpi_function")) && longest > 0 &&
-                       longest < 1e300;
+    const bool draws = has_work && !(nested > own) && !is_defined(get(store, region, ATTR_mpi_function)) &&
+                       longest > 0 && longest < 1e300;
     for (size_t i = 0; draws && i < (all.count > MOST_ROWS ? 1 : all.count); i++) {
         text_add(out, indent);
         if (all.count > MOST_ROWS)

@@ -14,24 +14,18 @@ static void add_seconds(double *total, double seconds)
 void group_times(const Store *store, Value sums, double seconds[NR_TIME_GROUPS])
 {
     static const struct {
-        const char *bucket;
+        AttributeId bucket;
         TimeGroup group;
     } buckets[] = {
-        {"work", TIME_WORK},
-        {"region_wait", TIME_WAITING},
-        {"cross_thread_dep_wait", TIME_WAITING},
-        {"region_ctrl", TIME_RUNTIME},
-        {"cross_thread_dep_ctrl", TIME_RUNTIME},
-        {"idle", TIME_IDLE},
-        {"no_cpu", TIME_NO_CPU},
-        {"probe", TIME_PROBE},
-        {"io", TIME_IO},
-        {"mpi", TIME_MPI},
+#define X(name, group) {ATTR_##name, TIME_##group},
+        MODEL_BUCKETS(X)
+#undef X
     };
     for (TimeGroup group = 0; group < NR_TIME_GROUPS; group++)
         seconds[group] = NAN;
     for (size_t i = 0; i < COUNT_OF(buckets); i++)
-        add_seconds(&seconds[buckets[i].group], number_or(get(store, sums, buckets[i].bucket), NAN));
+        if (buckets[i].group != TIME_NOT_SHOWN)
+            add_seconds(&seconds[buckets[i].group], number_or(get(store, sums, buckets[i].bucket), NAN));
 }
 
 double total_time(const double seconds[NR_TIME_GROUPS])
@@ -51,17 +45,17 @@ static int by_thread(const void *a, const void *b)
 
 ThreadTimesList thread_times(const Store *store, Value region, Value experiment)
 {
-    const bool is_program = values_equal(region, get(store, experiment, "program"));
-    const Value profile = get(store, experiment, "profile");
+    const bool is_program = values_equal(region, get(store, experiment, ATTR_program));
+    const Value profile = get(store, experiment, ATTR_profile);
     ThreadTimesList list = {0};
     for (size_t i = 0; i < set_count(profile); i++) {
-        if (!is_program && !values_equal(get(store, set_item(profile, i), "region"), region))
+        if (!is_program && !values_equal(get(store, set_item(profile, i), ATTR_region), region))
             continue;
-        const Value threads = get(store, set_item(profile, i), "thread_sums");
+        const Value threads = get(store, set_item(profile, i), ATTR_thread_sums);
         for (size_t j = 0; j < set_count(threads); j++) {
             const Value sums = set_item(threads, j);
-            PUSH(list, (ThreadTimes){.process = get(store, sums, "process").integer,
-                                     .thread = get(store, sums, "thread").integer});
+            PUSH(list, (ThreadTimes){.process = get(store, sums, ATTR_process).integer,
+                                     .thread = get(store, sums, ATTR_thread).integer});
             group_times(store, sums, LAST(list).seconds);
         }
     }

@@ -13,7 +13,8 @@ typedef enum {
     TIME_PROBE,
     TIME_IO,
     TIME_MPI,
-    NR_TIME_GROUPS
+    NR_TIME_GROUPS,
+    TIME_NOT_SHOWN
 } TimeGroup;
 
 extern const char *const time_group_names[NR_TIME_GROUPS];

@@ -19,8 +19,8 @@ static size_t column_at(Slice window, int64_t time)
 /* A visit comes after those around it, and so paints over them. */
 static void paint(const Store *store, Value thread, Slice window, Dot dots[NR_COLUMNS])
 {
-    const Value visits = get(store, thread, "visits");
-    const Attribute *of_end = store_attribute(store, store_model_class(store, "Visit"), "end");
+    const Value visits = get(store, thread, ATTR_visits);
+    const Attribute *of_end = store_attribute(store, store_model_class(store, CLASS_Visit), ATTR_end);
     for (size_t i = 0; i < set_count(visits); i++) {
         const Value visit = set_item(visits, i);
         if (1e9 * number_or(store_get(store, visit, of_end), 0) < (double)window.start)
@@ -30,7 +30,7 @@ static void paint(const Store *store, Value thread, Slice window, Dot dots[NR_CO
             break;
         const size_t first = column_at(window, slice.start), end = column_at(window, slice.end);
         const TimeGroup group = first < end ? visit_group(store, visit) : TIME_WORK;
-        const int64_t wait = group == TIME_MPI ? llround(1e9 * number_or(get(store, visit, "wait"), 0)) : 0;
+        const int64_t wait = group == TIME_MPI ? llround(1e9 * number_or(get(store, visit, ATTR_wait), 0)) : 0;
         for (size_t column = first; column < end; column++)
             dots[column] = (Dot){visit, column < column_at(window, slice.start + wait) ? TIME_WAITING : group};
     }
@@ -53,7 +53,7 @@ static json_t *json_of_row(const Store *store, Value thread, Slice window, const
         json_array_append_new(runs,
                               json_pack("[i i i o]", first, end - first, dots[first].group, json_take_text(&name)));
     }
-    return json_pack("{so sb sb so}", "name", json_text(string_or(get(store, thread, "name"), "")), "is_worst",
+    return json_pack("{so sb sb so}", "name", json_text(string_or(get(store, thread, ATTR_name), "")), "is_worst",
                      values_equal(thread, worst->slice.thread), "is_awaited",
                      is_defined(worst->awaited) && values_equal(thread, worst->awaited), "runs", runs);
 }
@@ -63,7 +63,7 @@ json_t *json_of_timeline(const Store *store, const Finding *finding)
     const WorstInstance worst = worst_instance(store, finding);
     if (!is_defined(worst.slice.thread))
         return json_null();
-    const Value threads = get(store, get(store, finding->experiment, "trace"), "threads");
+    const Value threads = get(store, get(store, finding->experiment, ATTR_trace), ATTR_threads);
     const int64_t margin = (worst.slice.end - worst.slice.start) / 2 + 1;
     const Slice window = {.start = worst.slice.start > margin ? worst.slice.start - margin : 0,
                           .end = worst.slice.end + margin};

@@ -224,9 +224,9 @@ static void charge(Thread *thread, int64_t time)
     thread->top->io += time;
     for (const Frame *frame = thread->member->base; frame <= thread->top; frame++)
         if (frame->kind == FRAME_MUTEX)
-            frame->row->times[0].of[METRIC_HELD_IO] += time;
+            frame->row->times[0].of[METRIC_held_io] += time;
     for (const HeldLock *held = thread->held; held < thread->held + thread->nr_held; held++)
-        held->row->times[0].of[METRIC_HELD_IO] += time;
+        held->row->times[0].of[METRIC_held_io] += time;
 }
 
 void io_collect(Thread *thread, Moment moment)

@@ -1,25 +1,23 @@
-/* A construct's rows (one for each thread, clone and process) keep their own instances; the profile keeps a fixed
- * number. */
-#include "collector/convert/rows.h"
+#include "engine/accounting/instances.h"
 
 enum { MOST_INSTANCES = 64, KEPT_WAITING = 12, KEPT_LONGEST = 4 };
 
 static int by_start(const void *a, const void *b)
 {
-    return ORDER(((const WeightedInstance *)a)->instance.start, ((const WeightedInstance *)b)->instance.start);
+    return ORDER(((const WeightedInstance *)a)->start, ((const WeightedInstance *)b)->start);
 }
 
 static int by_falling_sync(const void *a, const void *b)
 {
-    const int order = ORDER(times_in_sync(&((const WeightedInstance *)b)->instance.times),
-                            times_in_sync(&((const WeightedInstance *)a)->instance.times));
+    const int order =
+        ORDER(TIME_IN_SYNC(&((const WeightedInstance *)b)->sums), TIME_IN_SYNC(&((const WeightedInstance *)a)->sums));
     return order ? order : by_start(a, b);
 }
 
 static int by_falling_duration(const void *a, const void *b)
 {
-    const int order = ORDER(((const WeightedInstance *)b)->instance.times.of[METRIC_DURATION],
-                            ((const WeightedInstance *)a)->instance.times.of[METRIC_DURATION]);
+    const int order = ORDER(((const WeightedInstance *)b)->sums.of[METRIC_duration],
+                            ((const WeightedInstance *)a)->sums.of[METRIC_duration]);
     return order ? order : by_start(a, b);
 }
 
@@ -71,4 +69,28 @@ void thin_instances(InstanceList *instances)
         instances->count = nr_extremes + sample_evenly(rest, MOST_INSTANCES - nr_extremes);
     }
     SORT(*instances, by_start);
+}
+
+void keep_instance(Arena *arena, InstanceList *instances, const WeightedInstance *instance)
+{
+    enum { MOST_UNTHINNED = 4096 };
+    if (instances->count == MOST_UNTHINNED)
+        thin_instances(instances);
+    PUSH_IN(arena, *instances, *instance);
+}
+
+void store_instances(Store *store, Value summary, InstanceList *instances, MetricSet measured)
+{
+    const MetricSet only_of_sums =
+        METRIC_BIT(METRIC_unmeasured) | METRIC_BIT(METRIC_induced_idle) | METRIC_BIT(METRIC_mpi_wait);
+    ValueList objects = {0};
+    thin_instances(instances);
+    EACH (kept, *instances) {
+        PUSH(objects, store_sums(store, CLASS_SmInstanceSums, &kept->sums, measured & ~only_of_sums));
+        put(store, LAST(objects), ATTR_weight, float_value(kept->weight));
+        put(store, LAST(objects), ATTR_start, seconds_value((double)most(kept->start, 0)));
+    }
+    if (objects.count)
+        put_set(store, summary, ATTR_instance_sums, objects);
+    RELEASE(objects);
 }
