@@ -92,27 +92,28 @@ pkginclude_HEADERS = include/aslcheck/aslcheck.h include/aslcheck/regions.h incl
 pkgconfig_DATA = aslcheck.pc
 
 librecord_la_SOURCES = \
-    collector/arch/x86_64/branches.c collector/arch/x86_64/branches.h collector/tables/layout.h \
+    collector/arch/arch.h collector/arch/aarch64/cpu.h collector/arch/generic/cpu.h collector/arch/x86_64/branches.c \
+    collector/arch/x86_64/branches.h collector/arch/x86_64/cpu.h collector/tables/clock.h collector/tables/layout.h \
     collector/tables/trace_events.h collector/counters/kernel_events.h collector/counters/papi_library.h \
-    collector/recording/network.c collector/recording/network.h collector/symbols/debug_info.c \
-    collector/symbols/debug_info.h collector/symbols/function_names.c collector/symbols/function_names.h \
+    collector/recording/network.c collector/recording/network.h collector/recording/recording.h \
+    collector/recording/run.c collector/recording/run.h collector/symbols/debug_info.c collector/symbols/debug_info.h \
+    collector/symbols/function_names.c collector/symbols/function_names.h collector/symbols/location.h \
     collector/symbols/symbols.c collector/symbols/symbols.h collector/constructs/construct_names.c \
     collector/constructs/constructs.c collector/constructs/constructs.h collector/constructs/directives.c \
     collector/constructs/directives.h collector/constructs/directives_c.c collector/constructs/directives_fortran.c \
     collector/constructs/placement.c collector/constructs/placement.h collector/convert/annotation_figures.c \
     collector/convert/conversion.c collector/convert/conversion.h collector/convert/counter_figures.c \
     collector/convert/experiment.c collector/convert/experiment.h collector/convert/file_figures.c \
-    collector/convert/gaps.c collector/convert/gaps.h collector/convert/memory_figures.c \
-    collector/convert/mpi_figures.c collector/convert/mpi_figures.h collector/convert/mpi_waiting.c \
-    collector/convert/mpi_waiting.h collector/convert/profile_file.c collector/convert/profile_file.h \
-    collector/convert/rows.c collector/convert/rows.h collector/convert/sample_figures.c collector/convert/timeline.c \
-    collector/convert/timeline.h collector/convert/user_code.c collector/convert/user_code.h \
-    collector/convert/variable_names.c collector/convert/variable_names.h collector/launch/counter_choice.c \
+    collector/convert/gaps.c collector/convert/memory_figures.c collector/convert/mpi_figures.c \
+    collector/convert/mpi_waiting.c collector/convert/mpi_waiting.h collector/convert/profile_file.c \
+    collector/convert/profile_file.h collector/convert/rows.c collector/convert/sample_figures.c \
+    collector/convert/timeline.c collector/convert/timeline.h collector/convert/user_code.c \
+    collector/convert/user_code.h collector/convert/variable_names.c collector/launch/counter_choice.c \
     collector/launch/counter_choice.h collector/launch/launch.c collector/launch/launch.h collector/launch/machine.c \
     collector/launch/machine.h collector/launch/one_rank.c collector/launch/one_rank.h collector/launch/rank_files.c \
     collector/launch/rank_files.h collector/launch/record.c collector/launch/record.h collector/launch/shared_tables.c \
     collector/launch/shared_tables.h collector/launch/topology.c collector/launch/topology.h \
-    collector/convert/trace/archive.h collector/convert/trace/folder.c collector/convert/trace/folder.h
+    collector/convert/trace/folder.c collector/convert/trace/folder.h
 if HAVE_OTF2
 librecord_la_SOURCES += \
     collector/convert/trace/archive.c collector/convert/trace/definitions.c collector/convert/trace/messages.c \
@@ -125,34 +126,37 @@ PROBE_CPPFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE $(OMPT_CPPFLAGS) $(PAPI_CFLAGS)
 PROBE_CFLAGS = $(STRICT_CFLAGS) $(PROBE_TUNING) -fno-plt -fvisibility=hidden -fasynchronous-unwind-tables
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs -Wl,-z,now
 PROBE_CORE = \
-    collector/probe/core/figures.c collector/probe/core/figures.h collector/probe/core/frames.c \
-    collector/probe/core/frames.h collector/probe/core/index.c collector/probe/core/index.h \
-    collector/probe/core/mutexes.c collector/probe/core/names.c collector/probe/core/names.h \
+    collector/probe/core/attach.c collector/probe/core/attach.h collector/probe/core/figures.c \
+    collector/probe/core/figures.h collector/probe/core/frames.c collector/probe/core/frames.h \
+    collector/probe/core/index.c collector/probe/core/index.h collector/probe/core/mutexes.c \
+    collector/probe/core/mutexes.h collector/probe/core/names.c collector/probe/core/names.h \
     collector/probe/core/observers.c collector/probe/core/observers.h collector/probe/core/off_cpu.c \
     collector/probe/core/off_cpu.h collector/probe/core/rows.c collector/probe/core/rows.h \
     collector/probe/core/scopes.c collector/probe/core/scopes.h collector/probe/core/serial.c \
-    collector/probe/core/serial.h collector/probe/core/state.h collector/probe/core/thread.c \
-    collector/probe/core/thread.h collector/probe/openmp/brief_intervals.c collector/probe/openmp/brief_intervals.h \
-    collector/probe/openmp/events.h collector/probe/openmp/intervals.c collector/probe/openmp/intervals.h \
-    collector/probe/openmp/shortcuts.c collector/probe/openmp/tasks.c collector/probe/openmp/team.c \
+    collector/probe/core/serial.h collector/probe/core/sites.c collector/probe/core/sites.h \
+    collector/probe/core/strand.h collector/probe/core/thread.c collector/probe/core/thread.h \
+    collector/probe/openmp/brief_intervals.c collector/probe/openmp/brief_intervals.h collector/probe/openmp/events.h \
+    collector/probe/openmp/fork_join.c collector/probe/openmp/fork_join.h collector/probe/openmp/intervals.c \
+    collector/probe/openmp/intervals.h collector/probe/openmp/shortcuts.c collector/probe/openmp/tasks.c \
     collector/probe/openmp/team.h collector/probe/openmp/worksharing.c
 PROBE_WITHOUT_LOADER = \
-    collector/probe/lifetime.c collector/probe/host/basics.h collector/probe/host/machine_context.h \
+    collector/probe/lifetime.c collector/probe/observer_list.c collector/probe/host/basics.c \
+    collector/probe/host/basics.h collector/probe/host/cpu_time.c collector/probe/host/cpu_time.h \
     collector/probe/host/modules.c collector/probe/host/modules.h collector/probe/host/perf_ring.c \
     collector/probe/host/perf_ring.h collector/probe/host/process.c collector/probe/host/process.h \
-    collector/probe/openmp/lock_routines.c collector/probe/openmp/pomp2/description.c \
-    collector/probe/openmp/pomp2/description.h collector/probe/openmp/pomp2/pomp2.c collector/probe/user/annotations.c \
-    collector/probe/user/annotations.h collector/probe/user/function_hooks.c \
-    collector/probe/observers/samples/sampler.c collector/probe/observers/samples/sampler.h \
-    collector/probe/observers/trace/tracing.c collector/probe/observers/trace/tracing.h
+    collector/probe/openmp/lock_routines.c collector/probe/openmp/front_ends.c collector/probe/openmp/front_ends.h \
+    collector/probe/openmp/pomp2/description.c collector/probe/openmp/pomp2/description.h \
+    collector/probe/openmp/pomp2/pomp2.c collector/probe/user/annotations.c collector/probe/user/annotations.h \
+    collector/probe/user/function_hooks.c collector/probe/observers/samples/sampler.c \
+    collector/probe/observers/trace/tracing.c
 libprobe_la_SOURCES = \
     $(PROBE_CORE) $(PROBE_WITHOUT_LOADER) collector/probe/host/next.c collector/probe/host/next.h \
     collector/probe/openmp/runtime.c collector/probe/openmp/runtime.h collector/probe/openmp/gomp/gomp.h \
     collector/probe/openmp/gomp/mutexes.c collector/probe/openmp/gomp/tasks.c collector/probe/openmp/gomp/teams.c \
-    collector/probe/openmp/gomp/worksharing.c collector/probe/openmp/llvm/kmp.c collector/probe/mpi/calls.c \
-    collector/probe/mpi/calls.h collector/probe/mpi/loading.c collector/probe/mpi/loading.h \
-    collector/probe/observers/io/calls.c collector/probe/observers/io/io.c collector/probe/observers/io/io.h \
-    collector/probe/observers/io/stdio_hooks.c
+    collector/probe/openmp/gomp/worksharing.c collector/probe/openmp/llvm/kmp.c collector/probe/openmp/llvm/kmp.h \
+    collector/probe/mpi/calls.c collector/probe/mpi/calls.h collector/probe/mpi/loading.c \
+    collector/probe/mpi/loading.h collector/probe/observers/io/calls.c collector/probe/observers/io/io.c \
+    collector/probe/observers/io/io.h collector/probe/observers/io/stdio_hooks.c
 if HAVE_OMPT
 libprobe_la_SOURCES += \
     collector/probe/openmp/llvm/ompt.c collector/probe/openmp/llvm/ompt_guest.c collector/probe/openmp/llvm/ompt_guest.h
@@ -273,13 +277,23 @@ check_PROGRAMS = tests/replay/replay
 tests_replay_replay_SOURCES = tests/replay/replay.c $(CONVERSION)
 CONVERSION = tests/replay/conversion.c tests/replay/conversion.h
 if HAVE_CMOCKA
-UNIT_TESTS = tests/units
+UNIT_TESTS = tests/units tests/probe/units
 check_PROGRAMS += $(UNIT_TESTS)
 endif
 tests_units_SOURCES = \
     tests/unit/base.c tests/unit/directives.c tests/unit/evaluation.c tests/unit/library.c tests/unit/planning.c \
     tests/unit/profile.c tests/unit/recording.c tests/unit/review.c tests/unit/units.c tests/unit/units.h
 tests_units_LDADD = librecord.la libengine.la $(CMOCKA_LIBS)
+
+# The probe's core and its teams, on a clock and CPUs that the tests set.
+tests_probe_units_SOURCES = \
+    $(PROBE_CORE) collector/probe/host/basics.c collector/probe/host/process.c collector/probe/host/modules.c \
+    collector/probe/host/next.c tests/probe/cpu.h tests/probe/frames.c tests/probe/machine.c tests/probe/machine.h \
+    tests/probe/shortcuts.c tests/probe/teams.c
+tests_probe_units_CPPFLAGS = -D_GNU_SOURCE -DCPU_HEADER='"tests/probe/cpu.h"' $(CMOCKA_CFLAGS)
+tests_probe_units_LDFLAGS = -Wl,--wrap=team_fork_in_full,--wrap=team_begin_in_full,--wrap=team_join_in_full \
+    -Wl,--wrap=static_loop_begin_in_full,--wrap=construct_end_in_full,--wrap=barrier_arrive_in_full
+tests_probe_units_LDADD = $(CMOCKA_LIBS) -ldl -lpthread
 
 # For "dev fuzz", which configures with clang.
 EXTRA_PROGRAMS = tests/fuzz/asl tests/fuzz/profile tests/fuzz/tables

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/memory.h"
-
 uint64_t hash_word(uint64_t seed, uint64_t word)
 {
     uint64_t mixed = (seed ^ (seed >> 29)) * 0x9e3779b97f4a7c15U + word + 1;
@@ -72,6 +70,14 @@ void map_put(Map *map, uint64_t first, uint64_t second, void *value)
     MapEntry *entry = find_entry(map, first, second);
     map->count += !entry->value;
     *entry = (MapEntry){first, second, value};
+}
+
+void *map_obtain(Map *map, uint64_t first, uint64_t second, Arena *arena, size_t size)
+{
+    void *value = map_get(map, first, second);
+    if (!value)
+        map_put(map, first, second, value = arena_allocate(arena, size));
+    return value;
 }
 
 void map_free(Map *map)

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/memory.h"
+
 /* Finding ids and region fingerprints are stored by users, so these results must never change. */
 uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t length);
 uint64_t hash_string(uint64_t seed, const char *string); /* NULL hashes like "" */
@@ -25,6 +27,8 @@ typedef struct {
 
 void *map_get(const Map *map, uint64_t first, uint64_t second);
 void map_put(Map *map, uint64_t first, uint64_t second, void *value);
+/* The value, which is first made of so many zeroed bytes from the arena if there is none. */
+void *map_obtain(Map *map, uint64_t first, uint64_t second, Arena *arena, size_t size);
 void map_free(Map *map);
 
 static inline uint64_t key_of(const void *pointer)

@@ -12,6 +12,7 @@
 #include "collector/convert/trace/folder.h"
 #include "collector/launch/counter_choice.h"
 #include "collector/launch/launch.h"
+#include "collector/launch/topology.h"
 #include "engine/profile/source_paths.h"
 
 const char DEFAULT_PROFILE[] = "profile.xml";

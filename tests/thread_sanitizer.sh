@@ -3,6 +3,7 @@
 # Archer tells it of the locks and tasks, but itself crashes on teams and undeferred dependences. libgomp has no such tool.
 set -eu
 source=$(cd "$(dirname "$0")/.." && pwd)
+build=$(cd "$1" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 make -s -C "$1" install DESTDIR="$scratch" >/dev/null 2>&1
@@ -11,8 +12,9 @@ probe=$(find "$scratch" -path '*/aslcheck/libaslcheck-probe.so')
 cd "$scratch"
 
 # shellcheck disable=SC2046 # one word for each file
-clang -O1 -g -fsanitize=thread -D_GNU_SOURCE -I"$source" -fPIC -shared -fvisibility=hidden -o "$probe" \
-    $(find "$source/collector/probe" -name '*.c' ! -name linked_in.c ! -name counters.c) "$source/tests/programs/known_order.c" \
+clang -O1 -g -fsanitize=thread -D_GNU_SOURCE -I"$source" -I"$build" -fPIC -shared -fvisibility=hidden -o "$probe" \
+    $(find "$source/collector/probe" -name '*.c' ! -name linked_in.c ! -name counters.c ! -path '*/memory/*' ! -path '*/wrappers/*') \
+    "$source/tests/programs/known_order.c" \
     -Wl,--wrap=team_fork,--wrap=team_begin,--wrap=team_join,--wrap=barrier_arrive,--wrap=barrier_leave,--wrap=frame_leave
 
 # A symboliser that the program started would get the probe too, so reports are symbolised afterwards.

@@ -75,9 +75,7 @@ void constructs_name(Constructs *constructs)
         Construct *construct = *entry;
         construct->name = construct->name ? construct->name : name_of(interner, construct);
         const uint64_t traits = traits_of(interner, construct);
-        size_t *nr_twins = map_get(&taken, traits, 0);
-        if (!nr_twins)
-            map_put(&taken, traits, 0, nr_twins = ARENA_NEW(&constructs->arena, size_t));
+        size_t *nr_twins = map_obtain(&taken, traits, 0, &constructs->arena, sizeof *nr_twins);
         construct->fingerprint = intern_format(interner, "%016" PRIx64, hash_word(traits, (*nr_twins)++));
     }
     map_free(&taken);

@@ -3,7 +3,7 @@
 #define COLLECTOR_CONSTRUCTS_PLACEMENT_H
 
 #include "collector/constructs/constructs.h"
-#include "collector/launch/shared_tables.h"
+#include "collector/recording/run.h"
 
 typedef struct CallPath {
     Construct *construct;

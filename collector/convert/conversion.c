@@ -36,7 +36,7 @@ Value object_named(Conversion *conversion, Map *known, ValueList *list, ClassId 
 
 void add_remark(Conversion *conversion, const char *sentence)
 {
-    PUSH_IN(conversion->arena, conversion->remarks, string_value(intern(conversion->interner, sentence)));
+    PUSH_IN(conversion->arena, conversion->remarks, sentence);
 }
 
 const CallPath *call_path_of(const Conversion *conversion, const RecordedProcess *process, uint64_t path)

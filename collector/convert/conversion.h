@@ -3,6 +3,7 @@
 #define COLLECTOR_CONVERT_CONVERSION_H
 
 #include "collector/constructs/placement.h"
+#include "collector/convert/mpi_waiting.h"
 #include "collector/convert/timeline.h"
 #include "engine/accounting/accounts.h"
 
@@ -34,13 +35,14 @@ typedef struct {
     ConstructFacts *facts;
     PathAccount **paths; /* by the call path's index */
     ThreadAccounts threads;
-    Map paths_of_rows; /* by a process's index and a row's path */
+    Map paths_of_rows;   /* by a process's index and a row's path */
+    CallList *mpi_calls; /* by the construct's index, in order of process */
     Value experiment;
-    ValueList remarks;
+    StringList remarks;
     bool watches_io, uses_mpi;
 } Conversion;
 
-/* The figures of one subject, added over some tallies. */
+/* The figures of one subject, added over some records. */
 typedef struct {
     const RecordedProcess *process;
     Subject subject;
@@ -62,12 +64,16 @@ Value sums_of(const Conversion *conversion, size_t construct);
 /* By the construct's index. */
 FiguresSumList *sum_by_construct(Conversion *conversion, FiguresKind kind);
 
-/* Each of these adds one kind of figures to the experiment, once that has its summaries. */
-void put_counters(Conversion *conversion);
-void put_memory(Conversion *conversion);
+/* The steps, which experiment.c takes in this order. The first two fill the accounts, and the others the store. */
+void account_rows(Conversion *conversion);
+void account_mpi_waits(Conversion *conversion);
+void put_gaps(Conversion *conversion, const Launch *launch);
+void put_mpi_calls(Conversion *conversion);
 void put_samples(Conversion *conversion);
 void put_files(Conversion *conversion);
 void put_annotations(Conversion *conversion);
+void put_counters(Conversion *conversion);
+void put_memory(Conversion *conversion);
 void put_trace(Conversion *conversion); /* writes the archive too */
 
 #endif

@@ -12,9 +12,7 @@ static const uint64_t ALL_THREADS = UINT64_MAX;
 static void add_count(Conversion *conversion, Map *counts, const Construct *construct, uint64_t who,
                       const Figures *figures)
 {
-    CounterSums *sum = map_get(counts, construct->index, who);
-    if (!sum)
-        map_put(counts, construct->index, who, sum = ARENA_NEW(conversion->arena, CounterSums));
+    CounterSums *sum = map_obtain(counts, construct->index, who, conversion->arena, sizeof *sum);
     sum->of[figures->subject.words[0] % MOST_COUNTERS] += (double)figures->values[0];
 }
 

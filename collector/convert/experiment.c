@@ -3,9 +3,7 @@
 #include <string.h>
 
 #include "base/files.h"
-#include "collector/convert/gaps.h"
-#include "collector/convert/mpi_figures.h"
-#include "collector/convert/rows.h"
+#include "collector/convert/conversion.h"
 #include "engine/profile/source_paths.h"
 
 static Value add_region(const Conversion *conversion, const Construct *construct)
@@ -147,20 +145,6 @@ static void put_runtimes(const Conversion *conversion, Value experiment, const R
     RELEASE(names);
 }
 
-static void put_gaps(const Conversion *conversion, Value experiment, const RecordedRun *run, const Launch *launch)
-{
-    StringList gaps = find_gaps(conversion->interner, run, &conversion->timeline, launch,
-                                conversion->placer.constructs.symbols.replaced);
-    ValueList sentences = {0};
-    EACH (gap, gaps)
-        PUSH(sentences, string_value(intern(conversion->interner, *gap)));
-    put(conversion->store, experiment, ATTR_complete, bool_value(gaps.count == 0));
-    if (gaps.count)
-        put_set(conversion->store, experiment, ATTR_gaps, sentences);
-    RELEASE(sentences);
-    RELEASE(gaps);
-}
-
 /* The program goes by its bare name, so that runs from two folders are repeats of one command. */
 static const char *command_line(Interner *interner, char *const *command)
 {
@@ -196,6 +180,7 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     conversion.placer.excluded_functions = recording->excluded_functions;
     conversion.timeline = make_timeline(conversion.arena, run, launch);
     account_rows(&conversion);
+    account_mpi_waits(&conversion);
     constructs_name(&conversion.placer.constructs);
 
     const Value experiment = conversion.experiment = store_add(store, CLASS_Experiment);
@@ -209,10 +194,9 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put(store, experiment, ATTR_peak_memory, peak_memory(launch, run));
     put(store, experiment, ATTR_system, add_system(&conversion, run));
     put_runtimes(&conversion, experiment, run);
-    put_gaps(&conversion, experiment, run, launch);
-    CallList *calls = account_mpi_calls(&conversion);
+    put_gaps(&conversion, launch);
     put_summaries(&conversion);
-    put_mpi_calls(&conversion, calls);
+    put_mpi_calls(&conversion);
     put_samples(&conversion);
     put_files(&conversion);
     put_annotations(&conversion);
@@ -220,8 +204,7 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put_memory(&conversion);
     if (recording->trace_folder && launch->has_ended)
         put_trace(&conversion);
-    if (conversion.remarks.count)
-        put_set(store, experiment, ATTR_remarks, conversion.remarks);
+    put_sentences(store, experiment, ATTR_remarks, conversion.remarks);
     map_free(&conversion.paths_of_rows);
     thread_accounts_free(&conversion.threads);
     placer_free(&conversion.placer);

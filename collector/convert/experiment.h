@@ -2,8 +2,8 @@
 #ifndef COLLECTOR_CONVERT_EXPERIMENT_H
 #define COLLECTOR_CONVERT_EXPERIMENT_H
 
-#include "collector/launch/launch.h"
-#include "collector/launch/shared_tables.h"
+#include "collector/recording/recording.h"
+#include "collector/recording/run.h"
 #include "engine/profile/store.h"
 
 Value add_experiment(Store *store, const Recording *recording, const Launch *launch, const RecordedRun *run);

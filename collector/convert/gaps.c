@@ -1,10 +1,9 @@
-#include "collector/convert/gaps.h"
+/* Says what a recording lacks, and why. */
+#include "collector/convert/conversion.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/files.h"
-#include "collector/symbols/symbols.h"
 #include "config.h"
 
 #ifdef HAVE_OMPT
@@ -19,19 +18,17 @@ static const char WHY_NO_OMPT[] = "This aslcheck was built without OMPT, and so 
 static const char *why_nothing_was_seen(Interner *interner, const Launch *launch)
 {
     const char *name = path_basename(launch->executable);
-    struct stat status;
-    if (is_static_executable(launch->executable))
+    if (launch->is_static)
         return intern_format(interner,
                              "Nothing was recorded: %s is statically linked, so the probe cannot be loaded into it. "
                              "Link it without -static, or instrument it with OPARI2.",
                              name);
-    if (stat(launch->executable, &status) == 0 && status.st_mode & (S_ISUID | S_ISGID))
+    if (launch->is_set_id)
         return intern_format(
             interner, "Nothing was recorded: %s is set-user-ID or set-group-ID, so the probe is not loaded into it.",
             name);
     return "No OpenMP or MPI was seen, so at most serial code and I/O were recorded. The command ran no parallel "
-           "region, was "
-           "built without -fopenmp, has its OpenMP runtime linked statically, or clears LD_PRELOAD.";
+           "region, was built without -fopenmp, has its OpenMP runtime linked statically, or clears LD_PRELOAD.";
 }
 
 static void add_gap(StringList *gaps, bool applies, const char *sentence)
@@ -93,9 +90,10 @@ static void add_missing_ranks(Interner *interner, StringList *gaps, const Record
                               "PROGRAM."));
 }
 
-StringList find_gaps(Interner *interner, const RecordedRun *run, const Timeline *timeline, const Launch *launch,
-                     StringList replaced_modules)
+void put_gaps(Conversion *conversion, const Launch *launch)
 {
+    Interner *interner = conversion->interner;
+    const RecordedRun *run = conversion->run;
     StringList gaps = {0};
     add_gap(
         &gaps, !launch->has_ended,
@@ -111,12 +109,14 @@ StringList find_gaps(Interner *interner, const RecordedRun *run, const Timeline 
                                  run->nr_lost));
     add_missing_ranks(interner, &gaps, run);
     for (size_t i = 0; i < run->processes.count; i++)
-        add_process_gaps(&gaps, &run->processes.items[i], &timeline->processes[i], launch);
-    EACH (module, replaced_modules)
+        add_process_gaps(&gaps, &run->processes.items[i], &conversion->timeline.processes[i], launch);
+    EACH (module, conversion->placer.constructs.symbols.replaced)
         add_gap(
             &gaps, true,
             intern_format(interner,
                           "%s was rebuilt or removed during the run, so its regions have addresses in place of lines.",
                           path_basename(*module)));
-    return gaps;
+    put(conversion->store, conversion->experiment, ATTR_complete, bool_value(gaps.count == 0));
+    put_sentences(conversion->store, conversion->experiment, ATTR_gaps, gaps);
+    RELEASE(gaps);
 }

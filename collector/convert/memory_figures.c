@@ -1,7 +1,7 @@
 /* The variables, and each region's accesses to them. */
 #include <math.h>
 
-#include "collector/convert/variable_names.h"
+#include "collector/convert/user_code.h"
 
 enum { MOST_SHARING_PAIRS = 4 };
 
@@ -60,10 +60,8 @@ static void add_up_series(Memory *memory, const FiguresSumList *windows)
 {
     for (size_t i = 0; i < memory->conversion->nr_constructs; i++) {
         EACH (part, windows[i]) {
-            FiguresSum *sum = map_get(&memory->series, key_of((*part)->process), (*part)->subject.words[0]);
-            if (!sum)
-                map_put(&memory->series, key_of((*part)->process), (*part)->subject.words[0],
-                        sum = ARENA_NEW(memory->conversion->arena, FiguresSum));
+            FiguresSum *sum = map_obtain(&memory->series, key_of((*part)->process), (*part)->subject.words[0],
+                                         memory->conversion->arena, sizeof *sum);
             sum->values[WINDOW_INTERVALS] += (*part)->values[WINDOW_INTERVALS];
             sum->values[WINDOW_COVERED] += (*part)->values[WINDOW_COVERED];
         }

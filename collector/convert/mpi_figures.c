@@ -1,39 +1,21 @@
-#include "collector/convert/mpi_figures.h"
+/* The MPI calls of each site and rank. */
+#include "collector/convert/conversion.h"
 
 #include <sched.h>
 
-typedef struct {
-    const CallPath *call_path;
-    uint32_t thread;
-} Origin;
-
-static Calls calls_of(const FiguresRecord *record, const Construct *construct, uint32_t process)
+static Calls calls_of(const FiguresRecord *record, const CallPath *path, uint32_t process)
 {
-    const int64_t *values = record->figures.values;
-    Calls calls = {construct,
-                   construct->mpi_function,
-                   process,
-                   {{record->figures.subject.words[0]}},
-                   (double)values[CALLS_COUNT],
-                   (double)values[CALLS_TIME],
-                   (double)values[CALLS_MESSAGES],
-                   (double)values[CALLS_BYTES],
-                   (double)values[CALLS_BYTES_COMPLETED],
-                   (double)values[CALLS_UNDER_WAY],
-                   (double)values[CALLS_BYTES_UNDER_WAY],
-                   0,
-                   0,
-                   0};
+    Calls calls = {path, process, record->thread, .subject.words = {record->figures.subject.words[0]}};
     calls.subject.awaited %= NR_AWAITED;
+    for (MpiValue value = 0; value < NR_MPI_VALUES; value++)
+        calls.of[value] = (double)record->figures.values[value];
     return calls;
 }
 
-CallList *account_mpi_calls(Conversion *conversion)
+void account_mpi_waits(Conversion *conversion)
 {
     const RecordedRun *run = conversion->run;
-    CallList all = {0},
-             *by_construct = arena_allocate(conversion->arena, conversion->nr_constructs * sizeof *by_construct);
-    VECTOR(Origin) origins = {0};
+    CallList all = {0};
     int nr_ranks = 1;
     bool spans_nodes = false;
     for (uint32_t i = 0; i < run->processes.count; i++) {
@@ -41,26 +23,22 @@ CallList *account_mpi_calls(Conversion *conversion)
         nr_ranks = process->nr_ranks > nr_ranks ? process->nr_ranks : nr_ranks;
         spans_nodes |= process->node != run->processes.items[0].node;
         EACH (record, process->figures) {
-            const CallPath *call_path = record->figures.subject.kind == FIGURES_MPI
-                                            ? map_get(&conversion->paths_of_rows, i, record->path)
-                                            : NULL;
-            if (call_path && call_path->construct->mpi_function) {
-                PUSH(all, calls_of(record, call_path->construct, i));
-                PUSH(origins, (Origin){call_path, record->thread});
-            }
+            const CallPath *path = record->figures.subject.kind == FIGURES_MPI
+                                       ? map_get(&conversion->paths_of_rows, i, record->path)
+                                       : NULL;
+            if (path && path->construct->mpi_function)
+                PUSH(all, calls_of(record, path, i));
         }
     }
     estimate_waiting(all, &conversion->recording->network, (uint32_t)nr_ranks, spans_nodes);
-    EACH (origin, origins) {
-        const Calls *calls = &all.items[origin - origins.items];
+    conversion->mpi_calls = arena_allocate(conversion->arena, conversion->nr_constructs * sizeof(CallList));
+    EACH (calls, all) {
         if (calls->wait > 0)
-            account_add(&conversion->threads, conversion->paths[origin->call_path->index], calls->process,
-                        origin->thread, &(Sums){.of[METRIC_mpi_wait] = floor(calls->wait)});
-        PUSH_IN(conversion->arena, by_construct[origin->call_path->construct->index], *calls);
+            account_add(&conversion->threads, conversion->paths[calls->path->index], calls->process, calls->thread,
+                        &(Sums){.of[METRIC_mpi_wait] = floor(calls->wait)});
+        PUSH_IN(conversion->arena, conversion->mpi_calls[calls->path->construct->index], *calls);
     }
     RELEASE(all);
-    RELEASE(origins);
-    return by_construct;
 }
 
 static Value add_calls(Conversion *conversion, const Calls *first, const Calls *end)
@@ -69,28 +47,24 @@ static Value add_calls(Conversion *conversion, const Calls *first, const Calls *
     double waits[NR_AWAITED] = {0}, nr_failed = 0;
     for (const Calls *calls = first; calls < end; calls++) {
 
-        sum.count += calls->count;
-        sum.time += calls->time;
-        sum.nr_messages += calls->nr_messages;
-        sum.bytes += calls->bytes;
-        sum.bytes_completed += calls->bytes_completed;
-        sum.bytes_under_way += calls->bytes_under_way;
+        for (MpiValue value = 0; value < NR_MPI_VALUES; value++)
+            sum.of[value] += calls->of[value];
         sum.certain_wait += calls->certain_wait;
         sum.possible_wait += calls->possible_wait;
         waits[calls->subject.awaited] += calls->wait;
-        nr_failed += calls->subject.awaited == AWAITS_IN_VAIN ? calls->count : 0;
+        nr_failed += calls->subject.awaited == AWAITS_IN_VAIN ? calls->of[CALLS_COUNT] : 0;
     }
     const struct {
         AttributeId name;
         double value;
-    } counts[] = {{ATTR_nr_calls, sum.count},
-                  {ATTR_nr_messages, sum.nr_messages},
-                  {ATTR_nr_bytes, sum.bytes},
-                  {ATTR_bytes_completed, sum.bytes_completed},
-                  {ATTR_bytes_under_way, sum.bytes_under_way},
+    } counts[] = {{ATTR_nr_calls, sum.of[CALLS_COUNT]},
+                  {ATTR_nr_messages, sum.of[CALLS_MESSAGES]},
+                  {ATTR_nr_bytes, sum.of[CALLS_BYTES]},
+                  {ATTR_bytes_completed, sum.of[CALLS_BYTES_COMPLETED]},
+                  {ATTR_bytes_under_way, sum.of[CALLS_BYTES_UNDER_WAY]},
                   {ATTR_nr_failed_tests, nr_failed}},
       times[] = {
-          {ATTR_seconds, sum.time},
+          {ATTR_seconds, sum.of[CALLS_TIME]},
           {ATTR_wait_for_sender, waits[AWAITS_SENDER] + waits[AWAITS_PARTNERS]},
           {ATTR_wait_for_receiver, waits[AWAITS_RECEIVER]},
           {ATTR_wait_for_group, waits[AWAITS_GROUP] + waits[AWAITS_ROOT] + waits[AWAITS_AS_ROOT] + waits[AWAITS_END]},
@@ -142,10 +116,10 @@ static void put_ranks(Conversion *conversion)
     RELEASE(ranks);
 }
 
-void put_mpi_calls(Conversion *conversion, const CallList *by_construct)
+void put_mpi_calls(Conversion *conversion)
 {
     for (size_t i = 0; i < conversion->nr_constructs; i++)
-        if (by_construct[i].count && is_defined(conversion->accounts[i].summary))
-            put_site(conversion, conversion->accounts[i].summary, by_construct[i]);
+        if (conversion->mpi_calls[i].count && is_defined(conversion->accounts[i].summary))
+            put_site(conversion, conversion->accounts[i].summary, conversion->mpi_calls[i]);
     put_ranks(conversion);
 }

@@ -5,16 +5,15 @@
 #ifndef COLLECTOR_CONVERT_MPI_WAITING_H
 #define COLLECTOR_CONVERT_MPI_WAITING_H
 
-#include "base/vector.h"
+#include "collector/constructs/placement.h"
 #include "collector/recording/network.h"
-#include "collector/tables/layout.h"
 
 /* The calls of one thread at one site that are alike in kind, size and length. Times are nanoseconds. */
 typedef struct {
-    const void *site, *function;
-    uint32_t process;
+    const CallPath *path;
+    uint32_t process, thread;
     MpiSubject subject;
-    double count, time, nr_messages, bytes, bytes_completed, nr_under_way, bytes_under_way;
+    double of[NR_MPI_VALUES];
     double wait, certain_wait; /* the latter: even if the network is slow */
     double possible_wait;      /* besides that wait, if the network is fast */
 } Calls;

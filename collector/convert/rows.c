@@ -1,4 +1,5 @@
-#include "collector/convert/rows.h"
+/* Adds the rows of all processes to the accounts of their constructs. */
+#include "collector/convert/conversion.h"
 
 #include <math.h>
 

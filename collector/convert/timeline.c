@@ -16,9 +16,7 @@ static uint32_t usual_width(Arena *arena, const RecordedProcess *process, const 
         const bool is_in_team = row->key.kind > ROW_SERIAL && row->key.kind < ROW_MPI;
         if (row->key.width == 1 && !(is_in_team && launch->asks_for_one_thread))
             continue;
-        double *total = map_get(&seconds, row->key.width, 0);
-        if (!total)
-            map_put(&seconds, row->key.width, 0, total = ARENA_NEW(arena, double));
+        double *total = map_obtain(&seconds, row->key.width, 0, arena, sizeof *total);
         for (uint32_t i = 0; i < row->nr_times; i++) {
             const Sums sums = sums_of_times(&row->times[i]);
             *total += own_time(&sums) / row->key.width;

@@ -2,8 +2,8 @@
 #ifndef COLLECTOR_CONVERT_TIMELINE_H
 #define COLLECTOR_CONVERT_TIMELINE_H
 
-#include "collector/launch/launch.h"
-#include "collector/launch/shared_tables.h"
+#include "collector/recording/recording.h"
+#include "collector/recording/run.h"
 
 typedef struct {
     int64_t start, end;            /* the end is earlier by the time for which recording was paused */

@@ -18,4 +18,7 @@ const char *user_code_in_words(const Conversion *conversion, UserCode code);
 /* A CodePlace, or undefined. */
 Value add_code_place(const Conversion *conversion, UserCode code);
 
+/* variable_names.c: fills the map with an interned name for each process and variable number. */
+void name_variables(Conversion *conversion, Map *names);
+
 #endif

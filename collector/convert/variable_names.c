@@ -1,4 +1,5 @@
-#include "collector/convert/variable_names.h"
+/* Names the variables that the processes recorded. Those of one name are one variable. */
+#include "collector/convert/user_code.h"
 
 #include <ctype.h>
 #include <string.h>

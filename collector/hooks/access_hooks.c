@@ -2,6 +2,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "collector/arch/arch.h"
 #include "collector/hooks/access_hook.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the compilers and the linker chose these names
@@ -34,20 +35,6 @@ ACCESSES(16)
 ACCESS(vptr_read, sizeof(void *), false)
 ACCESS(vptr_update, sizeof(void *), true)
 
-/* For an atomic update of a floating-point number gcc calls only the load's hook, and then swaps by itself. */
-static bool is_before_swap(const unsigned char *code)
-{
-#ifdef __x86_64__
-    enum { REACH = 64, PAGE = 4096, LOCK = 0xf0, PREFIX = 0x40 };
-    for (size_t i = 0; i < REACH && (uintptr_t)code % PAGE + i + 3 < PAGE; i++) {
-        const unsigned char *opcode = code + i + 1 + ((code[i + 1] & 0xf0) == PREFIX);
-        if (code[i] == LOCK && opcode[0] == 0x0f && opcode[1] == 0xb1)
-            return true;
-    }
-#endif
-    return !code;
-}
-
 /* An atomic hook replaces the operation, so it must do it. The strongest order serves for all. */
 #define UPDATE(bits, name, builtin)                                                                \
     uint##bits##_t __tsan_atomic##bits##_##name(volatile uint##bits##_t *at, uint##bits##_t value) \
@@ -64,6 +51,7 @@ static bool is_before_swap(const unsigned char *code)
         return __atomic_compare_exchange_n(at, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);  \
     }
 
+/* For an atomic update of a floating-point number gcc calls only the load's hook, and then swaps by itself. */
 #define ATOMICS(bits)                                                                                               \
     uint##bits##_t __tsan_atomic##bits##_load(const volatile uint##bits##_t *at)                                    \
     {                                                                                                               \

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <gelf.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -10,7 +11,6 @@
 
 #include "base/files.h"
 #include "collector/launch/machine.h"
-#include "collector/symbols/symbols.h"
 
 enum { NANOSECONDS = 1000000000 };
 
@@ -74,6 +74,40 @@ static const char *find_executable(Interner *interner, const char *name)
             return path;
     }
     return name;
+}
+
+static bool names_library(Elf *elf, Elf_Scn *section, const char *name_start)
+{
+    GElf_Shdr header;
+    GElf_Dyn entry;
+    Elf_Data *entries =
+        gelf_getshdr(section, &header) && header.sh_type == SHT_DYNAMIC ? elf_getdata(section, NULL) : NULL;
+    for (int i = 0; entries && gelf_getdyn(entries, i, &entry); i++) {
+        const char *name = entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
+        if (name && starts_with(name, name_start))
+            return true;
+    }
+    return false;
+}
+
+static void inspect_executable(Launch *launch)
+{
+    struct stat status;
+    launch->is_set_id = stat(launch->executable, &status) == 0 && status.st_mode & (S_ISUID | S_ISGID);
+    const int file = open(launch->executable, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+    size_t count = 0;
+    GElf_Phdr segment;
+    launch->is_static = elf && elf_kind(elf) == ELF_K_ELF && elf_getphdrnum(elf, &count) == 0;
+    for (size_t i = 0; launch->is_static && i < count; i++)
+        launch->is_static = !gelf_getphdr(elf, (int)i, &segment) || segment.p_type != PT_INTERP;
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));)
+        launch->needs_mpi |= names_library(elf, section, "libmpi");
+    elf_end(elf);
+    close(file);
 }
 
 static const char *descriptor_path(Interner *interner, int file)
@@ -173,7 +207,8 @@ bool launch_start(Launch *launch, const Recording *recording, const HeldSignals 
                       "recording needs this, and cannot read it: %s", strerror(errno));
         return false;
     }
-    const bool uses_mpi = recording->preloads_mpi || needs_library(launch->executable, "libmpi");
+    inspect_executable(launch);
+    const bool uses_mpi = recording->preloads_mpi || launch->needs_mpi;
     if (!clock_scale)
         calibrate_clock(interner);
     const int error =

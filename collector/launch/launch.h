@@ -4,19 +4,8 @@
 
 #include <signal.h>
 
-#include "collector/launch/record.h"
-
-typedef struct {
-    pid_t pid;
-    const char *executable; /* as found on the PATH */
-    int64_t start, end;     /* while it runs, the end is the time of the last snapshot */
-    bool has_ended;
-    int status, signal; /* as a shell gives it; and the signal that ended it, or 0 */
-    bool was_told_to_stop;
-    bool asks_for_one_thread; /* by OMP_NUM_THREADS */
-    int64_t peak_memory;
-    int64_t next_snapshot;
-} Launch;
+#include "collector/recording/recording.h"
+#include "collector/recording/run.h"
 
 /* The launcher takes signals in its own time. The command starts with them as they were. */
 typedef struct {

@@ -11,7 +11,6 @@
 
 #include "base/files.h"
 #include "base/number.h"
-#include "collector/tables/layout.h"
 
 static int allowed_cpus(void)
 {
@@ -21,25 +20,18 @@ static int allowed_cpus(void)
     return CPU_COUNT_S(sizeof mask, (cpu_set_t *)mask);
 }
 
-static double cpu_nanoseconds(void)
-{
-    struct timespec time = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
-}
-
 static double cpu_speed(void)
 {
     enum { TRIES = 8, STEPS = 25000 };
     double shortest = INFINITY;
     for (int attempt = 0; attempt < TRIES; attempt++) {
-        const double start = cpu_nanoseconds();
+        const int64_t start = read_clock(CLOCK_THREAD_CPUTIME_ID);
         uint64_t value = 3;
         for (int step = 0; step < STEPS; step++) {
             value = value * value + 1;
             __asm__ volatile("" : "+r"(value)); /* or the compiler drops the loop */
         }
-        shortest = fmin(shortest, cpu_nanoseconds() - start);
+        shortest = fmin(shortest, (double)(read_clock(CLOCK_THREAD_CPUTIME_ID) - start));
     }
     return STEPS / fmax(shortest, 1);
 }
@@ -115,8 +107,6 @@ Machine describe_machine(Interner *interner, bool measures_speed)
 
 uint64_t clock_scale;
 
-#ifdef __x86_64__
-
 typedef struct {
     uint64_t ticks;
     int64_t nanoseconds;
@@ -128,9 +118,9 @@ static ClockPair read_both_clocks(void)
     ClockPair best = {0};
     int64_t shortest = INT64_MAX;
     for (int i = 0; i < 16; i++) {
-        const int64_t before = system_clock_now();
-        const uint64_t ticks = __builtin_ia32_rdtsc();
-        const int64_t length = system_clock_now() - before;
+        const int64_t before = read_clock(CLOCK_MONOTONIC);
+        const uint64_t ticks = (uint64_t)cpu_counter(UINT64_C(1) << 32);
+        const int64_t length = read_clock(CLOCK_MONOTONIC) - before;
         if (length < shortest) {
             shortest = length;
             best = (ClockPair){ticks, before + length / 2};
@@ -142,23 +132,15 @@ static ClockPair read_both_clocks(void)
 void calibrate_clock(Interner *interner)
 {
     enum { CALIBRATION_NANOSECONDS = 300000 }; /* for an error of about one part in 20,000 */
-    if (strcmp(read_text(interner, "/sys/devices/system/clocksource/clocksource0", "current_clocksource"), "tsc\n") !=
-        0)
+    if (!CPU_HAS_COUNTER ||
+        strcmp(read_text(interner, "/sys/devices/system/clocksource/clocksource0", "current_clocksource"), "tsc\n") !=
+            0)
         return;
     const ClockPair first = read_both_clocks();
-    while (system_clock_now() - first.nanoseconds < CALIBRATION_NANOSECONDS) {
+    while (read_clock(CLOCK_MONOTONIC) - first.nanoseconds < CALIBRATION_NANOSECONDS) {
     }
     const ClockPair second = read_both_clocks();
     if (second.ticks > first.ticks)
         clock_scale = (uint64_t)((double)(second.nanoseconds - first.nanoseconds) /
                                  (double)(second.ticks - first.ticks) * 0x1p32);
 }
-
-#else
-
-void calibrate_clock(Interner *interner)
-{
-    (void)interner;
-}
-
-#endif

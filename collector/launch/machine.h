@@ -2,16 +2,8 @@
 #ifndef COLLECTOR_LAUNCH_MACHINE_H
 #define COLLECTOR_LAUNCH_MACHINE_H
 
-#include <stdbool.h>
-
 #include "base/intern.h"
-
-typedef struct {
-    const char *cpu_model; /* or NULL */
-    int nr_cpus;           /* that the launcher was allowed */
-    double cpu_quota;      /* in CPUs; 0 for none */
-    double cpu_speed;      /* steps of a fixed calculation per nanosecond, which follows the clock rate; or 0 */
-} Machine;
+#include "collector/recording/run.h"
 
 /* Measuring the speed takes a CPU for about a millisecond, so it is for when the command has ended. */
 Machine describe_machine(Interner *interner, bool measures_speed);

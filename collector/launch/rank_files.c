@@ -77,7 +77,7 @@ static void pause_briefly(void)
 static bool has_joined(const Job *job, int rank, int64_t deadline)
 {
     while (!is_running(job, rank) && !path_exists(path_of(job, rank, ""))) {
-        if (system_clock_now() > deadline || is_stop_pending())
+        if (read_clock(CLOCK_MONOTONIC) > deadline || is_stop_pending())
             return false;
         pause_briefly();
     }
@@ -86,7 +86,7 @@ static bool has_joined(const Job *job, int rank, int64_t deadline)
 
 static int64_t seconds_from_now(double seconds)
 {
-    return isinf(seconds) ? INT64_MAX : system_clock_now() + (int64_t)(seconds * 1e9);
+    return isinf(seconds) ? INT64_MAX : read_clock(CLOCK_MONOTONIC) + (int64_t)(seconds * 1e9);
 }
 
 static const double JOINING_SECONDS = 2;
@@ -124,7 +124,7 @@ bool job_wait(const Job *job, double patience)
     bool has_all = true;
     for (int rank = 1; rank < job->nr_ranks; rank++) {
         has_joined(job, rank, joining);
-        while (is_running(job, rank) && system_clock_now() < deadline) {
+        while (is_running(job, rank) && read_clock(CLOCK_MONOTONIC) < deadline) {
             if (is_stop_pending() && deadline > seconds_from_now(0.3))
                 deadline = seconds_from_now(0.3);
             pause_briefly();

@@ -1,72 +1,15 @@
-/* The launcher's side of the tables: it creates them, and reads them as it would a file that anyone may have damaged.
- */
+/* The launcher's side of the tables: it creates them, and maps them to read them. */
 #ifndef COLLECTOR_LAUNCH_SHARED_TABLES_H
 #define COLLECTOR_LAUNCH_SHARED_TABLES_H
 
 #include "base/diagnostics.h"
-#include "collector/launch/machine.h"
-#include "collector/tables/trace_events.h"
+#include "collector/recording/run.h"
 
 typedef struct {
     int file;
     uint64_t segment_size;
     uint32_t nr_segments;
 } SharedTables;
-
-typedef struct {
-    Instance instance;
-    double weight;
-} RecordedInstance;
-
-typedef struct {
-    const Row *row; /* with its times */
-    VECTOR(RecordedInstance) instances;
-} RecordedRow;
-
-typedef struct {
-    Site id, site;
-    const char *text;
-} RecordedName;
-
-typedef struct {
-    VECTOR(Event) events;
-    bool is_first;
-} RecordedThread;
-
-typedef struct {
-    int pid;            /* -1 if another launcher has recorded it */
-    int64_t start, end; /* the end is 0 unless the process ran its exit handlers */
-    int64_t last_seen, serial_since, open_serial_time;
-    int rank, nr_ranks; /* the latter is 0 without MPI */
-    int64_t mpi_started;
-    uint64_t node; /* a hash of its name; 0 for the launcher's own */
-    Site last_region;
-    uint32_t flags, nr_open_teams;
-    bool is_damaged, has_teams;
-    bool is_alive; /* when its tables were read */
-    uint64_t cpus[CPU_MASK_WORDS];
-    VECTOR(const ModuleRecord *) modules; /* by number, from 1; NULL where there is none */
-    VECTOR(RecordedRow) rows;
-    VECTOR(FiguresRecord) figures;
-    VECTOR(RecordedName) names; /* by id */
-    VECTOR(ValueRecord) values;
-    Site unbegun_region, unended_region;
-    int64_t paused_time, paused_since;
-    int64_t peak_memory, cpu_time;
-    VECTOR(RecordedThread) threads; /* those with events, the oldest last */
-    int64_t trace_end;              /* 0 unless the trace is cut short */
-    VECTOR(VariableRecord) variables;
-    MemoryMethod memory_method;
-    char why_unprotected[NAME_SIZE];
-} RecordedProcess;
-
-typedef struct {
-    VECTOR(RecordedProcess) processes; /* in order of rank if each has its own, else of start */
-    bool has_only_bystander;           /* none used OpenMP or a scope, so the busiest stands for the command */
-    uint32_t nr_lost;                  /* that found no room */
-    Machine machine;
-    uint32_t nr_launchers; /* 0 unless each rank has its own */
-} RecordedRun;
 
 /* The file lives in memory and has no name, so nothing is left behind, whatever becomes of the launcher. */
 bool shared_tables_create(SharedTables *tables, const ProbeSettings *settings, Diagnostics *diagnostics);
@@ -75,12 +18,4 @@ RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena);
 /* Appends the part of each process's segment that is in use, after its size in 64 bits. Gives how many found no room.
  */
 uint32_t shared_tables_copy(const SharedTables *tables, Text *copy);
-/* Leaves out the bystanders, and orders the rest. */
-void finish_reading(RecordedRun *run);
-/* False if the process never got as far as to record. */
-bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProcess *process);
-const ModuleRecord *module_of(const RecordedProcess *process, Site site); /* or NULL */
-const RecordedName *name_with(const RecordedProcess *process, Site id);   /* or NULL */
-uint32_t flags_of_any(const RecordedRun *run);
-
 #endif

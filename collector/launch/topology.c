@@ -27,10 +27,10 @@ static double latency_to(const LatencyTrial *trial, hwloc_obj_t node)
     double shortest = INFINITY;
     size_t next = 0;
     for (int attempt = 0; attempt < TRIES; attempt++) {
-        const int64_t start = system_clock_now();
+        const int64_t start = read_clock(CLOCK_MONOTONIC);
         for (int step = 0; step < STEPS; step++)
             next = lines[next * STRIDE];
-        shortest = fmin(shortest, (double)(system_clock_now() - start) / 1e9 / STEPS);
+        shortest = fmin(shortest, (double)(read_clock(CLOCK_MONOTONIC) - start) / 1e9 / STEPS);
     }
     hwloc_free(trial->machine, (void *)lines, size);
     return shortest;

@@ -1,4 +1,8 @@
-/* The start, the forks and the end of the process. */
+/*
+ * The start, the forks and the end of the process. In between, each thread writes only its own rows, and takes no lock,
+ * allocates nothing and makes no system call, except the first time it meets a construct and to read its CPU time about
+ * once a millisecond.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -6,14 +10,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "collector/probe/core/attach.h"
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/scopes.h"
 #include "collector/probe/core/serial.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
 #include "collector/probe/mpi/loading.h"
-#include "collector/probe/observers/io/io.h"
-#include "collector/probe/observers/samples/sampler.h"
 #include "collector/probe/openmp/runtime.h"
 
 /* A briefer process that uses no OpenMP is recorded only if it is the command itself. */
@@ -30,8 +31,7 @@ static void after_fork_in_child(void)
     threads_forget();
     modules_after_fork();
     scopes_after_fork();
-    sampler_after_fork();
-    io_after_fork();
+    observers_after_fork();
     errno = saved;
 }
 
@@ -43,13 +43,12 @@ __attribute__((constructor(101))) static void start(void)
     is_first_thread = true;
     is_command = getppid() == settings->launcher;
     pthread_atfork(NULL, NULL, after_fork_in_child);
-    if (settings->launcher) {
-        io_start();
+    const int64_t billed_until = this_thread ? clock_now() : process_first_reading().at;
+    if (settings->launcher)
         mpi_pass_wrappers_on();
-        if (!this_thread && (is_command || has_initial_runtime()))
-            sampler_start();
-        unbilled_cost += this_thread ? 0 : clock_now() - process_first_reading().at;
-    }
+    observers_choose();
+    observers_start((Startup){is_command, settings->launcher && has_initial_runtime()});
+    unbilled_cost += clock_now() - billed_until;
     errno = saved;
 }
 
@@ -82,18 +81,16 @@ __attribute__((destructor)) static void finish(void)
     const bool is_serial = thread && atomic_load(&process->nr_open_teams) == 0;
     if (is_serial)
         scopes_leave(thread, 0);
-    const int64_t now = clock_now(); /* closing the books is no part of the run, as no region could account for it */
+    const int64_t now = clock_now(); /* what follows is no part of the run, as no region could account for it */
     if (is_serial)
-        serial_end(thread, 0, now);
+        serial_end(thread, 0, false, now);
     if (thread)
-        io_finish(thread);
+        observers_finish(thread);
     if (!process->nr_ranks && mpi_went_unseen())
         process_flag(process, PROCESS_HAS_UNSEEN_MPI);
     if (modules_include("libomptarget"))
         process_flag(process, PROCESS_OFFLOADS);
-    struct timespec used = {0};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-    process->cpu_time = nanoseconds_of(used);
+    process->cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID);
     process->peak_memory = peak_memory();
     atomic_store(&process->end, now);
 }

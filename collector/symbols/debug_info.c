@@ -262,7 +262,7 @@ static MachineCode code_of(const Range *range)
     const DebugInfo *info = range->unit->info;
     GElf_Ehdr file;
     GElf_Shdr header;
-    const bool is_readable = gelf_getehdr(info->elf, &file) && file.e_machine == EM_X86_64;
+    const bool is_readable = gelf_getehdr(info->elf, &file) && can_read_code_of(file.e_machine);
     for (Elf_Scn *section = NULL; is_readable && (section = elf_nextscn(info->elf, section));) {
         const Dwarf_Addr start = range->start + info->bias, size = range->end - range->start;
         if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
@@ -331,7 +331,7 @@ static Range function_at(DebugInfo *info, Dwarf_Addr address)
 /* The jump by which a function ends in the runtime, directly or through other functions; or 0. */
 static Dwarf_Addr tail_call_of(DebugInfo *info, Dwarf_Addr entry, int depth)
 {
-    enum { MOST_TAIL_CALLS = 4, STUB_ALIGNMENT = 16 };
+    enum { MOST_TAIL_CALLS = 4 };
     const Range range = function_at(info, entry);
     if (!range.function || range.start != entry || depth > MOST_TAIL_CALLS)
         return 0;
@@ -340,9 +340,9 @@ static Dwarf_Addr tail_call_of(DebugInfo *info, Dwarf_Addr entry, int depth)
     int64_t target = 0;
     for (size_t offset = 0; code.bytes && next_tail_call(code, &offset, &target);) {
         const Dwarf_Addr address = range.start + (Dwarf_Addr)target;
-        /* Stubs of other libraries' functions are aligned, are reached by long jumps, and have no debug information. */
-        const bool is_stub = (address + info->bias) % STUB_ALIGNMENT == 0 && code.bytes[offset - 2] != SHORT_JUMP &&
-                             !function_at(info, address).function;
+        /* Stubs of other libraries' functions have no debug information. */
+        const bool is_stub =
+            may_jump_to_stub(code, offset, address + info->bias) && !function_at(info, address).function;
         const Dwarf_Addr call = is_stub ? range.start + offset : tail_call_of(info, address, depth + 1);
         found = call ? call : found;
     }

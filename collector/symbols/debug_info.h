@@ -4,7 +4,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "collector/symbols/symbols.h"
+#include "collector/symbols/location.h"
 
 typedef struct {
     Interner *interner;

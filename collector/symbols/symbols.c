@@ -1,11 +1,9 @@
 #include "collector/symbols/symbols.h"
 
 #include <elfutils/libdwfl.h>
-#include <fcntl.h>
 #include <gelf.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "collector/symbols/debug_info.h"
@@ -209,43 +207,4 @@ void symbols_free(Symbols *symbols)
     }
     map_free(&symbols->locations);
     arena_free(&symbols->arena);
-}
-
-bool is_static_executable(const char *path)
-{
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
-    size_t count = 0;
-    bool is_static = elf && elf_kind(elf) == ELF_K_ELF && elf_getphdrnum(elf, &count) == 0;
-    GElf_Phdr segment;
-    for (size_t i = 0; is_static && i < count; i++)
-        is_static = !gelf_getphdr(elf, (int)i, &segment) || segment.p_type != PT_INTERP;
-    elf_end(elf);
-    close(file);
-    return is_static;
-}
-
-bool needs_library(const char *executable, const char *name_start)
-{
-    const int file = open(executable, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
-    bool is_needed = false;
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
-        Elf_Data *entries = header.sh_type == SHT_DYNAMIC ? elf_getdata(section, NULL) : NULL;
-        GElf_Dyn entry;
-        for (int i = 0; entries && gelf_getdyn(entries, i, &entry); i++) {
-            const char *name = entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
-            is_needed |= name && starts_with(name, name_start);
-        }
-    }
-    elf_end(elf);
-    close(file);
-    return is_needed;
 }

@@ -2,32 +2,8 @@
 #ifndef COLLECTOR_SYMBOLS_SYMBOLS_H
 #define COLLECTOR_SYMBOLS_SYMBOLS_H
 
-#include "base/intern.h"
-#include "base/vector.h"
+#include "collector/symbols/location.h"
 #include "collector/tables/layout.h"
-
-typedef struct {
-    const char *file; /* absolute, unless the binary does not say from where */
-    int line;
-    const char *function; /* or NULL */
-} SourcePlace;
-
-typedef VECTOR(SourcePlace) PlaceList;
-
-typedef enum { OPTIMISATION_UNKNOWN, OPTIMISATION_OFF, OPTIMISATION_ON } Optimisation;
-
-typedef struct {
-    const char *module; /* its path, or NULL */
-    int64_t module_time;
-    uint64_t offset;
-    const char *function; /* from the symbol table, or NULL */
-    PlaceList places;     /* the innermost inlined function first; none without debug information */
-    Optimisation optimisation;
-    bool is_gnu; /* compiled by gcc, g++ or gfortran */
-    /* For gcc's calls, which may have no line of their own: the code that one lets into, and that which jumps to it. */
-    bool has_own_line;
-    PlaceList entered, origins;
-} CodeLocation;
 
 typedef struct Binary Binary;
 
@@ -54,7 +30,5 @@ bool is_system_header(const char *file); /* or one of our own */
 const char *global_symbol(Symbols *symbols, const ModuleRecord *module, Site site);
 bool is_fortran_module(Symbols *symbols, const ModuleRecord *module);
 void symbols_free(Symbols *symbols);
-bool is_static_executable(const char *path);
-bool needs_library(const char *executable, const char *name_start);
 
 #endif

@@ -9,8 +9,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <time.h>
 
+#include "collector/tables/clock.h"
 #include "engine/accounting/times.h"
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES"         /* the clock's scale, and at once the path of the file */
@@ -232,7 +232,7 @@ typedef enum {
     NR_AWAITED
 } Awaited;
 
-/* A site's calls are tallied by kind and length, so that the launcher can tell which have waited. */
+/* A site's calls are counted by kind and length, so that the launcher can tell which have waited. */
 typedef union {
     uint64_t words[3];
     struct {
@@ -250,7 +250,8 @@ typedef enum {
     CALLS_BYTES,
     CALLS_BYTES_COMPLETED,
     CALLS_UNDER_WAY,
-    CALLS_BYTES_UNDER_WAY
+    CALLS_BYTES_UNDER_WAY,
+    NR_MPI_VALUES
 } MpiValue;
 
 enum { MOST_VALUES = NR_FILE_VALUES }; /* of the kind that has most */
@@ -353,29 +354,5 @@ typedef struct {
     int64_t open_serial_time; /* before that, and in no row yet */
     _Atomic Site last_region;
 } ProcessRecord;
-
-/* Nanoseconds for each tick of the processor's counter, times 2^32; 0 where the counter is not fit for use. */
-extern uint64_t clock_scale;
-
-static inline int64_t nanoseconds_of(struct timespec time)
-{
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
-static inline int64_t system_clock_now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return nanoseconds_of(time);
-}
-
-static inline int64_t clock_now(void)
-{
-#ifdef __x86_64__
-    if (clock_scale)
-        return (int64_t)((unsigned __int128)__builtin_ia32_rdtsc() * clock_scale >> 32);
-#endif
-    return system_clock_now();
-}
 
 #endif

@@ -88,16 +88,6 @@ static void find_teams(Summariser *summariser)
                          location->thread, location->process, location->seconds, summariser->wall_time);
 }
 
-static void put_sentences(Store *store, Value experiment, AttributeId attribute, StringList sentences)
-{
-    ValueList values = {0};
-    EACH (sentence, sentences)
-        PUSH(values, string_value(intern(store->spec->interner, *sentence)));
-    if (values.count)
-        put_set(store, experiment, attribute, values);
-    RELEASE(values);
-}
-
 static void put_ranks(const Summariser *summariser, Value experiment)
 {
     Store *store = summariser->store;

@@ -175,6 +175,16 @@ void put_set(Store *store, Value object, AttributeId attribute, ValueList items)
     put(store, object, attribute, set_value(&store->arena, items.items, items.count, true));
 }
 
+void put_sentences(Store *store, Value object, AttributeId attribute, StringList sentences)
+{
+    ValueList values = {0};
+    EACH (sentence, sentences)
+        PUSH(values, string_value(intern(store->spec->interner, *sentence)));
+    if (values.count)
+        put_set(store, object, attribute, values);
+    RELEASE(values);
+}
+
 Value store_summary(const Store *store, Value region, Value experiment)
 {
     const Value profile = get(store, experiment, ATTR_profile);

@@ -105,6 +105,7 @@ Value get(const Store *store, Value object, AttributeId attribute);
 void put(Store *store, Value object, AttributeId attribute, Value value);
 void put_string(Store *store, Value object, AttributeId attribute, const char *string); /* NULL leaves it undefined */
 void put_set(Store *store, Value object, AttributeId attribute, ValueList items);
+void put_sentences(Store *store, Value object, AttributeId attribute, StringList sentences); /* unless there are none */
 /* The experiment's summary of the region, by a scan. */
 Value store_summary(const Store *store, Value region, Value experiment);
 

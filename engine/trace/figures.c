@@ -19,9 +19,7 @@ typedef struct {
 
 static CellTotal *total_for(WaitWriter *writer, Value summary, uint64_t who)
 {
-    CellTotal *total = map_get(&writer->totals, summary.bits, who);
-    if (!total)
-        map_put(&writer->totals, summary.bits, who, total = ARENA_NEW(&writer->arena, CellTotal));
+    CellTotal *total = map_obtain(&writer->totals, summary.bits, who, &writer->arena, sizeof *total);
     return total;
 }
 

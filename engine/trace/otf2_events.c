@@ -135,9 +135,7 @@ static OTF2_CallbackCode on_team_begin(EVENT, OTF2_CommRef team)
 
 Pending *entry_in(EventReader *reader, Map *map, uint64_t key)
 {
-    Pending *pending = map_get(map, key, 0);
-    if (!pending)
-        map_put(map, key, 0, pending = ARENA_NEW(&reader->arena, Pending));
+    Pending *pending = map_obtain(map, key, 0, &reader->arena, sizeof *pending);
     return pending;
 }
 

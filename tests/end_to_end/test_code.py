@@ -4,7 +4,7 @@ import json
 import shutil
 
 from needs import needs_tools
-from support import ASLCHECK, COMPILERS, PROGRAMS, SOURCE, Case, build, line_with, needs_perf, needs_two_cpus
+from support import ASLCHECK, BUILD, COMPILERS, PROGRAMS, SOURCE, Case, build, line_with, needs_perf, needs_two_cpus
 
 HOT = PROGRAMS / "hot_code.c"
 SPINNERS = {"prepare", "common", "extra", "guarded"}
@@ -40,7 +40,7 @@ class Samples(Case):
         self.assertIn(f"Code: prepare (hot_code.c:{line_with(HOT, 'prepare')})", self.aslcheck("profile.xml", "--all").stdout)
         self.report()
         for name in ("profile", "report"):
-            self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / f"{name}.xsd", f"{name}.xml")
+            self.shell("xmllint", "--noout", "--schema", {"profile": BUILD, "report": SOURCE / "schemas"}[name] / f"{name}.xsd", f"{name}.xml")
 
     @needs_perf
     def test_sparse_samples_among_and_after_brief_regions_weigh_more(self):
@@ -65,7 +65,7 @@ class Samples(Case):
         self.assertFalse([stack for stack in stacks if "gomp" in stack.lower()])
 
     def test_where_perf_is_refused_one_line_says_so_and_a_timer_serves(self):
-        denied = [build("gcc", PROGRAMS / "deny_perf.c"), ASLCHECK, "record"]
+        denied = [build("gcc", PROGRAMS / "deny_perf.c"), ASLCHECK, BUILD, "record"]
         self.assertRegex(self.shell(*denied, "--", build("gcc", HOT), "moving").stderr, r"^[^\n]*--sampling timer[^\n]*\n$")
         self.assertEqual((self.query("e.complete"), self.hotspots("serial_execution")), (True, []))
         self.assertIn("no samples", self.aslcheck("show", "--format", "folded", "profile.xml", status=2).stderr)

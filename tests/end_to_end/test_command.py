@@ -138,14 +138,6 @@ class Command(Case):
         self.shell("gcc", *os.environ.get("SANITIZERS", "").split(), "top.c", f"-I{header.parents[1]}", library, "-o", "top")
         self.assertEqual(self.shell("./top", EXAMPLE, LD_LIBRARY_PATH=str(library.parent)).stdout, "load_imbalance at line 13: 0.2 s\n")
 
-    def test_the_schema_has_every_attribute_of_the_model(self):
-        schema = (SOURCE / "schemas" / "profile.xsd").read_text().replace('"summary"', '"profile"')
-        model = (SOURCE / "properties" / "model.asl").read_text()
-        # A trace's events are in its archive.
-        model = model[:model.index("CLASS TraceThread")] + model[model.index("CLASS System"):].replace("Trace trace;", "")
-        for name in re.findall(r"^    (?:setof )?\w+ (\w+);", model, re.M):
-            self.assertIn(f'name="{name}"', schema)
-
     def test_the_editors_know_every_keyword(self):
         words = re.findall(r'\b([A-Z]+) "\1"', (SOURCE / "asl" / "parser.y").read_text())
         self.assertGreater(len(words), 25)

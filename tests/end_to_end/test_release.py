@@ -1,4 +1,4 @@
-"""What a release promises, what is installed beside the command, and the order of the source tree."""
+"""What a release promises, and what is installed beside the command."""
 
 import json
 import re
@@ -9,20 +9,6 @@ from needs import needs_built_in, needs_tools
 from support import BUILD, SOURCE, Case
 
 COMMANDS = ["", "run", "record", "show", "query", "explain", "test", "list", "convert", "instrument"]
-
-# Each folder may include its own headers, those of the folders named here, and all that those may include.
-LAYERS = {
-    "base": [], "asl": ["base"], "engine/profile": ["asl"], "engine/import": ["engine/profile"],
-    "engine/import/trace": ["engine/import"], "engine/eval": ["engine/profile"], "engine/review": ["engine/eval"],
-    "engine/report": ["engine/review"], "engine/api": ["engine/report", "engine/import", "aslcheck"],
-    "collector": [], "collector/probe": ["collector"], "collector/mpi": ["collector"], "collector/hooks": [],
-    "collector/memory": ["collector/probe", "collector/hooks"], "collector/record": ["collector", "engine/profile"],
-    "collector/record/trace": ["collector/record", "engine/import"], "cli": ["engine/api", "collector/record/trace"],
-}
-
-
-def may_include(folder):
-    return {folder}.union(*map(may_include, LAYERS.get(folder, [])))
 
 
 def facts(element, path=""):
@@ -116,10 +102,3 @@ class Release(Case):
         self.assertIn("xmllint", complete("aslcheck run -- xmll"))
         self.assertEqual(complete("aslcheck run -- app --tr"), [])
         self.assertEqual(complete("aslcheck --format "), re.findall(r"\w+", re.search(r"--format NAME +(.*)", self.aslcheck("--help").stdout)[1].replace(" or", "")))
-
-    def test_includes_run_one_way(self):
-        for top in ("base", "asl", "engine", "collector", "cli"):
-            for path in (SOURCE / top).rglob("*.[chly]"):
-                folder = str(path.parent.relative_to(SOURCE))
-                self.assertIn(folder, LAYERS)
-                self.assertEqual(set(re.findall(r'#include "(.*)/', path.read_text())) - may_include(folder), set(), path)

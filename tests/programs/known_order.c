@@ -3,7 +3,6 @@
  * program, but at moments before the probe has written its report. The linker's --wrap puts these in place.
  */
 #include "collector/probe/core/frames.h"
-#include "collector/probe/core/thread.h"
 #include "collector/probe/openmp/events.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's and the sanitizer's own names
@@ -39,21 +38,21 @@ void __wrap_team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size
 
 void __wrap_team_join(Thread *thread, Team *team)
 {
-    if (thread->member)
-        __tsan_acquire(barrier_of(thread->member));
+    if (member_of(thread))
+        __tsan_acquire(barrier_of(member_of(thread)));
     __real_team_join(thread, team);
 }
 
 bool __wrap_barrier_arrive(Thread *thread, BarrierRole role, Site site)
 {
     const bool has_arrived = __real_barrier_arrive(thread, role, site);
-    __tsan_release(barrier_of(thread->member));
+    __tsan_release(barrier_of(member_of(thread)));
     return has_arrived;
 }
 
 void __wrap_barrier_leave(Thread *thread)
 {
-    __tsan_acquire(barrier_of(thread->member));
+    __tsan_acquire(barrier_of(member_of(thread)));
     __real_barrier_leave(thread);
 }
 
@@ -61,7 +60,7 @@ void __wrap_barrier_leave(Thread *thread)
 void __wrap_frame_leave(Thread *thread, Frame *frame, int64_t now)
 {
     __real_frame_leave(thread, frame, now);
-    if (thread && thread->member && is_in_barrier(thread))
-        __tsan_release(barrier_of(thread->member));
+    if (thread && thread->strand && is_in_barrier(thread))
+        __tsan_release(barrier_of(member_of(thread)));
 }
 // NOLINTEND(bugprone-reserved-identifier)

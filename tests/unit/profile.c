@@ -136,9 +136,33 @@ static void user_names_stay_out(void **state)
     interner_free(&interner);
 }
 
+/* The build reads the model with a script of its own. */
+static void generated_ids_are_those_of_the_parsed_model(void **state)
+{
+    (void)state;
+    aslcheck_analysis *analysis = new_analysis();
+    assert_true(analysis_start(analysis));
+    const File *model = analysis->spec.model;
+    assert_int_equal(model->classes.count, NR_CLASSES);
+    bool is_declared[NR_ATTRIBUTES] = {0};
+    for (ClassId class = 0; class < NR_CLASSES; class ++) {
+        assert_string_equal(model->classes.items[class]->name.text, class_names[class]);
+        EACH (attribute, model->classes.items[class]->attributes) {
+            AttributeId id = 0;
+            while (id + 1 < NR_ATTRIBUTES && strcmp(attribute_names[id], (*attribute)->name.text) != 0)
+                id++;
+            assert_string_equal(attribute_names[id], (*attribute)->name.text);
+            is_declared[id] = true;
+        }
+    }
+    assert_null(memchr(is_declared, false, sizeof is_declared));
+    aslcheck_free(analysis);
+}
+
 int test_profile(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(generated_ids_are_those_of_the_parsed_model),
         cmocka_unit_test(writing_and_reading_change_nothing),
         cmocka_unit_test(only_a_user_s_values_are_written_below_zero),
         cmocka_unit_test(damage_is_read_or_refused),

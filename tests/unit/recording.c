@@ -3,7 +3,7 @@
 
 #include "collector/arch/x86_64/branches.h"
 #include "collector/launch/machine.h"
-#include "collector/launch/shared_tables.h"
+#include "collector/recording/run.h"
 #include "collector/symbols/function_names.h"
 #include "engine/accounting/instances.h"
 #include "tests/unit/units.h"

@@ -1,9 +1,10 @@
 #include "collector/arch/x86_64/branches.h"
 
+#include <elf.h>
 #include <string.h>
 
 enum { JUMP_IF_EQUAL = 4, JUMP_IF_UNEQUAL = 5, ALWAYS = 16, LONGEST_PREAMBLE = 48, FARTHEST_TEST = 24 };
-enum { CALL = 0xe8, LONG_JUMP = 0xe9, FARTHEST_CALL = 1 << 27 };
+enum { CALL = 0xe8, SHORT_JUMP = 0xeb, LONG_JUMP = 0xe9, FARTHEST_CALL = 1 << 27 };
 
 typedef struct {
     int condition;
@@ -112,4 +113,15 @@ bool next_tail_call(MachineCode code, size_t *return_offset, int64_t *target)
         }
     }
     return false;
+}
+
+bool may_jump_to_stub(MachineCode code, size_t return_offset, uint64_t target_address)
+{
+    enum { STUB_ALIGNMENT = 16 };
+    return target_address % STUB_ALIGNMENT == 0 && code.bytes[return_offset - 2] != SHORT_JUMP;
+}
+
+bool can_read_code_of(unsigned elf_machine)
+{
+    return elf_machine == EM_X86_64;
 }

@@ -26,6 +26,10 @@ bool target_of_call(MachineCode code, size_t return_offset, int64_t *target);
 /* Finds the next jump out of the function from *return_offset on, and moves that past it. */
 bool next_tail_call(MachineCode code, size_t *return_offset, int64_t *target);
 
-enum { CALL_SIZE = 5, SHORT_JUMP = 0xeb };
+/* Whether the jump that ends there may lead to a stub of another library's function. */
+bool may_jump_to_stub(MachineCode code, size_t return_offset, uint64_t target_address);
+bool can_read_code_of(unsigned elf_machine);
+
+enum { CALL_SIZE = 5 };
 
 #endif

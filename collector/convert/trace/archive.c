@@ -1,9 +1,10 @@
-#include "collector/convert/trace/archive.h"
+/* Writes the threads' events as an OTF2 archive, in the shape that Score-P gives its own. */
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/number.h"
+#include "collector/convert/trace/folder.h"
 #include "collector/convert/trace/writer.h"
 #include "config.h"
 #include "engine/import/own_trace.h"

@@ -11,27 +11,29 @@ typedef struct {
     Map strings;
 } Definer;
 
+uint32_t number_in(ArchiveWriter *writer, Map *numbers, uint64_t first, uint64_t second, size_t next)
+{
+    uint32_t *from_1 = map_obtain(numbers, first, second, writer->conversion->arena, sizeof *from_1);
+    *from_1 = *from_1 ? *from_1 : (uint32_t)next + 1;
+    return *from_1 - 1;
+}
+
 OTF2_RegionRef region_id(ArchiveWriter *writer, const Construct *construct, Part part)
 {
-    const uint32_t *known = map_get(&writer->region_ids, key_of(construct), part),
-                   next = (uint32_t)writer->regions.count;
-    if (known)
-        return *known;
-    map_put(&writer->region_ids, key_of(construct), part, arena_copy(writer->conversion->arena, &next, sizeof next));
-    PUSH_IN(writer->conversion->arena, writer->regions, (ArchiveRegion){construct, part});
-    return next;
+    const uint32_t id = number_in(writer, &writer->region_ids, key_of(construct), part, writer->regions.count);
+    if (id == writer->regions.count)
+        PUSH_IN(writer->conversion->arena, writer->regions, (ArchiveRegion){construct, part});
+    return id;
 }
 
 static OTF2_StringRef string_id(Definer *definer, const char *string)
 {
-    const Conversion *conversion = definer->writer->conversion;
-    string = intern(conversion->interner, string ? string : "");
-    const uint32_t *known = map_get(&definer->strings, key_of(string), 0), next = (uint32_t)definer->strings.count;
-    if (known)
-        return *known;
-    map_put(&definer->strings, key_of(string), 0, arena_copy(conversion->arena, &next, sizeof next));
-    OTF2_GlobalDefWriter_WriteString(definer->out, next, string);
-    return next;
+    string = intern(definer->writer->conversion->interner, string ? string : "");
+    const size_t next = definer->strings.count;
+    const uint32_t id = number_in(definer->writer, &definer->strings, key_of(string), 0, next);
+    if (id == next)
+        OTF2_GlobalDefWriter_WriteString(definer->out, id, string);
+    return id;
 }
 
 static OTF2_RegionRole role_of(const ArchiveRegion *region)

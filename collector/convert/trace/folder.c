@@ -9,8 +9,6 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "collector/convert/conversion.h"
-#include "collector/convert/trace/archive.h"
 #include "config.h"
 #include "engine/import/own_trace.h"
 

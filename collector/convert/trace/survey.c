@@ -21,12 +21,10 @@ static TracedTeam *team_with(ArchiveWriter *writer, uint32_t process, uint64_t s
 
 static uint32_t group_for(ArchiveWriter *writer, uint64_t key, ArchiveGroup group)
 {
-    const uint32_t *known = map_get(&writer->group_ids, key, group.is_team), next = (uint32_t)writer->groups.count;
-    if (known)
-        return *known;
-    map_put(&writer->group_ids, key, group.is_team, arena_copy(writer->conversion->arena, &next, sizeof next));
-    PUSH_IN(writer->conversion->arena, writer->groups, group);
-    return next;
+    const uint32_t id = number_in(writer, &writer->group_ids, key, group.is_team, writer->groups.count);
+    if (id == writer->groups.count)
+        PUSH_IN(writer->conversion->arena, writer->groups, group);
+    return id;
 }
 
 static void note_communicator(ArchiveWriter *writer, uint32_t process, const Event *event)

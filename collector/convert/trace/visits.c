@@ -153,15 +153,11 @@ static void write_entry(EventWalk *walk, const Event *event)
 static void write_lock_event(EventWalk *walk, const Event *event)
 {
     ArchiveWriter *writer = walk->events.writer;
-    const uint32_t next = (uint32_t)writer->locks.count;
-    uint32_t *id = map_get(&writer->locks, walk->events.process, event->subject);
-    if (!id)
-        map_put(&writer->locks, walk->events.process, event->subject,
-                id = arena_copy(writer->conversion->arena, &next, sizeof next));
+    const uint32_t id = number_in(writer, &writer->locks, walk->events.process, event->subject, writer->locks.count);
     if (event->kind == EVENT_RELEASE && event->detail)
         leave(walk, KEY_BLOCK);
     (event->kind == EVENT_ACQUIRE ? OTF2_EvtWriter_ThreadAcquireLock : OTF2_EvtWriter_ThreadReleaseLock)(
-        walk->events.out, NULL, tick_of(&walk->events), OTF2_PARADIGM_OPENMP, *id, 0);
+        walk->events.out, NULL, tick_of(&walk->events), OTF2_PARADIGM_OPENMP, id, 0);
     if (event->kind == EVENT_ACQUIRE && event->detail && walk->stack.count)
         enter(walk, region_id(writer, writer->regions.items[LAST(walk->stack).region].construct, PART_BLOCK),
               KEY_BLOCK);

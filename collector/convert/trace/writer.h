@@ -74,6 +74,8 @@ void write_events(ArchiveWriter *writer, const ArchiveLocation *location, OTF2_E
 /* messages.c */
 void write_mpi_event(EventWriter *events, const Event *event);
 /* definitions.c */
+/* The number that the map has for the key. A new key gets the next one, which is then the count before the call. */
+uint32_t number_in(ArchiveWriter *writer, Map *numbers, uint64_t first, uint64_t second, size_t next);
 OTF2_RegionRef region_id(ArchiveWriter *writer, const Construct *construct, Part part);
 void write_definitions(ArchiveWriter *writer, OTF2_GlobalDefWriter *out);
 

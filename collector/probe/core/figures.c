@@ -1,15 +1,12 @@
 /*
- * Figures beside a row's times. Only the master knows an interval's row, and only at its end, so a member gathers its
- * figures in its report, and the master moves them into tallies of its own.
+ * Figures beside a row's times. Only the master knows an interval's row, and only at its end, so a strand gathers its
+ * figures in its report, and the master moves them into records of its own.
  */
 #include "collector/probe/core/figures.h"
 
 #include <string.h>
 
 #include "collector/probe/core/index.h"
-#include "collector/probe/core/scopes.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
 
 enum { MOST_PENDING = 16 * 1024, NR_CHAINS = 1024 };
 
@@ -61,19 +58,19 @@ static Figures *pending_for(PendingFigures *pending, const Subject *subject)
 
 Figures *figures_for(Thread *thread, Subject subject)
 {
-    const Member *member = thread->member;
-    if (member && thread->top->kind == FRAME_MEMBER)
-        return pending_for(&member->report->pending, &subject);
-    if (member)
-        return thread->top->row ? figures_for_path(thread, thread->top->row->key.path, member->index, subject) : NULL;
+    const Strand *strand = thread->strand;
+    if (strand && thread->top->kind == FRAME_BASE)
+        return pending_for(&strand->report->pending, &subject);
+    if (strand)
+        return thread->top->row ? figures_for_path(thread, thread->top->row->key.path, strand->index, subject) : NULL;
     const Scope *scope = active_scope(thread);
     return scope ? figures_for_path(thread, scope->row->key.path, 0, subject)
-                 : pending_for(&thread->serial_pending, &subject);
+                 : pending_for(&thread->serial.pending, &subject);
 }
 
 Figures *figures_for_interval(Thread *thread, Subject subject)
 {
-    return thread->member && !is_in_barrier(thread) ? pending_for(&thread->member->report->pending, &subject) : NULL;
+    return thread->strand && !is_in_barrier(thread) ? pending_for(&thread->strand->report->pending, &subject) : NULL;
 }
 
 static void flush(Thread *thread, const Figures *part, const Row *row, uint32_t index, ArrivalOrder arrival)

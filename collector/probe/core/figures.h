@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_PROBE_CORE_FIGURES_H
 #define COLLECTOR_PROBE_CORE_FIGURES_H
 
-#include "collector/probe/core/state.h"
+#include "collector/probe/core/thread.h"
 
 /* To add to, for the construct that the thread is in. NULL in a barrier, or when there is no room. */
 Figures *figures_for(Thread *thread, Subject subject);

@@ -4,8 +4,6 @@
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/off_cpu.h"
 #include "collector/probe/core/rows.h"
-#include "collector/probe/host/process.h"
-#include "collector/probe/observers/trace/tracing.h"
 
 enum {
     LONGEST_HANDOVER = 3 * MICROSECOND, /* a longer gap between tasks is waiting for one, not the runtime's cost */
@@ -17,21 +15,6 @@ enum {
 static bool is_wait(const Frame *frame)
 {
     return frame->kind == FRAME_BARRIER || frame->kind == FRAME_TASK_WAIT || frame->kind == FRAME_MPI;
-}
-
-void frame_add_probe(Thread *thread, int64_t cost)
-{
-    Frame *top = thread->top;
-    IntervalReport *report = thread->member->report;
-    if (top->kind == FRAME_BARRIER)
-        return; /* the thread was waiting anyway, and the master may be reading its report */
-    report->probe += cost;
-    if (top->kind == FRAME_MEMBER) {
-        report->own_probe += cost;
-    } else {
-        top->nested += cost;
-        top->row->times[0].of[METRIC_probe] += cost;
-    }
 }
 
 void frame_bound_estimates(Thread *thread, int64_t now)
@@ -51,21 +34,21 @@ int64_t frame_take_readings(Thread *thread, int64_t now)
     Frame *top = thread->top;
     const int64_t observing = observe(thread, is_wait(top) ? MOMENT_WAITED : MOMENT_WORKED);
     if (observing)
-        frame_add_probe(thread, observing);
+        thread_add_probe(thread, observing);
     now += observing;
     if (is_wait(top))
         return now + cpu_restart(thread, top->idle_since, now);
     const OffCpu off = cpu_check(thread, now);
-    if (thread->cpu.at < now)
+    if (thread->cpu.last.at < now)
         return now;
     top->no_cpu += off.no_cpu;
-    frame_add_probe(thread, off.cost);
-    return thread->cpu.at;
+    thread_add_probe(thread, off.cost);
+    return thread->cpu.last.at;
 }
 
 void report_cause(Thread *thread, const Row *row, int64_t amount)
 {
-    IntervalReport *report = thread->member->report;
+    IntervalReport *report = thread->strand->report;
     if (amount <= 0 || row == thread->overflow_row)
         return;
     Cause *smallest = report->causes;
@@ -99,8 +82,8 @@ static int64_t handover_cost(Row *row, const Frame *wait, int64_t now)
 Frame *frame_push(Thread *thread, FrameKind kind, Row *row, int64_t now)
 {
     Frame *parent = thread->top;
-    /* Teams and barriers must always find room, or members would lose step. */
-    if (parent >= thread->frames + MOST_FRAMES - 2 * MOST_NESTED_TEAMS - 2) {
+    /* Strands and barriers must always find room, or members would lose step. */
+    if (parent >= thread->frames + MOST_FRAMES - 2 * MOST_NESTED_STRANDS - 2) {
         process_flag(thread->process, PROCESS_TOO_DEEP);
         return NULL;
     }
@@ -109,15 +92,16 @@ Frame *frame_push(Thread *thread, FrameKind kind, Row *row, int64_t now)
     Frame *frame = frame_open(thread, kind, row, kind == FRAME_CREATION ? parent->path : row->key.path, now);
     frame->start -= handover;
     frame->entry_ctrl = handover;
-    if (is_tracing && kind > FRAME_MUTEX && kind != FRAME_MPI)
-        trace(thread, EVENT_ENTER, now, row->key.path, kind == FRAME_CREATION ? ENTRY_CREATION : ENTRY_PLAIN, 0);
+    if (observes_events && kind > FRAME_MUTEX && kind != FRAME_MPI)
+        observe_event(thread, EVENT_ENTER, now, row->key.path, kind == FRAME_CREATION ? ENTRY_CREATION : ENTRY_PLAIN,
+                      0);
     return frame;
 }
 
 Frame *frame_find(Thread *thread, FrameKind kind)
 {
     Frame *frame = thread->top;
-    while (frame > thread->member->base && frame->kind != kind)
+    while (frame > thread->strand->base && frame->kind != kind)
         frame--;
     return frame->kind == kind ? frame : NULL;
 }
@@ -125,7 +109,7 @@ Frame *frame_find(Thread *thread, FrameKind kind)
 static void account_construct(Thread *thread, const Frame *frame, Times *times, int64_t own)
 {
     const Row *row = frame->row;
-    IntervalReport *report = thread->member->report;
+    IntervalReport *report = thread->strand->report;
     const int64_t calls = (int64_t)frame->nr_calls;
     times->of[METRIC_probe] += take(&own, calls * CHUNK_WRAPPER_COST);
     if (row->nr_timed)
@@ -192,7 +176,7 @@ static void account(Thread *thread, const Frame *frame, Times *times, int64_t ow
 static void tell_parent(Thread *thread, const Frame *frame, int64_t elapsed, int64_t now)
 {
     Frame *parent = thread->top;
-    IntervalReport *report = thread->member->report;
+    IntervalReport *report = thread->strand->report;
     parent->nested += elapsed;
     parent->foreign += frame->kind == FRAME_TASK ? elapsed : frame->foreign;
     if (frame->kind != FRAME_TASK)
@@ -217,10 +201,10 @@ static int64_t leave_top(Thread *thread, int64_t now)
         thread->top->nested += frame->nested;
         return now;
     }
-    if (is_tracing && frame->kind == FRAME_MUTEX)
-        trace(thread, EVENT_RELEASE, now, frame->lock, true, 0);
+    if (observes_events && frame->kind == FRAME_MUTEX)
+        observe_event(thread, EVENT_RELEASE, now, frame->lock, true, 0);
     if (frame->kind != FRAME_MPI)
-        trace(thread, EVENT_LEAVE, now, frame->row->key.path, 0, 0);
+        observe_event(thread, EVENT_LEAVE, now, frame->row->key.path, 0, 0);
     /* The probe's work before the first reading and after the last lies outside the frame, but is charged to it. */
     const int64_t outside = clock_cost + bookkeeping_cost, elapsed = now - frame->start + outside;
     int64_t own = most(0, now - frame->start - frame->nested - frame->entry_wait - frame->entry_ctrl);
@@ -240,7 +224,7 @@ static int64_t leave_top(Thread *thread, int64_t now)
         row->nr_executions++;
     if (is_execution && row->reservoir.capacity[KEPT_BY_CHANCE])
         row_keep_instance(thread, row, &instance);
-    IntervalReport *report = thread->member->report;
+    IntervalReport *report = thread->strand->report;
     report->no_cpu += times->of[METRIC_no_cpu];
     report->probe += times->of[METRIC_probe];
     /* What this frame was too short to hold fell just before it. */
@@ -251,6 +235,24 @@ static int64_t leave_top(Thread *thread, int64_t now)
 
 void frame_leave(Thread *thread, Frame *frame, int64_t now)
 {
-    while (frame && thread->member && thread->top >= frame && thread->top > thread->member->base)
+    while (frame && thread->strand && thread->top >= frame && thread->top > thread->strand->base)
         now = leave_top(thread, now);
+}
+
+void strand_begin(Thread *thread, Strand *strand)
+{
+    strand->base = thread->depth++ ? thread->top + 1 : thread->frames;
+    thread->strand = strand;
+    /* A program may bind its threads itself, after they have started. Looking at the 1st, 2nd, 4th... strand finds
+     * that. */
+    const uint64_t count = ++thread->nr_strands;
+    if ((count & (count - 1)) == 0)
+        thread_note_affinity(thread);
+}
+
+void strand_end(Thread *thread, Strand *outer)
+{
+    thread->top = thread->strand->base - (outer != NULL);
+    thread->strand = outer;
+    thread->depth--;
 }

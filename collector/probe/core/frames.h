@@ -16,7 +16,7 @@ static inline Frame *frame_open(Thread *thread, FrameKind kind, Row *row, uint64
 
 /* Ends this frame and any above it. Does nothing with NULL. */
 void frame_leave(Thread *thread, Frame *frame, int64_t now);
-Frame *frame_find(Thread *thread, FrameKind kind); /* the innermost of the present member, or NULL */
+Frame *frame_find(Thread *thread, FrameKind kind); /* the innermost of the present strand, or NULL */
 RARE int64_t frame_take_readings(Thread *thread, int64_t now);
 
 /* Charges the time without a CPU so far to the top frame. Gives the time after that. */
@@ -26,7 +26,40 @@ static inline int64_t frame_check_cpu(Thread *thread, int64_t now)
 }
 /* Takes back estimates that exceed the time that the top frame really had. */
 void frame_bound_estimates(Thread *thread, int64_t now);
-void frame_add_probe(Thread *thread, int64_t cost);
 void report_cause(Thread *thread, const Row *row, int64_t amount);
+
+/* The strand becomes the thread's innermost. An interval must be opened before its first frame. */
+void strand_begin(Thread *thread, Strand *strand);
+/* The thread goes on in the strand around it, or with NULL in serial code. */
+void strand_end(Thread *thread, Strand *outer);
+
+/* Leaves the report's CPU to the caller. */
+static inline void interval_open(Thread *thread, IntervalReport *report, int64_t now)
+{
+    Strand *strand = thread->strand;
+    strand->report = report;
+    report->begin = now;
+    report->nested_in_barrier = report->no_cpu = report->construct_work = report->construct_ctrl =
+        report->after_single = 0;
+    report->probe = report->own_probe = 0;
+    report->nr_tasks = report->nr_causes = 0;
+    report->is_new_thread = thread->is_new;
+    thread->is_new = false;
+    thread->nr_intervals++;
+    thread->top = strand->base;
+    *strand->base = (Frame){.kind = FRAME_BASE, .path = strand->group->path, .start = now};
+}
+
+/* Completes the report, and lets the thread wait. No frame may be open. */
+static inline void interval_close(Thread *thread, int64_t now)
+{
+    const Frame *base = thread->strand->base;
+    IntervalReport *report = thread->strand->report;
+    report->arrival = report->finish = now;
+    report->nested = base->nested;
+    report->own_no_cpu = base->no_cpu;
+    report->own_io = base->io;
+    frame_open(thread, FRAME_BARRIER, NULL, base->path, now);
+}
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_PROBE_CORE_INDEX_H
 #define COLLECTOR_PROBE_CORE_INDEX_H
 
-#include "collector/probe/core/state.h"
+#include "collector/probe/core/thread.h"
 
 RARE void *index_add(Thread *thread, uint64_t hash, size_t size);
 
@@ -16,7 +16,7 @@ static inline IndexEntry *index_entry(IndexEntry *entries, size_t capacity, uint
 
 static inline void *index_find(const Thread *thread, uint64_t hash)
 {
-    return thread->index ? index_entry(thread->index, thread->index_capacity, hash)->record : NULL;
+    return thread->index.entries ? index_entry(thread->index.entries, thread->index.capacity, hash)->record : NULL;
 }
 
 #endif

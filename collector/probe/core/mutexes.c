@@ -2,13 +2,12 @@
  * Critical, ordered and atomic blocks nest, so they are frames. Locks need not, so only taking one is accounted,
  * and the code that holds it stays the work of the construct around it.
  */
+#include "collector/probe/core/mutexes.h"
+
 #include "collector/probe/core/frames.h"
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/off_cpu.h"
 #include "collector/probe/core/rows.h"
-#include "collector/probe/host/process.h"
-#include "collector/probe/observers/trace/tracing.h"
-#include "collector/probe/openmp/events.h"
 
 enum {
     UNCONTENDED_COST = 150, /* taking a free lock whose cache line is elsewhere; the rest of a longer call is waiting */
@@ -18,14 +17,14 @@ enum {
 
 void mutex_ask(Thread *thread)
 {
-    thread->asked_for_mutex = frame_check_cpu(thread, clock_now());
+    thread->locks.asked_at = frame_check_cpu(thread, clock_now());
 }
 
 /* From asking until now, which moves on if a reading of the CPU time is due. */
 static Times time_of_asking(Thread *thread, int64_t *now)
 {
-    int64_t rest = *now - thread->asked_for_mutex;
-    const int64_t cost = cpu_restart(thread, thread->asked_for_mutex, *now) + observe(thread, MOMENT_WAITED);
+    int64_t rest = *now - thread->locks.asked_at;
+    const int64_t cost = cpu_restart(thread, thread->locks.asked_at, *now) + observe(thread, MOMENT_WAITED);
     *now += cost;
     Times times = {.of[METRIC_duration] = rest + cost};
     times.of[METRIC_probe] = take(&rest, clock_cost) + cost;
@@ -42,14 +41,14 @@ void mutex_enter(Thread *thread, RowKind kind, Site site, uintptr_t lock)
     Frame *frame = frame_push(thread, FRAME_MUTEX, row, now);
     if (!frame)
         return;
-    frame->start = thread->asked_for_mutex;
+    frame->start = thread->locks.asked_at;
     frame->entry_wait = asking.of[METRIC_cross_thread_dep_wait];
     frame->entry_ctrl = asking.of[METRIC_cross_thread_dep_ctrl];
-    frame_add_probe(thread, asking.of[METRIC_probe]);
+    thread_add_probe(thread, asking.of[METRIC_probe]);
     report_cause(thread, row, frame->entry_wait);
     frame->lock = (kind == ROW_CRITICAL ? lock : 0) + kind;
-    trace(thread, EVENT_ENTER, frame->start, row->key.path, ENTRY_PLAIN, 0);
-    trace(thread, EVENT_ACQUIRE, now, frame->lock, true, 0);
+    observe_event(thread, EVENT_ENTER, frame->start, row->key.path, ENTRY_PLAIN, 0);
+    observe_event(thread, EVENT_ACQUIRE, now, frame->lock, true, 0);
 }
 
 void mutex_leave(Thread *thread)
@@ -62,11 +61,11 @@ static Row *account_asking(Thread *thread, RowKind kind, Site site, Times times,
     Row *row = row_for(thread, kind, site, thread->top->path);
     times_add(&row->times[0], &times);
     thread->top->nested += times.of[METRIC_duration];
-    thread->member->report->probe += times.of[METRIC_probe];
+    thread->strand->report->probe += times.of[METRIC_probe];
     report_cause(thread, row, times.of[METRIC_cross_thread_dep_wait]);
     row->nr_executions += is_execution;
     if (is_execution)
-        row_keep_instance(thread, row, &(Instance){.start = thread->asked_for_mutex, .times = times});
+        row_keep_instance(thread, row, &(Instance){.start = thread->locks.asked_at, .times = times});
     return row;
 }
 
@@ -83,24 +82,24 @@ void dependence_met(Thread *thread, Site site)
 {
     int64_t now = clock_now();
     const Row *row = account_success(thread, ROW_ORDERED, site, &now, 1);
-    trace(thread, EVENT_SPAN, thread->asked_for_mutex, row->key.path, (uint64_t)now, 0);
+    observe_event(thread, EVENT_SPAN, thread->locks.asked_at, row->key.path, (uint64_t)now, 0);
 }
 
 void turn_passed(Thread *thread)
 {
     int64_t now = clock_now();
-    if (now - thread->asked_for_mutex <= SHORTEST_TURN_WAIT || thread->top->kind != FRAME_CONSTRUCT)
+    if (now - thread->locks.asked_at <= SHORTEST_TURN_WAIT || thread->top->kind != FRAME_CONSTRUCT)
         return;
     const Row *row =
         account_asking(thread, ROW_ORDERED, thread->top->row->key.site, time_of_asking(thread, &now), false);
-    trace(thread, EVENT_SPAN, thread->asked_for_mutex, row->key.path, (uint64_t)now, 0);
+    observe_event(thread, EVENT_SPAN, thread->locks.asked_at, row->key.path, (uint64_t)now, 0);
 }
 
 static HeldLock *find_held(Thread *thread, const void *id)
 {
-    for (uint32_t i = thread->nr_held; i-- > 0;)
-        if (thread->held[i].id == id)
-            return &thread->held[i];
+    for (uint32_t i = thread->locks.nr_held; i-- > 0;)
+        if (thread->locks.held[i].id == id)
+            return &thread->locks.held[i];
     return NULL;
 }
 
@@ -108,18 +107,18 @@ void lock_acquired(Thread *thread, Site site, const void *id)
 {
     int64_t now = clock_now();
     Row *row = account_success(thread, ROW_LOCK, site, &now, 2);
-    thread->tested_lock = NULL;
+    thread->locks.tested = NULL;
     HeldLock *held = find_held(thread, id);
-    trace(thread, EVENT_ENTER, thread->asked_for_mutex, row->key.path, ENTRY_PLAIN, 0);
+    observe_event(thread, EVENT_ENTER, thread->locks.asked_at, row->key.path, ENTRY_PLAIN, 0);
     if (!held)
-        trace(thread, EVENT_ACQUIRE, now, (uintptr_t)id, false, 0);
-    trace(thread, EVENT_LEAVE, now, row->key.path, 0, 0);
+        observe_event(thread, EVENT_ACQUIRE, now, (uintptr_t)id, false, 0);
+    observe_event(thread, EVENT_LEAVE, now, row->key.path, 0, 0);
     if (held) {
         held->depth++;
         return;
     }
     /* With no room left, the oldest is most likely one that was released outside a team. */
-    held = &thread->held[thread->nr_held < MOST_HELD_LOCKS ? thread->nr_held++ : 0];
+    held = &thread->locks.held[thread->locks.nr_held < MOST_HELD_LOCKS ? thread->locks.nr_held++ : 0];
     *held = (HeldLock){id, row, now, 1};
 }
 
@@ -128,16 +127,15 @@ void lock_test_failed(Thread *thread, Site site, const void *id)
 {
     const int64_t now = clock_now();
     const bool spins =
-        thread->tested_lock == id && thread->asked_for_mutex - thread->last_failed_test < LONGEST_POLLING_GAP;
-    int64_t rest = now - (spins ? thread->last_failed_test : thread->asked_for_mutex);
+        thread->locks.tested == id && thread->locks.asked_at - thread->locks.last_failed_test < LONGEST_POLLING_GAP;
+    int64_t rest = now - (spins ? thread->locks.last_failed_test : thread->locks.asked_at);
     Times times = {.of[METRIC_duration] = rest};
     times.of[METRIC_probe] = spins ? 0 : take(&rest, clock_cost);
     times.of[spins ? METRIC_cross_thread_dep_wait : METRIC_cross_thread_dep_ctrl] = rest;
     const Row *row = account_asking(thread, ROW_LOCK, site, times, false);
-    if (is_tracing)
-        trace_failure(thread, row, thread->asked_for_mutex, now, spins);
-    thread->tested_lock = id;
-    thread->last_failed_test = now;
+    observe_failed_test(thread, row, thread->locks.asked_at, now, spins);
+    thread->locks.tested = id;
+    thread->locks.last_failed_test = now;
 }
 
 void lock_released(Thread *thread, const void *id)
@@ -145,10 +143,10 @@ void lock_released(Thread *thread, const void *id)
     HeldLock *held = find_held(thread, id);
     if (!held || --held->depth > 0)
         return;
-    if (thread->member)
-        frame_add_probe(thread, observe(thread, MOMENT_WORKED));
+    if (thread->strand)
+        thread_add_probe(thread, observe(thread, MOMENT_WORKED));
     const int64_t now = clock_now();
     held->row->times[0].of[METRIC_held] += most(0, now - held->since - clock_cost - bookkeeping_cost);
-    trace(thread, EVENT_RELEASE, now, (uintptr_t)id, 0, 0);
-    *held = thread->held[--thread->nr_held];
+    observe_event(thread, EVENT_RELEASE, now, (uintptr_t)id, 0, 0);
+    *held = thread->locks.held[--thread->locks.nr_held];
 }

@@ -1,37 +1,77 @@
 #include "collector/probe/core/observers.h"
 
 #include <errno.h>
+#include <pthread.h>
 
-#include "collector/probe/core/frames.h"
-#include "collector/probe/observers/io/io.h"
-#include "collector/probe/observers/samples/sampler.h"
+enum { MOST_OBSERVERS = 16 };
 
-enum { MOST_OBSERVERS = 4 };
-
-static Observer *observers[MOST_OBSERVERS];
-size_t nr_observers;
+static const Observer *chosen[MOST_OBSERVERS + 1];
 PER_THREAD News news;
 PER_THREAD int64_t unbilled_cost;
+bool observes_all_moments, observes_events;
 
-void observer_add(Observer *observer)
+#define CALL_EACH(hook, ...)                                              \
+    for (const Observer *const *observer = chosen; *observer; observer++) \
+        if ((*observer)->hook)                                            \
+    (*observer)->hook(__VA_ARGS__)
+
+static void choose(void)
 {
-    observers[nr_observers++] = observer;
+    for (size_t i = 0, count = 0; i < observer_list_length && count < MOST_OBSERVERS; i++) {
+        const Observer *observer = observer_list[i];
+        if (!observer || !observer->is_wanted(process_settings()))
+            continue;
+        chosen[count++] = observer;
+        observes_all_moments |= observer->needs_all_moments;
+        observes_events |= observer->on_event != NULL;
+    }
+}
+
+void observers_choose(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    process_settings(); /* reading them may lead through the program's code, and back here */
+    pthread_once(&once, choose);
+}
+
+void observers_start(Startup startup)
+{
+    CALL_EACH(start, startup);
 }
 
 int64_t observers_notify(Thread *thread, Moment moment)
 {
+    static const uint64_t no_news;
     const int saved = errno;
     const int64_t start = clock_now();
-    if (thread->member)
-        frame_add_probe(thread, unbilled_cost);
-    else
-        thread->serial_probe += unbilled_cost;
+    thread_add_probe(thread, unbilled_cost);
     unbilled_cost = 0;
-    const News samples = sampler_collect(thread, moment);
-    news = nr_observers ? (News){0} : samples;
-    io_collect(thread, moment);
-    for (size_t i = 0; i < nr_observers; i++)
-        observers[i](thread, moment);
+    news = (News){&no_news, 0};
+    CALL_EACH(on_moment, thread, moment);
+    if (observes_all_moments)
+        news.word = NULL;
     errno = saved;
     return clock_now() - start;
+}
+
+void observers_pass_event(Thread *thread, const Event *event, bool repeats)
+{
+    CALL_EACH(on_event, thread, event, repeats);
+}
+
+void observers_end_thread(void)
+{
+    news.word = NULL;
+    CALL_EACH(end_thread, );
+}
+
+void observers_after_fork(void)
+{
+    news.word = NULL;
+    CALL_EACH(after_fork, );
+}
+
+void observers_finish(Thread *thread)
+{
+    CALL_EACH(finish, thread);
 }

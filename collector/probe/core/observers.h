@@ -1,8 +1,11 @@
-/* Measurements beside time. Each hears when a thread passes from one row's time to another's. */
+/*
+ * An observer measures something beside time. It hears of the moments at which a thread passes from one row's time to
+ * another's, and adds what it has found to figures.h. observer_list.c has a line for each.
+ */
 #ifndef COLLECTOR_PROBE_CORE_OBSERVERS_H
 #define COLLECTOR_PROBE_CORE_OBSERVERS_H
 
-#include "collector/probe/core/state.h"
+#include "collector/probe/core/off_cpu.h"
 
 typedef enum {
     MOMENT_WORKED, /* since the last moment, for the construct that it is still in */
@@ -10,7 +13,27 @@ typedef enum {
     MOMENT_INTERVAL_BEGINS, /* after waiting */
 } Moment;
 
-typedef void Observer(Thread *thread, Moment moment);
+typedef struct {
+    bool is_command;  /* the launcher started this process itself */
+    bool has_runtime; /* of OpenMP, as opposed to none or one that it loads later */
+} Startup;
+
+/* All but the first may be NULL. Another library's constructor may use OpenMP, so moments can come before the start. */
+typedef struct {
+    bool (*is_wanted)(const ProbeSettings *settings);
+    bool needs_all_moments; /* else it hears only those that have news */
+    void (*start)(Startup startup);
+    void (*on_moment)(Thread *thread, Moment moment);
+    /* With repeats, it is a failed test that follows the last one at once. */
+    void (*on_event)(Thread *thread, const Event *event, bool repeats);
+    void (*end_thread)(void);
+    void (*after_fork)(void); /* in the child */
+    void (*finish)(Thread *thread);
+} Observer;
+
+/* An entry is NULL where a build of the probe lacks that observer. */
+extern const Observer *const observer_list[];
+extern const size_t observer_list_length;
 
 /* A thread passes a moment by while this word keeps its value, and so pays next to nothing for samples and I/O. */
 typedef struct {
@@ -20,32 +43,45 @@ typedef struct {
 
 extern PER_THREAD News news;
 extern PER_THREAD int64_t unbilled_cost; /* the probe's, between moments; the next one charges it */
-void observer_add(Observer *observer);   /* in a constructor; it hears every moment */
-extern size_t nr_observers;
+extern bool observes_all_moments, observes_events;
+
+void observers_choose(void); /* before the others; only the first call counts */
+void observers_start(Startup startup);
 RARE int64_t observers_notify(Thread *thread, Moment moment);
+RARE void observers_pass_event(Thread *thread, const Event *event, bool repeats);
+void observers_end_thread(void);
+void observers_after_fork(void);
+void observers_finish(Thread *thread);
 
 static inline bool has_news(void)
 {
     return !news.word || *news.word != news.value;
 }
 
-/* About once a millisecond, and for all threads at once: a team then waits for one reading, not for one of each. */
-static inline bool is_reading_due(const Thread *thread, int64_t now)
-{
-    enum { INTERVAL_BITS = 20 };
-    return now >> INTERVAL_BITS > thread->cpu.at >> INTERVAL_BITS;
-}
-
 /* Whether a moment has nothing to read or observe, as nearly all have. */
 static inline bool is_quiet(const Thread *thread, int64_t now)
 {
-    return !is_reading_due(thread, now) && now > thread->cpu.at && !thread->works_long && !has_news();
+    return !is_reading_due(thread, now) && now > thread->cpu.last.at && !thread->cpu.works_long && !has_news();
 }
 
 /* Gives the time that it took, for the caller to charge. */
 static inline int64_t observe(Thread *thread, Moment moment)
 {
     return has_news() ? observers_notify(thread, moment) : 0;
+}
+
+static inline void observe_event(Thread *thread, EventKind kind, int64_t time, uint64_t subject, uint64_t detail,
+                                 uint64_t number)
+{
+    if (observes_events)
+        observers_pass_event(thread, &(Event){(uint8_t)kind, 0, (uint32_t)number, time, subject, detail, 0, 0}, false);
+}
+
+/* A test of a lock or a request. */
+static inline void observe_failed_test(Thread *thread, const Row *row, int64_t start, int64_t end, bool repeats)
+{
+    if (observes_events)
+        observers_pass_event(thread, &(Event){EVENT_SPAN, 0, 1, start, row->key.path, (uint64_t)end, 0, 0}, repeats);
 }
 
 #endif

@@ -6,15 +6,6 @@
  */
 #include "collector/probe/core/off_cpu.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
-#include "collector/probe/core/observers.h"
-
 enum {
     SHORTEST_SLEEP = 5 * MICROSECOND,
     SHORTEST_ABSENCE = 20 * MICROSECOND,
@@ -22,59 +13,34 @@ enum {
     LONGEST_OUSTING = 50 * MILLISECOND,
 };
 
-CpuReading cpu_read(void)
-{
-    const int saved = errno;
-    struct rusage usage = {0};
-    struct timespec used = {0};
-    const bool is_known = getrusage(RUSAGE_THREAD, &usage) == 0 && clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) == 0;
-    const int64_t now = clock_now();
-    errno = saved;
-    return (CpuReading){now, is_known ? nanoseconds_of(used) : now, usage.ru_nvcsw, usage.ru_nivcsw};
-}
-
-/* The kernel's sum of the time that this thread has been ready without a CPU, or -1. It takes three system calls. */
-RARE static int64_t read_run_delay(void)
-{
-    const int saved = errno;
-    char text[96] = "", *second = NULL;
-    const long file = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
-    const bool is_read = file >= 0 && syscall(SYS_read, file, text, sizeof text - 1) > 0;
-    if (file >= 0)
-        syscall(SYS_close, file);
-    const int64_t delay = is_read && strtoll(text, &second, 10) > 0 ? strtoll(second, NULL, 10) : -1;
-    errno = saved;
-    return delay;
-}
-
 /* How much of an absence the thread was ready to run for. */
 static int64_t time_without_cpu(Thread *thread, CpuReading before, int64_t absence)
 {
-    const CpuReading after = thread->cpu;
+    const CpuReading after = thread->cpu.last;
     const long slept = after.voluntary - before.voluntary, ousted = after.involuntary - before.involuntary;
     const int64_t delay = slept && ousted && absence > SHORTEST_IN_DOUBT ? read_run_delay() : -1;
     const bool is_crowded =
-        thread->member && atomic_load_explicit(&thread->member->team->was_crowded, memory_order_relaxed);
+        thread->strand && atomic_load_explicit(&thread->strand->group->was_crowded, memory_order_relaxed);
     int64_t time = absence;
     if (delay >= 0) /* it also has the delays after wake-ups since the last look */
-        time = least(most(delay - thread->known_delay, 0), ousted * LONGEST_OUSTING);
+        time = least(most(delay - thread->cpu.known_delay, 0), ousted * LONGEST_OUSTING);
     else if (slept) /* the others' fair turns on the CPU */
-        time = is_crowded && ousted >= slept ? thread->member->width * (after.cpu_time - before.cpu_time + MILLISECOND)
+        time = is_crowded && ousted >= slept ? thread->strand->width * (after.cpu_time - before.cpu_time + MILLISECOND)
                                              : 0;
     time = least(time, absence);
-    thread->known_delay = delay >= 0 ? delay : thread->known_delay + time;
+    thread->cpu.known_delay = delay >= 0 ? delay : thread->cpu.known_delay + time;
     return time;
 }
 
 /* Takes a new reading, and divides the time since the last in which the thread did not run. */
 static OffCpu renew(Thread *thread, int64_t now)
 {
-    const CpuReading before = thread->cpu;
-    thread->cpu = cpu_read();
+    const CpuReading before = thread->cpu.last;
+    thread->cpu.last = cpu_read();
     if (thread->record)
-        thread->record->last_seen = thread->cpu.at;
-    OffCpu off = {.cost = thread->cpu.at - now};
-    const int64_t absence = (thread->cpu.at - before.at) - (thread->cpu.cpu_time - before.cpu_time);
+        thread->record->last_seen = thread->cpu.last.at;
+    OffCpu off = {.cost = thread->cpu.last.at - now};
+    const int64_t absence = (thread->cpu.last.at - before.at) - (thread->cpu.last.cpu_time - before.cpu_time);
     if (absence >= SHORTEST_ABSENCE) {
         off.no_cpu = time_without_cpu(thread, before, absence);
         off.blocked = absence - off.no_cpu;
@@ -86,7 +52,7 @@ OffCpu cpu_check(Thread *thread, int64_t now)
 {
     if (!is_reading_due(thread, now))
         return (OffCpu){0};
-    thread->works_long = true;
+    thread->cpu.works_long = true;
     OffCpu off = renew(thread, now);
     /* Asking for the CPU time can end a time slice, so the reading itself may have been away for long. */
     if (off.cost > SHORTEST_ABSENCE)
@@ -97,8 +63,8 @@ OffCpu cpu_check(Thread *thread, int64_t now)
 int64_t cpu_restart(Thread *thread, int64_t wait_start, int64_t now)
 {
     /* One sleep would leave the next reading unclear, which matters where intervals of work are long. */
-    const bool may_have_slept = thread->works_long && now - wait_start > SHORTEST_SLEEP;
-    thread->works_long = false;
+    const bool may_have_slept = thread->cpu.works_long && now - wait_start > SHORTEST_SLEEP;
+    thread->cpu.works_long = false;
     if (!is_reading_due(thread, now) && !may_have_slept)
         return 0;
     return renew(thread, now).cost;

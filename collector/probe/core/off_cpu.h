@@ -2,14 +2,20 @@
 #ifndef COLLECTOR_PROBE_CORE_OFF_CPU_H
 #define COLLECTOR_PROBE_CORE_OFF_CPU_H
 
-#include "collector/probe/core/state.h"
+#include "collector/probe/core/thread.h"
 
 typedef struct {
     int64_t no_cpu, blocked;
     int64_t cost; /* of finding that out */
 } OffCpu;
 
-RARE CpuReading cpu_read(void);
+/* About once a millisecond, and for all threads at once: a team then waits for one reading, not for one of each. */
+static inline bool is_reading_due(const Thread *thread, int64_t now)
+{
+    enum { INTERVAL_BITS = 20 };
+    return now >> INTERVAL_BITS > thread->cpu.last.at >> INTERVAL_BITS;
+}
+
 /* Since the last reading; all zero if that was only just now. */
 OffCpu cpu_check(Thread *thread, int64_t now);
 /* After a wait, in which sleeping meant nothing. Gives its own cost. */

@@ -2,9 +2,6 @@
 #include "collector/probe/core/rows.h"
 
 #include "collector/probe/core/index.h"
-#include "collector/probe/core/scopes.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
 
 /* A team's instances come from its intervals. Rows that every thread has a copy of keep fewer. */
 static Reservoir reservoir_for(RowKind kind)
@@ -34,7 +31,7 @@ Row *row_create(Thread *thread, const RowKey *key, uint64_t hash)
 
 Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path)
 {
-    const Member *member = thread->member;
+    const Strand *strand = thread->strand;
     const uint64_t scope = kind == ROW_TASK || kind == ROW_TASKLOOP ? 0 : present_scope(thread);
     Row *row = recent_row(thread, kind, site, parent_path, scope);
     if (row)
@@ -43,9 +40,9 @@ Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path)
                         parent_path,
                         site,
                         0,
-                        member->team_size,
-                        member->width,
-                        member->index,
+                        strand->team_size,
+                        strand->width,
+                        strand->index,
                         (uint16_t)kind,
                         0,
                         scope};

@@ -30,11 +30,11 @@ static inline size_t recent_slot(Site site)
 /* The row that row_for gave last for a site like this, if it is this construct's; else NULL. */
 static inline Row *recent_row(const Thread *thread, RowKind kind, Site site, uint64_t parent_path, uint64_t scope)
 {
-    const Member *member = thread->member;
+    const Strand *strand = thread->strand;
     Row *row = thread->recent_rows[recent_slot(site)];
     const bool is_same = row && row->key.site == site && row->key.parent_path == parent_path &&
-                         row->key.scope == scope && row->key.kind == kind && row->key.team_size == member->team_size &&
-                         row->key.width == member->width && row->key.thread == member->index;
+                         row->key.scope == scope && row->key.kind == kind && row->key.team_size == strand->team_size &&
+                         row->key.width == strand->width && row->key.thread == strand->index;
     return is_same ? row : NULL;
 }
 

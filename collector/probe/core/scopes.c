@@ -5,10 +5,9 @@
 #include "collector/probe/core/scopes.h"
 
 #include "collector/probe/core/frames.h"
+#include "collector/probe/core/observers.h"
 #include "collector/probe/core/rows.h"
 #include "collector/probe/core/serial.h"
-#include "collector/probe/host/process.h"
-#include "collector/probe/observers/trace/tracing.h"
 
 /* Serial time can belong to only one thread's scopes. */
 static Thread *_Atomic serial_owner;
@@ -20,9 +19,9 @@ void scopes_after_fork(void)
 
 static bool may_record(Thread *thread, RowKind kind)
 {
-    if (thread->nr_unrecorded_teams || (is_paused && kind == ROW_FUNCTION))
+    if (thread->nr_unrecorded || (is_paused && kind == ROW_FUNCTION))
         return false;
-    if (thread->member)
+    if (thread->strand)
         return thread->top->kind != FRAME_BARRIER;
     Thread *owner = atomic_load_explicit(&serial_owner, memory_order_relaxed);
     const bool is_owner = owner == thread || (!owner && atomic_compare_exchange_strong(&serial_owner, &owner, thread));
@@ -43,20 +42,20 @@ static Row *row_of_earlier_call(const Thread *thread, const Scope *scope)
 
 static Row *row_of(Thread *thread, const Scope *scope)
 {
-    const Member *member = thread->member;
-    const uint64_t parent = member ? thread->top->path : 0, outer = present_scope(thread);
+    const Strand *strand = thread->strand;
+    const uint64_t parent = strand ? thread->top->path : 0, outer = present_scope(thread);
     return row_find(thread,
                     &(RowKey){path_below(parent + outer, scope->id, scope->kind), parent, scope->id, 0,
-                              member ? member->team_size : 1, member ? member->width : 1, member ? member->index : 0,
-                              (uint16_t)scope->kind, member ? ROLE_IN_TEAM : ROLE_IN_SERIAL_CODE, outer});
+                              strand ? strand->team_size : 1, strand ? strand->width : 1, strand ? strand->index : 0,
+                              (uint16_t)scope->kind, strand ? ROLE_IN_TEAM : ROLE_IN_SERIAL_CODE, outer});
 }
 
 /* Another thread's team may be running, and then this is no serial time. */
 static int64_t flush_time(Thread *thread)
 {
     const int64_t now = clock_now();
-    if (thread->member) {
-        frame_add_probe(thread, clock_cost + bookkeeping_cost);
+    if (thread->strand) {
+        thread_add_probe(thread, clock_cost + bookkeeping_cost);
         return now;
     }
     return atomic_load_explicit(&thread->process->nr_open_teams, memory_order_relaxed) ? now
@@ -75,11 +74,11 @@ void scope_enter(Thread *thread, RowKind kind, Site id, StackCall call)
     scope->row = NULL;
     scope->active = active_scope(thread);
     scope->frame = thread->top;
-    scope->level = thread->nr_members;
+    scope->level = thread->depth;
     scope->nested = scope->foreign = 0;
     scope->begins_task = false;
     if (may_record(thread, kind)) {
-        const Frame *task = thread->member ? frame_find(thread, FRAME_TASK) : NULL;
+        const Frame *task = thread->strand ? frame_find(thread, FRAME_TASK) : NULL;
         scope->begins_task = task && (!outer || outer->level != scope->level || outer->frame < task);
         scope->row = row_of_earlier_call(thread, scope);
         scope->is_recursive = scope->row != NULL;
@@ -87,7 +86,7 @@ void scope_enter(Thread *thread, RowKind kind, Site id, StackCall call)
         scope->start = flush_time(thread);
         scope->active = scope->row ? scope : scope->active;
         if (scope->row)
-            trace(thread, EVENT_ENTER, scope->start, scope->row->key.path, ENTRY_PLAIN, 0);
+            observe_event(thread, EVENT_ENTER, scope->start, scope->row->key.path, ENTRY_PLAIN, 0);
     }
     scope->times = (Times){0};
     thread->nr_scopes++;
@@ -105,10 +104,10 @@ static void leave_innermost(Thread *thread, Ending ending)
     Row *row = scope->row;
     const int64_t elapsed = !row ? 0 : ending == SCOPE_WAS_LEFT ? scope->nested : flush_time(thread) - scope->start;
     if (row)
-        trace(thread, EVENT_LEAVE, scope->start + elapsed, row->key.path, 0, 0);
+        observe_event(thread, EVENT_LEAVE, scope->start + elapsed, row->key.path, 0, 0);
     thread->nr_scopes--;
     Scope *outer = active_scope(thread);
-    if (!outer && !thread->nr_members && serial_owner == thread)
+    if (!outer && !thread->depth && serial_owner == thread)
         serial_owner = NULL;
     if (!row || (is_paused && elapsed <= 0))
         return;
@@ -162,7 +161,7 @@ static void leave_at(Thread *thread, size_t index, Scope *ended)
 
 bool scope_leave(Thread *thread, RowKind kind, Site id, Scope *ended)
 {
-    for (size_t i = thread->nr_scopes; i-- > 0 && thread->scopes[i].level == thread->nr_members;) {
+    for (size_t i = thread->nr_scopes; i-- > 0 && thread->scopes[i].level == thread->depth;) {
         if (thread->scopes[i].id == id && thread->scopes[i].kind == kind) {
             leave_at(thread, i, ended);
             return true;
@@ -180,15 +179,13 @@ static bool was_left(StackCall function, StackCall now)
         return above > -LARGEST_STACK_WORDS;
     if (above == 0 && now.entry == function.entry)
         return true;
-#ifdef __x86_64__
     /* An inlined function has the return address of the one around it. */
-    if (now.caller && now.caller != function.caller && above < MOST_SEARCHED_WORDS) {
+    if (CALLS_PUSH_RETURN_ADDRESS && now.caller && now.caller != function.caller && above < MOST_SEARCHED_WORDS) {
         ptrdiff_t at = 0;
         while (at < above && now.stack[at] != now.caller)
             at++;
         return at == above;
     }
-#endif
     return false;
 }
 
@@ -196,7 +193,7 @@ void scopes_unwind(Thread *thread, StackCall call)
 {
     while (thread->nr_scopes) {
         const Scope *scope = &thread->scopes[thread->nr_scopes - 1];
-        if (scope->kind != ROW_FUNCTION || scope->level != thread->nr_members || !was_left(scope->call, call))
+        if (scope->kind != ROW_FUNCTION || scope->level != thread->depth || !was_left(scope->call, call))
             return;
         process_flag(thread->process, PROCESS_MISSED_EXITS);
         leave_innermost(thread, SCOPE_WAS_LEFT);
@@ -216,5 +213,5 @@ uint64_t present_user_region(const Thread *thread)
     for (size_t i = thread->nr_scopes; i-- > 0;)
         if (thread->scopes[i].kind == ROW_USER && thread->scopes[i].row)
             return thread->scopes[i].row->key.path;
-    return thread->member ? thread->member->team->user_region : 0;
+    return thread->strand ? thread->strand->group->user_region : 0;
 }

@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_PROBE_CORE_SCOPES_H
 #define COLLECTOR_PROBE_CORE_SCOPES_H
 
-#include "collector/probe/core/state.h"
+#include "collector/probe/core/thread.h"
 
 void scope_enter(Thread *thread, RowKind kind, Site id, StackCall call);
 /* False if it is not open. Those of its kind within it end too, and the others go on outside it. */
@@ -12,19 +12,5 @@ void scopes_unwind(Thread *thread, StackCall call);
 void scopes_leave(Thread *thread, uint32_t level); /* those that began in so many teams or more */
 void scopes_after_fork(void);
 uint64_t present_user_region(const Thread *thread); /* its path, or 0 */
-
-static inline Scope *active_scope(const Thread *thread)
-{
-    return thread->nr_scopes ? thread->scopes[thread->nr_scopes - 1].active : NULL;
-}
-
-/* The path of the innermost scope, if no construct has begun within it; else 0. */
-static inline uint64_t present_scope(const Thread *thread)
-{
-    const Scope *scope = active_scope(thread);
-    return scope && scope->level == thread->nr_members && (!scope->level || scope->frame >= thread->top)
-               ? scope->row->key.path
-               : 0;
-}
 
 #endif

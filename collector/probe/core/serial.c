@@ -1,14 +1,10 @@
-/* The time outside teams. It is cut into turns by forks, joins, scopes and pauses. */
+/* The time outside teams. Forks, joins, scopes, pauses and MPI calls cut it into parts. */
 #include "collector/probe/core/serial.h"
 
 #include "collector/probe/core/figures.h"
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/off_cpu.h"
 #include "collector/probe/core/rows.h"
-#include "collector/probe/core/scopes.h"
-#include "collector/probe/host/process.h"
-
-_Atomic bool is_paused;
 
 int64_t serial_flush(Thread *thread, int64_t now)
 {
@@ -18,25 +14,25 @@ int64_t serial_flush(Thread *thread, int64_t now)
     const int64_t start = atomic_load_explicit(&process->serial_since, memory_order_relaxed);
     const int64_t observing = observe(thread, MOMENT_WORKED);
     const OffCpu off = cpu_check(thread, now + observing);
-    now = most(now + observing, thread->cpu.at);
+    now = most(now + observing, thread->cpu.last.at);
     atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
     int64_t rest = most(0, now - start);
     Scope *scope = active_scope(thread);
-    Times of_scope, *times = &thread->unscoped.times;
+    Times of_scope, *times = &thread->serial.unscoped.times;
     if (scope)
         *(times = &of_scope) = (Times){0};
     else
         times->of[METRIC_duration] += rest;
-    times->of[METRIC_probe] += take(&rest, thread->serial_probe + observing + off.cost + clock_cost + bookkeeping_cost);
-    const int64_t io = take(&rest, thread->serial_io);
+    times->of[METRIC_probe] += take(&rest, thread->serial.probe + observing + off.cost + clock_cost + bookkeeping_cost);
+    const int64_t io = take(&rest, thread->serial.io);
     times->of[METRIC_io] += io;
     /* Another thread's time off the CPU says nothing about the serial code. */
-    if (thread->ended_last_region) {
+    if (thread->serial.is_own) {
         times->of[METRIC_no_cpu] += take(&rest, off.no_cpu);
         times->of[METRIC_blocked] += most(0, least(rest, off.blocked - io));
     }
     times->of[METRIC_work] += rest;
-    thread->serial_probe = thread->serial_io = 0;
+    thread->serial.probe = thread->serial.io = 0;
     if (scope) {
         times_add(&scope->row->times[0], times);
         times_add(&scope->times, times);
@@ -55,12 +51,12 @@ static Row *row_before(Thread *thread, Site next_region)
 static void end_serial_code(Thread *thread, Site next_region, int64_t now)
 {
     now = serial_flush(thread, now);
-    Instance *instance = &thread->unscoped;
+    Instance *instance = &thread->serial.unscoped;
     if (!instance->times.of[METRIC_duration])
         return;
     instance->start = now - instance->times.of[METRIC_duration];
     Row *row = row_before(thread, next_region);
-    figures_flush(thread, &thread->serial_pending, row, 0, ARRIVED_TOGETHER);
+    figures_flush(thread, &thread->serial.pending, row, 0, ARRIVED_TOGETHER);
     if (row) {
         row->nr_executions++;
         times_add(&row->times[0], &instance->times);
@@ -70,20 +66,20 @@ static void end_serial_code(Thread *thread, Site next_region, int64_t now)
     thread->process->open_serial_time = 0;
 }
 
-void serial_end(Thread *thread, Site next_region, int64_t now)
+Row *serial_end(Thread *thread, Site next_region, bool may_be_gap, int64_t now)
 {
-    Row *gap = is_mere_gap(thread, now) && is_quiet(thread, now) ? row_before(thread, next_region) : NULL;
-    thread->last_gap = NULL;
-    if (gap && gap->reservoir.count[KEPT_BY_CHANCE])
+    Row *gap = may_be_gap && is_mere_gap(thread, now) && is_quiet(thread, now) ? row_before(thread, next_region) : NULL;
+    if (gap && gap->reservoir.count[KEPT_BY_CHANCE]) {
         gap_end(thread, gap, now);
-    else
-        end_serial_code(thread, next_region, now);
+        return gap;
+    }
+    end_serial_code(thread, next_region, now);
+    return NULL;
 }
 
 static bool may_pause_or_resume(Thread *thread)
 {
-    const bool is_serial =
-        !thread->member && !thread->nr_unrecorded_teams && !atomic_load(&thread->process->nr_open_teams);
+    const bool is_serial = !thread->strand && !thread->nr_unrecorded && !atomic_load(&thread->process->nr_open_teams);
     if (!is_serial)
         process_flag(thread->process, PROCESS_PAUSED_IN_TEAM);
     return is_serial;
@@ -103,13 +99,13 @@ void serial_resume(Thread *thread)
         return;
     ProcessRecord *process = thread->process;
     observe(thread, MOMENT_WAITED);
-    thread->cpu = cpu_read();
-    thread->serial_probe = 0;
-    const int64_t length = thread->cpu.at - process->paused_since;
+    thread->cpu.last = cpu_read();
+    thread->serial.probe = 0;
+    const int64_t length = thread->cpu.last.at - process->paused_since;
     for (size_t i = 0; i < thread->nr_scopes; i++)
         thread->scopes[i].start += length;
     process->paused_time += length;
     process->paused_since = 0;
-    atomic_store(&process->serial_since, thread->cpu.at);
+    atomic_store(&process->serial_since, thread->cpu.last.at);
     is_paused = false;
 }

@@ -2,11 +2,11 @@
 #ifndef COLLECTOR_PROBE_CORE_SERIAL_H
 #define COLLECTOR_PROBE_CORE_SERIAL_H
 
-#include "collector/probe/host/process.h"
+#include "collector/probe/core/thread.h"
 
-extern _Atomic bool is_paused;
 int64_t serial_flush(Thread *thread, int64_t now); /* charges the time so far to the present scope, or to none */
-void serial_end(Thread *thread, Site next_region, int64_t now);
+/* Gives its row if it was taken as a mere gap, else NULL. */
+Row *serial_end(Thread *thread, Site next_region, bool may_be_gap, int64_t now);
 void serial_pause(Thread *thread);
 void serial_resume(Thread *thread);
 
@@ -15,8 +15,8 @@ static inline bool is_mere_gap(const Thread *thread, int64_t now)
 {
     enum { LONGEST_GAP = 2 * MICROSECOND };
     const int64_t length = now - atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
-    return thread->counts_regions && length > 0 && length < LONGEST_GAP && !thread->nr_scopes && !is_paused &&
-           !thread->unscoped.times.of[METRIC_duration];
+    return length > 0 && length < LONGEST_GAP && !thread->nr_scopes && !is_paused &&
+           !thread->serial.unscoped.times.of[METRIC_duration];
 }
 
 static inline void gap_end(Thread *thread, Row *row, int64_t now)
@@ -26,10 +26,9 @@ static inline void gap_end(Thread *thread, Row *row, int64_t now)
     row->nr_executions++;
     row->reservoir.nr_ordinary++;
     row->times[0].of[METRIC_duration] += length;
-    row->times[0].of[METRIC_probe] += take(&length, thread->serial_probe + clock_cost + bookkeeping_cost);
+    row->times[0].of[METRIC_probe] += take(&length, thread->serial.probe + clock_cost + bookkeeping_cost);
     row->times[0].of[METRIC_work] += length;
-    thread->serial_probe = 0;
-    thread->last_gap = row;
+    thread->serial.probe = 0;
 }
 
 #endif

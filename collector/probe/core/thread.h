@@ -1,41 +1,142 @@
-/* The calling thread's state, and the team that it is in. */
+/* What the core keeps for each thread. Front ends and observers keep their own state beside it. */
 #ifndef COLLECTOR_PROBE_CORE_THREAD_H
 #define COLLECTOR_PROBE_CORE_THREAD_H
 
+#include "collector/probe/core/strand.h"
 #include "collector/probe/host/process.h"
+
+enum { MOST_FRAMES = 4096, MOST_SCOPES = 512, MOST_HELD_LOCKS = 16, NR_RECENT_SITES = 64, MOST_STATES = 8 };
+
+/* A call on a thread's stack: the stack pointer within it, and where it returns to. */
+typedef struct {
+    const void *const *stack;
+    const void *caller;
+    const void *entry; /* the call of the hook */
+} StackCall;
+
+#define CALLERS_STACK ((const void *const *)__builtin_dwarf_cfa())
+
+/* A user's region or an instrumented function that a thread is in. Unlike a frame, it goes on through barriers. */
+typedef struct Scope {
+    Site id;
+    RowKind kind;
+    Row *row;             /* NULL if it is not recorded */
+    struct Scope *active; /* itself, else the innermost recorded one, or NULL */
+    const Frame *frame;   /* in which it began */
+    uint32_t level;       /* the thread's depth */
+    StackCall call;       /* of a function */
+    bool is_recursive, begins_task;
+    int64_t start, nested, foreign; /* as in a frame */
+    Times times;                    /* of a user's region in serial code: its buckets */
+} Scope;
+
+typedef struct {
+    const void *id;
+    Row *row;
+    int64_t since;
+    uint32_t depth;
+} HeldLock;
+
+typedef struct {
+    int64_t asked_at, last_failed_test;
+    const void *tested;
+    uint32_t nr_held;
+    HeldLock held[MOST_HELD_LOCKS];
+} Locks;
+
+typedef struct {
+    uint64_t hash;
+    void *record;
+} IndexEntry;
+
+/* Of the thread's records in the tables. */
+typedef struct {
+    IndexEntry *entries;
+    size_t count, capacity, nr_names;
+    char *free_bytes;
+    size_t nr_free_bytes;
+} RecordIndex;
+
+typedef struct {
+    CpuReading last;
+    int64_t known_delay; /* its time without a CPU so far */
+    bool works_long;     /* a reading fell due since its last wait */
+} CpuHistory;
+
+/* The serial code since the last region. */
+typedef struct {
+    bool is_own; /* this thread ended that region, and so runs it */
+    int64_t probe, io;
+    Instance unscoped;
+    PendingFigures pending;
+} SerialCode;
+
+typedef struct Thread {
+    Strand *strand; /* NULL in serial code, and in what is not recorded */
+    Frame *top;
+    uint32_t depth, nr_unrecorded; /* the strands that it is in, and the teams that are not recorded within those */
+    ProcessRecord *process;
+    CpuHistory cpu;
+    size_t nr_scopes;
+    uint64_t random, nr_strands, nr_intervals;
+    bool is_new;
+    void *states[MOST_STATES];
+    SerialCode serial;
+    RecordIndex index;
+    Row *overflow_row; /* stands in when the tables are full, so that enclosing constructs still add up */
+    ThreadRecord *record;
+    struct Thread *next_free;
+    Locks locks;
+    Row *recent_rows[NR_RECENT_SITES]; /* by site */
+    Scope scopes[MOST_SCOPES];
+    Frame frames[MOST_FRAMES];
+} Thread;
 
 extern PER_THREAD Thread *this_thread;
 extern PER_THREAD bool is_first_thread;
-RARE Thread *thread_attach_anew(void);
-void thread_note_affinity(Thread *thread);
-void threads_forget(void);
 
-/* NULL if this thread cannot be recorded. */
-static inline Thread *thread_attach(void)
+Thread *thread_create(ProcessRecord *process); /* NULL without memory */
+void thread_note_affinity(Thread *thread);
+/* Charges a cost of the probe's to what the thread is in. */
+void thread_add_probe(Thread *thread, int64_t cost);
+
+/* For a part of the probe that keeps so many bytes for each Thread. They start as zero, and pass on with the Thread. */
+typedef struct {
+    size_t size;
+    _Atomic unsigned slot; /* 0 until it is first used */
+} StateKey;
+
+RARE void *thread_create_state(Thread *thread, StateKey *key);
+
+static inline void *thread_state_if_any(const Thread *thread, StateKey *key)
 {
-    return this_thread ? this_thread : thread_attach_anew();
+    return thread->states[atomic_load_explicit(&key->slot, memory_order_relaxed)];
 }
 
-/* The thread, if it is in a team that this front end records. */
-static inline Thread *thread_in_team(FrontEnd front_end)
+/* NULL without memory. */
+static inline void *thread_state(Thread *thread, StateKey *key)
 {
-    Thread *thread = this_thread;
-    return thread && thread->member && (front_end == FRONT_ANY || thread->member->front_end == front_end) ? thread
-                                                                                                          : NULL;
+    void *state = thread_state_if_any(thread, key);
+    return state ? state : thread_create_state(thread, key);
+}
+
+static inline Scope *active_scope(const Thread *thread)
+{
+    return thread->nr_scopes ? thread->scopes[thread->nr_scopes - 1].active : NULL;
+}
+
+/* The path of the innermost scope, if no construct has begun within it; else 0. */
+static inline uint64_t present_scope(const Thread *thread)
+{
+    const Scope *scope = active_scope(thread);
+    return scope && scope->level == thread->depth && (!scope->level || scope->frame >= thread->top)
+               ? scope->row->key.path
+               : 0;
 }
 
 static inline bool is_in_barrier(const Thread *thread)
 {
-    return thread->top > thread->member->base && thread->member->base[1].kind == FRAME_BARRIER;
-}
-
-/* The runtime's own event, in a team that POMP2 records, must be one that POMP2 has announced. */
-static inline void check_reported(bool is_barrier)
-{
-    const Thread *thread = thread_in_team(FRONT_POMP2);
-    if (thread && (is_barrier ? thread->top->kind == FRAME_MEMBER && !thread->member->last_construct
-                              : !thread->is_at_reported_critical))
-        process_flag(thread->process, PROCESS_PARTLY_POMP2);
+    return thread->top > thread->strand->base && thread->strand->base[1].kind == FRAME_BARRIER;
 }
 
 /* From 0 to below 1. */

@@ -1,9 +1,4 @@
-/*
- * The library that is loaded into the program. Three front ends (gomp_*.c for libgomp, ompt.c and kmp.c for LLVM's and
- * Intel's runtimes, pomp2.c for OPARI2's instrumentation) turn the runtimes' calls into the events of events.h. Each
- * thread writes only its own rows, and takes no lock, allocates nothing and makes no system call, except the first time
- * it meets a construct and to read its CPU time about once a millisecond. This header has what all its files build on.
- */
+/* What all of the probe builds on. */
 #ifndef COLLECTOR_PROBE_HOST_BASICS_H
 #define COLLECTOR_PROBE_HOST_BASICS_H
 
@@ -18,6 +13,10 @@
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND };
 
+RARE void *allocate_private(size_t size); /* zeroed, and not from the program's heap; or NULL */
+RARE void spin_lock(atomic_flag *lock);
+uint64_t hash_of_text(const char *text, size_t length);
+
 /* Even storing the same value would take the cache line away from its readers. */
 #define UPDATE(place, value)                        \
     do {                                            \
@@ -29,13 +28,9 @@ enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND };
 /* For timing a few instructions, which the processor would otherwise move past the reading. */
 static inline int64_t clock_in_order(void)
 {
-#ifdef __x86_64__
-    __builtin_ia32_lfence();
-#endif
+    cpu_fence();
     const int64_t now = clock_now();
-#ifdef __x86_64__
-    __builtin_ia32_lfence();
-#endif
+    cpu_fence();
     return now;
 }
 

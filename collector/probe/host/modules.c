@@ -10,15 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "collector/probe/core/frames.h"
-#include "collector/probe/core/thread.h"
 #include "collector/probe/host/next.h"
-#include "collector/probe/host/process.h"
 
 /* Entries are only added, so readers need no lock. */
 static Module modules[MOST_MODULES];
 static _Atomic uint32_t nr_modules;
 static atomic_flag changing = ATOMIC_FLAG_INIT;
+PER_THREAD Module *last_module;
 
 typedef struct {
     uintptr_t address;
@@ -77,12 +75,8 @@ static Module *find_known(uintptr_t address)
 
 static uint64_t identity_of(const Module *module)
 {
-    uint64_t hash = module->high - module->low;
-    for (const char *at = module->name; *at; at++)
-        hash = (hash ^ (unsigned char)*at) * 0x100000001b3U;
-    for (uint32_t i = 0; i < module->build_id_size; i++)
-        hash = (hash ^ ((const unsigned char *)module->build_id)[i]) * 0x100000001b3U;
-    return hash;
+    return mix(mix(module->high - module->low, hash_of_text(module->name, strlen(module->name))),
+               hash_of_text(module->build_id, module->build_id_size));
 }
 
 /* A plug-in that is opened again keeps its number, so that doing so for ever fills no table. */
@@ -117,7 +111,6 @@ Module *module_search(const void *address)
 {
     if (!address)
         return NULL;
-    Thread *thread = this_thread;
     Module *module = find_known((uintptr_t)address);
     ModuleSearch search = {.address = (uintptr_t)address};
     if (!module && dl_iterate_phdr(match_address, &search)) {
@@ -126,8 +119,8 @@ Module *module_search(const void *address)
         module = module ? module : add_module(&search.found);
         atomic_flag_clear(&changing);
     }
-    if (thread && module && !is_probe_or_runtime(module))
-        thread->last_module = module;
+    if (module && !is_probe_or_runtime(module))
+        last_module = module;
     return module;
 }
 
@@ -175,16 +168,10 @@ RARE static void publish(Module *module, ProcessRecord *process)
     errno = saved;
 }
 
-static void publish_once(Module *module, ProcessRecord *process)
+void module_publish(Module *module, ProcessRecord *process)
 {
-    if (atomic_load_explicit(&module->published_in, memory_order_relaxed) != process)
+    if (module && atomic_load_explicit(&module->published_in, memory_order_relaxed) != process)
         publish(module, process);
-}
-
-void module_note_use(Module *runtime, Thread *thread)
-{
-    if (runtime)
-        publish_once(runtime, thread->process);
 }
 
 Module *module_mark_runtime(const void *address)
@@ -193,30 +180,6 @@ Module *module_mark_runtime(const void *address)
     if (module)
         atomic_store(&module->is_runtime, true);
     return module;
-}
-
-static Site site_in(Thread *thread, Module *module, const void *address)
-{
-    if (!module)
-        return (uintptr_t)address & (SITE_IS_ENTRY - 1);
-    publish_once(module, thread->process);
-    return site_within(module, address);
-}
-
-Site search_site(Thread *thread, const void *address)
-{
-    return site_in(thread, module_at(address), address);
-}
-
-Site search_site_of_call(Thread *thread, const void *return_address)
-{
-    Module *module = module_at(return_address);
-    if (return_address && !is_probe_or_runtime(module))
-        return site_in(thread, module, return_address);
-    if (!thread->member)
-        return 0;
-    const Frame *task = frame_find(thread, FRAME_TASK);
-    return task ? task->row->key.site : thread->member->team->site;
 }
 
 typedef struct {

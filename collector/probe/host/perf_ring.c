@@ -4,8 +4,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "collector/probe/host/process.h"
-
 PerfRing *perf_ring_open(uint64_t event, uint64_t period, uint64_t fields, size_t wanted_bytes)
 {
     struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,

@@ -3,15 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#include "collector/probe/core/off_cpu.h"
-#include "collector/probe/core/serial.h"
-#include "collector/probe/observers/trace/tracing.h"
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
@@ -20,6 +15,7 @@
 enum { SMALLEST_MAPPING = 1 << 20, LARGEST_BOOKKEEPING_COST = 25 };
 
 uint64_t clock_scale;
+_Atomic bool is_paused;
 int64_t clock_cost, ordered_clock_cost, bookkeeping_cost;
 
 static char tables_path[64];
@@ -27,20 +23,6 @@ static CpuReading first_reading;
 static atomic_flag attaching = ATOMIC_FLAG_INIT;
 static bool has_tried;
 static ProcessRecord *attached;
-
-void spin_lock(atomic_flag *lock)
-{
-    while (atomic_flag_test_and_set(lock))
-        sched_yield();
-}
-
-void *allocate_private(size_t size)
-{
-    const int saved = errno;
-    void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    errno = saved;
-    return block == MAP_FAILED ? NULL : block;
-}
 
 /* Asking for the pages now turns a lack of memory into a full table, where touching them would raise SIGBUS. */
 static bool reserve(char *start, size_t size)
@@ -215,7 +197,6 @@ ProcessRecord *process_attach(void)
         has_tried = true;
         start();
         measure_clock();
-        is_tracing = process_settings()->trace_limit > 0;
         ProcessRecord *process = claim_segment();
         if (process) {
             process->pid = getpid();

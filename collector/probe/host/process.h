@@ -2,11 +2,12 @@
 #ifndef COLLECTOR_PROBE_HOST_PROCESS_H
 #define COLLECTOR_PROBE_HOST_PROCESS_H
 
-#include "collector/probe/core/state.h"
+#include "collector/probe/host/cpu_time.h"
 
 extern int64_t clock_cost;       /* of one reading; every measured interval contains one */
 extern int64_t bookkeeping_cost; /* of entering and leaving a frame, besides that */
 extern int64_t ordered_clock_cost;
+extern _Atomic bool is_paused;
 RARE ProcessRecord *process_attach(void); /* NULL if this process cannot be recorded */
 ProcessRecord *process_if_attached(void);
 bool process_has_room_for_bystander(void);
@@ -17,8 +18,6 @@ CpuReading process_first_reading(void);
 RARE void *process_allocate(ProcessRecord *process, size_t size); /* zeroed; NULL when the tables are full */
 uint32_t process_offset(const ProcessRecord *process, const void *record);
 void process_link(ProcessRecord *process, _Atomic uint32_t *first, uint32_t *next, const void *record);
-RARE void *allocate_private(size_t size); /* zeroed, never freed, and not from the program's heap; or NULL */
-RARE void spin_lock(atomic_flag *lock);
 
 static inline void process_flag(ProcessRecord *process, ProcessFlag flag)
 {

@@ -1,7 +1,8 @@
-/* The accounting of MPI calls. In a team a call is a frame, and in serial code it interrupts the thread's turn. */
+/* The accounting of MPI calls. In a team a call is a frame, and in serial code it is cut out of the time. */
 
 #include <string.h>
 
+#include "collector/probe/core/attach.h"
 #include "collector/probe/core/figures.h"
 #include "collector/probe/core/frames.h"
 #include "collector/probe/core/index.h"
@@ -9,13 +10,9 @@
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/off_cpu.h"
 #include "collector/probe/core/rows.h"
-#include "collector/probe/core/scopes.h"
 #include "collector/probe/core/serial.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/modules.h"
-#include "collector/probe/host/process.h"
+#include "collector/probe/core/sites.h"
 #include "collector/probe/mpi/calls.h"
-#include "collector/probe/observers/trace/tracing.h"
 
 /* What the wrappers take outside the probe's readings of the clock. */
 enum { WRAPPER_COST = 100, TEST_WRAPPER_COST = 30 };
@@ -26,27 +23,30 @@ enum { FAILURES_TO_SPIN = 2048 };
 /* Failures within this time of each other are one event in a trace, and one that spins never fills it. */
 enum { LONGEST_TRACED_GAP = 250 };
 
+/* Of the tests that have failed in a row. */
+static PER_THREAD int64_t last_failed_poll, nr_failed_polls, last_observed_failure;
+
 static Role role_of(const Thread *thread)
 {
-    if (thread->member && thread->top->kind != FRAME_BARRIER)
+    if (thread->strand && thread->top->kind != FRAME_BARRIER)
         return ROLE_IN_TEAM;
-    const bool is_serial = !thread->nr_members && !thread->nr_unrecorded_teams &&
-                           (thread->ended_last_region || active_scope(thread)) &&
+    const bool is_serial = !thread->depth && !thread->nr_unrecorded &&
+                           (thread->serial.is_own || active_scope(thread)) &&
                            !atomic_load_explicit(&thread->process->nr_open_teams, memory_order_relaxed);
     return is_serial ? ROLE_IN_SERIAL_CODE : ROLE_BESIDE;
 }
 
 static Row *row_of(Thread *thread, const MpiCall *call, Role role)
 {
-    const Member *member = role == ROLE_IN_TEAM ? thread->member : NULL;
+    const Strand *strand = role == ROLE_IN_TEAM ? thread->strand : NULL;
     const Site site = site_of_call(thread, call->caller);
-    const uint64_t parent = member ? thread->top->path : 0, scope = present_scope(thread);
+    const uint64_t parent = strand ? thread->top->path : 0, scope = present_scope(thread);
     const uint64_t name_hash = mix(mix((uintptr_t)call->name, ROW_MPI), 0);
     const NameRecord *known = index_find(thread, name_hash);
     const Site name = known ? known->id : name_publish(thread, name_hash, call->name, strlen(call->name), NULL);
     return row_find(thread, &(RowKey){path_below(parent + scope + name, site, ROW_MPI), parent, site, name,
-                                      member ? member->team_size : 1, member ? member->width : 1,
-                                      member ? member->index : 0, ROW_MPI, (uint16_t)role, scope});
+                                      strand ? strand->team_size : 1, strand ? strand->width : 1,
+                                      strand ? strand->index : 0, ROW_MPI, (uint16_t)role, scope});
 }
 
 EXPORTED void aslcheck_mpi_enter(MpiCall *call)
@@ -64,11 +64,11 @@ EXPORTED void aslcheck_mpi_enter(MpiCall *call)
     if (!call->row || role == ROLE_BESIDE)
         return;
     if (role == ROLE_IN_SERIAL_CODE) {
-        thread->serial_probe += WRAPPER_COST;
+        thread->serial.probe += WRAPPER_COST;
         call->start = serial_flush(thread, call->start);
         return;
     }
-    frame_add_probe(thread, WRAPPER_COST);
+    thread_add_probe(thread, WRAPPER_COST);
     call->frame = frame_push(thread, FRAME_MPI, call->row, call->start);
     call->start = call->frame ? thread->top->start : call->start;
 }
@@ -120,21 +120,21 @@ static void add_instance(Thread *thread, Row *row, int64_t start, int64_t length
     row_keep_instance(thread, row, &(Instance){start, .times.of = {[METRIC_duration] = length, [METRIC_mpi] = length}});
 }
 
-static void trace_call(Thread *thread, const MpiCall *call, const Row *row, int64_t start, int64_t end)
+static void observe_call(Thread *thread, const MpiCall *call, const Row *row, int64_t start, int64_t end)
 {
     if (call->awaited == AWAITS_IN_VAIN) {
-        trace_failure(thread, row, start, end, start - thread->last_traced_failure < LONGEST_TRACED_GAP);
-        thread->last_traced_failure = end;
+        observe_failed_test(thread, row, start, end, start - last_observed_failure < LONGEST_TRACED_GAP);
+        last_observed_failure = end;
         return;
     }
-    trace(thread, EVENT_ENTER, start, row->key.path, ENTRY_PLAIN, 0);
+    observe_event(thread, EVENT_ENTER, start, row->key.path, ENTRY_PLAIN, 0);
     for (size_t i = 0; i < call->nr_events; i++) {
         Event event = call->events[i];
         event.time =
             event.kind == EVENT_SEND || event.kind == EVENT_START || event.kind == EVENT_COMMUNICATOR ? start : end;
-        trace_add(thread, &event);
+        observers_pass_event(thread, &event, false);
     }
-    trace(thread, EVENT_LEAVE, end, row->key.path, 0, 0);
+    observe_event(thread, EVENT_LEAVE, end, row->key.path, 0, 0);
 }
 
 /* What the library has read, written and run in a call is its own, and is dropped. Gives the cost of that. */
@@ -158,26 +158,25 @@ static void end_test(Thread *thread, const MpiCall *call, int64_t now)
     const int64_t own = most(0, now - call->start - clock_cost);
     if (role != ROLE_BESIDE)
         add_instance(thread, row, call->start, own);
-    if (is_tracing)
-        trace_call(thread, call, row, call->start, now);
+    if (observes_events)
+        observe_call(thread, call, row, call->start, now);
     drop_readings(thread, call->start, now);
     const bool has_failed = call->awaited == AWAITS_IN_VAIN;
-    const int64_t gap = call->start - thread->last_failed_poll;
-    thread->nr_failed_polls = has_failed && gap < MILLISECOND ? thread->nr_failed_polls + 1 : 0;
-    const bool spins =
-        thread->nr_failed_polls > FAILURES_TO_SPIN && gap < 4 * clock_cost + 2 * (int64_t)TEST_WRAPPER_COST;
+    const int64_t gap = call->start - last_failed_poll;
+    nr_failed_polls = has_failed && gap < MILLISECOND ? nr_failed_polls + 1 : 0;
+    const bool spins = nr_failed_polls > FAILURES_TO_SPIN && gap < 4 * clock_cost + 2 * (int64_t)TEST_WRAPPER_COST;
     const int64_t left = clock_now(), cost = spins ? 0 : left - now + 2 * clock_cost + TEST_WRAPPER_COST;
-    int64_t length = spins ? left - thread->last_failed_poll : own;
-    thread->last_failed_poll = has_failed ? left : 0;
+    int64_t length = spins ? left - last_failed_poll : own;
+    last_failed_poll = has_failed ? left : 0;
     if (role == ROLE_IN_SERIAL_CODE) {
         const int64_t since = atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
         length = most(0, least(length, left - since));
         atomic_store_explicit(&thread->process->serial_since, since + length, memory_order_relaxed);
-        thread->serial_probe += cost;
+        thread->serial.probe += cost;
     } else if (role == ROLE_IN_TEAM) {
         thread->top->nested += length;
         report_cause(thread, row, length);
-        frame_add_probe(thread, cost);
+        thread_add_probe(thread, cost);
     }
     if (role != ROLE_BESIDE) {
         row->times[0].of[METRIC_duration] += length - own;
@@ -195,7 +194,7 @@ static void end_call(Thread *thread, const MpiCall *call, int64_t now)
     const int64_t start = is_serial ? most(call->start, process->serial_since) : call->start;
     const int64_t length = most(0, now - start);
     if (call->awaited != AWAITS_IN_VAIN)
-        thread->nr_failed_polls = 0;
+        nr_failed_polls = 0;
     Figures *figures =
         count_call(thread, call, call->row, is_serial || call->frame ? call->awaited : AWAITS_NOBODY, length);
     if (call->frame)
@@ -203,14 +202,14 @@ static void end_call(Thread *thread, const MpiCall *call, int64_t now)
     else
         call->row->nr_executions++;
     if (is_serial) {
-        thread->serial_probe += drop_readings(thread, call->start, now) + bookkeeping_cost;
+        thread->serial.probe += drop_readings(thread, call->start, now) + bookkeeping_cost;
         atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
-        process->open_serial_time = thread->unscoped.times.of[METRIC_duration];
+        process->open_serial_time = thread->serial.unscoped.times.of[METRIC_duration];
         add_instance(thread, call->row, call->start, length);
     }
     add_time(thread, figures, length);
-    if (is_tracing)
-        trace_call(thread, call, call->row, start, now);
+    if (observes_events)
+        observe_call(thread, call, call->row, start, now);
 }
 
 EXPORTED void aslcheck_mpi_leave(const MpiCall *call)

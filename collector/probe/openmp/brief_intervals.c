@@ -3,8 +3,6 @@
 #include "collector/probe/core/index.h"
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/rows.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/observers/trace/tracing.h"
 #include "collector/probe/openmp/intervals.h"
 
 enum {
@@ -16,7 +14,7 @@ enum {
 static bool is_uneventful(const Member *master, uint32_t width)
 {
     const Team *team = master->team;
-    return team->is_top_level && width == master->width && !nr_observers && !is_tracing &&
+    return team->is_top_level && width == master->strand.width && !observes_all_moments && !observes_events &&
            master->role != BARRIER_INTERNAL && !team->previous_goes_on && reports_hold_only_times(master);
 }
 
@@ -26,8 +24,9 @@ static History *history_of(Thread *thread, const Member *master)
     const Team *team = master->team;
     const uint64_t end =
         master->role == BARRIER_CLOSING ? 0 : mix(master->barrier_site + master->role, master->barrier_scope);
-    const uint64_t hash = mix(
-        mix(mix(team->path + end, team->caller), master->last_construct + (uintptr_t)team->previous_row), team->size);
+    const uint64_t hash =
+        mix(mix(mix(team->group.path + end, team->caller), master->last_construct + (uintptr_t)team->previous_row),
+            team->size);
     History *history = index_find(thread, hash);
     return history ? history : index_add(thread, hash, sizeof *history);
 }
@@ -35,13 +34,14 @@ static History *history_of(Thread *thread, const Member *master)
 static void remember_for_shortcut(Thread *thread, const Member *master, History *history)
 {
     const Team *team = master->team;
-    history->site = team->site;
+    Teams *teams = teams_of(thread);
+    history->site = team->group.site;
     history->caller = team->caller;
-    history->path = team->path;
+    history->path = team->group.path;
     history->last_construct = master->last_construct;
     history->team_size = team->size;
-    history->gap = thread->last_gap ? thread->last_gap : history->gap;
-    thread->recent_histories[recent_slot(team->site)] = history;
+    history->gap = teams->last_gap ? teams->last_gap : history->gap;
+    teams->recent_histories[recent_slot(team->group.site)] = history;
 }
 
 static void count_only(Thread *thread, const Member *master, History *history, int64_t length)
@@ -58,7 +58,7 @@ static void count_only(Thread *thread, const Member *master, History *history, i
         /* Members need not hear of a new ordinal as long as no report was read. */
         if (master->ordinal != team->first_ordinal)
             team->ordinal = ordinal_after(master);
-        else if (!team->scope && !team->user_region)
+        else if (!team->scope && !team->group.user_region)
             remember_for_shortcut(thread, master, history);
         return;
     }

@@ -1,7 +1,7 @@
 /*
  * Reading the members' reports moves cache lines between CPUs, which costs a region of ten microseconds a fifth of its
  * time. So once a brief interval has run often, most of its ordinary executions are only counted and their length
- * noted, and one that is drawn by length stands for them. A long or eventful one is always settled.
+ * noted, and one that is drawn by length stands for them. A long or eventful one is always accounted for in full.
  */
 #ifndef COLLECTOR_PROBE_OPENMP_BRIEF_INTERVALS_H
 #define COLLECTOR_PROBE_OPENMP_BRIEF_INTERVALS_H

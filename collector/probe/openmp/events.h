@@ -1,10 +1,11 @@
-/* The events into which every front end turns its runtime's calls. */
+/* The events into which every front end turns its runtime's calls, besides those of mutexes.h. */
 #ifndef COLLECTOR_PROBE_OPENMP_EVENTS_H
 #define COLLECTOR_PROBE_OPENMP_EVENTS_H
 
-#include "collector/probe/core/state.h"
+#include "collector/probe/core/mutexes.h"
+#include "collector/probe/openmp/team.h"
 
-/* team.c, mostly behind shortcuts.c. A team that cannot be recorded is NULL, and is passed on like any other. */
+/* fork_join.c, mostly behind shortcuts.c. A team that cannot be recorded is NULL, and is passed on like any other. */
 Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members);
 void team_fork_unrecorded(Thread *thread); /* until team_join with NULL, all is the enclosing construct's work */
 void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size);
@@ -26,7 +27,6 @@ void static_loop_begin_in_full(Thread *thread, Site site, uint64_t nr_iterations
 void construct_end(Thread *thread);
 void construct_end_in_full(Thread *thread);
 void loop_describe(Thread *thread, Schedule schedule, int64_t chunk_size);
-void loop_describe_runtime_schedule(Thread *thread, const void *caller);
 ChunkCall chunk_begin(Thread *thread, bool may_wait);
 void chunk_end(ChunkCall call, bool got_chunk);
 
@@ -40,16 +40,5 @@ Frame *task_begin_at_once(Thread *thread);
 void task_note_detached(Thread *thread);
 Frame *task_begin(Thread *thread, RowKind kind, Site site);
 Frame *task_wait_begin(Thread *thread, RowKind kind, Site site);
-
-/* mutexes.c */
-void mutex_ask(Thread *thread);
-/* A critical, ordered or atomic block. The lock tells critical sections of different names apart. */
-void mutex_enter(Thread *thread, RowKind kind, Site site, uintptr_t lock);
-void mutex_leave(Thread *thread);
-void dependence_met(Thread *thread, Site site); /* after mutex_ask, for ordered depend(sink) */
-void turn_passed(Thread *thread); /* after mutex_ask, at the end of an ordered loop's iteration or chunk */
-void lock_acquired(Thread *thread, Site site, const void *id);
-void lock_test_failed(Thread *thread, Site site, const void *id);
-void lock_released(Thread *thread, const void *id);
 
 #endif

@@ -6,9 +6,8 @@
 #include "collector/probe/openmp/intervals.h"
 
 #include "collector/probe/core/figures.h"
+#include "collector/probe/core/observers.h"
 #include "collector/probe/core/rows.h"
-#include "collector/probe/host/process.h"
-#include "collector/probe/observers/trace/tracing.h"
 #include "engine/accounting/waiting.h"
 
 typedef struct {
@@ -176,15 +175,15 @@ static Row *find_rows(Thread *thread, const Member *master, uint32_t width)
 {
     Team *team = master->team;
     if (!team->row) {
-        team->row = row_find(thread, &(RowKey){team->path, team->parent_path, team->site, team->caller, team->size,
-                                               width, 0, (uint16_t)team->kind, 0, team->scope});
+        team->row = row_find(thread, &(RowKey){team->group.path, team->parent_path, team->group.site, team->caller,
+                                               team->size, width, 0, (uint16_t)team->kind, 0, team->scope});
         team->fork_times = (Times){0};
     }
-    const Site site = master->role == BARRIER_CLOSING ? team->site : master->barrier_site;
-    const uint64_t path =
-        path_below(path_below(team->path + master->barrier_scope, master->last_construct + master->role, ROW_INTERVAL),
-                   site, ROW_INTERVAL);
-    return row_find(thread, &(RowKey){path, team->path, site, master->last_construct, team->size, width, 0,
+    const Site site = master->role == BARRIER_CLOSING ? team->group.site : master->barrier_site;
+    const uint64_t path = path_below(
+        path_below(team->group.path + master->barrier_scope, master->last_construct + master->role, ROW_INTERVAL), site,
+        ROW_INTERVAL);
+    return row_find(thread, &(RowKey){path, team->group.path, site, master->last_construct, team->size, width, 0,
                                       ROW_INTERVAL, (uint16_t)master->role, master->barrier_scope});
 }
 
@@ -231,7 +230,7 @@ Row *account_interval(Thread *thread, const Member *master, uint32_t width, Pool
 
     Row *row = find_rows(thread, master, width), *previous_row = is_first ? team->row : team->previous_row;
     if (row)
-        trace(thread, EVENT_INTERVAL, now, team->serial, row->key.path, master->ordinal - team->first_ordinal);
+        observe_event(thread, EVENT_INTERVAL, now, team->serial, row->key.path, master->ordinal - team->first_ordinal);
     Times *previous = is_first ? &team->fork_times : &team->previous.times;
     const int64_t forking = is_first ? interval.start - team->forked : 0;
     Instance instance = {.start = is_first ? team->forked : interval.start};
@@ -277,8 +276,8 @@ Row *account_interval(Thread *thread, const Member *master, uint32_t width, Pool
         team->previous_row = row;
         team->previous_goes_on = master->role == BARRIER_INTERNAL;
     }
-    if (atomic_load_explicit(&team->was_crowded, memory_order_relaxed) != interval.is_crowded)
-        atomic_store_explicit(&team->was_crowded, interval.is_crowded, memory_order_relaxed);
+    if (atomic_load_explicit(&team->group.was_crowded, memory_order_relaxed) != interval.is_crowded)
+        atomic_store_explicit(&team->group.was_crowded, interval.is_crowded, memory_order_relaxed);
     team->released = interval.release;
     team->ordinal = ordinal_after(master);
     return row;

@@ -2,9 +2,9 @@
 #ifndef COLLECTOR_PROBE_OPENMP_INTERVALS_H
 #define COLLECTOR_PROBE_OPENMP_INTERVALS_H
 
-#include "collector/probe/core/state.h"
+#include "collector/probe/openmp/team.h"
 
-/* Executions that were only counted, and that a settled interval stands for besides itself. */
+/* Executions that were only counted, and that an interval stands for besides itself. */
 typedef struct {
     int64_t time;
     uint64_t count;

@@ -1,14 +1,14 @@
 /* omp_set_lock and its kin, for C and Fortran, for both runtimes and under POMP2's names. OMPT's events within them are
  * ignored. */
-#include "collector/probe/core/thread.h"
 #include "collector/probe/openmp/events.h"
+#include "collector/probe/openmp/front_ends.h"
 #include "collector/probe/openmp/runtime.h"
 
 static Thread *begin_asking(void)
 {
     Thread *thread = thread_in_team(FRONT_ANY);
     if (thread) {
-        thread->is_in_lock_routine = true;
+        is_in_lock_routine = true;
         mutex_ask(thread);
     }
     return thread;
@@ -18,20 +18,18 @@ static void end_asking(Thread *thread, bool has_lock, const void *lock, const vo
 {
     if (!thread)
         return;
-    thread->is_in_lock_routine = false;
+    is_in_lock_routine = false;
     (has_lock ? lock_acquired : lock_test_failed)(thread, site_of_call(thread, caller), lock);
 }
 
 static void release(void (*real)(void *), void *lock)
 {
     Thread *thread = this_thread;
-    if (thread)
-        thread->is_in_lock_routine = true;
+    is_in_lock_routine = true;
     real(lock);
-    if (thread) {
-        thread->is_in_lock_routine = false;
+    is_in_lock_routine = false;
+    if (thread)
         lock_released(thread, lock);
-    }
 }
 
 #define LOCK_ROUTINES(kind, set, test, unset)                                    \

@@ -6,8 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
+#include "collector/probe/openmp/events.h"
 
 /* clang-format off */
 static const char *const entry_names[NR_ENTRIES] = {
@@ -93,7 +92,7 @@ static bool is_served_by(const Module *module, const void *function)
 RARE static const Runtime *share_or_resolve(const Module *module)
 {
     const Runtime *newest = atomic_load(&newest_runtime);
-    const bool can_share = module && newest && this_thread && this_thread->nr_members &&
+    const bool can_share = module && newest && this_thread && this_thread->depth &&
                            (is_served_by(module, newest->entries[ENTRY_GOMP_parallel]) ||
                             is_served_by(module, newest->entries[ENTRY___kmpc_fork_call]));
     return can_share ? newest : resolve(module);
@@ -120,10 +119,9 @@ const Runtime *runtime_for(const void *code)
     }
     /* After a tail call from an outlined function, the caller is the probe. */
     Module *module = module_at(code);
-    const Thread *thread = this_thread;
-    if ((!module || module->is_probe) && thread && thread->nr_members &&
-        thread->members[thread->nr_members - 1].team->runtime)
-        return thread->members[thread->nr_members - 1].team->runtime;
+    const Member *member = this_thread ? innermost_member(this_thread) : NULL;
+    if ((!module || module->is_probe) && member && member->team->runtime)
+        return member->team->runtime;
     return runtime_of_module(module);
 }
 
@@ -141,4 +139,14 @@ void *runtime_entry(const Runtime *runtime, EntryPoint entry, const void *code)
         return runtime->entries[entry];
     dprintf(STDERR_FILENO, "aslcheck: the program calls %s, which none of its libraries has\n", entry_names[entry]);
     _exit(127);
+}
+
+void loop_describe_runtime_schedule(Thread *thread, const void *caller)
+{
+    enum { KIND_BITS = 0xff };
+    unsigned kind = 0;
+    int chunk_size = 0;
+    REAL(omp_get_schedule, caller)(&kind, &chunk_size);
+    kind &= KIND_BITS; /* omp_sched_t counts as Schedule does */
+    loop_describe(thread, kind < NR_SCHEDULES ? kind : SCHEDULE_UNKNOWN, chunk_size);
 }

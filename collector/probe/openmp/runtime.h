@@ -5,7 +5,7 @@
 #ifndef COLLECTOR_PROBE_OPENMP_RUNTIME_H
 #define COLLECTOR_PROBE_OPENMP_RUNTIME_H
 
-#include "collector/probe/host/modules.h"
+#include "collector/probe/core/sites.h"
 
 /* clang-format off */
 #define UNORDERED_SCHEDULES(X) \
@@ -82,6 +82,9 @@ bool has_initial_runtime(void);
 const Runtime *runtime_for(const void *code);
 /* Ends the process, as the loader would have, if no library has that entry point. */
 void *runtime_entry(const Runtime *runtime, EntryPoint entry, const void *code);
+
+/* For schedule(runtime), after the loop has begun. */
+void loop_describe_runtime_schedule(Thread *thread, const void *caller);
 
 #ifdef LINKED_IN
 #define REAL(name, code) ((void)(code), name)

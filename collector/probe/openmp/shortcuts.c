@@ -2,34 +2,29 @@
  * The events of a brief region that runs again and again. Every instruction here holds up the whole team, so each event
  * first asks whether all is as it was the last time, and then does only what its full form would come to.
  */
-#include <sched.h>
-
 #include "collector/probe/core/frames.h"
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/rows.h"
 #include "collector/probe/core/serial.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
-#include "collector/probe/observers/trace/tracing.h"
 #include "collector/probe/openmp/brief_intervals.h"
 #include "collector/probe/openmp/events.h"
-#include "collector/probe/openmp/team.h"
+#include "collector/probe/openmp/fork_join.h"
 
 /* The other clock takes a call, and with that in them these functions would have to save registers. */
 static inline bool is_quiet_now(const Thread *thread, int64_t *now)
 {
-    return clock_scale && !is_tracing && is_quiet(thread, *now = clock_now());
+    return clock_scale && !observes_events && is_quiet(thread, *now = clock_now());
 }
 
-static inline History *history_at(const Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller,
-                                  uint32_t most_members)
+static inline History *history_at(const Thread *thread, const Teams *teams, FrontEnd front_end, RowKind kind, Site site,
+                                  Site caller, uint32_t most_members)
 {
-    History *history = thread->recent_histories[recent_slot(site)];
-    const Team *team = thread->teams[0];
+    History *history = teams->recent_histories[recent_slot(site)];
+    const Team *team = teams->forked[0];
     const bool is_alike = history && history->site == site && history->caller == caller && history->gap &&
                           team->front_end == front_end && team->kind == kind && most_members <= team->capacity &&
-                          !team->scope && !team->user_region && team->outer_width == 1;
-    return is_alike && !thread->nr_members && !thread->nr_unrecorded_teams ? history : NULL;
+                          !team->scope && !team->group.user_region && team->outer_width == 1;
+    return is_alike && !thread->depth && !thread->nr_unrecorded ? history : NULL;
 }
 
 static inline bool open_only_team(ProcessRecord *process)
@@ -40,28 +35,31 @@ static inline bool open_only_team(ProcessRecord *process)
 
 Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members)
 {
-    History *history = history_at(thread, front_end, kind, site, caller, most_members);
+    Teams *teams = teams_of(thread);
+    History *history =
+        teams && teams->counts_regions ? history_at(thread, teams, front_end, kind, site, caller, most_members) : NULL;
     int64_t now = 0;
     if (!history || !is_quiet_now(thread, &now) || !is_mere_gap(thread, now) ||
         history->gap->key.other != atomic_load_explicit(&thread->process->last_region, memory_order_relaxed) ||
         !open_only_team(thread->process))
         return team_fork_in_full(thread, front_end, kind, site, caller, most_members);
-    Team *team = thread->teams[0];
-    gap_end(thread, history->gap, now);
+    Team *team = teams->forked[0];
+    gap_end(thread, teams->last_gap = history->gap, now);
     team_reopen(team, site, caller, history->path);
     team->forked = now;
-    team->released = now + thread->fork_cost;
+    team->released = now + teams->fork_cost;
     team->history = history;
     return team;
 }
 
 void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
 {
-    Member *member = thread->members;
+    Teams *teams = teams_of(thread);
+    Member *member = teams ? teams->members : NULL;
     int64_t now = 0;
-    if (!team || member->team != team || member->index != index || member->team_size != size ||
-        member->width != size * team->outer_width || (index == 0 && thread->nr_members) ||
-        !(thread->nr_teams_joined & (thread->nr_teams_joined + 1)) || !is_quiet_now(thread, &now)) {
+    if (!team || !member || member->team != team || member->strand.index != index || member->strand.team_size != size ||
+        member->strand.width != size * team->outer_width || (index == 0 && thread->depth) ||
+        !(thread->nr_strands & (thread->nr_strands + 1)) || !is_quiet_now(thread, &now)) {
         team_begin_in_full(thread, team, index, size);
         return;
     }
@@ -69,20 +67,20 @@ void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size)
         worker_start_afresh(thread);
     else
         team->size = (uint32_t)least(size, team->capacity);
-    thread->member = member;
-    thread->nr_members = 1;
-    thread->nr_teams_joined++;
-    member->front_end = team->front_end;
+    thread->strand = &member->strand;
+    thread->depth = 1;
+    thread->nr_strands++;
+    member->strand.front_end = team->front_end;
     member->ordinal = team->first_ordinal;
     member->last_construct = 0;
     forget_brief_tasks(member);
-    IntervalReport *report = interval_open(thread, member, now);
-    report->cpu = thread->knows_cpu ? sched_getcpu() : -1; /* failing again would change errno */
+    member->creation = (TaskCreation){0};
+    member_open_interval(thread, member, now);
 }
 
 void static_loop_begin(Thread *thread, Site site, uint64_t nr_iterations)
 {
-    Member *member = thread->member;
+    Member *member = member_of(thread);
     Row *row = thread->top == thread->frames && !thread->nr_scopes
                    ? recent_row(thread, ROW_LOOP, site, thread->top->path, 0)
                    : NULL;
@@ -91,7 +89,7 @@ void static_loop_begin(Thread *thread, Site site, uint64_t nr_iterations)
         static_loop_begin_in_full(thread, site, nr_iterations);
         return;
     }
-    if (member->index == 0) {
+    if (member->strand.index == 0) {
         row->nr_executions++;
         row->nr_iterations += nr_iterations;
     }
@@ -115,25 +113,25 @@ void construct_end(Thread *thread)
     times->of[METRIC_duration] += elapsed;
     times->of[METRIC_probe] += probe;
     times->of[METRIC_work] += own;
-    thread->member->report->construct_work += own;
-    thread->member->report->probe += probe;
+    thread->strand->report->construct_work += own;
+    thread->strand->report->probe += probe;
     (--thread->top)->nested += elapsed;
 }
 
 bool barrier_arrive(Thread *thread, BarrierRole role, Site site)
 {
     int64_t now = 0;
-    if (thread->top != thread->member->base || thread->top->estimated_row || thread->nr_scopes ||
+    if (thread->top != thread->strand->base || thread->top->estimated_row || thread->nr_scopes ||
         !is_quiet_now(thread, &now))
         return barrier_arrive_in_full(thread, role, site);
-    interval_arrive(thread, role, site, 0, now);
+    member_arrive(thread, role, site, 0, now);
     return true;
 }
 
 static inline bool went_as_usual(const Thread *thread, const Team *team)
 {
-    const Member *master = thread->members;
-    return team && team->history && thread->member == master && master->team == team && !thread->nr_scopes &&
+    const Member *master = member_of(thread);
+    return team && team->history && master && thread->depth == 1 && master->team == team && !thread->nr_scopes &&
            is_in_barrier(thread) && master->ordinal == team->first_ordinal &&
            master->last_construct == team->history->last_construct && team->size == team->history->team_size &&
            reports_hold_only_times(master) && atomic_load_explicit(&overlap_time, memory_order_relaxed) < team->forked;
@@ -156,9 +154,9 @@ void team_join(Thread *thread, Team *team)
     add_to_pool(history, now - team->forked);
     history->nr_executions++;
     history->region->nr_executions++;
-    thread->member = NULL;
-    thread->nr_members = 0;
+    thread->strand = NULL;
+    thread->depth = 0;
     thread->top = thread->frames;
-    thread->serial_probe += clock_cost + bookkeeping_cost;
-    close_top_level(thread, team->site, now);
+    thread->serial.probe += clock_cost + bookkeeping_cost;
+    close_top_level(thread, team->group.site, now);
 }

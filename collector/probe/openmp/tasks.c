@@ -1,9 +1,7 @@
 /* Tasks belong to their team's region, wherever they run, so that recursion makes no new call paths. */
 #include "collector/probe/core/frames.h"
+#include "collector/probe/core/observers.h"
 #include "collector/probe/core/rows.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
-#include "collector/probe/observers/trace/tracing.h"
 #include "collector/probe/openmp/events.h"
 
 enum {
@@ -16,12 +14,12 @@ enum {
 
 static Row *task_row(Thread *thread, RowKind kind, Site site)
 {
-    return row_for(thread, kind, site, thread->member->team->path);
+    return row_for(thread, kind, site, member_of(thread)->team->group.path);
 }
 
 static Row *note_creation(Thread *thread, RowKind kind, Site site)
 {
-    const Member *member = thread->member;
+    const Member *member = member_of(thread);
     if (atomic_load_explicit(&member->team->task_ordinal, memory_order_relaxed) < member->ordinal)
         atomic_store(&member->team->task_ordinal, member->ordinal);
     return task_row(thread, kind, site);
@@ -30,16 +28,16 @@ static Row *note_creation(Thread *thread, RowKind kind, Site site)
 Frame *task_creation_begin(Thread *thread, RowKind kind, Site site, int64_t start)
 {
     Row *row = note_creation(thread, kind, site);
-    return frame_push(thread, FRAME_CREATION, row, start ? most(start, thread->cpu.at) : clock_now());
+    return frame_push(thread, FRAME_CREATION, row, start ? most(start, thread->cpu.last.at) : clock_now());
 }
 
 bool task_creation_skips(Thread *thread, const void *entry)
 {
-    thread->untimed_creation = NULL;
-    BriefTask *brief = thread->member->brief_tasks, *end = brief + MOST_BRIEF_TASKS;
+    member_of(thread)->creation.untimed = NULL;
+    BriefTask *brief = member_of(thread)->brief_tasks, *end = brief + MOST_BRIEF_TASKS;
     while (brief < end && brief->entry != entry)
         brief++;
-    if (brief == end || brief->countdown == 0 || is_tracing)
+    if (brief == end || brief->countdown == 0 || observes_events)
         return false;
     brief->countdown--;
     brief->row->nr_untimed++;
@@ -48,25 +46,25 @@ bool task_creation_skips(Thread *thread, const void *entry)
     times->of[METRIC_probe] += COUNTING_COST;
     times->of[METRIC_duration] += brief->ctrl + COUNTING_COST;
     thread->top->nested += brief->ctrl + COUNTING_COST;
-    thread->member->report->probe += COUNTING_COST;
+    thread->strand->report->probe += COUNTING_COST;
     report_cause(thread, brief->row, brief->ctrl);
     thread->top->estimated += brief->ctrl;
     thread->top->estimated_row = brief->row;
-    thread->untimed_creation = brief;
+    member_of(thread)->creation.untimed = brief;
     return true;
 }
 
 Frame *task_begin_at_once(Thread *thread)
 {
-    Row *row = thread->untimed_creation->row;
-    thread->untimed_creation = NULL;
+    Row *row = member_of(thread)->creation.untimed->row;
+    member_of(thread)->creation.untimed = NULL;
     return frame_push(thread, FRAME_TASK, row, clock_now());
 }
 
 void task_creation_end(Thread *thread, Frame *frame, const void *entry)
 {
-    if (thread)
-        thread->untimed_creation = NULL;
+    if (thread && thread->strand)
+        member_of(thread)->creation.untimed = NULL;
     if (!thread || !frame)
         return;
     Row *row = frame->row;
@@ -78,10 +76,10 @@ void task_creation_end(Thread *thread, Frame *frame, const void *entry)
     row->nr_creations++;
     row->creation_ctrl += ctrl;
     const int64_t count = (int64_t)row->nr_creations;
-    if (count < CREATIONS_ALWAYS_TIMED || row->creation_ctrl > count * LONGEST_BRIEF_CREATION || !thread->member)
+    if (count < CREATIONS_ALWAYS_TIMED || row->creation_ctrl > count * LONGEST_BRIEF_CREATION || !thread->strand)
         return;
-    BriefTask *brief = thread->member->brief_tasks;
-    while (brief + 1 < thread->member->brief_tasks + MOST_BRIEF_TASKS && brief->entry && brief->entry != entry)
+    BriefTask *brief = member_of(thread)->brief_tasks;
+    while (brief + 1 < member_of(thread)->brief_tasks + MOST_BRIEF_TASKS && brief->entry && brief->entry != entry)
         brief++;
     /* The gaps vary, so that the sample does not keep step with a pattern in the program. */
     *brief = (BriefTask){entry, row, (uint32_t)(thread_random(thread) * 2 * CREATIONS_PER_SAMPLE),
@@ -90,13 +88,13 @@ void task_creation_end(Thread *thread, Frame *frame, const void *entry)
 
 void task_note_detached(Thread *thread)
 {
-    atomic_store(&thread->member->team->has_detached_tasks, true);
+    atomic_store(&member_of(thread)->team->has_detached_tasks, true);
 }
 
 Frame *task_begin(Thread *thread, RowKind kind, Site site)
 {
     /* A thread that is slow to leave one of libgomp's barriers can be handed the next interval's tasks there. */
-    const Member *member = thread->member;
+    const Member *member = member_of(thread);
     if (thread->top->kind == FRAME_BARRIER && atomic_load(&member->team->task_ordinal) > member->ordinal)
         barrier_leave(thread);
     Row *row = task_row(thread, kind, site);

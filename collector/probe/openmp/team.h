@@ -1,89 +1,115 @@
-/* The steps that a team's events have in common, whether they are taken in full (team.c) or by a shortcut. */
+/* What the probe keeps of OpenMP teams and their members. */
 #ifndef COLLECTOR_PROBE_OPENMP_TEAM_H
 #define COLLECTOR_PROBE_OPENMP_TEAM_H
 
-#include "collector/probe/core/frames.h"
+#include "collector/probe/core/thread.h"
 
-extern _Atomic int64_t overlap_time; /* when top-level teams last ran side by side */
+enum { PREFETCH_REACH = 4096, MOST_BRIEF_TASKS = 4 };
 
-Team *team_fork_in_full(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller,
-                        uint32_t most_members);
-void team_begin_in_full(Thread *thread, Team *team, uint32_t index, uint32_t size);
-void team_join_in_full(Thread *thread, Team *team);
-bool barrier_arrive_in_full(Thread *thread, BarrierRole role, Site site);
+typedef enum { FRONT_ANY, FRONT_GOMP, FRONT_OMPT, FRONT_POMP2 } FrontEnd;
 
-static inline void team_reopen(Team *team, Site site, Site caller, uint64_t path)
+/* One is read while the other is written. A CPU prefetches within a page, and would take its neighbour's lines. */
+typedef struct {
+    _Alignas(PREFETCH_REACH) IntervalReport of_parity[2];
+} IntervalReports;
+
+typedef struct {
+    /* Members read this part, which changes as little as can be, and most of the time only its first cache line. */
+    Group group;
+    uint64_t first_ordinal;
+    uint32_t outer_width;
+    uint32_t capacity;
+    FrontEnd front_end;
+    IntervalReports *reports;          /* by member */
+    _Atomic uint64_t task_ordinal;     /* the latest interval in which a task was created */
+    _Atomic uint64_t eventful_ordinal; /* the latest whose reports hold more than times */
+    const struct Runtime *runtime;
+    uint64_t serial; /* only while events are observed */
+    _Atomic bool has_detached_tasks;
+    const struct Member *master, *outer; /* the latter: the master's part in the enclosing team, or NULL */
+
+    /* The master's own. */
+    _Alignas(PREFETCH_REACH) RowKind kind;
+    Site caller;
+    uint64_t parent_path, scope;
+    bool is_top_level;
+    uint32_t size;
+    uint64_t ordinal;
+    int64_t forked, released;
+    Row *row, *previous_row; /* the region's, and that of the barrier that released the present interval */
+    Instance previous;       /* complete only when the members have left that barrier */
+    uint64_t previous_count; /* that it stands for; 0 if that interval was only counted */
+    int64_t previous_latency;
+    bool previous_goes_on;
+    Times fork_times;
+    struct History *history; /* if the region was forked by the shortcut */
+} Team;
+
+/* A task construct whose creations are so brief that timing each would change how the runtime schedules them. */
+typedef struct {
+    const void *entry;
+    Row *row;
+    uint32_t countdown;
+    int64_t ctrl; /* the mean of the timed ones */
+} BriefTask;
+
+/* A task's creation that is under way. libomp's takes two calls. */
+typedef struct {
+    const void *entry;
+    int64_t start; /* 0 unless it is timed */
+    const BriefTask *untimed;
+} TaskCreation;
+
+/* A thread's part in a team. */
+typedef struct Member {
+    Strand strand;
+    Team *team;
+    uint64_t ordinal;        /* of its interval */
+    uint64_t last_construct; /* its path, if it began in this interval */
+    BarrierRole role;        /* of the barrier that it is in, as is the site */
+    Site barrier_site;
+    const void *barrier_caller;
+    uint64_t barrier_scope;
+    TaskCreation creation;
+    BriefTask brief_tasks[MOST_BRIEF_TASKS]; /* of this interval */
+} Member;
+
+/* One thread's. */
+typedef struct {
+    bool counts_regions; /* its last one was only counted, so the last fork's cost serves for the next */
+    int64_t fork_cost;
+    Row *last_gap;                     /* NULL if the last serial code was more than that */
+    Team *forked[MOST_NESTED_STRANDS]; /* by depth, as are the next */
+    Member members[MOST_NESTED_STRANDS];
+    struct History *recent_histories[NR_RECENT_SITES]; /* by site */
+} Teams;
+
+extern StateKey teams_key;
+
+/* NULL until the thread has forked or joined a team. */
+static inline Teams *teams_of(const Thread *thread)
 {
-    UPDATE(team->path, path);
-    UPDATE(team->site, site);
-    UPDATE(team->first_ordinal, most((int64_t)team->ordinal, 1)); /* unchanged after a region that was only counted */
-    team->caller = caller;
-    team->row = team->previous_row = NULL;
-    team->previous_goes_on = false;
-    team->previous_count = 0;
-    team->size = 0;
-    if (atomic_load_explicit(&team->has_detached_tasks, memory_order_relaxed))
-        atomic_store_explicit(&team->has_detached_tasks, false, memory_order_relaxed);
+    return thread_state_if_any(thread, &teams_key);
 }
 
-static inline void close_top_level(Thread *thread, Site site, int64_t now)
+/* NULL outside recorded teams. */
+static inline Member *member_of(const Thread *thread)
 {
-    atomic_store_explicit(&thread->process->serial_since, now, memory_order_relaxed);
-    atomic_store_explicit(&thread->process->last_region, site, memory_order_relaxed);
-    thread->ended_last_region = atomic_fetch_sub(&thread->process->nr_open_teams, 1) == 1;
+    return (Member *)thread->strand;
 }
 
-/* A worker hears of its last team's end late or never, so it starts afresh. */
-static inline void worker_start_afresh(Thread *thread)
+/* Even within a team that is not recorded. NULL in serial code. */
+static inline Member *innermost_member(const Thread *thread)
 {
-    thread->member = NULL;
-    thread->nr_members = thread->nr_unrecorded_teams = 0;
-    thread->nr_scopes = 0;
-    thread->creation_start = 0;
-    thread->untimed_creation = NULL;
+    return thread->depth ? &teams_of(thread)->members[thread->depth - 1] : NULL;
 }
 
-static inline void forget_brief_tasks(Member *member)
+/* The thread, if it is in a team that this front end records. */
+static inline Thread *thread_in_team(FrontEnd front_end)
 {
-    for (size_t i = 0; i < MOST_BRIEF_TASKS; i++)
-        member->brief_tasks[i].entry = NULL;
-}
-
-/* Leaves the report's CPU to the caller. */
-static inline IntervalReport *interval_open(Thread *thread, Member *member, int64_t now)
-{
-    IntervalReport *report = member->report = &member->team->reports[member->index].of_parity[member->ordinal % 2];
-    report->begin = now;
-    report->nested_in_barrier = report->no_cpu = report->construct_work = report->construct_ctrl =
-        report->after_single = 0;
-    report->probe = report->own_probe = 0;
-    report->nr_tasks = report->nr_causes = 0;
-    report->is_new_thread = thread->is_new;
-    thread->is_new = false;
-    thread->nr_intervals++;
-    thread->top = member->base;
-    *member->base = (Frame){.kind = FRAME_MEMBER, .path = member->team->path, .start = now};
-    return report;
-}
-
-static inline void interval_arrive(Thread *thread, BarrierRole role, Site site, uint64_t scope, int64_t now)
-{
-    Member *member = thread->member;
-    IntervalReport *report = member->report;
-    member->role = role;
-    member->barrier_site = site;
-    member->barrier_scope = scope;
-    report->arrival = report->finish = now;
-    report->nested = member->base->nested;
-    report->own_no_cpu = member->base->no_cpu;
-    report->own_io = member->base->io;
-    report->ordinal = member->ordinal;
-    frame_open(thread, FRAME_BARRIER, NULL, member->base->path, now);
-    const bool holds_more_than_times =
-        report->nr_causes || report->own_no_cpu || report->is_new_thread || report->pending.count;
-    if (holds_more_than_times &&
-        atomic_load_explicit(&member->team->eventful_ordinal, memory_order_relaxed) < member->ordinal)
-        atomic_store_explicit(&member->team->eventful_ordinal, member->ordinal, memory_order_relaxed);
+    Thread *thread = this_thread;
+    return thread && thread->strand && (front_end == FRONT_ANY || thread->strand->front_end == front_end) ? thread
+                                                                                                          : NULL;
 }
 
 #endif

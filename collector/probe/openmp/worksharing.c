@@ -1,10 +1,8 @@
 /* Loops, sections, single and master. The runtime's cost per chunk is timed on a sample of the calls. */
 #include "collector/probe/core/frames.h"
+#include "collector/probe/core/observers.h"
 #include "collector/probe/core/rows.h"
-#include "collector/probe/host/process.h"
-#include "collector/probe/observers/trace/tracing.h"
 #include "collector/probe/openmp/events.h"
-#include "collector/probe/openmp/runtime.h"
 
 /* A prime, so that the timed calls do not keep step with a loop's length. */
 enum { CALLS_PER_SAMPLE = 61, LONGEST_CHUNK_CALL = 20 * MICROSECOND };
@@ -18,12 +16,12 @@ void construct_end_in_full(Thread *thread)
 
 void construct_begin(Thread *thread, RowKind kind, Site site, uint64_t nr_iterations, bool is_executor)
 {
-    Member *member = thread->member;
+    Member *member = member_of(thread);
     /* libgomp does not tell when a single ends; the next construct does. */
     if (thread->top->kind == FRAME_CONSTRUCT && thread->top->row->key.kind == ROW_SINGLE && kind != ROW_MASTER)
-        construct_end(thread);
+        construct_end_in_full(thread);
     Row *row = row_for(thread, kind, site, thread->top->path);
-    if (kind == ROW_SINGLE || kind == ROW_MASTER ? is_executor : member->index == 0) {
+    if (kind == ROW_SINGLE || kind == ROW_MASTER ? is_executor : member->strand.index == 0) {
         row->nr_executions++;
         row->nr_iterations += nr_iterations;
     }
@@ -33,7 +31,7 @@ void construct_begin(Thread *thread, RowKind kind, Site site, uint64_t nr_iterat
     if (!frame)
         return;
     frame->is_executor = is_executor;
-    trace(thread, EVENT_ENTER, frame->start, row->key.path, is_executor ? ENTRY_EXECUTOR : ENTRY_PLAIN, 0);
+    observe_event(thread, EVENT_ENTER, frame->start, row->key.path, is_executor ? ENTRY_EXECUTOR : ENTRY_PLAIN, 0);
 }
 
 void static_loop_begin_in_full(Thread *thread, Site site, uint64_t nr_iterations)
@@ -49,16 +47,6 @@ void loop_describe(Thread *thread, Schedule schedule, int64_t chunk_size)
         loop->row->schedule = schedule;
         loop->row->chunk_size = chunk_size;
     }
-}
-
-void loop_describe_runtime_schedule(Thread *thread, const void *caller)
-{
-    enum { KIND_BITS = 0xff };
-    unsigned kind = 0;
-    int chunk_size = 0;
-    REAL(omp_get_schedule, caller)(&kind, &chunk_size);
-    kind &= KIND_BITS; /* omp_sched_t counts as Schedule does */
-    loop_describe(thread, kind < NR_SCHEDULES ? kind : SCHEDULE_UNKNOWN, chunk_size);
 }
 
 ChunkCall chunk_begin(Thread *thread, bool may_wait)

@@ -5,12 +5,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "collector/probe/core/attach.h"
 #include "collector/probe/core/index.h"
 #include "collector/probe/core/names.h"
 #include "collector/probe/core/scopes.h"
 #include "collector/probe/core/serial.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
 
 static void note_value(Thread *thread, Site name, double value)
 {

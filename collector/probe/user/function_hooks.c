@@ -1,9 +1,9 @@
 /* What -finstrument-functions calls. A function that proves tiny and frequent is throttled: its time is its caller's.
  */
+#include "collector/probe/core/attach.h"
 #include "collector/probe/core/index.h"
 #include "collector/probe/core/scopes.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/modules.h"
+#include "collector/probe/core/sites.h"
 
 enum { CALLS_BEFORE_THROTTLING = 10000, LONGEST_THROTTLED_CALL = 5 * MICROSECOND };
 

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef char *Word;
+#include "collector/arch/arch.h"
 
 typedef struct {
     bool has_pointer_handles;

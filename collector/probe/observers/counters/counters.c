@@ -8,8 +8,6 @@
 #include "collector/counters/papi_library.h"
 #include "collector/probe/core/figures.h"
 #include "collector/probe/core/observers.h"
-#include "collector/probe/host/process.h"
-#include "collector/probe/openmp/runtime.h"
 
 typedef struct {
     int set;             /* PAPI's, */
@@ -70,12 +68,6 @@ static void stop_counting(void *state)
     counting = NULL;
 }
 
-/* The child's descriptors count the parent's threads. */
-static void fail(void)
-{
-    atomic_store(&has_failed, true);
-}
-
 /* A thread can run only one set of events, so a program that uses PAPI itself keeps it. */
 static bool load_papi(void)
 {
@@ -88,7 +80,6 @@ static bool load(void)
         is_loaded = (process_settings()->counts_without_papi || load_papi()) &&
                     pthread_key_create(&exit_key, stop_counting) == 0;
         dlerror();
-        pthread_atfork(NULL, NULL, fail);
     }
     return is_loaded;
 }
@@ -128,7 +119,7 @@ static void read_counters(Thread *thread, Moment moment)
     const bool was_counting = counting != NULL;
     if (atomic_load_explicit(&has_failed, memory_order_relaxed) || (!counting && !start_counting()) ||
         !take_readings(counting, readings)) {
-        fail();
+        has_failed = true;
         process_flag(thread->process, PROCESS_COUNTERS_FAILED);
         return;
     }
@@ -142,15 +133,23 @@ static void read_counters(Thread *thread, Moment moment)
     }
 }
 
-__attribute__((constructor)) static void start(void)
+static bool is_wanted(const ProbeSettings *settings)
 {
-    if (!process_settings()->nr_counters)
-        return;
-    const int saved = errno;
-    const int64_t start = clock_now();
-    observer_add(read_counters);
-    if (has_initial_runtime() && !start_counting())
-        fail();
-    unbilled_cost += clock_now() - start;
-    errno = saved;
+    return settings->nr_counters > 0;
 }
+
+static void start(Startup startup)
+{
+    if (startup.has_runtime && !counting && !start_counting())
+        has_failed = true;
+}
+
+/* The child's descriptors count the parent's threads. */
+static void fail_if_started(void)
+{
+    if (is_loaded)
+        has_failed = true;
+}
+
+const Observer counter_observer = {is_wanted, .needs_all_moments = true, .start = start, .on_moment = read_counters,
+                                   .after_fork = fail_if_started};

@@ -25,7 +25,6 @@ enum { OPENS_STREAM = NR_FILE_VALUES, OPENS_PIPE, CLOSES, CLOSES_PIPE, CLOSES_FR
     X(close_range, CLOSES_FROM) X(closefrom, CLOSES_FROM) X(close, CLOSES) X(dup2, REPLACES) X(dup3, REPLACES)
 /* clang-format on */
 
-typedef char *Word;
 typedef Word FileCall(Word, Word, Word, Word, Word, Word);
 
 static inline int64_t begin(int use, Word first)

@@ -15,10 +15,6 @@
 #include "collector/probe/core/figures.h"
 #include "collector/probe/core/names.h"
 #include "collector/probe/core/observers.h"
-#include "collector/probe/core/scopes.h"
-#include "collector/probe/core/serial.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
 
 enum {
     MOST_FILES = 1024,
@@ -62,15 +58,16 @@ static void release(void *own)
     munmap(own, sizeof *counts);
 }
 
-void io_start(void)
+static void start_counting(Startup startup)
 {
+    (void)startup;
     own_pid = getpid();
     io_calls_start();
     stdio_hooks_start();
     is_counting = pthread_key_create(&exit_key, release) == 0;
 }
 
-void io_after_fork(void)
+static void forget_counts(void)
 {
     own_pid = getpid();
     counts = NULL;
@@ -119,7 +116,7 @@ static uint16_t identify(int descriptor)
 static bool is_thread_of_run(void)
 {
     const Thread *thread = this_thread;
-    return thread ? thread->nr_members || thread->ended_last_region || active_scope(thread) : is_first_thread;
+    return thread ? thread->depth || thread->serial.is_own || active_scope(thread) : is_first_thread;
 }
 
 static uint16_t file_for(int descriptor)
@@ -217,19 +214,19 @@ static Subject subject_of(Thread *thread, const KnownFile *file)
 
 static void charge(Thread *thread, int64_t time)
 {
-    if (!thread->member) {
-        thread->serial_io += time;
+    if (!thread->strand) {
+        thread->serial.io += time;
         return;
     }
     thread->top->io += time;
-    for (const Frame *frame = thread->member->base; frame <= thread->top; frame++)
+    for (const Frame *frame = thread->strand->base; frame <= thread->top; frame++)
         if (frame->kind == FRAME_MUTEX)
             frame->row->times[0].of[METRIC_held_io] += time;
-    for (const HeldLock *held = thread->held; held < thread->held + thread->nr_held; held++)
+    for (const HeldLock *held = thread->locks.held; held < thread->locks.held + thread->locks.nr_held; held++)
         held->row->times[0].of[METRIC_held_io] += time;
 }
 
-void io_collect(Thread *thread, Moment moment)
+static void collect_counts(Thread *thread, Moment moment)
 {
     if (is_counting)
         process_flag(thread->process, PROCESS_WATCHES_IO);
@@ -251,7 +248,7 @@ void io_collect(Thread *thread, Moment moment)
     is_busy = false;
 }
 
-void io_finish(Thread *thread)
+static void collect_other_threads(Thread *thread)
 {
     is_counting = false;
     for (uint16_t file = OTHER_FILES; file < nr_files; file++) {
@@ -262,3 +259,11 @@ void io_finish(Thread *thread)
                 figures->values[value] = of_other_threads[file][value];
     }
 }
+
+static bool is_wanted(const ProbeSettings *settings)
+{
+    return settings->launcher != 0;
+}
+
+const Observer io_observer = {is_wanted, .start = start_counting, .on_moment = collect_counts,
+                              .after_fork = forget_counts, .finish = collect_other_threads};

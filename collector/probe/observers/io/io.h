@@ -4,15 +4,9 @@
 
 #include <stdio.h>
 
-#include "collector/probe/core/observers.h"
 #include "collector/probe/host/next.h"
 
-/* io.c. A probe that is linked into the program has only the first four, which do nothing there. */
-void io_start(void);
-void io_collect(Thread *thread, Moment moment);
-void io_finish(Thread *thread);
-void io_after_fork(void);
-
+/* io.c */
 /* The time at which a call on this descriptor begins, or 0 if it is not counted. */
 int64_t io_begin(int descriptor);
 int64_t io_begin_opening(void);

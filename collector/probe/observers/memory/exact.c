@@ -11,9 +11,7 @@
 #include "collector/hooks/access_hook.h"
 #include "collector/probe/core/figures.h"
 #include "collector/probe/core/observers.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/modules.h"
-#include "collector/probe/host/process.h"
+#include "collector/probe/core/sites.h"
 #include "collector/probe/observers/memory/shadow.h"
 
 enum { CACHED_LINES = 16 * 1024, MOST_SHARED_LINES = 1 << 22, CHANGED_HANDS = 0x80, SEVERAL = UINT8_MAX };
@@ -23,7 +21,7 @@ typedef struct {
     uint32_t version;
 } CachedLine;
 
-typedef struct Tracer {
+typedef struct {
     uint8_t id;
     uint16_t node;
     uint32_t epoch, nr_writes;
@@ -41,6 +39,7 @@ typedef struct {
     const void *code;
 } Access;
 
+static StateKey tracer_key = {.size = sizeof(Tracer)};
 static uint8_t (*owners)[CACHE_LINE_SIZE];
 static _Atomic uint32_t nr_owner_tables;
 
@@ -131,9 +130,10 @@ static void note_false_sharing(Thread *thread, const LineShadow *line, Access ac
 }
 
 /* A line that was taken from this thread's cache is a transfer by sharing; one that it never had is not. */
-static void judge_sharing(Thread *thread, const LineShadow *line, Access access, bool was_taken, int64_t *counts)
+static void judge_sharing(Thread *thread, const Tracer *tracer, const LineShadow *line, Access access, bool was_taken,
+                          int64_t *counts)
 {
-    const uint64_t others = written_by_others(line, thread->tracer->id);
+    const uint64_t others = written_by_others(line, tracer->id);
     if (!others || others & bits_of(access)) {
         counts[ACCESS_TRUE_TRANSFERS] += was_taken && others;
         return;
@@ -191,9 +191,8 @@ static void change_writer(const Tracer *tracer, LineShadow *line, Access access)
     atomic_flag_clear(&line->lock);
 }
 
-static inline void follow_access(Thread *thread, Chunk *chunk, Access access)
+static inline void follow_access(Thread *thread, Tracer *tracer, Chunk *chunk, Access access)
 {
-    Tracer *tracer = thread->tracer;
     PageShadow *page = page_in(chunk, access.address);
     LineShadow *line = &chunk->lines[access.address % CHUNK_SIZE / CACHE_LINE_SIZE];
     const uintptr_t number = access.address / CACHE_LINE_SIZE;
@@ -217,7 +216,7 @@ static inline void follow_access(Thread *thread, Chunk *chunk, Access access)
 
     const bool is_own = is_current && seen.writer == tracer->id && !seen.is_shared;
     if (is_current && !is_own)
-        judge_sharing(thread, &seen, access, was_taken, counts);
+        judge_sharing(thread, tracer, &seen, access, was_taken, counts);
     if (!access.is_write)
         return;
     if (is_own)
@@ -231,19 +230,19 @@ static inline void follow_access(Thread *thread, Chunk *chunk, Access access)
 static void on_access(const void *start, size_t size, bool is_write, const void *code)
 {
     Thread *thread = this_thread;
-    const bool is_traced = thread && thread->member && thread->tracer;
-    for (uintptr_t address = (uintptr_t)start, end = address + size; address < end && (is_traced || is_write);) {
+    Tracer *tracer = thread && thread->strand ? thread_state_if_any(thread, &tracer_key) : NULL;
+    for (uintptr_t address = (uintptr_t)start, end = address + size; address < end && (tracer || is_write);) {
         const size_t length =
             (size_t)least((int64_t)(end - address), (int64_t)(CACHE_LINE_SIZE - address % CACHE_LINE_SIZE));
         Chunk *chunk = shadow_chunk(address);
         if (!chunk)
             return;
-        if (is_traced && !page_in(chunk, address)->is_placed && !page_in(chunk, address)->was_absent)
+        if (tracer && !page_in(chunk, address)->is_placed && !page_in(chunk, address)->was_absent)
             look_for_unseen_touch(page_in(chunk, address), address);
         if (is_write && !page_in(chunk, address)->is_placed)
             place(page_in(chunk, address), address, code);
-        if (is_traced)
-            follow_access(thread, chunk, (Access){address, length, is_write, code});
+        if (tracer)
+            follow_access(thread, tracer, chunk, (Access){address, length, is_write, code});
         else
             chunk->lines[address % CHUNK_SIZE / CACHE_LINE_SIZE].version += 1 << 8;
         address += length;
@@ -280,16 +279,17 @@ void exact_observe(Thread *thread, Moment moment)
 {
     static _Atomic uint32_t nr_tracers;
     (void)moment;
-    if (!thread->member)
+    if (!thread->strand)
         return;
-    if (!thread->tracer && (thread->tracer = allocate_private(sizeof *thread->tracer)))
-        thread->tracer->id = (uint8_t)(1 + nr_tracers++ % (CHANGED_HANDS - 2));
-    if (!thread->tracer)
+    Tracer *tracer = thread_state(thread, &tracer_key);
+    if (!tracer)
         return;
-    hand_over_counts(thread, thread->tracer);
-    const Member *outermost = outermost_member(thread->member);
-    thread->tracer->epoch = (uint32_t)mix((uintptr_t)outermost->team, outermost->ordinal) | 1;
-    thread->tracer->node = present_node();
+    if (!tracer->id)
+        tracer->id = (uint8_t)(1 + nr_tracers++ % (CHANGED_HANDS - 2));
+    hand_over_counts(thread, tracer);
+    const Member *outermost = outermost_member(member_of(thread));
+    tracer->epoch = (uint32_t)mix((uintptr_t)outermost->team, outermost->ordinal) | 1;
+    tracer->node = present_node();
 }
 
 bool exact_start(void)

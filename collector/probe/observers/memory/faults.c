@@ -8,8 +8,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "collector/probe/host/machine_context.h"
-#include "collector/probe/host/process.h"
 #include "collector/probe/observers/memory/memory.h"
 
 typedef void Handler(int);
@@ -24,16 +22,6 @@ static int64_t time_in_trial;
 static int real_sigaction(int signal, const struct sigaction *action, struct sigaction *old)
 {
     return NEXT(sigaction)(signal, action, old);
-}
-
-/* Where the fault does not tell, a write faults a second time. */
-static bool is_known_write(const ucontext_t *context)
-{
-#ifdef __x86_64__
-    return context->uc_mcontext.gregs[REG_ERR] & 2;
-#else
-    return !context;
-#endif
 }
 
 static void pass_on(int signal, siginfo_t *info, ucontext_t *context)

@@ -10,11 +10,12 @@
 
 #include "collector/probe/core/observers.h"
 #include "collector/probe/host/next.h"
+#include "collector/probe/openmp/team.h"
 
 enum {
     SMALLEST_SAMPLED_SIZE = 256 * 1024,
-    SMALLEST_BLOCK = 8 * 1024,
-    /* of many that add up to that */ MOST_VARIABLES = 32 * 1024,
+    SMALLEST_BLOCK = 8 * 1024, /* of many that add up to that */
+    MOST_VARIABLES = 32 * 1024,
     NO_NODE = UINT16_MAX
 };
 
@@ -83,7 +84,8 @@ bool count_transfers(int64_t *values, int64_t count, uint16_t node, uint16_t hom
                      bool is_common);
 
 /* windows.c */
-typedef struct Window {
+typedef struct {
+    const Team *_Atomic team;
     _Atomic uint64_t ordinal; /* of the interval that this is about */
     uint64_t series;
     int64_t weight; /* the intervals that it stands for; 0 if it is not sampled */

@@ -1,18 +1,13 @@
 /* Chooses how to watch memory, and changes to the harmless way when protecting pages becomes unsafe. */
-#include <errno.h>
 #include <link.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "collector/probe/core/observers.h"
-#include "collector/probe/core/thread.h"
 #include "collector/probe/host/modules.h"
-#include "collector/probe/host/process.h"
 #include "collector/probe/observers/memory/memory.h"
 #include "collector/probe/observers/memory/shadow.h"
-#include "collector/probe/openmp/runtime.h"
 
 _Atomic MemoryMethod memory_method;
 PER_THREAD bool is_in_memory_probe;
@@ -83,7 +78,6 @@ static void start_watching(void)
     if (atomic_exchange(&has_started, true) || !variables_start())
         return;
     is_in_memory_probe = true;
-    pthread_atfork(NULL, NULL, after_fork_in_child);
     heap_start();
     const bool is_exact = exact_start();
     memory_method = is_exact ? MEMORY_EXACT : MEMORY_FIRST_TOUCH;
@@ -118,7 +112,7 @@ static void observe_memory(Thread *thread, Moment moment)
         exact_observe(thread, moment);
     else if (memory_method == MEMORY_SAMPLED && moment == MOMENT_INTERVAL_BEGINS)
         window_enter(thread);
-    if (thread->member)
+    if (member_of(thread))
         return;
     first_thread_node = present_node();
     follow_first_touches(thread, moment == MOMENT_WORKED);
@@ -130,17 +124,21 @@ static void observe_memory(Thread *thread, Moment moment)
 }
 
 /* Shells and other bystanders are left alone. A program that loads a runtime later is watched from its first region. */
-__attribute__((constructor)) static void start(void)
+static void start(Startup startup)
 {
-    const int saved = errno;
-    process_settings();
-    const int64_t start = clock_now();
     system_calls_start();
-    observer_add(observe_memory);
-    if (has_initial_runtime()) {
+    if (startup.has_runtime) {
         start_watching();
         follow_first_touches(NULL, true);
     }
-    unbilled_cost += clock_now() - start;
-    errno = saved;
 }
+
+/* The launcher asks for it by loading the build of the probe that has it. */
+static bool is_wanted(const ProbeSettings *settings)
+{
+    (void)settings;
+    return true;
+}
+
+const Observer memory_observer = {is_wanted, .needs_all_moments = true, .start = start, .on_moment = observe_memory,
+                                  .after_fork = after_fork_in_child};

@@ -4,15 +4,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
 #include "collector/probe/observers/memory/memory.h"
 
 uint16_t first_thread_node;
 
 static const Member *present_member(void)
 {
-    return this_thread ? this_thread->member : NULL;
+    return this_thread ? member_of(this_thread) : NULL;
 }
 
 const Member *outermost_member(const Member *member)
@@ -25,7 +23,7 @@ const Member *outermost_member(const Member *member)
 Toucher present_toucher(void)
 {
     const Member *member = present_member();
-    return member && member->width > 1 && !this_thread->top->is_executor ? TOUCHED_BY_TEAM : TOUCHED_SERIALLY;
+    return member && member->strand.width > 1 && !this_thread->top->is_executor ? TOUCHED_BY_TEAM : TOUCHED_SERIALLY;
 }
 
 /* The model spreads a team evenly and in order, as OMP_PROC_BIND=spread does, and a nested one over its master's part.
@@ -34,8 +32,8 @@ static uint64_t modelled_node(const Member *member, uint64_t nr_nodes)
 {
     uint64_t position = 0, count = 1;
     for (; member; member = member->team->outer) {
-        position += member->index * count;
-        count *= member->team_size;
+        position += member->strand.index * count;
+        count *= member->strand.team_size;
     }
     return position * nr_nodes / count;
 }

@@ -7,8 +7,6 @@
 #include <unistd.h>
 
 #include "collector/probe/core/figures.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
 #include "collector/probe/observers/memory/block.h"
 
 enum { BYTES_PER_PAGE = 1024 * 1024 };
@@ -88,7 +86,7 @@ void pages_choose(Block *block, const char *start, bool may_be_placed)
         if (may_be_placed && is_resident(page->address))
             page->placement = PLACED_UNSEEN;
     }
-    block->is_new = !this_thread || !this_thread->member;
+    block->is_new = !this_thread || !this_thread->strand;
     block->is_fresh = count && block->is_new && !is_resident(block->pages[count - 1].address);
     has_new_blocks = true;
     if (!count || !may_close(block) || !can_afford_placing(block, block->is_new ? 1 : count))

@@ -4,8 +4,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "collector/probe/host/process.h"
-
 enum { TABLES_AT_ONCE = 256, LARGEST_STACK = 1 << 30 };
 
 Chunk *_Atomic *shadow_chunks;

@@ -61,7 +61,6 @@ typedef enum {
 
 enum { NR_WORDS = 7, MOST_HELD = 16, MOST_VECTORS = 1024 };
 
-typedef char *Word;
 typedef Word SystemCall(Word, Word, Word, Word, Word, Word, Word);
 
 typedef struct {

@@ -2,9 +2,7 @@
 #include <execinfo.h>
 #include <string.h>
 
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/modules.h"
-#include "collector/probe/host/process.h"
+#include "collector/probe/core/sites.h"
 #include "collector/probe/observers/memory/memory.h"
 
 enum { INDEX_SIZE = 2 * MOST_VARIABLES, MOST_OWN_FRAMES = 10 };

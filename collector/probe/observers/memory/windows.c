@@ -4,12 +4,11 @@
  */
 #include "collector/probe/core/figures.h"
 #include "collector/probe/core/observers.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
 #include "collector/probe/observers/memory/memory.h"
 
 enum {
     NR_SERIES = 4096,
+    MOST_WINDOWS = 1024,
     USUAL_PERCENT = 3,  /* of the time so far */
     URGENT_PERCENT = 6, /* for first touches, and for a series that has no sample yet */
     ALLOWANCE = 1500 * MICROSECOND,
@@ -22,6 +21,7 @@ typedef struct {
 } Series;
 
 static Series all_series[NR_SERIES];
+static Window windows[MOST_WINDOWS];
 static atomic_flag deciding = ATOMIC_FLAG_INIT;
 static _Atomic int64_t spent;
 
@@ -67,7 +67,8 @@ static void decide(const Member *member, Window *window)
 {
     const Team *team = member->team;
     const Member *master = member->ordinal == team->first_ordinal ? NULL : team->master;
-    Series *series = series_of(mix(mix(team->path, member->team_size), master ? master->barrier_site + 1 : 0) | 1);
+    Series *series =
+        series_of(mix(mix(team->group.path, member->strand.team_size), master ? master->barrier_site + 1 : 0) | 1);
     window->weight = 0;
     window->series = series ? series->key : 0;
     pages_watch_new_blocks();
@@ -90,27 +91,33 @@ static void decide(const Member *member, Window *window)
     series->covered = series->count;
 }
 
+/* One for each outermost team, of which each thread that forks has one for good. NULL if there are too many. */
+static Window *window_of(const Team *team)
+{
+    for (size_t i = 0; i < MOST_WINDOWS; i++) {
+        const Team *owner = windows[i].team;
+        if (owner == team ||
+            (!owner && (atomic_compare_exchange_strong(&windows[i].team, &owner, team) || owner == team)))
+            return &windows[i];
+    }
+    return NULL;
+}
+
 void window_enter(Thread *thread)
 {
-    const Member *member = thread->member;
-    Team *team = member->team;
-    if (team->outer)
-        return;
+    const Member *member = member_of(thread);
+    Window *window = member->team->outer ? NULL : window_of(member->team);
     /* The first member to get here closes the pages, and no other may run ahead of that. */
-    if (!team->window || team->window->ordinal < member->ordinal) {
+    if (window && window->ordinal < member->ordinal) {
         spin_lock(&deciding);
-        if (!team->window)
-            team->window = allocate_private(sizeof(Window));
-        Window *window = team->window;
-        if (window && window->ordinal < member->ordinal) {
+        if (window->ordinal < member->ordinal) {
             decide(member, window);
             window->ordinal = member->ordinal;
         }
         atomic_flag_clear(&deciding);
     }
-    const Window *window = team->window;
     Figures *figures =
-        window && member->index == 0 ? figures_for(thread, (Subject){FIGURES_WINDOWS, {window->series}}) : NULL;
+        window && member->strand.index == 0 ? figures_for(thread, (Subject){FIGURES_WINDOWS, {window->series}}) : NULL;
     if (figures) {
         figures->values[WINDOW_INTERVALS]++;
         figures->values[WINDOW_COVERED] += window->weight;
@@ -119,7 +126,7 @@ void window_enter(Thread *thread)
 
 const Window *present_window(void)
 {
-    const Member *member = outermost_member(this_thread ? this_thread->member : NULL);
-    const Window *window = member ? member->team->window : NULL;
+    const Member *member = outermost_member(this_thread ? member_of(this_thread) : NULL);
+    const Window *window = member ? window_of(member->team) : NULL;
     return window && window->ordinal == member->ordinal && window->weight ? window : NULL;
 }

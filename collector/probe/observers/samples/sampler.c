@@ -2,8 +2,6 @@
  * Samples where each thread's CPU time goes. The kernel fills a ring, and the thread empties it when it next passes
  * from one construct to another, so no signal is needed. A second, slow ring takes over where that is seconds away.
  */
-#include "collector/probe/observers/samples/sampler.h"
-
 #include <errno.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -11,10 +9,8 @@
 
 #include "collector/probe/core/figures.h"
 #include "collector/probe/core/observers.h"
-#include "collector/probe/host/machine_context.h"
-#include "collector/probe/host/modules.h"
+#include "collector/probe/core/sites.h"
 #include "collector/probe/host/perf_ring.h"
-#include "collector/probe/host/process.h"
 
 enum {
     RING_SIZE = 64 * 1024,
@@ -77,13 +73,13 @@ static bool can_afford_another_thread(int64_t now)
     return starting_cost < allowance || starting_cost < allowance + (now - process_first_reading().at) * 3 / 1000;
 }
 
-void sampler_start(void)
+static void start_on_thread(void)
 {
     const Sampling sampling = process_settings()->sampling;
     const int64_t start = clock_now();
     own.has_started = true;
     own.pace = (Pace){.period = SAMPLE_PERIOD, .patience = FIRST_PATIENCE};
-    if (sampling == SAMPLING_OFF || (starting_cost > 4 * MILLISECOND && !can_afford_another_thread(start)))
+    if (starting_cost > 4 * MILLISECOND && !can_afford_another_thread(start))
         return;
     if (sampling == SAMPLING_TIMER)
         start_timer();
@@ -92,11 +88,10 @@ void sampler_start(void)
     starting_cost += clock_now() - start;
 }
 
-void sampler_stop(void)
+static void stop_on_thread(void)
 {
     const Rings last = own;
     own = (Rings){.has_started = true};
-    news = (News){0};
     if (last.has_timer)
         timer_delete(last.timer);
     perf_ring_close(last.ring);
@@ -104,10 +99,9 @@ void sampler_stop(void)
 }
 
 /* The child has neither rings nor timers. */
-void sampler_after_fork(void)
+static void forget_rings(void)
 {
     own = (Rings){0};
-    news = (News){0};
 }
 
 static void add(Figures *figures, int64_t time)
@@ -129,10 +123,10 @@ static void note_sample(Thread *thread, uint64_t address, int64_t time)
     /* One byte further, it is looked up like a return address. */
     const Site site = module ? (site_of_entry(thread, code) & ~SITE_IS_ENTRY) + 1 : 0;
     add(figures_for(thread, (Subject){FIGURES_SAMPLES, {site}}), time);
-    if (!thread->member || thread->member->team_size == 1)
+    if (!thread->strand || thread->strand->team_size == 1)
         return;
     add(figures_for_interval(thread, (Subject){FIGURES_LATENESS, {site}}), time);
-    for (const HeldLock *held = thread->held; held < thread->held + thread->nr_held; held++)
+    for (const HeldLock *held = thread->locks.held; held < thread->locks.held + thread->locks.nr_held; held++)
         add(figures_for_path(thread, held->row->key.path, 0, (Subject){FIGURES_HOLDING, {site}}), time);
 }
 
@@ -174,20 +168,18 @@ static void keep_pace(Thread *thread, int64_t nr_samples)
                          : NULL;
     if (!ring)
         return;
-    news = (News){0};
     perf_ring_close(own.ring);
     own.ring = ring;
     own.pace.period = period;
     process_flag(thread->process, PROCESS_IS_SAMPLED_SPARSELY);
 }
 
-News sampler_collect(Thread *thread, Moment moment)
+static void collect_samples(Thread *thread, Moment moment)
 {
-    static const uint64_t no_news;
     if (!own.has_started)
-        sampler_start();
+        start_on_thread();
     if (!own.ring)
-        return (News){&no_news, 0};
+        return;
     process_flag(thread->process, PROCESS_IS_SAMPLED);
     const bool has_worked = moment == MOMENT_WORKED;
     const int64_t count = collect(thread, own.ring, own.pace.period, has_worked ? 0 : INT64_MAX);
@@ -198,5 +190,20 @@ News sampler_collect(Thread *thread, Moment moment)
         process_flag(thread->process, PROCESS_LOST_SAMPLES);
     if (count && !own.has_timer)
         keep_pace(thread, count);
-    return (News){(const volatile uint64_t *)&own.ring->data_head, own.ring->data_tail};
+    news = (News){(const volatile uint64_t *)&own.ring->data_head, own.ring->data_tail};
 }
+
+static bool is_wanted(const ProbeSettings *settings)
+{
+    return settings->sampling != SAMPLING_OFF;
+}
+
+/* Any other thread or process is sampled from its first moment. */
+static void start_early(Startup startup)
+{
+    if (!own.has_started && (startup.is_command || startup.has_runtime))
+        start_on_thread();
+}
+
+const Observer sample_observer = {is_wanted, .start = start_early, .on_moment = collect_samples,
+                                  .end_thread = stop_on_thread, .after_fork = forget_rings};

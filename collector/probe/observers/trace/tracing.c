@@ -1,12 +1,9 @@
-/* Each thread appends its events to chunks of its own. When the process has had its share of those, all threads stop.
- */
-#include "collector/probe/observers/trace/tracing.h"
+/* Each thread appends its events to chunks of its own. When the process has had its share, all threads stop. */
+#include "collector/probe/core/observers.h"
 
-#include "collector/probe/host/process.h"
+static StateKey last_chunk_key = {.size = sizeof(EventChunk *)};
 
-bool is_tracing;
-
-static EventChunk *add_chunk(Thread *thread, int64_t now)
+static EventChunk *add_chunk(Thread *thread, EventChunk *last, int64_t now)
 {
     ProcessRecord *process = thread->process;
     const uint64_t limit = (uint64_t)process_settings()->trace_limit << 20;
@@ -17,29 +14,37 @@ static EventChunk *add_chunk(Thread *thread, int64_t now)
         atomic_compare_exchange_strong(&process->trace_end, &(int64_t){0}, now);
         return NULL;
     }
-    *(thread->chunk ? &thread->chunk->next : &thread->record->first_chunk) = process_offset(process, chunk);
-    return thread->chunk = chunk;
+    *(last ? &last->next : &thread->record->first_chunk) = process_offset(process, chunk);
+    return chunk;
 }
 
-void trace_add(Thread *thread, const Event *event)
+/* Failed tests that follow each other at once make one event. */
+static bool extend_span(Event *last, const Event *event)
 {
-    EventChunk *chunk = thread->chunk;
-    if (atomic_load_explicit(&thread->process->trace_end, memory_order_relaxed) ||
-        ((!chunk || chunk->count == EVENTS_PER_CHUNK) && !(chunk = add_chunk(thread, event->time))))
+    if (last->kind != EVENT_SPAN || last->subject != event->subject || last->number % UINT32_MAX == 0)
+        return false;
+    last->detail = event->detail;
+    last->number++;
+    return true;
+}
+
+static void append_event(Thread *thread, const Event *event, bool repeats)
+{
+    EventChunk **last = thread_state(thread, &last_chunk_key), *chunk = last ? *last : NULL;
+    if (!last || (repeats && chunk && chunk->count && extend_span(&chunk->events[chunk->count - 1], event)))
         return;
+    if (atomic_load_explicit(&thread->process->trace_end, memory_order_relaxed) ||
+        ((!chunk || chunk->count == EVENTS_PER_CHUNK) && !(chunk = add_chunk(thread, chunk, event->time))))
+        return;
+    *last = chunk;
     chunk->events[chunk->count] = *event;
     atomic_signal_fence(memory_order_release); /* a process that is killed leaves no half event */
     chunk->count++;
 }
 
-void trace_failure(Thread *thread, const Row *row, int64_t start, int64_t end, bool follows_at_once)
+static bool is_wanted(const ProbeSettings *settings)
 {
-    Event *last = thread->chunk && thread->chunk->count ? &thread->chunk->events[thread->chunk->count - 1] : NULL;
-    if (!follows_at_once || !last || last->kind != EVENT_SPAN || last->subject != row->key.path ||
-        last->number % UINT32_MAX == 0) {
-        trace_add(thread, &(Event){EVENT_SPAN, 0, 1, start, row->key.path, (uint64_t)end, 0, 0});
-        return;
-    }
-    last->detail = (uint64_t)end;
-    last->number++;
+    return settings->trace_limit > 0;
 }
+
+const Observer trace_observer = {is_wanted, .on_event = append_event};

@@ -1,8 +1,7 @@
 /* libgomp's critical sections, atomics that take a lock, and ordered blocks. */
 #include <stdarg.h>
 
-#include "collector/probe/core/thread.h"
-#include "collector/probe/openmp/events.h"
+#include "collector/probe/openmp/front_ends.h"
 #include "collector/probe/openmp/gomp/gomp.h"
 
 #define MUTEX(name, kind, parameter, argument)                             \

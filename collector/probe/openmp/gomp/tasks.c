@@ -4,8 +4,6 @@
  * know from their own number whom to call.
  */
 #include "collector/probe/core/frames.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
 #include "collector/probe/openmp/events.h"
 #include "collector/probe/openmp/gomp/gomp.h"
 
@@ -24,8 +22,8 @@ __attribute__((noinline)) static void run_task(void *data, size_t number)
     Thread *thread = thread_in_team(FRONT_GOMP);
     Frame *frame = NULL;
     if (thread)
-        frame = thread->untimed_creation ? task_begin_at_once(thread)
-                                         : task_begin(thread, kind, site_of_entry(thread, body));
+        frame = member_of(thread)->creation.untimed ? task_begin_at_once(thread)
+                                                    : task_begin(thread, kind, site_of_entry(thread, body));
     body(data);
     if (frame)
         frame_leave(thread, frame, clock_now());

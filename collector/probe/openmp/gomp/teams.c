@@ -1,8 +1,7 @@
 /* libgomp's parallel regions and barriers. The outlined function is wrapped, which gives each member's own times. */
 #include "collector/probe/core/scopes.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/process.h"
 #include "collector/probe/openmp/events.h"
+#include "collector/probe/openmp/front_ends.h"
 #include "collector/probe/openmp/gomp/gomp.h"
 
 /* The worksharing construct that a combined one opens. */
@@ -29,14 +28,14 @@ static void run_member(void *argument)
     const Fork *fork = argument;
     Thread *thread = fork->is_reported ? NULL : thread_attach();
     if (thread) {
-        thread->has_forked = false;
+        has_forked = false;
         team_begin(thread, fork->team, (uint32_t)REAL_IN(fork->runtime, omp_get_thread_num, fork->body)(),
                    (uint32_t)REAL_IN(fork->runtime, omp_get_num_threads, fork->body)());
     }
-    const bool is_member = thread && thread->member;
+    const bool is_member = thread && thread->strand;
     const Combined *combined = &fork->combined;
     if (is_member && combined->kind != ROW_PARALLEL) {
-        construct_begin(thread, combined->kind, fork->team->site, combined->nr_iterations, false);
+        construct_begin(thread, combined->kind, fork->team->group.site, combined->nr_iterations, false);
         describe_gomp_loop(thread, combined->schedule, combined->chunk_size, fork->body);
     }
     fork->body(fork->data);
@@ -52,19 +51,19 @@ __attribute__((always_inline)) static inline Fork begin_fork(void (*body)(void *
     Fork fork = {
         .body = body, .data = data, .runtime = runtime_for(body), .combined = combined, .master = thread_attach()};
     Thread *thread = fork.master;
-    fork.is_reported = thread && thread->has_forked;
+    fork.is_reported = thread && has_forked;
     if (!thread || fork.is_reported)
         return fork;
     if (thread->nr_scopes)
         scopes_unwind(thread, (StackCall){.stack = CALLERS_STACK});
     if (nr_threads == 0)
         nr_threads = (unsigned)REAL_IN(fork.runtime, omp_get_max_threads, body)();
-    module_note_use(fork.runtime ? fork.runtime->gomp_module : NULL, thread);
+    module_publish(fork.runtime ? fork.runtime->gomp_module : NULL, thread->process);
     fork.team = team_fork(thread, FRONT_GOMP, ROW_PARALLEL, site_of_entry(thread, body), site_of_call(thread, caller),
                           nr_threads);
     if (fork.team && fork.team->runtime != fork.runtime)
         fork.team->runtime = fork.runtime;
-    thread->has_forked = true; /* LLVM's runtime has these entry points too */
+    has_forked = true; /* LLVM's runtime has these entry points too */
     return fork;
 }
 
@@ -166,7 +165,7 @@ EXPORTED void GOMP_target_ext(int device, void (*body)(void *), size_t nr_maps, 
     Thread *thread = thread_attach();
     if (thread)
         process_flag(thread->process, PROCESS_OFFLOADS);
-    const bool is_in_team = thread && thread->member;
+    const bool is_in_team = thread && thread->strand;
     if (is_in_team && flags & NOWAIT)
         task_note_detached(thread);
     /* Without a device the region runs here, as a team of its own whose barriers are not the enclosing team's. */

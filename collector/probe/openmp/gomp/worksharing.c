@@ -1,5 +1,4 @@
 /* libgomp's loops, sections and single. gcc compiles a static loop inline, so only its barrier is seen. */
-#include "collector/probe/core/thread.h"
 #include "collector/probe/openmp/events.h"
 #include "collector/probe/openmp/gomp/gomp.h"
 

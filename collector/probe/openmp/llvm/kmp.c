@@ -2,21 +2,23 @@
  * Wrappers beside OMPT, for what it does not tell: the outlined functions, whose addresses give exact lines and survive
  * tail calls, return addresses that the runtime loses, schedules and chunks, and the time that creating a task takes.
  */
+#include "collector/probe/openmp/llvm/kmp.h"
+
+#include "collector/probe/core/attach.h"
 #include "collector/probe/core/frames.h"
 #include "collector/probe/core/scopes.h"
-#include "collector/probe/core/thread.h"
 #include "collector/probe/host/modules.h"
-#include "collector/probe/host/process.h"
 #include "collector/probe/openmp/events.h"
 #include "collector/probe/openmp/runtime.h"
+
+PER_THREAD const void *noted_caller, *noted_outlined;
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the runtime's own names
 
 static void note_caller(const void *caller)
 {
-    Thread *thread = thread_in_team(FRONT_OMPT);
-    if (thread)
-        thread->caller = caller;
+    if (thread_in_team(FRONT_OMPT))
+        noted_caller = caller;
 }
 
 /*
@@ -48,7 +50,7 @@ EXPORTED int32_t __kmpc_omp_taskwait(void *place, int32_t id)
     return REAL(__kmpc_omp_taskwait, CALLER)(place, id);
 }
 
-#ifdef __x86_64__
+#ifdef VARIADIC_TRAMPOLINE
 
 static void *prepare_fork(EntryPoint entry, const void *outlined, const void *const *return_slot)
 {
@@ -59,7 +61,7 @@ static void *prepare_fork(EntryPoint entry, const void *outlined, const void *co
         if (thread->nr_scopes)
             scopes_unwind(thread, (StackCall){.stack = return_slot + 1});
         process_flag(thread->process, PROCESS_CALLED_KMP);
-        thread->outlined = outlined;
+        noted_outlined = outlined;
     }
     return real;
 }
@@ -74,19 +76,8 @@ __attribute__((used)) static void *prepare_fork_teams(const void *outlined, cons
     return prepare_fork(ENTRY___kmpc_fork_teams, outlined, return_slot);
 }
 
-/* These take any number of arguments, which C cannot pass on: save the registers, prepare, restore, and jump. */
-#define FORK_TRAMPOLINE(name)                                                                                     \
-    __asm__(".pushsection .text\n.globl __kmpc_" #name "\n.type __kmpc_" #name ", @function\n__kmpc_" #name ":\n" \
-            ".cfi_startproc\nendbr64\n"                                                                           \
-            "push %rdi\npush %rsi\npush %rdx\npush %rcx\npush %r8\npush %r9\npush %rax\n"                         \
-            ".cfi_adjust_cfa_offset 56\n"                                                                         \
-            "mov %rdx, %rdi\nlea 56(%rsp), %rsi\ncall prepare_" #name "\nmov %rax, %r11\n"                        \
-            "pop %rax\npop %r9\npop %r8\npop %rcx\npop %rdx\npop %rsi\npop %rdi\n"                                \
-            ".cfi_adjust_cfa_offset -56\n"                                                                        \
-            "jmp *%r11\n.cfi_endproc\n.size __kmpc_" #name ", . - __kmpc_" #name "\n.popsection")
-
-FORK_TRAMPOLINE(fork_call);
-FORK_TRAMPOLINE(fork_teams);
+VARIADIC_TRAMPOLINE(__kmpc_fork_call, prepare_fork_call);
+VARIADIC_TRAMPOLINE(__kmpc_fork_teams, prepare_fork_teams);
 
 #endif
 
@@ -169,8 +160,8 @@ EXPORTED void *__kmpc_omp_task_alloc(void *place, int32_t id, int32_t flags, siz
     if (thread) {
         if (flags & DETACHABLE)
             task_note_detached(thread);
-        thread->task_entry = entry;
-        thread->creation_start = task_creation_skips(thread, entry) ? 0 : clock_now();
+        member_of(thread)->creation.entry = entry;
+        member_of(thread)->creation.start = task_creation_skips(thread, entry) ? 0 : clock_now();
     }
     return real(place, id, flags, size, shared_size, entry);
 }
@@ -178,17 +169,17 @@ EXPORTED void *__kmpc_omp_task_alloc(void *place, int32_t id, int32_t flags, siz
 /* An untied task queues its own next part with the same call, but without allocating. */
 static Frame *begin_creation(Thread *thread)
 {
-    if (!thread || !thread->creation_start)
+    if (!thread || !member_of(thread)->creation.start)
         return NULL;
-    const int64_t start = thread->creation_start;
-    thread->creation_start = 0;
-    return task_creation_begin(thread, ROW_TASK, site_of_entry(thread, thread->task_entry), start);
+    const int64_t start = member_of(thread)->creation.start;
+    member_of(thread)->creation.start = 0;
+    return task_creation_begin(thread, ROW_TASK, site_of_entry(thread, member_of(thread)->creation.entry), start);
 }
 
 EXPORTED int32_t __kmpc_omp_task(void *place, int32_t id, void *task)
 {
     Thread *thread = thread_in_team(FRONT_OMPT);
-    const void *entry = thread ? thread->task_entry : NULL;
+    const void *entry = thread ? member_of(thread)->creation.entry : NULL;
     Frame *frame = begin_creation(thread);
     const int32_t result = REAL(__kmpc_omp_task, CALLER)(place, id, task);
     task_creation_end(thread, frame, entry);
@@ -199,7 +190,7 @@ EXPORTED int32_t __kmpc_omp_task_with_deps(void *place, int32_t id, void *task, 
                                            int32_t nr_unaliased, void *unaliased)
 {
     Thread *thread = thread_in_team(FRONT_OMPT);
-    const void *entry = thread ? thread->task_entry : NULL;
+    const void *entry = thread ? member_of(thread)->creation.entry : NULL;
     Frame *frame = begin_creation(thread);
     const int32_t result =
         REAL(__kmpc_omp_task_with_deps, CALLER)(place, id, task, count, dependences, nr_unaliased, unaliased);
@@ -220,20 +211,21 @@ static DependenceWait begin_dependence_wait(const void *caller)
     Thread *thread = thread_in_team(FRONT_OMPT);
     if (!thread)
         return (DependenceWait){0};
-    DependenceWait wait = {thread, NULL, thread->task_entry, thread->creation_start || thread->untimed_creation};
-    thread->untimed_creation = NULL;
-    thread->creation_start = 0;
+    DependenceWait wait = {thread, NULL, member_of(thread)->creation.entry,
+                           member_of(thread)->creation.start || member_of(thread)->creation.untimed};
+    member_of(thread)->creation.untimed = NULL;
+    member_of(thread)->creation.start = 0;
     wait.frame = task_wait_begin(thread, ROW_TASKWAIT, site_of_call(thread, caller));
     return wait;
 }
 
 static void end_dependence_wait(DependenceWait wait)
 {
-    if (!wait.thread)
+    if (!wait.thread || !wait.thread->strand)
         return;
     frame_leave(wait.thread, wait.frame, clock_now());
-    wait.thread->task_entry = wait.entry;
-    wait.thread->creation_start = wait.is_creating ? clock_now() : 0;
+    member_of(wait.thread)->creation.entry = wait.entry;
+    member_of(wait.thread)->creation.start = wait.is_creating ? clock_now() : 0;
 }
 
 EXPORTED void __kmpc_omp_wait_deps(void *place, int32_t id, int32_t count, void *dependences, int32_t nr_unaliased,

@@ -2,10 +2,10 @@
 #include <errno.h>
 
 #include "collector/probe/core/frames.h"
-#include "collector/probe/core/thread.h"
-#include "collector/probe/host/modules.h"
-#include "collector/probe/host/process.h"
+#include "collector/probe/core/sites.h"
 #include "collector/probe/openmp/events.h"
+#include "collector/probe/openmp/front_ends.h"
+#include "collector/probe/openmp/llvm/kmp.h"
 #include "collector/probe/openmp/llvm/ompt_guest.h"
 
 /* OpenMP 5.1 and 5.2 added or retired these, and the header at build time may be older than the runtime. */
@@ -29,10 +29,10 @@ static char unrecorded_team;
 static Module *runtime_module;
 
 /* The event's address if that is the program's, else the one that a wrapper has noted for this event. */
-static inline const void *take_caller(Thread *thread, const void *reported)
+static inline const void *take_caller(const void *reported)
 {
-    const void *noted = thread->caller;
-    thread->caller = NULL;
+    const void *noted = noted_caller;
+    noted_caller = NULL;
     if (!noted || noted == reported)
         return reported;
     const Module *module = module_at(reported);
@@ -41,7 +41,7 @@ static inline const void *take_caller(Thread *thread, const void *reported)
 
 static inline Site site_of(Thread *thread, const void *return_address)
 {
-    return site_of_call(thread, take_caller(thread, return_address));
+    return site_of_call(thread, take_caller(return_address));
 }
 
 static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *region, unsigned nr_threads,
@@ -50,13 +50,13 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
     TELL_GUEST(parallel_begin, parallel_begin, task, frame, region, nr_threads, flags, caller);
     Thread *thread = thread_attach();
     process_flag(thread ? thread->process : NULL, PROCESS_STARTED_OMPT);
-    if (!thread || thread->has_forked) {
+    if (!thread || has_forked) {
         set_region_word(region, NULL);
         return;
     }
-    module_note_use(runtime_module, thread);
-    const Site call = site_of(thread, caller), site = thread->outlined ? site_of_entry(thread, thread->outlined) : call;
-    thread->outlined = NULL;
+    module_publish(runtime_module, thread->process);
+    const Site call = site_of(thread, caller), site = noted_outlined ? site_of_entry(thread, noted_outlined) : call;
+    noted_outlined = NULL;
     Team *team =
         team_fork(thread, FRONT_OMPT, flags & ompt_parallel_league ? ROW_TEAMS : ROW_PARALLEL, site, call, nr_threads);
     set_region_word(region, team ? (void *)team : &unrecorded_team);
@@ -91,8 +91,8 @@ static BarrierRole role_of(int kind)
 /* A closing barrier needs no site, so none is looked up before a barrier has proved an inner one. */
 static void leave_barrier(Thread *thread)
 {
-    if (thread->member->index == 0)
-        thread->member->barrier_site = site_of_call(thread, thread->member->barrier_caller);
+    if (thread->strand->index == 0)
+        member_of(thread)->barrier_site = site_of_call(thread, member_of(thread)->barrier_caller);
     barrier_leave(thread);
 }
 
@@ -105,7 +105,7 @@ static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
         check_reported(true);
     if (!thread || kind == ompt_sync_region_reduction)
         return;
-    caller = take_caller(thread, caller);
+    caller = take_caller(caller);
     const bool waits_for_tasks = kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup;
     /* Before 5.1 only the missing region at its end tells the closing barrier from the others. */
     const bool closes = !region || (int)kind == SYNC_PARALLEL_BARRIER || (int)kind == SYNC_TEAMS_BARRIER;
@@ -115,20 +115,21 @@ static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
     else if (waits_for_tasks)
         frame_leave(thread, frame_find(thread, FRAME_TASK_WAIT), clock_now());
     else if (endpoint == ompt_scope_begin && barrier_arrive(thread, role_of(kind), 0))
-        thread->member->barrier_caller = caller;
+        member_of(thread)->barrier_caller = caller;
     else if (endpoint != ompt_scope_begin && !closes)
         leave_barrier(thread);
 }
 
 static void on_taskloop(Thread *thread, ompt_scope_endpoint_t endpoint, const void *caller)
 {
-    thread->creation_start = 0;
-    thread->untimed_creation = NULL;
+    member_of(thread)->creation.start = 0;
+    member_of(thread)->creation.untimed = NULL;
     if (endpoint == ompt_scope_end)
         frame_leave(thread, frame_find(thread, FRAME_CREATION), clock_now());
     else
         task_creation_begin(thread, ROW_TASKLOOP,
-                            thread->task_entry ? site_of_entry(thread, thread->task_entry) : site_of(thread, caller),
+                            member_of(thread)->creation.entry ? site_of_entry(thread, member_of(thread)->creation.entry)
+                                                              : site_of(thread, caller),
                             0);
 }
 
@@ -170,16 +171,17 @@ static uint64_t word_of_row(const Row *row)
 static uint64_t word_of_new_task(Thread *thread, const void *caller)
 {
     const Frame *top = thread->top;
-    if (thread->untimed_creation)
-        return word_of_row(thread->untimed_creation->row);
+    if (member_of(thread)->creation.untimed)
+        return word_of_row(member_of(thread)->creation.untimed->row);
     /* The runtime splits a large taskloop from within its tasks. */
     if (top->kind == FRAME_CREATION ||
-        (!thread->creation_start && top->kind == FRAME_TASK && top->row->key.kind == ROW_TASKLOOP))
+        (!member_of(thread)->creation.start && top->kind == FRAME_TASK && top->row->key.kind == ROW_TASKLOOP))
         return word_of_row(top->row);
     /* An undeferred task, which starts at once; or the wrappers are not in use. */
-    const Site site = thread->creation_start ? site_of_entry(thread, thread->task_entry) : site_of(thread, caller);
-    frame_leave(thread, task_creation_begin(thread, ROW_TASK, site, thread->creation_start), clock_now());
-    thread->creation_start = 0;
+    const Site site = member_of(thread)->creation.start ? site_of_entry(thread, member_of(thread)->creation.entry)
+                                                        : site_of(thread, caller);
+    frame_leave(thread, task_creation_begin(thread, ROW_TASK, site, member_of(thread)->creation.start), clock_now());
+    member_of(thread)->creation.start = 0;
     return site;
 }
 
@@ -197,7 +199,7 @@ static void resume_task(Thread *thread, const ompt_data_t *prior, ompt_data_t *n
     const uint64_t word = task_word(next);
     if (!word)
         return;
-    thread->untimed_creation = NULL;
+    member_of(thread)->creation.untimed = NULL;
     Frame *frame = task_begin(thread, word & TASK_IS_LOOP ? ROW_TASKLOOP : ROW_TASK,
                               word & ~(TASK_IS_LOOP | TASK_HAS_BEGUN | TASK_IS_UNTIED));
     if (frame) {
@@ -234,7 +236,7 @@ static bool is_lock(ompt_mutex_t kind)
 static Thread *thread_at_mutex(void)
 {
     Thread *thread = thread_in_team(FRONT_OMPT);
-    return thread && !thread->is_in_lock_routine ? thread : NULL;
+    return is_in_lock_routine ? NULL : thread;
 }
 
 static void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation, ompt_wait_id_t id,
@@ -293,7 +295,7 @@ static void on_sync_wait_alone(ompt_sync_region_t kind, ompt_scope_endpoint_t en
         return;
     Thread *thread = is_implicit && endpoint == ompt_scope_begin ? thread_in_team(FRONT_OMPT) : NULL;
     if (thread && !is_in_barrier(thread)) {
-        thread->member->barrier_caller = take_caller(thread, caller);
+        member_of(thread)->barrier_caller = take_caller(caller);
         barrier_arrive(thread, BARRIER_IMPLICIT, 0);
     } else {
         on_sync_wait(kind, endpoint, region, task, caller);

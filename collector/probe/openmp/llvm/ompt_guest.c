@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "collector/probe/host/modules.h"
-#include "collector/probe/host/process.h"
 
 enum { MOST_OPEN_REGIONS = 1024, TASK_WORDS = 1 << 16 };
 

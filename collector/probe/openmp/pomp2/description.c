@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "collector/probe/core/names.h"
-#include "collector/probe/host/process.h"
 
 static const char *value_of(const char *description, const char *key)
 {

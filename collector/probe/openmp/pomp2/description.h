@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_PROBE_OPENMP_POMP2_DESCRIPTION_H
 #define COLLECTOR_PROBE_OPENMP_POMP2_DESCRIPTION_H
 
-#include "collector/probe/core/state.h"
+#include "collector/probe/openmp/team.h"
 
 typedef struct {
     uint64_t hash;

@@ -6,8 +6,8 @@
 
 #include "collector/probe/core/frames.h"
 #include "collector/probe/core/rows.h"
-#include "collector/probe/core/thread.h"
 #include "collector/probe/openmp/events.h"
+#include "collector/probe/openmp/front_ends.h"
 #include "collector/probe/openmp/pomp2/description.h"
 #include "collector/probe/openmp/runtime.h"
 #include "collector/probe/user/annotations.h"
@@ -23,7 +23,7 @@ static struct {
 static PER_THREAD struct {
     Team *team;
     uint64_t key; /* 0 if it found no place */
-} own_forks[MOST_NESTED_TEAMS];
+} own_forks[MOST_NESTED_STRANDS];
 static PER_THREAD size_t nr_own_forks;
 
 static uint64_t key_of_fork(const Region *region, int level, const void *caller)
@@ -36,7 +36,7 @@ static uint64_t key_of_fork(const Region *region, int level, const void *caller)
 
 static size_t find_fork(uint64_t key)
 {
-    for (size_t i = 0; i < MOST_NESTED_TEAMS; i++)
+    for (size_t i = 0; i < MOST_NESTED_STRANDS; i++)
         if (forks[(key / 2 + i) % NR_FORKS].key == key)
             return (key / 2 + i) % NR_FORKS;
     return NR_FORKS;
@@ -49,7 +49,7 @@ static bool announce(uint64_t key, Team *team)
         forks[find_fork(key) % NR_FORKS].team = NULL;
         return false;
     }
-    for (size_t i = 0; i < MOST_NESTED_TEAMS; i++) {
+    for (size_t i = 0; i < MOST_NESTED_STRANDS; i++) {
         uint64_t none = 0;
         if (atomic_compare_exchange_strong(&forks[(key / 2 + i) % NR_FORKS].key, &none, key)) {
             forks[(key / 2 + i) % NR_FORKS].team = team;
@@ -62,23 +62,23 @@ static bool announce(uint64_t key, Team *team)
 static void parallel_fork(const Region *region, int nr_threads, const void *caller)
 {
     Thread *thread = region ? thread_attach() : NULL;
-    if (!thread || nr_own_forks++ >= MOST_NESTED_TEAMS)
+    if (!thread || nr_own_forks++ >= MOST_NESTED_STRANDS)
         return;
     Team *team = team_fork(thread, FRONT_POMP2, ROW_PARALLEL, region_site(thread, region), site_of_call(thread, caller),
                            (uint32_t)nr_threads);
     const uint64_t key = key_of_fork(region, REAL(omp_get_level, caller)(), caller);
     own_forks[nr_own_forks - 1].team = team;
     own_forks[nr_own_forks - 1].key = announce(key, team) ? key : 0;
-    thread->has_forked = true;
+    has_forked = true;
 }
 
 static void parallel_begin(const Region *region, const void *caller)
 {
     Thread *thread = region ? thread_attach() : NULL;
     const int index = REAL(omp_get_thread_num, caller)();
-    if (!thread || (index == 0 && nr_own_forks > MOST_NESTED_TEAMS))
+    if (!thread || (index == 0 && nr_own_forks > MOST_NESTED_STRANDS))
         return;
-    thread->has_forked = false;
+    has_forked = false;
     const size_t fork = index ? find_fork(key_of_fork(region, REAL(omp_get_level, caller)() - 1, caller)) : NR_FORKS;
     Team *team = index == 0 ? own_forks[nr_own_forks - 1].team : fork < NR_FORKS ? forks[fork].team : NULL;
     team_begin(thread, team, (uint32_t)index, (uint32_t)REAL(omp_get_num_threads, caller)());
@@ -86,7 +86,7 @@ static void parallel_begin(const Region *region, const void *caller)
 
 static void parallel_join(const Region *region)
 {
-    if (!region || !this_thread || nr_own_forks == 0 || --nr_own_forks >= MOST_NESTED_TEAMS)
+    if (!region || !this_thread || nr_own_forks == 0 || --nr_own_forks >= MOST_NESTED_STRANDS)
         return;
     if (own_forks[nr_own_forks].key)
         forks[find_fork(own_forks[nr_own_forks].key) % NR_FORKS].key = 0;
@@ -104,7 +104,7 @@ static void begin_construct(Thread *thread, const Region *region, RowKind kind)
 /* The barrier after it is the single's for every thread, not only for the one that runs it. */
 static void meet_single(Thread *thread, const Region *region)
 {
-    thread->member->last_construct =
+    member_of(thread)->last_construct =
         row_for(thread, ROW_SINGLE, region_site(thread, region), thread->top->path)->key.path;
 }
 
@@ -130,7 +130,7 @@ static void leave_implicit_barrier(Thread *thread, const Region *region)
     X(Sections_enter, sections_enter, NONE, begin_construct(thread, region, ROW_SECTIONS)) \
     X(Master_begin, master_begin, NONE, begin_construct(thread, region, ROW_MASTER)) \
     X(Single_enter, single_enter, NONE, meet_single(thread, region)) \
-    X(Critical_enter, critical_enter, NONE, (thread->is_at_reported_critical = true, mutex_ask(thread))) \
+    X(Critical_enter, critical_enter, NONE, (is_at_reported_critical = true, mutex_ask(thread))) \
     X(Ordered_enter, ordered_enter, NONE, mutex_ask(thread)) \
     X(Barrier_enter, barrier_enter, TASK, barrier_arrive(thread, BARRIER_EXPLICIT, SITE)) \
     X(Taskwait_begin, taskwait_begin, TASK, task_wait_begin(thread, ROW_TASKWAIT, SITE)) \
@@ -145,7 +145,7 @@ static void leave_implicit_barrier(Thread *thread, const Region *region)
     X(Single_begin, single_begin, begin_construct(thread, region, ROW_SINGLE)) \
     X(Single_end, single_end, construct_end(thread)) \
     X(Critical_begin, critical_begin, \
-      (thread->is_at_reported_critical = false, mutex_enter(thread, ROW_CRITICAL, SITE, 0))) \
+      (is_at_reported_critical = false, mutex_enter(thread, ROW_CRITICAL, SITE, 0))) \
     X(Critical_exit, critical_exit, mutex_leave(thread)) \
     X(Ordered_begin, ordered_begin, mutex_enter(thread, ROW_ORDERED, SITE, 0)) \
     X(Ordered_exit, ordered_exit, mutex_leave(thread)) \

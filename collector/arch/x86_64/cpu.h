@@ -1,0 +1,56 @@
+/* generic/cpu.h explains these. */
+#ifndef COLLECTOR_ARCH_X86_64_CPU_H
+#define COLLECTOR_ARCH_X86_64_CPU_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+enum { CPU_HAS_COUNTER = true, CALLS_PUSH_RETURN_ADDRESS = true };
+
+static inline int64_t cpu_counter(uint64_t scale)
+{
+    return (int64_t)((unsigned __int128)__builtin_ia32_rdtsc() * scale >> 32);
+}
+
+static inline void cpu_fence(void)
+{
+    __builtin_ia32_lfence();
+}
+
+static inline const char *interrupted_code(const ucontext_t *context)
+{
+    return (const char *)context->uc_mcontext.gregs[REG_RIP]; // NOLINT(performance-no-int-to-ptr): a register
+}
+
+static inline bool is_known_write(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_ERR] & 2;
+}
+
+static inline bool is_before_swap(const unsigned char *code)
+{
+    enum { REACH = 64, PAGE = 4096, LOCK = 0xf0, PREFIX = 0x40 };
+    for (unsigned i = 0; i < REACH && (uintptr_t)code % PAGE + i + 3 < PAGE; i++) {
+        const unsigned char *opcode = code + i + 1 + ((code[i + 1] & 0xf0) == PREFIX);
+        if (code[i] == LOCK && opcode[0] == 0x0f && opcode[1] == 0xb1)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Stands in for a function with any number of arguments, which C cannot pass on. It saves the registers, calls
+ * prepare(third argument, where the return address is), restores them, and jumps to the function that this gives.
+ */
+#define VARIADIC_TRAMPOLINE(name, prepare)                                                   \
+    __asm__(".pushsection .text\n.globl " #name "\n.type " #name ", @function\n" #name ":\n" \
+            ".cfi_startproc\nendbr64\n"                                                      \
+            "push %rdi\npush %rsi\npush %rdx\npush %rcx\npush %r8\npush %r9\npush %rax\n"    \
+            ".cfi_adjust_cfa_offset 56\n"                                                    \
+            "mov %rdx, %rdi\nlea 56(%rsp), %rsi\ncall " #prepare "\nmov %rax, %r11\n"        \
+            "pop %rax\npop %r9\npop %r8\npop %rcx\npop %rdx\npop %rsi\npop %rdi\n"           \
+            ".cfi_adjust_cfa_offset -56\n"                                                   \
+            "jmp *%r11\n.cfi_endproc\n.size " #name ", . - " #name "\n.popsection")
+
+#endif

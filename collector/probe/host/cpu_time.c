@@ -1,0 +1,52 @@
+#include "collector/probe/host/cpu_time.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+CpuReading cpu_read(void)
+{
+    const int saved = errno;
+    struct rusage usage = {0};
+    struct timespec used = {0};
+    const bool is_known = getrusage(RUSAGE_THREAD, &usage) == 0 && clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) == 0;
+    const int64_t now = clock_now();
+    errno = saved;
+    return (CpuReading){now, is_known ? nanoseconds_of(used) : now, usage.ru_nvcsw, usage.ru_nivcsw};
+}
+
+int64_t read_run_delay(void)
+{
+    const int saved = errno;
+    char text[96] = "", *second = NULL;
+    const long file = syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    const bool is_read = file >= 0 && syscall(SYS_read, file, text, sizeof text - 1) > 0;
+    if (file >= 0)
+        syscall(SYS_close, file);
+    const int64_t delay = is_read && strtoll(text, &second, 10) > 0 ? strtoll(second, NULL, 10) : -1;
+    errno = saved;
+    return delay;
+}
+
+int current_cpu(void)
+{
+    /* Only a failure would change errno, and saving that takes as long as the call. */
+    static PER_THREAD bool has_worked;
+    if (has_worked)
+        return sched_getcpu();
+    const int saved = errno, cpu = sched_getcpu();
+    errno = saved;
+    has_worked = cpu >= 0;
+    return cpu;
+}
+
+void read_affinity(uint64_t cpus[CPU_MASK_WORDS])
+{
+    const int saved = errno;
+    sched_getaffinity(0, CPU_MASK_WORDS * sizeof *cpus, (cpu_set_t *)cpus);
+    errno = saved;
+}

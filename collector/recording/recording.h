@@ -1,0 +1,39 @@
+/* What the user asks to have recorded. */
+#ifndef COLLECTOR_RECORDING_RECORDING_H
+#define COLLECTOR_RECORDING_RECORDING_H
+
+#include "collector/recording/network.h"
+#include "collector/tables/layout.h"
+
+enum { MOST_THREAD_COUNTS = 64 };
+
+typedef struct {
+    int nr_nodes;
+    int64_t cache_size; /* of one node's last level; 0 if unknown */
+    double remote_access_time;
+    const char *source; /* of that time: measured, default or given */
+} Topology;
+
+typedef struct {
+    char **command; /* ends with NULL */
+    const char *probe, *mpi_library;
+    bool preloads_mpi; /* into the command itself, whatever that is */
+    const char *profile;
+    const char *trace_folder; /* or NULL */
+    const char *source_root;
+    int nr_repeats;
+    int thread_counts[MOST_THREAD_COUNTS], nr_thread_counts; /* with none, the environment decides */
+    double snapshot_seconds;                                 /* 0 for no snapshots */
+    ProbeSettings settings;
+    Network network;
+    StringList included_functions, excluded_functions;   /* patterns */
+    const Topology *topology;                            /* NULL unless memory is watched */
+    bool warns_of_gaps;                                  /* for when no report follows to tell of them */
+    const Spec *spec;                                    /* for the model, and for its diagnostics and strings */
+    void (*flush_diagnostics)(Diagnostics *diagnostics); /* called after a snapshot, while the program still runs */
+    void (*show_progress)(int run, int nr_runs, int nr_threads); /* before each of several runs */
+} Recording;
+
+typedef enum { RECORDING_FAILED, RECORDING_WRITTEN, RECORDING_HANDED_OVER /* to rank 0's launcher */ } Outcome;
+
+#endif

@@ -1,0 +1,100 @@
+/* What one run of the command has left. Its tables are read like a file that anyone may have damaged. */
+#ifndef COLLECTOR_RECORDING_RUN_H
+#define COLLECTOR_RECORDING_RUN_H
+
+#include <sys/types.h>
+
+#include "base/vector.h"
+#include "collector/tables/trace_events.h"
+
+typedef struct {
+    Instance instance;
+    double weight;
+} RecordedInstance;
+
+typedef struct {
+    const Row *row; /* with its times */
+    VECTOR(RecordedInstance) instances;
+} RecordedRow;
+
+typedef struct {
+    Site id, site;
+    const char *text;
+} RecordedName;
+
+typedef struct {
+    VECTOR(Event) events;
+    bool is_first;
+} RecordedThread;
+
+typedef struct {
+    int pid;            /* -1 if another launcher has recorded it */
+    int64_t start, end; /* the end is 0 unless the process ran its exit handlers */
+    int64_t last_seen, serial_since, open_serial_time;
+    int rank, nr_ranks; /* the latter is 0 without MPI */
+    int64_t mpi_started;
+    uint64_t node; /* a hash of its name; 0 for the launcher's own */
+    Site last_region;
+    uint32_t flags, nr_open_teams;
+    bool is_damaged, has_teams;
+    bool is_alive; /* when its tables were read */
+    uint64_t cpus[CPU_MASK_WORDS];
+    VECTOR(const ModuleRecord *) modules; /* by number, from 1; NULL where there is none */
+    VECTOR(RecordedRow) rows;
+    VECTOR(FiguresRecord) figures;
+    VECTOR(RecordedName) names; /* by id */
+    VECTOR(ValueRecord) values;
+    Site unbegun_region, unended_region;
+    int64_t paused_time, paused_since;
+    int64_t peak_memory, cpu_time;
+    VECTOR(RecordedThread) threads; /* those with events, the oldest last */
+    int64_t trace_end;              /* 0 unless the trace is cut short */
+    VECTOR(VariableRecord) variables;
+    MemoryMethod memory_method;
+    char why_unprotected[NAME_SIZE];
+} RecordedProcess;
+
+typedef struct {
+    const char *cpu_model; /* or NULL */
+    int nr_cpus;           /* that the launcher was allowed */
+    double cpu_quota;      /* in CPUs; 0 for none */
+    double cpu_speed;      /* steps of a fixed calculation per nanosecond, which follows the clock rate; or 0 */
+} Machine;
+
+typedef struct {
+    VECTOR(RecordedProcess) processes; /* in order of rank if each has its own, else of start */
+    bool has_only_bystander;           /* none used OpenMP or a scope, so the busiest stands for the command */
+    uint32_t nr_lost;                  /* that found no room */
+    Machine machine;
+    uint32_t nr_launchers; /* 0 unless each rank has its own */
+} RecordedRun;
+
+typedef struct {
+    pid_t pid;
+    const char *executable; /* as found on the PATH */
+    bool is_static, is_set_id, needs_mpi;
+    int64_t start, end; /* while it runs, the end is the time of the last snapshot */
+    bool has_ended;
+    int status, signal; /* as a shell gives it; and the signal that ended it, or 0 */
+    bool was_told_to_stop;
+    bool asks_for_one_thread; /* by OMP_NUM_THREADS */
+    int64_t peak_memory;
+    int64_t next_snapshot;
+} Launch;
+
+typedef struct {
+    Launch launch;
+    RecordedRun tables;
+} Run;
+
+typedef VECTOR(Run) RunList;
+
+/* Leaves out the bystanders, and orders the rest. */
+void finish_reading(RecordedRun *run);
+/* False if the process never got as far as to record. */
+bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProcess *process);
+const ModuleRecord *module_of(const RecordedProcess *process, Site site); /* or NULL */
+const RecordedName *name_with(const RecordedProcess *process, Site id);   /* or NULL */
+uint32_t flags_of_any(const RecordedRun *run);
+
+#endif

@@ -1,0 +1,29 @@
+/* The clock of the tables' times, which the probe and the launcher both read. */
+#ifndef COLLECTOR_TABLES_CLOCK_H
+#define COLLECTOR_TABLES_CLOCK_H
+
+#include <time.h>
+
+#include "collector/arch/arch.h"
+
+/* Nanoseconds for each tick of the processor's counter, times 2^32; 0 where the counter is not fit for use. */
+extern uint64_t clock_scale;
+
+static inline int64_t nanoseconds_of(struct timespec time)
+{
+    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+static inline int64_t read_clock(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return nanoseconds_of(time);
+}
+
+static inline int64_t clock_now(void)
+{
+    return CPU_HAS_COUNTER && clock_scale ? cpu_counter(clock_scale) : read_clock(CLOCK_MONOTONIC);
+}
+
+#endif
