@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures how often every barrier of a random parallel region is booked to the right construct, with gcc."""
+"""Measures how often every barrier of a random parallel region is charged to the right construct, with gcc."""
 
 import argparse
 import json

@@ -6,7 +6,7 @@ LET
 bool _has_serial_regions(Experiment e) = EXISTS s IN e.profile SUCH THAT _is_serial(s.region);
 
 /// Code that is shorter than a fork cannot be spread, and io.asl ranks the I/O.
-/// A written profile may book the idle threads on any region.
+/// A written profile may charge the idle threads to any region.
 time _serial_loss(Region r, Experiment e) =
     IF r.kind == "serial" AND coalesce(_sums(r, e).work / _executions(r, e) < 1 us, FALSE) THEN 0
     ELSE IF _is_serial(r)
@@ -142,7 +142,7 @@ TEST "one thread loses nothing to serial code" {
     EXPECT NO serial_execution;
 }
 
-TEST "a written profile may book idle threads on the program" {
+TEST "a written profile may charge idle threads to the program" {
     region whole { kind = "program"; idle = 0.5 s; }
     EXPECT serial_execution WITH near(severity, 0.25);
 }

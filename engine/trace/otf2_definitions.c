@@ -17,7 +17,7 @@ typedef struct {
     bool is_self, has_world_ranks;
     uint32_t count;
     const uint64_t *members;
-} Group;
+} MemberGroup;
 
 typedef struct {
     OTF2_CommRef id;
@@ -103,8 +103,8 @@ static OTF2_CallbackCode on_group(void *context, OTF2_GroupRef id, OTF2_StringRe
                                   OTF2_Paradigm paradigm, OTF2_GroupFlag flags, uint32_t count, const uint64_t *members)
 {
     Definitions *definitions = context;
-    const Group group = {paradigm, type == OTF2_GROUP_TYPE_COMM_SELF, flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS, count,
-                         count ? arena_copy(&definitions->arena, members, count * sizeof *members) : NULL};
+    const MemberGroup group = {paradigm, type == OTF2_GROUP_TYPE_COMM_SELF, flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS,
+                               count, count ? arena_copy(&definitions->arena, members, count * sizeof *members) : NULL};
     const bool lists_locations = type == OTF2_GROUP_TYPE_COMM_LOCATIONS;
     map_put(lists_locations ? &definitions->locations_by_paradigm : &definitions->groups,
             lists_locations ? paradigm : id, 0, arena_copy(&definitions->arena, &group, sizeof group));
@@ -166,7 +166,7 @@ static void sort_threads(Definitions *definitions)
 static void number_threads(Definitions *definitions)
 {
     Events *events = definitions->archive->events;
-    const Group *ranks = map_get(&definitions->locations_by_paradigm, OTF2_PARADIGM_MPI, 0);
+    const MemberGroup *ranks = map_get(&definitions->locations_by_paradigm, OTF2_PARADIGM_MPI, 0);
     const uint32_t nr_ranks = ranks ? ranks->count : 0;
     Map numbers = {0};
     sort_threads(definitions);
@@ -191,8 +191,8 @@ static void resolve_communicator(Definitions *definitions, RawCommunicator raw)
 {
     Archive *archive = definitions->archive;
     Arena *arena = &archive->events->tree->arena;
-    const Group *group = map_get(&definitions->groups, raw.group, 0);
-    const Group *world = group ? map_get(&definitions->locations_by_paradigm, group->paradigm, 0) : NULL;
+    const MemberGroup *group = map_get(&definitions->groups, raw.group, 0);
+    const MemberGroup *world = group ? map_get(&definitions->locations_by_paradigm, group->paradigm, 0) : NULL;
     if (!group || (!world && !group->is_self))
         return;
     Communicator communicator = {raw.id, .size = group->is_self ? 1 : group->count};

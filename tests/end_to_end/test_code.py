@@ -65,7 +65,7 @@ class Samples(Case):
         self.assertFalse([stack for stack in stacks if "gomp" in stack.lower()])
 
     def test_where_perf_is_refused_one_line_says_so_and_a_timer_serves(self):
-        denied = [build("gcc", PROGRAMS / "deny_perf.c"), ASLCHECK, BUILD, "record"]
+        denied = [build("gcc", PROGRAMS / "deny_perf.c"), ASLCHECK, "record"]
         self.assertRegex(self.shell(*denied, "--", build("gcc", HOT), "moving").stderr, r"^[^\n]*--sampling timer[^\n]*\n$")
         self.assertEqual((self.query("e.complete"), self.hotspots("serial_execution")), (True, []))
         self.assertIn("no samples", self.aslcheck("show", "--format", "folded", "profile.xml", status=2).stderr)

@@ -159,6 +159,14 @@ class Mpich(Mpi, Case):
         self.assertEqual([self.query("e.complete"), self.calls("MPI_Isendrecv")], [True, 10])
         self.assertGreater(self.calls("MPI_Wait", "wait_for_sender"), 0.05)
 
+    def test_the_network_s_speeds_are_constants(self):
+        def waiting(*definitions):
+            self.aslcheck("record", *definitions, "--", *self.mpirun(), self.built(PLANTED, "-w"), "large_late_sender")
+            return self.query("SUM(coalesce(s.sums.mpi_wait, 0) WHERE s IN e.profile AND defined(s.mpi_calls.wait_for_sender))")
+
+        self.assertGreater(waiting(), 0.1)
+        self.assertEqual(waiting(*(f"--define=mpi_{grade}_latency_on_node=100s" for grade in ("quick", "usual", "slowest"))), 0)
+
     def test_a_million_tests_take_no_room(self):
         sizes = []
         for count in (10**4, 10**6):
@@ -186,6 +194,12 @@ class WithoutMpi(Case):
         self.shell("gcc", "-shared", "-fPIC", PROGRAMS / "other_mpi.c", "-o", "libmpi_other.so")
         self.shell("gcc", "-DPROGRAM", PROGRAMS / "other_mpi.c", "-L.", "-lmpi_other", "-Wl,-rpath,$ORIGIN")
         self.assertIn("neither Open MPI nor", self.record("./a.out").stderr)
+
+    def test_a_wrong_constant_of_the_network_is_refused_before_the_run(self):
+        for command in ("record", "run"):
+            for definition, cause in (("mpi_length_spread=0", "must be a number above 0"), ("mpi_lenght_spread=2", "mpi_lenght_spread")):
+                self.assertIn(cause, self.aslcheck(command, "--define", definition, "--", "touch", "ran", status=2).stderr)
+                self.assertFalse((self.folder / "ran").exists())
 
     def test_other_programs_do_not_get_the_wrappers(self):
         self.assertNotIn("libaslcheck-mpi", self.record("cat", "/proc/self/maps").stdout)

@@ -110,6 +110,6 @@ class Model(Case):
         self.assertIn("region_wiat", self.shell("xmllint", "--noout", "--schema", BUILD / "profile.xsd", "misspelt.xml", status=3).stderr)
 
     def test_the_extended_schema_passes_a_user_s_attributes(self):
-        example = SOURCE / "examples" / "hpf"
-        (self.folder / "hpf.xml").write_text(self.shell("python3", example / "to_profile.py", example / "timings.csv").stdout)
-        self.shell("xmllint", "--noout", "--schema", BUILD / "profile-extended.xsd", "hpf.xml")
+        (self.folder / "own.xml").write_text(EXAMPLE.read_text().replace(" region_wait=", ' joules="3" region_wait=', 1))
+        self.shell("xmllint", "--noout", "--schema", BUILD / "profile-extended.xsd", "own.xml")
+        self.shell("xmllint", "--noout", "--schema", BUILD / "profile.xsd", "own.xml", status=3)
