@@ -1,4 +1,4 @@
-/* Waits that are easy to book to the wrong cause: lookalikes NAME. */
+/* Waits that are easy to charge to the wrong cause: lookalikes NAME. */
 #include <omp.h>
 #include <pthread.h>
 #include <string.h>
