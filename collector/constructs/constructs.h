@@ -35,16 +35,14 @@ typedef struct {
     Map by_key, source_files;
 } Constructs;
 
-/* A file that has changed since it was compiled shows by an outlined function that is at no directive. Call it first.
- */
+/* A file that changed after it was compiled shows by an outlined function that is at no directive. Call it first. */
 void constructs_check_source(Constructs *constructs, const CodeLocation *entry);
 /* The region is the parallel one around the construct, or NULL. */
 Construct *construct_at(Constructs *constructs, RowKind kind, const CodeLocation *code, const Construct *region);
 /* The construct that ends in this barrier, as far as the source tells; else the barrier itself. */
 Construct *construct_of_barrier(Constructs *constructs, BarrierRole role, const CodeLocation *code,
                                 const Construct *region);
-/* The directives in a parallel region's own text that end in a barrier of its team. The region must have a directive.
- */
+/* The directives in a parallel region's own text that end in a barrier of its team. The region must have one. */
 void list_barrier_directives(const Construct *region, DirectiveRefs *list);
 Construct *construct_within(Constructs *constructs, const Construct *region, const Directive *directive);
 Construct *construct_of_serial_code(Constructs *constructs, const Construct *before, const Construct *after);

@@ -46,7 +46,6 @@ static Value add_calls(Conversion *conversion, const Calls *first, const Calls *
     Calls sum = {0};
     double waits[NR_AWAITED] = {0}, nr_failed = 0;
     for (const Calls *calls = first; calls < end; calls++) {
-
         for (MpiValue value = 0; value < NR_MPI_VALUES; value++)
             sum.of[value] += calls->of[value];
         sum.certain_wait += calls->certain_wait;

@@ -1,5 +1,4 @@
-/* The sampled code of each region, thread and call path. Only the heaviest is kept by name, so the profile stays small.
- */
+/* The sampled code of each region, thread and call path. Only the heaviest is kept by name, to keep profiles small. */
 #include <math.h>
 
 #include "base/files.h"

@@ -9,8 +9,7 @@ typedef struct {
     const CodeLocation *code; /* NULL if there is no such call */
 } UserCode;
 
-/* Passes over so many of the user's calls. The sites are return addresses, innermost first, and 0 where there is none.
- */
+/* Passes over so many of the user's calls. The sites are return addresses, innermost first, or 0 for none. */
 UserCode find_user_code(Conversion *conversion, const RecordedProcess *process, const Site *sites, size_t count,
                         size_t skipped);
 /* As in "solver.c:12"; without debug information, a function or an address. */

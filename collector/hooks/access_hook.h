@@ -1,5 +1,4 @@
-/* All that an instrumented program and the probe share. Programs keep what they were linked with, so it cannot change.
- */
+/* All that an instrumented program and the probe share. Programs are linked with it, so it cannot change. */
 #ifndef COLLECTOR_HOOKS_ACCESS_HOOK_H
 #define COLLECTOR_HOOKS_ACCESS_HOOK_H
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <math.h>
-
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,8 +43,7 @@ typedef struct {
     int pipe; /* a byte in it means that all is done */
 } Guardian;
 
-/* When a rank fails, mpirun kills the others' process groups. This process is in none of them, and finishes the work.
- */
+/* When a rank fails, mpirun kills the others' process groups. This process is in none, and finishes the work. */
 static Guardian start_guardian(const Recording *recording, const Job *job, const SharedTables *tables, Launch launch)
 {
     int ends[2];

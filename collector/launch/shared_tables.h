@@ -15,7 +15,6 @@ typedef struct {
 bool shared_tables_create(SharedTables *tables, const ProbeSettings *settings, Diagnostics *diagnostics);
 /* Copies what has been written so far. */
 RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena);
-/* Appends the part of each process's segment that is in use, after its size in 64 bits. Gives how many found no room.
- */
+/* Appends the used part of each process's segment, after its size in 64 bits. Gives how many found no room. */
 uint32_t shared_tables_copy(const SharedTables *tables, Text *copy);
 #endif

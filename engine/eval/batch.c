@@ -1,5 +1,4 @@
-/* Runs a plan. A node computes only the rows that are asked of it, and each once: AND, OR and IF narrow the selection.
- */
+/* Runs a plan. A node computes only the rows asked of it, and each once: AND, OR and IF narrow the selection. */
 #include <string.h>
 
 #include "asl/limits.h"

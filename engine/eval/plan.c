@@ -52,8 +52,7 @@ static Node *binary(Plan *plan, NodeKind kind, const Expr *expr, Operator op, No
                        kind == NODE_BUILTIN ? expr->builtin : op);
 }
 
-/* A value that is declared a float may still be an int, as that of MAX(x WHERE ...) is, so only objects can skip this.
- */
+/* A value declared a float may still be an int, as that of MAX(x WHERE ...) is, so only objects can skip this. */
 static Node *converted(Plan *plan, const Expr *expr, Node *node, Type type)
 {
     const bool may_change = type_is(type, TYPE_FLOAT)

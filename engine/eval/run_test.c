@@ -1,8 +1,7 @@
 #include "engine/eval/run_test.h"
 
-#include <string.h>
-
 #include <math.h>
+#include <string.h>
 
 #include "asl/limits.h"
 #include "engine/eval/binding.h"

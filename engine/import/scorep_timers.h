@@ -1,5 +1,4 @@
-/* What Score-P's regions are, as in "!$omp critical sblock @solver.c:12". Its profiles and its traces name them alike.
- */
+/* What Score-P's regions are, as in "!$omp critical sblock @solver.c:12". Profiles and traces name them alike. */
 #ifndef ENGINE_IMPORT_SCOREP_TIMERS_H
 #define ENGINE_IMPORT_SCOREP_TIMERS_H
 

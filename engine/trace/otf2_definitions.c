@@ -1,5 +1,4 @@
-/* Opens an archive. Definitions may come in any order, and EZTrace gives two groups one id, so they are resolved last.
- */
+/* Opens an archive. Definitions come in any order, and EZTrace gives two groups one id, so they are resolved last. */
 #include <string.h>
 
 #include "engine/import/own_trace.h"

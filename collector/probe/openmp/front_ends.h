@@ -1,5 +1,4 @@
-/* A runtime's call may pass through several front ends. With these, the outermost keeps the others from repeating it.
- */
+/* A runtime's call may pass through several front ends. The outermost keeps the others from repeating it. */
 #ifndef COLLECTOR_PROBE_OPENMP_FRONT_ENDS_H
 #define COLLECTOR_PROBE_OPENMP_FRONT_ENDS_H
 

@@ -1,5 +1,4 @@
-/* What -finstrument-functions calls. A function that proves tiny and frequent is throttled: its time is its caller's.
- */
+/* What -finstrument-functions calls. A tiny and frequent function is throttled: its time is its caller's. */
 #include "collector/probe/core/attach.h"
 #include "collector/probe/core/index.h"
 #include "collector/probe/core/scopes.h"

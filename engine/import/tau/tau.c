@@ -1,6 +1,5 @@
 /* TAU's profiles: a file for each thread, in a folder for each metric. */
 #include <math.h>
-
 #include <string.h>
 #include <sys/stat.h>
 

@@ -1,5 +1,4 @@
-/* Stands in for the POSIX calls on files. All take only words as arguments and give one, so one kind of wrapper serves.
- */
+/* Stands in for the POSIX calls on files. All take only words and give one, so one kind of wrapper serves. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>

@@ -26,8 +26,7 @@ Toucher present_toucher(void)
     return member && member->strand.width > 1 && !this_thread->top->is_executor ? TOUCHED_BY_TEAM : TOUCHED_SERIALLY;
 }
 
-/* The model spreads a team evenly and in order, as OMP_PROC_BIND=spread does, and a nested one over its master's part.
- */
+/* The model spreads a team evenly and in order, like OMP_PROC_BIND=spread, and a nested one over its master's part. */
 static uint64_t modelled_node(const Member *member, uint64_t nr_nodes)
 {
     uint64_t position = 0, count = 1;

@@ -79,8 +79,7 @@ void guest_finalise(void)
         guest->finalize(&guest->tool_data);
 }
 
-/* If the guest gives two open regions one value, the newest is the likelier, and a wrong team only skews the figures.
- */
+/* If the guest gives two open regions one value, the newest is likelier, and a wrong team only skews figures. */
 static size_t find_region(uint64_t guest_value)
 {
     size_t i = nr_open_regions;

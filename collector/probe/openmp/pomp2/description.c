@@ -1,5 +1,4 @@
-/* A description reads "LENGTH*regionType=for*sscl=FILE:LINE:LINE*hasSchedule=dynamic,3**". Fortran's has no final zero.
- */
+/* A description reads "LENGTH*regionType=for*sscl=FILE:LINE:LINE*hasSchedule=dynamic,3**". Fortran's has no NUL. */
 #include "collector/probe/openmp/pomp2/description.h"
 
 #include <errno.h>
