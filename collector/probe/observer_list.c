@@ -8,8 +8,8 @@
     X(memory_observer)  \
     X(trace_observer)
 
-/* Weak, since not every build of the probe has them all. */
-#define X(name) extern const Observer name __attribute__((weak, visibility("hidden")));
+/* These stand in where a build of the probe lacks one. A mere weak reference could bind to a static program's name. */
+#define X(name) const Observer name __attribute__((weak, visibility("hidden")));
 OBSERVERS(X)
 #undef X
 

@@ -13,8 +13,9 @@
 #include "collector/tables/clock.h"
 #include "engine/accounting/times.h"
 
-#define TABLES_VARIABLE "ASLCHECK_TABLES"         /* the clock's scale, and at once the path of the file */
-#define TABLES_MAGIC UINT64_C(0x61736c6368000007) /* changes with the layout */
+#define TABLES_VARIABLE "ASLCHECK_TABLES" /* the clock's scale, and at once the path of the file */
+/* Raise its last byte when the layout changes. The times that the model has gained since its first 18 count too. */
+#define TABLES_MAGIC (UINT64_C(0x61736c6368000007) + 256 * (NR_MEASURED_METRICS - 18))
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
@@ -165,6 +166,7 @@ typedef struct {
 } Row;
 
 /* What is counted beside a row's times. */
+/* From FIGURES_SAMPLES on, a kind's further subjects become subject 0 once the tables are a quarter full. */
 typedef enum {
     FIGURES_COUNTER,  /* subject: its index in the settings; value: events */
     FIGURES_WINDOWS,  /* subject: a series of intervals, of which some are sampled; values: WindowValue */

@@ -1,6 +1,7 @@
 """The code behind a finding: samples, the user's regions, instrumented functions, and OPARI2."""
 
 import json
+import re
 import shutil
 
 from needs import needs_tools
@@ -203,6 +204,11 @@ class Opari2(Case):
             with self.subTest(compiler=compiler, flags=flags):
                 self.check(compiler, "for_opari2.c", expected, *flags)
                 self.assertGreater(self.findings("work_in_master")[0]["gain_seconds"], 0.01)
+
+    def test_a_static_program_shares_no_name_with_the_probe(self):
+        names = [line.split()[-2:] for line in self.shell("nm", "-g", BUILD / "linked-in-probe.o").stdout.splitlines()]
+        self.assertIn(["T", "POMP2_Parallel_fork"], names)
+        self.assertEqual([name for kind, name in names if kind != "U" and not re.match(r"(?i)pomp2?_|__|aslcheck_", name)], [])
 
     def test_fortran(self):
         for flags in (["-g"], ["-g", "-static", STATIC_THREADS]):

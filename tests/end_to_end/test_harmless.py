@@ -167,6 +167,15 @@ class Harmless(Case):
         self.assertIn("No OpenMP or MPI was seen", report)
         self.assertNotIn("No bottleneck", report)
 
+    def test_use_before_the_probe_s_start_turns_no_observer_off(self):
+        source = PROGRAMS / "early_use.c"
+        self.shell("gcc", "-fopenmp", "-shared", "-fPIC", source, "-o", "libearly.so")
+        for flags, nr_runs in ((["-Wl,--no-as-needed,-rpath,$ORIGIN", "-L.", "-learly"], 20), (["-finstrument-functions"], 1)):
+            self.shell("gcc", "-fopenmp", "-DPROGRAM", source, *flags)
+            for _ in range(nr_runs):
+                self.record("./a.out")
+                self.assertIn('bytes_written="5"', (self.folder / "profile.xml").read_text())
+
     def test_a_long_run_needs_no_larger_tables_or_file(self):
         sizes = []
         for rounds in (10000, 1000000):

@@ -7,6 +7,7 @@ from collections import defaultdict
 from support import BUILD, EXAMPLE, SOURCE, Case
 
 PROBE = "collector/probe"
+OBSERVERS = [f"observers/{folder.name}" for folder in (SOURCE / PROBE / "observers").iterdir()]
 
 # Each folder may include its own headers, those of the folders named here, and all that those may include.
 LAYERS = {
@@ -23,7 +24,7 @@ LAYERS = {
     "collector/counters": ["collector/tables"], "collector/hooks": ["collector/arch"],
 
     f"{PROBE}/host": ["collector/tables"], f"{PROBE}/core": [f"{PROBE}/host"],
-    **{f"{PROBE}/{part}": [f"{PROBE}/core"] for part in ("openmp", "mpi", "user", "observers/samples", "observers/io", "observers/trace")},
+    **{f"{PROBE}/{part}": [f"{PROBE}/core"] for part in ("openmp", "mpi", "user", *OBSERVERS)},
     **{f"{PROBE}/openmp/{part}": [f"{PROBE}/openmp", f"{PROBE}/user"] for part in ("gomp", "llvm", "pomp2")},
     f"{PROBE}/mpi/wrappers": [f"{PROBE}/mpi"], f"{PROBE}/observers/counters": [f"{PROBE}/core", "collector/counters"],
     f"{PROBE}/observers/memory": [f"{PROBE}/openmp", f"{PROBE}/observers/io", "collector/hooks"],
@@ -66,7 +67,7 @@ class Tree(Case):
         page = (SOURCE / "docs" / "architecture.md").read_text()
         for folder in LAYERS:
             self.assertIn(len({path.stem for path in SOURCES if str(path.parent) == folder}), range(1, 22), folder)
-            self.assertRegex(page, rf"`(\w+/)*{folder.split('/')[-1]}/`")
+            self.assertRegex(page, rf"`(\w+/)*{re.sub('(?<=observers).*', '', folder).split('/')[-1]}/`")
 
     def test_only_arch_knows_the_processor(self):
         self.assertEqual([path for path, text in SOURCES.items() if "arch" not in path.parts

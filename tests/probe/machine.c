@@ -40,7 +40,7 @@ static void pass_moment_on(Thread *thread, Moment moment)
         on_moment(thread, moment);
 }
 
-const Observer *const observer_list[] = {NULL, &(Observer){is_wanted, .on_moment = pass_moment_on}};
+const Observer *const observer_list[] = {&(Observer){0}, &(Observer){is_wanted, .on_moment = pass_moment_on}};
 const size_t observer_list_length = 2;
 
 TestProcess start_process(int64_t cost_of_clock)

@@ -19,19 +19,20 @@ static void choose(void)
 {
     for (size_t i = 0, count = 0; i < observer_list_length && count < MOST_OBSERVERS; i++) {
         const Observer *observer = observer_list[i];
-        if (!observer || !observer->is_wanted(process_settings()))
+        if (!observer->is_wanted || !observer->is_wanted(process_settings()))
             continue;
         chosen[count++] = observer;
         observes_all_moments |= observer->needs_all_moments;
         observes_events |= observer->on_event != NULL;
     }
+    news.word = NULL; /* this thread may have passed a moment while there were none */
 }
 
 void observers_choose(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    process_settings(); /* reading them may lead through the program's code, and back here */
-    pthread_once(&once, choose);
+    if (process_read_settings())
+        pthread_once(&once, choose);
 }
 
 void observers_start(Startup startup)

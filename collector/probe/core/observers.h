@@ -31,7 +31,7 @@ typedef struct {
     void (*finish)(Thread *thread);
 } Observer;
 
-/* An entry is NULL where a build of the probe lacks that observer. */
+/* An entry is empty where a build of the probe lacks that observer. */
 extern const Observer *const observer_list[];
 extern const size_t observer_list_length;
 

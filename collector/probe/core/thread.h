@@ -100,7 +100,7 @@ void thread_note_affinity(Thread *thread);
 /* Charges a cost of the probe's to what the thread is in. */
 void thread_add_probe(Thread *thread, int64_t cost);
 
-/* For a part of the probe that keeps so many bytes for each Thread. They start as zero, and pass on with the Thread. */
+/* For up to MOST_STATES - 1 parts of the probe: so many bytes, which start as zero and pass on with the Thread. */
 typedef struct {
     size_t size;
     _Atomic unsigned slot; /* 0 until it is first used */

@@ -19,6 +19,7 @@ _Atomic bool is_paused;
 int64_t clock_cost, ordered_clock_cost, bookkeeping_cost;
 
 static char tables_path[64];
+static ProbeSettings settings;
 static CpuReading first_reading;
 static atomic_flag attaching = ATOMIC_FLAG_INIT;
 static bool has_tried;
@@ -166,13 +167,14 @@ ProcessRecord *process_if_attached(void)
     return attached;
 }
 
-const ProbeSettings *process_settings(void)
+/* Threads that come at once each read the same bytes, so none waits for another, which may be in the program's code. */
+bool process_read_settings(void)
 {
-    static ProbeSettings settings;
-    static bool has_read;
-    if (has_read)
-        return &settings;
-    has_read = true;
+    static _Atomic bool has_read;
+    static PER_THREAD bool is_reading;
+    if (has_read || is_reading)
+        return has_read;
+    is_reading = true;
     const int saved = errno;
     start();
     const int file = open_tables();
@@ -181,6 +183,13 @@ const ProbeSettings *process_settings(void)
     if (file >= 0)
         close(file);
     errno = saved;
+    has_read = true;
+    return true;
+}
+
+const ProbeSettings *process_settings(void)
+{
+    process_read_settings();
     return &settings;
 }
 

@@ -12,6 +12,7 @@ RARE ProcessRecord *process_attach(void); /* NULL if this process cannot be reco
 ProcessRecord *process_if_attached(void);
 bool process_has_room_for_bystander(void);
 void process_after_fork(void);
+bool process_read_settings(void); /* false if reading them has led through the program's code, and back here */
 const ProbeSettings *process_settings(void); /* all zero in a process that is not being recorded */
 CpuReading process_first_reading(void);
 
