@@ -7,7 +7,7 @@
 #include "collector/tables/trace_events.h"
 
 #define EXPORTED __attribute__((visibility("default")))
-#define RARE __attribute__((cold))
+#define RARE __attribute__((cold, noinline))
 #define CALLER __builtin_return_address(0)
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 

@@ -32,16 +32,20 @@ int64_t read_run_delay(void)
     return delay;
 }
 
-int current_cpu(void)
+static PER_THREAD bool knows_cpu;
+
+RARE static int try_for_cpu(void)
 {
-    /* Only a failure would change errno, and saving that takes as long as the call. */
-    static PER_THREAD bool has_worked;
-    if (has_worked)
-        return sched_getcpu();
     const int saved = errno, cpu = sched_getcpu();
     errno = saved;
-    has_worked = cpu >= 0;
+    knows_cpu = cpu >= 0;
     return cpu;
+}
+
+/* Only a failure would change errno, and saving that takes as long as the call. */
+int current_cpu(void)
+{
+    return knows_cpu ? sched_getcpu() : try_for_cpu();
 }
 
 void read_affinity(uint64_t cpus[CPU_MASK_WORDS])
