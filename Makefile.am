@@ -23,7 +23,8 @@ libengine_la_SOURCES = \
     engine/accounting/times.h engine/accounting/waiting.h engine/api/analysis.c engine/api/analysis.h \
     engine/api/completion.c engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c \
     engine/eval/binding.h engine/eval/describe.c engine/eval/describe.h engine/eval/evaluator.c \
-    engine/eval/evaluator.h engine/eval/functions.c engine/eval/hotspots.c engine/eval/hotspots.h engine/eval/index.c \
+    engine/eval/evaluator.h engine/eval/functions.c engine/eval/gathering.c engine/eval/gathering.h \
+    engine/eval/tally.h engine/eval/hotspots.c engine/eval/hotspots.h engine/eval/index.c \
     engine/eval/merge.c engine/eval/operators.c engine/eval/patterns.c engine/eval/plan.c engine/eval/plan.h \
     engine/eval/ranking.c engine/eval/ranking.h engine/eval/run_test.c engine/eval/run_test.h engine/eval/screening.c \
     engine/eval/screening.h engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c \

@@ -261,7 +261,7 @@ static Type check_guard(Context *context, Expr *expr)
     }
     if (!context->sees_labels) {
         check_error(context->spec, expr->name.span,
-                    "a guard may only stand in CONFIDENCE, SEVERITY, MESSAGE or ADVICE");
+                    "a guard may only stand in CONFIDENCE, SEVERITY, MESSAGE, ADVICE or CAUTION");
     } else if (!expr->definition) {
         check_error(context->spec, expr->name.span, "the CONDITION has no label '%s'", expr->name.text);
         diagnose_suggestion(context->spec->diagnostics, &suggestion);

@@ -165,8 +165,8 @@ static void warn_of_confidence(Spec *spec, const Expr *expr)
 
 Type type_of_field(const Spec *spec, Field field)
 {
-    static const TypeKind kinds[NR_FIELDS] = {TYPE_BOOL,   TYPE_FLOAT,  TYPE_FLOAT, TYPE_STRING,
-                                              TYPE_STRING, TYPE_OBJECT, TYPE_OBJECT};
+    static const TypeKind kinds[NR_FIELDS] = {TYPE_BOOL,   TYPE_FLOAT,  TYPE_FLOAT,  TYPE_STRING, TYPE_STRING,
+                                              TYPE_STRING, TYPE_OBJECT, TYPE_OBJECT, TYPE_BOOL};
     Type type = plain_type(kinds[field]);
     if (type.kind == TYPE_OBJECT)
         type.class = spec_lookup(spec, spec->model, SPACE_TYPE, field == FIELD_HOTSPOTS ? "CodeTime" : "Visit")->class;

@@ -33,13 +33,17 @@ static void bind(Context *context, const char *name, const char *type)
 static void check_condition(Spec *spec, const File *file, const Test *test, Expectation *expectation)
 {
     static const char *const variables[NR_TEST_SLOTS][2] = {
-        {"e", "Experiment"}, {"severity", "float"}, {"confidence", "float"},
-        {"gain", "time"},    {"message", "string"}, {"advice", "string"},
+        {"e", "Experiment"},   {"severity", "float"}, {"confidence", "float"}, {"gain", "time"},
+        {"message", "string"}, {"advice", "string"},  {"caution", "string"},
     };
     Context context = {spec, file, .frame_size = &expectation->frame_size};
-    for (size_t i = 0; i < NR_TEST_SLOTS; i++)
-        bind(&context, i == TEST_SLOT_EXPERIMENT || expectation->kind == EXPECT_FINDING ? variables[i][0] : "",
-             variables[i][1]);
+    /* Files of the first release may have a constant of this name. */
+    const bool has_own_caution = scope_definition(&context, intern(spec->interner, "caution"), false) != NULL;
+    for (size_t i = 0; i < NR_TEST_SLOTS; i++) {
+        const bool is_seen = i == TEST_SLOT_EXPERIMENT ||
+                             (expectation->kind == EXPECT_FINDING && !(i == TEST_SLOT_CAUTION && has_own_caution));
+        bind(&context, is_seen ? variables[i][0] : "", variables[i][1]);
+    }
     EACH (region, test->regions)
         bind(&context, region->text, "SmRegion");
     check_as(&context, expectation->condition, plain_type(TYPE_BOOL), "what a test demands");

@@ -82,8 +82,10 @@ typedef enum {
     FIELD_SEVERITY,
     FIELD_MESSAGE,
     FIELD_ADVICE,
+    FIELD_CAUTION,
     FIELD_HOTSPOTS,
     FIELD_WORST,
+    FIELD_ASIDE,
     NR_FIELDS
 } Field;
 
@@ -201,6 +203,7 @@ typedef enum {
     TEST_SLOT_GAIN,
     TEST_SLOT_MESSAGE,
     TEST_SLOT_ADVICE,
+    TEST_SLOT_CAUTION,
     NR_TEST_SLOTS
 } TestSlot;
 

@@ -503,6 +503,9 @@ CLASS Experiment {
     /// For --experiment.
     string name;
     string command;
+    /// The program's OMP_, GOMP_ and KMP_ variables other than the thread count, as in "OMP_PROC_BIND=true
+    /// OMP_SCHEDULE=static": sorted, with their values in lower case. Runs with other settings are no repeats.
+    string settings;
     /// The tool that measured it, as in "Score-P 8.4", if that is not aslcheck.
     string imported_from;
     /// From the first start to the last end of the processes that used OpenMP or MPI.

@@ -28,3 +28,6 @@ time wall_time(Region r, Experiment e) = coalesce(summary(r, e).wall_time, durat
 
 /// How far the instances of a region may scatter, as a multiple of their mean, before they count as irregular.
 float irreg_behavior_threshold = 1;
+
+/// Findings of one property that are each under this share are gathered into one, if together they reach it.
+share gathering_limit = 0.01;

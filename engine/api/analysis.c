@@ -10,6 +10,7 @@
 #include "engine/import/import.h"
 #include "engine/profile/source_paths.h"
 #include "engine/report/answer.h"
+#include "engine/report/wording.h"
 #include "folders.h"
 
 /* The public part comes first, so that a pointer to it is one to the whole. */
@@ -199,11 +200,12 @@ const aslcheck_finding *aslcheck_finding_at(aslcheck_analysis *analysis, const a
     if (!analysis->has_ranking || index >= findings.count)
         return NULL;
     const Finding *finding = findings.items[index];
-    const Place place = place_of(&analysis->places, finding->location);
+    const Place place = place_of(&analysis->places, shown_location(&analysis->store, finding));
     FindingView *view = ARENA_NEW(&analysis->ranking.arena, FindingView);
-    *view = (FindingView){{finding->id, finding->property->name.text, finding->severity, finding->confidence,
-                           finding->gain, place.file, place.line, place.function, finding->message, finding->advice},
-                          finding};
+    *view =
+        (FindingView){{finding->id, finding->property->name.text, finding->severity, finding->confidence, finding->gain,
+                       place.file, place.line, place.function, finding->message, finding->advice, finding->caution},
+                      finding};
     return &view->view;
 }
 

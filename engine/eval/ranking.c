@@ -8,9 +8,10 @@
 #include "asl/limits.h"
 #include "engine/eval/binding.h"
 #include "engine/eval/describe.h"
+#include "engine/eval/gathering.h"
 #include "engine/eval/screening.h"
 
-/* A smaller finding is not kept or refined, unless the threshold asks for it: no gate or baseline can rest on it. */
+/* A smaller finding is not kept or refined, unless the threshold asks for it. It still counts in the totals. */
 static const double NEGLIGIBLE_SEVERITY = 1e-4;
 
 /* What the search has seen of one property. */
@@ -21,6 +22,7 @@ typedef struct Candidate {
     bool leads_to_chosen;
     Domains domains;
     Screening *screening; /* of a property without parents, done together with others */
+    YieldList yields;     /* of such a property, for each repeat so far */
     uint64_t steps;
     bool has_held, has_failed, has_warned;
     const char *missing;
@@ -35,7 +37,7 @@ typedef struct {
     Value experiment;
     double basis_seconds;
     Map objects;
-    double least_severity;
+    double least_severity, gathering_limit;
     Map keys; /* of this experiment's findings */
 } Search;
 
@@ -89,6 +91,12 @@ static uint64_t hash_argument(const Store *store, uint64_t key, Value value)
                                     string_or(get(store, value, ATTR_var_name), store_id(store, value))));
 }
 
+void name_finding(Finding *finding, uint64_t key)
+{
+    finding->key = key;
+    snprintf(finding->id, sizeof finding->id, "%012llx", (unsigned long long)(key >> 16));
+}
+
 static void identify(Search *search, Finding *finding, const Finding *parent)
 {
     const Store *store = search->evaluator->store;
@@ -101,8 +109,7 @@ static void identify(Search *search, Finding *finding, const Finding *parent)
     if (twins)
         key = hash_word(key, ++*twins);
     map_put(&search->keys, key, 0, ARENA_NEW(&search->ranking->arena, size_t));
-    finding->key = key;
-    snprintf(finding->id, sizeof finding->id, "%012llx", (unsigned long long)(key >> 16));
+    name_finding(finding, key);
 }
 
 static double checked_confidence(Search *search, Candidate *candidate, double confidence)
@@ -158,12 +165,16 @@ static bool holds(Search *search, Candidate *candidate, Finding *finding)
 
 static void try_property(Search *search, Candidate *candidate, Finding *parent, bool under_chosen, FindingList *found);
 
-static void keep(Search *search, Candidate *candidate, const Finding *draft, const Finding *parent, bool under_chosen,
-                 FindingList *found)
+static Finding *copy_draft(Arena *arena, const Finding *draft)
 {
-    Arena *arena = &search->ranking->arena;
     Finding *finding = arena_copy(arena, draft, sizeof *draft);
-    finding->arguments = arena_copy(arena, draft->arguments, candidate->property->parameters.count * sizeof(Value));
+    finding->arguments = arena_copy(arena, draft->arguments, draft->property->parameters.count * sizeof(Value));
+    return finding;
+}
+
+/* Completes and refines a finding. Returns whether --only leaves it in. */
+static bool develop(Search *search, Candidate *candidate, Finding *finding, const Finding *parent, bool under_chosen)
+{
     if (parent)
         finding->severity = fmin(finding->severity, parent->severity);
     finding->gain = finding->severity * search->basis_seconds;
@@ -172,8 +183,28 @@ static void keep(Search *search, Candidate *candidate, const Finding *draft, con
     EACH (refinement, candidate->refinements)
         try_property(search, *refinement, finding, is_chosen, &finding->refinements);
     finding->all_refinements = finding->refinements;
-    if (is_chosen || finding->refinements.count)
-        PUSH_IN(arena, *found, finding);
+    return is_chosen || finding->refinements.count;
+}
+
+static void keep(Search *search, Candidate *candidate, const Finding *draft, const Finding *parent, bool under_chosen,
+                 FindingList *found)
+{
+    Finding *finding = copy_draft(&search->ranking->arena, draft);
+    if (!develop(search, candidate, finding, parent, under_chosen))
+        return;
+    PUSH_IN(&search->ranking->arena, *found, finding);
+    if (!parent && (candidate->is_chosen || finding->severity >= NEGLIGIBLE_SEVERITY))
+        tally_add(&LAST(candidate->yields).kept, finding->severity);
+}
+
+static void count_negligible(Search *search, Candidate *candidate, const Finding *draft)
+{
+    if (!candidate->yields.count || !candidate->is_chosen)
+        return;
+    Yield *yield = &LAST(candidate->yields);
+    tally_add(&yield->unkept, draft->severity);
+    if (draft->severity > (yield->example ? 2 * yield->example->severity : 0))
+        yield->example = copy_draft(&search->ranking->arena, draft);
 }
 
 static void refuse(Search *search, Candidate *candidate, const char *why)
@@ -237,6 +268,8 @@ static ValueList narrow_bindings(Search *search, Candidate *candidate, Bindings 
     const Screening *screening = candidate->screening ? candidate->screening : &own;
     candidate->screening = NULL;
     candidate->has_held |= screening->has_held;
+    if (candidate->yields.count && candidate->is_chosen)
+        LAST(candidate->yields).unkept = screening->unkept;
     candidate->missing = candidate->missing ? candidate->missing : screening->missing;
     bindings_narrow(bindings, varying, screening->kept);
     return screening->kept;
@@ -270,7 +303,10 @@ static void try_property(Search *search, Candidate *candidate, Finding *parent, 
         evaluator->steps = candidate->steps;
         bool is_finding = holds(search, candidate, &draft);
         candidate->has_held |= is_finding;
-        is_finding &= property->is_note || draft.severity < 0 || draft.severity >= search->least_severity;
+        if (is_finding && !property->is_note && draft.severity >= 0 && draft.severity < search->least_severity) {
+            count_negligible(search, candidate, &draft);
+            is_finding = false;
+        }
         candidate->steps = evaluator->steps;
         handle_error(search, candidate, bindings.arguments);
         if (is_finding && search->keys.count >= LIMIT_FINDINGS) {
@@ -295,7 +331,7 @@ static void mark_ancestors(Search *search, Candidate *candidate)
         mark_ancestors(search, map_get(&search->candidates_by_property, key_of(*parent), 0));
 }
 
-static void gather_candidates(Search *search, const RankOptions *options)
+static void collect_candidates(Search *search, const RankOptions *options)
 {
     Arena *arena = &search->ranking->arena;
     EACH (entry, search->evaluator->store->spec->properties) {
@@ -319,6 +355,18 @@ static void gather_candidates(Search *search, const RankOptions *options)
     }
 }
 
+static void search_property(Search *search, Candidate *candidate, FindingList *found)
+{
+    evaluator_restart(search->evaluator);
+    PUSH_IN(&search->ranking->arena, candidate->yields, (Yield){.basis_seconds = search->basis_seconds});
+    try_property(search, candidate, NULL, false, found);
+    Yield *yield = &LAST(candidate->yields);
+    if (yield->example && yield->unkept.severity >= search->gathering_limit)
+        develop(search, candidate, yield->example, NULL, false);
+    else
+        yield->example = NULL;
+}
+
 static FindingList search_experiment(Search *search, Value experiment)
 {
     const Store *store = search->evaluator->store;
@@ -334,11 +382,9 @@ static FindingList search_experiment(Search *search, Value experiment)
         search->basis_seconds = number_or(get(store, summary, ATTR_wall_time), search->basis_seconds);
     }
     FindingList found = {0};
-    EACH (candidate, search->candidates) {
-        evaluator_restart(search->evaluator);
+    EACH (candidate, search->candidates)
         if (!(*candidate)->property->parents.count)
-            try_property(search, *candidate, NULL, false, &found);
-    }
+            search_property(search, *candidate, &found);
     EACH (candidate, search->candidates)
         domains_free(&(*candidate)->domains);
     shared_objects_free(&search->objects);
@@ -355,6 +401,11 @@ static int by_rank(const void *a, const void *b)
     return order ? order : ORDER(first->key, second->key);
 }
 
+void sort_by_rank(FindingList findings)
+{
+    SORT(findings, by_rank);
+}
+
 static Value evaluate_detail(Search *search, const Finding *finding, Field field)
 {
     evaluator_restart(search->evaluator);
@@ -369,24 +420,83 @@ static const char *evaluate_words(Search *search, const Finding *finding, Field 
     return words.kind == VALUE_STRING && words.string[0] ? words.string : NULL;
 }
 
+static FindingList present(Search *search, FindingList findings, double threshold);
+
+static void put_into_words(Search *search, Finding *finding, double threshold)
+{
+    finding->message = evaluate_words(search, finding, FIELD_MESSAGE);
+    finding->advice = evaluate_words(search, finding, FIELD_ADVICE);
+    finding->caution = evaluate_words(search, finding, FIELD_CAUTION);
+    finding->hotspots = hotspots_among(&search->ranking->arena, search->ranking->store,
+                                       evaluate_detail(search, finding, FIELD_HOTSPOTS));
+    finding->worst = evaluate_detail(search, finding, FIELD_WORST);
+    finding->is_aside = is_true(evaluate_detail(search, finding, FIELD_ASIDE));
+    finding->refinements = present(search, finding->refinements, threshold);
+}
+
+/* The parts are shown whatever the threshold, with the refinements that decide their advice. */
+static void present_gathered(Search *search, Finding *whole)
+{
+    whole->is_aside = true;
+    for (size_t i = 0; i < whole->parts.count; i++) {
+        Finding *part = whole->parts.items[i];
+        put_into_words(search, part, fmin(search->ranking->threshold, part->severity / 2));
+        part->rank = i + 1;
+        whole->is_aside &= part->is_aside;
+    }
+    whole->refinements = whole->parts;
+    whole->message = intern_format(search->ranking->store->spec->interner,
+                                   "This loss is spread over %zu places, each of which costs under %g%%.",
+                                   whole->nr_places, 100 * search->gathering_limit);
+}
+
 /* Drops what is below the threshold, orders the rest and puts it into words. */
-static FindingList present(Search *search, FindingList findings)
+static FindingList present(Search *search, FindingList findings, double threshold)
 {
     FindingList shown = {0};
     EACH (entry, findings) {
         Finding *finding = *entry;
-        if (!finding->property->is_note && finding->severity < search->ranking->threshold)
+        if (!finding->property->is_note && finding->severity < threshold)
             continue;
-        finding->message = evaluate_words(search, finding, FIELD_MESSAGE);
-        finding->advice = evaluate_words(search, finding, FIELD_ADVICE);
-        finding->hotspots = hotspots_among(&search->ranking->arena, search->ranking->store,
-                                           evaluate_detail(search, finding, FIELD_HOTSPOTS));
-        finding->worst = evaluate_detail(search, finding, FIELD_WORST);
-        finding->refinements = present(search, finding->refinements);
+        if (finding->parts.count)
+            present_gathered(search, finding);
+        else
+            put_into_words(search, finding, threshold);
         PUSH_IN(&search->ranking->arena, shown, finding);
     }
-    SORT(shown, by_rank);
+    sort_by_rank(shown);
+    for (size_t i = 0; i < shown.count; i++)
+        shown.items[i]->rank = i + 1;
     return shown;
+}
+
+/* Gives the top level, at which a gathered finding that reaches the limit stands for its parts. One that does not is
+ * still among all findings, so that a baseline's finds its partner. */
+static FindingList gather(Search *search)
+{
+    Ranking *ranking = search->ranking;
+    Map nested = {0};
+    EACH (entry, search->candidates) {
+        const Candidate *candidate = *entry;
+        if (!candidate->yields.count || candidate->property->is_note)
+            continue;
+        add_cause(ranking, candidate->property, candidate->yields);
+        Finding *whole = gather_findings(ranking, candidate->property, candidate->yields, search->gathering_limit);
+        if (!whole)
+            continue;
+        PUSH_IN(&ranking->arena, ranking->all, whole);
+        if (whole->severity < search->gathering_limit)
+            map_put(&nested, key_of(whole), 0, whole);
+        else
+            EACH (part, whole->parts)
+                map_put(&nested, key_of(*part), 0, whole);
+    }
+    FindingList top = {0};
+    EACH (finding, ranking->all)
+        if (!map_get(&nested, key_of(*finding), 0))
+            PUSH_IN(&ranking->arena, top, *finding);
+    map_free(&nested);
+    return top;
 }
 
 void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, const RankOptions *options,
@@ -398,17 +508,19 @@ void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, co
                      .evaluator = evaluator,
                      .diagnostics = diagnostics,
                      .least_severity = fmin(options->threshold, NEGLIGIBLE_SEVERITY)};
-    gather_candidates(&search, options);
+    search.gathering_limit =
+        number_or(constant_value(evaluator, evaluator->store->spec->prelude, "gathering_limit"), 0);
+    collect_candidates(&search, options);
     FindingList *repeats = arena_allocate(&ranking->arena, selection->experiments.count * sizeof *repeats);
     for (size_t i = 0; i < selection->experiments.count; i++)
         repeats[i] = search_experiment(&search, selection->experiments.items[i]);
 
-    const FindingList merged = merge_repeats(&ranking->arena, repeats, selection->experiments.count);
-    const FindingList shown = present(&search, merged);
-    ranking->all = merged;
+    ranking->all = merge_repeats(&ranking->arena, repeats, selection->experiments.count);
+    const FindingList shown = present(&search, gather(&search), ranking->threshold);
     EACH (finding, shown) {
         FindingList *list = (*finding)->property->is_note ? &ranking->notes : &ranking->findings;
         PUSH_IN(&ranking->arena, *list, *finding);
+        (*finding)->rank = list->count;
     }
     EACH (entry, search.candidates) {
         const Candidate *candidate = *entry;

@@ -22,9 +22,20 @@ struct Finding {
     double least_gain, most_gain; /* over the repeats, at the top level */
     HotspotList hotspots;
     Value worst;                              /* a visit in the trace, or undefined */
-    const char *message, *advice;             /* or NULL */
+    const char *message, *advice, *caution;   /* or NULL */
+    bool is_aside;                            /* little that the user can change, and so shown last */
+    size_t rank;                              /* from 1, among its siblings; 0 if it is not shown */
     FindingList refinements, all_refinements; /* the latter with those below the threshold */
+    /* Of a finding that gathers the small ones of its property. It has the arguments of the largest. */
+    FindingList parts;
+    size_t nr_places; /* with those that are too small to be kept as parts */
 };
+
+/* All that one property without parents has found, whatever the threshold. */
+typedef struct {
+    const Property *property;
+    double severity, gain;
+} Cause;
 
 typedef struct {
     const Property *property;
@@ -38,10 +49,11 @@ typedef struct {
     Arena arena;
     FindingList findings, notes;
     VECTOR(Skipped) skipped;
-    FindingList all;     /* findings and notes, with those below the threshold, which have no words */
-    size_t nr_evaluated; /* properties that could have ranked */
-    bool is_narrowed;    /* by --only or --skip */
-    bool has_errors;     /* some property failed at run time; the others ran */
+    VECTOR(Cause) causes; /* the largest first */
+    FindingList all;      /* findings, their parts and notes, with those below the threshold, which have no words */
+    size_t nr_evaluated;  /* properties that could have ranked */
+    bool is_narrowed;     /* by --only or --skip */
+    bool has_errors;      /* some property failed at run time; the others ran */
 } Ranking;
 
 void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, const RankOptions *options,
@@ -51,6 +63,10 @@ void ranking_free(Ranking *ranking);
 /* Reports the evaluator's error with the binding that led to it. */
 void report_evaluation_error(const Evaluator *evaluator, const Property *property, const Value *arguments,
                              Diagnostics *diagnostics);
+
+void name_finding(Finding *finding, uint64_t key);
+/* The most severe first. Ties are broken by property and id. */
+void sort_by_rank(FindingList findings);
 
 /* In merge.c. Findings of one id become the one of median severity; a repeat without it counts as zero. */
 FindingList merge_repeats(Arena *arena, const FindingList *repeats, size_t nr_repeats);

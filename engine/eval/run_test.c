@@ -62,6 +62,7 @@ static Value evaluate_condition(Trial *trial, const Expectation *expectation, co
         frame.slots[TEST_SLOT_GAIN].value = float_value(finding->gain);
         frame.slots[TEST_SLOT_MESSAGE].value = string_value(finding->message);
         frame.slots[TEST_SLOT_ADVICE].value = string_value(finding->advice);
+        frame.slots[TEST_SLOT_CAUTION].value = string_value(finding->caution);
     }
     for (size_t i = 0; i < trial->regions.count; i++)
         frame.slots[NR_TEST_SLOTS + i].value = trial->regions.items[i];
@@ -93,6 +94,8 @@ static void list_matches(const Trial *trial, FindingList matches)
             diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "its message: %s", finding->message);
         if (finding->advice)
             diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "its advice: %s", finding->advice);
+        if (finding->caution)
+            diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "its caution: %s", finding->caution);
         text_free(&binding);
     }
 }

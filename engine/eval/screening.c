@@ -5,6 +5,7 @@
 typedef struct {
     Node *condition, *severity; /* the first is NULL after an error, and the second for a note */
     uint64_t steps;
+    double example; /* the severity of the last value that was kept only to stand for the small ones */
 } Planned;
 
 static Planned plan_screening(Plan *plan, const Screening *screening)
@@ -15,11 +16,10 @@ static Planned plan_screening(Plan *plan, const Screening *screening)
         arguments[i] = i == screening->varying ? plan_row(plan) : plan_constant(plan, screening->arguments[i]);
     const Bound *bound = plan_property(plan, property, arguments);
     return (Planned){plan_expression(plan, property->fields[FIELD_CONDITION], bound),
-                     property->is_note ? NULL : plan_expression(plan, property->fields[FIELD_SEVERITY], bound), 0};
+                     property->is_note ? NULL : plan_expression(plan, property->fields[FIELD_SEVERITY], bound), 0, 0};
 }
 
-static bool screen_batch(Plan *plan, Screening *screening, const Planned *planned, const Selected *all,
-                         double least_severity)
+static bool screen_batch(Plan *plan, Screening *screening, Planned *planned, const Selected *all, double least_severity)
 {
     Selected holding = {0};
     if (!batch_evaluate(plan, planned->condition, all))
@@ -36,10 +36,14 @@ static bool screen_batch(Plan *plan, Screening *screening, const Planned *planne
     for (size_t i = 0; i < holding.count; i++) {
         /* One that is undefined or negative is kept for its warning. */
         const double severity = planned->severity ? number_or(node_value(planned->severity, holding.rows[i]), -1) : -1;
-        if (severity >= 0 && severity < least_severity)
+        const bool is_small = severity >= 0 && severity < least_severity;
+        if (is_small && severity <= 2 * planned->example) {
             screening->has_held = true;
-        else
-            PUSH(screening->kept, plan->rows[holding.rows[i]]);
+            tally_add(&screening->unkept, severity);
+            continue;
+        }
+        planned->example = is_small ? severity : planned->example;
+        PUSH(screening->kept, plan->rows[holding.rows[i]]);
     }
     return true;
 }

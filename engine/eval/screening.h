@@ -3,6 +3,7 @@
 #define ENGINE_EVAL_SCREENING_H
 
 #include "engine/eval/binding.h"
+#include "engine/eval/tally.h"
 
 /* One property whose bindings differ in one parameter. Set the first three; the rest starts as zero. */
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     size_t varying;
     ValueList kept;      /* that parameter's values, in their order */
     bool has_held;       /* for a value that was not kept, with too small a severity */
+    Tally unkept;        /* of those values */
     const char *missing; /* the first reason why such a one's condition was undefined */
 } Screening;
 

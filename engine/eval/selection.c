@@ -113,9 +113,16 @@ static Value choose_experiment(const Store *store, const char *wanted, Diagnosti
     return chosen;
 }
 
+bool are_launched_alike(const Store *store, Value a, Value b)
+{
+    const Value first = get(store, a, ATTR_settings), second = get(store, b, ATTR_settings);
+    return values_equal(get(store, a, ATTR_command), get(store, b, ATTR_command)) &&
+           (!is_defined(first) || !is_defined(second) || values_equal(first, second));
+}
+
 static bool are_repeats(const Store *store, Value a, Value b)
 {
-    return values_equal(get(store, a, ATTR_command), get(store, b, ATTR_command)) &&
+    return are_launched_alike(store, a, b) &&
            values_equal(get(store, a, ATTR_nr_threads), get(store, b, ATTR_nr_threads));
 }
 

@@ -57,12 +57,15 @@ const char *hide_user(Interner *interner, const char *text)
 {
     const char *user = user_name();
     Text hidden = {0};
+    bool is_absolute = false;
     for (const char *at = text; *at;) {
         const bool starts_path = at == text || strchr(" ='\"", at[-1]);
+        /* A path may hold blanks, so it is never taken to have ended. One may also follow an option, as in -I/usr. */
+        is_absolute |= strchr("/~", *at) && (starts_path || strchr(":,", at[-1]) || (at - text >= 2 && at[-2] == '-'));
         if (starts_path && home_length(at)) {
             text_add_char(&hidden, '~');
             at += home_length(at);
-        } else if (*at == '/' && starts_with(at + 1, user) && ends_part(at[1 + strlen(user)])) {
+        } else if (is_absolute && *at == '/' && starts_with(at + 1, user) && ends_part(at[1 + strlen(user)])) {
             text_add(&hidden, "/$USER");
             at += 1 + strlen(user);
         } else {

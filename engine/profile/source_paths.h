@@ -7,7 +7,7 @@
 
 /* The absolute path of the given folder; with NULL, of the git top level, else of the working folder. */
 const char *source_root(Interner *interner, const char *given);
-/* Replaces home folders by ~ and any other path part that is the user's name by $USER. */
+/* Replaces home folders by ~ and any other part of an absolute path that is the user's name by $USER. */
 const char *hide_user(Interner *interner, const char *text);
 /* Undoes hide_user for the present user. */
 const char *reveal_user(Interner *interner, const char *path);

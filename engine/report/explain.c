@@ -7,6 +7,7 @@
 #include "base/style.h"
 #include "engine/eval/binding.h"
 #include "engine/eval/describe.h"
+#include "engine/report/wording.h"
 
 enum { LONGEST_EXPRESSION = 72, MOST_BINDINGS = 5, DEEPEST_INDENT = 24, SHORTEST_ID = 4 };
 
@@ -118,6 +119,10 @@ static void write_verdict(const Explainer *explainer, const Finding *finding)
         text_add(out, "Try: ");
         text_add_wrapped(out, finding->advice, strlen("Try: "), explainer->presentation.width);
     }
+    if (finding->caution) {
+        text_add(out, "Caution: ");
+        text_add_wrapped(out, finding->caution, strlen("Caution: "), explainer->presentation.width);
+    }
 }
 
 static const Finding *find_by_rank(FindingList findings, const char *rank)
@@ -142,7 +147,7 @@ static bool is_wanted(const Finding *finding, const Wanted *wanted)
 {
     if (wanted->id)
         return strlen(wanted->id) >= SHORTEST_ID && starts_with(finding->id, wanted->id);
-    if (finding->property != wanted->property)
+    if (finding->property != wanted->property || finding->parts.count)
         return false;
     if (wanted->place)
         return region_is_at(wanted->store, finding->location, wanted->place);
@@ -240,6 +245,12 @@ bool write_explanation(Text *out, const Ranking *ranking, Evaluator *evaluator, 
     const Finding *finding = region ? NULL : find_by_rank(ranking->findings, subject);
     if (!finding && !region)
         finding = find(ranking, (Wanted){.id = subject});
+    if (finding && finding->parts.count) {
+        text_format(out, "%s, with id %s: ", finding->property->name.text, finding->id);
+        add_gain(out, finding->gain, finding->severity);
+        text_format(out, ". %s\nIts gain is the sum of theirs. The largest is:\n\n", finding->message);
+        finding = finding->parts.items[0];
+    }
     if (finding) {
         write_formulas(&explainer, finding->property, finding->arguments);
         write_verdict(&explainer, finding);

@@ -7,7 +7,10 @@
 #include "base/number.h"
 #include "engine/eval/describe.h"
 
-enum { LONGEST_COMMAND = 40 };
+enum { LONGEST_COMMAND = 40, MOST_CAUSES = 6 };
+
+/* A smaller cause would be shown as 0.0%. */
+static const double LEAST_CAUSE = 0.0005;
 
 void add_gain(Text *text, double gain, double severity)
 {
@@ -37,12 +40,45 @@ void add_hotspots(Text *text, Places *places, const Finding *finding, size_t mos
     }
 }
 
-const char *best_advice(const Finding *finding)
+/* The refinement that describes most of the loss, or the largest of the gathered parts. */
+static bool speaks_for(const Finding *part, const Finding *whole)
+{
+    return whole->parts.count ? part == whole->parts.items[0] : part->severity >= 0.5 * whole->severity;
+}
+
+const Finding *adviser(const Finding *finding)
 {
     EACH (refinement, finding->refinements)
-        if ((*refinement)->severity >= 0.5 * finding->severity && best_advice(*refinement))
-            return best_advice(*refinement);
-    return finding->advice;
+        if (speaks_for(*refinement, finding) && adviser(*refinement)->advice)
+            return adviser(*refinement);
+    return finding;
+}
+
+const char *advice_lead(const Finding *finding)
+{
+    return finding->parts.count ? "Try, on the largest: " : "Try: ";
+}
+
+Value shown_location(const Store *store, const Finding *finding)
+{
+    const Finding *part = located_part(store, finding);
+    return is_defined(finding->location) || finding->parts.count || !speaks_for(part, finding) ? finding->location
+                                                                                               : part->location;
+}
+
+FindingList in_reading_order(const Ranking *ranking)
+{
+    FindingList ordered = {0};
+    for (int is_aside = 0; is_aside < 2; is_aside++)
+        EACH (finding, ranking->findings)
+            if ((*finding)->is_aside == is_aside)
+                PUSH(ordered, *finding);
+    return ordered;
+}
+
+bool is_notable(const Finding *finding)
+{
+    return finding->severity >= NOTABLE_SEVERITY && !finding->is_aside;
 }
 
 const Finding *located_part(const Store *store, const Finding *finding)
@@ -85,7 +121,7 @@ void add_whole_finding(Text *text, const Report *report, const Finding *finding)
     text_add(text, ". ");
     add_evidence(text, store, finding);
     if (located_part(store, finding) != finding) {
-        text_add(text, " ");
+        text_add(text, finding->parts.count ? " The largest is here: " : " ");
         add_evidence(text, store, located_part(store, finding));
     }
     if (finding->hotspots.count) {
@@ -93,8 +129,19 @@ void add_whole_finding(Text *text, const Report *report, const Finding *finding)
         add_hotspots(text, report->places, finding, 2);
         text_add(text, ".");
     }
-    if (best_advice(finding))
-        text_format(text, " Try: %s", best_advice(finding));
+    if (adviser(finding)->advice)
+        text_format(text, " %s%s", advice_lead(finding), adviser(finding)->advice);
+    if (adviser(finding)->caution)
+        text_format(text, " Caution: %s", adviser(finding)->caution);
+}
+
+void add_note(Text *text, const Store *store, const Finding *note)
+{
+    add_evidence(text, store, note);
+    if (note->advice)
+        text_format(text, " %s", note->advice);
+    if (note->caution)
+        text_format(text, " Caution: %s", note->caution);
 }
 
 const Waiver *covering_waiver(const Report *report, const Finding *finding)
@@ -129,7 +176,28 @@ void write_run_summary(Text *out, const Store *store, Value experiment)
         text_format(out, " in %.0f processes", processes);
 }
 
-/* Only the shipped properties promise to rank each second once, so only their gains are added. */
+/* Only the shipped properties promise to rank each second once. */
+static bool are_disjoint(const Ranking *ranking)
+{
+    EACH (cause, ranking->causes)
+        if (!cause->property->file->is_shipped)
+            return false;
+    return true;
+}
+
+Cause total_loss(const Ranking *ranking)
+{
+    if (!are_disjoint(ranking))
+        return ranking->causes.items[0];
+    Cause total = {0};
+    EACH (cause, ranking->causes) {
+        total.gain += cause->gain;
+        total.severity += cause->severity;
+    }
+    /* The medians of unlike repeats may add up to more than any one lost. */
+    return total.severity > 1 ? (Cause){NULL, 1, total.gain / total.severity} : total;
+}
+
 void add_headline(Text *text, const Ranking *ranking)
 {
     const Selection *selection = ranking->selection;
@@ -138,31 +206,81 @@ void add_headline(Text *text, const Ranking *ranking)
         text_format(text, " (medians of %zu repeats)", selection->experiments.count);
     if (is_defined(selection->basis))
         text_format(text, ". Within %s", get(ranking->store, selection->basis, ATTR_name).string);
-    double gain = 0, severity = 0;
-    bool are_disjoint = true;
-    EACH (finding, ranking->findings) {
-        gain += (*finding)->gain;
-        severity += (*finding)->severity;
-        are_disjoint &= (*finding)->property->file->is_shipped;
+    const Cause lost = total_loss(ranking);
+    if (lost.severity < LEAST_CAUSE)
+        return;
+    text_add(text, lost.property ? ", the largest cause: " : ", ");
+    add_gain(text, lost.gain, lost.severity);
+    text_add(text, " lost");
+}
+
+void add_causes(Text *text, const Ranking *ranking)
+{
+    size_t listed = 0, nr_others = 0;
+    EACH (cause, ranking->causes) {
+        if (cause->severity < LEAST_CAUSE)
+            break;
+        if (listed == MOST_CAUSES) {
+            nr_others++;
+            continue;
+        }
+        text_format(text, "%s%s ", listed++ ? ", " : "", cause->property->name.text);
+        add_gain(text, cause->gain, cause->severity);
     }
-    if (severity > 1) { /* the medians of unlike repeats may add up to more than any one lost */
-        gain /= severity;
-        severity = 1;
-    }
-    if (ranking->findings.count) {
-        text_add(text, are_disjoint ? ", " : ", the top finding: ");
-        add_gain(text, are_disjoint ? gain : ranking->findings.items[0]->gain,
-                 are_disjoint ? severity : ranking->findings.items[0]->severity);
-        text_add(text, " lost");
-    } else if (ranking->nr_evaluated == 0 || ranking->has_errors) {
-        text_add(text,
-                 ranking->has_errors ? ". No finding, but a property failed." : ". No property could be evaluated.");
-    } else if (!selection_is_complete(selection, ranking->store)) {
-        text_add(text, ". No finding in what was recorded.");
-    } else {
+    if (nr_others)
+        text_format(text, ", and %zu smaller", nr_others);
+}
+
+void add_lack_of_findings(Text *text, const Ranking *ranking)
+{
+    if (ranking->findings.count)
+        return;
+    if (ranking->nr_evaluated == 0 || ranking->has_errors)
+        text_add(text, ranking->has_errors ? "No finding, but a property failed." : "No property could be evaluated.");
+    else if (!selection_is_complete(ranking->selection, ranking->store))
+        text_add(text, "No finding in what was recorded.");
+    else
         text_format(text,
-                    ranking->is_narrowed ? ". None of the chosen properties costs %g%% or more."
-                                         : ". No bottleneck found that costs %g%% or more.",
+                    ranking->is_narrowed ? "None of the chosen properties costs %g%% or more."
+                    : total_loss(ranking).severity >= fmax(ranking->threshold, NOTABLE_SEVERITY)
+                        ? "No single finding costs %g%% or more; --threshold shows smaller ones."
+                        : "No bottleneck found that costs %g%% or more.",
                     100 * ranking->threshold);
-    }
+}
+
+/* A reason ends with the option that mends it, in brackets. */
+static const char *option_of(const Skipped *skipped)
+{
+    const char *bracket = strstr(skipped->reason, "(--");
+    return bracket ? bracket + 1 : NULL;
+}
+
+/* How much of the loss a skipped property could have explained further. */
+static double promise_of(const Ranking *ranking, const Skipped *skipped)
+{
+    double severity = 0;
+    EACH (parent, skipped->property->parents)
+        EACH (cause, ranking->causes)
+            severity += cause->property == *parent ? cause->severity : 0;
+    return severity >= NOTABLE_SEVERITY ? severity : 0;
+}
+
+void add_skipped(Text *text, const Ranking *ranking)
+{
+    enum { MOST_NAMED = 2 };
+    const Skipped *next = NULL;
+    EACH (skipped, ranking->skipped)
+        if (option_of(skipped) && (!next || promise_of(ranking, skipped) > promise_of(ranking, next)))
+            next = skipped;
+    const char *reason = (next ? next : ranking->skipped.items)->reason;
+    size_t nr_named = 0;
+    EACH (skipped, ranking->skipped)
+        if (skipped->reason == reason && nr_named < MOST_NAMED)
+            text_format(text, "%s%s", nr_named++ ? ", " : "", skipped->property->name.text);
+    if (nr_named < ranking->skipped.count)
+        text_format(text, " and %zu more (--all).", ranking->skipped.count - nr_named);
+    else
+        text_format(text, ": %.*s.", next ? (int)strcspn(reason, "(") - 1 : (int)strlen(reason), reason);
+    if (next)
+        text_format(text, " Try %.*s next.", (int)strcspn(option_of(next), ")"), option_of(next));
 }

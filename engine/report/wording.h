@@ -4,7 +4,6 @@
 
 #include "engine/report/report.h"
 
-/* From here on a finding is a warning, in the formats that have levels. */
 static const double NOTABLE_SEVERITY = 0.05;
 
 /* As in: 100 ms (33%) */
@@ -13,8 +12,15 @@ void add_gain(Text *text, double gain, double severity);
 void add_evidence(Text *text, const Store *store, const Finding *finding);
 /* As in: read_mesh (mesh.c:88) 380 ms, sort 20 ms */
 void add_hotspots(Text *text, Places *places, const Finding *finding, size_t most);
-/* The advice of the closest description that still covers most of the loss; or NULL. */
-const char *best_advice(const Finding *finding);
+/* Whose advice and caution to show: the closest description that has advice and covers most of the loss. */
+const Finding *adviser(const Finding *finding);
+const char *advice_lead(const Finding *finding);
+/* The finding's region. One that has none takes that of a refinement with most of its loss. */
+Value shown_location(const Store *store, const Finding *finding);
+/* The findings with the asides last. The caller releases the list. */
+FindingList in_reading_order(const Ranking *ranking);
+/* Whether it is a warning, in the formats that have levels. */
+bool is_notable(const Finding *finding);
 /* The finding, or its largest refinement, that has a line to point at; else the finding itself. */
 const Finding *located_part(const Store *store, const Finding *finding);
 /* As in: worse, was 40 ms (12%) */
@@ -23,7 +29,16 @@ void add_change(Text *text, const Difference *difference);
 void add_outcome_of_fix(Text *text, const Comparison *comparison, const Finding *fixed);
 /* A finding in one paragraph, without its place: gain, evidence, change and advice. */
 void add_whole_finding(Text *text, const Report *report, const Finding *finding);
+void add_note(Text *text, const Store *store, const Finding *note);
+/* All causes together. If they may overlap it is the largest, and only then does it have a property. */
+Cause total_loss(const Ranking *ranking);
+/* Neither of these two depends on the threshold. The second adds nothing if nothing is lost. */
 void add_headline(Text *text, const Ranking *ranking);
+void add_causes(Text *text, const Ranking *ranking);
+/* What it means that there are no findings; nothing if there are some. */
+void add_lack_of_findings(Text *text, const Ranking *ranking);
+/* What was not looked at, and the one option to try next. Something must have been skipped. */
+void add_skipped(Text *text, const Ranking *ranking);
 /* The waiver that covers the finding, or NULL. */
 const Waiver *covering_waiver(const Report *report, const Finding *finding);
 

@@ -111,6 +111,7 @@ static void find_mismatches(Comparison *comparison, Ranking *ranking)
         const char *words;
     } traits[] = {{false, ATTR_nr_threads, "thread counts"},
                   {false, ATTR_command, "commands"},
+                  {false, ATTR_settings, "OpenMP settings"},
                   {true, ATTR_nr_cpus, "numbers of CPUs"},
                   {true, ATTR_cpu_model, "CPUs"}};
     for (size_t i = 0; i < COUNT_OF(traits); i++) {

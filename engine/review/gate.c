@@ -13,6 +13,7 @@ typedef struct {
     Ranking *ranking;
     const GateOptions *options;
     Value exempt; /* the names of properties that only their own limit applies to */
+    Map failed;   /* the properties with a finding above its limit */
 } Keeper;
 
 static void add_reason(Keeper *keeper, GateOutcome outcome, const char *reason)
@@ -35,12 +36,28 @@ static double limit_for(const Keeper *keeper, const Property *property)
     return !isnan(own) ? own : is_exempt ? INFINITY : general;
 }
 
+/* The severity that waivers cover among the property's findings. A gathered finding counts without its waived parts. */
+static double waived_share(const Keeper *keeper, const Property *property, FindingList findings)
+{
+    double share = 0;
+    EACH (entry, findings) {
+        const Finding *finding = *entry;
+        const Waiver *waiver = finding->property == property
+                                   ? waiver_for(keeper->options->waivers, keeper->ranking->store, finding)
+                                   : NULL;
+        if (waiver && finding->severity <= waiver->ceiling)
+            share += finding->severity - waived_share(keeper, property, finding->parts);
+    }
+    return share;
+}
+
 static void check_finding(Keeper *keeper, const Finding *finding, const Waiver *inherited)
 {
     const Store *store = keeper->ranking->store;
     const Waiver *own = waiver_for(keeper->options->waivers, store, finding), *waiver = own ? own : inherited;
     const double limit = limit_for(keeper, finding->property);
-    if (finding->severity > limit && !finding->property->is_note) {
+    if (finding->severity - waived_share(keeper, finding->property, finding->parts) > limit &&
+        !finding->property->is_note) {
         const bool is_waived = waiver && finding->severity <= waiver->ceiling;
         const char *region = string_or(get(store, finding->location, ATTR_name), NULL);
         Text reason = {0};
@@ -53,9 +70,24 @@ static void check_finding(Keeper *keeper, const Finding *finding, const Waiver *
                         100 * (waiver ? waiver->ceiling : limit));
         add_reason(keeper, is_waived ? GATE_PASSED : GATE_FAILED, text_string(&reason));
         text_free(&reason);
+        if (!is_waived)
+            map_put(&keeper->failed, key_of(finding->property), 0, keeper);
     }
     EACH (refinement, finding->all_refinements)
         check_finding(keeper, *refinement, waiver);
+}
+
+/* A cause is over the limit also if none of its findings is. Only the shipped properties promise to add up. */
+static void check_cause(Keeper *keeper, const Cause *cause)
+{
+    const double limit = limit_for(keeper, cause->property);
+    const double severity = cause->severity - waived_share(keeper, cause->property, keeper->ranking->all);
+    if (severity > limit + 1e-9 && cause->property->file->is_shipped &&
+        !map_get(&keeper->failed, key_of(cause->property), 0))
+        add_reason(keeper, GATE_FAILED,
+                   intern_format(keeper->ranking->store->spec->interner,
+                                 "%s costs %.1f%% over all places that are not waived, above the limit of %g%%.",
+                                 cause->property->name.text, 100 * severity, 100 * limit));
 }
 
 /* What an exempt finding takes lowers every other share, so a pass then says less than it seems to. */
@@ -102,6 +134,9 @@ static void check_limits(Keeper *keeper)
         check_finding(keeper, *finding, NULL);
         mention_if_exempt(keeper, *finding);
     }
+    EACH (cause, ranking->causes)
+        check_cause(keeper, cause);
+    map_free(&keeper->failed);
 }
 
 Gate decide_gate(Ranking *ranking, const Comparison *comparison, const GateOptions *options, const File *rules)
@@ -110,7 +145,7 @@ Gate decide_gate(Ranking *ranking, const Comparison *comparison, const GateOptio
         return (Gate){.outcome = GATE_NONE};
     Evaluator evaluator = {.store = ranking->store};
     Keeper keeper = {
-        {.outcome = GATE_PASSED}, ranking, options, constant_value(&evaluator, rules, "ungated_properties")};
+        {.outcome = GATE_PASSED}, ranking, options, .exempt = constant_value(&evaluator, rules, "ungated_properties")};
     check_data(&keeper, ranking, "profile");
     if (options->limits.count)
         check_limits(&keeper);

@@ -31,6 +31,7 @@ typedef struct {
     const char *function;
     const char *message;
     const char *advice;
+    const char *caution; /* how the advice could change the program's result; else NULL */
 } aslcheck_finding;
 
 const char *aslcheck_version(void);

@@ -47,8 +47,7 @@ void write_github_report(Text *out, const Report *report)
     EACH (entry, report->ranking->findings) {
         const Finding *finding = *entry;
         const Place place = place_for(report, finding);
-        text_add(out, finding->severity >= NOTABLE_SEVERITY && !covering_waiver(report, finding) ? "::warning "
-                                                                                                 : "::notice ");
+        text_add(out, is_notable(finding) && !covering_waiver(report, finding) ? "::warning " : "::notice ");
         if (place.file) {
             text_add(out, "file=");
             add_command_text(out, place.file, "%:,");
@@ -76,9 +75,9 @@ void write_gitlab_report(Text *out, const Report *report)
     EACH (entry, report->ranking->findings) {
         const Finding *finding = *entry;
         const Place place = place_for(report, finding);
-        const char *level = covering_waiver(report, finding) || finding->severity < NOTABLE_SEVERITY ? "info"
-                            : finding->severity < 4 * NOTABLE_SEVERITY                               ? "minor"
-                                                                                                     : "major";
+        const char *level = covering_waiver(report, finding) || !is_notable(finding) ? "info"
+                            : finding->severity < 4 * NOTABLE_SEVERITY               ? "minor"
+                                                                                     : "major";
         Text words = {0};
         add_whole_finding(&words, report, finding);
         json_array_append_new(issues,

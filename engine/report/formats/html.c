@@ -83,8 +83,9 @@ static void add_detail(json_t *object, const Report *report, const Finding *find
     const Finding *part = located_part(store, finding);
     const Value region = is_defined(finding->location) ? finding->location : part->location;
     json_object_update_new(object,
-                           json_pack("{so so so so so}", "timeline", json_of_timeline(store, finding), "best_advice",
-                                     json_text(best_advice(finding)), "source",
+                           json_pack("{so ss so so so so so}", "timeline", json_of_timeline(store, finding),
+                                     "advice_lead", advice_lead(finding), "advice", json_text(adviser(finding)->advice),
+                                     "caution", json_text(adviser(finding)->caution), "source",
                                      json_of_source(place_source_line(report->places, part->location)), "threads",
                                      json_of_threads(store, region, finding->experiment), "instances",
                                      json_of_instances(store, store_summary(store, region, finding->experiment))));
@@ -92,7 +93,9 @@ static void add_detail(json_t *object, const Report *report, const Finding *find
 
 static void add_regions(json_t *rows, const Store *store, const RegionNode *node, int depth)
 {
-    json_array_append_new(rows, json_pack("[i o o o o]", depth, json_text(get(store, node->region, ATTR_name).string),
+    Text name = {0};
+    add_region_label(&name, store, node->region);
+    json_array_append_new(rows, json_pack("[i o o o o]", depth, json_take_text(&name),
                                           json_figure(number_or(node->executions, NAN)),
                                           json_of_time(number_or(get(store, node->sums, ATTR_duration), NAN)),
                                           json_of_sums(store, node->sums)));
@@ -130,11 +133,16 @@ static json_t *page_data(const Report *report)
     const RegionNode *root = region_tree(&arena, ranking->store, experiment);
     if (root)
         add_regions(regions, ranking->store, root, 0);
-    Text headline = {0};
+    Text headline = {0}, causes = {0}, lack = {0}, skipped = {0};
     add_headline(&headline, ranking);
-    json_object_update_new(data, json_pack("{so so so so}", "headline", json_take_text(&headline), "groups", groups,
-                                           "regions", regions, "scaling",
-                                           json_of_scaling(&arena, ranking->store, experiment)));
+    add_causes(&causes, ranking);
+    add_lack_of_findings(&lack, ranking);
+    if (ranking->skipped.count)
+        add_skipped(&skipped, ranking);
+    json_object_update_new(data, json_pack("{so so so so so so so}", "headline", json_take_text(&headline), "causes",
+                                           json_take_text(&causes), "lack_of_findings", json_take_text(&lack),
+                                           "not_looked_at", json_take_text(&skipped), "groups", groups, "regions",
+                                           regions, "scaling", json_of_scaling(&arena, ranking->store, experiment)));
     arena_free(&arena);
     return data;
 }

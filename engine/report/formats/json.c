@@ -50,11 +50,12 @@ static json_t *json_of_identity(Places *places, const Finding *finding)
     json_t *object = json_pack("{ss ss}", "id", finding->id, "property", finding->property->name.text);
     set_figure(object, "severity", finding->severity);
     set_figure(object, "gain_seconds", finding->gain);
-    if (!is_defined(finding->location))
+    const Value region = shown_location(places->store, finding);
+    if (!is_defined(region))
         return object;
     json_t *location = json_object();
-    set_text(location, "region", string_or(get(places->store, finding->location, ATTR_name), NULL));
-    set_place(location, place_of(places, finding->location));
+    set_text(location, "region", string_or(get(places->store, region, ATTR_name), NULL));
+    set_place(location, place_of(places, region));
     json_object_set_new(object, "location", location);
     return object;
 }
@@ -83,8 +84,12 @@ static json_t *json_of_findings(const Report *report, FindingList findings)
         json_t *object = json_of_identity(report->places, finding), *arguments = json_object();
         json_object_set_new(object, "rank", json_integer((json_int_t)i + 1));
         set_figure(object, "confidence", round(finding->confidence * 1000) / 1000);
+        if (finding->parts.count)
+            json_object_set_new(object, "places", json_integer((json_int_t)finding->nr_places));
+        if (finding->is_aside)
+            json_object_set_new(object, "aside", json_true());
         add_review(object, report, finding);
-        for (size_t j = 0; j < finding->property->parameters.count; j++) {
+        for (size_t j = 0; !finding->parts.count && j < finding->property->parameters.count; j++) {
             Text value = {0};
             describe_value(&value, report->ranking->store, finding->arguments[j], FORMAT_EXACT);
             json_object_set_new(arguments, finding->property->parameters.items[j]->name.text, json_take_text(&value));
@@ -92,6 +97,7 @@ static json_t *json_of_findings(const Report *report, FindingList findings)
         json_object_set_new(object, "arguments", arguments);
         set_text(object, "message", finding->message);
         set_text(object, "advice", finding->advice);
+        set_text(object, "caution", finding->caution);
         json_object_set_new(object, "hotspots", json_of_hotspots(report->places, finding->hotspots));
         json_object_set_new(object, "findings", json_of_findings(report, finding->refinements));
         json_array_append_new(array, object);
@@ -115,6 +121,13 @@ static json_t *json_of_experiment(const Ranking *ranking)
                                (json_int_t)selection->experiments.count, "gaps", gaps);
     set_text(object, "command", string_or(get(store, selection->typical, ATTR_command), NULL));
     set_text(object, "basis", string_or(get(store, selection->basis, ATTR_name), NULL));
+    set_figure(object, "lost_seconds", total_loss(ranking).gain);
+    json_t *causes = json_array();
+    EACH (cause, ranking->causes)
+        json_array_append_new(causes,
+                              json_pack("{ss so so}", "property", cause->property->name.text, "severity",
+                                        json_figure(cause->severity), "gain_seconds", json_figure(cause->gain)));
+    json_object_set_new(object, "causes", causes);
     return object;
 }
 
@@ -142,6 +155,7 @@ json_t *report_as_json(const Report *report)
         json_t *object = json_pack("{ss}", "property", (*note)->property->name.text);
         set_text(object, "message", (*note)->message);
         set_text(object, "advice", (*note)->advice);
+        set_text(object, "caution", (*note)->caution);
         json_array_append_new(notes, object);
     }
     EACH (entry, ranking->skipped)

@@ -38,17 +38,19 @@ static void add_place(Text *out, Places *places, const Finding *finding)
     text_add(&text, place.file ? place.file : string_or(get(places->store, region, ATTR_name), "the whole run"));
     if (place.file && place.line)
         text_format(&text, ":%d", place.line);
+    if (finding->parts.count)
+        text_format(&text, " and %zu more", finding->nr_places - 1);
     add_escaped(out, &text);
 }
 
 static void write_table(Text *out, const Report *report)
 {
-    const FindingList findings = report->ranking->findings;
+    FindingList findings = in_reading_order(report->ranking);
     text_format(out, "\n| | finding | where | gain | confidence |%s\n|--:|---|---|--:|--:|%s\n",
                 report->comparison ? " change |" : "", report->comparison ? "---|" : "");
     for (size_t i = 0; i < findings.count && i < MOST_ROWS; i++) {
         const Finding *finding = findings.items[i];
-        text_format(out, "| %zu | `%s`%s | ", i + 1, finding->property->name.text,
+        text_format(out, "| %zu | `%s`%s | ", finding->rank, finding->property->name.text,
                     covering_waiver(report, finding) ? " (waived)" : "");
         add_place(out, report->places, finding);
         text_add(out, " | ");
@@ -65,13 +67,14 @@ static void write_table(Text *out, const Report *report)
     if (findings.count > MOST_ROWS)
         text_format(out, "\nThere are %zu more.\n", findings.count - MOST_ROWS);
     text_add_char(out, '\n');
-    for (size_t i = 0; i < findings.count && i < MOST_DETAILS; i++) {
+    for (size_t i = 0; i < findings.count && i < MOST_DETAILS && !findings.items[i]->is_aside; i++) {
         Text words = {0};
         add_whole_finding(&words, report, findings.items[i]);
-        text_format(out, "%zu. ", i + 1);
+        text_format(out, "- **%zu.** ", findings.items[i]->rank);
         add_escaped(out, &words);
         text_add_char(out, '\n');
     }
+    RELEASE(findings);
 }
 
 static void write_comparison(Text *out, const Report *report)
@@ -99,6 +102,14 @@ void write_markdown_report(Text *out, const Report *report)
     text_add(out, "**aslcheck:** ");
     add_escaped(out, &headline);
     text_add_char(out, '\n');
+    add_causes(&headline, ranking);
+    if (headline.length)
+        add_sentence(out, "\n**By cause:** ", text_string(&headline));
+    text_truncate(&headline, 0);
+    add_lack_of_findings(&headline, ranking);
+    if (headline.length)
+        add_sentence(out, "\n", text_string(&headline));
+    text_free(&headline);
     EACH (experiment, ranking->selection->experiments)
         for (size_t i = 0; i < set_count(get(ranking->store, *experiment, ATTR_gaps)); i++)
             add_sentence(out, "\n**Partial:** ", set_item(get(ranking->store, *experiment, ATTR_gaps), i).string);

@@ -106,8 +106,7 @@ static void add_finding(Log *log, const Finding *finding)
     const Waiver *waiver = covering_waiver(log->report, finding);
     Text words = {0};
     add_whole_finding(&words, log->report, finding);
-    json_t *result = add_result(log, log->report->places, finding,
-                                finding->severity >= NOTABLE_SEVERITY ? "warning" : "note", &words);
+    json_t *result = add_result(log, log->report->places, finding, is_notable(finding) ? "warning" : "note", &words);
     if (difference)
         json_object_set_new(result, "baselineState", json_string(states[difference->change]));
     if (waiver)

@@ -38,6 +38,15 @@ static void write_paragraph(const TextPage *page, const char *lead, size_t inden
     text_free(paragraph);
 }
 
+static void write_words(const TextPage *page, const char *lead, const char *words)
+{
+    if (!words)
+        return;
+    Text paragraph = {0};
+    text_add(&paragraph, words);
+    write_paragraph(page, lead, INDENT + strlen(lead), &paragraph);
+}
+
 static void add_place(Text *text, const TextPage *page, Value region)
 {
     const Place place = place_of(page->places, region);
@@ -59,10 +68,12 @@ static void write_refinements(const TextPage *page, const Finding *parent, size_
     for (size_t i = 0; i < shown; i++) {
         const Finding *finding = list.items[i];
         Text line = {0};
-        text_format(&line, "%s, ", finding->property->name.text);
+        if (!parent->parts.count)
+            text_format(&line, "%s, ", finding->property->name.text);
         add_gain(&line, finding->gain, finding->severity);
         const char *name = string_or(get(page->ranking->store, finding->location, ATTR_name), "");
-        if (!values_equal(finding->location, parent->location) &&
+        if (is_defined(finding->location) &&
+            !values_equal(finding->location, shown_location(page->ranking->store, parent)) &&
             !(finding->message && strstr(finding->message, name))) {
             text_add(&line, ", ");
             add_place(&line, page, finding->location);
@@ -75,16 +86,18 @@ static void write_refinements(const TextPage *page, const Finding *parent, size_
             text_add(&line, ".");
         }
         write_paragraph(page, "- ", indent + 2, &line);
-        write_refinements(page, finding, indent < DEEPEST_INDENT ? indent + 2 : indent);
+        if (!parent->parts.count || !page->presentation.is_brief)
+            write_refinements(page, finding, indent < DEEPEST_INDENT ? indent + 2 : indent);
     }
-    if (shown < list.count)
-        text_format(page->out, "%*s- and %zu smaller parts\n", (int)indent, "", list.count - shown);
+    const size_t nr_parts = parent->parts.count ? parent->nr_places : list.count;
+    if (shown < nr_parts)
+        text_format(page->out, "%*s- and %zu smaller parts\n", (int)indent, "", nr_parts - shown);
 }
 
-static void write_heading(const TextPage *page, const Finding *finding, size_t rank)
+static void write_heading(const TextPage *page, const Finding *finding)
 {
     style(page, STYLE_BOLD);
-    text_format(page->out, "%zu. %s: ", rank, finding->property->name.text);
+    text_format(page->out, "%zu. %s: ", finding->rank, finding->property->name.text);
     style(page, finding->severity >= 0.1 ? STYLE_RED : STYLE_YELLOW);
     add_gain(page->out, finding->gain, finding->severity);
     style(page, STYLE_PLAIN);
@@ -102,21 +115,21 @@ static void write_heading(const TextPage *page, const Finding *finding, size_t r
     }
 }
 
-static void write_finding(const TextPage *page, const Finding *finding, size_t rank)
+static void write_finding(const TextPage *page, const Finding *finding)
 {
     Text *out = page->out, paragraph = {0};
+    const Value location = shown_location(page->ranking->store, finding);
     text_add_char(out, '\n');
-    write_heading(page, finding, rank);
+    write_heading(page, finding);
     text_add_char(out, '\n');
-    if (is_defined(finding->location) &&
-        !values_equal(finding->location, get(page->ranking->store, finding->experiment, ATTR_program))) {
+    if (is_defined(location) && !values_equal(location, get(page->ranking->store, finding->experiment, ATTR_program))) {
         text_repeat(out, " ", INDENT);
         style(page, STYLE_CYAN);
-        add_place(out, page, finding->location);
+        add_place(out, page, location);
         style(page, STYLE_PLAIN);
         text_add_char(out, '\n');
     }
-    const Span line = place_source_line(page->places, finding->location);
+    const Span line = place_source_line(page->places, location);
     if (line.source) {
         text_format(out, "%*s| ", INDENT, "");
         text_add_span(out, line, page->presentation.width - INDENT - 5);
@@ -131,10 +144,8 @@ static void write_finding(const TextPage *page, const Finding *finding, size_t r
     write_thread_bars(out, page->ranking->store, finding->location, finding->experiment, "   ",
                       page->presentation.colour);
     write_refinements(page, finding, INDENT);
-    if (best_advice(finding)) {
-        text_add(&paragraph, best_advice(finding));
-        write_paragraph(page, "Try: ", INDENT + 5, &paragraph);
-    }
+    write_words(page, advice_lead(finding), adviser(finding)->advice);
+    write_words(page, "Caution: ", adviser(finding)->caution);
 }
 
 static size_t count_lines(const Text *text)
@@ -145,29 +156,46 @@ static size_t count_lines(const Text *text)
     return count;
 }
 
+static void write_aside(const TextPage *page, const Finding *finding)
+{
+    Text line = {0};
+    text_format(&line, "%zu. %s: ", finding->rank, finding->property->name.text);
+    add_gain(&line, finding->gain, finding->severity);
+    text_add(&line, ". ");
+    add_evidence(&line, page->ranking->store, finding);
+    write_paragraph(page, "Also: ", strlen("Also: "), &line);
+}
+
 static void write_findings(const TextPage *page)
 {
-    const FindingList findings = page->ranking->findings;
-    size_t full = 0;
-    for (; full < findings.count &&
-           (!page->presentation.is_brief || (full < FULL_FINDINGS && count_lines(page->out) < FULL_LINES));
-         full++)
-        write_finding(page, findings.items[full], full + 1);
-    if (full == findings.count)
-        return;
-    text_add_char(page->out, '\n');
+    FindingList findings = in_reading_order(page->ranking);
+    const bool is_brief = page->presentation.is_brief;
+    size_t nr_main = findings.count, full = 0;
+    while (is_brief && nr_main && findings.items[nr_main - 1]->is_aside)
+        nr_main--;
+    while (full < nr_main && (!is_brief || (full < FULL_FINDINGS && count_lines(page->out) < FULL_LINES)))
+        write_finding(page, findings.items[full++]);
+    if (full < findings.count)
+        text_add_char(page->out, '\n');
     size_t listed = full;
-    for (; listed < findings.count && listed < full + SHORT_FINDINGS; listed++) {
-        write_heading(page, findings.items[listed], listed + 1);
-        if (is_defined(findings.items[listed]->location)) {
+    for (; listed < nr_main && listed < full + SHORT_FINDINGS; listed++) {
+        const Finding *finding = findings.items[listed];
+        write_heading(page, finding);
+        if (finding->parts.count) {
+            text_format(page->out, ", in %zu places", finding->nr_places);
+        } else if (is_defined(shown_location(page->ranking->store, finding))) {
             text_add(page->out, ", ");
-            add_place(page->out, page, findings.items[listed]->location);
+            add_place(page->out, page, shown_location(page->ranking->store, finding));
         }
         text_add_char(page->out, '\n');
     }
-    if (listed < findings.count)
-        text_format(page->out, "There are %zu more. ", findings.count - listed);
-    text_add(page->out, "--all prints every finding in full.\n");
+    if (listed < nr_main)
+        text_format(page->out, "There are %zu more. ", nr_main - listed);
+    if (full < nr_main)
+        text_add(page->out, "--all prints every finding in full.\n");
+    for (size_t i = nr_main; i < findings.count; i++)
+        write_aside(page, findings.items[i]);
+    RELEASE(findings);
 }
 
 void write_gaps(Text *out, const Store *store, Value experiment, Presentation presentation)
@@ -194,12 +222,20 @@ static void write_headline(const TextPage *page)
     text_add_printable(page->out, text_string(&line));
     style(page, STYLE_PLAIN);
     text_add_char(page->out, '\n');
+    text_truncate(&line, 0);
+    add_causes(&line, ranking);
+    if (line.length)
+        write_paragraph(page, "By cause: ", strlen("By cause: "), &line);
+    add_lack_of_findings(&line, ranking);
+    if (line.length)
+        write_paragraph(page, "", 0, &line);
     text_free(&line);
     const size_t nr_others = ranking->store->experiments.count - ranking->selection->experiments.count;
     if (nr_others)
-        text_format(page->out,
-                    "Not ranked: %zu experiment%s with another command or thread count; --experiment chooses.\n",
-                    nr_others, nr_others == 1 ? "" : "s");
+        text_format(
+            page->out,
+            "Not ranked: %zu experiment%s with another command, thread count or setting; --experiment chooses.\n",
+            nr_others, nr_others == 1 ? "" : "s");
     EACH (experiment, ranking->selection->experiments)
         write_gaps(page->out, ranking->store, *experiment, page->presentation);
 }
@@ -237,8 +273,21 @@ static void write_gate(const TextPage *page, const Gate *gate)
         write_sentence(page, "   - ", *reason);
 }
 
+static void write_skipped_line(const TextPage *page, Text *line)
+{
+    style(page, STYLE_DIM);
+    write_paragraph(page, "Skipped ", strlen("Skipped "), line);
+    style(page, STYLE_PLAIN);
+}
+
 static void write_skipped(const TextPage *page)
 {
+    if (page->presentation.is_brief && page->ranking->skipped.count) {
+        Text line = {0};
+        add_skipped(&line, page->ranking);
+        write_skipped_line(page, &line);
+        return;
+    }
     const Skipped *all = page->ranking->skipped.items;
     EACH (skipped, page->ranking->skipped) {
         const Skipped *first = all;
@@ -251,9 +300,7 @@ static void write_skipped(const TextPage *page)
             if (other->reason == skipped->reason)
                 text_format(&line, "%s%s", other == skipped ? "" : ", ", other->property->name.text);
         text_format(&line, ": %s.", skipped->reason);
-        style(page, STYLE_DIM);
-        write_paragraph(page, "Skipped ", strlen("Skipped "), &line);
-        style(page, STYLE_PLAIN);
+        write_skipped_line(page, &line);
     }
 }
 
@@ -269,9 +316,7 @@ void write_text_report(Text *out, const Report *report)
         text_add_char(out, '\n');
     EACH (note, ranking->notes) {
         Text line = {0};
-        add_evidence(&line, page.ranking->store, *note);
-        if ((*note)->advice)
-            text_format(&line, " %s", (*note)->advice);
+        add_note(&line, ranking->store, *note);
         write_paragraph(&page, "Note: ", strlen("Note: "), &line);
     }
     write_skipped(&page);

@@ -53,10 +53,13 @@ static void write_findings(XmlWriter *xml, FindingList findings, const Report *r
         xml_number(xml, "severity", finding->severity);
         xml_number(xml, "confidence", round(finding->confidence * 1000) / 1000);
         xml_number(xml, "gain_seconds", finding->gain);
+        if (finding->parts.count)
+            xml_number(xml, "places", (double)finding->nr_places);
+        xml_attribute(xml, "aside", finding->is_aside ? "true" : NULL);
         write_review_attributes(xml, report, finding);
-        if (is_defined(finding->location))
-            write_location(xml, place_of(places, finding->location));
-        for (size_t j = 0; j < finding->property->parameters.count; j++) {
+        if (is_defined(shown_location(places->store, finding)))
+            write_location(xml, place_of(places, shown_location(places->store, finding)));
+        for (size_t j = 0; !finding->parts.count && j < finding->property->parameters.count; j++) {
             Text value = {0};
             describe_value(&value, places->store, finding->arguments[j], FORMAT_EXACT);
             xml_open(xml, "argument");
@@ -67,6 +70,7 @@ static void write_findings(XmlWriter *xml, FindingList findings, const Report *r
         }
         write_words(xml, "message", finding->message);
         write_words(xml, "advice", finding->advice);
+        write_words(xml, "caution", finding->caution);
         EACH (hotspot, finding->hotspots) {
             const Place place = place_of(places, hotspot->code);
             xml_open(xml, "hotspot");
@@ -95,9 +99,17 @@ static void write_experiment(XmlWriter *xml, const Ranking *ranking)
     xml_number(xml, "repeats", (double)ranking->selection->experiments.count);
     xml_attribute(xml, "command", string_or(get(store, experiment, ATTR_command), NULL));
     xml_attribute(xml, "basis", string_or(get(store, ranking->selection->basis, ATTR_name), NULL));
+    xml_number(xml, "lost_seconds", total_loss(ranking).gain);
     EACH (repeat, ranking->selection->experiments)
         for (size_t i = 0; i < set_count(get(store, *repeat, ATTR_gaps)); i++)
             write_words(xml, "gap", set_item(get(store, *repeat, ATTR_gaps), i).string);
+    EACH (cause, ranking->causes) {
+        xml_open(xml, "cause");
+        xml_attribute(xml, "property", cause->property->name.text);
+        xml_number(xml, "severity", cause->severity);
+        xml_number(xml, "gain_seconds", cause->gain);
+        xml_close(xml);
+    }
     xml_close(xml);
 }
 
@@ -147,11 +159,10 @@ void write_xml_report(Text *out, const Report *report)
     EACH (note, ranking->notes) {
         xml_open(&xml, "note");
         xml_attribute(&xml, "property", (*note)->property->name.text);
-        xml_text(&xml, (*note)->message ? (*note)->message : "");
-        if ((*note)->advice) {
-            xml_text(&xml, " ");
-            xml_text(&xml, (*note)->advice);
-        }
+        Text words = {0};
+        add_note(&words, ranking->store, *note);
+        xml_text(&xml, text_string(&words));
+        text_free(&words);
         xml_close(&xml);
     }
     EACH (skipped, ranking->skipped) {

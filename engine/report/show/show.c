@@ -40,7 +40,7 @@ static void add_rows(Tree *tree, const RegionNode *node, size_t depth)
         add_time_cell(&tree->grid, seconds[group]);
     Text *name = grid_cell(&tree->grid, false);
     text_repeat(name, "  ", depth);
-    text_add_printable(name, get(tree->store, node->region, ATTR_name).string);
+    add_region_label(name, tree->store, node->region);
     if (node->is_throttled)
         text_add(name, " (throttled)");
     EACH (child, node->children)

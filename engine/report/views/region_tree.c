@@ -1,5 +1,19 @@
 #include "engine/report/views/region_tree.h"
 
+#include <string.h>
+
+void add_region_label(Text *text, const Store *store, Value region)
+{
+    const char *name = get(store, region, ATTR_name).string,
+               *function = string_or(get(store, region, ATTR_function), NULL);
+    text_add_printable(text, name);
+    if (function &&
+        (is_defined(get(store, region, ATTR_file)) ? strcmp(name, function) != 0 : !strstr(name, function))) {
+        text_add(text, " in ");
+        text_add_printable(text, function);
+    }
+}
+
 static int by_falling_duration(const void *a, const void *b)
 {
     const RegionNode *first = *(RegionNode *const *)a, *second = *(RegionNode *const *)b;

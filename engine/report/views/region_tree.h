@@ -13,5 +13,7 @@ typedef struct RegionNode {
 } RegionNode;
 
 const RegionNode *region_tree(Arena *arena, const Store *store, Value experiment);
+/* As in: parallel for at solver.c:11 in relax */
+void add_region_label(Text *text, const Store *store, Value region);
 
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "engine/eval/selection.h"
 #include "engine/eval/statistics.h"
 #include "engine/report/views/region_tree.h"
 
@@ -12,7 +13,7 @@ static double next_count(const Store *store, Value experiment, double after)
     double next = INFINITY;
     EACH (other, store->experiments) {
         const double threads = number_or(get(store, *other, ATTR_nr_threads), 0);
-        if (threads > after && values_equal(get(store, *other, ATTR_command), get(store, experiment, ATTR_command)))
+        if (threads > after && are_launched_alike(store, *other, experiment))
             next = fmin(next, threads);
     }
     return next;
@@ -23,7 +24,7 @@ static double median_seconds(const Store *store, Value experiment, Value region,
     SampleList times = {0};
     EACH (other, store->experiments) {
         if (number_or(get(store, *other, ATTR_nr_threads), 0) != threads ||
-            !values_equal(get(store, *other, ATTR_command), get(store, experiment, ATTR_command)))
+            !are_launched_alike(store, *other, experiment))
             continue;
         const Value summary = store_summary(store, region, *other);
         const double seconds = number_or(get(store, get(store, summary, ATTR_sums), ATTR_duration), NAN) /

@@ -26,6 +26,11 @@ void group_times(const Store *store, Value sums, double seconds[NR_TIME_GROUPS])
     for (size_t i = 0; i < COUNT_OF(buckets); i++)
         if (buckets[i].group != TIME_NOT_SHOWN)
             add_seconds(&seconds[buckets[i].group], number_or(get(store, sums, buckets[i].bucket), NAN));
+    const double mpi_wait = fmin(number_or(get(store, sums, ATTR_mpi_wait), 0), seconds[TIME_MPI]);
+    if (mpi_wait > 0) {
+        add_seconds(&seconds[TIME_WAITING], mpi_wait);
+        seconds[TIME_MPI] -= mpi_wait;
+    }
 }
 
 double total_time(const double seconds[NR_TIME_GROUPS])

@@ -9,6 +9,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const MOST_THREAD_ROWS = 8;
 const MOST_COLUMNS = 128;
+const MOST_PARTS = 10;
 const FIRST_REGIONS = 40;
 const PLOT = { width: 360, height: 84, left: 48 };
 
@@ -148,10 +149,13 @@ function where(place) {
 /** @param {Entry} finding @returns {string} */
 const evidence = finding => finding.message || Object.entries(finding.arguments).map(pair => pair.join(" = ")).join(", ");
 
-/** @param {Entry[]} findings @returns {Child} */
-function refinements(findings) {
-  return findings.length > 0 && element("ul", findings.map(part =>
-    element("li", element("b", part.property), `, ${gain(part.gain_seconds, part.severity)}: ${evidence(part)}`, refinements(part.findings))));
+/** @param {Entry} whole @returns {Child} */
+function refinements(whole) {
+  const shown = whole.places ? whole.findings.slice(0, MOST_PARTS) : whole.findings;
+  return shown.length > 0 && element("ul", shown.map(part =>
+    element("li", element("b", (whole.places && where(part.location)) || part.property),
+      `, ${gain(part.gain_seconds, part.severity)}: ${evidence(part)}`, !whole.places && refinements(part))),
+    whole.places > shown.length && element("li", `and ${whole.places - shown.length} smaller parts`));
 }
 
 /** @param {Entry[]} code @returns {Child} */
@@ -165,8 +169,7 @@ function findingCard(finding) {
   const range = "most_gain_seconds" in finding && `${time(finding.least_gain_seconds * 1e9)} to ${time(finding.most_gain_seconds * 1e9)}`;
   const was = finding.change !== "new" && "baseline_severity" in finding ? `, was ${gain(finding.baseline_gain_seconds, finding.baseline_severity)}` : "";
   const source = finding.source || [];
-  const advice = finding.best_advice || finding.advice;
-  return element("section.card.finding",
+  const card = element("section.card.finding",
     element("div.heading", element("h3", `${finding.rank}. ${finding.property}`), element("span.bad", gain(finding.gain_seconds, finding.severity)),
       element("span.faint", [range, `confidence ${finding.confidence.toFixed(2)}`, `id ${finding.id}`].filter(Boolean).join(" · ")),
       finding.change && element(`span.${finding.change}`, finding.change + was)),
@@ -175,10 +178,26 @@ function findingCard(finding) {
     element("p", evidence(finding)),
     source.length > 0 && element("pre", source.map(line => element(line.marked ? "div.marked" : "div", element("span", String(line.number)), line.text))),
     hotspots(finding.hotspots),
-    refinements(finding.findings),
+    refinements(finding),
     element("div.figures", threadFigure(finding.threads || []), instanceFigure(finding.instances || [])),
     timelineFigure(finding.timeline),
-    advice && element("p.advice", element("b", "Try: "), advice));
+    finding.advice && element("p.advice", element("b", finding.advice_lead || "Try: "), finding.advice),
+    finding.caution && element("p.caution", element("b", "Caution: "), finding.caution));
+  return Object.assign(card, { id: `finding-${finding.id}` });
+}
+
+/** @returns {Entry[]} the findings, with those that the user can do little about last */
+const inReadingOrder = () => [...data.findings.filter(finding => !finding.aside), ...data.findings.filter(finding => finding.aside)];
+
+/** @returns {Child} */
+function summary() {
+  const rows = inReadingOrder().map(finding => element("tr",
+    element("td", Object.assign(element("a", `${finding.rank}. ${finding.property}`), { href: `#finding-${finding.id}` })),
+    element("td.place", finding.places ? `${finding.places} places` : where(finding.location)),
+    element("td", gain(finding.gain_seconds, finding.severity)), element("td", finding.confidence.toFixed(2))));
+  const head = element("thead", element("tr", element("th", "finding"), element("th.place", "where"), element("th", "gain"), element("th", "confidence")));
+  return element("section.card.summary", rows.length > 0 ? element("div.scroll", element("table", head, element("tbody", rows))) : element("p", data.lack_of_findings),
+    data.causes && element("p.faint", `By cause: ${data.causes}`));
 }
 
 /** @returns {Child} */
@@ -251,7 +270,8 @@ document.title = `aslcheck: ${data.experiment.command || "report"}`;
 document.getElementById("page").replaceChildren(element("div",
   element("h1", data.headline),
   data.experiment.gaps.map(gap => element("p", element("span.bad", "Partial: "), gap)),
-  overview(), review(), data.findings.map(findingCard),
-  data.notes.map(note => element("p", element("b", "Note: "), [note.message, note.advice].filter(Boolean).join(" "))),
+  summary(), overview(), review(), inReadingOrder().map(findingCard),
+  data.notes.map(note => element("p", element("b", "Note: "), [note.message, note.advice, note.caution && `Caution: ${note.caution}`].filter(Boolean).join(" "))),
   scaling(), regionTree(),
-  data.skipped.map(skipped => element("p.faint", `Skipped ${skipped.property}: ${skipped.reason}.`))));
+  data.skipped.length > 0 && element("details.faint", element("summary", `Skipped ${data.not_looked_at}`),
+    data.skipped.map(skipped => element("p", `Skipped ${skipped.property}: ${skipped.reason}.`)))));
