@@ -3,7 +3,7 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 propertiesdir = $(pkgdatadir)/properties
 pkgconfigdir = $(libdir)/pkgconfig
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(ENGINE_CFLAGS) $(DW_CFLAGS) $(HWLOC_CFLAGS) $(PAPI_CFLAGS) \
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(ENGINE_CFLAGS) $(DW_CFLAGS) $(CAPSTONE_CFLAGS) $(HWLOC_CFLAGS) $(PAPI_CFLAGS) \
     $(OTF2_CFLAGS) $(EDIT_CFLAGS) $(CMOCKA_CFLAGS)
 STRICT_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
 AM_CFLAGS = $(STRICT_CFLAGS) $(SANITIZERS)
@@ -93,16 +93,25 @@ pkginclude_HEADERS = include/aslcheck/aslcheck.h include/aslcheck/regions.h incl
 pkgconfig_DATA = aslcheck.pc
 
 librecord_la_SOURCES = \
-    collector/arch/arch.h collector/arch/aarch64/cpu.h collector/arch/generic/cpu.h collector/arch/x86_64/branches.c \
-    collector/arch/x86_64/branches.h collector/arch/x86_64/cpu.h collector/tables/clock.h collector/tables/layout.h \
+    collector/arch/arch.h collector/arch/aarch64/cpu.h collector/arch/generic/cpu.h collector/arch/instructions.c \
+    collector/arch/instructions.h collector/arch/x86_64/cpu.h collector/tables/clock.h collector/tables/layout.h \
     collector/tables/trace_events.h collector/counters/kernel_events.h collector/counters/papi_library.h \
     collector/recording/network.c collector/recording/network.h collector/recording/recording.h \
     collector/recording/run.c collector/recording/run.h collector/symbols/debug_info.c collector/symbols/debug_info.h \
+    collector/symbols/compile_units.c collector/symbols/compile_units.h \
+    collector/symbols/control_flow.c collector/symbols/control_flow.h \
+    collector/symbols/tail_calls.c collector/symbols/tail_calls.h \
     collector/symbols/function_names.c collector/symbols/function_names.h collector/symbols/location.h \
     collector/symbols/symbols.c collector/symbols/symbols.h collector/constructs/construct_names.c \
     collector/constructs/constructs.c collector/constructs/constructs.h collector/constructs/directives.c \
     collector/constructs/directives.h collector/constructs/directives_c.c collector/constructs/directives_fortran.c \
-    collector/constructs/placement.c collector/constructs/placement.h collector/convert/annotation_figures.c \
+    collector/constructs/placement.c collector/constructs/placement.h \
+    collector/constructs/conditionals.c \
+    collector/constructs/loop_facts.c collector/constructs/loop_facts.h \
+    collector/constructs/row_samples.c collector/constructs/row_samples.h \
+    collector/constructs/serial_places.c collector/constructs/serial_places.h \
+    collector/constructs/source_words.c collector/constructs/source_words.h \
+    collector/constructs/work_holders.c collector/constructs/work_holders.h collector/convert/annotation_figures.c \
     collector/convert/conversion.c collector/convert/conversion.h collector/convert/counter_figures.c \
     collector/convert/experiment.c collector/convert/experiment.h collector/convert/file_figures.c \
     collector/convert/gaps.c collector/convert/memory_figures.c collector/convert/mpi_figures.c \
@@ -114,13 +123,14 @@ librecord_la_SOURCES = \
     collector/launch/machine.h collector/launch/one_rank.c collector/launch/one_rank.h collector/launch/rank_files.c \
     collector/launch/rank_files.h collector/launch/record.c collector/launch/record.h collector/launch/shared_tables.c \
     collector/launch/shared_tables.h collector/launch/topology.c collector/launch/topology.h \
+    collector/launch/unevenness.c collector/launch/unevenness.h \
     collector/convert/trace/folder.c collector/convert/trace/folder.h
 if HAVE_OTF2
 librecord_la_SOURCES += \
     collector/convert/trace/archive.c collector/convert/trace/definitions.c collector/convert/trace/messages.c \
     collector/convert/trace/survey.c collector/convert/trace/visits.c collector/convert/trace/writer.h
 endif
-librecord_la_LIBADD = $(DW_LIBS) $(HWLOC_LIBS) $(DEMANGLE_LIBS) -ldl
+librecord_la_LIBADD = $(DW_LIBS) $(CAPSTONE_LIBS) $(HWLOC_LIBS) $(DEMANGLE_LIBS) -ldl
 
 # The probe runs in the user's process: libc only, hidden symbols, no sanitizer, and unwinding through it works.
 PROBE_CPPFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE $(OMPT_CPPFLAGS) $(PAPI_CFLAGS)
@@ -231,7 +241,8 @@ aslcheck_SOURCES = \
 aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
 
 dist_properties_DATA = \
-    properties/accounting.asl properties/all.asl properties/counters.asl properties/grain.asl properties/imbalance.asl \
+    properties/accounting.asl properties/advice.asl properties/noise.asl \
+    properties/all.asl properties/counters.asl properties/grain.asl properties/imbalance.asl \
     properties/io.asl properties/launch.asl properties/locks.asl properties/memory.asl properties/metrics.asl \
     properties/model.asl properties/mpi.asl properties/network.asl \
     properties/notes.asl properties/openmp.asl properties/patterns.asl \

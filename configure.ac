@@ -21,6 +21,7 @@ AS_IF([test -z "$YACC" || test -z "$LEX"], [AC_MSG_ERROR([bison (3.6 or later) a
 
 PKG_CHECK_MODULES([ENGINE], [libxml-2.0 zlib jansson])
 PKG_CHECK_MODULES([DW], [libdw libelf])
+PKG_CHECK_MODULES([CAPSTONE], [capstone >= 4.0])
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
 AC_CHECK_LIB([stdc++], [__cxa_demangle], [AC_SUBST([DEMANGLE_LIBS], [-lstdc++])],
     [AC_MSG_ERROR([libstdc++ is needed, to demangle C++ names; install g++])])

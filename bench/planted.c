@@ -289,6 +289,47 @@ static void split(int depth)
     split(depth - 1);
 }
 
+/* Each leaf does about a microsecond of work. */
+static double descend(int depth)
+{
+    double left = depth, right = 0;
+    for (int i = 0; depth == 0 && i < 200; i++)
+        left = 1 / (2 + left);
+    if (depth == 0)
+        return left;
+    if (fixed && depth < 12)
+        return descend(depth - 1) + descend(depth - 1);
+#pragma omp task shared(left) /* @ deep_recursion */
+    left = descend(depth - 1);
+    right = descend(depth - 1);
+#pragma omp taskwait
+    return left + right;
+}
+
+static void deep_recursion(void)
+{
+    static volatile double result;
+#pragma omp parallel
+#pragma omp single
+    result = result + descend(19);
+}
+
+static void inner_region(void)
+{
+    static volatile double cells[2][32];
+#pragma omp parallel for
+    for (int i = 0; i < 400000; i++) {
+        volatile double *row = cells[omp_get_thread_num() % 2];
+        for (int k = 0; fixed && k < 8; k++)
+            row[k] = k;
+        if (!fixed) {
+#pragma omp parallel for /* @ inner_region */
+            for (int k = 0; k < 8; k++)
+                row[k] = k;
+        }
+    }
+}
+
 static void healthy_recursion(void)
 {
 #pragma omp parallel
@@ -324,7 +365,7 @@ int main(int argc, char **argv)
         CASE(long_master),         CASE(one_section),           CASE(few_tasks),        CASE(slow_producer),
         CASE(tiny_regions),        CASE(tiny_chunks),           CASE(tiny_tasks),       CASE(busy_lock),
         CASE(crowded_taskloop),    CASE(skipped_ordered_block), CASE(healthy_taskloop), CASE(healthy_recursion),
-        CASE(healthy_nowait)};
+        CASE(healthy_nowait),      CASE(deep_recursion),        CASE(inner_region)};
     fixed = argc > 2;
     team = omp_get_max_threads();
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++) {

@@ -59,6 +59,17 @@ static void poll(void)
         MPI_Recv(in, 1, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+static void eager_probe(void)
+{
+    int has_come = 0;
+    for (volatile int step = 0; step < 5 * MANY / ROUNDS; step++) {
+        for (volatile int i = 0; i < 16; i++) {
+        }
+        if (!is_fixed || step % 4096 == 0)
+            MPI_Iprobe(other, 0, MPI_COMM_WORLD, &has_come, MPI_STATUS_IGNORE); /* eager */
+    }
+}
+
 static void small_messages(void)
 {
     const int size = is_fixed ? 8 * MANY / ROUNDS : 8;
@@ -90,6 +101,8 @@ static void run_round(const char *name, int round)
         halo(round);
     } else if (strcmp(name, "polling") == 0) {
         poll();
+    } else if (strcmp(name, "eager") == 0) {
+        eager_probe();
     } else if (strcmp(name, "small") == 0) {
         small_messages();
     } else if (strcmp(name, "hybrid") == 0) {

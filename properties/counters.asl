@@ -1,6 +1,7 @@
 // What hardware and kernel counters show. A stall is estimated as events times a cost, out of the work that is left:
 // memory.asl takes first, and then page faults, TLB misses, cache misses and branches in turn.
 
+IMPORT "advice.asl";
 IMPORT "imbalance.asl";
 IMPORT "memory.asl";
 
@@ -93,6 +94,7 @@ PROPERTY page_faults(SmRegion r, Experiment e, Region rank_basis) {
     MESSAGE: "{_faults(_sums(r, e)):count} page faults{_where(r)} take an estimated {_fault_loss(r, e):time}.";
     ADVICE: "Keep buffers and use them again, in place of freeing and allocating them. For memory that is touched "
             "once, try huge pages: GLIBC_TUNABLES=glibc.malloc.hugetlb=1.";
+    CAUTION: "A buffer that is used again holds its old content, where a fresh one may have held zeros.";
 }
 
 /// The region touches more pages than the TLB holds.
@@ -103,6 +105,7 @@ PROPERTY tlb_misses(SmRegion r, Experiment e, Region rank_basis) {
     MESSAGE: "{_tlb_misses(_sums(r, e)):count} TLB misses{_where(r)}{_per_thousand(_tlb_misses(_sums(r, e)), r, e)} stall for an "
              "estimated {_tlb_loss(r, e):time}.";
     ADVICE: "Make the innermost loop run along memory, or try huge pages: GLIBC_TUNABLES=glibc.malloc.hugetlb=1.";
+    CAUTION: _reordering_caution;
 }
 
 /// The region's data is not in the cache: the last level, or the second where only that is counted.
@@ -115,6 +118,7 @@ PROPERTY cache_misses(SmRegion r, Experiment e, Region rank_basis) {
     SEVERITY: loss_share(_cache_loss(r, e), r, e, rank_basis);
     MESSAGE: "{misses:count} cache misses{_where(r)}{_per_thousand(misses, r, e)} stall for an estimated {_cache_loss(r, e):time}.";
     ADVICE: "Make the innermost loop run along memory, fuse loops over the same arrays, or work in blocks that fit the cache.";
+    CAUTION: _reordering_caution;
 }
 
 /// The processor cannot foresee the region's branches.
@@ -125,6 +129,7 @@ PROPERTY branch_mispredictions(SmRegion r, Experiment e, Region rank_basis) {
     MESSAGE: "{_mispredictions(_sums(r, e)):count} mispredicted branches{_where(r)}{_per_thousand(_mispredictions(_sums(r, e)), r, e)} "
              "stall for an estimated {_branch_loss(r, e):time}.";
     ADVICE: "Replace branches that depend on the data by arithmetic or a table, or sort the data by its cases.";
+    CAUTION: "Without the branch both sides are evaluated, so neither may have an effect or fail. Sorting changes the order of the results.";
 }
 
 /// The slowest thread has more to do: it runs more instructions than the others.
@@ -144,6 +149,7 @@ PROPERTY uneven_speed(SmRegion r, Experiment e, Region rank_basis) REFINES load_
              "longer for an instruction than the mean.";
     ADVICE: "Look for data that is remote for this thread (--memory), for a core that it shares (OMP_PLACES=cores), and "
             "for slower cores, to which schedule(dynamic) adapts.";
+    CAUTION: IF _is_loop(r) THEN _split_caution(r, e) ELSE _next_loop_caution;
 }
 
 TEST "each stall is its events times their cost" {

@@ -1,6 +1,6 @@
 // Work in pieces too small for the runtime: regions, chunks and tasks.
 
-IMPORT "accounting.asl";
+IMPORT "advice.asl";
 
 LET
 /// Advice aims for pieces of work this many times as long as the runtime's cost for one.
@@ -13,6 +13,17 @@ bool _is_start_up(Region r, Experiment e) =
     coalesce(_executions(r, e) < 10
              OR MAX(i.region_ctrl + i.induced_wait
                  WHERE i IN summary(r, e).instance_sums) > _team_overhead(r, e) / 2, FALSE);
+
+/// How many times its present work a region needs before its team wins back the fork and the join.
+float _break_even(Region r, Experiment e) =
+    _overhead_each(r, e) * _team(r, e) / (_team(r, e) - 1) / (MAX(1 ns, _sums(r, e).work + _io(r, e)) / _executions(r, e));
+
+string _serial_advice(SmRegion r, Experiment e) =
+    IF NOT coalesce(_is_loop(r) AND _break_even(r, e) > 1, FALSE) THEN ""
+    ELSE " At this size one thread is faster: "
+         + (IF _has_clause(r, "if") THEN "raise the limit in its if() clause to " ELSE "add if(n > N) for a loop of n iterations, with N ")
+         + (IF defined(_iterations(r, e)) THEN "about {_round_up(_break_even(r, e) * _iterations(r, e))}."
+            ELSE "about {_round_up(_break_even(r, e))} times the iterations that it has now.");
 
 time _brief_task_waits(Experiment e) =
     SUM(_task_wait(s.region, e) WHERE s IN e.profile AND _is_brief_task_wait(s.region, e));
@@ -29,21 +40,28 @@ PROPERTY fine_grained_region(SmRegion r, Experiment e, Region rank_basis) {
     time each = _overhead_each(r, e);
     time length = duration(r, e) / _team(r, e) / _executions(r, e);
     bool forks = starts_with(r.kind, "parallel");
+    bool is_alone = forks AND _team(r, e) < 1.05;
+    bool has_nowait = _has_clause(r, "nowait");
     IN
     CONDITION: _team_overhead(r, e) > 0 AND NOT _is_start_up(r, e) AND _executions(r, e) > 0;
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
     MESSAGE: "It runs {_times(_executions(r, e))}, for {length:time} each, of which "
-             + (IF forks THEN "fork and join take" ELSE "the barrier takes") + " {each:time}.";
-    ADVICE: (IF forks THEN "Open the parallel region once, around the enclosing loop, or parallelise that loop "
-                           "instead. Add an if() clause so that less than about {grain_factor / 5 * each:time} of "
-                           "work runs serially."
+             + (IF forks THEN "fork and join take" ELSE IF has_nowait THEN "the next barrier takes" ELSE "the barrier takes") + " {each:time}.";
+    ADVICE: (IF is_alone THEN "Its team has one thread, so remove this directive. An if() clause would keep most of the cost."
+             ELSE IF forks THEN "Open the parallel region once, around the enclosing loop, or parallelise that loop "
+                                "instead." + _serial_advice(r, e)
+             ELSE IF has_nowait THEN "Do more work between barriers, or merge this construct with its neighbour."
              ELSE IF r.kind == "barrier" THEN "Do more work between barriers, or remove this one if the next step "
                                               "does not need the other threads' results."
              ELSE "Add nowait if the next step does not need the other threads' results, or merge this construct "
                   "with its neighbour.")
-            + (IF each > 10 us AND NOT _is_contended(e)
+            + (IF each > 10 us AND NOT _is_contended(e) AND NOT _is_set("OMP_WAIT_POLICY=active", e)
                THEN " A cost this high means that threads sleep in between: try OMP_WAIT_POLICY=active." ELSE "");
+    CAUTION: IF is_alone THEN "Its private variables then become those of the code around it, and must not be shared there."
+             ELSE IF forks THEN "In a wider region, every thread runs the code between the loops unless it is in a single. "
+                                "The enclosing loop may be parallel only if its iterations are independent."
+             ELSE IF has_nowait THEN _reordering_caution ELSE _nowait_caution;
 }
 
 /// Creating or waking the team's threads takes a notable part of the run, although the region runs only a few times.
@@ -75,6 +93,7 @@ PROPERTY scheduling_overhead(SmRegion r, Experiment e, Region rank_basis) {
     ADVICE: IF coalesce(chunk > per_chunk, FALSE)
             THEN "Use schedule(dynamic, {chunk}), or schedule(static) if the iterations are even."
             ELSE "Use schedule(static): the loop is too short for larger chunks.";
+    CAUTION: IF _has_clause(r, "ordered") THEN "With larger chunks, threads wait longer for their turn at the ordered block." ELSE "";
 }
 
 /// Tasks are so small that creating them and handing them to threads takes a notable part of the run. The loss
@@ -91,8 +110,11 @@ PROPERTY fine_grained_tasks(SmRegion r, Experiment e, Region rank_basis) {
     MESSAGE: "{_executions(r, e):count} tasks do {work:time} of work each, and cost {cost:time} each to create and hand over.";
     ADVICE: "Give each task about {batch:count} times the work ({batch * work:time}): "
             + (IF r.kind == "taskloop" THEN "multiply the grainsize by that."
-               ELSE "batch the items, use taskloop with grainsize({batch}), or stop a binary recursion "
-                    "{ceil(log2(batch))} levels earlier and call the code directly there.");
+               ELSE "batch the items, use taskloop with grainsize({batch}), or in a recursion call the code directly "
+                    "once a part is that small.");
+    CAUTION: IF _has_clause(r, "depend") THEN "A batch needs the dependences of all its items, and taskloop takes none."
+             ELSE IF r.kind == "taskloop" THEN ""
+             ELSE "A task has its own copy of each firstprivate variable, and a direct call or a batch has not.";
 }
 
 TEST "a region with more overhead than work also takes its jitter" {
@@ -130,4 +152,21 @@ TEST "tiny tasks take the waiting for their producer too" {
 TEST "a few tasks are not fine grain, whatever the first one cost" {
     region job { kind = "task"; nr_executions = 8; work = 1.9 s; region_ctrl = 1 ms; }
     EXPECT NO fine_grained_tasks;
+}
+
+TEST "an if() limit is in iterations, and is given only where one thread is faster" {
+    region tiny { kind = "parallel for"; nr_executions = 100000; nr_iterations = 6400000; work = 0.1 s; region_ctrl = 0.4 s; }
+    region unseen { kind = "parallel for"; nr_executions = 100000; work = 0.1 s; region_ctrl = 0.4 s; clauses = "if"; }
+    region small { kind = "parallel for"; nr_executions = 100000; work = 0.7 s; region_ctrl = 0.1 s; }
+    region inner { kind = "parallel for"; nr_executions = 100000; team_size = 1; work = 0.1 s; region_ctrl = 0.1 s; }
+    EXPECT fine_grained_region AT tiny WITH contains(advice, "with N about 500.") AND defined(caution);
+    EXPECT fine_grained_region AT unseen WITH contains(advice, "raise the limit in its if() clause to about 5 times");
+    EXPECT fine_grained_region AT small WITH NOT contains(advice, "if(");
+    EXPECT fine_grained_region AT inner WITH contains(advice, "remove this directive");
+}
+
+TEST "advice that is followed already is left out" {
+    settings = "OMP_WAIT_POLICY=active";
+    region loop { kind = "for"; clauses = "nowait"; nr_executions = 10000; work = 0.1 s; region_ctrl = 0.8 s; }
+    EXPECT fine_grained_region WITH NOT contains(advice, "nowait") AND NOT contains(advice, "OMP_WAIT_POLICY");
 }

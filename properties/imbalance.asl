@@ -1,5 +1,7 @@
 // Threads that wait at a barrier because the work before it is uneven.
 
+IMPORT "advice.asl";
+IMPORT "noise.asl";
 IMPORT "patterns.asl";
 
 LET
@@ -46,43 +48,71 @@ time _work_each(Region r, Experiment e) =
 /// How many chunks to cut a loop into: 32 for each thread, but none shorter than 10 microseconds.
 float _chunks_wanted(Region r, Experiment e) = MIN(32 * _team(r, e), _work_each(r, e) / 10 us);
 
+/// A parallel region's duration has that of its inner constructs too, whose barriers have waits of their own.
+time _time_to_barrier(Region r, Experiment e) =
+    IF r.kind == "parallel" AND coalesce(_sums(r, e).work > imbalance(r, e) / 2, FALSE) AND NOT _runs_tasks(r, e)
+    THEN _sums(r, e).work + _sums(r, e).region_wait ELSE duration(r, e);
+
+bool _has_long_stall(Region r, Experiment e) =
+    coalesce(SUM(_uneven(i) WHERE i IN summary(r, e).instance_sums
+                 AND _uneven(i) > long_stall * (_team(r, e) - 1) AND _uneven(i) > 0.4 * i.duration) > imbalance(r, e) / 2, FALSE);
+
+/// How surely the code is the cause, and not the machine.
+float _code_at_fault(Region r, Experiment e) =
+    IF _has_long_stall(r, e) THEN 1
+    ELSE coalesce(_beyond_noise(imbalance(r, e) / _time_to_barrier(r, e),
+                                coalesce(_executions(r, e) < 5, FALSE) OR coalesce(_moving_part(r, e) > imbalance(r, e) / 2, FALSE), e), 1);
+
+bool _may_be_noise(Region r, Experiment e) = _code_at_fault(r, e) < 0.7;
+float _imbalance_confidence(Region r, Experiment e) = measurement_confidence(r, e) * _code_at_fault(r, e);
+
 string _loop_advice(Region r, Experiment e) =
     IF coalesce(_chunks_wanted(r, e) < 2 * _team(r, e), FALSE)
-    THEN "The loop is too short for a dynamic schedule to pay. Try schedule(static, 1) or another small chunk size."
+    THEN "The loop is too short for a dynamic schedule to pay. Try schedule(static, N) with a small chunk size N."
     ELSE IF coalesce(summary(r, e).schedule == "dynamic"
         AND summary(r, e).chunk_size <= _round_down(_iterations(r, e) / _chunks_wanted(r, e)), FALSE)
     THEN "The chunks are small already, so a few iterations are much longer than the rest. Start those first, or split them."
     ELSE IF defined(_iterations(r, e) / _chunks_wanted(r, e))
     THEN "Use schedule(dynamic, {_round_down(_iterations(r, e) / _chunks_wanted(r, e))})."
     ELSE IF defined(_chunks_wanted(r, e))
-    THEN "Use schedule(dynamic, 1 + n / {_round_down(_chunks_wanted(r, e))}) for a loop of n iterations, which makes chunks "
-         "of about {_work_each(r, e) / _round_down(_chunks_wanted(r, e)):time}."
+    THEN "Use schedule(dynamic, 1 + n / {_round_down(_chunks_wanted(r, e))}) for a loop of n iterations."
     ELSE "Use schedule(dynamic) with a chunk size that gives each thread about 32 chunks.";
 IN
 
 /// Threads wait at a barrier for others that have more work. Waiting is taken per instance, and what a lock, a single,
 /// the runtime or the lack of a CPU caused is charged to those instead.
 PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
+    LET
+    bool is_for_io = _wait_for_io(r, e) > imbalance(r, e) / 2;
+    bool is_for_tasks = _runs_tasks(r, e) OR r.kind == "taskloop";
+    IN
     CONDITION: imbalance(r, e) > 0;
-    CONFIDENCE: measurement_confidence(r, e) * (IF defined(_sums(r, e).passed_on_wait) THEN 1 ELSE 0.7)
+    CONFIDENCE: _imbalance_confidence(r, e) * (IF defined(_sums(r, e).passed_on_wait) THEN 1 ELSE 0.7)
                 * (IF _may_be_locks(r, e) OR _may_be_barrier(r, e) THEN 0.5 ELSE 1);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
     MESSAGE: "Threads wait {imbalance(r, e):time} for the slowest one "
              + (IF r.kind == "barrier" AND coalesce(r.has_uncertain_end, FALSE) THEN "at a barrier or a loop's end near here"
                 ELSE IF r.kind == "barrier" THEN "at this barrier"
+                ELSE IF _is_loop(r) AND _has_clause(r, "nowait") THEN "at the next barrier after this loop"
                 ELSE IF _is_loop(r) THEN "at the end of this loop" ELSE "at the end of this region")
              + (IF coalesce(duration(r, e) > 0, FALSE) THEN ", {imbalance(r, e) / duration(r, e):percent} of their time in it." ELSE ".")
              + (IF _may_be_locks(r, e) THEN " Waiting for a lock or a critical section in here may be what makes it late."
-                ELSE IF _may_be_barrier(r, e) THEN " Each wait is so short that it may be the barrier's own cost." ELSE "")
+                ELSE IF _may_be_barrier(r, e) THEN " Each wait is so short that it may be the barrier's own cost."
+                ELSE IF _may_be_noise(r, e) THEN _noise_in_words(e) ELSE "")
              + _cause(r, e);
     WORST: _longest_wait(r, e);
     ADVICE: IF _may_be_locks(r, e) THEN "Remove the contention for that lock first, and measure again."
             ELSE IF _may_be_barrier(r, e) THEN "Do more work between barriers."
-            ELSE IF _wait_for_io(r, e) > imbalance(r, e) / 2 THEN "Share out the I/O in here, or let it overlap with other work."
-            ELSE IF _runs_tasks(r, e) OR r.kind == "taskloop"
-            THEN "Split the longest tasks or start them first, and check whether dependences leave enough ready to run."
-            ELSE IF _is_loop(r) THEN _loop_advice(r, e)
-            ELSE "Give the threads equal work. For a loop in here: " + _loop_advice(r, e);
+            ELSE IF is_for_io THEN "Share out the I/O in here, or let it overlap with other work."
+            ELSE (IF _may_be_noise(r, e) THEN _noise_advice ELSE "")
+                 + (IF is_for_tasks
+                    THEN "Split the longest tasks or start them first, and check whether dependences leave enough ready to run."
+                    ELSE IF _is_loop(r) THEN _loop_advice(r, e)
+                    ELSE "Give the threads equal work. For a loop in here: " + _loop_advice(r, e));
+    CAUTION: IF _may_be_locks(r, e) OR _may_be_barrier(r, e) OR is_for_tasks THEN ""
+             ELSE IF is_for_io THEN "Threads that share one file must not rely on its position, or on the order of their calls."
+             ELSE IF _is_loop(r) OR r.kind == "parallel" THEN _split_caution(r, e)
+             ELSE "It was not checked whether the loops before this barrier rely on their split, through nowait or the thread's number.";
     HOTSPOTS: IF SUM(c.seconds WHERE c IN summary(r, e).late_code) >= 0.2 * imbalance(r, e) / _team(r, e)
               THEN summary(r, e).late_code ELSE undefined;
 }
@@ -94,16 +124,16 @@ PROPERTY persistent_straggler(SmRegion r, Experiment e, Region rank_basis) REFIN
     IN
     CONDITION: _has_one_team(r, e) AND coalesce(_executions(r, e) > 1, TRUE) AND lost > 0.7 * imbalance(r, e)
                AND NOT _may_be_locks(r, e);
-    CONFIDENCE: measurement_confidence(r, e);
+    CONFIDENCE: _imbalance_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
-    MESSAGE: "Thread {_straggler(r, e).thread} has the most work nearly every time.";
+    MESSAGE: "Thread {_straggler(r, e).thread} " + (IF _may_be_noise(r, e) THEN "is the last" ELSE "has the most work") + " nearly every time.";
 }
 
 /// A different thread is last from one instance to the next, so that totals per thread look even.
 PROPERTY moving_straggler(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
     CONDITION: _has_one_team(r, e) AND coalesce(_executions(r, e) > 1, TRUE)
                AND _moving_part(r, e) >= 0.3 * imbalance(r, e) AND NOT _may_be_locks(r, e) AND NOT _may_be_barrier(r, e);
-    CONFIDENCE: measurement_confidence(r, e);
+    CONFIDENCE: _imbalance_confidence(r, e);
     SEVERITY: loss_share(_moving_part(r, e), r, e, rank_basis);
     MESSAGE: "The slowest thread changes from one execution to the next, so no fixed split will even the work out.";
 }
@@ -118,7 +148,7 @@ PROPERTY irregular_sync_across_instances(SmRegion r, Experiment e, Region rank_b
     IN
     CONDITION: STDEV(_uneven(i) WHERE i IN instances) > irreg_behavior_threshold * AVG(_uneven(i) WHERE i IN instances)
                AND excess / width(r, e) > irregularity_floor;
-    CONFIDENCE: measurement_confidence(r, e) * (IF FORALL i IN instances SUCH THAT i.weight == 1 THEN 1 ELSE 0.85);
+    CONFIDENCE: _imbalance_confidence(r, e) * (IF FORALL i IN instances SUCH THAT i.weight == 1 THEN 1 ELSE 0.85);
     SEVERITY: loss_share(excess, r, e, rank_basis);
     MESSAGE: "A typical execution waits {typical:time}, but the worst waits {_uneven(worst):time}"
              + (IF defined(worst.start) THEN ", {worst.start:time} into the run." ELSE ".");
@@ -127,29 +157,36 @@ PROPERTY irregular_sync_across_instances(SmRegion r, Experiment e, Region rank_b
 /// A loop has so few iterations that no schedule can even them out.
 PROPERTY too_few_iterations(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
     CONDITION: _is_loop(r) AND coalesce(_iterations(r, e) <= 2 * _team(r, e), FALSE);
-    CONFIDENCE: measurement_confidence(r, e);
+    CONFIDENCE: _imbalance_confidence(r, e);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
     MESSAGE: "The loop has only {_iterations(r, e)} iterations for {_team(r, e):count} threads.";
-    ADVICE: "Make at least {8 * _team(r, e):count} iterations, with collapse(2) or smaller blocks, and use schedule(dynamic).";
+    ADVICE: (IF _may_be_noise(r, e) THEN _noise_advice ELSE "") + "Make at least {8 * _team(r, e):count} iterations, with "
+            + (IF _has_clause(r, "collapse") THEN "" ELSE "collapse(2) or ") + "smaller blocks"
+            + (IF _is_balanced_at_run_time(r, e) THEN "." ELSE ", and use schedule(dynamic).");
+    CAUTION: _joined(IF _has_clause(r, "collapse") THEN "" ELSE "collapse(2) needs an inner loop whose iterations are independent too.",
+                     _split_caution(r, e));
 }
 
 /// There are sections enough, but of different lengths.
 PROPERTY uneven_sections(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
-    CONDITION: _is_sections(r) AND NOT _runs_tasks(r, e);
-    CONFIDENCE: measurement_confidence(r, e);
+    CONDITION: _is_sections(r) AND NOT _runs_tasks(r, e) AND NOT _may_be_noise(r, e);
+    CONFIDENCE: _imbalance_confidence(r, e);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
     MESSAGE: "The sections differ in length, or do not divide evenly among the threads.";
     ADVICE: "Split the longest section, or make the sections tasks and create the longest first.";
+    CAUTION: "The parts of a section that is split run at the same time, so they must be independent.";
 }
 
 /// The waiting is at a barrier of its own, not at the end of a loop or a region.
 PROPERTY wait_at_barrier(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
-    CONDITION: r.kind == "barrier" AND NOT _runs_tasks(r, e) AND NOT coalesce(r.has_uncertain_end, FALSE);
-    CONFIDENCE: measurement_confidence(r, e);
+    CONDITION: r.kind == "barrier" AND NOT _runs_tasks(r, e) AND NOT coalesce(r.has_uncertain_end, FALSE) AND NOT _may_be_noise(r, e);
+    CONFIDENCE: _imbalance_confidence(r, e);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
     MESSAGE: "The code since the previous barrier is uneven.";
     ADVICE: "Even out the code before this barrier. If only some of the next step depends on it, replace the "
             "barrier by tasks with depend clauses.";
+    CAUTION: "The depend clauses must name all that the barrier protects. A loop before it may rely on its split, "
+             "through nowait or the thread's number.";
 }
 
 TEST "one thread always has three times the work" {
@@ -211,4 +248,22 @@ TEST "the kind of construct says more" {
     EXPECT too_few_iterations AT short WITH contains(message, "only 3 iterations");
     EXPECT uneven_sections AT parts;
     EXPECT wait_at_barrier AT meeting;
+}
+
+TEST "equal work on an uneven machine is not blamed on the code" {
+    system { unevenness = 0.15; }
+    region slowed { kind = "for"; nr_executions = 200; duration = 1 s; thread_sums { region_wait = 0.2 s, 0; } }
+    region rotating { kind = "for"; nr_executions = 10; duration = 0.6 s; thread_sums { region_wait = 0.1 s, 0.1 s; } }
+    region stalled { kind = "for"; nr_executions = 500; duration = 0.4 s; region_wait = 50 ms; passed_on_wait = 0;
+                     instance_sums { weight = 499, 1; duration = 0.6 ms, 0.1 s; region_wait = 1 us, 49 ms; } }
+    EXPECT load_imbalance AT slowed WITH confidence < 0.5 AND contains(message, "differed by 15%") AND starts_with(advice, "Record again");
+    EXPECT moving_straggler AT rotating WITH confidence > 0.7;
+    EXPECT load_imbalance AT stalled WITH confidence > 0.9;
+}
+
+TEST "a schedule is advised with a caution only where it is unsafe" {
+    region safe { kind = "for"; clauses = "private"; region_wait = 0.2 s; }
+    region paired { kind = "for"; clauses = "nowait"; shares_split = TRUE; partner_line = 19; region_wait = 0.2 s; }
+    EXPECT load_imbalance AT safe WITH NOT defined(caution);
+    EXPECT load_imbalance AT paired WITH contains(caution, "line 19") AND contains(message, "next barrier");
 }

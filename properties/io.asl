@@ -1,6 +1,7 @@
 // System calls on files. Small calls and repeated opening take their time first; what is left is a loss only as far as
 // other threads are idle meanwhile.
 
+IMPORT "advice.asl";
 IMPORT "imbalance.asl";
 IMPORT "locks.asl";
 IMPORT "serial.asl";
@@ -58,6 +59,7 @@ PROPERTY small_io(string file, Experiment e, Region rank_basis) {
     ADVICE: IF writes THEN "Collect the data and write it in blocks of 64 KiB or more. With a stream, drop fflush and std::endl, "
                            "and give it a buffer with setvbuf."
             ELSE "Read blocks of 64 KiB or more, through a buffered stream or mmap, and in the file's own order.";
+    CAUTION: IF writes THEN "Buffered output is lost in a crash, and reaches other readers later." ELSE "";
 }
 
 /// The same file is opened and closed again and again.
@@ -68,6 +70,7 @@ PROPERTY repeated_opening(string file, Experiment e, Region rank_basis) {
     MESSAGE: "The program opens {file} {_times(SUM(f.nr_opens WHERE f IN _all_calls(e, file)))}, which with closing it takes "
              "{SUM(f.open_time WHERE f IN _all_calls(e, file))}.";
     ADVICE: "Open it once and keep it open, or keep its content in memory.";
+    CAUTION: "The program then no longer sees what others write to the file, or that it has been replaced.";
 }
 
 /// Serial code reads or writes a file while the other threads are idle. The gain is what giving them work meanwhile would win.
@@ -88,6 +91,8 @@ PROPERTY io_while_team_idle(string file, Experiment e, Region rank_basis) {
             ELSE IF waits THEN "It may be waiting for the other end. Speed that up, or record with a file in its place."
             ELSE "Do it in a task beside the next step's work, with a second buffer, or let each thread move a part with "
                  "pread or pwrite.";
+    CAUTION: IF syncs THEN "What is not yet synchronised is lost if the machine fails."
+             ELSE IF waits THEN "" ELSE "The data must not be changed while it is written, nor used before it is read.";
 }
 
 /// Where the calls on that file are made.
@@ -113,6 +118,7 @@ PROPERTY io_in_critical_section(SmRegion r, Experiment e, Region rank_basis) REF
     MESSAGE: "For {part} of the time that it is held, the holder is in system calls on files.";
     ADVICE: "Collect each thread's output in a buffer of its own and write that outside, or let each thread use pread or "
             "pwrite at its own offset.";
+    CAUTION: "The output may then come in another order.";
 }
 
 /// The thread that runs a single or a master block does I/O, while the others wait.
@@ -124,7 +130,9 @@ PROPERTY io_in_single(SmRegion r, Experiment e, Region rank_basis) REFINES work_
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(part * _solo_wait(r, e), r, e, rank_basis);
     MESSAGE: "For {part} of the block, its thread is in system calls on files.";
-    ADVICE: "Let the others go on meanwhile: add nowait, work from a copy of the data, and give the next loop schedule(dynamic).";
+    ADVICE: "Let the others go on meanwhile: " + (IF r.kind == "master" OR _has_clause(r, "nowait") THEN "" ELSE "add nowait, ")
+            + "work from a copy of the data, and give the next loop schedule(dynamic).";
+    CAUTION: _joined(_nowait_caution, _next_loop_caution);
 }
 
 /// Some threads do I/O in a region, and the others wait for them at its barrier.
@@ -134,6 +142,7 @@ PROPERTY uneven_io(SmRegion r, Experiment e, Region rank_basis) REFINES load_imb
     SEVERITY: loss_share(_wait_for_io(r, e), r, e, rank_basis);
     MESSAGE: "Thread {_straggler(r, e).thread}, which the others wait for, is in system calls on files for {_straggler(r, e).io}.";
     ADVICE: "Let each thread move a part with pread or pwrite, or give the thread that does the I/O less other work.";
+    CAUTION: "Threads that share one file must not rely on its position, or on the order of their calls.";
 }
 
 TEST "a thread is late because of its I/O" {

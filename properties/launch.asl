@@ -1,8 +1,11 @@
 // Threads without a CPU. The launch or the machine is at fault here, not the code.
 
-IMPORT "accounting.asl";
+IMPORT "advice.asl";
 
 LET
+/// Below this share, cpu_contention is shown after the findings that the user can act on.
+share small_contention = 0.1;
+
 share _share_without_cpu(bool oversubscribed, Experiment e, Region basis) =
     MIN(1, SUM(loss_share(_cpu_loss(s.region, e), s.region, e, basis)
                WHERE s IN e.profile AND defined(s.sums.no_cpu) AND _is_oversubscribed(s.region, e) == oversubscribed));
@@ -62,9 +65,11 @@ PROPERTY cpu_contention(Experiment e, Region rank_basis) {
     SEVERITY: _share_without_cpu(FALSE, e, rank_basis);
     MESSAGE: "Threads were ready to run but had no CPU, and others waited for them. Something else used the "
              "machine, or the kernel put two threads on one CPU.";
-    ADVICE: "The code is not at fault. Record again on a quiet machine, with "
-            + (IF defined(e.ranks) THEN "each rank bound to its own cores." ELSE "OMP_PROC_BIND=true.")
-            + " Where the program must share its CPUs, use fewer threads, or OMP_WAIT_POLICY=passive.";
+    ADVICE: "The code is not at fault. Record again on a quiet machine"
+            + (IF defined(e.ranks) THEN ", with each rank bound to its own cores." ELSE IF _is_bound(e) THEN "." ELSE ", with OMP_PROC_BIND=true.")
+            + " Where the program must share its CPUs, use fewer threads"
+            + (IF _is_set("OMP_WAIT_POLICY=passive", e) THEN "." ELSE ", or OMP_WAIT_POLICY=passive.");
+    ASIDE: _share_without_cpu(FALSE, e, rank_basis) < small_contention;
 }
 
 TEST "two threads bound to one CPU" {

@@ -1,5 +1,6 @@
 // Threads that take turns: locks, critical sections, atomics and ordered blocks.
 
+IMPORT "advice.asl";
 IMPORT "patterns.asl";
 
 LET
@@ -30,6 +31,7 @@ PROPERTY lock_contention(SmRegion r, Experiment e, Region rank_basis) {
               ELSE "Threads wait {waiting:time} for {what}") + _barrier_part(r, e) + _cause(r, e);
     WORST: _longest_wait(r, e);
     ADVICE: "Hold it for less time, or let each thread work on a copy of its own and merge the copies at the end.";
+    CAUTION: "All that touches shared data must stay under the lock. Copies keep the result only if the order of the updates does not matter.";
     HOTSPOTS: _while_held(r, e);
 }
 
@@ -41,6 +43,7 @@ PROPERTY lock_held_too_long(SmRegion r, Experiment e, Region rank_basis) REFINES
     MESSAGE: "It is taken {_times(_executions(r, e))} and held for {_hold(r, e):time} each time.";
     ADVICE: "Compute outside it and keep only the update of shared data inside. If it guards independent data, use "
             + (IF r.kind == "critical" THEN "a named critical section or a lock" ELSE "a lock") + " for each part.";
+    CAUTION: "What moves outside must touch no shared data. Parts with different locks no longer exclude each other.";
 }
 
 /// Each turn is short, so the cost lies in passing the lock from thread to thread.
@@ -55,6 +58,7 @@ PROPERTY lock_taken_too_often(SmRegion r, Experiment e, Region rank_basis) REFIN
     MESSAGE: "It is taken {_times(_executions(r, e))}, at {cost:time} each, and held for only {_hold(r, e):time}.";
     ADVICE: "Use a reduction clause, or collect in private variables and take it once for every "
             "{_round_up(MAX(10, _lock_loss(r, e) / (0.002 * duration(e.program, e)))):count} updates or more.";
+    CAUTION: _reduction_caution;
 }
 
 /// The lock passes from one waiting thread to the next, so the threads run one after the other.
@@ -82,6 +86,7 @@ PROPERTY lock_held_elsewhere(SmRegion r, Experiment e, Region rank_basis) REFINE
     ADVICE: "Shorten the {holder.region.name}. If the two guard different data, give each "
             + (IF r.kind == "critical" THEN "a name of its own: all unnamed critical sections share one lock."
                 ELSE "a lock of its own.");
+    CAUTION: "With different locks the two run at the same time, which is a data race if they share anything.";
     HOTSPOTS: _while_held(holder.region, e);
 }
 
@@ -96,6 +101,7 @@ PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
     ADVICE: IF coalesce(_hold(r, e) > long_hold, FALSE)
             THEN "The threads merge their copies one after the other. Reduce less data, or merge the copies in a parallel loop."
             ELSE "Use a reduction clause, or a type that the hardware updates atomically, such as double.";
+    CAUTION: _reduction_caution;
 }
 
 /// Iterations wait their turn at an ordered block, or for the iterations that they depend on.
@@ -111,6 +117,7 @@ PROPERTY ordered_serialization(SmRegion r, Experiment e, Region rank_basis) {
             THEN "The block is short, so threads wait for earlier iterations to reach it: use schedule(static, 1) or "
                  "schedule(dynamic, 1), or store the results by index and put them in order after the loop."
             ELSE "Move work out of the ordered block, or store the results by index and put them in order after the loop.";
+    CAUTION: "What leaves the ordered block runs in any order, and another schedule changes which thread runs an iteration.";
     HOTSPOTS: _while_held(r, e);
 }
 

@@ -1,5 +1,6 @@
 // Memory that is far from the threads that use it. These losses are part of a region's work: what sharing.asl leaves.
 
+IMPORT "advice.asl";
 IMPORT "sharing.asl";
 
 LET
@@ -74,7 +75,8 @@ PROPERTY remote_access_to_variable(SmRegion r, Experiment e, string var, Region 
              + (IF _may_stay_in_cache(r, e) THEN " The data may fit the last cache, and then costs far less." ELSE "");
     ADVICE: IF _is_used_in_common(v, r, e) THEN _interleaving_advice(var)
             ELSE "Initialise {var} in a parallel loop with the same static schedule, so that each page lies where it is "
-                 "used, and set OMP_PROC_BIND=spread.";
+                 "used" + _spreading_advice(e);
+    CAUTION: IF _is_used_in_common(v, r, e) THEN "" ELSE _parallel_caution;
 }
 
 /// One thread touched the variable's pages first, which put them all on that thread's node.
@@ -90,8 +92,8 @@ PROPERTY serial_first_touch(SmRegion r, Experiment e, string var, Region rank_ba
     SEVERITY: loss_share(part * _remote_loss_of(r, e, var), r, e, rank_basis);
     MESSAGE: "One thread first touches {var}{_at(toucher)}, which puts the pages on its node.";
     ADVICE: IF _is_used_in_common(v, r, e) THEN _interleaving_advice(var)
-            ELSE "Before that, write {var} in a parallel loop with the same static schedule as here, and set "
-                 "OMP_PROC_BIND=spread.";
+            ELSE "Before that, write {var} in a parallel loop with the same static schedule as here" + _spreading_advice(e);
+    CAUTION: IF _is_used_in_common(v, r, e) THEN "" ELSE "The new loop must not overwrite values that are needed, such as the zeros from calloc.";
 }
 
 /// A team placed the variable's pages, but this region shares them out among the threads in another way.
@@ -105,8 +107,8 @@ PROPERTY changing_distribution(SmRegion r, Experiment e, string var, Region rank
     SEVERITY: loss_share(part * _remote_loss_of(r, e, var), r, e, rank_basis);
     MESSAGE: "A team first touches {var}{_at(_variable(e, var).team_toucher)}, but here the pages go to other threads.";
     ADVICE: IF _is_used_in_common(v, r, e) THEN _interleaving_advice(var)
-            ELSE "Give both loops the same order, bounds and static schedule, and set OMP_PROC_BIND=spread so that "
-                 "threads stay on their nodes.";
+            ELSE "Give both loops the same order, bounds and static schedule" + _spreading_advice(e);
+    CAUTION: IF _is_used_in_common(v, r, e) THEN "" ELSE _joined(_reordering_caution, _split_caution(r, e));
 }
 
 /// The remote accesses of a region, over all its variables. Each variable is ranked on its own, so this is not.

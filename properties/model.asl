@@ -41,6 +41,17 @@ CLASS SmRegion EXTENDS Region {
     /// True for a single nowait on libgomp, which does not show where that ends, so that it may include the code
     /// that follows. Also for a barrier that the source does not explain, which may be the end of a static loop.
     bool has_uncertain_end;
+    /// The names of the directive's clauses, in lower case. Undefined if the source was not at hand or hides them in a
+    /// macro; then the next three were not checked.
+    setof string clauses;
+    /// True if the code uses the thread's number, something made from it, or a variable that each thread carries from
+    /// one iteration to the next.
+    bool depends_on_thread;
+    /// True for a static loop that no barrier parts from another, which may rely on the two being split alike; and for
+    /// a region that holds such a loop.
+    bool shares_split;
+    /// The line of that other loop. Undefined if it may be in another function.
+    int partner_line;
 }
 
 /// A region together with the regions that enclose it at run time.
@@ -341,8 +352,10 @@ CLASS SmRegionSummary {
     int chunk_size;
     /// The chunks that the runtime handed out.
     int nr_chunks;
-    /// Of a loop or of sections, over all executions. Undefined where the runtime does not show it.
+    /// Of a loop or of sections, over all executions. Undefined where neither the runtime nor the source shows it.
     int nr_iterations;
+    /// Of serial code: the part of its work in a loop whose directive ran outside any team. The region is placed there.
+    time orphaned_time;
     /// The tasks that ran before this region's barrier released its team, or within this taskwait.
     int nr_tasks;
     /// True for a task whose creations, or a region whose executions, were so brief that only a sample of them was
@@ -480,6 +493,8 @@ CLASS System {
     int nr_nodes;
     /// How fast a CPU did a fixed calculation just after the run. Only the ratio between two runs has a meaning.
     float cpu_speed;
+    /// By what share of its time the slowest CPU lagged the mean one, when all did equal work just after the run.
+    share unevenness;
     /// The CPUs that the launch allowed the run, by its affinity mask.
     int nr_cpus;
     /// The CPUs that the run's threads were bound to, all together.

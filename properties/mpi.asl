@@ -1,7 +1,9 @@
 // MPI and hybrid programs. A call site's time is waiting, polling or the call's own cost, and each goes to one property.
 // The gain counts the rank's other threads too, which are idle meanwhile.
 
+IMPORT "advice.asl";
 IMPORT "launch.asl";
+IMPORT "noise.asl";
 IMPORT "notes.asl";
 IMPORT "patterns.asl";
 
@@ -13,6 +15,7 @@ bytes large_message = 262144;
 
 MpiCalls _mpi(Region r, Experiment e) = summary(r, e).mpi_calls;
 bool _is_mpi_file(Region r) = starts_with(r.mpi_function, "MPI_File_");
+bool _completes_requests(Region r) = starts_with(r.mpi_function, "MPI_Wait");
 bool _is_communication(Region r) = _is_mpi(r) AND NOT _is_mpi_startup(r) AND NOT _is_mpi_file(r);
 
 /// The severity of so many seconds of the calling threads.
@@ -38,9 +41,20 @@ time _for_group(Region r, Experiment e) =
 /// How much of a call's own cost may be waiting after all.
 share _doubt(Region r, Experiment e) = MIN(1, coalesce(_mpi(r, e).possible_wait / _own_cost(r, e), 0));
 
+/// Ranks on CPUs of unequal speed wait for each other at whichever call comes next, so all sites count together.
+float _ranks_at_fault(Experiment e) =
+    coalesce(_beyond_noise(SUM(coalesce(s.sums.mpi_wait * _mpi_factor(s.region, e), 0) WHERE s IN e.profile AND _is_communication(s.region))
+                           / (duration(e.program, e) - SUM(s.sums.mpi * _mpi_factor(s.region, e) WHERE s IN e.profile
+                                                           AND _is_mpi(s.region) AND _is_mpi_startup(s.region))), FALSE, e), 1);
+
+float _lateness_confidence(Region r, Experiment e) =
+    measurement_confidence(r, e) * (IF _is_communication(r) THEN _ranks_at_fault(e) ELSE 1);
+
+string _if_noise(Region r, Experiment e) = IF _is_communication(r) AND _ranks_at_fault(e) < 0.7 THEN _noise_in_words(e) ELSE "";
+
 /// Waiting that a slow network could also explain weighs half.
 float _wait_confidence(Region r, Experiment e) =
-    measurement_confidence(r, e) * (0.5 + 0.45 * MIN(1, coalesce(_mpi(r, e).certain_wait / _all_waits(_mpi(r, e)), 1)));
+    _lateness_confidence(r, e) * (0.5 + 0.45 * MIN(1, coalesce(_mpi(r, e).certain_wait / _all_waits(_mpi(r, e)), 1)));
 
 MpiCalls _longest(setof MpiCalls ranks) = ARGMAX(_all_waits(c) WHERE c IN ranks AND _all_waits(c) > 0);
 
@@ -99,10 +113,11 @@ PROPERTY late_sender(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _is_mpi(r) AND _for_senders(r, e) > 0;
     CONFIDENCE: _wait_confidence(r, e);
     SEVERITY: _mpi_share(_for_senders(r, e), r, e, rank_basis);
-    MESSAGE: "{r.mpi_function} waits {_for_senders(r, e)} for ranks that send late." + _by_rank(r, e) + _cause(r, e);
+    MESSAGE: "{r.mpi_function} waits {_for_senders(r, e)} for ranks that send late." + _by_rank(r, e) + _if_noise(r, e) + _cause(r, e);
     WORST: _longest_wait(r, e);
-    ADVICE: "Even out the work before the matching send, or send earlier. If there is other work, post MPI_Irecv early, "
-            "do that work, and wait only when the data is needed.";
+    ADVICE: "Even out the work before the matching send, or send earlier. If there is other work, "
+            + (IF _completes_requests(r) THEN "do it before this call." ELSE "post MPI_Irecv early, do that work, and wait only when the data is needed.");
+    CAUTION: _buffer_caution;
 }
 
 /// A rank waits for one message while another, which it receives later, has been sent already.
@@ -116,6 +131,7 @@ PROPERTY wrong_order(SmRegion r, Experiment e, Region rank_basis) REFINES late_s
     MESSAGE: "For {lost} of that, a message that the rank receives later is waiting already.";
     ADVICE: "If there is work to do on each message, receive them as they come, with MPI_ANY_SOURCE or MPI_Waitany. "
             "If not, even out the work before the late send.";
+    CAUTION: "The order then changes from run to run, and MPI_ANY_SOURCE may take a message of the next step unless its tag differs.";
 }
 
 /// A synchronous or large send waits until its receiver has posted the receive, and is in MPI to take the data.
@@ -123,11 +139,12 @@ PROPERTY late_receiver(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _is_mpi(r) AND _for_receivers(r, e) > 0;
     CONFIDENCE: _wait_confidence(r, e);
     SEVERITY: _mpi_share(_for_receivers(r, e), r, e, rank_basis);
-    MESSAGE: "{r.mpi_function} waits {_for_receivers(r, e)} for ranks that receive late." + _by_rank(r, e) + _cause(r, e);
+    MESSAGE: "{r.mpi_function} waits {_for_receivers(r, e)} for ranks that receive late." + _by_rank(r, e) + _if_noise(r, e) + _cause(r, e);
     WORST: _longest_wait(r, e);
     ADVICE: "Even out the work before the matching receive, or post it earlier with MPI_Irecv and call MPI_Test now and then. "
-            "If the sender has other "
-            "work, use MPI_Isend and wait only when the buffer is needed again.";
+            + "If the sender has other work, "
+            + (IF _completes_requests(r) THEN "do it before this call." ELSE "use MPI_Isend and wait only when the buffer is needed again.");
+    CAUTION: _buffer_caution;
 }
 
 /// Ranks reach a collective operation at different times, and the early ones wait.
@@ -135,11 +152,15 @@ PROPERTY wait_at_collective(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _is_mpi(r) AND _for_group(r, e) > 0;
     CONFIDENCE: _wait_confidence(r, e);
     SEVERITY: _mpi_share(_for_group(r, e), r, e, rank_basis);
-    MESSAGE: "{r.mpi_function} waits {_for_group(r, e)} for the last rank to arrive." + _by_rank(r, e) + _cause(r, e);
+    MESSAGE: "{r.mpi_function} waits {_for_group(r, e)} for the last rank to arrive." + _by_rank(r, e) + _if_noise(r, e) + _cause(r, e);
     WORST: _longest_wait(r, e);
     ADVICE: "Even out the ranks' work before this call."
             + (IF r.mpi_function == "MPI_Barrier" THEN " If no file or window depends on the barrier, remove it."
-               ELSE IF _is_mpi_startup(r) THEN "" ELSE " If the ranks take turns to be late, overlap it with other work in its non-blocking form.");
+               ELSE IF _is_mpi_startup(r) OR _completes_requests(r) THEN ""
+               ELSE " If the ranks take turns to be late, overlap it with other work in its non-blocking form.");
+    CAUTION: IF r.mpi_function == "MPI_Barrier"
+             THEN "A barrier may also keep one step's messages from the next one's wildcard receives, or precede a timing."
+             ELSE IF _is_mpi_startup(r) THEN "" ELSE _buffer_caution;
 }
 
 /// The ranks of a broadcast or scatter wait for its root.
@@ -150,6 +171,7 @@ PROPERTY late_broadcast(SmRegion r, Experiment e, Region rank_basis) REFINES wai
     MESSAGE: "The root, or a rank that passes its data on, arrives after the others.";
     ADVICE: "Shorten what the root does before this call, or share it out. What each rank can compute or read by itself "
             "needs no broadcast.";
+    CAUTION: "What each rank computes by itself must come out the same on all, which random numbers and clocks do not.";
 }
 
 /// The root of a reduction or gather arrives before the ranks whose data it needs.
@@ -159,6 +181,7 @@ PROPERTY early_reduce(SmRegion r, Experiment e, Region rank_basis) REFINES wait_
     SEVERITY: _mpi_share(_at_root(r, e), r, e, rank_basis);
     MESSAGE: "The root arrives before the others, and waits for their data.";
     ADVICE: "Give the root a larger part of the work, or let it go on with the non-blocking form of this call.";
+    CAUTION: "All ranks must use the non-blocking form, or none. " + _buffer_caution;
 }
 
 /// A rank tests or probes again and again for something that has not come. That is waiting too, with a busy CPU.
@@ -171,13 +194,14 @@ PROPERTY busy_polling(SmRegion r, Experiment e, Region rank_basis) {
     WORST: _longest_wait(r, e);
     ADVICE: "Do useful work between the tests, and test less often. If there is none, the other side is late: even out "
             "the work, since a blocking call would wait as long.";
+    CAUTION: "A message is then noticed later, and some libraries move data only during calls.";
 }
 
 /// One rank computes for longer than the others over the whole run, and they wait for it.
 PROPERTY slow_rank(SmRegion r, Experiment e, Region rank_basis)
     REFINES late_sender, late_receiver, wait_at_collective, busy_polling {
     CONDITION: _waits_for_slowest(r, e) AND NOT _is_master_slowest(e);
-    CONFIDENCE: 0.9 * measurement_confidence(r, e);
+    CONFIDENCE: 0.9 * _lateness_confidence(r, e);
     SEVERITY: _mpi_share(_due_to_slowest(e) * _site_wait(r, e), r, e, rank_basis);
     MESSAGE: "Rank {_slowest(e).rank} " + _slowest_in_words(e);
     ADVICE: "Move work from that rank to the others. If their work is the same, check that rank's node and binding.";
@@ -188,7 +212,7 @@ PROPERTY slow_rank(SmRegion r, Experiment e, Region rank_basis)
 PROPERTY overloaded_master(SmRegion r, Experiment e, Region rank_basis)
     REFINES late_sender, late_receiver, wait_at_collective, busy_polling {
     CONDITION: _waits_for_slowest(r, e) AND _is_master_slowest(e);
-    CONFIDENCE: 0.9 * measurement_confidence(r, e);
+    CONFIDENCE: 0.9 * _lateness_confidence(r, e);
     SEVERITY: _mpi_share(_due_to_slowest(e) * _site_wait(r, e), r, e, rank_basis);
     MESSAGE: "Rank 0 " + _slowest_in_words(e);
     ADVICE: "Take work from rank 0: give it no part of its own if it deals out or collects the others', or let each rank "
@@ -206,6 +230,7 @@ PROPERTY transfer_cost(SmRegion r, Experiment e, Region rank_basis) {
                 ELSE "to transfer data or to wait: up to {_doubt(r, e)} of that may be waiting for other ranks.");
     ADVICE: (IF _doubt(r, e) < 0.25 THEN "" ELSE "Check that the ranks have equal work before this call. ")
             + "Make the call less often or with less data, or overlap it with computing.";
+    CAUTION: "Fewer calls leave ranks with older data, which may change the result. " + _buffer_caution;
 }
 
 /// A site moves many messages so small that their latency is all of their cost.
@@ -220,6 +245,7 @@ PROPERTY many_small_messages(SmRegion r, Experiment e, Region rank_basis) REFINE
     SEVERITY: SEVERITY(transfer_cost(r, e, rank_basis)) * (1 - _doubt(r, e));
     MESSAGE: "Each moves {_bytes_each(c):bytes} on average.";
     ADVICE: "Pack the data of many calls into one.";
+    CAUTION: "The receiver must unpack alike. Holding back a message that the other side needs before it can answer is a deadlock.";
 }
 
 /// A site moves messages so large that bandwidth is their cost.
@@ -232,6 +258,7 @@ PROPERTY large_messages(SmRegion r, Experiment e, Region rank_basis) REFINES tra
     SEVERITY: SEVERITY(transfer_cost(r, e, rank_basis)) * (1 - _doubt(r, e));
     MESSAGE: "Each moves {_bytes_each(c):bytes} on average, at {_bytes_each(c) * MAX(c.nr_messages, c.nr_calls) / _own_cost(r, e):bytes} a second.";
     ADVICE: "Send only what has changed or is needed, in a smaller type if that will do, and compute while it is under way.";
+    CAUTION: "A smaller type loses precision. " + _buffer_caution;
 }
 
 /// In a hybrid run one thread communicates, and the rank's other threads have nothing to do meanwhile.
@@ -242,6 +269,7 @@ PROPERTY idle_during_mpi(SmRegion r, Experiment e, Region rank_basis) {
     MESSAGE: "While {r.mpi_function} takes {_own_cost(r, e)}, the rank's other threads are idle.";
     ADVICE: "Communicate in a master block within the parallel region, while the others take over its work through "
             "schedule(dynamic) or tasks. More ranks with fewer threads each also help.";
+    CAUTION: "That needs MPI_THREAD_FUNNELED, and a barrier before the others use the data. " + _next_loop_caution;
 }
 
 /// Time in an MPI call, from a profile that cannot tell waiting from transfer.
@@ -267,6 +295,7 @@ PROPERTY mpi_file_io(SmRegion r, Experiment e, Region rank_basis) {
     ADVICE: IF coalesce(size > 0 AND size < large_message, FALSE)
             THEN "Move larger pieces, through a file view and the collective form of the call."
             ELSE "Do it less often, or overlap it with computing in a non-blocking form. A collective call also waits for late ranks.";
+    CAUTION: "Every rank that has opened the file must make a collective call. " + _buffer_caution;
 }
 
 /// Starting and ending MPI. It is the same in a longer run.
@@ -277,6 +306,7 @@ PROPERTY mpi_startup(SmRegion r, Experiment e, Region rank_basis) {
     MESSAGE: "{r.mpi_function} takes {_own_cost(r, e) / MAX(1, _executions(r, e)):time} on each rank.";
     ADVICE: "That cost does not grow with the run, so record a longer one before acting on it."
             + (IF r.mpi_function == "MPI_Finalize" THEN "" ELSE " It includes waiting for ranks that start later.");
+    ASIDE: TRUE;
 }
 
 /// The MPI launcher has bound a rank to one CPU, and all its threads take turns there.

@@ -1,6 +1,6 @@
 // What is worth knowing about a run, but is no ranked loss.
 
-IMPORT "accounting.asl";
+IMPORT "advice.asl";
 
 LET
 /// A run shorter than this gets a note.
@@ -27,7 +27,7 @@ NOTE PROPERTY small_team(Experiment e) {
 NOTE PROPERTY mixed_runtimes(Experiment e) {
     CONDITION: e.mixes_runtimes;
     MESSAGE: "One process uses several OpenMP runtimes, {e.runtimes}. Their threads compete for the CPUs.";
-    ADVICE: "Link all libraries against one, or set OMP_WAIT_POLICY=passive.";
+    ADVICE: "Link all libraries against one" + (IF _is_set("OMP_WAIT_POLICY=passive", e) THEN "." ELSE ", or set OMP_WAIT_POLICY=passive.");
 }
 
 /// Parallel code was compiled without optimisation, which changes the balance between work and overhead.

@@ -10,7 +10,8 @@ LET
 /// Below this parallel efficiency a speed-up counts as sublinear.
 share acceptable_efficiency = 0.8;
 
-bool _is_same_command(Experiment a, Experiment b) = coalesce(a.command, "") == coalesce(b.command, "");
+bool _is_same_command(Experiment a, Experiment b) =
+    coalesce(a.command, "") == coalesce(b.command, "") AND coalesce(a.settings == b.settings, TRUE);
 int _fewest(Experiment e, setof Experiment all) = MIN(x.nr_threads WHERE x IN all AND _is_same_command(x, e));
 bool _is_wider(Experiment e, setof Experiment all) = e.nr_threads > _fewest(e, all);
 
@@ -37,19 +38,19 @@ IN
 /// sharing, shared cores and work that every thread repeats leave without hardware counters.
 PROPERTY work_inflation(SmRegion r, Experiment e, setof Experiment all, Region rank_basis) {
     LET
-    /// The most of the repeats, so that their scatter is no finding.
-    time before = MAX(_sums(r, x).work WHERE x IN _base_runs(e, all) AND defined(_sums(r, x).work));
+    time before = MEDIAN(_sums(r, x).work WHERE x IN _base_runs(e, all) AND defined(_sums(r, x).work));
     /// Less what other findings claim of it.
-    time growth = MIN(_sums(r, e).work - before, _plain_work(r, e) - MIN(_plain_work(r, x) WHERE x IN _base_runs(e, all) AND defined(_sums(r, x).work)));
+    time growth = MIN(_sums(r, e).work - before, _plain_work(r, e) - MEDIAN(_plain_work(r, x) WHERE x IN _base_runs(e, all) AND defined(_sums(r, x).work)));
     IN
     CONDITION: _is_wider(e, all) AND NOT _is_serial(r) AND NOT _is_disturbed(r, e) AND NOT _is_too_fine(r, e)
                AND growth > 0.1 * before AND growth / width(r, e) > 5 ms;
     CONFIDENCE: (IF COUNT(_base_runs(e, all)) >= 3 THEN 0.8 ELSE 0.6) * measurement_confidence(r, e);
     SEVERITY: loss_share(growth, r, e, rank_basis);
-    MESSAGE: "The work here takes {_sums(r, e).work:time} on {_threads(e.nr_threads)}, but at most {before} on {_threads(_fewest(e, all))}.";
+    MESSAGE: "The work here takes {_sums(r, e).work:time} on {_threads(e.nr_threads)}, but {before} on {_threads(_fewest(e, all))}.";
     ADVICE: "Look for data that threads write side by side (pad it, or make it private), for loops that stream through "
-            "more memory than the cache holds (block or fuse them), and for code that every thread repeats. "
-            "OMP_PLACES=cores keeps threads off each other's cores.";
+            "more memory than the cache holds (block or fuse them), and for code that every thread repeats."
+            + (IF _is_set("OMP_PLACES=cores", e) THEN "" ELSE " OMP_PLACES=cores keeps threads off each other's cores.");
+    CAUTION: _reordering_caution;
 }
 
 /// The loss takes a larger share of the run with more threads, so it will dominate on a larger machine.
@@ -119,4 +120,13 @@ TEST "another command is no base" {
     experiment { command = "small"; nr_threads = 1; region loop { work = 0.1 s; } }
     experiment { command = "large"; nr_threads = 2; region loop { work = 2 s; } }
     EXPECT NO work_inflation;
+}
+
+TEST "one slow repeat hides no inflation, and other settings are no base" {
+    experiment { settings = ""; nr_threads = 1; region loop { work = 0.5 s; } }
+    experiment { settings = ""; nr_threads = 1; region loop { work = 0.5 s; } }
+    experiment { settings = ""; nr_threads = 1; region loop { work = 1.1 s; } }
+    experiment { settings = "OMP_SCHEDULE=dynamic"; nr_threads = 1; region loop { work = 9 s; } }
+    experiment { settings = ""; nr_threads = 2; region loop { work = 1 s; } }
+    EXPECT work_inflation WITH near(gain, 0.25 s);
 }

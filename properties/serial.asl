@@ -1,6 +1,6 @@
 // Work that fewer threads do than the run has.
 
-IMPORT "accounting.asl";
+IMPORT "advice.asl";
 
 LET
 bool _has_serial_regions(Experiment e) = EXISTS s IN e.profile SUCH THAT _is_serial(s.region);
@@ -41,12 +41,13 @@ PROPERTY serial_execution(Experiment e, Region rank_basis) {
                   + " runs outside any parallel region, and the rest are idle."
              ELSE "Threads are idle while one runs outside any parallel region.";
     ADVICE: "Parallelise the longest of this code, or overlap it with parallel work by making it a task.";
+    CAUTION: _parallel_caution;
     HOTSPOTS: _if_enough({c WHERE s IN {t IN e.profile WITH _serial_loss(t.region, e) > 0 AND _part_within(t.region, e, rank_basis) > 0.5},
                                   c IN s.sums.samples});
 }
 
-/// The serial code between two parallel regions. It is placed at the region that follows it, or at the last one.
-/// That of a user's region or an instrumented function is placed there.
+/// The serial code between two parallel regions. It is placed at its busiest line, or without samples where it
+/// begins. That of a user's region or an instrumented function is placed there.
 PROPERTY serial_stretch(SmRegion r, Experiment e, Region rank_basis) REFINES serial_execution {
     CONDITION: _is_serial(r) AND _serial_loss(r, e) > 0;
     CONFIDENCE: measurement_confidence(r, e) * (1 - 0.5 * _blocked_loss(r, e) / _serial_loss(r, e));
@@ -54,6 +55,17 @@ PROPERTY serial_stretch(SmRegion r, Experiment e, Region rank_basis) REFINES ser
     MESSAGE: "The {_serial_name(r)} " + (IF _is_scope(r) OR NOT defined(_executions(r, e)) THEN "" ELSE "runs {_times(_executions(r, e))} and ")
              + "takes {_sums(r, e).work:time}.";
     HOTSPOTS: _if_enough(_sums(r, e).samples);
+}
+
+/// A loop has a worksharing directive but runs outside any parallel region, so one thread does all of it.
+PROPERTY orphaned_loop(SmRegion r, Experiment e, Region rank_basis) REFINES serial_stretch {
+    CONDITION: coalesce(summary(r, e).orphaned_time > 0, FALSE);
+    CONFIDENCE: 0.9 * measurement_confidence(r, e);
+    SEVERITY: loss_share(_serial_loss(r, e) * MIN(1, summary(r, e).orphaned_time / _sums(r, e).work), r, e, rank_basis);
+    MESSAGE: "The loop at line {r.line} has a directive, but is reached outside any parallel region, so one thread runs it.";
+    ADVICE: "Add \"parallel\" to the directive, or call this code from within a parallel region.";
+    CAUTION: "This loop has not run in parallel here, so check that its iterations are independent and its temporaries private. "
+             "If other callers are in a parallel region, open the new one at this caller.";
 }
 
 /// The serial thread is not computing but asleep: in a sleep, or waiting for a socket, a process or threads that are not
@@ -81,8 +93,9 @@ PROPERTY work_in_single(SmRegion r, Experiment e, Region rank_basis) {
                   "long, or the code after it is uneven; libgomp does not show where it ends."
              ELSE "The other threads wait {_solo_wait(r, e):time} while one runs this block.";
     ADVICE: IF is_unclear THEN "Remove nowait and record again to tell which, or build with clang."
-            ELSE "Share the block's work with a loop or tasks. If the others do not need its result yet, add nowait "
-                 "and give the next loop schedule(dynamic).";
+            ELSE "Share the block's work with a loop or tasks. If the others do not need its result yet, "
+                 + (IF _has_clause(r, "nowait") THEN "" ELSE "add nowait and ") + "give the next loop schedule(dynamic).";
+    CAUTION: IF is_unclear THEN "" ELSE _joined(IF _has_clause(r, "nowait") THEN "" ELSE _nowait_caution, _next_loop_caution);
     HOTSPOTS: _if_enough(_sums(r, e).samples);
 }
 
@@ -94,6 +107,7 @@ PROPERTY work_in_master(SmRegion r, Experiment e, Region rank_basis) {
     SEVERITY: loss_share(_solo_wait(r, e), r, e, rank_basis);
     MESSAGE: "This block makes its thread late, so the others wait {_solo_wait(r, e):time} at the next barrier.";
     ADVICE: "Share the block's work, or give the next loop schedule(dynamic) so that the others take over the master's part.";
+    CAUTION: _joined(_parallel_caution, _next_loop_caution);
     HOTSPOTS: _if_enough(_sums(r, e).samples);
 }
 
@@ -105,6 +119,7 @@ PROPERTY too_few_sections(SmRegion r, Experiment e, Region rank_basis) {
     MESSAGE: "{_team(r, e):count} threads have {_iterations(r, e):count} section"
              + (IF _iterations(r, e) < 1.5 THEN "" ELSE "s") + " to share, and wait {_own_wait(r, e):time}.";
     ADVICE: "Split the work into at least {_team(r, e):count} sections of equal length, or use a loop or tasks within them.";
+    CAUTION: _parallel_caution;
 }
 
 /// A region runs with a smaller team than the run usually has, so the other threads are idle meanwhile.
@@ -118,6 +133,7 @@ PROPERTY changing_team_size(SmRegion r, Experiment e, Region rank_basis) {
     SEVERITY: loss_share(_sums(r, e).induced_idle * width(r, e) / e.nr_threads, r, e, rank_basis);
     MESSAGE: "This runs on {size} of the run's {e.nr_threads} threads, and the rest are idle meanwhile.";
     ADVICE: "Check the region's num_threads and if clauses, calls of omp_set_num_threads, and OMP_DYNAMIC.";
+    CAUTION: "A team may be small on purpose, as for code that is not safe with more threads.";
 }
 
 TEST "serial code idles all threads but one" {
@@ -128,6 +144,13 @@ TEST "serial code idles all threads but one" {
     EXPECT serial_stretch AT setup WITH near(gain, 0.3 s);
     EXPECT NO serial_stretch AT loop;
     EXPECT NO blocked_in_serial_code;
+}
+
+TEST "a loop directive outside any team is named as the cause" {
+    region rows { kind = "serial"; line = 6; nr_executions = 10; work = 0.5 s; idle = 0.5 s; orphaned_time = 0.4 s; }
+    region other { kind = "serial"; nr_executions = 1; work = 0.1 s; idle = 0.1 s; }
+    EXPECT orphaned_loop AT rows WITH near(gain, 0.2 s) AND contains(message, "line 6");
+    EXPECT NO orphaned_loop AT other;
 }
 
 TEST "sleeping is told from computing" {

@@ -28,6 +28,8 @@ PROPERTY wait_at_taskwait(SmRegion r, Experiment e, Region rank_basis) {
     WORST: _longest_wait(r, e);
     ADVICE: IF r.kind == "task" THEN "Drop the task's if clause, or create fewer tasks ahead: libgomp defers only 64 per thread."
             ELSE "Split the longest task, or replace the wait by depend clauses, so that later tasks can start meanwhile.";
+    CAUTION: IF r.kind == "task" THEN "A task that is deferred may run after the code that follows it, and after its variables are gone."
+             ELSE "The depend clauses must name all that the wait protects, and order only tasks that have one parent.";
 }
 
 /// There are so few tasks between two barriers that threads run out of them.
@@ -40,6 +42,7 @@ PROPERTY too_few_tasks(SmRegion r, Experiment e, Region rank_basis) REFINES load
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
     MESSAGE: "{_team(r, e):count} threads have only {each} tasks to share.";
     ADVICE: "Cut the work into at least {8 * _team(r, e):count} tasks.";
+    CAUTION: _parallel_caution;
 }
 
 /// One thread runs nearly all tasks of a construct while the others wait.
@@ -66,6 +69,7 @@ PROPERTY single_producer(SmRegion r, Experiment e, Region rank_basis) REFINES wo
     SEVERITY: loss_share(_solo_wait(r, e), r, e, rank_basis);
     MESSAGE: "This thread creates the tasks, and works {_sums(r, e).held / _tasks_nearby(r, e):time} for each.";
     ADVICE: "Move the preparation into the tasks, or let several threads create them.";
+    CAUTION: "The preparation then runs in parallel and in any order, so it must not depend on that for earlier tasks.";
 }
 
 TEST "a parent waits for its one long child" {

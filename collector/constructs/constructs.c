@@ -3,8 +3,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "collector/constructs/source_words.h"
+
 /* How far from its directive a call's line may be: if the runtime tells what kind it is, and if not. */
 enum { FARTHEST_LINES = 40, NEARBY_LINES = 3 };
+
+const char *const schedule_names[NR_SCHEDULES] = {NULL, "static", "dynamic", "guided", "auto"};
 
 static const struct {
     const char *name;
@@ -28,7 +32,7 @@ static const struct {
     [ROW_SERIAL] = {"serial", 0},
 };
 
-static SourceFile *source_file(Constructs *constructs, const char *path)
+SourceFile *source_file_at(Constructs *constructs, const char *path)
 {
     SourceFile *file = map_get(&constructs->source_files, key_of(path), 0);
     if (file)
@@ -57,7 +61,7 @@ void constructs_check_source(Constructs *constructs, const CodeLocation *entry)
 {
     if (!entry->places.count)
         return;
-    SourceFile *file = source_file(constructs, entry->places.items[0].file);
+    SourceFile *file = source_file_at(constructs, entry->places.items[0].file);
     const int line = entry->places.items[0].line;
     const Directive *directive =
         directive_of_entry(file, DIRECTIVE_PARALLEL | DIRECTIVE_TEAMS | DIRECTIVE_TASK | DIRECTIVE_TASKLOOP, line);
@@ -65,38 +69,61 @@ void constructs_check_source(Constructs *constructs, const CodeLocation *entry)
         *file = (SourceFile){0};
 }
 
-static bool has_own_barrier(const Directive *directive)
-{
-    return directive->kinds == DIRECTIVE_BARRIER ||
-           (directive->kinds & DIRECTIVES_OF_WORKSHARING && !(directive->kinds & DIRECTIVE_PARALLEL) &&
-            !directive->has_nowait);
-}
-
 typedef struct {
     unsigned wanted;
     bool needs_barrier;
     bool needs_dispatch, needs_no_dispatch; /* gcc calls the runtime for some loops, and only for those */
     const Construct *region;
+    const CodeLocation *code;
+    Schedule schedule;
 } DirectiveSearch;
 
-static bool contains(const Directive *directive, int line)
+/* A branch without code was dropped if another of its conditional has some, or if it holds the directive's statement.
+ */
+static bool was_dropped(const Directive *directive, const CodeLocation *code, const char *file)
 {
-    return directive->line <= line && line <= directive->end_line;
+    for (const Branch *branch = directive->branch; branch; branch = branch->outer) {
+        const bool holds_statement =
+            directive->last_line < directive->end_line && directive->end_line < branch->end_line;
+        if (branch->is_never_taken ||
+            (!has_code_in_lines(code, file, branch->line, branch->end_line) &&
+             has_code_in_lines(code, file, holds_statement ? 1 : branch->first->line,
+                               holds_statement ? INT32_MAX : branch->first->end_of_conditional)))
+            return true;
+    }
+    return false;
 }
 
-static bool fits(const Directive *directive, DirectiveSearch search)
+static bool fits(const Directive *directive, const char *file, DirectiveSearch search)
 {
-    const bool is_loop = directive->kinds & DIRECTIVE_LOOP;
+    const bool is_plain_loop = directive->kinds & DIRECTIVE_LOOP && !directive->is_opaque;
     return directive->kinds & search.wanted && (!search.needs_barrier || has_own_barrier(directive)) &&
-           !(is_loop && (directive->is_dispatched ? search.needs_no_dispatch : search.needs_dispatch));
+           !(is_plain_loop && (directive->is_dispatched ? search.needs_no_dispatch : search.needs_dispatch)) &&
+           !was_dropped(directive, search.code, file);
+}
+
+/* Decides between directives that stand before one statement, in the branches of a conditional. */
+static int plausibility(const Directive *directive, Schedule schedule)
+{
+    const bool agrees = schedule && starts_with(directive->schedule, schedule_names[schedule]);
+    return 4 * agrees + 2 * starts_with(directive->schedule, "runtime") * (schedule != SCHEDULE_UNKNOWN) +
+           (!directive->branch || directive->branch->is_usual);
+}
+
+static bool are_alternatives(const Directive *a, const Directive *b)
+{
+    return a->branch && b->branch && a->branch != b->branch && a->branch->first == b->branch->first &&
+           a->end_line == b->end_line;
 }
 
 /* The innermost fitting directive whose code holds the place. */
 static const Directive *directive_around(Constructs *constructs, SourcePlace place, DirectiveSearch search)
 {
     const Directive *found = NULL;
-    EACH (directive, source_file(constructs, place.file)->directives)
-        if (fits(directive, search) && contains(directive, place.line))
+    EACH (directive, source_file_at(constructs, place.file)->directives)
+        if (governs(directive, place.line) && fits(directive, place.file, search) &&
+            !(found && are_alternatives(found, directive) &&
+              plausibility(found, search.schedule) >= plausibility(directive, search.schedule)))
             found = directive;
     return found;
 }
@@ -139,16 +166,16 @@ static const Directive *most_around(Constructs *constructs, PlaceList places, Di
 static const Directive *nearest_directive(Constructs *constructs, SourcePlace place, DirectiveSearch search,
                                           int farthest)
 {
-    const SourceFile *file = source_file(constructs, place.file);
+    const SourceFile *file = source_file_at(constructs, place.file);
     const Construct *region = search.region;
     const bool is_bounded =
-        region && region->source_file == file && region->directive && contains(region->directive, place.line);
+        region && region->source_file == file && region->directive && governs(region->directive, place.line);
     const Directive *best = NULL;
     EACH (directive, file->directives) {
         const int gap =
             place.line > directive->end_line ? place.line - directive->end_line : directive->line - place.line;
-        if (fits(directive, search) && gap <= farthest &&
-            (!is_bounded || contains(region->directive, directive->line))) {
+        if (gap <= farthest && fits(directive, place.file, search) &&
+            (!is_bounded || governs(region->directive, directive->line))) {
             farthest = gap - 1;
             best = directive;
         }
@@ -171,7 +198,7 @@ static Construct *find_or_add(Constructs *constructs, const Construct *draft, ui
 static Construct *add_construct(Constructs *constructs, RowKind kind, const CodeLocation *code, SourcePlace place,
                                 const Directive *directive)
 {
-    Construct draft = {kinds[kind].name, place, code, place.file ? source_file(constructs, place.file) : NULL,
+    Construct draft = {kinds[kind].name, place, code, place.file ? source_file_at(constructs, place.file) : NULL,
                        .directive = directive};
     if (directive)
         draft.place.line = directive->line;
@@ -203,16 +230,18 @@ static const Directive *directive_of_call(Constructs *constructs, RowKind kind, 
     return nearest_directive(constructs, *place, search, FARTHEST_LINES);
 }
 
-Construct *construct_at(Constructs *constructs, RowKind kind, const CodeLocation *code, const Construct *region)
+Construct *construct_at(Constructs *constructs, RowKind kind, const CodeLocation *code, const Construct *region,
+                        Schedule schedule)
 {
     const bool is_outlined = kind == ROW_PARALLEL || kind == ROW_TEAMS || kind == ROW_TASK || kind == ROW_TASKLOOP;
     const bool has_exact_line = is_outlined || kind == ROW_LOCK || kind == ROW_CRITICAL || kind == ROW_TASKWAIT;
     SourcePlace place = code->places.count && has_exact_line ? code->places.items[0] : outermost_place(code);
     const Directive *directive = NULL;
     if (place.file && is_outlined) {
-        directive = directive_of_entry(source_file(constructs, place.file), kinds[kind].directive, place.line);
+        directive = directive_of_entry(source_file_at(constructs, place.file), kinds[kind].directive, place.line);
     } else if (place.file && kinds[kind].directive) {
-        const DirectiveSearch search = {kinds[kind].directive, .needs_dispatch = code->is_gnu, .region = region};
+        const DirectiveSearch search = {kinds[kind].directive, .needs_dispatch = code->is_gnu, .region = region, code,
+                                        schedule};
         directive = directive_of_call(constructs, kind, code, search, &place);
     }
     return add_construct(constructs, kind, code, place, directive);
@@ -232,13 +261,14 @@ static Construct *construct_of_directive(Constructs *constructs, const CodeLocat
 Construct *construct_of_barrier(Constructs *constructs, BarrierRole role, const CodeLocation *code,
                                 const Construct *region)
 {
-    const DirectiveSearch explicit = {DIRECTIVE_BARRIER, .region = region};
+    const DirectiveSearch explicit = {DIRECTIVE_BARRIER, .region = region, code};
     SourcePlace place = outermost_place(code);
     const Directive *directive = NULL;
     if (place.file && (code->has_own_line || role != BARRIER_UNKNOWN))
         directive = first_around(constructs, code->places, explicit, &place);
     /* The runtime would have shown the start of anything else, so what is left for gcc is a static loop. */
-    const DirectiveSearch loop = {DIRECTIVE_LOOP, .needs_barrier = true, .needs_no_dispatch = true, .region = region};
+    const DirectiveSearch loop = {DIRECTIVE_LOOP, .needs_barrier = true, .needs_no_dispatch = true, .region = region,
+                                  code};
     if (place.file && !directive && role == BARRIER_UNKNOWN) {
         directive = most_around(constructs, code->origins, loop, &place);
         directive = directive ? directive : first_around(constructs, code->places, loop, &place);
@@ -255,17 +285,30 @@ void list_barrier_directives(const Construct *region, DirectiveRefs *list)
     const DirectiveList directives = region->source_file->directives;
     int nested_end = 0;
     for (const Directive *inner = region->directive + 1;
-         inner <= &LAST(directives) && contains(region->directive, inner->line); inner++) {
+         inner <= &LAST(directives) && governs(region->directive, inner->line); inner++) {
         if (inner->kinds & DIRECTIVE_PARALLEL && inner->end_line > nested_end)
             nested_end = inner->end_line;
-        if (inner->line > nested_end && has_own_barrier(inner))
+        if (inner->line <= nested_end || !has_own_barrier(inner) ||
+            was_dropped(inner, region->code, region->place.file))
+            continue;
+        if (!list->count || !are_alternatives(LAST(*list), inner))
             PUSH(*list, inner);
+        else if (plausibility(inner, SCHEDULE_UNKNOWN) > plausibility(LAST(*list), SCHEDULE_UNKNOWN))
+            LAST(*list) = inner;
     }
 }
 
-Construct *construct_within(Constructs *constructs, const Construct *region, const Directive *directive)
+Construct *construct_beside(Constructs *constructs, const Construct *known, const Directive *directive)
 {
-    return construct_of_directive(constructs, region->code, region->place, directive);
+    return construct_of_directive(constructs, known->code, known->place, directive);
+}
+
+Construct *construct_around_sample(Constructs *constructs, const CodeLocation *code)
+{
+    SourcePlace place = {0};
+    const Directive *loop =
+        first_around(constructs, code->places, (DirectiveSearch){DIRECTIVE_LOOP, .code = code}, &place);
+    return loop && loop->kinds == DIRECTIVE_LOOP ? construct_of_directive(constructs, code, place, loop) : NULL;
 }
 
 Construct *construct_of_serial_code(Constructs *constructs, const Construct *before, const Construct *after)
@@ -276,6 +319,11 @@ Construct *construct_of_serial_code(Constructs *constructs, const Construct *bef
         draft.place = neighbour->place;
         draft.source_file = neighbour->source_file;
     }
+    /* Until samples say more, it stands where it begins. */
+    if (before && before->directive) {
+        draft.place = (SourcePlace){before->place.file, before->directive->end_line + 1, NULL};
+        draft.source_file = before->source_file;
+    }
     return find_or_add(constructs, &draft, key_of(before) + 1, key_of(after));
 }
 
@@ -285,7 +333,7 @@ Construct *construct_of_scope(Constructs *constructs, const char *name, const Co
     EACH (place, code->places)
         if (!draft.place.file && (!name || !is_system_header(place->file)))
             draft.place = *place;
-    draft.source_file = draft.place.file ? source_file(constructs, draft.place.file) : NULL;
+    draft.source_file = draft.place.file ? source_file_at(constructs, draft.place.file) : NULL;
     if (name) {
         if (!draft.place.file && code->function && starts_with(code->function, "aslcheck_regions::"))
             draft.place.function = NULL;
@@ -298,13 +346,45 @@ Construct *construct_of_scope(Constructs *constructs, const char *name, const Co
                       : find_or_add(constructs, &draft, key_of(code), 0);
 }
 
+/* Whether a Fortran statement that begins on the first line goes on to the last. */
+static bool continues_to(const Source *source, int first, int last)
+{
+    for (; first < last; first++) {
+        const Span line = source_line(source, (size_t)first), next = source_line(source, (size_t)first + 1);
+        const char *mark = source->text + next.start + strspn(source->text + next.start, " ");
+        if (!memchr(source->text + line.start, '&', line.end - line.start) && mark - source->text != next.start + 5)
+            return false;
+    }
+    return first == last;
+}
+
+/* The line of the procedure that names the function, and that the code comes to next from the last line that ran. */
+static SourcePlace place_of_fortran_call(Constructs *constructs, const char *function, Approach approach,
+                                         SourcePlace given)
+{
+    const Source *source = source_file_at(constructs, approach.procedure.file)->source;
+    const int end = source ? end_of_function(source, approach.procedure.line) : 0;
+    SourcePlace place = approach.procedure;
+    place.function = place.function ? place.function : given.function;
+    size_t nr_passed = 0;
+    for (int line = place.line; (line = line_mentioning(constructs->interner, source, line + 1, end, function));) {
+        place.line = line;
+        const bool is_ahead = line >= approach.last_line || continues_to(source, line, approach.last_line);
+        if (is_ahead && nr_passed++ == approach.nr_like_calls)
+            break;
+    }
+    return place.line == approach.procedure.line ? given : place;
+}
+
 Construct *construct_of_mpi_call(Constructs *constructs, const char *function, const CodeLocation *code)
 {
     Construct draft = {"mpi", outermost_place(code), code, .mpi_function = intern(constructs->interner, function)};
     for (size_t i = code->places.count; i-- > 0;)
         if (!is_system_header(code->places.items[i].file))
             draft.place = code->places.items[i];
-    draft.source_file = draft.place.file ? source_file(constructs, draft.place.file) : NULL;
+    if (code->approach.procedure.file)
+        draft.place = place_of_fortran_call(constructs, function, code->approach, draft.place);
+    draft.source_file = draft.place.file ? source_file_at(constructs, draft.place.file) : NULL;
     return find_or_add(
         constructs, &draft, key_of(draft.place.file ? draft.place.file : code->module),
         hash_word(key_of(draft.mpi_function), draft.place.file ? (uint64_t)draft.place.line : code->offset));
@@ -323,6 +403,9 @@ Construct *construct_of_program(Constructs *constructs)
 void constructs_free(Constructs *constructs)
 {
     symbols_free(&constructs->symbols);
+    EACH (construct, constructs->all)
+        if ((*construct)->source_file)
+            map_free(&(*construct)->source_file->thread_names);
     map_free(&constructs->by_key);
     map_free(&constructs->source_files);
     arena_free(&constructs->arena);

@@ -1,5 +1,6 @@
 #include "collector/constructs/directives.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -14,7 +15,8 @@ static void squeeze(Text *squeezed, const char *text, size_t length)
             text_add_char(squeezed, ascii_lower(text[i]));
 }
 
-static unsigned read_kinds(const char *text)
+/* Moves the text past the words that it reads. */
+static unsigned read_kinds(const char **text)
 {
     /* Longer words come before their prefixes. After a word that ends the name, only clauses follow. */
     static const struct {
@@ -45,38 +47,69 @@ static unsigned read_kinds(const char *text)
         {"task", DIRECTIVE_TASK, true, true},
     };
     unsigned kinds = 0;
-    for (const char *at = text;;) {
+    for (const char *start = *text;;) {
         size_t i = 0;
-        while (i < COUNT_OF(words) && (!starts_with(at, words[i].word) || (words[i].only_first && at != text)))
+        while (i < COUNT_OF(words) && (!starts_with(*text, words[i].word) || (words[i].only_first && *text != start)))
             i++;
-        if (i == COUNT_OF(words) || words[i].ends_name)
-            return kinds | (i < COUNT_OF(words) ? words[i].kind : 0);
+        if (i == COUNT_OF(words))
+            return kinds;
         kinds |= words[i].kind;
-        at += strlen(words[i].word);
+        *text += strlen(words[i].word);
+        if (words[i].ends_name)
+            return kinds;
     }
 }
 
-static bool has_clause(const char *squeezed, const char *clause)
+/* The words outside brackets that follow the directive's name. */
+static StringList read_clauses(Arena *arena, const char *text, size_t name_length)
 {
-    for (int depth = 0; *squeezed; squeezed++) {
-        if (depth == 0 && starts_with(squeezed, clause))
-            return true;
-        depth += (*squeezed == '(') - (*squeezed == ')');
+    StringList clauses = {0};
+    size_t nr_letters = 0;
+    for (int depth = 0; *text;) {
+        size_t length = 0;
+        while (depth == 0 && nr_letters >= name_length && (isalnum((unsigned char)text[length]) || text[length] == '_'))
+            length++;
+        if (length) {
+            Text word = {0};
+            squeeze(&word, text, length);
+            PUSH_IN(arena, clauses, arena_string(arena, word.bytes, word.length));
+            text_free(&word);
+        }
+        depth += (*text == '(') - (*text == ')');
+        nr_letters += isalpha((unsigned char)*text) != 0;
+        text += length ? length : 1;
     }
+    return clauses;
+}
+
+bool has_clause(const Directive *directive, const char *name)
+{
+    EACH (clause, directive->clauses)
+        if (strcmp(*clause, name) == 0)
+            return true;
     return false;
+}
+
+bool has_own_barrier(const Directive *directive)
+{
+    return directive->kinds == DIRECTIVE_BARRIER ||
+           (directive->kinds & DIRECTIVES_OF_WORKSHARING && !(directive->kinds & DIRECTIVE_PARALLEL) &&
+            !directive->has_nowait);
 }
 
 Directive parse_directive(Arena *arena, const char *text)
 {
     Text squeezed = {0};
     squeeze(&squeezed, text, strlen(text));
-    const char *words = text_string(&squeezed);
-    Directive directive = {.kinds = read_kinds(words), .has_nowait = has_clause(words, "nowait")};
-    const char *schedule = strstr(words, "schedule(");
+    const char *words = arena_string(arena, text_string(&squeezed), squeezed.length), *name_end = words;
+    Directive directive = {.kinds = read_kinds(&name_end), .text = words};
+    directive.clauses = read_clauses(arena, text, (size_t)(name_end - words));
+    directive.has_nowait = has_clause(&directive, "nowait");
+    const char *schedule = has_clause(&directive, "schedule") ? strstr(words, "schedule(") : NULL;
     schedule = schedule ? schedule + strlen("schedule(") : "static";
-    schedule += schedule[strcspn(schedule, ":)")] == ':' ? strcspn(schedule, ":") + 1 : 0;
-    directive.is_dispatched = has_clause(words, "ordered") || strstr(words, "(task,") || strstr(words, "(inscan,") ||
-                              strstr(words, "(conditional:") ||
+    directive.schedule = schedule += schedule[strcspn(schedule, ":)")] == ':' ? strcspn(schedule, ":") + 1 : 0;
+    directive.is_dispatched = has_clause(&directive, "ordered") || strstr(words, "(task,") ||
+                              strstr(words, "(inscan,") || strstr(words, "(conditional:") ||
                               (!starts_with(schedule, "static") && !starts_with(schedule, "auto"));
     if (directive.kinds == DIRECTIVE_ORDERED && strstr(words, "(source"))
         directive.kinds = 0; /* nothing waits there */
@@ -116,7 +149,7 @@ static uint64_t digest_of(const Source *source, const Directive *directive)
     return digest;
 }
 
-static bool is_fortran(const char *name)
+bool is_fortran_file(const char *name)
 {
     static const char *const extensions[] = {".f",   ".for", ".ftn", ".fpp", ".f77", ".f90",
                                              ".f95", ".f03", ".f08", ".f18", ".fypp"};
@@ -129,8 +162,9 @@ static bool is_fortran(const char *name)
 DirectiveList find_directives(Arena *arena, const Source *source)
 {
     const DirectiveList directives =
-        (is_fortran(source->name) ? find_fortran_directives : find_c_directives)(arena, source);
+        (is_fortran_file(source->name) ? find_fortran_directives : find_c_directives)(arena, source);
     EACH (directive, directives)
         directive->digest = digest_of(source, directive);
+    find_branches(arena, source, directives);
     return directives;
 }

@@ -25,15 +25,29 @@ typedef enum {
     DIRECTIVES_OF_WORKSHARING = DIRECTIVE_LOOP | DIRECTIVE_SECTIONS | DIRECTIVE_SINGLE,
 } DirectiveKind;
 
+/* One branch of a preprocessor conditional, by its lines. */
+typedef struct Branch {
+    const struct Branch *outer;             /* or NULL */
+    struct Branch *first;                   /* of its conditional */
+    int line, end_line, end_of_conditional; /* the last is set only in the first branch */
+    bool is_never_taken;
+    bool is_usual; /* it is taken if no macro is defined from outside */
+} Branch;
+
 typedef struct {
     unsigned kinds; /* several for a combined one */
     int line;
     int last_line; /* of the directive, with its continuations */
     int end_line;  /* of the code that it governs */
     bool has_nowait;
-    bool is_dispatched; /* a loop whose chunks gcc gets from the runtime */
-    bool ends_block;    /* nothing follows it in the parallel region around it */
-    const char *name;   /* of a critical section, or NULL */
+    bool is_dispatched;   /* a loop whose chunks gcc gets from the runtime */
+    bool ends_block;      /* nothing follows it in the parallel region around it */
+    bool is_opaque;       /* a macro, whose clauses are not known */
+    const char *text;     /* after "omp", in lower case and without blanks */
+    StringList clauses;   /* their names */
+    const char *schedule; /* as in "static" or "runtime", with whatever follows it in the text */
+    const Branch *branch; /* the innermost around it, or NULL */
+    const char *name;     /* of a critical section, or NULL */
     uint64_t digest; /* of its kind and the first lines that it governs, but not of its clauses, which fixes change */
 } Directive;
 
@@ -41,11 +55,20 @@ typedef VECTOR(Directive) DirectiveList;
 
 /* In order of line. The file's extension decides between Fortran and C or C++. */
 DirectiveList find_directives(Arena *arena, const Source *source);
+bool is_fortran_file(const char *name);
+bool has_clause(const Directive *directive, const char *name);
+bool has_own_barrier(const Directive *directive);
+
+static inline bool governs(const Directive *directive, int line)
+{
+    return directive->line <= line && line <= directive->end_line;
+}
 
 /* Between directives.c and the scanner of each language. The text follows "omp". */
 Directive parse_directive(Arena *arena, const char *text);
 bool is_standalone(const Directive *directive, const char *text);
 DirectiveList find_c_directives(Arena *arena, const Source *source);
 DirectiveList find_fortran_directives(Arena *arena, const Source *source);
+void find_branches(Arena *arena, const Source *source, DirectiveList directives); /* in conditionals.c */
 
 #endif

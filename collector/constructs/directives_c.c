@@ -115,9 +115,10 @@ typedef struct {
 typedef VECTOR(Statement) Statements;
 
 static void add_directive(Arena *arena, const Source *source, DirectiveList *directives, Statements *open,
-                          const char *start, const char *end, const char *text)
+                          const char *start, const char *end, const char *text, bool is_opaque)
 {
     Directive directive = parse_directive(arena, text);
+    directive.is_opaque = is_opaque;
     if (!directive.kinds)
         return;
     const char *code_end = is_standalone(&directive, text) ? end : skip_statement(end, 0);
@@ -136,6 +137,26 @@ static void add_directive(Arena *arena, const Source *source, DirectiveList *dir
     PUSH_IN(arena, *directives, directive);
 }
 
+/*
+ * Many programs hide their directives in macros, as in OMP(parallel for) or in OMP_FOR before a loop. Adds what the one
+ * at hand is likely to stand for, and gives its end.
+ */
+static const char *read_macro(const char *at, Text *text, bool *is_opaque)
+{
+    const char *name_end = skip_token(at);
+    const size_t length = (size_t)(name_end - at);
+    if (!starts_with(at, "OMP") && !memmem(at, length, "_OMP", strlen("_OMP")))
+        return name_end;
+    const char *end = *name_end == '(' ? skip_balanced(name_end, true) : name_end;
+    *is_opaque = memmem(at, length, "FOR", strlen("FOR")) && starts_with_word(skip_blanks(end, false), "for");
+    if (*is_opaque)
+        text_add(text, memmem(at, length, "PAR", strlen("PAR")) ? "parallel for" : "for");
+    else if (end > name_end + 2 &&
+             (starts_with(name_end - strlen("OMP"), "OMP") || memmem(at, length, "PRAGMA", strlen("PRAGMA"))))
+        text_add_bytes(text, name_end + 1, (size_t)(end - name_end - 2));
+    return text->length ? end : name_end;
+}
+
 DirectiveList find_c_directives(Arena *arena, const Source *source)
 {
     enum { MOST_DIRECTIVES = 20000 };
@@ -145,6 +166,7 @@ DirectiveList find_c_directives(Arena *arena, const Source *source)
         const char *start = at;
         Text line = {0};
         const char *text = "";
+        bool is_opaque = false;
         if (*at == '#') {
             at = skip_preprocessor_line(at + 1, &line);
             text = after_word(after_word(text_string(&line), "pragma"), "omp");
@@ -153,10 +175,11 @@ DirectiveList find_c_directives(Arena *arena, const Source *source)
             text = text_string(&line);
             at = skip_balanced(skip_token(at), true);
         } else {
-            at = skip_token(at);
+            at = isupper((unsigned char)*at) ? read_macro(at, &line, &is_opaque) : skip_token(at);
+            text = *after_word(text_string(&line), "omp") ? after_word(text_string(&line), "omp") : text_string(&line);
         }
         if (*text)
-            add_directive(arena, source, &directives, &open, start, at, text);
+            add_directive(arena, source, &directives, &open, start, at, text, is_opaque);
         text_free(&line);
     }
     RELEASE(open);

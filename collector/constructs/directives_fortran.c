@@ -104,6 +104,8 @@ static void close_directive(Scanner *scanner, const Directive *end, int line, in
     Directive *closed = &scanner->directives.items[scanner->open.items[depth - 1]];
     closed->end_line = last_line;
     closed->has_nowait |= end->has_nowait;
+    EACH (clause, end->clauses)
+        PUSH_IN(scanner->arena, closed->clauses, *clause);
     for (Directive *inner = closed + 1; closed->kinds & DIRECTIVE_PARALLEL && inner <= &LAST(scanner->directives);
          inner++)
         inner->ends_block |= has_only_comments(scanner, inner->end_line + 1, line - 1);

@@ -10,6 +10,7 @@ enum { MOST_DEPTH = 200 };
 /* The rows of one path, in one process. */
 typedef struct RowNode {
     const RowKey *key;
+    Schedule schedule;
     Placement placement;
     const struct RowNode *nearest; /* of those around it */
     bool is_being_placed;
@@ -34,14 +35,13 @@ const CodeLocation *code_at(Placer *placer, const RecordedProcess *process, Site
                 : locate(symbols, module_of(process, site), site);
 }
 
-static const CodeLocation *last_call_at(Placer *placer, const RecordedProcess *process, Site site)
+const CodeLocation *last_call_at(Placer *placer, const RecordedProcess *process, Site site)
 {
     return name_with(process, site) ? code_at(placer, process, site)
                                     : locate_last_call(&placer->constructs.symbols, module_of(process, site), site);
 }
 
-/* A construct within itself is the same call path, so recursion makes no new ones. */
-static Placement place_within(Placer *placer, CallPath *parent, Construct *construct)
+Placement place_within(Placer *placer, CallPath *parent, Construct *construct)
 {
     for (CallPath *outer = parent; outer; outer = outer->parent)
         if (outer->construct == construct)
@@ -85,7 +85,8 @@ static Construct *region_at(Placer *placer, const RecordedProcess *process, Site
     for (size_t i = 0; process->has_teams && i < process->rows.count; i++)
         if (process->rows.items[i].row->key.kind == ROW_TEAMS && process->rows.items[i].row->key.site == site)
             kind = ROW_TEAMS;
-    return site ? construct_at(&placer->constructs, kind, code_at(placer, process, site), NULL) : NULL;
+    return site ? construct_at(&placer->constructs, kind, code_at(placer, process, site), NULL, SCHEDULE_UNKNOWN)
+                : NULL;
 }
 
 CallPath *place_serial_code(Placer *placer, const RecordedProcess *process, Site before, Site after)
@@ -158,7 +159,7 @@ static void correct_by_order(RowWalk *walk, RowNode *region, const Construct *pa
     for (size_t i = 0; is_complete && i < own.count; i++)
         if (own.items[i]->key->role == BARRIER_UNKNOWN && !construct_ended_by(walk, own.items[i]) &&
             is_unclaimed_static_loop(region, directives.items[i]))
-            own.items[i]->ended = construct_within(&walk->placer->constructs, parallel, directives.items[i]);
+            own.items[i]->ended = construct_beside(&walk->placer->constructs, parallel, directives.items[i]);
     RELEASE(own);
 }
 
@@ -184,7 +185,7 @@ static void identify_barriers(RowWalk *walk, RowNode *region)
         correct_by_order(walk, region, parallel, directives);
         /* gcc may drop the barrier of a static loop that ends its region, and then only the source shows that loop. */
         if (LAST(directives)->ends_block && is_unclaimed_static_loop(region, LAST(directives)))
-            region->ended = construct_within(&walk->placer->constructs, parallel, LAST(directives));
+            region->ended = construct_beside(&walk->placer->constructs, parallel, LAST(directives));
     }
     RELEASE(directives);
 }
@@ -220,7 +221,8 @@ static Placement place_construct(RowWalk *walk, const RowNode *node, const RowNo
     }
     const bool may_be_last = key->kind == ROW_LOCK || key->kind == ROW_TASKWAIT || key->kind == ROW_TASKGROUP;
     const CodeLocation *code = (may_be_last ? last_call_at : code_at)(walk->placer, walk->process, key->site);
-    Construct *construct = construct_at(&walk->placer->constructs, key->kind, code, region_around(parent));
+    Construct *construct =
+        construct_at(&walk->placer->constructs, key->kind, code, region_around(parent), node->schedule);
     /* An outlined function has no name in a stripped library, but the function that opens its region may have one. */
     if (!construct->place.function && key->kind <= ROW_TEAMS && key->other)
         construct->place.function = code_at(walk->placer, walk->process, key->other)->function;
@@ -307,6 +309,7 @@ static const Placement *place(RowWalk *walk, RowNode *node)
         node->placement = key->kind == ROW_INTERVAL ? place_interval(walk, node, outer, parent)
                                                     : place_construct(walk, node, outer, parent);
     node->nearest = nearest;
+    node->placement.around = parent;
     node->placement.is_recursive |= lies_within_itself(node);
     walk->depth--;
     return &node->placement;
@@ -322,6 +325,7 @@ Placement *place_rows(Placer *placer, const RecordedProcess *process)
             continue;
         PUSH_IN(arena, nodes, ARENA_NEW(arena, RowNode));
         LAST(nodes)->key = &recorded->row->key;
+        LAST(nodes)->schedule = recorded->row->schedule;
         map_put(&walk.nodes, recorded->row->key.path, 0, LAST(nodes));
     }
     EACH (node, nodes) {

@@ -1,10 +1,25 @@
 #include "collector/convert/experiment.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/files.h"
+#include "collector/constructs/loop_facts.h"
 #include "collector/convert/conversion.h"
 #include "engine/profile/source_paths.h"
+
+static void put_source_facts(const Conversion *conversion, Value region, const Construct *construct, LoopFacts loop)
+{
+    Store *store = conversion->store;
+    ValueList clauses = {0};
+    EACH (clause, construct->directive->clauses)
+        PUSH(clauses, string_value(intern(conversion->interner, *clause)));
+    put_set(store, region, ATTR_clauses, clauses);
+    RELEASE(clauses);
+    put(store, region, ATTR_depends_on_thread, loop.depends_on_thread ? bool_value(true) : UNDEFINED);
+    put(store, region, ATTR_shares_split, loop.shares_split ? bool_value(true) : UNDEFINED);
+    put(store, region, ATTR_partner_line, loop.partner_line ? int_value(loop.partner_line) : UNDEFINED);
+}
 
 static Value add_region(const Conversion *conversion, const Construct *construct)
 {
@@ -18,8 +33,9 @@ static Value add_region(const Conversion *conversion, const Construct *construct
     put_string(store, region, ATTR_kind, construct->kind);
     put_string(store, region, ATTR_mpi_function, construct->mpi_function);
     put_string(store, region, ATTR_fingerprint, construct->fingerprint);
-    /* Serial code borrows its neighbour's line, but may run in any function. */
-    put_string(store, region, ATTR_function, construct->code ? construct->place.function : NULL);
+    /* Serial code that borrows its neighbour's line may run in any function. */
+    put_string(store, region, ATTR_function,
+               construct->code || construct->is_placed_by_evidence ? construct->place.function : NULL);
     if (construct->place.file) {
         put_string(store, region, ATTR_file, stored_path(conversion, construct->place.file));
         put(store, region, ATTR_line, int_value(construct->place.line));
@@ -36,12 +52,13 @@ static Value add_region(const Conversion *conversion, const Construct *construct
         put(store, region, ATTR_is_optimized, bool_value(construct->code->optimisation == OPTIMISATION_ON));
     if (construct->has_uncertain_end)
         put(store, region, ATTR_has_uncertain_end, bool_value(true));
+    if (construct->directive && !construct->directive->is_opaque)
+        put_source_facts(conversion, region, construct, read_loop_facts(conversion->interner, construct));
     return region;
 }
 
 static void put_counts(Store *store, Value summary, const Construct *construct, const ConstructFacts *facts)
 {
-    static const char *const schedules[NR_SCHEDULES] = {NULL, "static", "dynamic", "guided", "auto"};
     /* libgomp is called for every other schedule, so a loop that it never heard of is static. */
     const bool is_loop = ends_with_ignoring_case(construct->kind, "for");
     put(store, summary, ATTR_team_size, float_value(facts->thread_seconds / facts->team_seconds));
@@ -49,11 +66,15 @@ static void put_counts(Store *store, Value summary, const Construct *construct, 
     put(store, summary, ATTR_max_team_size, int_value(facts->largest_team));
     put(store, summary, ATTR_width, float_value(facts->lost / facts->lost_wall));
     put_string(store, summary, ATTR_schedule,
-               is_loop ? schedules[facts->sorts & SORT_FRAME ? facts->schedule : SCHEDULE_STATIC] : NULL);
+               is_loop ? schedule_names[facts->sorts & SORT_FRAME ? facts->schedule : SCHEDULE_STATIC] : NULL);
     put(store, summary, ATTR_chunk_size, is_loop && facts->chunk_size > 0 ? int_value(facts->chunk_size) : UNDEFINED);
     put(store, summary, ATTR_nr_chunks, count_value((double)facts->nr_chunks));
-    put(store, summary, ATTR_nr_iterations,
-        facts->nr_iterations ? count_value((double)facts->nr_iterations) : UNDEFINED);
+    const double nr_iterations = facts->nr_iterations ? (double)facts->nr_iterations
+                                                      : (double)iterations_in_source(construct) *
+                                                            number_or(get(store, summary, ATTR_nr_executions), 0);
+    put(store, summary, ATTR_nr_iterations, nr_iterations > 0 ? count_value(nr_iterations) : UNDEFINED);
+    put(store, summary, ATTR_orphaned_time,
+        construct->orphaned_time > 0 ? seconds_value(floor(construct->orphaned_time)) : UNDEFINED);
     put(store, summary, ATTR_is_sampled, bool_value(facts->is_sampled));
     put(store, summary, ATTR_is_throttled, facts->is_throttled ? bool_value(true) : UNDEFINED);
     put(store, summary, ATTR_nr_tasks, count_value((double)facts->nr_tasks));
@@ -120,6 +141,8 @@ static Value add_system(const Conversion *conversion, const RecordedRun *run)
     put_string(conversion->store, system, ATTR_cpu_model, run->machine.cpu_model);
     put(conversion->store, system, ATTR_cpu_speed,
         run->machine.cpu_speed > 0 ? float_value(run->machine.cpu_speed) : UNDEFINED);
+    put(conversion->store, system, ATTR_unevenness,
+        run->machine.unevenness > 0 ? float_value(run->machine.unevenness) : UNDEFINED);
     put(conversion->store, system, ATTR_nr_cpus,
         int_value(run->nr_launchers && nr_bound ? nr_bound : run->machine.nr_cpus));
     put(conversion->store, system, ATTR_nr_bound_cpus, nr_bound ? int_value(nr_bound) : UNDEFINED);
@@ -158,6 +181,32 @@ static const char *command_line(Interner *interner, char *const *command)
     return hidden;
 }
 
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Those of the first process, since an MPI launcher may give each rank its own. */
+static const char *settings_of(Interner *interner, const RecordedProcess *process)
+{
+    StringList settings = {0};
+    for (const char *at = process->settings; *at; at += strcspn(at, "\n"), at += *at != '\0')
+        PUSH(settings, intern_bytes(interner, at, strcspn(at, "\n")));
+    SORT(settings, by_text);
+    Text text = {0};
+    EACH (setting, settings) {
+        const size_t name_length = strcspn(*setting, "=");
+        text_format(&text, "%s%.*s", text.length ? " " : "", (int)name_length, *setting);
+        for (const char *at = *setting + name_length; *at; at++)
+            if (*at != ' ')
+                text_add_char(&text, ascii_lower(*at));
+    }
+    const char *result = hide_user(interner, text_string(&text));
+    text_free(&text);
+    RELEASE(settings);
+    return result;
+}
+
 /* The kernel's figure for the command starts from the launcher's own size, so it serves only if no process has one. */
 static Value peak_memory(const Launch *launch, const RecordedRun *run)
 {
@@ -186,6 +235,8 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     const Value experiment = conversion.experiment = store_add(store, CLASS_Experiment);
     PUSH(store->experiments, experiment);
     put_string(store, experiment, ATTR_command, command_line(conversion.interner, recording->command));
+    if (run->processes.count)
+        put_string(store, experiment, ATTR_settings, settings_of(conversion.interner, run->processes.items));
     put(store, experiment, ATTR_wall_time,
         seconds_value((double)(conversion.timeline.end - conversion.timeline.start)));
     put(store, experiment, ATTR_nr_processes, count_value(run->processes.count ? (double)run->processes.count : 1));

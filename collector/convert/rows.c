@@ -2,6 +2,10 @@
 #include "collector/convert/conversion.h"
 
 #include <math.h>
+#include <string.h>
+
+#include "collector/constructs/serial_places.h"
+#include "collector/constructs/work_holders.h"
 
 /* One process's rows are being added. */
 typedef struct {
@@ -86,7 +90,7 @@ static void add_counts(const RowPass *pass, const CallPath *path, const Row *row
     const RowSort counting = facts->sorts & SORT_REGION  ? SORT_REGION
                              : facts->sorts & SORT_FRAME ? SORT_FRAME
                                                          : SORT_INTERVAL;
-    if (sort_of(row->key.kind) == counting)
+    if (sort_of(row->key.kind) == counting || !facts->sorts)
         add(pass, path, row->key.thread, &(Sums){.nr_executions = (double)row->nr_executions});
     facts->nr_iterations += row->nr_iterations;
     facts->is_sampled |= row->nr_untimed > 0;
@@ -98,11 +102,26 @@ static void add_counts(const RowPass *pass, const CallPath *path, const Row *row
     }
 }
 
+/* What was charged to a single whose end was not seen is the imbalance of the loop that has absorbed it. */
+static Sums corrected_sums(const Placement *placement, const Row *row, const Times *times)
+{
+    Sums sums = sums_of_times(times);
+    if (placement->is_absorbed)
+        sums.of[METRIC_duration] = sums.of[METRIC_held] = sums.of[METRIC_induced_wait] = 0;
+    double passed_on = 0;
+    for (uint32_t i = 0; placement->absorbed_wait > 0 && i < row->nr_times; i++)
+        passed_on += (double)(row->times[i].of[METRIC_passed_on_wait] - row->times[i].of[METRIC_no_cpu_wait]);
+    if (passed_on > 0)
+        sums.of[METRIC_passed_on_wait] -= floor(fmin(1, placement->absorbed_wait / passed_on) *
+                                                (sums.of[METRIC_passed_on_wait] - sums.of[METRIC_no_cpu_wait]));
+    return sums;
+}
+
 static void add_instances(const RowPass *pass, const Placement *placement, const RecordedRow *recorded)
 {
     const bool closes = recorded->row->key.kind == ROW_INTERVAL && recorded->row->key.role == BARRIER_CLOSING;
     EACH (kept, recorded->instances) {
-        Sums sums = sums_of_times(&kept->instance.times);
+        Sums sums = corrected_sums(placement, recorded->row, &kept->instance.times);
         if (closes && !placement->region)
             sums.of[METRIC_duration] = (double)kept->instance.enclosing;
         add_instance(pass, placement->path, kept, sums);
@@ -132,6 +151,13 @@ static void add_scope(RowPass *pass, const Placement *placement, const RecordedR
     }
 }
 
+/* A combined construct has no code beside its loop, which libomp takes long to set up for a team of one. */
+static bool is_mere_set_up(const Construct *construct, const ConstructFacts *facts, const RowKey *key)
+{
+    return key->kind == ROW_INTERVAL && key->team_size == 1 && facts->sorts & SORT_FRAME && construct->directive &&
+           strcmp(construct->kind, "parallel for") == 0;
+}
+
 static void add_construct(RowPass *pass, const Placement *placement, const RecordedRow *recorded)
 {
     const Row *row = recorded->row;
@@ -139,14 +165,24 @@ static void add_construct(RowPass *pass, const Placement *placement, const Recor
     const bool is_outermost_sort = (facts->sorts & (sort_of(row->key.kind) - 1)) == 0;
     Sums total = {0};
     for (uint32_t i = 0; i < row->nr_times; i++) {
-        Sums sums = sums_of_times(&row->times[i]);
+        Sums sums = corrected_sums(placement, row, &row->times[i]);
+        if (is_mere_set_up(placement->path->construct, facts, &row->key)) {
+            sums.of[METRIC_region_ctrl] += sums.of[METRIC_work];
+            sums.of[METRIC_work] = 0;
+        }
         if (!is_outermost_sort || placement->is_recursive)
             sums.of[METRIC_duration] = 0;
         add(pass, placement->path, row->key.thread + i, &sums);
         sums_add(&total, &sums);
     }
-    add_counts(pass, placement->path, row);
-    add_instances(pass, placement, recorded);
+    if (placement->counted) {
+        add_counts(pass, placement->counted, row);
+        note_team(pass, facts_of(pass, placement->counted), &(Sums){0}, row->key.team_size, row->key.width);
+    }
+    if (!placement->is_absorbed) {
+        add_counts(pass, placement->path, row);
+        add_instances(pass, placement, recorded);
+    }
     note_team(pass, facts, &total, row->key.team_size, row->key.width);
     add_narrow_team(pass, placement->path, row, &total);
 }
@@ -222,6 +258,23 @@ static void open_accounts(Conversion *conversion)
                              (*path)->parent ? conversion->paths[(*path)->parent->index] : NULL);
 }
 
+static Placement *place_by_evidence(Placer *placer, const RecordedProcess *process)
+{
+    Placement *placements = place_rows(placer, process);
+    RowSamples samples = {placer, .process = process};
+    row_samples_start(&samples);
+    move_to_work_holders(&samples, placements);
+    place_serial_rows(&samples, placements);
+    row_samples_free(&samples);
+    return placements;
+}
+
+static void note_sort(Conversion *conversion, const Placement *placement, RowKind kind)
+{
+    if (!placement->is_absorbed)
+        conversion->facts[placement->path->construct->index].sorts |= sort_of(kind);
+}
+
 void account_rows(Conversion *conversion)
 {
     const RecordedProcess *processes = conversion->run->processes.items;
@@ -229,15 +282,14 @@ void account_rows(Conversion *conversion)
     Placement **placements = arena_allocate(conversion->arena, count * sizeof(Placement *));
     CallPath **last_serial = arena_allocate(conversion->arena, count * sizeof(CallPath *));
     for (size_t i = 0; i < count; i++) {
-        placements[i] = place_rows(&conversion->placer, &processes[i]);
+        placements[i] = place_by_evidence(&conversion->placer, &processes[i]);
         if (unfinished_serial_time(&processes[i], &conversion->timeline.processes[i]) > 0)
             last_serial[i] = place_serial_code(&conversion->placer, &processes[i], processes[i].last_region, 0);
     }
     open_accounts(conversion);
     for (size_t i = 0; i < count; i++)
         for (size_t row = 0; row < processes[i].rows.count; row++)
-            conversion->facts[placements[i][row].path->construct->index].sorts |=
-                sort_of(processes[i].rows.items[row].row->key.kind);
+            note_sort(conversion, &placements[i][row], processes[i].rows.items[row].row->key.kind);
     for (uint32_t i = 0; i < count; i++)
         add_process(&(RowPass){conversion, i, &conversion->timeline.processes[i], 0}, placements[i], last_serial[i]);
     complete_program(conversion);

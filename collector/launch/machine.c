@@ -11,6 +11,7 @@
 
 #include "base/files.h"
 #include "base/number.h"
+#include "collector/launch/unevenness.h"
 
 static int allowed_cpus(void)
 {
@@ -100,9 +101,10 @@ double cpu_quota(Interner *interner, const char *root)
     return tightest;
 }
 
-Machine describe_machine(Interner *interner, bool measures_speed)
+Machine describe_machine(Interner *interner, const Launch *launch)
 {
-    return (Machine){cpu_model(interner), allowed_cpus(), cpu_quota(interner, ""), measures_speed ? cpu_speed() : 0};
+    return (Machine){cpu_model(interner), allowed_cpus(), cpu_quota(interner, ""), launch->has_ended ? cpu_speed() : 0,
+                     launch->has_ended ? measure_unevenness(launch->end - launch->start) : 0};
 }
 
 uint64_t clock_scale;

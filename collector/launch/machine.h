@@ -5,8 +5,8 @@
 #include "base/intern.h"
 #include "collector/recording/run.h"
 
-/* Measuring the speed takes a CPU for about a millisecond, so it is for when the command has ended. */
-Machine describe_machine(Interner *interner, bool measures_speed);
+/* Speed and unevenness take the CPUs for a few milliseconds, so they are measured only once the command has ended. */
+Machine describe_machine(Interner *interner, const Launch *launch);
 /* The tightest quota of the process's control groups, in CPUs; 0 for none. The root is "" outside tests. */
 double cpu_quota(Interner *interner, const char *root);
 

@@ -12,7 +12,7 @@ enum { GUARDIAN_PATIENCE = 10 };
 
 static bool write_one_run(const Recording *recording, Run run)
 {
-    run.tables.machine = describe_machine(recording->spec->interner, true);
+    run.tables.machine = describe_machine(recording->spec->interner, &run.launch);
     return write_profile(recording, (RunList){&run, 1, 1});
 }
 

@@ -15,7 +15,7 @@ enum { MOST_RANKS = 1 << 24 };
 
 /* The segments follow it, as shared_tables_copy gives them. */
 typedef struct {
-    uint64_t magic, node;
+    uint64_t magic, node, clock_scale;
     int64_t start;
     int32_t status, signal;
     uint64_t nr_lost;
@@ -104,7 +104,7 @@ static uint64_t own_node(void)
 
 bool job_write_rank(const Job *job, const SharedTables *tables, const Launch *launch, Diagnostics *diagnostics)
 {
-    RankHeader header = {TABLES_MAGIC, own_node(), launch->start, launch->status, launch->signal, 0};
+    RankHeader header = {TABLES_MAGIC, own_node(), clock_scale, launch->start, launch->status, launch->signal, 0};
     Text content = {0};
     text_add_bytes(&content, (const char *)&header, sizeof header);
     header.nr_lost = shared_tables_copy(tables, &content);
@@ -133,27 +133,35 @@ bool job_wait(const Job *job, double patience)
     return has_all;
 }
 
-static void shift(int64_t *time, int64_t offset)
+/* From one launcher's clock to the profile's. */
+typedef struct {
+    uint64_t from_scale, to_scale;
+    int64_t offset;
+} ClockShift;
+
+static int64_t shifted(int64_t time, ClockShift shift)
 {
-    *time += *time ? offset : 0;
+    const long double rate = shift.from_scale ? (long double)shift.to_scale / shift.from_scale : 1;
+    return time ? (int64_t)fminl(time * rate, 0x1p61) + shift.offset : 0;
 }
 
-static void shift_process(RecordedProcess *process, int64_t offset)
+static void shift_process(RecordedProcess *process, ClockShift shift)
 {
     int64_t *const times[] = {&process->start,        &process->end,          &process->last_seen,
                               &process->serial_since, &process->paused_since, &process->mpi_started,
                               &process->trace_end};
     for (size_t i = 0; i < COUNT_OF(times); i++)
-        shift(times[i], offset);
+        *times[i] = shifted(*times[i], shift);
     EACH (row, process->rows)
         EACH (kept, row->instances)
-            shift(&kept->instance.start, offset);
+            kept->instance.start = shifted(kept->instance.start, shift);
     EACH (value, process->values)
-        shift(&value->last_time, offset);
+        value->last_time = shifted(value->last_time, shift);
     EACH (thread, process->threads) {
         EACH (event, thread->events) {
-            shift(&event->time, offset);
-            event->detail += event->kind == EVENT_SPAN ? (uint64_t)offset : 0;
+            event->time = shifted(event->time, shift);
+            if (event->kind == EVENT_SPAN)
+                event->detail = (uint64_t)shifted((int64_t)(event->detail % (UINT64_C(1) << 60)), shift);
         }
     }
 }
@@ -163,23 +171,34 @@ typedef struct {
     Arena *arena;
     Launch *launch;
     int64_t mpi_started; /* on the first rank that has been read */
+    Map first_shifts;    /* by node */
 } Merge;
 
-/* Ranks leave MPI_Init at about the same time, and that aligns their clocks. */
-static void align(Merge *merge, size_t first, int64_t launched)
+/*
+ * Ranks leave MPI_Init at about the same time, and that aligns the nodes' clocks. Those of one node read the same
+ * counter, each at the rate that its launcher has measured, and so can be aligned exactly.
+ */
+static void align(Merge *merge, size_t first, const RankHeader *header)
 {
+    enum { LARGEST_SKEW = 1000 * 1000 * 1000 };
     const int64_t longest = INT64_C(1) << 60;
-    int64_t offset = merge->launch->start - launched % longest;
-    for (size_t i = first; i < merge->run.processes.count; i++) {
-        const int64_t started = merge->run.processes.items[i].mpi_started;
-        if (!started)
-            continue;
-        merge->mpi_started = merge->mpi_started ? merge->mpi_started : started + offset;
-        offset = merge->mpi_started - started;
-        break;
-    }
+    int64_t started = 0;
+    for (size_t i = first; i < merge->run.processes.count && !started; i++)
+        started = merge->run.processes.items[i].mpi_started;
+    ClockShift shift = {header->clock_scale, header->clock_scale, merge->launch->start - header->start % longest};
+    merge->mpi_started = merge->mpi_started ? merge->mpi_started : shifted(started, shift);
+    shift.offset = started ? merge->mpi_started - started : shift.offset;
+
+    const ClockShift *of_node = map_get(&merge->first_shifts, header->node, !header->clock_scale);
+    const ClockShift exact = of_node ? (ClockShift){header->clock_scale, of_node->to_scale, of_node->offset} : shift;
+    if (!of_node && started)
+        map_put(&merge->first_shifts, header->node, !header->clock_scale,
+                arena_copy(merge->arena, &shift, sizeof shift));
+    /* Two nodes may have one name. */
+    if (started && llabs(shifted(started, exact) - merge->mpi_started) < LARGEST_SKEW)
+        shift = exact;
     for (size_t i = first; i < merge->run.processes.count; i++)
-        shift_process(&merge->run.processes.items[i], offset);
+        shift_process(&merge->run.processes.items[i], shift);
 }
 
 static bool was_stopped(int signal)
@@ -210,7 +229,7 @@ static void merge_rank(Merge *merge, const char *bytes, size_t size)
         }
         free(segment);
     }
-    align(merge, first, header.start);
+    align(merge, first, &header);
     merge->run.nr_lost += (uint32_t)header.nr_lost;
     /* The rank that has failed tells more than those that were stopped because of it. */
     if (!merge->launch->status ||
@@ -235,6 +254,7 @@ RecordedRun job_read(const Job *job, Launch *launch, Arena *arena)
         if (file >= 0)
             close(file);
     }
+    map_free(&merge.first_shifts);
     finish_reading(&merge.run);
     return merge.run;
 }

@@ -12,7 +12,7 @@ static void write_snapshot(const Recording *recording, RunList runs, const Share
     const size_t nr_errors = diagnostics->nr_errors;
     Arena arena = {0};
     LAST(runs).tables = shared_tables_read(tables, &arena);
-    LAST(runs).tables.machine = describe_machine(recording->spec->interner, false);
+    LAST(runs).tables.machine = describe_machine(recording->spec->interner, &LAST(runs).launch);
     write_profile(recording, runs);
     arena_free(&arena);
     recording->flush_diagnostics(diagnostics);
@@ -32,7 +32,7 @@ static bool run_once(const Recording *recording, const HeldSignals *signals, int
         while (!launch_wait(&LAST(*runs).launch, recording))
             write_snapshot(recording, *runs, &tables);
         LAST(*runs).tables = shared_tables_read(&tables, arena);
-        LAST(*runs).tables.machine = describe_machine(recording->spec->interner, true);
+        LAST(*runs).tables.machine = describe_machine(recording->spec->interner, &LAST(*runs).launch);
     }
     close(tables.file);
     return has_started;

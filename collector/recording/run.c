@@ -219,6 +219,7 @@ bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProces
                                  .cpu_time = plausible(record->cpu_time),
                                  .trace_end = plausible(atomic_load(&record->trace_end)),
                                  .mpi_started = plausible(record->mpi_started)};
+    process->settings = arena_string(arena, record->settings, strnlen(record->settings, sizeof record->settings));
     if (record->rank >= 0 && record->rank < record->nr_ranks) {
         process->rank = record->rank;
         process->nr_ranks = record->nr_ranks;

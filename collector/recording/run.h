@@ -52,6 +52,7 @@ typedef struct {
     VECTOR(VariableRecord) variables;
     MemoryMethod memory_method;
     char why_unprotected[NAME_SIZE];
+    const char *settings;
 } RecordedProcess;
 
 typedef struct {
@@ -59,6 +60,7 @@ typedef struct {
     int nr_cpus;           /* that the launcher was allowed */
     double cpu_quota;      /* in CPUs; 0 for none */
     double cpu_speed;      /* steps of a fixed calculation per nanosecond, which follows the clock rate; or 0 */
+    double unevenness;     /* as in the model; or 0 */
 } Machine;
 
 typedef struct {

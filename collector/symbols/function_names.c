@@ -14,6 +14,18 @@ bool is_outlined_symbol(const char *symbol)
     return strstr(symbol, "._omp_fn.") || strstr(symbol, ".omp_") || starts_with(symbol, "__omp_offloading");
 }
 
+/* A conversion's type, or new or delete, up to the parameters and without template arguments. Gives what follows. */
+static const char *add_operator_words(Text *name, const char *at)
+{
+    for (int depth = 0; *at && (depth || *at != '('); at++) {
+        depth += *at == '<';
+        if (!depth)
+            text_add_char(name, *at);
+        depth -= depth && *at == '>';
+    }
+    return at;
+}
+
 /* Drops all in brackets, and the return type, which is whatever stands before a blank. */
 static void add_bare_name(Text *name, const char *signature)
 {
@@ -26,7 +38,7 @@ static void add_bare_name(Text *name, const char *signature)
             const char *sign = at + strlen(OPERATOR);
             const size_t length = starts_with(sign, "()") ? 2 : strspn(sign, "+-*/%^&|~!=<>,[]");
             text_add_bytes(name, at, strlen(OPERATOR) + length);
-            at = sign + length - 1;
+            at = (*sign == ' ' ? add_operator_words(name, sign) : sign + length) - 1;
         } else if (strchr("(<[", *at)) {
             depth++;
         } else if (strchr(")>]", *at)) {

@@ -17,6 +17,13 @@ typedef VECTOR(SourcePlace) PlaceList;
 
 typedef enum { OPTIMISATION_UNKNOWN, OPTIMISATION_OFF, OPTIMISATION_ON } Optimisation;
 
+/* How the code gets to a call. gfortran gives no line to calls of procedures that it knows by an interface. */
+typedef struct {
+    SourcePlace procedure; /* its first line; without a function if it is outlined */
+    int last_line;         /* of the procedure's lines, the one that ran last before; or 0 */
+    size_t nr_like_calls;  /* of the same function, since then */
+} Approach;
+
 typedef struct {
     const char *module; /* its path, or NULL */
     int64_t module_time;
@@ -28,6 +35,11 @@ typedef struct {
     /* For gcc's calls, which may have no line of their own: the code that one lets into, and that which jumps to it. */
     bool has_own_line;
     PlaceList entered, origins;
+    Approach approach;              /* in Fortran */
+    const struct CompileUnit *unit; /* or NULL */
 } CodeLocation;
+
+/* Whether the location's compile unit has any code from those lines. */
+bool has_code_in_lines(const CodeLocation *location, const char *file, int first, int last);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "collector/symbols/debug_info.h"
 #include "collector/symbols/function_names.h"
+#include "collector/symbols/tail_calls.h"
 
 struct Binary {
     const char *path;
@@ -176,7 +177,7 @@ const CodeLocation *locate_last_call(Symbols *symbols, const ModuleRecord *modul
     Binary *binary = module ? binary_of(symbols, module) : NULL;
     const bool has_lines = has_dwarf(binary);
     const uint64_t call =
-        has_lines ? debug_info_real_call(&binary->debug_info, site & (SITE_IS_ENTRY - 1), site & SITE_IS_ENTRY) : 0;
+        has_lines ? find_tail_call(&binary->debug_info, site & (SITE_IS_ENTRY - 1), site & SITE_IS_ENTRY) : 0;
     return locate(symbols, module, call ? call : site);
 }
 
@@ -202,7 +203,7 @@ bool is_fortran_module(Symbols *symbols, const ModuleRecord *module)
 void symbols_free(Symbols *symbols)
 {
     EACH (binary, symbols->binaries) {
-        map_free(&(*binary)->debug_info.units);
+        debug_info_free(&(*binary)->debug_info);
         dwfl_end((*binary)->session);
     }
     map_free(&symbols->locations);

@@ -15,7 +15,7 @@
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES" /* the clock's scale, and at once the path of the file */
 /* Raise its last byte when the layout changes. The times that the model has gained since its first 18 count too. */
-#define TABLES_MAGIC (UINT64_C(0x61736c6368000007) + 256 * (NR_MEASURED_METRICS - 18))
+#define TABLES_MAGIC (UINT64_C(0x61736c6368000008) + 256 * (NR_MEASURED_METRICS - 18))
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
@@ -165,8 +165,10 @@ typedef struct {
     Times times[];
 } Row;
 
-/* What is counted beside a row's times. */
-/* From FIGURES_SAMPLES on, a kind's further subjects become subject 0 once the tables are a quarter full. */
+/*
+ * What is counted beside a row's times. From FIGURES_SAMPLES on, a kind's further subjects become subject 0 once the
+ * tables are a quarter full.
+ */
 typedef enum {
     FIGURES_COUNTER,  /* subject: its index in the settings; value: events */
     FIGURES_WINDOWS,  /* subject: a series of intervals, of which some are sampled; values: WindowValue */
@@ -177,6 +179,7 @@ typedef enum {
     FIGURES_HOLDING,  /* the same, while the row's lock was held */
     FIGURES_LATENESS, /* the same; values: by the last thread to reach the row's barrier, and by the mean other */
     FIGURES_FILES,    /* subject: a name, or 0 for all others, and whether it is a regular file; values: FileValue */
+    FIGURES_ORPHANED, /* subject: a loop's site in serial code, and whether that is a barrier's; value: nanoseconds */
     NR_FIGURES_KINDS
 } FiguresKind;
 
@@ -348,6 +351,7 @@ typedef struct {
     _Atomic int64_t trace_end; /* when there was no more room, or 0 */
     _Atomic uint32_t memory_method;
     char why_unprotected[NAME_SIZE]; /* the library or call that rules page sampling out */
+    char settings[PATH_SIZE];        /* the runtimes' variables, as NAME=VALUE, a line each */
     _Atomic uint32_t modules[MOST_MODULES];
 
     /* Written at every fork and join, so apart from the rest. */

@@ -1,9 +1,10 @@
+#include <elf.h>
 #include <math.h>
 #include <string.h>
 
-#include "collector/arch/x86_64/branches.h"
 #include "collector/launch/machine.h"
 #include "collector/recording/run.h"
+#include "collector/symbols/control_flow.h"
 #include "collector/symbols/function_names.h"
 #include "engine/accounting/instances.h"
 #include "tests/unit/units.h"
@@ -18,6 +19,9 @@ static void symbols_become_names(void **state)
         {"_ZN7physics6SolverIdE5relaxEd._omp_fn.0", "physics::Solver::relax"},
         {"_Z4fillIfEvRSt6vectorIT_SaIS1_EE", "fill"},
         {"_ZNK12_GLOBAL__N_14MeshlsEi", "Mesh::operator<<"},
+        {"_ZNK4MeshcvdEv", "Mesh::operator double"},
+        {"_ZNK4MeshcvSt6vectorIdSaIdEEEv._omp_fn.0", "Mesh::operator std::vector"},
+        {"_ZN4MeshnaEm", "Mesh::operator new[]"},
     };
     Interner interner = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -26,16 +30,30 @@ static void symbols_become_names(void **state)
     interner_free(&interner);
 }
 
+static void check_branches(MachineCode code, uint64_t first_return, uint64_t entered, uint64_t second_return)
+{
+    const Instruction *jumps[4], *second = instruction_before(code, second_return);
+    assert_int_equal(code_entered(code, instruction_before(code, first_return)), entered);
+    assert_int_equal(jumps_to_call(code, second, jumps, COUNT_OF(jumps)), 1);
+    assert_int_equal(jumps[0]->address, entered);
+    assert_int_equal(predecessor(code, jumps[0])->flow, FLOW_BRANCH_IF_LET_IN);
+    assert_int_equal(jumps[0][-1].flow, FLOW_JUMP_THROUGH_SLOT);
+}
+
 static void branches_are_followed(void **state)
 {
     (void)state;
-    /* call; test %al, %al; jne 16; call; nop; nop; jmp 9 */
-    static const uint8_t bytes[] = {0xe8, 0, 0, 0, 0, 0x84, 0xc0, 0x75, 7, 0xe8, 0, 0, 0, 0, 0x90, 0x90, 0xeb, 0xf7};
-    const MachineCode code = {bytes, sizeof bytes};
-    size_t jumps[4];
-    assert_int_equal(code_entered(code, 5), 16);
-    assert_int_equal(jumps_to_call(code, 14, jumps, COUNT_OF(jumps)), 1);
-    assert_int_equal(jumps[0], 16);
+    Arena arena = {0};
+    /* call; test %al, %al; jne 21; call *slot; jmp *slot; jmp 9 */
+    static const uint8_t x86[] = {0xe8, 0, 0, 0,    0,    0x84, 0xc0, 0x75, 12, 0xff, 0x15, 0,
+                                  0,    0, 0, 0xff, 0x25, 0,    0,    0,    0,  0xeb, 0xf2};
+    check_branches(read_machine_code(&arena, EM_X86_64, x86, sizeof x86, 0x1000), 0x1005, 0x1015, 0x100f);
+    /* bl; tst w0, #0xff; b.ne 24; bl; ldr x16, [x16, #8]; br x16; b 12 */
+    static const uint32_t arm[] = {0x94000100, 0x72001c1f, 0x54000081, 0x94000100, 0xf9400610, 0xd61f0200, 0x17fffffd};
+    check_branches(read_machine_code(&arena, EM_AARCH64, (const uint8_t *)arm, sizeof arm, 0x1000), 0x1004, 0x1018,
+                   0x1010);
+    assert_int_equal(read_machine_code(&arena, EM_RISCV, x86, sizeof x86, 0).count, 0);
+    arena_free(&arena);
 }
 
 static void the_tightest_quota_counts(void **state)

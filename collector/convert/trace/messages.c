@@ -31,8 +31,10 @@ static OTF2_CollectiveOp operation_of(const char *function)
                                         "exscan",
                                         "reduce_scatter_block"};
     const char *name = starts_with(function, "MPI_") ? function + strlen("MPI_") : function;
+    const char *blocking = name + (name[0] == 'I');
+    const size_t length = strlen(blocking) - (ends_with_ignoring_case(name, "_init") ? strlen("_init") : 0);
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (strcasecmp(name + (name[0] == 'I'), names[i]) == 0)
+        if (strlen(names[i]) == length && strncasecmp(blocking, names[i], length) == 0)
             return (OTF2_CollectiveOp)(OTF2_COLLECTIVE_OP_BARRIER + i);
     return strcmp(name, "Finalize") == 0 ? OTF2_COLLECTIVE_OP_DESTROY_HANDLE : OTF2_COLLECTIVE_OP_CREATE_HANDLE;
 }

@@ -67,6 +67,8 @@ typedef struct {
 typedef struct {
     bool is_own; /* this thread ended that region, and so runs it */
     int64_t probe, io;
+    Site orphaned_loop;     /* whose directive has begun outside any team, or 0 */
+    int64_t orphaned_since; /* the start or the end of the last such loop */
     Instance unscoped;
     PendingFigures pending;
 } SerialCode;

@@ -198,6 +198,30 @@ CpuReading process_first_reading(void)
     return first_reading;
 }
 
+/* The thread count is recorded apart, and the others change nothing about the run. */
+static bool is_setting(const char *variable)
+{
+    static const char *const left_out[] = {"OMP_NUM_THREADS=", "OMP_DISPLAY_", "OMP_AFFINITY_FORMAT=", "OMP_TOOL"};
+    for (size_t i = 0; i < sizeof left_out / sizeof *left_out; i++)
+        if (strncmp(variable, left_out[i], strlen(left_out[i])) == 0)
+            return false;
+    return strncmp(variable + (*variable == 'G'), "OMP_", strlen("OMP_")) == 0 ||
+           strncmp(variable, "KMP_", strlen("KMP_")) == 0;
+}
+
+static void note_settings(ProcessRecord *process)
+{
+    size_t used = 0;
+    for (char **variable = environ; variable && *variable; variable++) {
+        const size_t length = is_setting(*variable) ? strcspn(*variable, "\n") : 0;
+        if (length && used + length + 1 < sizeof process->settings) {
+            memcpy(process->settings + used, *variable, length);
+            process->settings[used + length] = '\n';
+            used += length + 1;
+        }
+    }
+}
+
 ProcessRecord *process_attach(void)
 {
     const int saved = errno;
@@ -209,6 +233,7 @@ ProcessRecord *process_attach(void)
         ProcessRecord *process = claim_segment();
         if (process) {
             process->pid = getpid();
+            note_settings(process);
             process->start = first_reading.at;
             process->paused_since = is_paused ? first_reading.at : 0; /* by its parent */
             atomic_store(&process->serial_since, first_reading.at);

@@ -15,16 +15,25 @@
 #include "collector/probe/mpi/calls.h"
 
 /* What the wrappers take outside the probe's readings of the clock. */
-enum { WRAPPER_COST = 100, TEST_WRAPPER_COST = 30 };
+enum { WRAPPER_COST = 100, TEST_WRAPPER_COST = 30, COUNTED_TEST_COST = 4 };
 
 /* Fewer failures in a row may be a loop that does a few instructions of work for each test. */
 enum { FAILURES_TO_SPIN = 2048 };
+
+/* After so many failures that follow each other so closely, about one test in so many is timed. */
+enum {
+    FAILURES_TO_COUNT = 64,
+    LONGEST_COUNTED_GAP = 5 * MICROSECOND,
+    TESTS_PER_SAMPLE = 128,
+    LONGEST_PLAIN_TEST = 20 * MICROSECOND
+};
 
 /* Failures within this time of each other are one event in a trace, and one that spins never fills it. */
 enum { LONGEST_TRACED_GAP = 250 };
 
 /* Of the tests that have failed in a row. */
 static PER_THREAD int64_t last_failed_poll, nr_failed_polls, last_observed_failure;
+static PER_THREAD bool counted_ones_spun;
 
 static Role role_of(const Thread *thread)
 {
@@ -49,11 +58,72 @@ static Row *row_of(Thread *thread, const MpiCall *call, Role role)
                                       strand ? strand->index : 0, ROW_MPI, (uint16_t)role, scope});
 }
 
+static void add_time(Thread *thread, Figures *figures, int64_t length)
+{
+    if (figures)
+        figures->values[CALLS_TIME] += length;
+    if (present_scope(thread))
+        active_scope(thread)->nested += length;
+}
+
+/* Tests are briefer than their recording, so their time and its cost are merely cut out of the code around them. */
+static void cut_out(Thread *thread, Row *row, Figures *figures, int64_t length, int64_t cost, int64_t now)
+{
+    const Role role = role_of(thread);
+    if (role != row->key.role)
+        return;
+    if (role == ROLE_IN_SERIAL_CODE) {
+        const int64_t since = atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
+        length = most(0, least(length, now - since));
+        atomic_store_explicit(&thread->process->serial_since, since + length, memory_order_relaxed);
+        thread->serial.probe += cost;
+    } else if (role == ROLE_IN_TEAM) {
+        thread->top->nested += length;
+        report_cause(thread, row, length);
+        thread_add_probe(thread, cost);
+    }
+    if (role != ROLE_BESIDE) {
+        row->times[0].of[METRIC_duration] += length;
+        row->times[0].of[METRIC_mpi] += length;
+    }
+    add_time(thread, figures, length);
+}
+
+static int64_t unbooked_time(const struct PolledSite *site)
+{
+    return site->nr_unbooked ? site->nr_unbooked * site->row->timed / (int64_t)site->row->nr_timed : 0;
+}
+
+/* If the counted tests explain nearly all the time since the last timed one, the thread spins, and all is polling. */
+static void book_counted_tests(Thread *thread, Polling *polling)
+{
+    int64_t estimate = 0, count = 0;
+    for (const struct PolledSite *site = polling->sites; site < polling->sites + MOST_POLLED_SITES; site++) {
+        estimate += unbooked_time(site);
+        count += site->nr_unbooked;
+    }
+    polling->nr_left = 0;
+    if (!count)
+        return;
+    const int64_t now = clock_now(), elapsed = most(0, now - last_failed_poll);
+    counted_ones_spun = elapsed <= estimate + estimate / 4 + count * COUNTED_TEST_COST;
+    for (struct PolledSite *site = polling->sites; site < polling->sites + MOST_POLLED_SITES; site++) {
+        if (site->nr_unbooked)
+            cut_out(thread, site->row, site->figures,
+                    counted_ones_spun ? elapsed * site->nr_unbooked / count : unbooked_time(site),
+                    counted_ones_spun ? 0 : site->nr_unbooked * COUNTED_TEST_COST, now);
+        site->nr_unbooked = 0;
+    }
+    last_failed_poll = elapsed < count * LONGEST_COUNTED_GAP ? now : 0;
+}
+
 EXPORTED void aslcheck_mpi_enter(MpiCall *call)
 {
     Thread *thread = is_paused ? NULL : thread_attach();
     if (!thread)
         return;
+    if (call->polling->sites[0].caller)
+        book_counted_tests(thread, call->polling);
     call->start = call->is_test ? clock_now() : 0;
     call->is_deferred = call->is_test && is_quiet(thread, call->start);
     if (call->is_deferred)
@@ -105,18 +175,8 @@ static Figures *count_call(Thread *thread, const MpiCall *call, const Row *row, 
     return figures;
 }
 
-static void add_time(Thread *thread, Figures *figures, int64_t length)
+static void keep_call(Thread *thread, Row *row, int64_t start, int64_t length)
 {
-    if (figures)
-        figures->values[CALLS_TIME] += length;
-    if (present_scope(thread))
-        active_scope(thread)->nested += length;
-}
-
-static void add_instance(Thread *thread, Row *row, int64_t start, int64_t length)
-{
-    row->times[0].of[METRIC_duration] += length;
-    row->times[0].of[METRIC_mpi] += length;
     row_keep_instance(thread, row, &(Instance){start, .times.of = {[METRIC_duration] = length, [METRIC_mpi] = length}});
 }
 
@@ -143,10 +203,25 @@ static int64_t drop_readings(Thread *thread, int64_t start, int64_t now)
     return is_quiet(thread, now) ? 0 : cpu_restart(thread, start, now) + observe(thread, MOMENT_WAITED);
 }
 
-/*
- * A test is briefer than its recording, so it is merely cut out of the code around it. Failures with nothing between
- * them are spinning: the wait would have lasted as long without the probe, and so all the time is polling.
- */
+static void stop_counting(Polling *polling)
+{
+    nr_failed_polls = 0;
+    counted_ones_spun = false;
+    if (polling->sites[0].caller)
+        *polling = (Polling){0};
+}
+
+/* The gaps vary, so that the sample does not keep step with a loop over several requests. */
+static void count_next_tests(Thread *thread, const MpiCall *call, Row *row, Figures *figures)
+{
+    struct PolledSite *site = call->polling->sites;
+    while (site + 1 < call->polling->sites + MOST_POLLED_SITES && site->caller && site->caller != call->caller)
+        site++;
+    *site = (struct PolledSite){call->caller, row, figures, 0};
+    call->polling->nr_left = 1 + (uint32_t)(thread_random(thread) * 2 * TESTS_PER_SAMPLE);
+}
+
+/* Failures with nothing between them are spinning: the wait would have lasted as long without the probe. */
 static void end_test(Thread *thread, const MpiCall *call, int64_t now)
 {
     const Role role = role_of(thread);
@@ -155,34 +230,33 @@ static void end_test(Thread *thread, const MpiCall *call, int64_t now)
         return;
     row->nr_executions++;
     Figures *figures = count_call(thread, call, row, role == ROLE_BESIDE ? AWAITS_NOBODY : call->awaited, 0);
-    const int64_t own = most(0, now - call->start - clock_cost);
+    const int64_t own = call->length ? call->length : most(0, now - call->start - clock_cost);
     if (role != ROLE_BESIDE)
-        add_instance(thread, row, call->start, own);
+        keep_call(thread, row, call->start, own);
     if (observes_events)
         observe_call(thread, call, row, call->start, now);
     drop_readings(thread, call->start, now);
+
     const bool has_failed = call->awaited == AWAITS_IN_VAIN;
     const int64_t gap = call->start - last_failed_poll;
-    nr_failed_polls = has_failed && gap < MILLISECOND ? nr_failed_polls + 1 : 0;
-    const bool spins = nr_failed_polls > FAILURES_TO_SPIN && gap < 4 * clock_cost + 2 * (int64_t)TEST_WRAPPER_COST;
-    const int64_t left = clock_now(), cost = spins ? 0 : left - now + 2 * clock_cost + TEST_WRAPPER_COST;
-    int64_t length = spins ? left - last_failed_poll : own;
+    if (!has_failed || gap > MILLISECOND)
+        stop_counting(call->polling);
+    nr_failed_polls += has_failed;
+    if (has_failed && own < LONGEST_PLAIN_TEST) {
+        row->timed += own;
+        row->nr_timed++;
+    }
+    const bool counts = call->length && call->may_count_next && figures && row->nr_timed &&
+                        nr_failed_polls > FAILURES_TO_COUNT && gap < LONGEST_COUNTED_GAP;
+    if (counts)
+        count_next_tests(thread, call, row, figures);
+    const bool spins =
+        counts ? counted_ones_spun
+               : nr_failed_polls > FAILURES_TO_SPIN && gap < 4 * clock_cost + 2 * (int64_t)TEST_WRAPPER_COST;
+    const int64_t left = clock_now();
+    cut_out(thread, row, figures, spins ? left - last_failed_poll : own,
+            spins ? 0 : most(0, left - call->start - own) + clock_cost + TEST_WRAPPER_COST, left);
     last_failed_poll = has_failed ? left : 0;
-    if (role == ROLE_IN_SERIAL_CODE) {
-        const int64_t since = atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
-        length = most(0, least(length, left - since));
-        atomic_store_explicit(&thread->process->serial_since, since + length, memory_order_relaxed);
-        thread->serial.probe += cost;
-    } else if (role == ROLE_IN_TEAM) {
-        thread->top->nested += length;
-        report_cause(thread, row, length);
-        thread_add_probe(thread, cost);
-    }
-    if (role != ROLE_BESIDE) {
-        row->times[0].of[METRIC_duration] += length - own;
-        row->times[0].of[METRIC_mpi] += length - own;
-    }
-    add_time(thread, figures, length);
 }
 
 static void end_call(Thread *thread, const MpiCall *call, int64_t now)
@@ -194,7 +268,7 @@ static void end_call(Thread *thread, const MpiCall *call, int64_t now)
     const int64_t start = is_serial ? most(call->start, process->serial_since) : call->start;
     const int64_t length = most(0, now - start);
     if (call->awaited != AWAITS_IN_VAIN)
-        nr_failed_polls = 0;
+        stop_counting(call->polling);
     Figures *figures =
         count_call(thread, call, call->row, is_serial || call->frame ? call->awaited : AWAITS_NOBODY, length);
     if (call->frame)
@@ -205,7 +279,9 @@ static void end_call(Thread *thread, const MpiCall *call, int64_t now)
         thread->serial.probe += drop_readings(thread, call->start, now) + bookkeeping_cost;
         atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
         process->open_serial_time = thread->serial.unscoped.times.of[METRIC_duration];
-        add_instance(thread, call->row, call->start, length);
+        call->row->times[0].of[METRIC_duration] += length;
+        call->row->times[0].of[METRIC_mpi] += length;
+        keep_call(thread, call->row, call->start, length);
     }
     add_time(thread, figures, length);
     if (observes_events)
@@ -219,6 +295,11 @@ EXPORTED void aslcheck_mpi_leave(const MpiCall *call)
         end_test(thread, call, clock_now());
     else if (thread && call->row)
         end_call(thread, call, clock_now());
+}
+
+EXPORTED int64_t aslcheck_mpi_clock(void)
+{
+    return clock_in_order();
 }
 
 EXPORTED bool aslcheck_mpi_is_traced(void)

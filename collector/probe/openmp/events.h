@@ -27,6 +27,10 @@ void static_loop_begin_in_full(Thread *thread, Site site, uint64_t nr_iterations
 void construct_end(Thread *thread);
 void construct_end_in_full(Thread *thread);
 void loop_describe(Thread *thread, Schedule schedule, int64_t chunk_size);
+/* For a directive that a thread meets outside any team. With gcc, a static loop shows only by the barrier at its end.
+ */
+void orphaned_loop_begin(const void *caller);
+void orphaned_loop_end(const void *barrier_caller); /* NULL unless it may be such a barrier */
 ChunkCall chunk_begin(Thread *thread, bool may_wait);
 void chunk_end(ChunkCall call, bool got_chunk);
 

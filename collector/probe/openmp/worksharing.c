@@ -1,7 +1,9 @@
 /* Loops, sections, single and master. The runtime's cost per chunk is timed on a sample of the calls. */
+#include "collector/probe/core/figures.h"
 #include "collector/probe/core/frames.h"
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/rows.h"
+#include "collector/probe/core/sites.h"
 #include "collector/probe/openmp/events.h"
 
 /* A prime, so that the timed calls do not keep step with a loop's length. */
@@ -47,6 +49,36 @@ void loop_describe(Thread *thread, Schedule schedule, int64_t chunk_size)
         loop->row->schedule = schedule;
         loop->row->chunk_size = chunk_size;
     }
+}
+
+static Thread *serial_thread(void)
+{
+    Thread *thread = this_thread;
+    return thread && thread->serial.is_own && !thread->depth && !thread->nr_unrecorded && !is_paused ? thread : NULL;
+}
+
+void orphaned_loop_begin(const void *caller)
+{
+    Thread *thread = serial_thread();
+    if (thread) {
+        thread->serial.orphaned_loop = site_of_call(thread, caller);
+        thread->serial.orphaned_since = clock_now();
+    }
+}
+
+void orphaned_loop_end(const void *barrier_caller)
+{
+    Thread *thread = serial_thread();
+    if (!thread || !(thread->serial.orphaned_loop || barrier_caller))
+        return;
+    SerialCode *serial = &thread->serial;
+    const Site site = serial->orphaned_loop ? serial->orphaned_loop : site_of_call(thread, barrier_caller);
+    const int64_t now = clock_now(), since = atomic_load_explicit(&thread->process->serial_since, memory_order_relaxed);
+    Figures *figures = figures_for(thread, (Subject){FIGURES_ORPHANED, {site, !serial->orphaned_loop}});
+    if (figures)
+        figures->values[0] += now - most(since, serial->orphaned_since);
+    serial->orphaned_loop = 0;
+    serial->orphaned_since = now;
 }
 
 ChunkCall chunk_begin(Thread *thread, bool may_wait)

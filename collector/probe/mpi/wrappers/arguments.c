@@ -133,8 +133,9 @@ static Awaited awaited_by_both(Awaited a, Awaited b)
 
 static void add_started(MpiCall *call, Request request)
 {
-    call->nr_messages += request.awaited == AWAITS_RECEIVER;
-    call->bytes += request.awaited == AWAITS_RECEIVER ? request.bytes : 0;
+    const bool sends = request.awaited == AWAITS_RECEIVER || (request.awaited >= AWAITS_GROUP && request.bytes > 0);
+    call->nr_messages += sends;
+    call->bytes += sends ? request.bytes : 0;
     under_way_add(request);
 }
 

@@ -49,9 +49,10 @@ typedef struct {
 #define MESSAGE TARGET, .comm = 6
 #define ARRAY .nr_requests = 1, .requests = 2
 
-/* A collective operation, and its non-blocking twin, whose request follows the communicator. */
+/* A collective operation, its non-blocking twin, and its persistent one, which has an info before its request. */
 #define COLLECTIVE(X, Name, name, use, at, ...) \
-    X(Name, name, use, .comm = (at), __VA_ARGS__) X(I##name, i##name, use, .comm = (at), .new_request = (at) + 1, __VA_ARGS__)
+    X(Name, name, use, .comm = (at), __VA_ARGS__) X(I##name, i##name, use, .comm = (at), .new_request = (at) + 1, __VA_ARGS__) \
+    X##_EXTENDED(Name##_init, name##_init, use, .comm = (at), .new_request = (at) + 2, .is_persistent = true, __VA_ARGS__)
 #define NOTHING .status = 0
 #define FILE_ACCESS(X, name, at) X(File_##name, file_##name, USE_LOCAL, DATA(at, (at) + 1))
 #define FILE_START(X, name, at) X(File_##name, file_##name, USE_LOCAL, DATA(at, (at) + 1), .new_request = (at) + 2)
@@ -69,7 +70,7 @@ typedef struct {
     X(Name, name, use, MESSAGE) X(I##name, i##name, use, MESSAGE, .new_request = 7) \
     X(Name##_init, name##_init, use, MESSAGE, .new_request = 7, .is_persistent = true)
 
-/* X(C's name, Fortran's, the use, the other members of Function) */
+/* X(C's name, Fortran's, the use, the other members of Function), and X_EXTENDED likewise for those that Open MPI 4 calls MPIX_ */
 #define MPI_FUNCTIONS(X) \
     X(Init, init, USE_INIT, NOTHING) X(Init_thread, init_thread, USE_INIT, NOTHING) \
     X(Finalize, finalize, USE_FINALIZE, NOTHING) \

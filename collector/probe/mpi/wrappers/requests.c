@@ -75,6 +75,8 @@ void under_way_after_waiting(MpiCall *call, bool is_completion)
 /* Which requests a test completes is not read, since that would take longer than the test. */
 void under_way_after_test(MpiCall *call)
 {
+    enum { LARGEST_QUICK_TRANSFER = 64 * 1024 };
+    call->may_count_next = under_way.bytes <= LARGEST_QUICK_TRANSFER;
     call->nr_under_way = under_way.nr_untested;
     call->bytes_under_way = under_way.bytes_untested;
     under_way.nr_untested = under_way.bytes_untested = 0;

@@ -23,18 +23,21 @@ typedef struct {
 static __typeof__(&aslcheck_mpi_enter) enter;
 static __typeof__(&aslcheck_mpi_leave) leave;
 static __typeof__(&aslcheck_mpi_reach) reach;
+static __typeof__(&aslcheck_mpi_clock) read_probes_clock;
 static bool is_traced;
 static _Atomic bool has_started;
 
 /* A library's Fortran functions may call its C ones, and its file functions its collectives. */
 static _Thread_local __attribute__((tls_model("initial-exec"))) bool is_in_call;
+static _Thread_local __attribute__((tls_model("initial-exec"))) Polling polling;
 
 __attribute__((constructor)) static void find_probe(void)
 {
     const int saved = errno;
     enter = (__typeof__(enter))dlsym(RTLD_DEFAULT, "aslcheck_mpi_enter");
     leave = (__typeof__(leave))dlsym(RTLD_DEFAULT, "aslcheck_mpi_leave");
-    reach = enter && leave ? (__typeof__(reach))dlsym(RTLD_DEFAULT, "aslcheck_mpi_reach") : NULL;
+    read_probes_clock = (__typeof__(read_probes_clock))dlsym(RTLD_DEFAULT, "aslcheck_mpi_clock");
+    reach = enter && leave && read_probes_clock ? (__typeof__(reach))dlsym(RTLD_DEFAULT, "aslcheck_mpi_reach") : NULL;
     const __typeof__(&aslcheck_mpi_is_traced) asks = (__typeof__(asks))dlsym(RTLD_DEFAULT, "aslcheck_mpi_is_traced");
     is_traced = asks && asks();
     dlerror();
@@ -54,13 +57,27 @@ static void announce_start(const Library *library)
         reach(STAGE_STARTED, rank, nr_ranks);
 }
 
-/* Fortran's error code is optional, and what is read after a failure there is at worst an old request or flag. */
-static int record_call(const Wrapper *wrapper, const Library *library, Real *real, Word *words, const void *caller)
+/* A third reading gives the cost of one. */
+static int time_closely(Real *real, const Word *words, int64_t *length)
+{
+    const int64_t start = read_probes_clock();
+    const int result = pass_on(real, words);
+    const int64_t end = read_probes_clock();
+    *length = most(1, end - start - (read_probes_clock() - end));
+    return result;
+}
+
+/*
+ * With a result, the call has been made already. Fortran's error code is optional, and what is read after a failure
+ * there is at worst an old request or flag.
+ */
+static int record_call(const Wrapper *wrapper, const Library *library, Real *real, Word *words, const void *caller,
+                       const int *made)
 {
     const MpiFunction *function = wrapper->function;
     Scratch scratch;
     Arguments arguments = {function, library, wrapper->is_fortran, words, .scratch = &scratch};
-    MpiCall call = {function->name, caller, .is_test = function->flag};
+    MpiCall call = {function->name, caller, .is_test = function->flag, &polling};
     Tracing tracing;
     const bool traces = is_traced;
     is_in_call = true;
@@ -68,7 +85,9 @@ static int record_call(const Wrapper *wrapper, const Library *library, Real *rea
         trace_before_call(&tracing, &arguments);
     read_before_call(&arguments, &call);
     enter(&call);
-    const int result = pass_on(real, words);
+    const int result = made                      ? *made
+                       : call.is_test && !traces ? time_closely(real, words, &call.length)
+                                                 : pass_on(real, words);
     const bool has_succeeded = wrapper->is_fortran || result == 0;
     if (has_succeeded)
         read_after_call(&arguments, &call);
@@ -87,6 +106,20 @@ static int record_call(const Wrapper *wrapper, const Library *library, Real *rea
     return result;
 }
 
+static int count_test(const Wrapper *wrapper, Real *real, Word *words, struct PolledSite *site)
+{
+    is_in_call = true;
+    const int result = pass_on(real, words);
+    is_in_call = false;
+    if ((!wrapper->is_fortran && result != 0) || *(const int *)words[wrapper->function->flag - 1])
+        return record_call(wrapper, library_of(site->caller), real, words, site->caller, &result);
+    polling.nr_left--;
+    site->nr_unbooked++;
+    site->row->nr_executions++;
+    site->figures->values[CALLS_COUNT]++;
+    return result;
+}
+
 __attribute__((noinline)) static int intercept(Wrapper *wrapper, Word *words, const void *caller)
 {
     Real *real = atomic_load_explicit(&wrapper->real, memory_order_relaxed);
@@ -94,9 +127,12 @@ __attribute__((noinline)) static int intercept(Wrapper *wrapper, Word *words, co
         wrapper->real = real = (Real *)next_definition(wrapper->symbol, caller);
     if (is_in_call || !reach)
         return pass_on(real, words);
+    for (size_t i = 0; polling.nr_left && wrapper->function->flag && i < MOST_POLLED_SITES; i++)
+        if (polling.sites[i].caller == caller)
+            return count_test(wrapper, real, words, &polling.sites[i]);
     const Library *library = library_of(caller);
     if (library)
-        return record_call(wrapper, library, real, words, caller);
+        return record_call(wrapper, library, real, words, caller, NULL);
     reach(STAGE_UNKNOWN_LIBRARY, 0, 0);
     return pass_on(real, words);
 }
@@ -115,4 +151,9 @@ __attribute__((noinline)) static int intercept(Wrapper *wrapper, Word *words, co
     WRAPPER(mpi_##fortran##_, Name, true)                                   \
     WRAPPER(mpi_##fortran##_f08_, Name, true)                               \
     WRAPPER(mpi_##fortran##_f08ts_, Name, true)
+#define X_EXTENDED(Name, fortran, ...)     \
+    X(Name, fortran, __VA_ARGS__)          \
+    WRAPPER(MPIX_##Name, Name, false)      \
+    WRAPPER(mpix_##fortran##_, Name, true) \
+    WRAPPER(mpix_##fortran##_f08_, Name, true)
 MPI_FUNCTIONS(X)

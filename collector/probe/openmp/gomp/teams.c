@@ -179,8 +179,10 @@ EXPORTED void GOMP_target_ext(int device, void (*body)(void *), size_t nr_maps, 
 static Thread *arrive(BarrierRole role, const void *caller)
 {
     Thread *thread = thread_in_team(FRONT_GOMP);
-    if (!thread)
+    if (!thread) {
         check_reported(true);
+        orphaned_loop_end(role == BARRIER_UNKNOWN ? caller : NULL);
+    }
     return thread && barrier_arrive(thread, role, site_of_call(thread, caller)) ? thread : NULL;
 }
 

@@ -24,6 +24,8 @@ static ChunkCall begin_loop(uint64_t nr_iterations, Schedule schedule, int64_t c
     if (thread) {
         construct_begin(thread, ROW_LOOP, site_of_call(thread, caller), nr_iterations, false);
         describe_gomp_loop(thread, schedule, chunk_size, caller);
+    } else {
+        orphaned_loop_begin(caller);
     }
     return chunk_begin(thread, true);
 }
@@ -117,6 +119,8 @@ static void end_construct(void)
     Thread *thread = thread_in_team(FRONT_GOMP);
     if (thread)
         construct_end(thread);
+    else
+        orphaned_loop_end(NULL);
 }
 
 EXPORTED void GOMP_loop_end_nowait(void)

@@ -25,6 +25,11 @@ enum { CALLBACK_MASKED = 21 };
 
 /* A region's word is its team, or one of these. NULL is a region that the GOMP wrappers record. */
 static char unrecorded_team;
+/* libomp opens a region of its own in each team of a league, whose other threads only wait for the program's. */
+static char runtimes_own_team;
+
+/* libomp begins a league of one team in the name of the region around it. */
+static PER_THREAD void *opening_league;
 
 static Module *runtime_module;
 
@@ -54,18 +59,24 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
         set_region_word(region, NULL);
         return;
     }
+    if (!caller && !noted_outlined && thread->strand && member_of(thread)->team->kind == ROW_TEAMS) {
+        set_region_word(region, &runtimes_own_team);
+        return;
+    }
     module_publish(runtime_module, thread->process);
     const Site call = site_of(thread, caller), site = noted_outlined ? site_of_entry(thread, noted_outlined) : call;
     noted_outlined = NULL;
     Team *team =
         team_fork(thread, FRONT_OMPT, flags & ompt_parallel_league ? ROW_TEAMS : ROW_PARALLEL, site, call, nr_threads);
     set_region_word(region, team ? (void *)team : &unrecorded_team);
+    if (flags & ompt_parallel_league)
+        opening_league = region_word(region);
 }
 
 static void on_parallel_end(ompt_data_t *region, ompt_data_t *task, int flags, const void *caller)
 {
     void *word = take_region_word(region);
-    if (word && this_thread)
+    if (word && word != &runtimes_own_team && this_thread)
         team_join(this_thread, word == &unrecorded_team ? NULL : word);
     TELL_GUEST(parallel_end, parallel_end, region, task, flags, caller);
 }
@@ -76,7 +87,11 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *region
 {
     void *word = endpoint == ompt_scope_begin ? region_word(region) : NULL;
     TELL_GUEST(implicit_task, implicit_task, endpoint, region, task, size, index, flags);
-    Thread *thread = word ? thread_attach() : NULL;
+    if (flags & ompt_task_initial && opening_league) {
+        word = opening_league;
+        opening_league = NULL;
+    }
+    Thread *thread = word && word != &runtimes_own_team ? thread_attach() : NULL;
     if (thread)
         team_begin(thread, word == &unrecorded_team ? NULL : word, index, size);
 }
@@ -149,6 +164,10 @@ static void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
     } else if (thread && (is_single || kind == ompt_work_sections)) {
         construct_begin(thread, is_single ? ROW_SINGLE : ROW_SECTIONS, site_of(thread, caller), is_single ? 0 : count,
                         kind == ompt_work_single_executor);
+    } else if (!thread && is_loop && endpoint == ompt_scope_begin) {
+        orphaned_loop_begin(caller);
+    } else if (!thread && is_loop) {
+        orphaned_loop_end(NULL);
     }
 }
 
@@ -281,7 +300,8 @@ static void on_implicit_task_alone(ompt_scope_endpoint_t endpoint, ompt_data_t *
 {
     if (endpoint != ompt_scope_begin)
         return;
-    if (this_thread && region && region->ptr && region->ptr != &unrecorded_team)
+    if (this_thread && region && region->ptr && region->ptr != &unrecorded_team && region->ptr != &runtimes_own_team &&
+        !(flags & ompt_task_initial))
         team_begin(this_thread, region->ptr, index, size);
     else
         on_implicit_task(endpoint, region, task, size, index, flags);

@@ -1,0 +1,108 @@
+#include "collector/arch/instructions.h"
+
+#include <capstone.h>
+#include <elf.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What a comparison of the last call's result means. A single with copyprivate lets in the thread that gets NULL. */
+typedef enum { RESULT_FORGOTTEN, RESULT_UNTESTED, LET_IN_IF_EQUAL, LET_IN_IF_UNEQUAL } ResultTest;
+
+typedef struct {
+    ResultTest result;
+    char loaded[8]; /* the register that was last loaded from a slot, unless it has changed since */
+} Decoder;
+
+static bool is(const char *text, const char *word)
+{
+    return strcmp(text, word) == 0;
+}
+
+static bool begins(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static Flow flow_of_branch(Decoder *decoder, bool if_equal, bool if_unequal)
+{
+    const ResultTest test = decoder->result;
+    decoder->result = RESULT_FORGOTTEN;
+    if (test < LET_IN_IF_EQUAL || if_equal == if_unequal)
+        return FLOW_BRANCH;
+    return if_equal == (test == LET_IN_IF_EQUAL) ? FLOW_BRANCH_IF_LET_IN : FLOW_BRANCH_UNLESS_LET_IN;
+}
+
+static void read_x86(Decoder *decoder, const char *mnemonic, const char *operands, Instruction *instruction)
+{
+    static const char SLOT[] = "qword ptr [rip + ";
+    const char *name = strchr(mnemonic, ' ') ? strrchr(mnemonic, ' ') + 1 : mnemonic; /* without a prefix */
+    const bool is_call = is(name, "call"), is_through_slot = begins(operands, SLOT);
+    if (is_call || name[0] == 'j')
+        instruction->target = is_through_slot ? instruction->next + strtoull(operands + strlen(SLOT), NULL, 0)
+                                              : strtoull(operands, NULL, 0);
+    if (is_call)
+        instruction->flow = FLOW_CALL;
+    else if (is(name, "jmp"))
+        instruction->flow = is_through_slot ? FLOW_JUMP_THROUGH_SLOT : instruction->target ? FLOW_JUMP : FLOW_END;
+    else if (name[0] == 'j')
+        instruction->flow = flow_of_branch(decoder, is(name, "je"), is(name, "jne"));
+    else if (is(name, "ret"))
+        instruction->flow = FLOW_END;
+    else if (decoder->result && (is(name, "test") || is(name, "cmp")))
+        decoder->result = is(operands, "al, al")                              ? LET_IN_IF_UNEQUAL
+                          : is(operands, "al, 1") || is(operands, "rax, rax") ? LET_IN_IF_EQUAL
+                                                                              : RESULT_UNTESTED;
+}
+
+static void read_aarch64(Decoder *decoder, const char *name, const char *operands, Instruction *instruction)
+{
+    const bool tests_itself =
+        begins(name, "cbz") || begins(name, "cbnz") || begins(name, "tbz") || begins(name, "tbnz");
+    const size_t first_length = strcspn(operands, ",");
+    if ((tests_itself || is(name, "b") || is(name, "bl") || begins(name, "b.")) && strchr(operands, '#'))
+        instruction->target = strtoull(strrchr(operands, '#') + 1, NULL, 0);
+    if (decoder->result && (tests_itself || is(name, "tst") || is(name, "cmp")))
+        decoder->result = begins(operands, "x0,") || (is(name, "cmp") && is(operands, "w0, #1")) ? LET_IN_IF_EQUAL
+                          : begins(operands, "w0,")                                              ? LET_IN_IF_UNEQUAL
+                                                                                                 : RESULT_UNTESTED;
+    if (is(name, "bl") || is(name, "blr"))
+        instruction->flow = FLOW_CALL;
+    else if (is(name, "b"))
+        instruction->flow = FLOW_JUMP;
+    else if (is(name, "br") || begins(name, "ret"))
+        instruction->flow = is(name, "br") && is(operands, decoder->loaded) ? FLOW_JUMP_THROUGH_SLOT : FLOW_END;
+    else if (tests_itself)
+        instruction->flow = flow_of_branch(decoder, name[2] == 'z', name[2] == 'n');
+    else if (begins(name, "b."))
+        instruction->flow = flow_of_branch(decoder, is(name, "b.eq"), is(name, "b.ne"));
+    else if (is(name, "ldr") && !strstr(operands, "[sp"))
+        snprintf(decoder->loaded, sizeof decoder->loaded, "%.*s", (int)first_length, operands);
+    else if (is(name, "mov") && is(operands + first_length + strspn(operands + first_length, ", "), decoder->loaded))
+        snprintf(decoder->loaded, sizeof decoder->loaded, "%.*s", (int)first_length, operands);
+    else if (first_length == strlen(decoder->loaded) && begins(operands, decoder->loaded))
+        decoder->loaded[0] = '\0';
+}
+
+void disassemble(unsigned machine, const uint8_t *bytes, size_t size, uint64_t address,
+                 void (*visit)(const Instruction *instruction, void *context), void *context)
+{
+    const bool is_x86 = machine == EM_X86_64;
+    csh handle = 0;
+    if ((!is_x86 && machine != EM_AARCH64) ||
+        cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM, &handle) != CS_ERR_OK)
+        return;
+    cs_option(handle, CS_OPT_SKIPDATA, CS_OPT_ON); /* the processor may be newer than the library */
+    cs_insn *decoded = cs_malloc(handle);
+    Decoder decoder = {0};
+    while (decoded && cs_disasm_iter(handle, &bytes, &size, &address, decoded)) {
+        Instruction instruction = {decoded->address, address, 0, FLOW_ONWARD};
+        (is_x86 ? read_x86 : read_aarch64)(&decoder, decoded->mnemonic, decoded->op_str, &instruction);
+        decoder.result = instruction.flow == FLOW_CALL ? RESULT_UNTESTED : decoder.result;
+        visit(&instruction, context);
+    }
+    if (decoded)
+        cs_free(decoded, 1);
+    cs_close(&handle);
+}

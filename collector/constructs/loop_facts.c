@@ -1,0 +1,190 @@
+#include "collector/constructs/loop_facts.h"
+
+#include <string.h>
+
+#include "collector/constructs/source_words.h"
+
+enum { FARTHEST_CARRIED = 500 }; /* in lines, from an assignment to the loop that uses it */
+
+/* The code that one team runs around a loop: its parallel region, or for an orphaned loop its function. */
+typedef struct {
+    Interner *interner;
+    const SourceFile *file;
+    const Directive *region; /* or NULL */
+    int first, last;
+} Surroundings;
+
+static Surroundings surroundings_of(Interner *interner, const SourceFile *file, const Directive *directive)
+{
+    for (const Directive *outer = directive + 1; outer-- > file->directives.items;)
+        if (outer->kinds & DIRECTIVE_PARALLEL && governs(outer, directive->line))
+            return (Surroundings){interner, file, outer, outer->line, outer->end_line};
+    return (Surroundings){interner, file, NULL, start_of_function(file->source, directive->line),
+                          end_of_function(file->source, directive->end_line)};
+}
+
+static bool is_static_loop(const Directive *directive)
+{
+    return directive->kinds == DIRECTIVE_LOOP && starts_with(directive->schedule, "static");
+}
+
+/* The next static loop in one direction that is reached without a barrier, or NULL. It goes round a repeated block. */
+static const Directive *unparted_loop(const Surroundings *around, const Directive *loop, int step)
+{
+    const DirectiveList all = around->file->directives;
+    const Directive *first = loop, *last = loop;
+    while (first > all.items && first[-1].line >= around->first && first - 1 != around->region)
+        first--;
+    while (last < &LAST(all) && last[1].line <= around->last)
+        last++;
+    for (const Directive *at = loop;;) {
+        const bool wraps = at == (step > 0 ? last : first);
+        if ((wraps && last->ends_block) || (step > 0 && has_own_barrier(at)))
+            return NULL;
+        at = wraps ? (step > 0 ? first : last) : at + step;
+        if (at == loop || (step < 0 && has_own_barrier(at)))
+            return NULL;
+        if (is_static_loop(at) && at->end_line != loop->end_line)
+            return at;
+    }
+}
+
+static void find_partner(const Surroundings *around, const Directive *loop, LoopFacts *facts)
+{
+    const Directive *after = unparted_loop(around, loop, 1), *partner = after ? after : unparted_loop(around, loop, -1);
+    bool may_leave_function = loop->has_nowait && !around->region;
+    for (const Directive *later = loop; later <= &LAST(around->file->directives) && later->line <= around->last;
+         later++)
+        may_leave_function &= !has_own_barrier(later);
+    facts->shares_split = partner || may_leave_function;
+    facts->partner_line = partner ? partner->line : 0;
+}
+
+static bool names_a_thread(const char *name)
+{
+    static const char *const parts[] = {"thread_num", "threadnum", "thread_id", "threadid"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strstr(name, parts[i]))
+            return true;
+    return strcmp(name, "tid") == 0;
+}
+
+static bool has_marked(const Map *marked, SourceWords words)
+{
+    EACH (word, words)
+        if (names_a_thread(word->name) || map_get(marked, key_of(word->name), 0))
+            return true;
+    return false;
+}
+
+static void mark(Map *marked, const char *name)
+{
+    map_put(marked, key_of(name), 0, marked);
+}
+
+/* Threadprivate variables, and the macros and functions that stand for the thread's number. */
+static void find_thread_names(Interner *interner, SourceFile *file)
+{
+    SourceWords words = {0};
+    const char *last_function = NULL;
+    for (int line = 1; line <= (int)file->source->line_starts.count; line++) {
+        read_words(interner, file->source, line, &words);
+        const bool has_thread = has_marked(&file->thread_names, words);
+        bool is_private = false;
+        EACH (word, words) {
+            if (is_private)
+                mark(&file->thread_names, word->name);
+            is_private |= strcmp(word->name, "threadprivate") == 0;
+            if (has_thread && strcmp(word->name, "define") == 0 && word < &LAST(words))
+                mark(&file->thread_names, word[1].name);
+            if (has_thread && strcmp(word->name, "return") == 0 && last_function)
+                mark(&file->thread_names, last_function);
+            if (word->is_called && word > words.items && !word[-1].is_assigned && !word[-1].is_called &&
+                !names_a_thread(word->name))
+                last_function = word->name;
+        }
+    }
+    file->knows_thread_names = true;
+    RELEASE(words);
+}
+
+static bool is_firstprivate(const Directive *directive, const char *name)
+{
+    for (const char *list = directive ? directive->text : ""; (list = strstr(list, "firstprivate("));)
+        for (list += strlen("firstprivate"); *list && *list != ')'; list += 1 + strcspn(list + 1, ",)"))
+            if (starts_with(list + 1, name) && strchr(",)", list[1 + strlen(name)]))
+                return true;
+    return false;
+}
+
+/* Whatever is assigned on a line with the thread's number carries it on, until a loop counts with that name anew. */
+static bool depends_on_thread(const Surroundings *around, const Directive *loop)
+{
+    Map carriers = {0};
+    SourceWords words = {0};
+    bool depends = false;
+    const int first = loop->line - around->first > FARTHEST_CARRIED ? loop->line - FARTHEST_CARRIED : around->first;
+    const char *counter = NULL;
+    for (int line = first; line <= loop->end_line && !depends; line++) {
+        read_words(around->interner, around->file->source, line, &words);
+        const bool is_inside = line > loop->last_line;
+        bool has_thread = has_marked(&around->file->thread_names, words);
+        EACH (word, words) {
+            counter = !counter && is_inside && word->is_assigned ? word->name : counter;
+            has_thread |= word->name != counter && map_get(&carriers, key_of(word->name), 0);
+            depends |= is_inside && word->is_assigned &&
+                       (is_firstprivate(loop, word->name) || is_firstprivate(around->region, word->name));
+        }
+        depends |= is_inside && has_thread;
+        EACH (word, words)
+            if (has_thread && word->is_assigned)
+                mark(&carriers, word->name);
+    }
+    RELEASE(words);
+    map_free(&carriers);
+    return depends;
+}
+
+int64_t iterations_in_source(const Construct *construct)
+{
+    const Directive *loop = construct->directive;
+    if (!loop || !(loop->kinds & DIRECTIVE_LOOP) || loop->kinds & DIRECTIVE_TEAMS || loop->is_opaque ||
+        has_clause(loop, "collapse"))
+        return 0;
+    const Source *source = construct->source_file->source;
+    const Span span = source_line(source, (size_t)loop->last_line + 1);
+    Text header = {0};
+    for (uint32_t i = span.start; i < span.end && !strchr("!{", source->text[i]); i++)
+        if (!strchr(" \t", source->text[i]))
+            text_add_char(&header, ascii_lower(source->text[i]));
+    const char *text = text_string(&header), *equals = strchr(text, '=');
+    char *rest = NULL;
+    const int64_t first = equals ? strtol(equals + 1, &rest, 10) : 0;
+    int64_t count = 0;
+    if (rest && rest > equals + 1 && starts_with(text, "do") && *rest == ',') {
+        const int64_t last = strtol(rest + 1, &rest, 10);
+        count = !*rest && rest[-1] != ',' && last < INT32_MAX && first > INT32_MIN ? last - first + 1 : 0;
+    } else if (rest && rest > equals + 1 && *rest == ';' && *(rest += 1 + strcspn(rest + 1, "<;+-*/>")) == '<') {
+        const bool is_inclusive = rest[1] == '=';
+        const int64_t end = strtol(rest + 1 + is_inclusive, &rest, 10);
+        const bool steps_by_one = *rest == ';' && strcspn(rest, "+") < strcspn(rest, ",=)") && strstr(rest, "++");
+        count = steps_by_one && end < INT32_MAX && first > INT32_MIN ? end - first + is_inclusive : 0;
+    }
+    text_free(&header);
+    return count > 0 ? count : 0;
+}
+
+LoopFacts read_loop_facts(Interner *interner, const Construct *construct)
+{
+    SourceFile *file = construct->source_file;
+    const Directive *directive = construct->directive;
+    if (!file->knows_thread_names)
+        find_thread_names(interner, file);
+    const Surroundings around = surroundings_of(interner, file, directive);
+    LoopFacts facts = {.depends_on_thread = depends_on_thread(&around, directive)};
+    for (const Directive *loop = directive;
+         loop <= &LAST(file->directives) && governs(directive, loop->line) && !facts.shares_split; loop++)
+        if (is_static_loop(loop))
+            find_partner(&around, loop, &facts);
+    return facts;
+}

@@ -1,0 +1,113 @@
+#include "collector/constructs/serial_places.h"
+
+#include <math.h>
+
+enum { LEAST_TIME = 2 * SAMPLE_PERIOD };
+
+typedef struct {
+    SourcePlace place;
+    double time;
+} PlaceTime;
+
+/* Code from the system's headers goes by the user's line that it was inlined into. */
+static SourcePlace users_place(const CodeLocation *code)
+{
+    for (size_t i = 0; code && i < code->places.count; i++)
+        if (!is_system_header(code->places.items[i].file))
+            return code->places.items[i];
+    return (SourcePlace){0};
+}
+
+/* The busiest line of the busiest function. */
+static SourcePlace busiest_place(RowSamples *samples, FiguresList records)
+{
+    Arena *arena = &samples->placer->constructs.arena;
+    Map functions = {0}, lines = {0};
+    VECTOR(PlaceTime *) all = {0};
+    EACH (record, records) {
+        const SourcePlace place = users_place(code_of_sample(samples, *record));
+        if (!place.file)
+            continue;
+        PUSH(all, map_obtain(&lines, key_of(place.file), (uint64_t)place.line, arena, sizeof(PlaceTime)));
+        *LAST(all) = (PlaceTime){place, LAST(all)->time + (double)(*record)->figures.values[0]};
+        *(double *)map_obtain(&functions, key_of(place.function), 0, arena, sizeof(double)) +=
+            (double)(*record)->figures.values[0];
+    }
+    PlaceTime best = {0};
+    double in_function = LEAST_TIME;
+    EACH (line, all) {
+        const double time = *(const double *)map_get(&functions, key_of((*line)->place.function), 0);
+        if (time > in_function || (time == in_function && (*line)->time > best.time)) {
+            best = **line;
+            in_function = time;
+        }
+    }
+    RELEASE(all);
+    map_free(&functions);
+    map_free(&lines);
+    return best.place;
+}
+
+/* With gcc the probe sees only a static loop's end, and times all before it, so other code of the user's is taken off.
+ */
+static double time_in_loop(RowSamples *samples, FiguresList records, const Construct *loop, double timed, double work)
+{
+    double inside = 0, outside = 0;
+    EACH (record, records) {
+        const CodeLocation *code = code_of_sample(samples, *record);
+        if (code && is_run_by(samples, code, loop))
+            inside += (double)(*record)->figures.values[0];
+        else if (users_place(code).file)
+            outside += (double)(*record)->figures.values[0];
+    }
+    const double by_samples = inside + outside >= LEAST_TIME ? timed * inside / (inside + outside) : timed;
+    return fmin(work, fmax(inside, loop->code->is_gnu ? by_samples : timed));
+}
+
+static void settle(Constructs *constructs, Construct *serial, SourcePlace place)
+{
+    serial->place = place;
+    serial->source_file = source_file_at(constructs, place.file);
+    serial->is_placed_by_evidence = true;
+}
+
+static void place_serial_row(RowSamples *samples, const Row *row, Construct *serial)
+{
+    Constructs *constructs = &samples->placer->constructs;
+    const FiguresList records = figures_of_row(samples, row->key.path, FIGURES_SAMPLES),
+                      orphans = figures_of_row(samples, row->key.path, FIGURES_ORPHANED);
+    const double work = (double)row->times[0].of[METRIC_work];
+    const Construct *loop = NULL;
+    if (orphans.count) {
+        const Site site = orphans.items[0]->figures.subject.words[0];
+        const CodeLocation *code = last_call_at(samples->placer, samples->process, site);
+        loop = orphans.items[0]->figures.subject.words[1]
+                   ? construct_of_barrier(constructs, BARRIER_UNKNOWN, code, NULL)
+                   : construct_at(constructs, ROW_LOOP, code, NULL, SCHEDULE_UNKNOWN);
+    }
+    for (size_t i = 0; !(loop && loop->directive) && i < records.count; i++) {
+        const CodeLocation *code = code_of_sample(samples, records.items[i]);
+        loop = code ? construct_around_sample(constructs, code) : NULL;
+    }
+    const double timed = orphans.count ? (double)orphans.items[0]->figures.values[0] : 0;
+    const double orphaned = loop && loop->directive && loop->directive->kinds == DIRECTIVE_LOOP
+                                ? time_in_loop(samples, records, loop, timed, work)
+                                : 0;
+    if (orphaned > work / 2 && (!serial->orphaned_time || serial->place.line == loop->place.line)) {
+        settle(constructs, serial, loop->place);
+        serial->orphaned_time += orphaned;
+    } else if (!serial->is_placed_by_evidence) {
+        const SourcePlace place = busiest_place(samples, records);
+        if (place.file)
+            settle(constructs, serial, place);
+    }
+}
+
+void place_serial_rows(RowSamples *samples, const Placement *placements)
+{
+    for (size_t i = 0; i < samples->process->rows.count; i++) {
+        const Row *row = samples->process->rows.items[i].row;
+        if (row->key.kind == ROW_SERIAL && row->times[0].of[METRIC_work] >= LEAST_TIME)
+            place_serial_row(samples, row, placements[i].path->construct);
+    }
+}

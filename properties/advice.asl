@@ -1,0 +1,63 @@
+// What advice needs to know so that it is safe, and so that it asks for nothing that is done already.
+
+IMPORT "accounting.asl";
+
+LET
+bool _is_set(string setting, Experiment e) = contains(" {e.settings}", " {setting}");
+bool _is_bound(Experiment e) =
+    (_is_set("OMP_PROC_BIND=", e) OR _is_set("OMP_PLACES=", e)) AND NOT _is_set("OMP_PROC_BIND=false", e);
+bool _has_clause(SmRegion r, string clause) = coalesce(member(clause, r.clauses), FALSE);
+bool _is_balanced_at_run_time(Region r, Experiment e) = coalesce(member(summary(r, e).schedule, {"dynamic", "guided"}), FALSE);
+
+/// For advice that changes which thread runs which of r's iterations. It is empty if the source shows no risk.
+string _split_caution(SmRegion r, Experiment e) =
+    IF _is_balanced_at_run_time(r, e) THEN ""
+    ELSE IF NOT defined(r.clauses)
+    THEN "Without the directive's source, it was not checked whether the result depends on how the loop is split: through "
+         "another loop with nowait, or through the thread's number."
+    ELSE IF coalesce(r.shares_split, FALSE)
+    THEN "No barrier parts " + (IF _is_loop(r) THEN "this loop" ELSE "a loop in here") + " from "
+         + (IF defined(r.partner_line) THEN "the one at line {r.partner_line}" ELSE "the code after its function")
+         + ". If one reads what the other writes, both must keep the same static schedule: give both schedule(static, N), or remove nowait first."
+    ELSE IF coalesce(r.depends_on_thread, FALSE)
+    THEN "The code uses the thread's number, or a variable that each thread carries from one iteration to the next. If "
+         "it matters which thread runs an iteration, another schedule changes the result."
+    ELSE "";
+
+/// For advice that speaks of a loop which is not the finding's own.
+string _next_loop_caution =
+    "Another schedule for the next loop is unsafe if it relies on its split, through nowait or the thread's number.";
+
+string _nowait_caution =
+    "Without the barrier, threads run ahead. That is a data race if they use anything that another thread writes here, "
+    "or write anything that it reads.";
+
+string _parallel_caution =
+    "Only code whose parts are independent may run in parallel. Check for shared variables, random numbers and the order of output.";
+
+string _reduction_caution =
+    "This keeps the result only if the order of the updates does not matter and nobody reads the value meanwhile. "
+    "Floating-point sums will round differently.";
+
+string _reordering_caution = "Reordering or fusing loops keeps the result only if no iteration needs one that would then come later.";
+
+string _buffer_caution = "Until the wait, a non-blocking call's buffer must not be changed, nor read if it receives.";
+
+string _spreading_advice(Experiment e) = IF _is_bound(e) THEN "." ELSE ", and set OMP_PROC_BIND=spread so that threads stay on their nodes.";
+
+string _joined(string first, string second) = IF first == "" OR second == "" THEN first + second ELSE "{first} {second}";
+IN
+
+TEST "a loop's caution follows from its source" {
+    settings = "GOMP_PROC_BIND=true OMP_WAIT_POLICY=active";
+    region plain { kind = "for"; clauses = "private"; }
+    region paired { kind = "for"; clauses = "nowait"; shares_split = TRUE; partner_line = 19; }
+    region orphaned { kind = "for"; clauses = "nowait"; shares_split = TRUE; }
+    region counting { kind = "for"; clauses = "schedule"; depends_on_thread = TRUE; }
+    region unread { kind = "for"; }
+    region dynamic { kind = "for"; schedule = "dynamic"; }
+    ASSERT _split_caution(plain, e) == "" AND _split_caution(dynamic, e) == "";
+    ASSERT contains(_split_caution(paired, e), "line 19") AND contains(_split_caution(orphaned, e), "after its function");
+    ASSERT contains(_split_caution(counting, e), "thread's number") AND contains(_split_caution(unread, e), "not checked");
+    ASSERT _is_set("OMP_WAIT_POLICY=active", e) AND NOT _is_bound(e);
+}
