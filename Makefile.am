@@ -113,6 +113,7 @@ librecord_la_SOURCES = \
     collector/constructs/source_words.c collector/constructs/source_words.h \
     collector/constructs/work_holders.c collector/constructs/work_holders.h collector/convert/annotation_figures.c \
     collector/convert/conversion.c collector/convert/conversion.h collector/convert/counter_figures.c \
+    collector/convert/disturbance.c collector/convert/disturbance.h \
     collector/convert/experiment.c collector/convert/experiment.h collector/convert/file_figures.c \
     collector/convert/gaps.c collector/convert/memory_figures.c collector/convert/mpi_figures.c \
     collector/convert/mpi_waiting.c collector/convert/mpi_waiting.h collector/convert/profile_file.c \

@@ -62,7 +62,7 @@ NOTE PROPERTY probe_overhead(Experiment e) {
     CONDITION: _probe_share(e) > 0.05 AND _probe_share(e) * e.wall_time > 5 ms;
     MESSAGE: "Recording took about {_probe_share(e):percent} of the run. Gains leave that out"
              + (IF EXISTS s IN e.profile SUCH THAT _is_disturbed(s.region, e)
-                THEN ", but for tiny tasks and locks they can still be two or three times too high." ELSE ".");
+                THEN ", but for tiny tasks and locks it changes the threads' rhythm, so both figures are estimates." ELSE ".");
 }
 
 /// An option such as --memory or --counters could not record all that it should.

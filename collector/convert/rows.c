@@ -6,6 +6,7 @@
 
 #include "collector/constructs/serial_places.h"
 #include "collector/constructs/work_holders.h"
+#include "collector/convert/disturbance.h"
 
 /* One process's rows are being added. */
 typedef struct {
@@ -170,6 +171,7 @@ static void add_construct(RowPass *pass, const Placement *placement, const Recor
             sums.of[METRIC_region_ctrl] += sums.of[METRIC_work];
             sums.of[METRIC_work] = 0;
         }
+        charge_disturbance(&row->key, &sums);
         if (!is_outermost_sort || placement->is_recursive)
             sums.of[METRIC_duration] = 0;
         add(pass, placement->path, row->key.thread + i, &sums);

@@ -16,7 +16,7 @@ struct Binary {
     Dwfl *session;
     Dwfl_Module *module; /* NULL if the file is gone or has changed */
     DebugInfo debug_info;
-    bool has_sought_dwarf;
+    bool has_sought_dwarf, is_missed;
     const char *last_symbol; /* since libdw's search reads all symbols */
     uint64_t last_start, last_size;
 };
@@ -75,8 +75,6 @@ static Binary *binary_of(Symbols *symbols, const ModuleRecord *record)
     *binary = (Binary){path, identity, .debug_info = {.interner = symbols->interner, .arena = &symbols->arena}};
     open_binary(binary, record);
     PUSH_IN(&symbols->arena, symbols->binaries, binary);
-    if (!binary->module)
-        PUSH_IN(&symbols->arena, symbols->replaced, path);
     return binary;
 }
 
@@ -126,6 +124,10 @@ static const CodeLocation *find_location(Symbols *symbols, const ModuleRecord *m
         return location;
     location->module = binary->path;
     location->module_time = module->modified;
+    if (!binary->module && !is_sample && !binary->is_missed) {
+        binary->is_missed = true;
+        PUSH_IN(&symbols->arena, symbols->replaced, binary->path);
+    }
     if (!binary->module)
         return location;
     /* A return address may already belong to the next line, or the next function. */

@@ -14,8 +14,8 @@
 #include "collector/probe/core/sites.h"
 #include "collector/probe/mpi/calls.h"
 
-/* What the wrappers take outside the probe's readings of the clock. */
-enum { WRAPPER_COST = 100, TEST_WRAPPER_COST = 30, COUNTED_TEST_COST = 4 };
+/* What the wrappers take outside the probe's readings of the clock, and between them. */
+enum { WRAPPER_COST = 100, TEST_WRAPPER_COST = 30, COUNTED_TEST_COST = 10, INNER_WRAPPER_COST = 50 };
 
 /* Fewer failures in a row may be a loop that does a few instructions of work for each test. */
 enum { FAILURES_TO_SPIN = 2048 };
@@ -34,6 +34,7 @@ enum { LONGEST_TRACED_GAP = 250 };
 /* Of the tests that have failed in a row. */
 static PER_THREAD int64_t last_failed_poll, nr_failed_polls, last_observed_failure;
 static PER_THREAD bool counted_ones_spun;
+static PER_THREAD bool has_polled_with_success;
 
 static Role role_of(const Thread *thread)
 {
@@ -94,7 +95,10 @@ static int64_t unbooked_time(const struct PolledSite *site)
     return site->nr_unbooked ? site->nr_unbooked * site->row->timed / (int64_t)site->row->nr_timed : 0;
 }
 
-/* If the counted tests explain nearly all the time since the last timed one, the thread spins, and all is polling. */
+/*
+ * If the counted tests explain nearly all the time since the last timed one, the thread spins, and all is polling. That
+ * holds for the probe's cost too, once it has proved to spin until something comes.
+ */
 static void book_counted_tests(Thread *thread, Polling *polling)
 {
     int64_t estimate = 0, count = 0;
@@ -106,12 +110,14 @@ static void book_counted_tests(Thread *thread, Polling *polling)
     if (!count)
         return;
     const int64_t now = clock_now(), elapsed = most(0, now - last_failed_poll);
-    counted_ones_spun = elapsed <= estimate + estimate / 4 + count * COUNTED_TEST_COST;
+    const bool spins = elapsed <= estimate + estimate / 8 + count * COUNTED_TEST_COST;
+    counted_ones_spun = spins && has_polled_with_success;
+    const int64_t cost = counted_ones_spun ? 0 : COUNTED_TEST_COST;
     for (struct PolledSite *site = polling->sites; site < polling->sites + MOST_POLLED_SITES; site++) {
         if (site->nr_unbooked)
             cut_out(thread, site->row, site->figures,
-                    counted_ones_spun ? elapsed * site->nr_unbooked / count : unbooked_time(site),
-                    counted_ones_spun ? 0 : site->nr_unbooked * COUNTED_TEST_COST, now);
+                    spins ? most(0, elapsed - count * cost) * site->nr_unbooked / count : unbooked_time(site),
+                    site->nr_unbooked * cost, now);
         site->nr_unbooked = 0;
     }
     last_failed_poll = elapsed < count * LONGEST_COUNTED_GAP ? now : 0;
@@ -239,6 +245,7 @@ static void end_test(Thread *thread, const MpiCall *call, int64_t now)
 
     const bool has_failed = call->awaited == AWAITS_IN_VAIN;
     const int64_t gap = call->start - last_failed_poll;
+    has_polled_with_success |= !has_failed && nr_failed_polls > FAILURES_TO_COUNT;
     if (!has_failed || gap > MILLISECOND)
         stop_counting(call->polling);
     nr_failed_polls += has_failed;
@@ -266,18 +273,21 @@ static void end_call(Thread *thread, const MpiCall *call, int64_t now)
         call->row->key.role == ROLE_IN_SERIAL_CODE && role_of(thread) == ROLE_IN_SERIAL_CODE && !is_paused;
     /* A user's reduction may have run a parallel region in it. */
     const int64_t start = is_serial ? most(call->start, process->serial_since) : call->start;
-    const int64_t length = most(0, now - start);
+    const int64_t inner_cost = least(INNER_WRAPPER_COST, most(0, now - start) / 4),
+                  length = most(0, now - start) - inner_cost;
     if (call->awaited != AWAITS_IN_VAIN)
         stop_counting(call->polling);
     Figures *figures =
         count_call(thread, call, call->row, is_serial || call->frame ? call->awaited : AWAITS_NOBODY, length);
-    if (call->frame)
+    if (call->frame) {
+        thread_add_probe(thread, inner_cost);
         frame_leave(thread, call->frame, now);
-    else
+    } else {
         call->row->nr_executions++;
+    }
     if (is_serial) {
-        thread->serial.probe += drop_readings(thread, call->start, now) + bookkeeping_cost;
-        atomic_store_explicit(&process->serial_since, now, memory_order_relaxed);
+        thread->serial.probe += drop_readings(thread, call->start, now) + bookkeeping_cost + inner_cost;
+        atomic_store_explicit(&process->serial_since, now - inner_cost, memory_order_relaxed);
         process->open_serial_time = thread->serial.unscoped.times.of[METRIC_duration];
         call->row->times[0].of[METRIC_duration] += length;
         call->row->times[0].of[METRIC_mpi] += length;
