@@ -89,7 +89,9 @@ static void explicit_barrier(void)
 static void serial_code(void)
 {
     for (int round = 0; round < ROUNDS; round++) {
-        spin(fixed ? 0 : 20);
+        for (const double end = omp_get_wtime() + (fixed ? 0 : 0.02); omp_get_wtime() < end;)
+            for (volatile int i = 0; i < 1000; i = i + 1) { /* @ serial_code */
+            }
 #pragma omp parallel
         spin(fixed ? 5 + 20.0 / team : 5);
     }

@@ -109,6 +109,11 @@ time _total_cpu_loss(Experiment e) = SUM(coalesce(_cpu_loss(s.region, e) / width
 bool _lies_within(CallPath path, Region basis) =
     defined(path) AND (path.region == basis OR _lies_within(path.parent, basis));
 
+bool _lies_in_team(CallPath path) =
+    defined(path.parent) AND (NOT _is_scope(path.region) OR _lies_in_team(path.parent));
+
+bool _is_nested(Region r, Experiment e) = EXISTS p IN summary(r, e).path_sums SUCH THAT _lies_in_team(p.path.parent);
+
 /// How much of r ran within the basis.
 float _part_within(Region r, Experiment e, Region basis) =
     IF basis == e.program OR basis == r THEN 1

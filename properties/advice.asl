@@ -13,8 +13,8 @@ bool _is_balanced_at_run_time(Region r, Experiment e) = coalesce(member(summary(
 string _split_caution(SmRegion r, Experiment e) =
     IF _is_balanced_at_run_time(r, e) THEN ""
     ELSE IF NOT defined(r.clauses)
-    THEN "Without the directive's source, it was not checked whether the result depends on how the loop is split: through "
-         "another loop with nowait, or through the thread's number."
+    THEN "The directive's source could not be read, so it was not checked whether the result depends on how the loop is "
+         "split, through nowait or the thread's number."
     ELSE IF coalesce(r.shares_split, FALSE)
     THEN "No barrier parts " + (IF _is_loop(r) THEN "this loop" ELSE "a loop in here") + " from "
          + (IF defined(r.partner_line) THEN "the one at line {r.partner_line}" ELSE "the code after its function")

@@ -40,7 +40,7 @@ PROPERTY fine_grained_region(SmRegion r, Experiment e, Region rank_basis) {
     time each = _overhead_each(r, e);
     time length = duration(r, e) / _team(r, e) / _executions(r, e);
     bool forks = starts_with(r.kind, "parallel");
-    bool is_alone = forks AND _team(r, e) < 1.05;
+    bool is_alone = forks AND _team(r, e) < 1.05 AND coalesce(_is_nested(r, e), FALSE) AND e.nr_threads > e.nr_processes;
     bool has_nowait = _has_clause(r, "nowait");
     IN
     CONDITION: _team_overhead(r, e) > 0 AND NOT _is_start_up(r, e) AND _executions(r, e) > 0;
@@ -48,7 +48,8 @@ PROPERTY fine_grained_region(SmRegion r, Experiment e, Region rank_basis) {
     SEVERITY: loss_share(lost, r, e, rank_basis);
     MESSAGE: "It runs {_times(_executions(r, e))}, for {length:time} each, of which "
              + (IF forks THEN "fork and join take" ELSE IF has_nowait THEN "the next barrier takes" ELSE "the barrier takes") + " {each:time}.";
-    ADVICE: (IF is_alone THEN "Its team has one thread, so remove this directive. An if() clause would keep most of the cost."
+    ADVICE: (IF is_alone THEN "It runs within another region, on a team of one, so remove this directive. An if() clause would "
+                              "keep most of the cost."
              ELSE IF forks THEN "Open the parallel region once, around the enclosing loop, or parallelise that loop "
                                 "instead." + _serial_advice(r, e)
              ELSE IF has_nowait THEN "Do more work between barriers, or merge this construct with its neighbour."
@@ -58,7 +59,8 @@ PROPERTY fine_grained_region(SmRegion r, Experiment e, Region rank_basis) {
                   "with its neighbour.")
             + (IF each > 10 us AND NOT _is_contended(e) AND NOT _is_set("OMP_WAIT_POLICY=active", e)
                THEN " A cost this high means that threads sleep in between: try OMP_WAIT_POLICY=active." ELSE "");
-    CAUTION: IF is_alone THEN "Its private variables then become those of the code around it, and must not be shared there."
+    CAUTION: IF is_alone THEN "Remove the loop, single and barrier directives within it too, or they bind to the outer team. "
+                              "Its private variables must be private in the outer region."
              ELSE IF forks THEN "In a wider region, every thread runs the code between the loops unless it is in a single. "
                                 "The enclosing loop may be parallel only if its iterations are independent."
              ELSE IF has_nowait THEN _reordering_caution ELSE _nowait_caution;
@@ -158,7 +160,11 @@ TEST "an if() limit is in iterations, and is given only where one thread is fast
     region tiny { kind = "parallel for"; nr_executions = 100000; nr_iterations = 6400000; work = 0.1 s; region_ctrl = 0.4 s; }
     region unseen { kind = "parallel for"; nr_executions = 100000; work = 0.1 s; region_ctrl = 0.4 s; clauses = "if"; }
     region small { kind = "parallel for"; nr_executions = 100000; work = 0.7 s; region_ctrl = 0.1 s; }
-    region inner { kind = "parallel for"; nr_executions = 100000; team_size = 1; work = 0.1 s; region_ctrl = 0.1 s; }
+    path root { region = whole; }
+    path outer { region = small; parent = root; }
+    path nested { region = inner; parent = outer; }
+    region whole { kind = "program"; }
+    region inner { kind = "parallel for"; nr_executions = 100000; team_size = 1; work = 0.1 s; region_ctrl = 0.1 s; path_sums { path = nested; } }
     EXPECT fine_grained_region AT tiny WITH contains(advice, "with N about 500.") AND defined(caution);
     EXPECT fine_grained_region AT unseen WITH contains(advice, "raise the limit in its if() clause to about 5 times");
     EXPECT fine_grained_region AT small WITH NOT contains(advice, "if(");

@@ -16,11 +16,6 @@ bool _knows_cpu_time(Experiment e) = EXISTS s IN e.profile SUCH THAT s.sums.no_c
 float _widest_starved(Experiment e) =
     width(ARGMAX(_cpu_loss(s.region, e) / width(s.region, e)
                  WHERE s IN e.profile AND defined(s.sums.no_cpu) AND _is_oversubscribed(s.region, e)).region, e);
-
-bool _lies_in_team(CallPath path) =
-    defined(path.parent) AND (NOT _is_scope(path.region) OR _lies_in_team(path.parent));
-
-bool _is_nested(Region r, Experiment e) = EXISTS p IN summary(r, e).path_sums SUCH THAT _lies_in_team(p.path.parent);
 IN
 
 /// More threads ran than there were CPUs for them: by the affinity mask, by the control group's quota, or because
@@ -59,17 +54,21 @@ PROPERTY nested_oversubscription(SmRegion r, Experiment e, Region rank_basis) RE
 /// There were CPUs enough, but threads were kept from them: by other processes, by the host of a virtual machine, or
 /// because the kernel put two on one CPU.
 PROPERTY cpu_contention(Experiment e, Region rank_basis) {
+    LET
+    bool is_small = _share_without_cpu(FALSE, e, rank_basis) < small_contention;
+    IN
     CONDITION: IF _knows_cpu_time(e) THEN _share_without_cpu(FALSE, e, rank_basis) * wall_time(rank_basis, e) > 10 ms
                ELSE FALSE;
     CONFIDENCE: 0.9 * _length_confidence(e);
     SEVERITY: _share_without_cpu(FALSE, e, rank_basis);
-    MESSAGE: "Threads were ready to run but had no CPU, and others waited for them. Something else used the "
-             "machine, or the kernel put two threads on one CPU.";
+    MESSAGE: IF is_small THEN "Something else on the machine took CPU time."
+             ELSE "Threads were ready to run but had no CPU, and others waited for them. Something else used the "
+                  "machine, or the kernel put two threads on one CPU.";
     ADVICE: "The code is not at fault. Record again on a quiet machine"
             + (IF defined(e.ranks) THEN ", with each rank bound to its own cores." ELSE IF _is_bound(e) THEN "." ELSE ", with OMP_PROC_BIND=true.")
             + " Where the program must share its CPUs, use fewer threads"
             + (IF _is_set("OMP_WAIT_POLICY=passive", e) THEN "." ELSE ", or OMP_WAIT_POLICY=passive.");
-    ASIDE: _share_without_cpu(FALSE, e, rank_basis) < small_contention;
+    ASIDE: is_small;
 }
 
 TEST "two threads bound to one CPU" {

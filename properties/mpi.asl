@@ -204,7 +204,7 @@ PROPERTY slow_rank(SmRegion r, Experiment e, Region rank_basis)
     CONFIDENCE: 0.9 * _lateness_confidence(r, e);
     SEVERITY: _mpi_share(_due_to_slowest(e) * _site_wait(r, e), r, e, rank_basis);
     MESSAGE: "Rank {_slowest(e).rank} " + _slowest_in_words(e);
-    ADVICE: "Move work from that rank to the others. If their work is the same, check that rank's node and binding.";
+    ADVICE: (IF _if_noise(r, e) == "" THEN "" ELSE _noise_advice) + "Move work from that rank to the others. If their work is the same, check that rank's node and binding.";
     HOTSPOTS: _code_of_slowest(e);
 }
 
@@ -215,7 +215,7 @@ PROPERTY overloaded_master(SmRegion r, Experiment e, Region rank_basis)
     CONFIDENCE: 0.9 * _lateness_confidence(r, e);
     SEVERITY: _mpi_share(_due_to_slowest(e) * _site_wait(r, e), r, e, rank_basis);
     MESSAGE: "Rank 0 " + _slowest_in_words(e);
-    ADVICE: "Take work from rank 0: give it no part of its own if it deals out or collects the others', or let each rank "
+    ADVICE: (IF _if_noise(r, e) == "" THEN "" ELSE _noise_advice) + "Take work from rank 0: give it no part of its own if it deals out or collects the others', or let each rank "
             "read and write its own data.";
     HOTSPOTS: _code_of_slowest(e);
 }

@@ -46,8 +46,8 @@ PROPERTY serial_execution(Experiment e, Region rank_basis) {
                                   c IN s.sums.samples});
 }
 
-/// The serial code between two parallel regions. It is placed at its busiest line, or without samples where it
-/// begins. That of a user's region or an instrumented function is placed there.
+/// The serial code between two parallel regions. It is placed at its busiest line, or without samples after the
+/// region before it. That of a user's region or an instrumented function is placed there.
 PROPERTY serial_stretch(SmRegion r, Experiment e, Region rank_basis) REFINES serial_execution {
     CONDITION: _is_serial(r) AND _serial_loss(r, e) > 0;
     CONFIDENCE: measurement_confidence(r, e) * (1 - 0.5 * _blocked_loss(r, e) / _serial_loss(r, e));

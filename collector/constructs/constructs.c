@@ -313,15 +313,11 @@ Construct *construct_around_sample(Constructs *constructs, const CodeLocation *c
 
 Construct *construct_of_serial_code(Constructs *constructs, const Construct *before, const Construct *after)
 {
-    const Construct *neighbour = after ? after : before;
     Construct draft = {.kind = "serial", .before = before, .after = after};
-    if (neighbour) {
-        draft.place = neighbour->place;
-        draft.source_file = neighbour->source_file;
-    }
-    /* Until samples say more, it stands where it begins. */
-    if (before && before->directive) {
-        draft.place = (SourcePlace){before->place.file, before->directive->end_line + 1, NULL};
+    /* Until samples say more, it stands where it begins. Where the program's first code begins is not known. */
+    if (before) {
+        draft.place = before->place;
+        draft.place.line = before->directive ? before->directive->end_line + 1 : before->place.line;
         draft.source_file = before->source_file;
     }
     return find_or_add(constructs, &draft, key_of(before) + 1, key_of(after));

@@ -12,15 +12,15 @@ typedef struct {
     const SourceFile *file;
     const Directive *region; /* or NULL */
     int first, last;
-} Surroundings;
+} TeamCode;
 
-static Surroundings surroundings_of(Interner *interner, const SourceFile *file, const Directive *directive)
+static TeamCode surroundings_of(Interner *interner, const SourceFile *file, const Directive *directive)
 {
     for (const Directive *outer = directive + 1; outer-- > file->directives.items;)
         if (outer->kinds & DIRECTIVE_PARALLEL && governs(outer, directive->line))
-            return (Surroundings){interner, file, outer, outer->line, outer->end_line};
-    return (Surroundings){interner, file, NULL, start_of_function(file->source, directive->line),
-                          end_of_function(file->source, directive->end_line)};
+            return (TeamCode){interner, file, outer, outer->line, outer->end_line};
+    return (TeamCode){interner, file, NULL, start_of_function(file->source, directive->line),
+                      end_of_function(file->source, directive->end_line)};
 }
 
 static bool is_static_loop(const Directive *directive)
@@ -29,7 +29,7 @@ static bool is_static_loop(const Directive *directive)
 }
 
 /* The next static loop in one direction that is reached without a barrier, or NULL. It goes round a repeated block. */
-static const Directive *unparted_loop(const Surroundings *around, const Directive *loop, int step)
+static const Directive *unparted_loop(const TeamCode *around, const Directive *loop, int step)
 {
     const DirectiveList all = around->file->directives;
     const Directive *first = loop, *last = loop;
@@ -49,7 +49,7 @@ static const Directive *unparted_loop(const Surroundings *around, const Directiv
     }
 }
 
-static void find_partner(const Surroundings *around, const Directive *loop, LoopFacts *facts)
+static void find_partner(const TeamCode *around, const Directive *loop, LoopFacts *facts)
 {
     const Directive *after = unparted_loop(around, loop, 1), *partner = after ? after : unparted_loop(around, loop, -1);
     bool may_leave_function = loop->has_nowait && !around->region;
@@ -118,7 +118,7 @@ static bool is_firstprivate(const Directive *directive, const char *name)
 }
 
 /* Whatever is assigned on a line with the thread's number carries it on, until a loop counts with that name anew. */
-static bool depends_on_thread(const Surroundings *around, const Directive *loop)
+static bool depends_on_thread(const TeamCode *around, const Directive *loop)
 {
     Map carriers = {0};
     SourceWords words = {0};
@@ -180,7 +180,7 @@ LoopFacts read_loop_facts(Interner *interner, const Construct *construct)
     const Directive *directive = construct->directive;
     if (!file->knows_thread_names)
         find_thread_names(interner, file);
-    const Surroundings around = surroundings_of(interner, file, directive);
+    const TeamCode around = surroundings_of(interner, file, directive);
     LoopFacts facts = {.depends_on_thread = depends_on_thread(&around, directive)};
     for (const Directive *loop = directive;
          loop <= &LAST(file->directives) && governs(directive, loop->line) && !facts.shares_split; loop++)

@@ -9,10 +9,10 @@ typedef struct {
     double time;
 } PlaceTime;
 
-/* Code from the system's headers goes by the user's line that it was inlined into. */
+/* Inlined code goes by the line that calls it, since a finding's hotspots name the innermost function already. */
 static SourcePlace users_place(const CodeLocation *code)
 {
-    for (size_t i = 0; code && i < code->places.count; i++)
+    for (size_t i = code ? code->places.count : 0; i-- > 0;)
         if (!is_system_header(code->places.items[i].file))
             return code->places.items[i];
     return (SourcePlace){0};
@@ -34,7 +34,7 @@ static SourcePlace busiest_place(RowSamples *samples, FiguresList records)
             (double)(*record)->figures.values[0];
     }
     PlaceTime best = {0};
-    double in_function = LEAST_TIME;
+    double in_function = 0;
     EACH (line, all) {
         const double time = *(const double *)map_get(&functions, key_of((*line)->place.function), 0);
         if (time > in_function || (time == in_function && (*line)->time > best.time)) {

@@ -152,6 +152,22 @@ static void absorb_single(Inquiry *inquiry, const RowIndices *rows, Placement *i
     }
 }
 
+/* A region that is nothing but one loop needs no samples, which nested regions or called functions may have taken. */
+static Construct *only_loop_of(Inquiry *inquiry, const Construct *region)
+{
+    const Directive *own = region->directive,
+                    *loop = own && own < &LAST(region->source_file->directives) ? own + 1 : NULL;
+    if (!loop || !(own->kinds & DIRECTIVE_PARALLEL) || loop->kinds != DIRECTIVE_LOOP || !loop->ends_block ||
+        !governs(own, loop->line))
+        return NULL;
+    SourceWords words = {0};
+    for (int line = own->last_line + 1; line < loop->line && !words.count; line++)
+        read_words(inquiry->constructs->interner, region->source_file->source, line, &words);
+    const bool has_other_code = words.count > 0;
+    RELEASE(words);
+    return has_other_code || !loop->has_nowait ? NULL : construct_beside(inquiry->constructs, region, loop);
+}
+
 static void inquire(Inquiry *inquiry, const Row *interval, Placement *placement)
 {
     const RowIndices *last_rows = map_get(&inquiry->rows_by_path, interval->key.other, 0);
@@ -177,6 +193,8 @@ static void inquire(Inquiry *inquiry, const Row *interval, Placement *placement)
         inquiry->samples->process->flags & PROCESS_IS_SAMPLED_SPARSELY ? SPARSE_SAMPLE_PERIOD : SAMPLE_PERIOD;
     const Claim *claim = strongest_claim(inquiry, interval, period);
     Construct *holder = claim ? claim->construct : NULL;
+    if (!holder && only_loop_of(inquiry, ended))
+        holder = (claim = claim_of(inquiry, only_loop_of(inquiry, ended)))->construct;
     if (!holder || strcmp(holder->kind, "for") != 0)
         return;
     if (holder != ended) {

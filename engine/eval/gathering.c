@@ -31,7 +31,7 @@ static Typical typical_yield(YieldList repeats, bool with_kept)
 
 static int by_falling_total(const void *a, const void *b)
 {
-    const Cause *first = a, *second = b;
+    const CauseTotal *first = a, *second = b;
     const int order = ORDER(second->severity, first->severity);
     return order ? order : strcmp(first->property->name.text, second->property->name.text);
 }
@@ -40,7 +40,7 @@ void add_cause(Ranking *ranking, const Property *property, YieldList repeats)
 {
     const Typical total = typical_yield(repeats, true);
     if (total.severity > 0)
-        PUSH_IN(&ranking->arena, ranking->causes, (Cause){property, total.severity, total.gain});
+        PUSH_IN(&ranking->arena, ranking->causes, (CauseTotal){property, total.severity, total.gain});
     SORT(ranking->causes, by_falling_total);
 }
 

@@ -520,8 +520,11 @@ void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, co
     EACH (finding, shown) {
         FindingList *list = (*finding)->property->is_note ? &ranking->notes : &ranking->findings;
         PUSH_IN(&ranking->arena, *list, *finding);
-        (*finding)->rank = list->count;
     }
+    size_t nr_ranked = 0;
+    for (int is_aside = 0; is_aside < 2; is_aside++)
+        EACH (finding, ranking->findings)
+            (*finding)->rank = (*finding)->is_aside == is_aside ? ++nr_ranked : (*finding)->rank;
     EACH (entry, search.candidates) {
         const Candidate *candidate = *entry;
         if (candidate->property->is_note)

@@ -24,7 +24,7 @@ struct Finding {
     Value worst;                              /* a visit in the trace, or undefined */
     const char *message, *advice, *caution;   /* or NULL */
     bool is_aside;                            /* little that the user can change, and so shown last */
-    size_t rank;                              /* from 1, among its siblings; 0 if it is not shown */
+    size_t rank;                              /* as people see it: from 1 among its siblings, with the asides last */
     FindingList refinements, all_refinements; /* the latter with those below the threshold */
     /* Of a finding that gathers the small ones of its property. It has the arguments of the largest. */
     FindingList parts;
@@ -35,7 +35,7 @@ struct Finding {
 typedef struct {
     const Property *property;
     double severity, gain;
-} Cause;
+} CauseTotal;
 
 typedef struct {
     const Property *property;
@@ -49,11 +49,11 @@ typedef struct {
     Arena arena;
     FindingList findings, notes;
     VECTOR(Skipped) skipped;
-    VECTOR(Cause) causes; /* the largest first */
-    FindingList all;      /* findings, their parts and notes, with those below the threshold, which have no words */
-    size_t nr_evaluated;  /* properties that could have ranked */
-    bool is_narrowed;     /* by --only or --skip */
-    bool has_errors;      /* some property failed at run time; the others ran */
+    VECTOR(CauseTotal) causes; /* the largest first */
+    FindingList all;     /* findings, their parts and notes, with those below the threshold, which have no words */
+    size_t nr_evaluated; /* properties that could have ranked */
+    bool is_narrowed;    /* by --only or --skip */
+    bool has_errors;     /* some property failed at run time; the others ran */
 } Ranking;
 
 void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, const RankOptions *options,

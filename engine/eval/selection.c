@@ -50,7 +50,7 @@ bool region_is_at(const Store *store, Value region, const char *place)
     return paths_agree(file, intern_bytes(store->spec->interner, place, (size_t)(colon - place)));
 }
 
-/* The ways to name a region, from the most exact to the least. Serial code borrows the line of its neighbour. */
+/* The ways to name a region, from the most exact to the least. Serial code may share a line with its neighbour. */
 static bool is_named(const Store *store, Value region, const char *name, int way)
 {
     const bool is_serial = strcmp(get(store, region, ATTR_kind).string, "serial") == 0;

@@ -64,6 +64,12 @@ static void add_regions(Builder *builder, Placing placing)
         store_call_path(builder->store, (*path)->account);
 }
 
+/* Some formats round to hundredths of a second. */
+static bool outlasts_run(const Summariser *summariser, double seconds)
+{
+    return seconds > 1.02 * summariser->wall_time + 0.011;
+}
+
 /* Readers list the locations by process and thread. The program lasts as long as its longest first thread. */
 static void find_teams(Summariser *summariser)
 {
@@ -82,7 +88,7 @@ static void find_teams(Summariser *summariser)
         summariser->nr_processes++;
     }
     EACH (location, tree->locations)
-        if (location->seconds > 1.02 * summariser->wall_time + 0.011)
+        if (outlasts_run(summariser, location->seconds))
             import_doubt(tree, tree->path,
                          "thread %" PRIu32 " of process %" PRIu32 " runs for %g s, but the program for only %g s",
                          location->thread, location->process, location->seconds, summariser->wall_time);
@@ -156,12 +162,20 @@ static bool store_experiment(Summariser *summariser)
     if (!(summariser->wall_time >= 1e-9 && summariser->wall_time < LONGEST_RUN))
         return import_error(tree, tree->path, 0, "the program's time is %g s, so there is nothing to rank",
                             summariser->wall_time);
-    EACH (node, tree->nodes)
-        EACH (cell, (*node)->cells)
-            if (fmax(fabs(cell->inclusive), fabs(cell->exclusive)) >= LONGEST_RUN)
-                return import_error(tree, tree->path, 0, "%s takes %g s; the file is damaged",
-                                    (*node)->timer->name ? (*node)->timer->name : "a construct",
-                                    fmax(fabs(cell->inclusive), fabs(cell->exclusive)));
+    const bool has_doubts = tree->gaps.count > 0;
+    EACH (node, tree->nodes) {
+        const Timer *timer = (*node)->timer;
+        const char *name = timer->name ? timer->name : timer->bucket == BUCKET_work ? "a construct" : "a wait";
+        EACH (cell, (*node)->cells) {
+            const double seconds = fmax(fabs(cell->inclusive), fabs(cell->exclusive));
+            if (seconds >= LONGEST_RUN)
+                return import_error(tree, tree->path, 0, "%s takes %g s; the file is damaged", name, seconds);
+            if (!has_doubts && outlasts_run(summariser, seconds))
+                import_doubt(tree, tree->path,
+                             "on thread %" PRIu32 ", %s takes %g s, but the program runs for only %g s",
+                             tree->locations.items[cell->location].thread, name, seconds, summariser->wall_time);
+        }
+    }
     const Placing placing = place_nodes(tree);
     summariser->has_teams = placing.has_teams;
     Builder builder = {.store = store, .diagnostics = tree->diagnostics, .file = tree->path};

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "engine/profile/source_paths.h"
+
 void summariser_start(Summariser *summariser)
 {
     CallTree *tree = summariser->tree;
@@ -54,11 +56,21 @@ static void add_own(Summariser *summariser, const Placed *placed, bool is_beside
     }
 }
 
+/* A flat profile's MPI calls are taken to be outside teams. No thread works before MPI has started, team or not. */
+static bool holds_up_process(const Summariser *summariser, const Placed *placed)
+{
+    const char *call = placed->mpi_call ? placed->mpi_call->node->timer->name : NULL;
+    if (placed->construct)
+        return false;
+    if (call)
+        return summariser->has_teams || starts_with(call, "MPI_Init") || starts_with(call, "MPI_Finalize");
+    return summariser->has_teams && (!summariser->tree->is_flat || timer_is(placed->node->timer, "serial"));
+}
+
 static void add_paying(Summariser *summariser, const Placed *placed)
 {
     const Timer *timer = placed->node->timer;
-    const bool is_serial =
-        summariser->has_teams && !placed->construct && (!summariser->tree->is_flat || timer_is(timer, "serial"));
+    const bool is_serial = holds_up_process(summariser, placed);
     EACH (cell, placed->node->cells) {
         const NumberList team = summariser->teams[cell->location];
         const bool is_first = is_first_thread(summariser, cell->location);
@@ -90,6 +102,35 @@ static void put_counters(const Summariser *summariser, const ImportedRegion *reg
     if (counters.count)
         put_set(store, sums, ATTR_counters, counters);
     RELEASE(counters);
+}
+
+static void add_function(const Summariser *summariser, const Timer *timer, double seconds, ValueList *code)
+{
+    Store *store = summariser->store;
+    if (seconds <= 0 || !timer_is(timer, "function") || timer->is_thread)
+        return;
+    PUSH(*code, store_add(store, CLASS_CodeTime));
+    put_string(store, LAST(*code), ATTR_function, timer->name);
+    put_string(store, LAST(*code), ATTR_file, timer->file ? hide_user(summariser->tree->interner, timer->file) : NULL);
+    put(store, LAST(*code), ATTR_line, timer->file && timer->line > 0 ? int_value(timer->line) : UNDEFINED);
+    put(store, LAST(*code), ATTR_seconds, float_value(seconds));
+}
+
+/* In a flat profile, a function that no worker has run is taken to be serial code. */
+static void put_serial_functions(const Summariser *summariser, const ImportedRegion *region, Value sums)
+{
+    ValueList code = {0};
+    add_function(summariser, &region->timer, region->account.sums.of[METRIC_work] / 1e9, &code);
+    for (size_t i = 0; timer_is(&region->timer, "serial") && i < summariser->tree->nodes.count; i++) {
+        const TreeNode *node = summariser->tree->nodes.items[i];
+        double seconds = 0;
+        EACH (cell, node->cells)
+            seconds += is_first_thread(summariser, cell->location) ? cell->exclusive : -INFINITY;
+        add_function(summariser, node->timer, fmin(seconds, region->account.sums.of[METRIC_work] / 1e9), &code);
+    }
+    if (code.count)
+        put_set(summariser->store, sums, ATTR_samples, code);
+    RELEASE(code);
 }
 
 static Value add_calls(Store *store, const Sums *sums)
@@ -180,6 +221,8 @@ Value store_summary_of(Summariser *summariser, ImportedRegion *region)
         put(store, summary, ATTR_nr_executions, UNDEFINED);
     put(store, summary, ATTR_is_throttled, region->timer.is_throttled ? bool_value(true) : UNDEFINED);
     put_counters(summariser, region, sums);
+    if (summariser->has_teams)
+        put_serial_functions(summariser, region, sums);
     put_width(summariser, region);
     if (timer_is(&region->timer, "mpi"))
         put_mpi_calls(summariser, region);

@@ -129,9 +129,10 @@ static const Finding *find_by_rank(FindingList findings, const char *rank)
 {
     char *end = NULL;
     const unsigned long position = strtoul(rank, &end, 10);
-    if (end == rank || position < 1 || position > findings.count || (*end && *end != '.'))
-        return NULL;
-    return *end ? find_by_rank(findings.items[position - 1]->refinements, end + 1) : findings.items[position - 1];
+    EACH (finding, findings)
+        if ((*finding)->rank == position && (!*end || *end == '.'))
+            return *end ? find_by_rank((*finding)->refinements, end + 1) : *finding;
+    return NULL;
 }
 
 /* Matches by the start of an id, or else by a property and its arguments or its FILE:LINE. */

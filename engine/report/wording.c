@@ -68,11 +68,10 @@ Value shown_location(const Store *store, const Finding *finding)
 
 FindingList in_reading_order(const Ranking *ranking)
 {
-    FindingList ordered = {0};
-    for (int is_aside = 0; is_aside < 2; is_aside++)
-        EACH (finding, ranking->findings)
-            if ((*finding)->is_aside == is_aside)
-                PUSH(ordered, *finding);
+    const size_t count = ranking->findings.count;
+    const FindingList ordered = {allocate_zeroed(count + 1, sizeof(Finding *)), count, count};
+    EACH (finding, ranking->findings)
+        ordered.items[(*finding)->rank - 1] = *finding;
     return ordered;
 }
 
@@ -185,17 +184,17 @@ static bool are_disjoint(const Ranking *ranking)
     return true;
 }
 
-Cause total_loss(const Ranking *ranking)
+CauseTotal total_loss(const Ranking *ranking)
 {
     if (!are_disjoint(ranking))
         return ranking->causes.items[0];
-    Cause total = {0};
+    CauseTotal total = {0};
     EACH (cause, ranking->causes) {
         total.gain += cause->gain;
         total.severity += cause->severity;
     }
     /* The medians of unlike repeats may add up to more than any one lost. */
-    return total.severity > 1 ? (Cause){NULL, 1, total.gain / total.severity} : total;
+    return total.severity > 1 ? (CauseTotal){NULL, 1, total.gain / total.severity} : total;
 }
 
 void add_headline(Text *text, const Ranking *ranking)
@@ -206,7 +205,7 @@ void add_headline(Text *text, const Ranking *ranking)
         text_format(text, " (medians of %zu repeats)", selection->experiments.count);
     if (is_defined(selection->basis))
         text_format(text, ". Within %s", get(ranking->store, selection->basis, ATTR_name).string);
-    const Cause lost = total_loss(ranking);
+    const CauseTotal lost = total_loss(ranking);
     if (lost.severity < LEAST_CAUSE)
         return;
     text_add(text, lost.property ? ", the largest cause: " : ", ");
@@ -265,22 +264,39 @@ static double promise_of(const Ranking *ranking, const Skipped *skipped)
     return severity >= NOTABLE_SEVERITY ? severity : 0;
 }
 
+static bool is_first_with_option(const Ranking *ranking, const Skipped *skipped)
+{
+    const Skipped *first = ranking->skipped.items;
+    while (first->reason != skipped->reason)
+        first++;
+    return first == skipped && option_of(skipped);
+}
+
+/* One property stands for each option that was not used. */
 void add_skipped(Text *text, const Ranking *ranking)
 {
-    enum { MOST_NAMED = 2 };
-    const Skipped *next = NULL;
+    enum { LONGEST_NAMES = 30 };
+    const Skipped *next = ranking->skipped.items;
     EACH (skipped, ranking->skipped)
-        if (option_of(skipped) && (!next || promise_of(ranking, skipped) > promise_of(ranking, next)))
+        if (option_of(skipped) && (!option_of(next) || promise_of(ranking, skipped) > promise_of(ranking, next)))
             next = skipped;
-    const char *reason = (next ? next : ranking->skipped.items)->reason;
-    size_t nr_named = 0;
-    EACH (skipped, ranking->skipped)
-        if (skipped->reason == reason && nr_named < MOST_NAMED)
-            text_format(text, "%s%s", nr_named++ ? ", " : "", skipped->property->name.text);
+    const size_t start = text->length;
+    size_t nr_named = 1;
+    text_add(text, next->property->name.text);
+    EACH (skipped, ranking->skipped) {
+        if (skipped->reason != next->reason && is_first_with_option(ranking, skipped) &&
+            text->length - start < LONGEST_NAMES) {
+            text_format(text, ", %s", skipped->property->name.text);
+            nr_named++;
+        }
+    }
+    const char *option = option_of(next);
     if (nr_named < ranking->skipped.count)
         text_format(text, " and %zu more (--all).", ranking->skipped.count - nr_named);
+    else if (!option)
+        text_format(text, ": %s.", next->reason);
     else
-        text_format(text, ": %.*s.", next ? (int)strcspn(reason, "(") - 1 : (int)strlen(reason), reason);
-    if (next)
-        text_format(text, " Try %.*s next.", (int)strcspn(option_of(next), ")"), option_of(next));
+        text_add(text, ".");
+    if (option)
+        text_format(text, " Try %.*s.", (int)strcspn(option, ")"), option);
 }

@@ -31,7 +31,7 @@ void add_outcome_of_fix(Text *text, const Comparison *comparison, const Finding 
 void add_whole_finding(Text *text, const Report *report, const Finding *finding);
 void add_note(Text *text, const Store *store, const Finding *note);
 /* All causes together. If they may overlap it is the largest, and only then does it have a property. */
-Cause total_loss(const Ranking *ranking);
+CauseTotal total_loss(const Ranking *ranking);
 /* Neither of these two depends on the threshold. The second adds nothing if nothing is lost. */
 void add_headline(Text *text, const Ranking *ranking);
 void add_causes(Text *text, const Ranking *ranking);

@@ -78,7 +78,7 @@ static void check_finding(Keeper *keeper, const Finding *finding, const Waiver *
 }
 
 /* A cause is over the limit also if none of its findings is. Only the shipped properties promise to add up. */
-static void check_cause(Keeper *keeper, const Cause *cause)
+static void check_cause(Keeper *keeper, const CauseTotal *cause)
 {
     const double limit = limit_for(keeper, cause->property);
     const double severity = cause->severity - waived_share(keeper, cause->property, keeper->ranking->all);

@@ -128,7 +128,8 @@ def tau_threads(source="ompt"):
 
 def ompp_report(separator=None):
     def table(heading, columns, *rows):
-        return [heading, *((separator or "   ").join(map(str, row)) for row in (("TID", *columns), *rows, ("SUM", *[0] * len(columns)))), ""]
+        sums = [sum(int(value.replace(".", "")) if isinstance(value, str) else value for value in column) for column in zip(*rows)][1:]
+        return [heading, *((separator or "   ").join(map(str, row)) for row in (("TID", *columns), *rows, ("SUM", *sums))), ""]
 
     def region(number, kind, first, last):
         return (separator.join([f"R0000{number}", kind, "solver.c", str(first), str(last), ""]) if separator

@@ -34,6 +34,7 @@ class Constructs(Case):
     def test_calls_that_end_their_function(self):
         for compiler in COMPILERS:
             self.check_marks(compiler, "tail_calls.c")
+            self.check_marks(compiler, "tail_calls.c", "-fno-plt")
 
     def test_critical_sections_of_other_threads_move_no_construct(self):
         for compiler in COMPILERS:

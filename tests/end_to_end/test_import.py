@@ -82,6 +82,11 @@ class Cube(Importing):
             with self.subTest(cause=cause):
                 self.assert_refused(self.write("a.cubex", content), cause)
 
+    def test_threads_that_score_p_has_merged_are_refused(self):
+        members = cube_members()
+        members["anchor.xml"] = members["anchor.xml"].replace(b"<type>thread", b"<name>aggregated threads</name><type>thread")
+        self.assert_refused(self.write("sum.cubex", archive(members)), "several threads.*thread_sum")
+
 
 class Tau(Importing):
     def test_both_sources_with_and_without_call_paths(self):
@@ -113,8 +118,29 @@ class Tau(Importing):
         self.write("tau/profile.0.0.1", tau_file(tau_threads()[1])[:300])
         self.assert_refused("tau", "profile.0.0.1:.*cut short")
 
+    def test_a_missing_rank_gets_a_warning(self):
+        for rank in (0, 2):
+            self.write(f"tau/profile.{rank}.0.0", tau_file({(".TAU application",): 1}))
+        self.assertRegex(self.aslcheck("tau").stderr, "^tau: warning: profile.1.0.0 is missing")
+
+    def test_a_flat_profile_s_start_up_holds_up_all_threads_and_its_serial_code_names_functions(self):
+        first, worker = tau_threads()
+        first |= {(".TAU application", "MPI_Init()"): 0.5, (".TAU application", "read_mesh"): 0.5}
+        found = {finding["property"]: finding for finding in self.ranked(self.write_tau("tau", [first, worker], has_paths=False))}
+        self.assertAlmostEqual(found["mpi_startup"]["gain_seconds"], 0.5, 4)
+        self.assertEqual(found["serial_execution"]["hotspots"][0]["function"], "read_mesh")
+
 
 class Ompp(Importing):
+    def test_a_table_that_contradicts_itself_is_named(self):
+        lines = ompp_report().splitlines(keepends=True)
+        loop = next(number for number, line in enumerate(lines) if line.startswith("R00002"))
+        for gone, status, cause in ((0, 2, "of no region"), (1, 2, "header.*is missing"), (3, 0, "SUM of execT is 1.4, but its rows add up to 0.7")):
+            self.write("app.txt", "".join(lines[:loop + gone] + lines[loop + gone + 1:]))
+            self.assertRegex(self.aslcheck("app.txt", status=status).stderr, f"^app.txt.*{cause}")
+        self.assertRegex(self.aslcheck(self.write("app.txt", ompp_report().replace("exitBarT", "otherT"))).stderr, "no column exitBarT")
+        self.assertRegex(self.aslcheck(self.write("app.txt", ompp_report().replace("0.6", "60"))).stderr, "^app.txt: warning: .*longer")
+
     def test_text_and_csv_as_people_save_them(self):
         for separator in (None, ",", ";"):
             text = ompp_report(separator)

@@ -4,7 +4,7 @@ import re
 import shutil
 import time
 
-from needs import needs
+from needs import is_built_in, needs
 from support import ASLCHECK, BUCKETS, PROGRAMS, SOURCE, Case, build, line_with, needs_two_cpus
 
 LAUNCHERS = {
@@ -102,6 +102,42 @@ class Mpi:
                 self.assertEqual([self.calls("MPI_Waitall"), self.calls("MPI_Isend", "nr_bytes"), self.calls("MPI_Allreduce", "nr_bytes")], [10, 400, 120])
                 self.assertEqual(self.findings("late_sender")[0]["location"]["line"], line_with(source, "late"))
                 self.assertGreater(self.calls("MPI_Waitall", "wait_for_sender"), 0.08)
+
+    def test_fortran_calls_without_a_line_of_their_own_are_told_apart(self):
+        source = PROGRAMS / "mpi_call_lines.f90"
+        expected = {f"{number} {2 * int(line.split('!')[1])}" for number, line in enumerate(source.read_text().splitlines(), 1) if "call mpi" in line.lower()}
+        for level in ("-O0", "-O2"):
+            self.record(*self.mpirun(), build(f"mpif90.{self.library}", source, level))
+            self.assertEqual(set(self.query('{"{s.region.line} {s.nr_executions}" WHERE s IN e.profile AND defined(s.mpi_calls)}')), expected, level)
+
+    @needs_two_cpus
+    def test_a_persistent_collective_waits_for_its_group(self):
+        def check(*options):
+            self.aslcheck("record", *options, "--", *self.mpirun(), self.built(LOOKALIKES), "persistent")
+            self.assertEqual(self.ranked()[0]["property"], "wait_at_collective")
+
+        self.timed(check)
+        if is_built_in("OTF2"):
+            self.timed(lambda: check("--trace"))
+
+    @needs_two_cpus
+    def test_failing_tests_are_all_counted_and_the_work_between_them_is_not_polling(self):
+        def check():
+            self.record(*self.mpirun(), self.built(LOOKALIKES), "eager")
+            self.assertEqual(self.calls("MPI_Iprobe", "nr_failed_tests") % 10000, 0)
+            self.assertTrue(0 < self.calls("MPI_Iprobe", "polling") < 0.3 * self.query("SUM(s.sums.work WHERE s IN e.profile)"))
+
+        self.timed(check)
+
+    @needs_two_cpus
+    @needs(is_built_in("OTF2"), "OTF2")
+    def test_launchers_on_one_node_share_a_clock(self):
+        def check():
+            self.shell(*self.mpirun(), ASLCHECK, "record", "--trace", "--", self.built(PLANTED), "late_sender")
+            self.assertEqual(self.ranked()[0]["property"], "late_sender")
+            self.assertNotIn("clocks were", self.aslcheck("profile.xml").stdout)
+
+        self.timed(check)
 
     def test_a_launcher_for_each_rank_gives_one_profile_and_one_report(self):
         done = self.shell(*self.mpirun(3), ASLCHECK, "run", "--", self.built(HAZARDS))

@@ -57,7 +57,7 @@ class Release(Case):
         of_libc = set(re.findall(r" (\w+)@", self.shell("nm", "-D", "--defined-only", libc).stdout))
         for library in ("libaslcheck-probe.so", "libaslcheck-mpi.so", "../memory/.libs/libaslcheck-probe.so"):
             others = [name for name in self.exported(library) - of_libc
-                      if not re.match(r"GOMP_|__kmpc_|ompt?_|(?i:pomp2_|mpi_)|aslcheck_|close_range|closefrom|arc4random", name)]
+                      if not re.match(r"GOMP_|__kmpc_|ompt?_|(?i:pomp2_|mpix?_)|aslcheck_|close_range|closefrom|arc4random", name)]
             self.assertEqual(others, [], library)
 
     def test_frozen_profiles_open_whole(self):

@@ -2,6 +2,13 @@
 #include <mpi.h>
 #include <string.h>
 
+#if MPI_VERSION >= 4
+#define PERSISTENT(name) MPI_##name##_init
+#else
+#include <mpi-ext.h>
+#define PERSISTENT(name) MPIX_##name##_init
+#endif
+
 enum { SIDE = 2048, LARGE = 1 << 20, NR_FIELDS = 4, ROUNDS = 40 };
 
 static int rank, other, round_number;
@@ -108,13 +115,33 @@ static void absent(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+static void persistent(void)
+{
+    static MPI_Request request;
+    if (round_number == 0)
+        PERSISTENT(Allreduce)(out, in, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    work(rank ? 5e-3 : 0);
+    MPI_Start(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): it knows no MPI_Start
+}
+
+/* Nobody waits. The tests take a part of the time, and the rest is work. */
+static void eager(void)
+{
+    for (int i = 0, has_come = 0; i < 5000; i++) {
+        work(1e-6);
+        MPI_Iprobe(other, 0, MPI_COMM_WORLD, &has_come, MPI_STATUS_IGNORE);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"columns", columns}, {"fields", fields}, {"header", header}, {"tested", tested}, {"overlap", overlap},
-                 {"typed", typed},     {"brief", brief},   {"roomy", roomy},   {"absent", absent}};
+    } cases[] = {{"columns", columns}, {"fields", fields},         {"header", header}, {"tested", tested},
+                 {"overlap", overlap}, {"typed", typed},           {"brief", brief},   {"roomy", roomy},
+                 {"absent", absent},   {"persistent", persistent}, {"eager", eager}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     other = 1 - rank;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "collector/constructs/loop_facts.h"
 #include "tests/unit/units.h"
 
 static Arena arena;
@@ -66,6 +67,85 @@ static void fixed_form_fortran_is_read(void **state)
     assert_true(list.items[2].has_nowait && list.items[2].ends_block && !list.items[1].ends_block);
 }
 
+static LoopFacts facts_of(const char *name, const char *text, size_t index, int64_t *nr_iterations)
+{
+    Interner interner = {0};
+    SourceFile file = {.source = source_from_bytes(&arena, name, text, strlen(text))};
+    file.directives = find_directives(&arena, file.source);
+    const Construct loop = {.source_file = &file, .directive = &file.directives.items[index]};
+    const LoopFacts facts = read_loop_facts(&interner, &loop);
+    *nr_iterations = iterations_in_source(&loop);
+    map_free(&file.thread_names);
+    interner_free(&interner);
+    return facts;
+}
+
+static void loops_that_share_a_split_are_paired(void **state)
+{
+    (void)state;
+    static const char TEXT[] = "subroutine s\n!$omp parallel\n"
+                               "!$omp do\ndo i = 1, 20\nend do\n!$omp end do nowait\n"
+                               "!$omp do\ndo i = 1, n\nend do\n"
+                               "!$omp do\ndo i = 1, 20, 2\nend do\n!$omp end do nowait\n"
+                               "!$omp end parallel\nend\n"
+                               "subroutine t\n!$omp do\ndo i = 1, n\nend do\n!$omp end do nowait\nend\n";
+    static const struct {
+        bool shares_split;
+        int partner_line, nr_iterations;
+    } expected[] = {{true, 7, 20}, {true, 3, 0}, {false, 0, 0}, {true, 0, 0}};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        int64_t nr_iterations = 0;
+        const LoopFacts facts = facts_of("a.f90", TEXT, i + 1, &nr_iterations);
+        assert_int_equal(facts.shares_split, expected[i].shares_split);
+        assert_int_equal(facts.partner_line, expected[i].partner_line);
+        assert_int_equal(nr_iterations, expected[i].nr_iterations);
+    }
+}
+
+static void the_threads_number_is_followed_into_a_loop(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *before, *clauses, *body;
+        bool depends;
+    } cases[] = {
+        {"int me = omp_get_thread_num();\nseed = me * 7;", "", "a[i] = draw(&seed);", true},
+        {"int me = omp_get_thread_num();\nlog(me);", "", "a[i] = b[i]; // me", false},
+        {"i = omp_get_thread_num();", "", "a[i] = 0;", false},
+        {"", "", "a[WHO] += i;", true},
+        {"", "", "a[whoami()] += i;", true},
+        {"", "", "a[i] = scratch;", true},
+        {"", "firstprivate(at)", "a[at++] = i;", true},
+        {"", "firstprivate(scale)", "a[i] = scale;", false},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Text text = {0};
+        text_format(&text,
+                    "#define WHO omp_get_thread_num()\n#pragma omp threadprivate(scratch)\n"
+                    "static int whoami(void)\n{\nreturn WHO;\n}\nvoid f(void)\n{\n#pragma omp parallel\n {\n%s\n"
+                    "#pragma omp for %s\nfor (i = 0; i <= 9; i++)\n%s\n }\n}\n",
+                    cases[i].before, cases[i].clauses, cases[i].body);
+        int64_t nr_iterations = 0;
+        assert_int_equal(facts_of("a.c", text.bytes, 1, &nr_iterations).depends_on_thread, cases[i].depends);
+        assert_int_equal(nr_iterations, 10);
+        text_free(&text);
+    }
+}
+
+static void branches_and_macros_are_known(void **state)
+{
+    (void)state;
+    const DirectiveList list = scan("a.c", "#if 0\n#pragma omp barrier\n#elif defined(X)\n#pragma omp barrier\n#else\n"
+                                           "OMP(parallel for private(i), nowait)\n#endif\nfor (;;) COMPUTE(force);\n"
+                                           "OMP_FOR\nfor (;;) g();\n");
+    assert_int_equal(list.count, 4);
+    assert_true(list.items[0].branch->is_never_taken && !list.items[1].branch->is_usual &&
+                list.items[2].branch->is_usual);
+    assert_directive(list, 2, DIRECTIVE_PARALLEL | DIRECTIVE_LOOP, 6, 8);
+    assert_true(has_clause(&list.items[2], "private") && list.items[2].has_nowait && !list.items[2].is_opaque);
+    assert_true(list.items[3].is_opaque && !list.items[3].branch);
+}
+
 static void a_digest_survives_a_fix(void **state)
 {
     (void)state;
@@ -119,6 +199,9 @@ int test_directives(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(c_statements_end_where_they_should),
         cmocka_unit_test(fixed_form_fortran_is_read),
+        cmocka_unit_test(loops_that_share_a_split_are_paired),
+        cmocka_unit_test(the_threads_number_is_followed_into_a_loop),
+        cmocka_unit_test(branches_and_macros_are_known),
         cmocka_unit_test(a_digest_survives_a_fix),
         cmocka_unit_test(any_text_scans),
     };

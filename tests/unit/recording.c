@@ -46,7 +46,7 @@ static void branches_are_followed(void **state)
     Arena arena = {0};
     /* call; test %al, %al; jne 21; call *slot; jmp *slot; jmp 9 */
     static const uint8_t x86[] = {0xe8, 0, 0, 0,    0,    0x84, 0xc0, 0x75, 12, 0xff, 0x15, 0,
-                                  0,    0, 0, 0xff, 0x25, 0,    0,    0,    0,  0xeb, 0xf2};
+                                  0,    0, 0, 0xff, 0x25, 8,    0,    0,    0,  0xeb, 0xf2};
     check_branches(read_machine_code(&arena, EM_X86_64, x86, sizeof x86, 0x1000), 0x1005, 0x1015, 0x100f);
     /* bl; tst w0, #0xff; b.ne 24; bl; ldr x16, [x16, #8]; br x16; b 12 */
     static const uint32_t arm[] = {0x94000100, 0x72001c1f, 0x54000081, 0x94000100, 0xf9400610, 0xd61f0200, 0x17fffffd};

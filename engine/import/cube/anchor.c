@@ -88,7 +88,7 @@ static void begin(Anchor *anchor, const char *name)
                 anchor->region = arena_copy(arena, &region, sizeof region));
     } else if (is_location(name)) {
         PUSH_IN(arena, cube->locations,
-                (CubeLocation){{anchor->process, 0, 0}, strtoull(attribute(anchor, "id"), NULL, 10), "thread"});
+                (CubeLocation){{anchor->process, 0, 0}, strtoull(attribute(anchor, "id"), NULL, 10), "thread", ""});
     } else if (is(name, "attr") && is(attribute(anchor, "key"), "Creator")) {
         cube->creator = attribute(anchor, "value");
     }
@@ -124,6 +124,8 @@ static const char **place_for(const Anchor *anchor, const char *outer, const cha
                : is(name, "paradigm") ? &region->paradigm
                : is(name, "role")     ? &region->role
                                       : NULL;
+    if (is_location(outer) && is(name, "name"))
+        return &LAST(anchor->cube->locations).name;
     return is_location(outer) && is(name, "type") ? &LAST(anchor->cube->locations).type : NULL;
 }
 

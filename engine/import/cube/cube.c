@@ -85,6 +85,19 @@ static int by_thread(const void *a, const void *b)
     return order ? order : ORDER(first->column, second->column);
 }
 
+/* Score-P can merge a process's threads into one location, or into a few. A sum over one thread is that thread. */
+static bool merges_threads(const Cube *cube, const CubeLocation *location)
+{
+    if (!same_ignoring_case(location->name, "aggregated threads"))
+        return same_ignoring_case(location->name, "aggregated worker threads") ||
+               starts_with(location->name, "cluster ");
+    EACH (node, cube->nodes)
+        if (same_ignoring_case(node->region->paradigm, "openmp") ||
+            same_ignoring_case(node->region->paradigm, "pthread") || starts_with(node->region->name, "!$omp"))
+            return true;
+    return false;
+}
+
 static bool add_locations(Cube *cube)
 {
     CallTree *tree = cube->tree;
@@ -94,6 +107,12 @@ static bool add_locations(Cube *cube)
         if (location->column >= cube->locations.count || is_taken[location->column])
             return import_error(tree, cube->path, 0,
                                 "anchor.xml: the locations' ids do not count from 0 to their number");
+        if (merges_threads(cube, location))
+            return import_error(
+                tree, cube->path, 0,
+                "its location '%s' stands for several threads, whose own times are lost; record with "
+                "SCOREP_PROFILING_FORMAT=cube4, not thread_sum, thread_tuple, key_threads or cluster_threads",
+                location->name);
         is_taken[location->column] = true;
         has_devices |= !is_thread(location) && !same_ignoring_case(location->type, "metric");
         if (is_thread(location))

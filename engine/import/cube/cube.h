@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     Location location;
     uint64_t column;
-    const char *type;
+    const char *type, *name;
 } CubeLocation;
 
 typedef struct {
@@ -46,16 +46,16 @@ typedef struct {
 /* By node, NULL for a row of zeros, and then by column. */
 typedef double **MetricRows;
 
-/* cube_archive.c */
+/* archive.c */
 bool cube_list_members(Cube *cube, const Text *archive);
 ArchiveMember cube_member(const Cube *cube, const char *name);
 /* A gzip or zlib stream. False if it is damaged, or takes the text past so many bytes. */
 bool cube_inflate(ArchiveMember packed, Text *plain, size_t most);
 
-/* cube_anchor.c */
+/* anchor.c */
 bool cube_read_anchor(Cube *cube);
 
-/* cube_values.c */
+/* values.c */
 bool cube_has_values(const Cube *cube, const CubeMetric *metric);
 /* As they are stored, inclusive or not. NULL after an error. */
 MetricRows cube_read_values(Cube *cube, const CubeMetric *metric, Arena *arena);

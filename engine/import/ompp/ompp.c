@@ -1,4 +1,5 @@
 /* ompP's report, as text or CSV: a table for each region, and again for each call path, with a row for each thread. */
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -23,7 +24,11 @@ typedef struct {
     TreeNode *stack[DEEPEST];
     TreeNode *node; /* whose table is being read */
     StringList columns;
+    double sums[MOST_COLUMNS]; /* of that table's rows so far, in the columns that are read */
+    size_t nr_rows;
+    double last_thread;
     bool is_csv, is_in_table;
+    bool awaits_table; /* a region has been named, and has had none yet */
 } Ompp;
 
 /* A column that is a part of execT. Its time goes to a node of its own. */
@@ -214,6 +219,11 @@ static void read_row(Ompp *ompp, char **fields, size_t count)
         fail(ompp, "expected a thread's number and a value for each column; the report is cut short or damaged");
         return;
     }
+    if (ompp->nr_rows++ && thread <= ompp->last_thread) {
+        fail(ompp, "this thread's row is repeated or out of order; a SUM and a header may be missing before it");
+        return;
+    }
+    ompp->last_thread = thread;
     while ((double)tree->locations.count <= thread)
         PUSH_IN(&tree->arena, tree->locations, (Location){0, (uint32_t)tree->locations.count, 0});
     Cell cell = {.location = (uint32_t)thread};
@@ -234,12 +244,54 @@ static void read_row(Ompp *ompp, char **fields, size_t count)
         else if (!parse_figure(ompp, fields[i], place))
             import_error(tree, ompp->lines.file, ompp->lines.number, "%s is \"%.40s\", but must be a number from 0 on",
                          column, fields[i]);
+        ompp->sums[i] = place ? ompp->sums[i] + *place : NAN;
         if (!part)
             continue;
         TreeNode *node = child_of(ompp, tables, ompp->node, part);
         PUSH_IN(&tree->arena, node->cells, (Cell){cell.location, 0, value, is_held ? 0 : value});
     }
     PUSH_IN(&tree->arena, ompp->node->cells, cell);
+}
+
+static bool has_column(const Ompp *ompp, const char *name)
+{
+    EACH (column, ompp->columns)
+        if (is_named(*column, name))
+            return true;
+    return false;
+}
+
+/* Without the column for a construct's waiting, that would pass for work. */
+static void check_columns(Ompp *ompp)
+{
+    const Timer *timer = ompp->node ? ompp->node->timer : &HELD;
+    const bool has_barrier = timer->kind && (starts_with(timer->kind, "parallel") || timer_is(timer, "for") ||
+                                             timer_is(timer, "sections") || timer_is(timer, "single"));
+    const char *const needed[] = {"execC", timer_is(timer, "critical") || timer_is(timer, "lock") ? "enterT"
+                                           : has_barrier                                          ? "exitBarT"
+                                                                                                  : NULL};
+    if (!has_column(ompp, "execT"))
+        fail(ompp, "this table has no column execT");
+    for (size_t i = 0; i < COUNT_OF(needed) && !ompp->tree->has_failed; i++)
+        if (needed[i] && !has_column(ompp, needed[i]))
+            import_doubt(ompp->tree, ompp->lines.file, "the table at line %zu has no column %s", ompp->lines.number,
+                         needed[i]);
+}
+
+static void check_sums(Ompp *ompp, char **fields, size_t count)
+{
+    const double rounding = (double)(ompp->nr_rows + 1) * (*ompp->separator ? 1e-6 : 0.00501);
+    if (count != ompp->columns.count)
+        fail(ompp, "expected a sum for each column; the report is cut short or damaged");
+    for (size_t i = 1; i < count && !ompp->tree->has_failed; i++) {
+        double sum = 0;
+        if (!isnan(ompp->sums[i]) && parse_figure(ompp, fields[i], &sum) &&
+            fabs(sum - ompp->sums[i]) > rounding + 1e-3 * sum) {
+            import_doubt(ompp->tree, ompp->lines.file, "at line %zu, the SUM of %s is %g, but its rows add up to %g",
+                         ompp->lines.number, ompp->columns.items[i], sum, ompp->sums[i]);
+            return;
+        }
+    }
 }
 
 static void read_table_line(Ompp *ompp, char *line)
@@ -250,10 +302,15 @@ static void read_table_line(Ompp *ompp, char *line)
         ompp->columns.count = 0;
         for (size_t i = 0; i < count; i++)
             PUSH_IN(&ompp->tree->arena, ompp->columns, fields[i]);
-        ompp->is_in_table = ompp->node != NULL;
-        if (count < 2 || !is_named(fields[1], "execT"))
-            fail(ompp, "expected the column execT after TID");
+        ompp->is_in_table = true;
+        if (!ompp->node || !ompp->awaits_table)
+            fail(ompp, "this table is of no region; the line that names one, as in R00001, is missing before it");
+        ompp->awaits_table = false;
+        ompp->nr_rows = 0;
+        memset(ompp->sums, 0, sizeof ompp->sums);
+        check_columns(ompp);
     } else if (count && same_ignoring_case(fields[0], "SUM")) {
+        check_sums(ompp, fields, count);
         ompp->is_in_table = false;
     } else if (count) {
         read_row(ompp, fields, count);
@@ -326,11 +383,15 @@ static bool read_sections(Ompp *ompp)
             has_tables = true;
         } else if (!has_tables) {
             read_header_line(ompp, line);
+        } else if (isdigit((unsigned char)*line) || strncasecmp(line, "SUM", 3) == 0) {
+            fail(ompp, "this row is in no table; the header that begins with TID is missing");
         } else if (*line == '[' && line[1]) {
             read_path_step(ompp, line);
+            ompp->awaits_table = true;
         } else if (names_region(line) && !ompp->stack[0]) {
             const Timer *timer = timer_of(ompp, line);
             ompp->node = child_of(ompp, &ompp->flat, enclosing_by_lines(ompp, timer), timer);
+            ompp->awaits_table = true;
         }
     }
     return false;
@@ -379,6 +440,8 @@ bool read_ompp(CallTree *tree, const char *path)
     add_node(tree, &ompp.paths.nodes, root, NULL);
     if (read_lines(tree, path, &ompp.lines) && !read_sections(&ompp))
         fail(&ompp, "the report ends before its overhead analysis; it is cut short");
+    if (!(ompp.duration > 0))
+        import_error(tree, path, 0, "its header gives no Duration above 0, so there is nothing to rank");
     if (!tree->locations.count)
         PUSH_IN(&tree->arena, tree->locations, (Location){0});
     root->name = tree->command ? tree->command : root->name;

@@ -241,12 +241,24 @@ static void read_file(Tau *tau, const char *path)
     text_free(&lines.text);
 }
 
+static void check_sequence(CallTree *tree, const char *folder, const Location *last, Location location)
+{
+    const bool is_same_process = last && last->process == location.process;
+    const uint32_t next_process = last ? last->process + 1 : 0;
+    if (is_same_process && location.thread > last->thread + 1)
+        import_doubt(tree, folder, "profile.%u.0.%u is missing, and with it that thread", location.process,
+                     last->thread + 1);
+    else if (!is_same_process && location.process > next_process)
+        import_doubt(tree, folder, "profile.%u.0.0 is missing, and with it that rank", next_process);
+}
+
 static void read_metric(Tau *tau, const char *folder, const char *counter)
 {
     CallTree *tree = tau->tree;
     const StringList names = names_in_folder(tree, folder);
     tau->counter = counter;
     tau->location = 0;
+    size_t nr_files = 0;
     EACH (name, names) {
         Location location;
         if (tree->has_failed || !parse_file_name(*name, &location))
@@ -254,6 +266,9 @@ static void read_metric(Tau *tau, const char *folder, const char *counter)
         const Location *last = tree->locations.count ? &LAST(tree->locations) : NULL;
         if (!counter && (!last || last->process != location.process) && location.thread != 0)
             import_error(tree, folder, 0, "process %u has no file for its thread 0", location.process);
+        else if (!counter)
+            check_sequence(tree, folder, last, location);
+        nr_files++;
         if (!counter) {
             tau->location = (uint32_t)tree->locations.count;
             PUSH_IN(&tree->arena, tree->locations, location);
@@ -263,6 +278,9 @@ static void read_metric(Tau *tau, const char *folder, const char *counter)
     }
     if (!tree->locations.count)
         import_error(tree, folder, 0, "this folder has no files named profile.N.N.N");
+    else if (!tree->has_failed && nr_files != tree->locations.count)
+        import_doubt(tree, folder, "the metric %s has %zu files, but the time has %zu", counter, nr_files,
+                     tree->locations.count);
 }
 
 static void read_metrics(Tau *tau, const char *folder)

@@ -70,7 +70,7 @@ static void write_table(Text *out, const Report *report)
     for (size_t i = 0; i < findings.count && i < MOST_DETAILS && !findings.items[i]->is_aside; i++) {
         Text words = {0};
         add_whole_finding(&words, report, findings.items[i]);
-        text_format(out, "- **%zu.** ", findings.items[i]->rank);
+        text_format(out, "%zu. ", findings.items[i]->rank);
         add_escaped(out, &words);
         text_add_char(out, '\n');
     }

@@ -79,7 +79,11 @@ static void write_refinements(const TextPage *page, const Finding *parent, size_
             add_place(&line, page, finding->location);
         }
         text_add(&line, ": ");
+        const size_t start = line.length;
         add_evidence(&line, page->ranking->store, finding);
+        const char *first_stop = strstr(line.bytes + start, ". ");
+        if (first_stop && parent->parts.count && page->presentation.is_brief && i > 0)
+            text_truncate(&line, (size_t)(first_stop - line.bytes) + 1);
         if (finding->hotspots.count && (list.count > 1 || !parent->hotspots.count)) {
             text_add(&line, " Code: ");
             add_hotspots(&line, page->places, finding, 1);
@@ -162,8 +166,8 @@ static void write_aside(const TextPage *page, const Finding *finding)
     text_format(&line, "%zu. %s: ", finding->rank, finding->property->name.text);
     add_gain(&line, finding->gain, finding->severity);
     text_add(&line, ". ");
-    add_evidence(&line, page->ranking->store, finding);
-    write_paragraph(page, "Also: ", strlen("Also: "), &line);
+    add_evidence(&line, page->ranking->store, finding->parts.count ? finding->parts.items[0] : finding);
+    write_paragraph(page, "", 0, &line);
 }
 
 static void write_findings(const TextPage *page)

@@ -186,8 +186,9 @@ function findingCard(finding) {
   return Object.assign(card, { id: `finding-${finding.id}` });
 }
 
-/** @returns {Entry[]} the findings, with those that the user can do little about last */
-const inReadingOrder = () => [...data.findings.filter(finding => !finding.aside), ...data.findings.filter(finding => finding.aside)];
+/** @returns {Entry[]} the findings, numbered anew, with those that the user can do little about last */
+const inReadingOrder = () => [false, true].flatMap(aside => data.findings.filter(finding => Boolean(finding.aside) === aside))
+  .map((finding, i) => ({ ...finding, rank: i + 1 }));
 
 /** @returns {Child} */
 function summary() {
