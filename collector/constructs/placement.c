@@ -31,14 +31,18 @@ const CodeLocation *code_at(Placer *placer, const RecordedProcess *process, Site
 {
     Symbols *symbols = &placer->constructs.symbols;
     const RecordedName *name = name_with(process, site);
-    return name ? locate_told(symbols, name->text, locate(symbols, module_of(process, name->site), name->site))
-                : locate(symbols, module_of(process, site), site);
+    const Site address = name ? name->site : site;
+    const CodeLocation *code = locate(symbols, module_of(process, address), address);
+    /* DWARF also has the folder and the inlining, so what libomp was told serves only without it. */
+    name = name || code->places.count ? name : name_with(process, id_of_told_place(site));
+    return name ? locate_told(symbols, name->text, code) : code;
 }
 
 const CodeLocation *last_call_at(Placer *placer, const RecordedProcess *process, Site site)
 {
-    return name_with(process, site) ? code_at(placer, process, site)
-                                    : locate_last_call(&placer->constructs.symbols, module_of(process, site), site);
+    const CodeLocation *code =
+        name_with(process, site) ? NULL : locate_last_call(&placer->constructs.symbols, module_of(process, site), site);
+    return code && code->places.count ? code : code_at(placer, process, site);
 }
 
 Placement place_within(Placer *placer, CallPath *parent, Construct *construct)

@@ -68,6 +68,12 @@ typedef struct {
     char text[];   /* for a construct, LINE:FILE */
 } NameRecord;
 
+/* The id under which a site has the place that its compiler has passed to the runtime. */
+static inline Site id_of_told_place(Site site)
+{
+    return SITE_IS_NAMED | site * UINT64_C(0x9e3779b97f4a7c15) >> 18;
+}
+
 typedef struct {
     uint8_t build_id[MOST_BUILD_ID_BYTES];
     uint32_t build_id_size;

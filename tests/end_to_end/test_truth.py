@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from support import COMPILERS, EXAMPLE, PROGRAMS, Case, build, line_with, needs_two_cpus
+from support import COMPILERS, EXAMPLE, PROGRAMS, Case, build, line_with, needs_clang, needs_two_cpus
 
 HOLDERS = PROGRAMS / "holders.c"
 
@@ -40,6 +40,14 @@ class Blame(Case):
         for compiler in COMPILERS:
             self.timed(lambda: self.check(compiler, "orphaned", "serial_execution", "independent"))
             self.assertIn("orphaned_loop", self.aslcheck("profile.xml").stdout)
+
+
+class Stripped(Case):
+    @needs_clang
+    def test_libomp_s_own_record_of_a_construct_s_place_survives_stripping(self):
+        self.record(build("clang", HOLDERS, "-s"), "dropped_branch")
+        line = line_with(HOLDERS, "dropped_branch")
+        self.assertEqual({(region["kind"], region["line"]) for region in self.regions()}, {("parallel", line - 3), ("for", line)})
 
 
 class Settings(Case):

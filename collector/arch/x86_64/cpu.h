@@ -41,14 +41,14 @@ static inline bool is_before_swap(const unsigned char *code)
 
 /*
  * Stands in for a function with any number of arguments, which C cannot pass on. It saves the registers, calls
- * prepare(third argument, where the return address is), restores them, and jumps to the function that this gives.
+ * prepare(third argument, where the return address is, first argument), restores them, and jumps to what this gives.
  */
 #define VARIADIC_TRAMPOLINE(name, prepare)                                                   \
     __asm__(".pushsection .text\n.globl " #name "\n.type " #name ", @function\n" #name ":\n" \
             ".cfi_startproc\nendbr64\n"                                                      \
             "push %rdi\npush %rsi\npush %rdx\npush %rcx\npush %r8\npush %r9\npush %rax\n"    \
             ".cfi_adjust_cfa_offset 56\n"                                                    \
-            "mov %rdx, %rdi\nlea 56(%rsp), %rsi\ncall " #prepare "\nmov %rax, %r11\n"        \
+            "xchg %rdx, %rdi\nlea 56(%rsp), %rsi\ncall " #prepare "\nmov %rax, %r11\n"       \
             "pop %rax\npop %r9\npop %r8\npop %rcx\npop %rdx\npop %rsi\npop %rdi\n"           \
             ".cfi_adjust_cfa_offset -56\n"                                                   \
             "jmp *%r11\n.cfi_endproc\n.size " #name ", . - " #name "\n.popsection")

@@ -4,8 +4,11 @@
  */
 #include "collector/probe/openmp/llvm/kmp.h"
 
+#include <string.h>
+
 #include "collector/probe/core/attach.h"
 #include "collector/probe/core/frames.h"
+#include "collector/probe/core/names.h"
 #include "collector/probe/core/scopes.h"
 #include "collector/probe/host/modules.h"
 #include "collector/probe/openmp/events.h"
@@ -15,10 +18,43 @@ PER_THREAD const void *noted_caller, *noted_outlined;
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the runtime's own names
 
-static void note_caller(const void *caller)
+/* The runtime's ident_t. With -g its text is ";FILE;FUNCTION;LINE;COLUMN;;", which stripping the binary leaves in. */
+typedef struct {
+    int32_t reserved[4];
+    const char *text;
+} SourceIdentity;
+
+RARE static void publish_place(Thread *thread, const SourceIdentity *place, Site site)
 {
-    if (thread_in_team(FRONT_OMPT))
-        noted_caller = caller;
+    const char *file = place && place->text && *place->text == ';' ? place->text + 1 : "";
+    const char *function = strchr(file, ';'), *line = function ? strchr(function + 1, ';') : NULL;
+    const size_t nr_digits = line && line[1] != '0' ? strspn(line + 1, "0123456789") : 0;
+    char text[PATH_SIZE];
+    if (!nr_digits || nr_digits + 1 + (size_t)(function - file) > sizeof text)
+        return;
+    memcpy(text, line + 1, nr_digits);
+    text[nr_digits] = ':';
+    memcpy(text + nr_digits + 1, file, (size_t)(function - file));
+    name_publish(thread, id_of_told_place(site), text, nr_digits + 1 + (size_t)(function - file), NULL);
+}
+
+static inline void note_place(Thread *thread, const void *place, const void *code, bool is_entry)
+{
+    static PER_THREAD const void *recent[NR_RECENT_SITES];
+    const void **known = &recent[(uintptr_t)code / 4 % NR_RECENT_SITES];
+    if (*known == code)
+        return;
+    *known = code;
+    publish_place(thread, place, is_entry ? site_of_entry(thread, code) : site_of_call(thread, code));
+}
+
+static void note_caller(const void *place, const void *caller)
+{
+    Thread *thread = thread_in_team(FRONT_OMPT);
+    if (!thread)
+        return;
+    noted_caller = caller;
+    note_place(thread, place, caller, false);
 }
 
 /*
@@ -28,52 +64,56 @@ static void note_caller(const void *caller)
 
 EXPORTED void __kmpc_barrier(void *place, int32_t id)
 {
-    note_caller(CALLER);
+    note_caller(place, CALLER);
     REAL(__kmpc_barrier, CALLER)(place, id);
 }
 
 EXPORTED void __kmpc_critical(void *place, int32_t id, void *name)
 {
-    note_caller(CALLER);
+    note_caller(place, CALLER);
     REAL(__kmpc_critical, CALLER)(place, id, name);
 }
 
 EXPORTED void __kmpc_ordered(void *place, int32_t id)
 {
-    note_caller(CALLER);
+    note_caller(place, CALLER);
     REAL(__kmpc_ordered, CALLER)(place, id);
 }
 
 EXPORTED int32_t __kmpc_omp_taskwait(void *place, int32_t id)
 {
-    note_caller(CALLER);
+    note_caller(place, CALLER);
     return REAL(__kmpc_omp_taskwait, CALLER)(place, id);
 }
 
 #ifdef VARIADIC_TRAMPOLINE
 
-static void *prepare_fork(EntryPoint entry, const void *outlined, const void *const *return_slot)
+static void *prepare_fork(EntryPoint entry, const void *outlined, const void *const *return_slot, const void *place)
 {
     void *real = runtime_entry(runtime_for(outlined), entry, *return_slot);
-    note_caller(*return_slot);
+    if (thread_in_team(FRONT_OMPT))
+        noted_caller = *return_slot;
     Thread *thread = thread_attach();
     if (thread) {
         if (thread->nr_scopes)
             scopes_unwind(thread, (StackCall){.stack = return_slot + 1});
         process_flag(thread->process, PROCESS_CALLED_KMP);
         noted_outlined = outlined;
+        note_place(thread, place, outlined, true);
     }
     return real;
 }
 
-__attribute__((used)) static void *prepare_fork_call(const void *outlined, const void *const *return_slot)
+__attribute__((used)) static void *prepare_fork_call(const void *outlined, const void *const *return_slot,
+                                                     const void *place)
 {
-    return prepare_fork(ENTRY___kmpc_fork_call, outlined, return_slot);
+    return prepare_fork(ENTRY___kmpc_fork_call, outlined, return_slot, place);
 }
 
-__attribute__((used)) static void *prepare_fork_teams(const void *outlined, const void *const *return_slot)
+__attribute__((used)) static void *prepare_fork_teams(const void *outlined, const void *const *return_slot,
+                                                      const void *place)
 {
-    return prepare_fork(ENTRY___kmpc_fork_teams, outlined, return_slot);
+    return prepare_fork(ENTRY___kmpc_fork_teams, outlined, return_slot, place);
 }
 
 VARIADIC_TRAMPOLINE(__kmpc_fork_call, prepare_fork_call);
@@ -103,7 +143,7 @@ static void describe_loop(int32_t code, int64_t chunk_size, const void *caller)
     EXPORTED void __kmpc_dispatch_init_##size(void *place, int32_t id, int32_t code, Index first, Index last, \
                                               Step step, Step chunk)                                          \
     {                                                                                                         \
-        note_caller(CALLER);                                                                                  \
+        note_caller(place, CALLER);                                                                           \
         REAL(__kmpc_dispatch_init_##size, CALLER)(place, id, code, first, last, step, chunk);                 \
         describe_loop(code, chunk, CALLER);                                                                   \
     }                                                                                                         \
@@ -160,6 +200,7 @@ EXPORTED void *__kmpc_omp_task_alloc(void *place, int32_t id, int32_t flags, siz
     if (thread) {
         if (flags & DETACHABLE)
             task_note_detached(thread);
+        note_place(thread, place, entry, true);
         member_of(thread)->creation.entry = entry;
         member_of(thread)->creation.start = task_creation_skips(thread, entry) ? 0 : clock_now();
     }
