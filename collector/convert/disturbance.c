@@ -4,7 +4,7 @@
 
 /* As multiples of the probe's own cost. bench/cost.py checks them. */
 static const double EXTRA_COST[NR_ROW_KINDS] = {
-    [ROW_LOOP] = 6, [ROW_TASK] = 4, [ROW_TASKLOOP] = 4, [ROW_CRITICAL] = 2, [ROW_LOCK] = 2, [ROW_ATOMIC] = 2};
+    [ROW_LOOP] = 6, [ROW_TASK] = 4, [ROW_TASKLOOP] = 4, [ROW_CRITICAL] = 3, [ROW_LOCK] = 3, [ROW_ATOMIC] = 3};
 
 void charge_disturbance(const RowKey *key, Sums *sums)
 {
