@@ -2,7 +2,9 @@
 <profile version="1">
   <region id="r0" name="program" kind="program" fingerprint="558f71216cf2d252"/>
   <region id="r1" name="serial code before triangular.c:13" kind="serial" file="examples/triangular.c" line="13" line_digest="169e2a10" fingerprint="d2adf6e9ca4b8a8c"/>
-  <region id="r2" name="parallel for at triangular.c:13" kind="parallel for" file="examples/triangular.c" line="13" line_digest="169e2a10" function="main" module="triangular" fingerprint="49fb0a7c1835fe90" is_optimized="true"/>
+  <region id="r2" name="parallel for at triangular.c:13" kind="parallel for" file="examples/triangular.c" line="13" line_digest="169e2a10" function="main" module="triangular" fingerprint="49fb0a7c1835fe90" is_optimized="true">
+    <clauses value="reduction"/>
+  </region>
   <region id="r3" name="serial code after triangular.c:13" kind="serial" file="examples/triangular.c" line="13" line_digest="169e2a10" fingerprint="a11e4a29494763c8"/>
   <path id="p0" region="r0"/>
   <path id="p1" region="r1" parent="p0"/>
