@@ -101,6 +101,9 @@ librecord_la_SOURCES = \
     collector/symbols/compile_units.c collector/symbols/compile_units.h \
     collector/symbols/control_flow.c collector/symbols/control_flow.h \
     collector/symbols/tail_calls.c collector/symbols/tail_calls.h \
+    collector/symbols/executables.c collector/symbols/executables.h collector/symbols/extents.c \
+    collector/symbols/extents.h collector/convert/why_nothing.c collector/convert/why_nothing.h \
+    collector/launch/one_run.c collector/launch/one_run.h \
     collector/symbols/function_names.c collector/symbols/function_names.h collector/symbols/location.h \
     collector/symbols/symbols.c collector/symbols/symbols.h collector/constructs/construct_names.c \
     collector/constructs/constructs.c collector/constructs/constructs.h collector/constructs/directives.c \
@@ -137,6 +140,8 @@ librecord_la_LIBADD = $(DW_LIBS) $(CAPSTONE_LIBS) $(HWLOC_LIBS) $(DEMANGLE_LIBS)
 PROBE_CPPFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE $(OMPT_CPPFLAGS) $(PAPI_CFLAGS)
 PROBE_CFLAGS = $(STRICT_CFLAGS) $(PROBE_TUNING) -fno-plt -fvisibility=hidden -fasynchronous-unwind-tables
 MODULE_LDFLAGS = -module -avoid-version -shared -Wl,-z,defs -Wl,-z,now
+PROBE_VERSIONS = collector/probe/openmp/versions.map
+PROBE_LDFLAGS = $(MODULE_LDFLAGS) -Wl,--version-script=$(srcdir)/$(PROBE_VERSIONS)
 PROBE_CORE = \
     collector/probe/core/attach.c collector/probe/core/attach.h collector/probe/core/figures.c \
     collector/probe/core/figures.h collector/probe/core/frames.c collector/probe/core/frames.h \
@@ -154,15 +159,18 @@ PROBE_CORE = \
 PROBE_WITHOUT_LOADER = \
     collector/probe/lifetime.c collector/probe/observer_list.c collector/probe/host/basics.c \
     collector/probe/host/basics.h collector/probe/host/cpu_time.c collector/probe/host/cpu_time.h \
+    collector/probe/host/imports.c collector/probe/host/imports.h \
     collector/probe/host/modules.c collector/probe/host/modules.h collector/probe/host/perf_ring.c \
     collector/probe/host/perf_ring.h collector/probe/host/process.c collector/probe/host/process.h \
     collector/probe/openmp/lock_routines.c collector/probe/openmp/front_ends.c collector/probe/openmp/front_ends.h \
     collector/probe/openmp/pomp2/description.c collector/probe/openmp/pomp2/description.h \
     collector/probe/openmp/pomp2/pomp2.c collector/probe/user/annotations.c collector/probe/user/annotations.h \
     collector/probe/user/function_hooks.c collector/probe/observers/samples/sampler.c \
+    collector/probe/observers/samples/timer.c collector/probe/observers/samples/timer.h collector/probe/unseen_calls.h \
     collector/probe/observers/trace/tracing.c
 libprobe_la_SOURCES = \
     $(PROBE_CORE) $(PROBE_WITHOUT_LOADER) collector/probe/host/next.c collector/probe/host/next.h \
+    collector/probe/unseen_calls.c collector/probe/openmp/gomp/barriers.c \
     collector/probe/openmp/runtime.c collector/probe/openmp/runtime.h collector/probe/openmp/gomp/gomp.h \
     collector/probe/openmp/gomp/mutexes.c collector/probe/openmp/gomp/tasks.c collector/probe/openmp/gomp/teams.c \
     collector/probe/openmp/gomp/worksharing.c collector/probe/openmp/llvm/kmp.c collector/probe/openmp/llvm/kmp.h \
@@ -183,7 +191,7 @@ libprobe_la_LIBADD = -ldl -lpthread -lrt
 pkglib_LTLIBRARIES = libaslcheck-probe.la libaslcheck-hooks.la libaslcheck-mpi.la
 libaslcheck_probe_la_SOURCES =
 libaslcheck_probe_la_CFLAGS = $(PROBE_CFLAGS)
-libaslcheck_probe_la_LDFLAGS = $(MODULE_LDFLAGS)
+libaslcheck_probe_la_LDFLAGS = $(PROBE_LDFLAGS)
 libaslcheck_probe_la_LIBADD = libprobe.la
 
 # It has the plain probe's name, and so stands in for that in a program that is linked with it.
@@ -201,11 +209,12 @@ MEMORY_OBSERVER = \
     collector/probe/observers/memory/variables.c collector/probe/observers/memory/windows.c
 memory_libaslcheck_probe_la_CPPFLAGS = $(PROBE_CPPFLAGS)
 memory_libaslcheck_probe_la_CFLAGS = $(PROBE_CFLAGS)
-memory_libaslcheck_probe_la_LDFLAGS = $(MODULE_LDFLAGS)
+memory_libaslcheck_probe_la_LDFLAGS = $(PROBE_LDFLAGS)
 memory_libaslcheck_probe_la_LIBADD = libprobe.la
 
 # Preloaded beside the probe, into MPI programs only.
 libaslcheck_mpi_la_SOURCES = \
+    collector/probe/host/imports.c collector/probe/host/imports.h \
     collector/probe/mpi/wrappers/arguments.c collector/probe/mpi/wrappers/arguments.h \
     collector/probe/mpi/wrappers/communicators.c collector/probe/mpi/wrappers/communicators.h \
     collector/probe/mpi/wrappers/functions.h collector/probe/mpi/wrappers/library.c \
@@ -237,7 +246,7 @@ linked-in-probe.o: $(LINKED_IN_FILES) libprobe.la
 bin_PROGRAMS = aslcheck
 aslcheck_SOURCES = \
     cli/cli.h cli/convert.c cli/explain.c cli/installation.c cli/instrument.c cli/line_editor.c cli/line_editor.h \
-    cli/list.c cli/main.c cli/options.c cli/query.c cli/rank.c cli/record.c cli/run.c cli/setup.c cli/show.c \
+    cli/limits.c cli/list.c cli/main.c cli/options.c cli/query.c cli/rank.c cli/record.c cli/run.c cli/setup.c cli/show.c \
     cli/terminal.c cli/test.c
 aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
 
@@ -283,7 +292,7 @@ editorsdir = $(pkgdatadir)/editors
 dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
 
 EXTRA_DIST = \
-    $(MODEL_READERS) $(PAGE_FILES) collector/probe/linked_in.c LICENSE dev bench tests/end_to_end tests/language tests/programs \
+    $(MODEL_READERS) $(PAGE_FILES) $(PROBE_VERSIONS) collector/probe/linked_in.c LICENSE dev bench tests/end_to_end tests/language tests/programs \
     tests/frozen tests/replay/capture.py tests/replay/captures tests/fuzz/run.py tests/numa_guest.sh tests/thread_sanitizer.sh cli/man_page.sh
 
 check_PROGRAMS = tests/replay/replay
@@ -301,7 +310,7 @@ tests_units_LDADD = librecord.la libengine.la $(CMOCKA_LIBS)
 # The probe's core and its teams, on a clock and CPUs that the tests set.
 tests_probe_units_SOURCES = \
     $(PROBE_CORE) collector/probe/host/basics.c collector/probe/host/process.c collector/probe/host/modules.c \
-    collector/probe/host/next.c tests/probe/cpu.h tests/probe/frames.c tests/probe/machine.c tests/probe/machine.h \
+    collector/probe/host/imports.c collector/probe/host/next.c tests/probe/cpu.h tests/probe/frames.c tests/probe/machine.c tests/probe/machine.h \
     tests/probe/shortcuts.c tests/probe/teams.c
 tests_probe_units_CPPFLAGS = -D_GNU_SOURCE -DCPU_HEADER='"tests/probe/cpu.h"' $(CMOCKA_CFLAGS)
 tests_probe_units_LDFLAGS = -Wl,--wrap=team_fork_in_full,--wrap=team_begin_in_full,--wrap=team_join_in_full \

@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include <math.h>
+#include <string.h>
 
 json_t *json_text(const char *string)
 {
@@ -25,8 +26,16 @@ json_t *json_figure(double number)
     return isfinite(number) ? json_real(number) : json_null();
 }
 
+/* JSON has its own way to break up what text_disarm would. */
 static int append(const char *bytes, size_t length, void *text)
 {
+    for (const char *command = NULL; (command = memmem(bytes, length, "##[", strlen("##[")));) {
+        const size_t before = (size_t)(command - bytes) + strlen("##");
+        text_add_bytes(text, bytes, before);
+        text_add(text, "\\u005b");
+        bytes += before + 1;
+        length -= before + 1;
+    }
     text_add_bytes(text, bytes, length);
     return 0;
 }

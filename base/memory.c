@@ -37,6 +37,14 @@ char *duplicate(const char *string)
     return require(strdup(string));
 }
 
+bool memory_has_room(size_t size)
+{
+    void *volatile block = malloc(size);
+    const bool has_room = block != NULL;
+    free(block);
+    return has_room;
+}
+
 static void *take_bytes(Arena *arena, size_t size, size_t alignment)
 {
     ArenaBlock *block = arena->newest;

@@ -2,6 +2,7 @@
 #ifndef BASE_MEMORY_H
 #define BASE_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -10,6 +11,8 @@
 void *allocate_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *reallocate(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 char *duplicate(const char *string) __attribute__((returns_nonnull));
+/* For what is better left out than tried, if it is this large. */
+bool memory_has_room(size_t size);
 
 typedef struct ArenaBlock ArenaBlock;
 

@@ -137,6 +137,35 @@ void text_add_wrapped(Text *text, const char *string, size_t indent, size_t widt
     text_add_char(text, '\n');
 }
 
+/* A runner passes over Unicode's blanks too. */
+static size_t blanks_at(const char *string)
+{
+    size_t length = 0, size = 0;
+    for (uint32_t c = 0; string[length] && (size = utf8_decode(string + length, strnlen(string + length, 4), &c));
+         length += size)
+        if (c != ' ' && c != '\t' && c != 0xa0 && c != 0x1680 && (c < 0x2000 || c > 0x200a) && c != 0x202f &&
+            c != 0x205f && c != 0x3000)
+            break;
+    return length;
+}
+
+void text_disarm(Text *text)
+{
+    const char *start = text_string(text), *colons = start + blanks_at(start);
+    if (!strstr(start, "::") && !strstr(start, "##["))
+        return;
+    Text safe = {0};
+    for (const char *at = start; *at; at++) {
+        if ((at == colons && starts_with(at, "::")) || (at >= start + 2 && starts_with(at - 2, "##[")))
+            text_add_char(&safe, '\\');
+        text_add_char(&safe, *at);
+        if (*at == '\n')
+            colons = at + 1 + blanks_at(at + 1);
+    }
+    text_free(text);
+    *text = safe;
+}
+
 void text_decode(Text *text)
 {
     static const char MARK[] = "\ufeff";

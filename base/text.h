@@ -26,6 +26,11 @@ void text_add_printable(Text *text, const char *string);
 void text_add_printable_bytes(Text *text, const char *bytes, size_t length);
 /* Adds printable text, broken at blanks to fit the width. Further lines are indented. Ends the line. */
 void text_add_wrapped(Text *text, const char *string, size_t indent, size_t width);
+/*
+ * The runners of CI services obey "::" at the start of a line, and "##[" anywhere in one. This puts a backslash into
+ * each, which Markdown does not show.
+ */
+void text_disarm(Text *text);
 /* For a text file's bytes: UTF-16 with its byte-order mark becomes UTF-8, and the mark goes. All else stays. */
 void text_decode(Text *text);
 void text_truncate(Text *text, size_t length);

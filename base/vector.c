@@ -16,3 +16,17 @@ void vector_sort(void *items, size_t count, size_t item_size, int (*compare)(con
     if (count > 1)
         qsort(items, count, item_size, compare);
 }
+
+size_t vector_count_up_to(const void *items, size_t count, size_t item_size, const void *key,
+                          int (*compare)(const void *, const void *))
+{
+    size_t low = 0, high = count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (compare((const char *)items + middle * item_size, key) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

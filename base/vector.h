@@ -15,6 +15,8 @@
 void *vector_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
     __attribute__((returns_nonnull));
 void vector_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *));
+size_t vector_count_up_to(const void *items, size_t count, size_t item_size, const void *key,
+                          int (*compare)(const void *, const void *));
 
 /* Appends to a vector whose items live in an arena, or on the heap if the arena is NULL. */
 #define PUSH_IN(arena, vector, ...)                                                                                  \
@@ -28,6 +30,9 @@ void vector_sort(void *items, size_t count, size_t item_size, int (*compare)(con
 #define PUSH(vector, ...) PUSH_IN(NULL, vector, __VA_ARGS__)
 #define RELEASE(vector) (free((vector).items), (vector).items = NULL, (vector).count = (vector).capacity = 0)
 #define SORT(vector, compare) vector_sort((vector).items, (vector).count, sizeof *(vector).items, compare)
+/* In a sorted vector, how many items are not after the one that the key points to. */
+#define COUNT_UP_TO(vector, key, compare) \
+    vector_count_up_to((vector).items, (vector).count, sizeof *(vector).items, key, compare)
 #define LAST(vector) ((vector).items[(vector).count - 1])
 
 /* Loops with a pointer to each item. The vector must not grow meanwhile. */

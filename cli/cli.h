@@ -80,8 +80,12 @@ const char *probe_library(Interner *interner, bool watches_memory);
 const char *gcc_specs(Interner *interner);
 const char *linked_in_probe(Interner *interner);
 
+/* limits.c: turns what the limits on file size and stack would end the process for into errors. */
+bool guard_against_limits(void);
+
 /* terminal.c */
 Presentation presentation_for(FILE *stream, const Invocation *invocation);
+void print_text(const char *text, FILE *stream); /* that may hold the user's */
 void print_diagnostics(Diagnostics *diagnostics);
 void show_reading(const char *file, double share); /* on a terminal, once it has taken a while */
 
@@ -100,8 +104,9 @@ bool check_reports(const Invocation *invocation, StringList inputs, Diagnostics 
 bool prepare_review(const Invocation *invocation, aslcheck_analysis *analysis);
 Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, FILE *screen);
 
-/* record.c, for run too. False if there is no profile; the status is the program's, or -1 if it never ran. */
-Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, int *status);
+/* record.c, for run too */
+Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, CommandEnd *end);
+int finish_after(CommandEnd end, int status); /* gives the status, unless the command was interrupted */
 extern const char DEFAULT_PROFILE[];
 
 typedef enum { CONTENT_NONE, CONTENT_PROFILE, CONTENT_OTHER } FileContent;

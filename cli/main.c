@@ -45,6 +45,8 @@ int main(int argc, char **argv)
     /* A column that is mapped on its own grows without being copied. */
     mallopt(M_MMAP_THRESHOLD, 256 * 1024);
 #endif
+    if (!guard_against_limits())
+        return STATUS_BAD_INPUT;
     Invocation invocation = {0};
     int status = dispatch(&invocation, argv + (argc > 0));
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -43,7 +43,7 @@ static void answer_entry(aslcheck_analysis *analysis, const char *entry, const c
                          : is_word(entry, "help")         ? HELP
                                                           : analysis_enter(analysis, entry, format);
     print_diagnostics(&analysis->diagnostics);
-    fputs(answer ? answer : "", stdout);
+    print_text(answer ? answer : "", stdout);
     fflush(stdout);
 }
 

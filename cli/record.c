@@ -12,6 +12,7 @@
 #include "collector/convert/trace/folder.h"
 #include "collector/launch/counter_choice.h"
 #include "collector/launch/launch.h"
+#include "collector/launch/machine.h"
 #include "collector/launch/topology.h"
 #include "engine/profile/source_paths.h"
 
@@ -155,7 +156,7 @@ static bool plan_functions(const Invocation *invocation, Recording *recording, a
     recording->included_functions = split_patterns(&analysis->interner, invocation->included_functions);
     recording->excluded_functions = split_patterns(&analysis->interner, invocation->excluded_functions);
     for (uint32_t i = 0; i < COUNT_OF(names); i++) {
-        recording->settings.sampling = i;
+        recording->settings.sampling = (uint16_t)i;
         if (same_ignoring_case(invocation->sampling ? invocation->sampling : "perf", names[i]))
             return true;
     }
@@ -172,7 +173,7 @@ static void show_progress(int run, int nr_runs, int nr_threads)
     fputc('\n', stderr);
 }
 
-Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, int *status)
+Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, CommandEnd *end)
 {
     Recording recording = {
         .command = invocation->program,
@@ -207,7 +208,22 @@ Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, con
          !choose_counters(&recording.settings, invocation->counters, &analysis->interner, &analysis->diagnostics)))
         return RECORDING_FAILED;
     print_diagnostics(&analysis->diagnostics);
-    return record(&recording, status);
+    if (recording.settings.sampling == SAMPLING_PERF && !try_perf_events() && !invocation->sampling &&
+        has_harmless_cpu_timers()) {
+        recording.settings.sampling = SAMPLING_TIMER;
+        recording.settings.is_timer_unasked = true;
+    }
+    return record(&recording, end);
+}
+
+/* A shell leaves its loop or script on Ctrl-C only if its child has died of that. */
+int finish_after(CommandEnd end, int status)
+{
+    if (end.was_interrupted) {
+        fflush(NULL);
+        raise(SIGINT);
+    }
+    return status;
 }
 
 int command_record(const Invocation *invocation)
@@ -219,11 +235,11 @@ int command_record(const Invocation *invocation)
     aslcheck_analysis *analysis = open_analysis(invocation, invocation->asl_files);
     if (!analysis)
         return STATUS_BAD_INPUT;
-    int status = -1;
+    CommandEnd end = {.status = -1};
     const bool has_profile =
         spec_finish(&analysis->spec) &&
-        record_to(invocation, analysis, invocation->outputs.count ? invocation->outputs.items[0] : NULL, &status) !=
+        record_to(invocation, analysis, invocation->outputs.count ? invocation->outputs.items[0] : NULL, &end) !=
             RECORDING_FAILED;
     close_analysis(analysis, "");
-    return has_profile || status > 0 ? status : STATUS_BAD_INPUT;
+    return finish_after(end, has_profile || end.status > 0 ? end.status : STATUS_BAD_INPUT);
 }

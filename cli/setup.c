@@ -65,7 +65,7 @@ Status close_analysis(aslcheck_analysis *analysis, const char *result)
     const Status status = result && !analysis->diagnostics.nr_errors ? STATUS_DONE : STATUS_BAD_INPUT;
     print_diagnostics(&analysis->diagnostics);
     if (result)
-        fputs(result, stdout);
+        print_text(result, stdout);
     aslcheck_free(analysis);
     return status;
 }

@@ -22,12 +22,21 @@ Presentation presentation_for(FILE *stream, const Invocation *invocation)
     return (Presentation){wants_colour(stream), !invocation->shows_all, width};
 }
 
+void print_text(const char *text, FILE *stream)
+{
+    Text copy = {0};
+    text_add(&copy, text);
+    text_disarm(&copy);
+    fputs(text_string(&copy), stream);
+    text_free(&copy);
+}
+
 void print_diagnostics(Diagnostics *diagnostics)
 {
     Text text = {0};
     diagnostics_render(diagnostics, &text, wants_colour(stderr));
     fflush(stdout);
-    fputs(text_string(&text), stderr);
+    print_text(text_string(&text), stderr);
     text_free(&text);
 }
 

@@ -50,11 +50,10 @@ SourceFile *source_file_at(Constructs *constructs, const char *path)
 /* For a combined loop, gcc may give the line of the loop statement. */
 static const Directive *directive_of_entry(const SourceFile *file, unsigned wanted, int line)
 {
-    const Directive *found = NULL;
-    EACH (directive, file->directives)
-        if (directive->kinds & wanted && directive->line <= line && line <= directive->last_line + 1)
-            found = directive;
-    return found;
+    for (const Directive *at = last_directive_up_to(file->directives, line); at; at = at->outer)
+        if (at->kinds & wanted && line <= at->last_line + 1)
+            return at;
+    return NULL;
 }
 
 void constructs_check_source(Constructs *constructs, const CodeLocation *entry)
@@ -120,11 +119,12 @@ static bool are_alternatives(const Directive *a, const Directive *b)
 static const Directive *directive_around(Constructs *constructs, SourcePlace place, DirectiveSearch search)
 {
     const Directive *found = NULL;
-    EACH (directive, source_file_at(constructs, place.file)->directives)
-        if (governs(directive, place.line) && fits(directive, place.file, search) &&
-            !(found && are_alternatives(found, directive) &&
-              plausibility(found, search.schedule) >= plausibility(directive, search.schedule)))
-            found = directive;
+    const DirectiveList directives = source_file_at(constructs, place.file)->directives;
+    for (const Directive *at = last_directive_up_to(directives, place.line); at; at = at->outer)
+        if (governs(at, place.line) && fits(at, place.file, search) &&
+            (!found || (are_alternatives(found, at) &&
+                        plausibility(at, search.schedule) >= plausibility(found, search.schedule))))
+            found = at;
     return found;
 }
 
@@ -399,9 +399,12 @@ Construct *construct_of_program(Constructs *constructs)
 void constructs_free(Constructs *constructs)
 {
     symbols_free(&constructs->symbols);
-    EACH (construct, constructs->all)
-        if ((*construct)->source_file)
+    EACH (construct, constructs->all) {
+        if ((*construct)->source_file) {
             map_free(&(*construct)->source_file->thread_names);
+            RELEASE((*construct)->source_file->thread_lines);
+        }
+    }
     map_free(&constructs->by_key);
     map_free(&constructs->source_files);
     arena_free(&constructs->arena);

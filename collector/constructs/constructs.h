@@ -10,7 +10,8 @@ typedef struct {
     DirectiveList directives;
     int64_t modified;
     bool knows_thread_names;
-    Map thread_names; /* for loop_facts.c */
+    Map thread_names;         /* for loop_facts.c */
+    VECTOR(int) thread_lines; /* that have one of them */
 } SourceFile;
 
 typedef VECTOR(const Directive *) DirectiveRefs;

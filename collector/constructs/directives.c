@@ -163,8 +163,23 @@ DirectiveList find_directives(Arena *arena, const Source *source)
 {
     const DirectiveList directives =
         (is_fortran_file(source->name) ? find_fortran_directives : find_c_directives)(arena, source);
-    EACH (directive, directives)
+    EACH (directive, directives) {
         directive->digest = digest_of(source, directive);
+        directive->outer = directive > directives.items ? directive - 1 : NULL;
+        while (directive->outer && directive->outer->end_line < directive->line)
+            directive->outer = directive->outer->outer;
+    }
     find_branches(arena, source, directives);
     return directives;
+}
+
+static int by_line(const void *a, const void *b)
+{
+    return ORDER(((const Directive *)a)->line, ((const Directive *)b)->line);
+}
+
+const Directive *last_directive_up_to(DirectiveList directives, int line)
+{
+    const size_t count = COUNT_UP_TO(directives, &(Directive){.line = line}, by_line);
+    return count ? &directives.items[count - 1] : NULL;
 }

@@ -34,8 +34,9 @@ typedef struct Branch {
     bool is_usual; /* it is taken if no macro is defined from outside */
 } Branch;
 
-typedef struct {
-    unsigned kinds; /* several for a combined one */
+typedef struct Directive {
+    const struct Directive *outer; /* the nearest that governs it, or NULL */
+    unsigned kinds;                /* several for a combined one */
     int line;
     int last_line; /* of the directive, with its continuations */
     int end_line;  /* of the code that it governs */
@@ -55,6 +56,8 @@ typedef VECTOR(Directive) DirectiveList;
 
 /* In order of line. The file's extension decides between Fortran and C or C++. */
 DirectiveList find_directives(Arena *arena, const Source *source);
+/* The last that begins on or before the line, or NULL. Any other that governs the line is among its outer ones. */
+const Directive *last_directive_up_to(DirectiveList directives, int line);
 bool is_fortran_file(const char *name);
 bool has_clause(const Directive *directive, const char *name);
 bool has_own_barrier(const Directive *directive);

@@ -16,7 +16,7 @@ typedef struct {
 
 static TeamCode surroundings_of(Interner *interner, const SourceFile *file, const Directive *directive)
 {
-    for (const Directive *outer = directive + 1; outer-- > file->directives.items;)
+    for (const Directive *outer = directive; outer; outer = outer->outer)
         if (outer->kinds & DIRECTIVE_PARALLEL && governs(outer, directive->line))
             return (TeamCode){interner, file, outer, outer->line, outer->end_line};
     return (TeamCode){interner, file, NULL, start_of_function(file->source, directive->line),
@@ -32,11 +32,10 @@ static bool is_static_loop(const Directive *directive)
 static const Directive *unparted_loop(const TeamCode *around, const Directive *loop, int step)
 {
     const DirectiveList all = around->file->directives;
-    const Directive *first = loop, *last = loop;
-    while (first > all.items && first[-1].line >= around->first && first - 1 != around->region)
-        first--;
-    while (last < &LAST(all) && last[1].line <= around->last)
-        last++;
+    const Directive *before = around->region ? around->region : last_directive_up_to(all, around->first - 1);
+    const Directive *first = before ? before + 1 : all.items, *last = last_directive_up_to(all, around->last);
+    first = first < loop ? first : loop;
+    last = last && last > loop ? last : loop;
     for (const Directive *at = loop;;) {
         const bool wraps = at == (step > 0 ? last : first);
         if ((wraps && last->ends_block) || (step > 0 && has_own_barrier(at)))
@@ -53,8 +52,8 @@ static void find_partner(const TeamCode *around, const Directive *loop, LoopFact
 {
     const Directive *after = unparted_loop(around, loop, 1), *partner = after ? after : unparted_loop(around, loop, -1);
     bool may_leave_function = loop->has_nowait && !around->region;
-    for (const Directive *later = loop; later <= &LAST(around->file->directives) && later->line <= around->last;
-         later++)
+    for (const Directive *later = loop;
+         may_leave_function && later <= &LAST(around->file->directives) && later->line <= around->last; later++)
         may_leave_function &= !has_own_barrier(later);
     facts->shares_split = partner || may_leave_function;
     facts->partner_line = partner ? partner->line : 0;
@@ -104,6 +103,11 @@ static void find_thread_names(Interner *interner, SourceFile *file)
                 last_function = word->name;
         }
     }
+    for (int line = 1; line <= (int)file->source->line_starts.count; line++) {
+        read_words(interner, file->source, line, &words);
+        if (has_marked(&file->thread_names, words))
+            PUSH(file->thread_lines, line);
+    }
     file->knows_thread_names = true;
     RELEASE(words);
 }
@@ -117,15 +121,30 @@ static bool is_firstprivate(const Directive *directive, const char *name)
     return false;
 }
 
+static int by_number(const void *a, const void *b)
+{
+    return ORDER(*(const int *)a, *(const int *)b);
+}
+
+static int first_line_that_matters(const TeamCode *around, const Directive *loop)
+{
+    const SourceFile *file = around->file;
+    const int before =
+        (loop->line - around->first > FARTHEST_CARRIED ? loop->line - FARTHEST_CARRIED : around->first) - 1;
+    const size_t next = COUNT_UP_TO(file->thread_lines, &before, by_number);
+    return next < file->thread_lines.count && file->thread_lines.items[next] < loop->line
+               ? file->thread_lines.items[next]
+               : loop->line;
+}
+
 /* Whatever is assigned on a line with the thread's number carries it on, until a loop counts with that name anew. */
 static bool depends_on_thread(const TeamCode *around, const Directive *loop)
 {
     Map carriers = {0};
     SourceWords words = {0};
     bool depends = false;
-    const int first = loop->line - around->first > FARTHEST_CARRIED ? loop->line - FARTHEST_CARRIED : around->first;
     const char *counter = NULL;
-    for (int line = first; line <= loop->end_line && !depends; line++) {
+    for (int line = first_line_that_matters(around, loop); line <= loop->end_line && !depends; line++) {
         read_words(around->interner, around->file->source, line, &words);
         const bool is_inside = line > loop->last_line;
         bool has_thread = has_marked(&around->file->thread_names, words);

@@ -161,8 +161,8 @@ static void correct_by_order(RowWalk *walk, RowNode *region, const Construct *pa
     const bool is_complete =
         own.count == directives.count || (own.count + 1 == directives.count && LAST(directives)->ends_block);
     for (size_t i = 0; is_complete && i < own.count; i++)
-        if (own.items[i]->key->role == BARRIER_UNKNOWN && !construct_ended_by(walk, own.items[i]) &&
-            is_unclaimed_static_loop(region, directives.items[i]))
+        if (own.items[i]->key->role == BARRIER_UNKNOWN && own.items[i]->ended->directive != directives.items[i] &&
+            !construct_ended_by(walk, own.items[i]) && is_unclaimed_static_loop(region, directives.items[i]))
             own.items[i]->ended = construct_beside(&walk->placer->constructs, parallel, directives.items[i]);
     RELEASE(own);
 }

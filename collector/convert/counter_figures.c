@@ -45,10 +45,16 @@ void put_counters(Conversion *conversion)
 {
     if (!conversion->recording->settings.nr_counters || !conversion->run->processes.count)
         return;
-    if (flags_of_any(conversion->run) & PROCESS_COUNTERS_FAILED) {
+    const uint32_t flags = flags_of_any(conversion->run);
+    if (flags & PROCESS_COUNTERS_FAILED) {
         add_remark(conversion,
-                   "No counters were kept, since a thread could not read them: the program uses PAPI itself, "
-                   "uses OpenMP after a fork, closes descriptors that it did not open, or has too few (ulimit -n).");
+                   flags & PROCESS_LACKS_DESCRIPTORS
+                       ? "No counters were kept, since they would take more than an eighth of the program's "
+                         "descriptors, one for each event and thread. Raise ulimit -n, or count fewer events."
+                   : flags & PROCESS_LACKS_STACK
+                       ? "No counters were kept, since PAPI needs 128 KiB of each thread's stack. Raise OMP_STACKSIZE."
+                       : "No counters were kept, since a thread could not read them: the program uses PAPI itself, "
+                         "uses OpenMP after a fork, or closes descriptors that it did not open.");
         return;
     }
     Map counts = {0};

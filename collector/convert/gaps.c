@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "collector/convert/why_nothing.h"
 #include "config.h"
 
 #ifdef HAVE_OMPT
@@ -14,22 +15,6 @@ static const char WHY_NO_OMPT[] =
 static const char WHY_NO_OMPT[] = "This aslcheck was built without OMPT, and so sees no regions of LLVM's or Intel's "
                                   "runtime. Install libomp-dev and build it again.";
 #endif
-
-static const char *why_nothing_was_seen(Interner *interner, const Launch *launch)
-{
-    const char *name = path_basename(launch->executable);
-    if (launch->is_static)
-        return intern_format(interner,
-                             "Nothing was recorded: %s is statically linked, so the probe cannot be loaded into it. "
-                             "Link it without -static, or instrument it with OPARI2.",
-                             name);
-    if (launch->is_set_id)
-        return intern_format(
-            interner, "Nothing was recorded: %s is set-user-ID or set-group-ID, so the probe is not loaded into it.",
-            name);
-    return "No OpenMP or MPI was seen, so at most serial code and I/O were recorded. The command ran no parallel "
-           "region, was built without -fopenmp, has its OpenMP runtime linked statically, or clears LD_PRELOAD.";
-}
 
 static void add_gap(StringList *gaps, bool applies, const char *sentence)
 {
@@ -69,8 +54,34 @@ static void add_process_gaps(StringList *gaps, const RecordedProcess *process, c
     add_gap(
         gaps, process->flags & PROCESS_SKIPPED_MPI_INIT,
         "The program uses MPI without MPI_Init, as with sessions, so its MPI calls are not ranked. Call MPI_Init too.");
+    add_gap(
+        gaps, process->flags & PROCESS_LEFT_PROBE,
+        "A signal handler interrupted the recorder and did not return, so that thread's time from then on is missing.");
     add_gap(gaps, process->is_damaged,
             "The program overwrote part of the recorder's tables; it may have a memory error.");
+}
+
+static void add_unseen_calls(Interner *interner, StringList *gaps, const RecordedRun *run)
+{
+    const char *entry = obstacle_of_any(run, OBSTACLE_GOMP_ENTRY),
+               *function = obstacle_of_any(run, OBSTACLE_MPI_FUNCTION), *module = obstacle_of_any(run, OBSTACLE_BYPASS);
+    if (entry)
+        PUSH(*gaps, intern_format(interner,
+                                  "The program uses %s, an entry point of libgomp that this aslcheck does not know, so "
+                                  "constructs may be missing and waiting may count as work.",
+                                  entry));
+    if (function)
+        PUSH(*gaps, intern_format(
+                        interner,
+                        "The program uses %s, which this aslcheck does not record, so any time in it counts as work.",
+                        function));
+    /* LLVM's runtime reports such calls by itself. */
+    if (module && !(flags_of_any(run) & PROCESS_STARTED_OMPT))
+        PUSH(*gaps,
+             intern_format(interner,
+                           "The OpenMP calls of %s bypass the probe, so its regions are missing. That happens to a "
+                           "library that is opened with RTLD_DEEPBIND.",
+                           module));
 }
 
 static void add_missing_ranks(Interner *interner, StringList *gaps, const RecordedRun *run)
@@ -102,8 +113,10 @@ void put_gaps(Conversion *conversion, const Launch *launch)
         PUSH(gaps,
              intern_format(interner, "The command was ended by signal %d (%s); all that it had completed is here.",
                            launch->signal, strsignal(launch->signal)));
-    if ((!run->processes.count || run->has_only_bystander) && !run->nr_lost)
-        PUSH(gaps, why_nothing_was_seen(interner, launch));
+    const char *why_nothing = has_only_serial_code(run) ? why_nothing_was_seen(conversion, launch) : NULL;
+    if (why_nothing)
+        PUSH(gaps, why_nothing);
+    add_unseen_calls(interner, &gaps, run);
     if (run->nr_lost)
         PUSH(gaps, intern_format(interner, "%u of the run's processes found no room in the recorder's tables.",
                                  run->nr_lost));

@@ -230,17 +230,34 @@ static void put_table(const Conversion *conversion, CodeTable *table, double per
     put_set(conversion->store, table->object, table->attribute, kept);
 }
 
+#define PERF_REFUSED                                                                                              \
+    "Findings name no functions, since perf events are refused here (sysctl kernel.perf_event_paranoid=2 allows " \
+    "them, unless a container forbids them)"
+
+static const char *why_unsampled(const Conversion *conversion)
+{
+    const ProbeSettings *settings = &conversion->recording->settings;
+    const char *wait = obstacle_of_any(conversion->run, OBSTACLE_SIGNAL_WAIT);
+    if (wait)
+        return intern_format(
+            conversion->interner,
+            PERF_REFUSED ". --sampling timer uses a signal instead, which the program's %s might notice.", wait);
+    return settings->sampling == SAMPLING_PERF ? PERF_REFUSED ". --sampling timer uses a signal instead."
+           : settings->is_timer_unasked
+               ? PERF_REFUSED ", and the timer's signal is not safe for this program."
+               : "Findings name no functions, since the program has its own use for SIGURG or has no timers left.";
+}
+
 void put_samples(Conversion *conversion)
 {
     const Sampling sampling = conversion->recording->settings.sampling;
     const uint32_t flags = flags_of_any(conversion->run);
     if (sampling != SAMPLING_OFF && conversion->run->processes.count && !(flags & PROCESS_IS_SAMPLED))
+        add_remark(conversion, why_unsampled(conversion));
+    else if (flags & PROCESS_CLAIMED_TIMER_SIGNAL)
         add_remark(
             conversion,
-            sampling == SAMPLING_PERF
-                ? "Findings name no functions, since perf events are refused here; --sampling timer uses a signal "
-                  "instead."
-                : "Findings name no functions, since the program has its own use for SIGURG or has no timers left.");
+            "The program set a handler of its own for SIGURG, so hot functions are only of the time before that.");
     if (flags & PROCESS_LOST_SAMPLES)
         add_remark(conversion,
                    "A thread met no construct for longer than its samples could be kept, so hot functions are "

@@ -25,11 +25,22 @@ typedef struct {
     uint64_t id;
 } PerfFile;
 
-/* One thread's events. They form one group, which is read at once, unless they are multiplexed. */
+/*
+ * One thread's events. They form one group, which is read at once, unless they are multiplexed. On a hybrid processor
+ * an event counts on only one kind of core, so there they are all opened for each kind in turn.
+ */
 typedef struct {
-    PerfFile files[MOST_COUNTERS];
-    uint32_t count, group_size;
+    PerfFile files[MOST_CORE_KINDS * MOST_COUNTERS];
+    uint32_t count, nr_events, group_size;
 } KernelEvents;
+
+static inline uint32_t count_core_kinds(const ProbeSettings *settings)
+{
+    uint32_t count = 1;
+    while (count < MOST_CORE_KINDS && settings->core_kinds[count])
+        count++;
+    return count;
+}
 
 static inline bool perf_file_identify(PerfFile *file)
 {
@@ -82,13 +93,18 @@ static inline void kernel_events_close(KernelEvents *events)
 static inline int kernel_events_start(KernelEvents *events, const ProbeSettings *settings, uint32_t first, uint32_t end,
                                       bool multiplexes)
 {
-    events->group_size = multiplexes ? 1 : end - first;
-    for (events->count = 0; first + events->count < end; events->count++) {
-        const KernelEvent *event = kernel_event_named(settings->counters[first + events->count]);
-        const int leader = events->count && !multiplexes ? events->files[0].number : -1;
+    enum { KIND_SHIFT = 32 };
+    events->nr_events = end - first;
+    events->group_size = multiplexes ? 1 : events->nr_events;
+    for (events->count = 0; events->count < events->nr_events * count_core_kinds(settings); events->count++) {
+        const KernelEvent *event = kernel_event_named(settings->counters[first + events->count % events->nr_events]);
+        const uint32_t in_group = events->count % events->group_size;
+        const uint64_t kind =
+            event && event->type != PERF_TYPE_SOFTWARE ? settings->core_kinds[events->count / events->nr_events] : 0;
+        const int leader = in_group ? events->files[events->count - in_group].number : -1;
         struct perf_event_attr attributes = {.type = event ? event->type : PERF_TYPE_MAX,
                                              .size = sizeof attributes,
-                                             .config = event ? event->config : 0,
+                                             .config = event ? kind << KIND_SHIFT | event->config : 0,
                                              .read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
                                                             PERF_FORMAT_TOTAL_TIME_RUNNING,
                                              .disabled = leader < 0 && !multiplexes,
@@ -102,25 +118,38 @@ static inline int kernel_events_start(KernelEvents *events, const ProbeSettings 
             return error;
         }
     }
-    return ioctl(events->files[0].number, PERF_EVENT_IOC_ENABLE, 0) == 0 ? 0 : errno;
+    for (uint32_t leader = 0; leader < events->count; leader += events->nr_events)
+        if (ioctl(events->files[leader].number, PERF_EVENT_IOC_ENABLE, 0) != 0)
+            return errno;
+    return 0;
 }
 
-/* A count is scaled up by the time for which it had no counter. False if one is lost, or none found room. */
+/*
+ * A count is added over the kinds of core, and scaled to the thread's whole time from that for which it had a counter.
+ * False if one is lost, or the group found no room.
+ */
 static inline bool kernel_events_read(const KernelEvents *events, long long *readings)
 {
     struct {
         uint64_t count, enabled, running, values[MOST_COUNTERS];
     } group = {0};
+    struct {
+        int64_t value, enabled, running;
+    } sums[MOST_COUNTERS] = {{0}};
     for (uint64_t done = 0; done < events->count; done += group.count) {
         if (!perf_file_is_intact(events->files[done]) ||
             syscall(SYS_read, events->files[done].number, &group, sizeof group) <= 0 ||
-            group.count != events->group_size || (group.count == events->count && !group.running))
+            group.count != events->group_size)
             return false;
-        const double scale = group.running ? (double)group.enabled / (double)group.running : 0;
-        for (uint64_t i = 0; i < group.count; i++)
-            readings[done + i] = (long long)((double)group.values[i] * scale);
+        for (uint64_t i = 0, event = done % events->nr_events; i < group.count; i++, event++) {
+            sums[event].value += (int64_t)group.values[i];
+            sums[event].running += (int64_t)group.running;
+            sums[event].enabled = (int64_t)group.enabled;
+        }
     }
-    return true;
+    for (uint32_t i = 0; i < events->nr_events; i++)
+        readings[i] = sums[i].running ? scaled(sums[i].value, sums[i].enabled, sums[i].running) : 0;
+    return events->group_size < events->nr_events || sums[0].running;
 }
 
 #endif

@@ -97,7 +97,7 @@ static const char *add_counter(const Papi *papi, ProbeSettings *settings, const 
         return "it happens in the kernel, so it would read 0; add :u=1:k=1, which needs privilege";
     spell(settings->counters[count], name);
     const bool knows_cpu = papi_knows(papi, "perf::TASK-CLOCK");
-    const bool needs_kernel = !knows_cpu && kernel_event_named(settings->counters[count]);
+    const bool needs_kernel = (!knows_cpu || settings->core_kinds[1]) && kernel_event_named(settings->counters[count]);
     if (!needs_kernel && !papi_knows(papi, settings->counters[count]))
         return knows_cpu
                    ? "PAPI knows no such event on this machine; papi_avail and papi_native_avail list its events"
@@ -111,7 +111,7 @@ static const char *add_counter(const Papi *papi, ProbeSettings *settings, const 
     if (why)
         return intern_format(interner,
                              "%s says \"%s\"; the machine may have no such hardware counter, or "
-                             "/proc/sys/kernel/perf_event_paranoid may be above 2",
+                             "the sysctl kernel.perf_event_paranoid may be above 2",
                              speaker, why);
     why = try_counting(papi, settings, 0, count + 1, settings->multiplexes_counters);
     if (why && may_multiplex && !(why = try_counting(papi, settings, 0, count + 1, true)))
@@ -133,8 +133,20 @@ static void add_useful_counters(const Papi *papi, ProbeSettings *settings, Inter
     }
 }
 
+/* A hybrid processor has a source of events for each kind of core, in place of the usual one. */
+static void find_core_kinds(ProbeSettings *settings, Interner *interner)
+{
+    static const char *const names[MOST_CORE_KINDS] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
+    for (size_t i = 0; i < MOST_CORE_KINDS; i++) {
+        const Source *type =
+            source_read(&interner->arena, intern_format(interner, "/sys/bus/event_source/devices/%s/type", names[i]));
+        settings->core_kinds[i] = type ? (uint32_t)strtoul(type->text, NULL, 10) : 0;
+    }
+}
+
 bool choose_counters(ProbeSettings *settings, const char *wanted, Interner *interner, Diagnostics *diagnostics)
 {
+    find_core_kinds(settings, interner);
     Papi papi;
     if (!papi_load(&papi)) {
         diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "--counters: cannot load and start PAPI %d.%d",

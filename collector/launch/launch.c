@@ -2,15 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gelf.h>
+#include <glob.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "collector/launch/machine.h"
+#include "collector/symbols/executables.h"
 
 enum { NANOSECONDS = 1000000000 };
 
@@ -53,61 +54,16 @@ bool is_stop_pending(void)
 }
 
 /* Signals that came while the profile was being written were meant for the command, which has ended. */
-void release_signals(const HeldSignals *signals)
+bool release_signals(const HeldSignals *signals)
 {
     const sigset_t handled = handled_signals();
-    while (sigtimedwait(&handled, NULL, &(struct timespec){0}) > 0) {
-    }
+    bool was_interrupted = false;
+    for (int signal = 0; (signal = sigtimedwait(&handled, NULL, &(struct timespec){0})) > 0;)
+        was_interrupted |= signal == SIGINT && means_stop(signal);
     sigset_t mask = signals->mask;
     sigaddset(&mask, SIGUSR1);
     sigprocmask(SIG_SETMASK, &mask, NULL);
-}
-
-static const char *find_executable(Interner *interner, const char *name)
-{
-    struct stat status;
-    for (const char *rest = strchr(name, '/') ? NULL : getenv("PATH"); rest;
-         rest = strchr(rest, ':') ? strchr(rest, ':') + 1 : NULL) {
-        const size_t length = strcspn(rest, ":");
-        const char *path = path_join(interner, length ? intern_bytes(interner, rest, length) : ".", name);
-        if (access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode))
-            return path;
-    }
-    return name;
-}
-
-static bool names_library(Elf *elf, Elf_Scn *section, const char *name_start)
-{
-    GElf_Shdr header;
-    GElf_Dyn entry;
-    Elf_Data *entries =
-        gelf_getshdr(section, &header) && header.sh_type == SHT_DYNAMIC ? elf_getdata(section, NULL) : NULL;
-    for (int i = 0; entries && gelf_getdyn(entries, i, &entry); i++) {
-        const char *name = entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : NULL;
-        if (name && starts_with(name, name_start))
-            return true;
-    }
-    return false;
-}
-
-static void inspect_executable(Launch *launch)
-{
-    struct stat status;
-    launch->is_set_id = stat(launch->executable, &status) == 0 && status.st_mode & (S_ISUID | S_ISGID);
-    const int file = open(launch->executable, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
-    size_t count = 0;
-    GElf_Phdr segment;
-    launch->is_static = elf && elf_kind(elf) == ELF_K_ELF && elf_getphdrnum(elf, &count) == 0;
-    for (size_t i = 0; launch->is_static && i < count; i++)
-        launch->is_static = !gelf_getphdr(elf, (int)i, &segment) || segment.p_type != PT_INTERP;
-    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));)
-        launch->needs_mpi |= names_library(elf, section, "libmpi");
-    elf_end(elf);
-    close(file);
+    return was_interrupted;
 }
 
 static const char *descriptor_path(Interner *interner, int file)
@@ -207,8 +163,8 @@ bool launch_start(Launch *launch, const Recording *recording, const HeldSignals 
                       "recording needs this, and cannot read it: %s", strerror(errno));
         return false;
     }
-    inspect_executable(launch);
-    const bool uses_mpi = recording->preloads_mpi || launch->needs_mpi;
+    launch->tables_path = tables;
+    const bool uses_mpi = recording->preloads_mpi || inspect_executable(launch->executable).needs_mpi;
     if (!clock_scale)
         calibrate_clock(interner);
     const int error =
@@ -227,6 +183,8 @@ static bool reap(Launch *launch)
     if (wait4(launch->pid, &status, WNOHANG, &usage) != launch->pid)
         return false;
     launch->peak_memory = usage.ru_maxrss * 1024;
+    launch->cpu_time = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * NANOSECONDS +
+                       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1000;
     launch->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     launch->status = launch->signal ? 128 + launch->signal : WEXITSTATUS(status);
     return launch->has_ended = true;
@@ -256,4 +214,29 @@ bool launch_wait(Launch *launch, const Recording *recording)
     launch->end = clock_now();
     launch->next_snapshot = launch->end + (int64_t)(recording->snapshot_seconds * NANOSECONDS);
     return launch->has_ended;
+}
+
+CommandEnd end_of(const Launch *launch)
+{
+    return (CommandEnd){launch->status, launch->was_told_to_stop && launch->signal == SIGINT};
+}
+
+/* Such a process has the tables' path in its environment. */
+bool is_any_process_left(const Launch *launch)
+{
+    glob_t environments = {0};
+    bool is_found = false;
+    glob("/proc/[0-9]*/environ", GLOB_NOSORT, NULL, &environments);
+    for (size_t i = 0; i < environments.gl_pathc && !is_found; i++) {
+        FILE *file = fopen(environments.gl_pathv[i], "re");
+        char *variable = NULL;
+        for (size_t size = 0; file && !is_found && getdelim(&variable, &size, '\0', file) > 0;)
+            is_found =
+                starts_with(variable, TABLES_VARIABLE "=") && ends_with_ignoring_case(variable, launch->tables_path);
+        free(variable);
+        if (file)
+            fclose(file);
+    }
+    globfree(&environments);
+    return is_found;
 }

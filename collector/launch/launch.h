@@ -15,7 +15,7 @@ typedef struct {
 
 HeldSignals hold_signals(void);
 bool is_stop_pending(void);
-void release_signals(const HeldSignals *signals);
+bool release_signals(const HeldSignals *signals); /* gives whether SIGINT has come since the command ended */
 
 /* LD_PRELOAD has no way to quote its separators, so a path with one gets an alias. */
 const char *preloadable_path(Interner *interner, const char *path);
@@ -24,5 +24,8 @@ bool launch_start(Launch *launch, const Recording *recording, const HeldSignals 
                   int nr_threads);
 /* True when the command has ended, false when a snapshot is due. */
 bool launch_wait(Launch *launch, const Recording *recording);
+CommandEnd end_of(const Launch *launch);
+/* Whether a process still runs that the command has started. */
+bool is_any_process_left(const Launch *launch);
 
 #endif

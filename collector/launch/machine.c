@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -37,11 +38,17 @@ static double cpu_speed(void)
     return STEPS / fmax(shortest, 1);
 }
 
-int open_idle_perf_event(void)
+bool try_perf_events(void)
 {
     struct perf_event_attr event = {
         .type = PERF_TYPE_SOFTWARE, .size = sizeof event, .disabled = true, .exclude_kernel = true};
-    return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC) >= 0;
+}
+
+bool has_harmless_cpu_timers(void)
+{
+    struct utsname system;
+    return uname(&system) == 0 && HARMLESS_TIMERS_SINCE[0] && strverscmp(system.release, HARMLESS_TIMERS_SINCE) >= 0;
 }
 
 /* Only the first CPU's entry is read: on a large machine the whole file takes long to make. */
@@ -134,10 +141,13 @@ static ClockPair read_both_clocks(void)
 void calibrate_clock(Interner *interner)
 {
     enum { CALIBRATION_NANOSECONDS = 300000 }; /* for an error of about one part in 20,000 */
-    if (!CPU_HAS_COUNTER ||
-        strcmp(read_text(interner, "/sys/devices/system/clocksource/clocksource0", "current_clocksource"), "tsc\n") !=
-            0)
+    const char *source = read_text(interner, "/sys/devices/system/clocksource/clocksource0", "current_clocksource");
+    if (!CPU_HAS_COUNTER || strcmp(source, CPU_CLOCK_SOURCE "\n") != 0)
         return;
+    if (cpu_counter_frequency()) {
+        clock_scale = (uint64_t)(1e9 / (double)cpu_counter_frequency() * 0x1p32);
+        return;
+    }
     const ClockPair first = read_both_clocks();
     while (read_clock(CLOCK_MONOTONIC) - first.nanoseconds < CALIBRATION_NANOSECONDS) {
     }

@@ -5,26 +5,35 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "collector/convert/profile_file.h"
-#include "collector/launch/machine.h"
+#include "collector/launch/one_run.h"
 
 enum { GUARDIAN_PATIENCE = 10 };
 
-static bool write_one_run(const Recording *recording, Run run)
+static RecordedRun read_all_ranks(const void *job, Launch *launch, bool with_events, Arena *arena)
 {
-    run.tables.machine = describe_machine(recording->spec->interner, &run.launch);
-    return write_profile(recording, (RunList){&run, 1, 1});
+    return job_read(job, launch, with_events, arena);
+}
+
+typedef struct {
+    const Job *job;
+    const SharedTables *tables;
+} LoneRank;
+
+static RecordedRun read_lone_rank(const void *source, Launch *launch, bool with_events, Arena *arena)
+{
+    (void)launch;
+    const LoneRank *rank = source;
+    RecordedRun run = shared_tables_read(rank->tables, with_events, arena);
+    run.nr_launchers = (uint32_t)rank->job->nr_ranks;
+    return run;
 }
 
 /* The files stay until all are there and the profile is safe. */
 static bool merge(const Recording *recording, const Job *job, Launch launch, bool is_last_try)
 {
-    Arena arena = {0};
-    const RecordedRun tables = job_read(job, &launch, &arena);
-    const bool is_written = write_one_run(recording, (Run){launch, tables});
+    const bool is_written = write_one_run(recording, launch, read_all_ranks, job);
     for (int rank = job->nr_ranks; is_written && is_last_try && rank-- > 0;)
         job_remove_rank(job, rank);
-    arena_free(&arena);
     return is_written;
 }
 
@@ -82,7 +91,7 @@ static void dismiss(Guardian guardian)
 static bool has_ended_well(const SharedTables *tables, const Launch *launch)
 {
     Arena arena = {0};
-    const RecordedRun run = shared_tables_read(tables, &arena);
+    const RecordedRun run = shared_tables_read(tables, false, &arena);
     bool is_well = launch->status == 0;
     EACH (process, run.processes)
         is_well &= !process->nr_ranks || process->flags & PROCESS_FINALISED_MPI;
@@ -94,13 +103,9 @@ static Outcome finish(const Recording *recording, const Job *job, const SharedTa
                       Guardian guardian)
 {
     if (!job_has_collector(job)) {
-        Arena arena = {0};
-        Run run = {launch, shared_tables_read(tables, &arena)};
-        run.tables.nr_launchers = (uint32_t)job->nr_ranks;
-        const bool is_written = write_one_run(recording, run);
+        const bool is_written = write_one_run(recording, launch, read_lone_rank, &(LoneRank){job, tables});
         job_remove_rank(job, job->rank);
         dismiss(guardian);
-        arena_free(&arena);
         return is_written ? RECORDING_WRITTEN : RECORDING_FAILED;
     }
     const bool is_saved = job_write_rank(job, tables, &launch, recording->spec->diagnostics);
@@ -115,10 +120,10 @@ static Outcome finish(const Recording *recording, const Job *job, const SharedTa
     return is_written ? RECORDING_WRITTEN : RECORDING_FAILED;
 }
 
-Outcome record_one_rank(const Recording *recording, const Job *job, const HeldSignals *signals, int *status)
+Outcome record_one_rank(const Recording *recording, const Job *job, const HeldSignals *signals, CommandEnd *end)
 {
     Diagnostics *diagnostics = recording->spec->diagnostics;
-    if (recording->nr_repeats > 1 || recording->nr_thread_counts || recording->snapshot_seconds > 0) {
+    if (needs_whole_job(recording)) {
         diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
                  "--repeat, --threads and --snapshot need one launcher for the whole job");
         diagnose_hint(diagnostics, "put aslcheck before mpirun, or record several profiles and name them together");
@@ -135,7 +140,7 @@ Outcome record_one_rank(const Recording *recording, const Job *job, const HeldSi
         const Guardian guardian = start_guardian(recording, job, &tables, launch);
         while (!launch_wait(&launch, recording)) {
         }
-        *status = launch.status;
+        *end = end_of(&launch);
         outcome = finish(recording, job, &tables, launch, guardian);
     } else {
         job_remove_rank(job, job->rank);

@@ -4,6 +4,6 @@
 
 #include "collector/launch/rank_files.h"
 
-Outcome record_one_rank(const Recording *recording, const Job *job, const HeldSignals *signals, int *status);
+Outcome record_one_rank(const Recording *recording, const Job *job, const HeldSignals *signals, CommandEnd *end);
 
 #endif

@@ -27,16 +27,41 @@ static long number_in(const char *variable)
     return text ? strtol(text, NULL, 10) : -1;
 }
 
-/* A batch script has SLURM_PROCID too, but no step. */
-Job find_job(Interner *interner, const char *profile)
+bool needs_whole_job(const Recording *recording)
 {
+    return recording->nr_repeats > 1 || recording->nr_thread_counts || recording->snapshot_seconds > 0;
+}
+
+static bool has_terminal(void)
+{
+    const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+    return terminal >= 0 && close(terminal) == 0;
+}
+
+/*
+ * The shell from "srun --pty" is task 0, and what it starts inherits a rank's variables, with PMI's if Slurm serves
+ * that. A task that this shell starts with another srun inherits the port too, but has no terminal.
+ */
+static bool is_in_slurm_shell(const Recording *recording)
+{
+    const long task = number_in("SLURM_TASK_PID");
+    if (number_in("SLURM_PROCID") != 0 || task == getpid() || getenv("OMPI_COMM_WORLD_RANK") ||
+        getenv("MPI_LOCALNRANKS"))
+        return false;
+    return needs_whole_job(recording) || (getenv("SLURM_PTY_PORT") && (task < 0 || has_terminal()));
+}
+
+/* A batch script has SLURM_PROCID too, but no step. */
+Job find_job(const Recording *recording)
+{
+    Interner *interner = recording->spec->interner;
     static const char *const variables[][2] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
                                                {"PMI_RANK", "PMI_SIZE"},
                                                {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const long rank = number_in(variables[i][0]), nr_ranks = number_in(variables[i][1]);
-        if (rank >= 0 && rank < nr_ranks && nr_ranks <= MOST_RANKS)
-            return (Job){(int)rank, (int)nr_ranks, intern_format(interner, "%s.ranks", profile), interner};
+        if (rank >= 0 && rank < nr_ranks && nr_ranks <= MOST_RANKS && (rank > 0 || !is_in_slurm_shell(recording)))
+            return (Job){(int)rank, (int)nr_ranks, intern_format(interner, "%s.ranks", recording->profile), interner};
     }
     return (Job){.nr_ranks = 1};
 }
@@ -222,7 +247,8 @@ static void merge_rank(Merge *merge, const char *bytes, size_t size)
         /* A segment's records are aligned to cache lines, as the file's bytes are not. */
         char *segment = aligned_alloc(64, length + 64);
         RecordedProcess process;
-        if (segment && read_segment(memcpy(segment, bytes + at, length), length, merge->arena, &process)) {
+        if (segment &&
+            read_segment(memcpy(segment, bytes + at, length), length, merge->run.has_events, merge->arena, &process)) {
             process.pid = -1;
             process.node = header.node;
             PUSH_IN(merge->arena, merge->run.processes, process);
@@ -239,9 +265,10 @@ static void merge_rank(Merge *merge, const char *bytes, size_t size)
     }
 }
 
-RecordedRun job_read(const Job *job, Launch *launch, Arena *arena)
+RecordedRun job_read(const Job *job, Launch *launch, bool with_events, Arena *arena)
 {
-    Merge merge = {.run.nr_launchers = (uint32_t)job->nr_ranks, .arena = arena, .launch = launch};
+    Merge merge = {
+        .run.has_events = with_events, .run.nr_launchers = (uint32_t)job->nr_ranks, .arena = arena, .launch = launch};
     for (int rank = 0; rank < job->nr_ranks; rank++) {
         const int file = open(path_of(job, rank, ""), O_RDONLY | O_CLOEXEC);
         struct stat status;

@@ -15,7 +15,9 @@ typedef struct {
 } Job;
 
 /* From what mpirun or srun has put into the environment. */
-Job find_job(Interner *interner, const char *profile);
+Job find_job(const Recording *recording);
+/* Whether the options make sense only for a launcher that starts the whole job. */
+bool needs_whole_job(const Recording *recording);
 /* Before the command starts. It tells the others that a file will come. */
 bool job_join(const Job *job, Diagnostics *diagnostics);
 /* False if rank 0's launcher has another folder, so that nobody would read a file. */
@@ -25,7 +27,7 @@ bool job_has_rank(const Job *job);
 /* For the other ranks' files. Patience is in seconds and may be infinite, but ends soon after a signal to stop. */
 bool job_wait(const Job *job, double patience);
 /* Sets the launch's status to the first failure, if that is none. */
-RecordedRun job_read(const Job *job, Launch *launch, Arena *arena);
+RecordedRun job_read(const Job *job, Launch *launch, bool with_events, Arena *arena);
 void job_remove_rank(const Job *job, int rank); /* and the folder, if it is then empty */
 
 #endif

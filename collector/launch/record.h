@@ -4,8 +4,7 @@
 
 #include "collector/recording/recording.h"
 
-/* Sets the status, as a shell would give it, if the command ran. A run that fails or is interrupted is the last. */
-
-Outcome record(const Recording *recording, int *status);
+/* Sets the end if the command ran. A run that fails or is interrupted is the last. */
+Outcome record(const Recording *recording, CommandEnd *end);
 
 #endif

@@ -59,6 +59,16 @@ bool shared_tables_create(SharedTables *tables, const ProbeSettings *settings, D
 
 typedef bool SegmentReader(const char *segment, size_t size, void *context);
 
+/* Address space may be limited, so this is the part in use, and what a running process may add while that is read. */
+static size_t size_to_map(const SharedTables *tables, off_t offset)
+{
+    enum { ROOM_TO_GROW = 16 << 20 };
+    uint64_t used = 0;
+    const bool is_known = pread(tables->file, &used, sizeof used, offset + (off_t)offsetof(ProcessRecord, used)) > 0;
+    return is_known && used < tables->segment_size && used + ROOM_TO_GROW < tables->segment_size ? used + ROOM_TO_GROW
+                                                                                                 : tables->segment_size;
+}
+
 /* Gives how many processes have none that could be read. */
 static uint32_t read_segments(const SharedTables *tables, SegmentReader *read, void *context)
 {
@@ -68,9 +78,8 @@ static uint32_t read_segments(const SharedTables *tables, SegmentReader *read, v
     uint32_t nr_lost = nr_claims;
     for (uint32_t i = 0; i < nr_claims && i < tables->nr_segments; i++) {
         const off_t offset = (off_t)(TABLES_HEADER_SIZE + i * tables->segment_size);
-        /* Under a limit on address space, the part in use may fit where the whole does not. */
         char *segment = MAP_FAILED;
-        size_t size = tables->segment_size;
+        size_t size = size_to_map(tables, offset);
         while ((segment = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_NORESERVE, tables->file, offset)) ==
                    MAP_FAILED &&
                size > TABLES_HEADER_SIZE)
@@ -100,16 +109,16 @@ static bool add_process(const char *segment, size_t size, void *context)
 {
     Reading *reading = context;
     RecordedProcess process;
-    if (!read_segment(segment, size, reading->arena, &process))
+    if (!read_segment(segment, size, reading->run.has_events, reading->arena, &process))
         return false;
     process.is_alive = !process.end && is_alive(process.pid);
     PUSH_IN(reading->arena, reading->run.processes, process);
     return true;
 }
 
-RecordedRun shared_tables_read(const SharedTables *tables, Arena *arena)
+RecordedRun shared_tables_read(const SharedTables *tables, bool with_events, Arena *arena)
 {
-    Reading reading = {.arena = arena};
+    Reading reading = {.run.has_events = with_events, .arena = arena};
     const uint32_t nr_lost = read_segments(tables, add_process, &reading);
     reading.run.nr_lost = nr_lost;
     finish_reading(&reading.run);

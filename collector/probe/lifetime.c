@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "collector/probe/core/attach.h"
@@ -16,6 +17,7 @@
 #include "collector/probe/core/serial.h"
 #include "collector/probe/mpi/loading.h"
 #include "collector/probe/openmp/runtime.h"
+#include "collector/probe/unseen_calls.h"
 
 /* A briefer process that uses no OpenMP is recorded only if it is the command itself. */
 enum { SHORTEST_BYSTANDER = 10 * MILLISECOND };
@@ -56,7 +58,7 @@ __attribute__((constructor(101))) static void start(void)
 static int64_t peak_memory(void)
 {
     char status[2048] = "";
-    const int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    const int file = open("/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
     const char *line = file >= 0 && read(file, status, sizeof status - 1) > 0 ? strstr(status, "VmHWM:") : NULL;
     if (file >= 0)
         close(file);
@@ -66,8 +68,12 @@ static int64_t peak_memory(void)
 static void attach_as_bystander(void)
 {
     const bool matters = is_command || clock_now() - process_first_reading().at > SHORTEST_BYSTANDER;
-    if (matters && process_has_room_for_bystander() && thread_attach())
-        process_flag(this_thread->process, PROCESS_IS_BYSTANDER);
+    if (!matters || !process_has_room_for_bystander() || !thread_attach())
+        return;
+    process_flag(this_thread->process, PROCESS_IS_BYSTANDER);
+    /* The launcher looks in the executable for why no OpenMP was seen. */
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
+    module_publish(module_at((const void *)getauxval(AT_PHDR)), this_thread->process);
 }
 
 __attribute__((destructor)) static void finish(void)
@@ -77,7 +83,9 @@ __attribute__((destructor)) static void finish(void)
     ProcessRecord *process = process_if_attached();
     if (!process)
         return;
-    Thread *thread = this_thread;
+    HOLD(thread, this_thread);
+    if (!thread && this_thread)
+        process_flag(process, PROCESS_LEFT_PROBE);
     const bool is_serial = thread && atomic_load(&process->nr_open_teams) == 0;
     if (is_serial)
         scopes_leave(thread, 0);
@@ -88,6 +96,7 @@ __attribute__((destructor)) static void finish(void)
         observers_finish(thread);
     if (!process->nr_ranks && mpi_went_unseen())
         process_flag(process, PROCESS_HAS_UNSEEN_MPI);
+    note_unseen_calls(process);
     if (modules_include("libomptarget"))
         process_flag(process, PROCESS_OFFLOADS);
     process->cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID);

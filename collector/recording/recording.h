@@ -34,6 +34,12 @@ typedef struct {
     void (*show_progress)(int run, int nr_runs, int nr_threads); /* before each of several runs */
 } Recording;
 
+/* How the command ended. */
+typedef struct {
+    int status;           /* as a shell would give it; -1 if it never ran */
+    bool was_interrupted; /* SIGINT came, and the command did not handle it or had ended already */
+} CommandEnd;
+
 typedef enum { RECORDING_FAILED, RECORDING_WRITTEN, RECORDING_HANDED_OVER /* to rank 0's launcher */ } Outcome;
 
 #endif

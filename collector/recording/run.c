@@ -113,7 +113,7 @@ static void read_events(SegmentView *segment, const ThreadRecord *record)
     RELEASE(chunks);
 }
 
-static void read_threads(SegmentView *segment, uint32_t offset)
+static void read_threads(SegmentView *segment, uint32_t offset, bool with_events)
 {
     RecordedProcess *process = segment->process;
     EACH_RECORD (ThreadRecord, thread, offset) {
@@ -121,7 +121,7 @@ static void read_threads(SegmentView *segment, uint32_t offset)
             process->last_seen = plausible(thread->last_seen);
         for (size_t i = 0; i < CPU_MASK_WORDS; i++)
             process->cpus[i] |= thread->cpus[i];
-        if (thread->first_chunk)
+        if (with_events && thread->first_chunk)
             read_events(segment, thread);
     }
 }
@@ -186,6 +186,19 @@ uint32_t flags_of_any(const RecordedRun *run)
     return flags;
 }
 
+const char *obstacle_of_any(const RecordedRun *run, Obstacle obstacle)
+{
+    EACH (process, run->processes)
+        if (process->obstacles[obstacle][0])
+            return process->obstacles[obstacle];
+    return NULL;
+}
+
+bool has_only_serial_code(const RecordedRun *run)
+{
+    return (!run->processes.count || run->has_only_bystander) && !run->nr_lost;
+}
+
 const ModuleRecord *module_of(const RecordedProcess *process, Site site)
 {
     const size_t number = site >> SITE_MODULE_SHIFT;
@@ -206,7 +219,7 @@ static const ModuleRecord *read_module(SegmentView *segment, uint32_t offset)
     return module;
 }
 
-bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProcess *process)
+bool read_segment(const char *segment, size_t size, bool with_events, Arena *arena, RecordedProcess *process)
 {
     const ProcessRecord *record = (const ProcessRecord *)segment;
     if (size < sizeof *record || !atomic_load(&record->is_ready))
@@ -220,13 +233,15 @@ bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProces
                                  .trace_end = plausible(atomic_load(&record->trace_end)),
                                  .mpi_started = plausible(record->mpi_started)};
     process->settings = arena_string(arena, record->settings, strnlen(record->settings, sizeof record->settings));
+    for (Obstacle obstacle = 0; obstacle < NR_OBSTACLES; obstacle++)
+        memcpy(process->obstacles[obstacle], record->obstacles[obstacle], NAME_SIZE - 1);
     if (record->rank >= 0 && record->rank < record->nr_ranks) {
         process->rank = record->rank;
         process->nr_ranks = record->nr_ranks;
     }
     SegmentView reader = {segment, size, arena, process, size};
     read_rows(&reader, atomic_load(&record->first_row));
-    read_threads(&reader, atomic_load(&record->first_thread));
+    read_threads(&reader, atomic_load(&record->first_thread), with_events);
     read_figures(&reader, atomic_load(&record->first_figures));
     read_memory(&reader, record);
     read_annotations(&reader, record);

@@ -52,6 +52,7 @@ typedef struct {
     VECTOR(VariableRecord) variables;
     MemoryMethod memory_method;
     char why_unprotected[NAME_SIZE];
+    char obstacles[NR_OBSTACLES][NAME_SIZE];
     const char *settings;
 } RecordedProcess;
 
@@ -66,6 +67,7 @@ typedef struct {
 typedef struct {
     VECTOR(RecordedProcess) processes; /* in order of rank if each has its own, else of start */
     bool has_only_bystander;           /* none used OpenMP or a scope, so the busiest stands for the command */
+    bool has_events;                   /* they were read too */
     uint32_t nr_lost;                  /* that found no room */
     Machine machine;
     uint32_t nr_launchers; /* 0 unless each rank has its own */
@@ -74,13 +76,14 @@ typedef struct {
 typedef struct {
     pid_t pid;
     const char *executable; /* as found on the PATH */
-    bool is_static, is_set_id, needs_mpi;
+    const char *tables_path;
     int64_t start, end; /* while it runs, the end is the time of the last snapshot */
     bool has_ended;
     int status, signal; /* as a shell gives it; and the signal that ended it, or 0 */
     bool was_told_to_stop;
+    bool has_left_process;    /* that still runs; only sought if nothing else was recorded */
     bool asks_for_one_thread; /* by OMP_NUM_THREADS */
-    int64_t peak_memory;
+    int64_t peak_memory, cpu_time;
     int64_t next_snapshot;
 } Launch;
 
@@ -94,9 +97,11 @@ typedef VECTOR(Run) RunList;
 /* Leaves out the bystanders, and orders the rest. */
 void finish_reading(RecordedRun *run);
 /* False if the process never got as far as to record. */
-bool read_segment(const char *segment, size_t size, Arena *arena, RecordedProcess *process);
+bool read_segment(const char *segment, size_t size, bool with_events, Arena *arena, RecordedProcess *process);
 const ModuleRecord *module_of(const RecordedProcess *process, Site site); /* or NULL */
 const RecordedName *name_with(const RecordedProcess *process, Site id);   /* or NULL */
 uint32_t flags_of_any(const RecordedRun *run);
+const char *obstacle_of_any(const RecordedRun *run, Obstacle obstacle); /* or NULL */
+bool has_only_serial_code(const RecordedRun *run);                      /* or nothing at all */
 
 #endif

@@ -65,6 +65,9 @@ CompileUnit *unit_at(DebugInfo *info, Dwarf_Addr address)
     unit->is_fortran = language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
                        language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 || language == DW_LANG_Fortran08;
     collect_functions(unit, &unit->die, false, 0);
+    EACH (function, unit->functions)
+        add_extents(info->arena, &unit->function_extents, &function->die);
+    sort_extents(unit->function_extents);
     return unit;
 }
 
@@ -132,61 +135,96 @@ static const char *name_of(const CompileUnit *unit, Dwarf_Die *function)
     return symbol && !is_outlined_symbol(symbol) ? function_name(unit->info->interner, symbol) : NULL;
 }
 
+static int by_file_and_line(const void *a, const void *b)
+{
+    const SourcePlace *first = a, *second = b;
+    return first->file != second->file ? ORDER(key_of(first->file), key_of(second->file))
+                                       : ORDER(first->line, second->line);
+}
+
+static int by_line_and_name(const void *a, const void *b)
+{
+    const int order = by_file_and_line(a, b);
+    return order ? order : strcmp(((const SourcePlace *)b)->function, ((const SourcePlace *)a)->function);
+}
+
+static SourcePlace definition_of(CompileUnit *unit, Dwarf_Die *function)
+{
+    return (SourcePlace){file_numbered(unit, number_attribute(function, DW_AT_decl_file)),
+                         (int)number_attribute(function, DW_AT_decl_line), name_of(unit, function)};
+}
+
+static void list_definitions(CompileUnit *unit)
+{
+    EACH (function, unit->functions) {
+        const SourcePlace place =
+            function->is_local && !unit->is_fortran ? (SourcePlace){0} : definition_of(unit, &function->die);
+        /* gfortran adds a main that only calls the program. */
+        if (place.function && place.line > 0 &&
+            (unit->is_fortran ? strcmp(place.function, "main") != 0 : !strstr(place.function, "::operator()")))
+            PUSH_IN(unit->info->arena, unit->definitions, place);
+    }
+    SORT(unit->definitions, by_line_and_name);
+    unit->knows_definitions = true;
+}
+
 /* The function whose definition begins last before the place. It names what clang's symbols and gfortran's do not. */
 static const char *function_around(CompileUnit *unit, SourcePlace place)
 {
-    const char *name = NULL;
-    Dwarf_Word best = 0;
-    EACH (function, unit->functions) {
-        const Dwarf_Word line = number_attribute(&function->die, DW_AT_decl_line);
-        if (line <= best || line > (Dwarf_Word)place.line || (function->is_local && !unit->is_fortran))
-            continue;
-        const char *candidate = name_of(unit, &function->die);
-        /* gfortran adds a main that only calls the program. */
-        const bool is_generated = candidate && (unit->is_fortran ? strcmp(candidate, "main") == 0
-                                                                 : strstr(candidate, "::operator()") != NULL);
-        if (candidate && !is_generated &&
-            file_numbered(unit, number_attribute(&function->die, DW_AT_decl_file)) == place.file) {
-            name = candidate;
-            best = line;
-        }
+    if (!unit->knows_definitions)
+        list_definitions(unit);
+    const size_t count = COUNT_UP_TO(unit->definitions, &place, by_file_and_line);
+    return count && unit->definitions.items[count - 1].file == place.file ? unit->definitions.items[count - 1].function
+                                                                          : NULL;
+}
+
+static Dwarf_Die *entry_within(Arena *arena, Map *lists, void (*add)(Arena *, ExtentList *, Dwarf_Die *),
+                               Dwarf_Die *scope, Dwarf_Addr address)
+{
+    ExtentList *list = map_get(lists, key_of(scope->addr), 0);
+    if (!list) {
+        list = map_obtain(lists, key_of(scope->addr), 0, arena, sizeof *list);
+        add(arena, list, scope);
+        sort_extents(*list);
     }
-    return name;
+    Extent *extent = extent_at(*list, address);
+    return extent ? &extent->die : NULL;
+}
+
+static Dwarf_Die *inlined_at(const CompileUnit *unit, Dwarf_Die *scope, Dwarf_Addr address)
+{
+    return entry_within(unit->info->arena, &unit->info->inlined, add_inlined_extents, scope, address);
+}
+
+Dwarf_Die *call_site_of(const Range *range, const Instruction *call)
+{
+    DebugInfo *info = range->unit->info;
+    Dwarf_Die *site = entry_within(info->arena, &info->calls, add_call_extents, range->function, call->next - 1);
+    return site ? site : entry_within(info->arena, &info->calls, add_call_extents, range->function, call->address);
 }
 
 /* Adds the innermost place first. Gives the place of the call that leads from this scope towards the address. */
 static SourcePlace add_inlined(CompileUnit *unit, Dwarf_Die *scope, Dwarf_Addr address, SourcePlace innermost,
                                PlaceList *places, int depth)
 {
-    Dwarf_Die die;
-    for (int status = depth < DEEPEST_SCOPE ? dwarf_child(scope, &die) : 1; status == 0;
-         status = dwarf_siblingof(&die, &die)) {
-        const int tag = dwarf_tag(&die);
-        if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) || dwarf_haspc(&die, address) <= 0)
-            continue;
-        SourcePlace place = add_inlined(unit, &die, address, innermost, places, depth + 1);
-        /* clang inlines an outlined function into a wrapper of its own; that is no call in the source. */
-        place.function = tag == DW_TAG_inlined_subroutine ? name_of(unit, &die) : NULL;
-        if (!place.function)
-            return place;
-        if (place.line && place.file)
-            PUSH_IN(unit->info->arena, *places, place);
-        return (SourcePlace){file_numbered(unit, number_attribute(&die, DW_AT_call_file)),
-                             (int)number_attribute(&die, DW_AT_call_line), NULL};
-    }
-    return innermost;
+    Dwarf_Die *inlined = depth < DEEPEST_SCOPE ? inlined_at(unit, scope, address) : NULL;
+    if (!inlined)
+        return innermost;
+    SourcePlace place = add_inlined(unit, inlined, address, innermost, places, depth + 1);
+    /* clang inlines an outlined function into a wrapper of its own; that is no call in the source. */
+    place.function = name_of(unit, inlined);
+    if (!place.function)
+        return place;
+    if (place.line && place.file)
+        PUSH_IN(unit->info->arena, *places, place);
+    return (SourcePlace){file_numbered(unit, number_attribute(inlined, DW_AT_call_file)),
+                         (int)number_attribute(inlined, DW_AT_call_line), NULL};
 }
 
 Range range_at(CompileUnit *unit, Dwarf_Addr address)
 {
-    Range range = {.unit = unit};
-    EACH (candidate, unit->functions) {
-        Dwarf_Addr base = 0, start = 0, end = 0;
-        for (ptrdiff_t offset = 0; (offset = dwarf_ranges(&candidate->die, offset, &base, &start, &end)) > 0;)
-            if (start <= address && address < end)
-                range = (Range){unit, &candidate->die, start, end, false, NULL};
-    }
-    return range;
+    Extent *extent = extent_at(unit->function_extents, address);
+    return extent ? (Range){unit, &extent->die, extent->start, extent->end, false, NULL} : (Range){.unit = unit};
 }
 
 static void add_outermost(const Range *range, SourcePlace place, PlaceList *places)
@@ -227,20 +265,11 @@ void add_place_of_entry(const Range *range, Dwarf_Addr address, PlaceList *place
 
 SourcePlace definition_at(const Range *range, Dwarf_Addr address)
 {
-    Dwarf_Die function = *range->function, die;
-    for (int status = dwarf_child(&function, &die); status == 0;) {
-        const int tag = dwarf_tag(&die);
-        const bool is_around =
-            (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) && dwarf_haspc(&die, address) > 0;
-        if (is_around && tag == DW_TAG_inlined_subroutine)
-            function = die;
-        status = is_around ? dwarf_child(&die, &die) : dwarf_siblingof(&die, &die);
-    }
-    const char *name = name_of(range->unit, &function);
-    if (!name)
-        return place_at_entry(range->unit, range->start);
-    return (SourcePlace){file_numbered(range->unit, number_attribute(&function, DW_AT_decl_file)),
-                         (int)number_attribute(&function, DW_AT_decl_line), name};
+    Dwarf_Die *function = range->function;
+    for (Dwarf_Die *inner = NULL; (inner = inlined_at(range->unit, function, address));)
+        function = inner;
+    const SourcePlace place = definition_of(range->unit, function);
+    return place.function ? place : place_at_entry(range->unit, range->start);
 }
 
 static MachineCode read_range(const Range *range)
@@ -294,4 +323,6 @@ void debug_info_free(DebugInfo *info)
     map_free(&info->units);
     map_free(&info->machine_code);
     map_free(&info->lines_with_code);
+    map_free(&info->inlined);
+    map_free(&info->calls);
 }

@@ -5,12 +5,9 @@
 #ifndef COLLECTOR_SYMBOLS_COMPILE_UNITS_H
 #define COLLECTOR_SYMBOLS_COMPILE_UNITS_H
 
-#include <elfutils/libdw.h>
-
 #include "collector/symbols/control_flow.h"
+#include "collector/symbols/extents.h"
 #include "collector/symbols/location.h"
-
-enum { DEEPEST_SCOPE = 128 };
 
 typedef struct {
     Interner *interner;
@@ -18,7 +15,7 @@ typedef struct {
     Elf *elf; /* with the code, which a separate debug file lacks */
     Dwarf *dwarf;
     Dwarf_Addr bias;
-    Map units, machine_code, lines_with_code;
+    Map units, machine_code, lines_with_code, inlined, calls;
 } DebugInfo;
 
 typedef struct {
@@ -34,6 +31,10 @@ typedef struct CompileUnit {
     Dwarf_Lines *lines;
     size_t nr_lines;
     VECTOR(Subprogram) functions;
+    ExtentList function_extents;
+    bool knows_definitions, knows_optimisation;
+    VECTOR(SourcePlace) definitions; /* of the user's functions, in order */
+    Optimisation optimisation;
 } CompileUnit;
 
 typedef struct {
@@ -54,6 +55,7 @@ CompileUnit *unit_at(DebugInfo *info, Dwarf_Addr address); /* or NULL */
 Range range_at(CompileUnit *unit, Dwarf_Addr address);     /* without a function if none is there */
 /* Its addresses are DWARF's. It is empty if it cannot be read. */
 MachineCode code_of(const Range *range);
+Dwarf_Die *call_site_of(const Range *range, const Instruction *call); /* or NULL */
 const char *string_attribute(Dwarf_Die *die, unsigned name);
 Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name);
 

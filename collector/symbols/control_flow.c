@@ -14,10 +14,26 @@ static void add_instruction(const Instruction *instruction, void *context)
     PUSH_IN(listing->arena, listing->code, *instruction);
 }
 
+static int by_target(const void *a, const void *b)
+{
+    const Instruction *first = *(const Instruction *const *)a, *second = *(const Instruction *const *)b;
+    return first->target != second->target ? ORDER(first->target, second->target) : ORDER(first->next, second->next);
+}
+
+static size_t first_jump_from(MachineCode code, uint64_t target)
+{
+    const Instruction *key = &(Instruction){.target = target};
+    return COUNT_UP_TO(code.jumps, &key, by_target);
+}
+
 MachineCode read_machine_code(Arena *arena, unsigned machine, const uint8_t *bytes, size_t size, uint64_t address)
 {
     Listing listing = {.arena = arena};
     disassemble(machine, bytes, size, address, add_instruction, &listing);
+    EACH (instruction, listing.code)
+        if (is_direct_jump(instruction))
+            PUSH_IN(arena, listing.code.jumps, instruction);
+    SORT(listing.code.jumps, by_target);
     return listing.code;
 }
 
@@ -59,9 +75,9 @@ size_t jumps_to_call(MachineCode code, const Instruction *call, const Instructio
            falls_through(start - 1))
         start--;
     size_t count = 0;
-    EACH (jump, code)
-        if (count < capacity && is_direct_jump(jump) && jump->target >= start->address && jump->target <= call->address)
-            jumps[count++] = jump;
+    for (size_t i = first_jump_from(code, start->address);
+         i < code.jumps.count && count < capacity && code.jumps.items[i]->target <= call->address; i++)
+        jumps[count++] = code.jumps.items[i];
     return count;
 }
 
@@ -72,8 +88,8 @@ const Instruction *predecessor(MachineCode code, const Instruction *instruction)
     while (before > code.items && instruction - before < 3 && before[-1].flow == FLOW_ONWARD)
         before--;
     const bool may_begin_block = before > code.items && !falls_through(before - 1);
-    for (size_t i = 0; may_begin_block && i < code.count; i++)
-        if (is_direct_jump(&code.items[i]) && code.items[i].target == instruction->address)
-            return &code.items[i];
+    const size_t first = first_jump_from(code, instruction->address);
+    if (may_begin_block && first < code.jumps.count && code.jumps.items[first]->target == instruction->address)
+        return code.jumps.items[first];
     return instruction > code.items && falls_through(instruction - 1) ? instruction - 1 : NULL;
 }

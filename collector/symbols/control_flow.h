@@ -11,7 +11,11 @@
 #include "collector/arch/instructions.h"
 
 /* One function's instructions, in order. */
-typedef VECTOR(Instruction) MachineCode;
+typedef struct {
+    Instruction *items;
+    size_t count, capacity;
+    VECTOR(const Instruction *) jumps; /* the direct ones, by target */
+} MachineCode;
 
 MachineCode read_machine_code(Arena *arena, unsigned machine, const uint8_t *bytes, size_t size, uint64_t address);
 /* The one that ends at a return address, or NULL. */

@@ -87,7 +87,10 @@ void debug_info_locate(DebugInfo *info, uint64_t address, AddressKind kind, cons
         return;
     const char *producer = string_attribute(&unit->die, DW_AT_producer);
     location->is_gnu = producer && starts_with(producer, "GNU");
-    location->optimisation = optimisation_of(unit, producer);
+    if (!unit->knows_optimisation)
+        unit->optimisation = optimisation_of(unit, producer);
+    unit->knows_optimisation = true;
+    location->optimisation = unit->optimisation;
     const MachineCode code = location->is_gnu && !is_entry && range.function ? code_of(&range) : (MachineCode){0};
     const Instruction *call = instruction_before(code, address + 1);
     if (call)

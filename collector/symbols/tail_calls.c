@@ -15,36 +15,18 @@ static Range function_at(DebugInfo *info, Dwarf_Addr address)
     return unit ? range_at(unit, address) : (Range){0};
 }
 
-static bool has_address(Dwarf_Die *die, unsigned name, Dwarf_Addr wanted)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Addr address = 0;
-    return dwarf_formaddr(dwarf_attr(die, name, &attribute), &address) == 0 && address == wanted;
-}
-
 /* The symbol that the instruction calls or jumps to, or NULL. */
-static const char *callee_named(Dwarf_Die *scope, const Instruction *call, int depth)
+static const char *callee_named(const Range *range, const Instruction *call)
 {
-    Dwarf_Die die, callee;
+    Dwarf_Die *site = call_site_of(range, call), callee;
     Dwarf_Attribute attribute;
-    const char *name = NULL;
-    for (int status = depth < DEEPEST_SCOPE ? dwarf_child(scope, &die) : 1; status == 0 && !name;
-         status = dwarf_siblingof(&die, &die)) {
-        const int tag = dwarf_tag(&die);
-        const bool is_standard = tag == DW_TAG_call_site;
-        if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block) {
-            name = callee_named(&die, call, depth + 1);
-        } else if ((is_standard || tag == DW_TAG_GNU_call_site) &&
-                   (has_address(&die, is_standard ? DW_AT_call_return_pc : DW_AT_low_pc, call->next) ||
-                    has_address(&die, DW_AT_call_pc, call->address)) &&
-                   dwarf_formref_die(
-                       dwarf_attr(&die, is_standard ? DW_AT_call_origin : DW_AT_abstract_origin, &attribute),
-                       &callee)) {
-            name = string_attribute(&callee, DW_AT_linkage_name);
-            name = name ? name : string_attribute(&callee, DW_AT_name);
-        }
-    }
-    return name;
+    if (!site || !dwarf_formref_die(
+                     dwarf_attr(site, dwarf_tag(site) == DW_TAG_call_site ? DW_AT_call_origin : DW_AT_abstract_origin,
+                                &attribute),
+                     &callee))
+        return NULL;
+    const char *name = string_attribute(&callee, DW_AT_linkage_name);
+    return name ? name : string_attribute(&callee, DW_AT_name);
 }
 
 /* A shared library calls even its own functions through stubs or slots. Gives 0 for another module's. */
@@ -78,7 +60,7 @@ static Dwarf_Addr tail_call_of(DebugInfo *info, Dwarf_Addr entry, int depth);
 static Dwarf_Addr follow(const Range *range, const Instruction *call, Dwarf_Addr if_runtime, int depth)
 {
     DebugInfo *info = range->unit->info;
-    const char *name = callee_named(range->function, call, 0);
+    const char *name = callee_named(range, call);
     if (name && is_of_a_runtime(name))
         return if_runtime;
     if (call->target && function_at(info, call->target).function)

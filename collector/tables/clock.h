@@ -9,6 +9,12 @@
 /* Nanoseconds for each tick of the processor's counter, times 2^32; 0 where the counter is not fit for use. */
 extern uint64_t clock_scale;
 
+/* The amount times a fraction, without overflow and without floating point. */
+static inline int64_t scaled(int64_t amount, int64_t numerator, int64_t denominator)
+{
+    return (int64_t)((__int128)amount * numerator / denominator);
+}
+
 static inline int64_t nanoseconds_of(struct timespec time)
 {
     return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;

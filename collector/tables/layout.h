@@ -15,7 +15,7 @@
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES" /* the clock's scale, and at once the path of the file */
 /* Raise its last byte when the layout changes. The times that the model has gained since its first 18 count too. */
-#define TABLES_MAGIC (UINT64_C(0x61736c6368000008) + 256 * (NR_MEASURED_METRICS - 18))
+#define TABLES_MAGIC (UINT64_C(0x61736c6368000009) + 256 * (NR_MEASURED_METRICS - 18))
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
@@ -23,6 +23,7 @@ enum {
     CPU_MASK_WORDS = 64,
     MOST_BUILD_ID_BYTES = 32,
     MOST_COUNTERS = 32,
+    MOST_CORE_KINDS = 3,
     MOST_CALLERS = 8,
     NAME_SIZE = 128,
     PATH_SIZE = 1024,
@@ -37,10 +38,12 @@ enum { SAMPLE_PERIOD = 1997 * 1000, SPARSE_SAMPLE_PERIOD = 5 * SAMPLE_PERIOD };
 /* What the launcher asks of every process. */
 typedef struct {
     int32_t launcher; /* its process id; 0 if there is none */
-    uint32_t sampling;
-    uint32_t trace_limit; /* in MiB for each process; 0 for no trace */
+    uint16_t sampling;
+    uint16_t is_timer_unasked; /* it stands in for perf, and so must do no harm */
+    uint32_t trace_limit;      /* in MiB for each process; 0 for no trace */
     uint32_t nr_counters;
     uint16_t multiplexes_counters, counts_without_papi;
+    uint32_t core_kinds[MOST_CORE_KINDS]; /* of a hybrid processor: perf's type for each; the rest are 0 */
     char counters[MOST_COUNTERS][NAME_SIZE];
     char mpi_library[PATH_SIZE]; /* for an MPI launcher to preload into its ranks */
     uint32_t nr_modelled_nodes;  /* 0 for the machine's own */
@@ -77,7 +80,7 @@ static inline Site id_of_told_place(Site site)
 typedef struct {
     uint8_t build_id[MOST_BUILD_ID_BYTES];
     uint32_t build_id_size;
-    uint32_t is_runtime;
+    uint16_t is_runtime, is_executable;
     int64_t modified; /* the file's time in nanoseconds, for a module without a build id */
     char path[];
 } ModuleRecord;
@@ -336,7 +339,22 @@ typedef enum {
     PROCESS_HAS_UNSEEN_MPI = 1 << 17, /* the wrappers were not loaded */
     PROCESS_SKIPPED_MPI_INIT = 1 << 18,
     PROCESS_IS_SAMPLED_SPARSELY = 1 << 19,
+    PROCESS_LEFT_PROBE = 1 << 20,        /* from a signal handler that had interrupted it */
+    PROCESS_IMPORTS_TEAMS = 1 << 21,     /* it has code that opens a parallel region through a shared runtime */
+    PROCESS_LACKS_DESCRIPTORS = 1 << 22, /* for counters, as is the next */
+    PROCESS_LACKS_STACK = 1 << 23,
+    PROCESS_CLAIMED_TIMER_SIGNAL = 1 << 24,
+    PROCESS_LACKS_TRACE_SPACE = 1 << 25, /* under a limit on address space */
 } ProcessFlag;
+
+/* Names that tell why something was not recorded. */
+typedef enum {
+    OBSTACLE_GOMP_ENTRY,   /* one that the probe does not know */
+    OBSTACLE_MPI_FUNCTION, /* likewise */
+    OBSTACLE_BYPASS,       /* a module whose calls reach the runtime past the probe */
+    OBSTACLE_SIGNAL_WAIT,  /* a function that could notice the timer's signal */
+    NR_OBSTACLES
+} Obstacle;
 
 /* At the start of each segment. */
 typedef struct {
@@ -356,8 +374,9 @@ typedef struct {
     _Atomic uint64_t trace_size;
     _Atomic int64_t trace_end; /* when there was no more room, or 0 */
     _Atomic uint32_t memory_method;
-    char why_unprotected[NAME_SIZE]; /* the library or call that rules page sampling out */
-    char settings[PATH_SIZE];        /* the runtimes' variables, as NAME=VALUE, a line each */
+    char why_unprotected[NAME_SIZE];         /* the library or call that rules page sampling out */
+    char obstacles[NR_OBSTACLES][NAME_SIZE]; /* one name each, or empty */
+    char settings[PATH_SIZE];                /* the runtimes' variables, as NAME=VALUE, a line each */
     _Atomic uint32_t modules[MOST_MODULES];
 
     /* Written at every fork and join, so apart from the rest. */

@@ -235,6 +235,8 @@ const char *aslcheck_report(aslcheck_analysis *analysis, const char *format)
         &review->places,       review->gate,      review->options.waivers,
         analysis->presentation};
     writer->write(analysis_result(analysis), &report);
+    if (writer->is_plain)
+        text_disarm(&analysis->result);
     return text_string(&analysis->result);
 }
 

@@ -110,6 +110,13 @@ static Value change_case(Evaluator *evaluator, const Expr *expr, const char *str
     return make_string(evaluator, expr->span, &text);
 }
 
+/* After a star, each place in the text may be tried against the rest of the pattern. */
+static uint64_t steps_to_match(size_t length, size_t pattern_length)
+{
+    enum { COMPARISONS_PER_STEP = 64 };
+    return (uint64_t)length * pattern_length / COMPARISONS_PER_STEP;
+}
+
 static Value string_function(Evaluator *evaluator, const Expr *expr, const char *string, const char *other)
 {
     const size_t length = strlen(string), other_length = strlen(other);
@@ -125,7 +132,9 @@ static Value string_function(Evaluator *evaluator, const Expr *expr, const char 
     case BUILTIN_ENDS_WITH:
         return bool_value(length >= other_length && strcmp(string + length - other_length, other) == 0);
     case BUILTIN_MATCHES:
-        return bool_value(fnmatch(other, string, 0) == 0);
+        return evaluator_charge(evaluator, expr->span, steps_to_match(length, other_length))
+                   ? bool_value(fnmatch(other, string, 0) == 0)
+                   : UNDEFINED;
     case BUILTIN_BASENAME:
         return string_value(intern(evaluator->store->spec->interner, path_basename(string)));
     default:

@@ -6,12 +6,16 @@
 
 enum { LONGEST_VALUE = 30, DEEPEST_INDENT = 8 };
 
+typedef VECTOR(const Property *) RefinementList;
+
 typedef struct {
     Text *out;
     const Spec *spec;
     bool is_markdown;
     Presentation presentation;
     Map listed;
+    Map refinements; /* by parent */
+    Arena arena;
 } Manual;
 
 static void write_title(const Manual *manual, const char *title)
@@ -74,10 +78,10 @@ static void write_property(Manual *manual, const Property *property, const RankO
     text_format(&signature, "%s%s", property->is_template ? "TEMPLATE " : "", property->name.text);
     add_parameters(&signature, manual->spec, (property->is_template ? property->specimen : property)->parameters);
     write_entry(manual, depth, &signature, is_repeated ? "As above." : property->documentation);
-    EACH (other, manual->spec->properties)
-        EACH (parent, (*other)->parents)
-            if (*parent == property && !is_repeated && is_listed(*other, options))
-                write_property(manual, *other, options, depth + 1);
+    const RefinementList *refinements = is_repeated ? NULL : map_get(&manual->refinements, key_of(property), 0);
+    for (size_t i = 0; refinements && i < refinements->count; i++)
+        if (is_listed(refinements->items[i], options))
+            write_property(manual, refinements->items[i], options, depth + 1);
 }
 
 static void write_properties(Manual *manual, const RankOptions *options, bool are_notes)
@@ -148,6 +152,12 @@ void write_catalogue(Text *out, const Spec *spec, const RankOptions *options, bo
                      Presentation presentation)
 {
     Manual manual = {out, spec, is_markdown, presentation, .listed = {0}};
+    EACH (property, spec->properties) {
+        EACH (parent, (*property)->parents) {
+            RefinementList *list = map_obtain(&manual.refinements, key_of(*parent), 0, &manual.arena, sizeof *list);
+            PUSH_IN(&manual.arena, *list, *property);
+        }
+    }
     write_properties(&manual, options, false);
     write_properties(&manual, options, true);
     if (!options->only.count) {
@@ -156,6 +166,8 @@ void write_catalogue(Text *out, const Spec *spec, const RankOptions *options, bo
         write_definitions(&manual, "Functions", false, true);
     }
     map_free(&manual.listed);
+    map_free(&manual.refinements);
+    arena_free(&manual.arena);
 }
 
 static void write_class(const Manual *manual, const Class *class)

@@ -51,3 +51,21 @@ void places_free(Places *places)
     arena_free(&places->arena);
     map_free(&places->sources);
 }
+
+Place anchor_of_place(Places *places, Place place, Value experiment)
+{
+    const Store *store = places->store;
+    const Value profile = get(store, experiment, ATTR_profile);
+    Value longest = UNDEFINED;
+    double most = -1;
+    for (size_t i = 0; !place.file && i < set_count(profile); i++) {
+        const Value region = get(store, set_item(profile, i), ATTR_region);
+        const double duration = number_or(get(store, get(store, set_item(profile, i), ATTR_sums), ATTR_duration), 0);
+        if (duration > most && is_defined(get(store, region, ATTR_file))) {
+            longest = region;
+            most = duration;
+        }
+    }
+    const char *file = place.file ? place.file : is_defined(longest) ? place_of(places, longest).file : "program";
+    return (Place){file, .line = place.file && place.line ? place.line : 1};
+}

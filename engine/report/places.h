@@ -20,6 +20,11 @@ typedef struct {
 } Place;
 
 Place place_of(Places *places, Value region);
+/*
+ * For services that need a file and a line. A place without a file gets that of the experiment's longest region, and
+ * without any debug information a name that stands for the program.
+ */
+Place anchor_of_place(Places *places, Place place, Value experiment);
 /* The region's line, if the file is at hand and that line is as it was recorded. Else it has no source. */
 Span place_source_line(Places *places, Value region);
 void places_free(Places *places);

@@ -28,6 +28,7 @@ typedef struct {
     const char *extension; /* or NULL */
     void (*write)(Text *out, const Report *report);
     bool needs_trace;
+    bool is_plain; /* its lines may begin with the user's text */
 } ReportFormat;
 
 /* By name if one is given, else by the path's extension. NULL, with an error, if there is no such format. */

@@ -247,9 +247,15 @@ static void read_thread(Archive *archive, uint32_t index, const OTF2_EvtReaderCa
 
 bool read_otf2_events(Archive *archive)
 {
+    enum { BYTES_PER_EVENT = 160 }; /* at the analysis's peak */
     Events *events = archive->events;
-    EACH (thread, events->threads)
+    uint64_t nr_events = 0;
+    EACH (thread, events->threads) {
         OTF2_Reader_SelectLocation(archive->reader, thread->id);
+        nr_events += events->has_own_clocks ? 0 : thread->nr_events % (UINT64_C(1) << 40);
+    }
+    if (!memory_has_room(nr_events * BYTES_PER_EVENT + 1))
+        return import_error(events->tree, archive->anchor, 0, "its %" PRIu64 " events do not fit in memory", nr_events);
     OTF2_Reader_OpenDefFiles(archive->reader);
     OTF2_EvtReaderCallbacks *callbacks = new_callbacks();
     check_otf2(archive, OTF2_Reader_OpenEvtFiles(archive->reader) == OTF2_SUCCESS, "the events");

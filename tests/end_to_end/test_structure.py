@@ -19,21 +19,21 @@ LAYERS = {
     **{f"engine/report/{part}": ["engine/report", "engine/report/views"] for part in ("formats", "show")},
     "engine/api": ["engine/report/show", "engine/import", "aslcheck"],
 
-    **{f"collector/arch/{name}": ["collector/arch/generic"] * (name != "generic") for name in ("generic", "x86_64", "aarch64")},
-    "collector/arch": ["collector/arch/x86_64", "collector/arch/aarch64"], "collector/tables": ["collector/arch"],
+    **{f"collector/arch/{name}": [] for name in ("generic", "x86_64", "aarch64")},
+    "collector/arch": ["collector/arch/generic", "collector/arch/x86_64", "collector/arch/aarch64"], "collector/tables": ["collector/arch"],
     "collector/counters": ["collector/tables"], "collector/hooks": ["collector/arch"],
 
     f"{PROBE}/host": ["collector/tables"], f"{PROBE}/core": [f"{PROBE}/host"],
     **{f"{PROBE}/{part}": [f"{PROBE}/core"] for part in ("openmp", "mpi", "user", *OBSERVERS)},
     **{f"{PROBE}/openmp/{part}": [f"{PROBE}/openmp", f"{PROBE}/user"] for part in ("gomp", "llvm", "pomp2")},
     f"{PROBE}/mpi/wrappers": [f"{PROBE}/mpi"], f"{PROBE}/observers/counters": [f"{PROBE}/core", "collector/counters"],
-    f"{PROBE}/observers/memory": [f"{PROBE}/openmp", f"{PROBE}/observers/io", "collector/hooks"],
+    f"{PROBE}/observers/memory": [f"{PROBE}/openmp", f"{PROBE}/observers/io", f"{PROBE}/observers/samples", "collector/hooks"],
     PROBE: [f"{PROBE}/openmp", f"{PROBE}/mpi"],
 
     "collector/recording": ["collector/tables", "engine/eval"], "collector/symbols": ["collector/tables", "base"],
     "collector/constructs": ["collector/recording", "collector/symbols"],
     "collector/convert": ["collector/constructs", "engine/accounting"], "collector/convert/trace": ["collector/convert", "engine/import"],
-    "collector/launch": ["collector/convert", "collector/counters"], "cli": ["engine/api", "collector/launch", "collector/convert/trace"],
+    "collector/launch": ["collector/convert/trace", "collector/counters"], "cli": ["engine/api", "collector/launch"],
 }
 FOR_ALL = {"engine/accounting/times.h", "engine/accounting/waiting.h"}  # they need only the C library
 

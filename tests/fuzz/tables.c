@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *segment = expand(data, size);
     Arena arena = {0};
     RecordedProcess process;
-    if (read_segment(segment, SEGMENT_SIZE, &arena, &process)) {
+    if (read_segment(segment, SEGMENT_SIZE, true, &arena, &process)) {
         aslcheck_analysis *analysis = ready_analysis();
         Run run = {.launch = {.start = process.start, .end = process.start + 1000000000},
                    .tables.processes = {&process, 1, 1}};

@@ -24,7 +24,7 @@ bool convert_tables(aslcheck_analysis *analysis, Run run)
     EACH (process, run.tables.processes)
         infer_options(&recording, process);
     run.launch.executable = command[0];
-    run.launch.has_ended = true;
+    run.launch.has_ended = run.tables.has_events = true;
     run.tables.machine = (Machine){.cpu_model = "a captured CPU", .nr_cpus = 2};
     return network_load(&recording.network, &analysis->spec) && write_profile(&recording, (RunList){&run, 1, 1});
 }

@@ -11,7 +11,7 @@ int main(int argc, char **argv)
     /* The tables are in the form in which one rank's launcher hands them to another. */
     const Job job = {.nr_ranks = 1, .folder = "tables", .interner = &analysis->interner};
     Run run = {.launch = {.pid = -1, .start = 1000000000}};
-    run.tables = job_read(&job, &run.launch, &arena);
+    run.tables = job_read(&job, &run.launch, true, &arena);
     run.tables.nr_launchers = 0;
     EACH (process, run.tables.processes)
         run.launch.end = process->last_seen > run.launch.end ? process->last_seen : run.launch.end;

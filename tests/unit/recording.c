@@ -120,7 +120,7 @@ static void damaged_tables_are_survived(void **state)
             segment[i ? FIRST_ROW + random_below(sizeof *row) : 4 + random_below(200)] = (char)random_below(256);
         Arena arena = {0};
         RecordedProcess process;
-        assert_true(read_segment(segment, SIZE, &arena, &process));
+        assert_true(read_segment(segment, SIZE, true, &arena, &process));
         assert_true(round > 1 || process.is_damaged == round);
         EACH (recorded, process.rows)
             assert_true(recorded->row->key.kind < NR_ROW_KINDS && recorded->row->key.width > 0);

@@ -8,6 +8,14 @@
 
 enum { CPU_HAS_COUNTER = true, CALLS_PUSH_RETURN_ADDRESS = true };
 
+#define CPU_CLOCK_SOURCE "tsc"
+#define HARMLESS_TIMERS_SINCE "5.10"
+
+static inline uint64_t cpu_counter_frequency(void)
+{
+    return 0;
+}
+
 static inline int64_t cpu_counter(uint64_t scale)
 {
     return (int64_t)((unsigned __int128)__builtin_ia32_rdtsc() * scale >> 32);
@@ -16,6 +24,22 @@ static inline int64_t cpu_counter(uint64_t scale)
 static inline void cpu_fence(void)
 {
     __builtin_ia32_lfence();
+}
+
+typedef uint32_t FloatState;
+
+static inline void cpu_restore_float_state(FloatState state)
+{
+    __asm__ volatile("ldmxcsr %0" : : "m"(state) : "memory");
+}
+
+static inline FloatState cpu_hold_float_state(void)
+{
+    enum { NO_TRAPS = 0x1f80 };
+    FloatState state = 0;
+    __asm__ volatile("stmxcsr %0" : "=m"(state) : : "memory");
+    cpu_restore_float_state(state | NO_TRAPS);
+    return state;
 }
 
 static inline const char *interrupted_code(const ucontext_t *context)

@@ -70,10 +70,15 @@ static const char *find_end(ArchiveWriter *writer, bool *is_cut)
         Text length = {0};
         text_add_seconds(&length, (double)(cut - conversion->timeline.start) / 1e9);
         const char *remark =
-            intern_format(conversion->interner,
-                          "The trace has only the first %s of the run, when a process had filled its %" PRIu32
-                          " MiB. --trace-limit gives it more.",
-                          length.bytes, conversion->recording->settings.trace_limit);
+            flags_of_any(conversion->run) & PROCESS_LACKS_TRACE_SPACE
+                ? intern_format(conversion->interner,
+                                "The trace has only the first %s of the run, since the limit on address space (ulimit "
+                                "-v) leaves no more room for it.",
+                                length.bytes)
+                : intern_format(conversion->interner,
+                                "The trace has only the first %s of the run, when a process had filled its %" PRIu32
+                                " MiB. --trace-limit gives it more.",
+                                length.bytes, conversion->recording->settings.trace_limit);
         text_free(&length);
         add_remark(conversion, remark);
         return remark;
@@ -120,15 +125,26 @@ static void fill(ArchiveWriter *writer, OTF2_Archive *archive, const char *id)
         write_definitions(writer, definitions);
 }
 
+/* Each thread costs a chunk of each kind, when it is written and whenever it is read. A group of all threads must fit
+ * one. */
+static uint64_t definition_chunk_size(const RecordedRun *run)
+{
+    enum { BYTES_PER_MEMBER = 10 };
+    uint64_t size = OTF2_CHUNK_SIZE_MIN;
+    EACH (process, run->processes)
+        size += BYTES_PER_MEMBER * (process->threads.count + 1);
+    return size < OTF2_CHUNK_SIZE_MAX ? size : OTF2_CHUNK_SIZE_MAX;
+}
+
 const char *write_archive(Conversion *conversion, const char *folder, const char *id)
 {
-    enum { EVENT_CHUNK_SIZE = 1 << 20, DEFINITION_CHUNK_SIZE = 4 << 20 };
     static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
     const char *failure = NULL;
     ArchiveWriter writer = {conversion, .has_mpi = is_one_job(conversion->run)};
     const OTF2_ErrorCallback earlier_handler = OTF2_Error_RegisterCallback(note_failure, &failure);
-    OTF2_Archive *archive = OTF2_Archive_Open(folder, TRACE_ARCHIVE_NAME, OTF2_FILEMODE_WRITE, EVENT_CHUNK_SIZE,
-                                              DEFINITION_CHUNK_SIZE, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    OTF2_Archive *archive =
+        OTF2_Archive_Open(folder, TRACE_ARCHIVE_NAME, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+                          definition_chunk_size(conversion->run), OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     if (archive && OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL) == OTF2_SUCCESS &&
         OTF2_Archive_SetSerialCollectiveCallbacks(archive) == OTF2_SUCCESS)
         fill(&writer, archive, id);

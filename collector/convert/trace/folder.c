@@ -69,15 +69,26 @@ const char *write_archive(Conversion *conversion, const char *folder, const char
 }
 #endif
 
+static const char *draft_of(Interner *interner, const char *folder, int writer)
+{
+    return intern_format(interner, "%s.%d.part", folder, writer);
+}
+
+void trace_draft_remove(Interner *interner, const char *folder, int writer)
+{
+    go_through(interner, draft_of(interner, folder, writer), false, true);
+}
+
 void put_trace(Conversion *conversion)
 {
     Interner *interner = conversion->interner;
-    const char *folder = conversion->recording->trace_folder,
-               *draft = intern_format(interner, "%s.%d.part", folder, (int)getpid());
+    const char *folder = conversion->recording->trace_folder, *draft = draft_of(interner, folder, getpid());
     const char *id = intern_format(interner, "%016" PRIx64,
                                    hash_word((uint64_t)conversion->timeline.start, (uint64_t)conversion->timeline.end));
-    const char *failure =
-        conversion->run->processes.count ? write_archive(conversion, draft, id) : "nothing was recorded";
+    const char *failure = !conversion->run->processes.count ? "nothing was recorded"
+                          : !conversion->run->has_events
+                              ? "it does not fit in memory; a lower --trace-limit keeps its first part"
+                              : write_archive(conversion, draft, id);
     if (!failure && (!go_through(interner, folder, false, false) || !go_through(interner, folder, false, true)))
         failure = "its folder holds other things";
     if (!failure && rename(draft, folder) != 0)

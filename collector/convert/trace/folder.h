@@ -11,5 +11,7 @@ bool trace_folder_check(Interner *interner, const char *folder, Diagnostics *dia
 
 /* archive.c: gives why it failed, or NULL. */
 const char *write_archive(Conversion *conversion, const char *folder, const char *id);
+/* What a process with this id has left half written. */
+void trace_draft_remove(Interner *interner, const char *folder, int writer);
 
 #endif

@@ -39,6 +39,28 @@ static void note_communicator(ArchiveWriter *writer, uint32_t process, const Eve
     map_put(&writer->communicators, process, event->number, arena_copy(arena, &id, sizeof id));
 }
 
+static void note_acquisition(ArchiveWriter *writer, uint32_t process, const Event *event)
+{
+    const uint32_t next_id = (uint32_t)writer->locks.count;
+    TracedLock *lock = map_obtain(&writer->locks, process, event->subject, writer->conversion->arena, sizeof *lock);
+    lock->id = lock->acquisitions.count ? lock->id : next_id;
+    PUSH_IN(writer->conversion->arena, lock->acquisitions, event);
+}
+
+static int by_time(const void *a, const void *b)
+{
+    const Event *first = *(const Event *const *)a, *second = *(const Event *const *)b;
+    const int order = ORDER(first->time, second->time);
+    return order ? order : ORDER(first, second);
+}
+
+uint32_t acquisition_order(const TracedLock *lock, const Event *acquisition)
+{
+    const Event **found =
+        bsearch(&acquisition, lock->acquisitions.items, lock->acquisitions.count, sizeof(const Event *), by_time);
+    return (uint32_t)(found - lock->acquisitions.items);
+}
+
 static void note_event(ArchiveWriter *writer, uint32_t location, const Event *event)
 {
     Conversion *conversion = writer->conversion;
@@ -56,6 +78,8 @@ static void note_event(ArchiveWriter *writer, uint32_t location, const Event *ev
         PUSH_IN(conversion->arena, team->intervals, map_get(&conversion->paths_of_rows, process, event->detail));
     } else if (event->kind == EVENT_COMMUNICATOR) {
         note_communicator(writer, process, event);
+    } else if (event->kind == EVENT_ACQUIRE) {
+        note_acquisition(writer, process, event);
     }
 }
 
@@ -102,6 +126,11 @@ void survey_events(ArchiveWriter *writer)
         for (size_t j = 0; writer->locations.items[i].thread && j < writer->locations.items[i].thread->events.count;
              j++)
             note_event(writer, i, &writer->locations.items[i].thread->events.items[j]);
+    for (size_t i = 0; i < writer->locks.capacity; i++) {
+        TracedLock *lock = writer->locks.entries[i].value;
+        if (lock)
+            SORT(lock->acquisitions, by_time);
+    }
     for (size_t i = 0; i < writer->teams.capacity; i++) {
         TracedTeam *team = writer->teams.entries[i].value;
         if (team && team->members.count)

@@ -25,6 +25,7 @@ typedef struct {
     int64_t end; /* of the process, or of the trace */
     VECTOR(OpenRegion) stack;
     VECTOR(Membership) teams;
+    Map last_acquisitions; /* by lock */
 } EventWalk;
 
 static void advance(EventWalk *walk, int64_t time)
@@ -149,15 +150,23 @@ static void write_entry(EventWalk *walk, const Event *event)
     }
 }
 
-/* The order of acquisitions is left to their times. */
+/* A release has the order of its acquisition. */
 static void write_lock_event(EventWalk *walk, const Event *event)
 {
     ArchiveWriter *writer = walk->events.writer;
-    const uint32_t id = number_in(writer, &writer->locks, walk->events.process, event->subject, writer->locks.count);
+    const TracedLock *lock = map_get(&writer->locks, walk->events.process, event->subject);
+    if (!lock)
+        return;
+    if (event->kind == EVENT_ACQUIRE)
+        map_put(&walk->last_acquisitions, lock->id, 0, (void *)event);
+    const Event *acquisition = map_get(&walk->last_acquisitions, lock->id, 0);
+    if (!acquisition)
+        return;
     if (event->kind == EVENT_RELEASE && event->detail)
         leave(walk, KEY_BLOCK);
     (event->kind == EVENT_ACQUIRE ? OTF2_EvtWriter_ThreadAcquireLock : OTF2_EvtWriter_ThreadReleaseLock)(
-        walk->events.out, NULL, tick_of(&walk->events), OTF2_PARADIGM_OPENMP, id, 0);
+        walk->events.out, NULL, tick_of(&walk->events), OTF2_PARADIGM_OPENMP, lock->id,
+        acquisition_order(lock, acquisition));
     if (event->kind == EVENT_ACQUIRE && event->detail && walk->stack.count)
         enter(walk, region_id(writer, writer->regions.items[LAST(walk->stack).region].construct, PART_BLOCK),
               KEY_BLOCK);
@@ -207,5 +216,6 @@ void write_events(ArchiveWriter *writer, const ArchiveLocation *location, OTF2_E
 
     RELEASE(walk.stack);
     RELEASE(walk.teams);
+    map_free(&walk.last_acquisitions);
     map_free(&walk.events.requests);
 }

@@ -39,6 +39,11 @@ typedef struct {
 } TracedTeam;
 
 typedef struct {
+    uint32_t id;
+    VECTOR(const Event *) acquisitions; /* in order of time */
+} TracedLock;
+
+typedef struct {
     Conversion *conversion;
     bool has_mpi; /* the processes are all ranks of one job, in order */
     int64_t end;  /* of what all processes have recorded */
@@ -69,6 +74,8 @@ static inline OTF2_TimeStamp tick_of(const EventWriter *events)
 
 /* survey.c: finds the locations, and the members of teams and communicators. */
 void survey_events(ArchiveWriter *writer);
+/* The place of an acquisition among all of its lock, from 0. */
+uint32_t acquisition_order(const TracedLock *lock, const Event *acquisition);
 /* visits.c */
 void write_events(ArchiveWriter *writer, const ArchiveLocation *location, OTF2_EvtWriter *out);
 /* messages.c */

@@ -3,14 +3,13 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <unistd.h>
 
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/scopes.h"
 
 static PER_THREAD bool has_tried;
 
-static atomic_flag listing = ATOMIC_FLAG_INIT;
+static SpinLock listing;
 static Thread *free_threads;
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -20,14 +19,20 @@ static void release(void *state)
     Thread *thread = state;
     if (thread != this_thread)
         return;
-    if (!thread->depth)
+    const bool is_sound = thread_hold(thread);
+    if (is_sound && !thread->depth)
         scopes_leave(thread, 0);
     observers_end_thread();
     this_thread = NULL;
+    if (!is_sound) {
+        process_flag(thread->process, PROCESS_LEFT_PROBE);
+        return;
+    }
+    thread_let_go(thread);
     spin_lock(&listing);
     thread->next_free = free_threads;
     free_threads = thread;
-    atomic_flag_clear(&listing);
+    spin_unlock(&listing);
 }
 
 void threads_forget(void)
@@ -35,7 +40,7 @@ void threads_forget(void)
     this_thread = free_threads = NULL;
     has_tried = false;
     is_first_thread = true;
-    atomic_flag_clear(&listing);
+    spin_reset(&listing);
 }
 
 static Thread *obtain_thread(ProcessRecord *process)
@@ -46,7 +51,7 @@ static Thread *obtain_thread(ProcessRecord *process)
     Thread *thread = free_threads;
     if (thread)
         free_threads = thread->next_free;
-    atomic_flag_clear(&listing);
+    spin_unlock(&listing);
     return thread ? thread : thread_create(process);
 }
 
@@ -61,7 +66,7 @@ Thread *thread_attach_anew(void)
     ProcessRecord *process = process_attach();
     Thread *thread = process ? obtain_thread(process) : NULL;
     if (thread) {
-        const bool is_first = gettid() == process->pid;
+        const bool is_first = own_thread_id() == process->pid;
         if (thread->record)
             thread->record->is_first |= is_first;
         thread->strand = NULL;

@@ -113,8 +113,7 @@ static void account_construct(Thread *thread, const Frame *frame, Times *times, 
     const int64_t calls = (int64_t)frame->nr_calls;
     times->of[METRIC_probe] += take(&own, calls * CHUNK_WRAPPER_COST);
     if (row->nr_timed)
-        times->of[METRIC_region_ctrl] =
-            take(&own, (int64_t)((double)calls * (double)row->timed / (double)row->nr_timed));
+        times->of[METRIC_region_ctrl] = take(&own, scaled(calls, row->timed, (int64_t)row->nr_timed));
     times->of[METRIC_chunk_ctrl] = times->of[METRIC_region_ctrl];
     times->of[METRIC_work] = own;
     report->construct_work += own;

@@ -1,7 +1,6 @@
 #include "collector/probe/core/observers.h"
 
 #include <errno.h>
-#include <pthread.h>
 
 enum { MOST_OBSERVERS = 16 };
 
@@ -30,9 +29,15 @@ static void choose(void)
 
 void observers_choose(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (process_read_settings())
-        pthread_once(&once, choose);
+    static SpinLock choosing;
+    static _Atomic bool has_chosen;
+    if (has_chosen || !process_read_settings())
+        return;
+    spin_lock(&choosing);
+    if (!has_chosen)
+        choose();
+    has_chosen = true;
+    spin_unlock(&choosing);
 }
 
 void observers_start(Startup startup)

@@ -37,7 +37,7 @@ extern const size_t observer_list_length;
 
 /* A thread passes a moment by while this word keeps its value, and so pays next to nothing for samples and I/O. */
 typedef struct {
-    const volatile uint64_t *word; /* NULL to have the next moment heard */
+    const volatile uint64_t *volatile word; /* NULL to have the next moment heard */
     uint64_t value;
 } News;
 
@@ -55,7 +55,8 @@ void observers_finish(Thread *thread);
 
 static inline bool has_news(void)
 {
-    return !news.word || *news.word != news.value;
+    const volatile uint64_t *word = news.word; /* once, as a signal handler's I/O may clear it */
+    return !word || *word != news.value;
 }
 
 /* Whether a moment has nothing to read or observe, as nearly all have. */

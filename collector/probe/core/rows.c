@@ -95,11 +95,11 @@ void row_keep_one_of(Thread *thread, Row *row, const Instance *instance, uint64_
         return;
     /* Reservoir sampling: the nth ordinary instance replaces a kept one with probability capacity / n. */
     const uint64_t capacity = reservoir->capacity[KEPT_BY_CHANCE], nr_kept = reservoir->count[KEPT_BY_CHANCE];
-    const double draw = thread_random(thread) * (double)reservoir->nr_ordinary;
+    const uint64_t draw = thread_random(thread, reservoir->nr_ordinary);
     if (nr_kept < capacity)
         kept[reservoir->count[KEPT_BY_CHANCE]++] = *instance;
-    else if (draw < (double)(capacity * count))
-        kept[(size_t)(thread_random(thread) * (double)capacity)] = *instance;
+    else if (draw < capacity * count)
+        kept[thread_random(thread, capacity)] = *instance;
 }
 
 void row_keep_instance(Thread *thread, Row *row, const Instance *instance)

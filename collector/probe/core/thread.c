@@ -44,13 +44,13 @@ void thread_add_probe(Thread *thread, int64_t cost)
 
 void *thread_create_state(Thread *thread, StateKey *key)
 {
-    static atomic_flag numbering = ATOMIC_FLAG_INIT;
+    static SpinLock numbering;
     static unsigned nr_keys;
     if (!key->slot) {
         spin_lock(&numbering);
         if (!key->slot && nr_keys + 1 < MOST_STATES)
             key->slot = ++nr_keys;
-        atomic_flag_clear(&numbering);
+        spin_unlock(&numbering);
     }
     return key->slot ? thread->states[key->slot] = allocate_private(key->size) : NULL;
 }

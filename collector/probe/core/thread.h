@@ -77,6 +77,7 @@ typedef struct Thread {
     Strand *strand; /* NULL in serial code, and in what is not recorded */
     Frame *top;
     uint32_t depth, nr_unrecorded; /* the strands that it is in, and the teams that are not recorded within those */
+    bool is_held;
     ProcessRecord *process;
     CpuHistory cpu;
     size_t nr_scopes;
@@ -96,6 +97,42 @@ typedef struct Thread {
 
 extern PER_THREAD Thread *this_thread;
 extern PER_THREAD bool is_first_thread;
+
+/*
+ * A signal handler may enter the probe while that is changing the thread's state, and so may code of the program's that
+ * the probe calls, such as its malloc. So every entry point holds the thread, and one that gets NULL records nothing.
+ */
+static inline Thread *thread_hold(Thread *thread)
+{
+    if (!thread || __builtin_expect(thread->is_held, false))
+        return NULL;
+    thread->is_held = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    return thread;
+}
+
+static inline void thread_let_go(Thread *thread)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    if (thread)
+        thread->is_held = false;
+}
+
+static inline void thread_let_go_at(Thread *const *variable)
+{
+    thread_let_go(*variable);
+}
+
+/* Declares the variable, and holds the thread until its block ends. */
+#define HOLD(variable, thread) __attribute__((cleanup(thread_let_go_at))) Thread *const variable = thread_hold(thread)
+
+/* For a call of the runtime, which may wait, run the program's code, or never return. */
+#define OUTSIDE(thread, ...)   \
+    do {                       \
+        thread_let_go(thread); \
+        __VA_ARGS__;           \
+        thread_hold(thread);   \
+    } while (0)
 
 Thread *thread_create(ProcessRecord *process); /* NULL without memory */
 void thread_note_affinity(Thread *thread);
@@ -141,11 +178,11 @@ static inline bool is_in_barrier(const Thread *thread)
     return thread->top > thread->strand->base && thread->strand->base[1].kind == FRAME_BARRIER;
 }
 
-/* From 0 to below 1. */
-static inline double thread_random(Thread *thread)
+/* From 0 to below the limit. The probe has no floating point, which would raise the program's flags. */
+static inline uint64_t thread_random(Thread *thread, uint64_t limit)
 {
     thread->random = thread->random * 6364136223846793005U + 1442695040888963407U;
-    return (double)(thread->random >> 11) * 0x1p-53;
+    return (uint64_t)((unsigned __int128)thread->random * limit >> 64);
 }
 
 #endif

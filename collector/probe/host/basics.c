@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 void *allocate_private(size_t size)
 {
@@ -12,10 +14,45 @@ void *allocate_private(size_t size)
     return block == MAP_FAILED ? NULL : block;
 }
 
-void spin_lock(atomic_flag *lock)
+/* The kernel reads the mask before it refuses the call, and so tells without a fault where the stack ends. */
+bool has_stack_room(size_t size)
 {
-    while (atomic_flag_test_and_set(lock))
+    enum { SMALLEST_GUARD = 4096, NO_SUCH_ACTION = -1 };
+    const int saved = errno;
+    const uintptr_t top = (uintptr_t)__builtin_frame_address(0);
+    size_t room = 0;
+    while (room < size &&
+           (syscall(SYS_rt_sigprocmask, NO_SUCH_ACTION, top - room, NULL, sizeof(uint64_t)) == 0 || errno != EFAULT))
+        room += SMALLEST_GUARD;
+    errno = saved;
+    return room >= size;
+}
+
+/* glibc has gettid only from 2.30 on. */
+int own_thread_id(void)
+{
+    return (int)syscall(SYS_gettid);
+}
+
+void spin_lock(SpinLock *lock)
+{
+    /* One of these that comes while it is blocked ends the process. */
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    sigset_t blocked, own;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, &own);
+    while (atomic_exchange(&lock->is_taken, true))
         sched_yield();
+    lock->mask = own;
+}
+
+void spin_unlock(SpinLock *lock)
+{
+    const sigset_t own = lock->mask;
+    lock->is_taken = false;
+    pthread_sigmask(SIG_SETMASK, &own, NULL);
 }
 
 uint64_t hash_of_text(const char *text, size_t length)

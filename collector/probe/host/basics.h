@@ -2,6 +2,7 @@
 #ifndef COLLECTOR_PROBE_HOST_BASICS_H
 #define COLLECTOR_PROBE_HOST_BASICS_H
 
+#include <signal.h>
 #include <stddef.h>
 
 #include "collector/tables/trace_events.h"
@@ -14,8 +15,24 @@
 enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND };
 
 RARE void *allocate_private(size_t size); /* zeroed, and not from the program's heap; or NULL */
-RARE void spin_lock(atomic_flag *lock);
+RARE bool has_stack_room(size_t size);
+int own_thread_id(void);
 uint64_t hash_of_text(const char *text, size_t length);
+
+/* Its holder takes no signals, since a handler might ask for it again, or never return. Zero is a free one. */
+typedef struct {
+    _Atomic bool is_taken;
+    sigset_t mask; /* the holder's own */
+} SpinLock;
+
+RARE void spin_lock(SpinLock *lock);
+RARE void spin_unlock(SpinLock *lock);
+
+/* In the child of a fork, where its holder is gone. */
+static inline void spin_reset(SpinLock *lock)
+{
+    lock->is_taken = false;
+}
 
 /* Even storing the same value would take the cache line away from its readers. */
 #define UPDATE(place, value)                        \
@@ -23,6 +40,14 @@ uint64_t hash_of_text(const char *text, size_t length);
         const __typeof__(place) updated_ = (value); \
         if ((place) != updated_)                    \
             (place) = updated_;                     \
+    } while (0)
+
+/* For what computes with floating point: it raises none of the program's flags, and springs none of its traps. */
+#define KEEPING_FLOAT_STATE(statement)                    \
+    do {                                                  \
+        const FloatState state_ = cpu_hold_float_state(); \
+        statement;                                        \
+        cpu_restore_float_state(state_);                  \
     } while (0)
 
 /* For timing a few instructions, which the processor would otherwise move past the reading. */

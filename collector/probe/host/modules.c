@@ -7,15 +7,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "collector/probe/host/imports.h"
 #include "collector/probe/host/next.h"
 
 /* Entries are only added, so readers need no lock. */
 static Module modules[MOST_MODULES];
 static _Atomic uint32_t nr_modules;
-static atomic_flag changing = ATOMIC_FLAG_INIT;
+static SpinLock changing;
 PER_THREAD Module *last_module;
 
 typedef struct {
@@ -117,26 +119,39 @@ Module *module_search(const void *address)
         spin_lock(&changing);
         module = find_known(search.address);
         module = module ? module : add_module(&search.found);
-        atomic_flag_clear(&changing);
+        spin_unlock(&changing);
     }
     if (module && !is_probe_or_runtime(module))
         last_module = module;
     return module;
 }
 
-/* The loader's name may be relative to a folder that the program has left since. The mapping knows better. */
+static ssize_t read_mapped_path(const Module *module, char *path)
+{
+    const uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), start = module->low / page * page;
+    ssize_t length = -1;
+    char link[64];
+    for (uintptr_t end = start + page; length < 0 && end < module->high + page && end < start + 4096 * page;
+         end += page) {
+        snprintf(link, sizeof link, "/proc/self/map_files/%lx-%lx", (unsigned long)start, (unsigned long)end);
+        length = readlink(link, path, PATH_MAX - 1);
+    }
+    return length;
+}
+
+/*
+ * The loader's name may be relative to a folder that the program has left since, and the kernel's executable may be the
+ * loader itself. The mapping knows better. Once the first thread has ended, /proc/self has no executable.
+ */
 static void find_path(const Module *module, char *path)
 {
-    ssize_t length = module->name[0] ? -1 : readlink("/proc/self/exe", path, PATH_MAX - 1);
-    if (length < 0 && module->name[0] != '/') {
-        const uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), start = module->low / page * page;
-        char link[64];
-        for (uintptr_t end = start + page; length < 0 && end < module->high + page && end < start + 4096 * page;
-             end += page) {
-            snprintf(link, sizeof link, "/proc/self/map_files/%lx-%lx", (unsigned long)start, (unsigned long)end);
-            length = readlink(link, path, PATH_MAX - 1);
-        }
-    }
+    const bool is_executable = !module->name[0];
+    ssize_t length =
+        (is_executable ? !getauxval(AT_BASE) : module->name[0] != '/') ? read_mapped_path(module, path) : -1;
+    if (length < 0 && is_executable)
+        length = readlink("/proc/self/exe", path, PATH_MAX - 1);
+    if (length < 0 && is_executable)
+        length = readlink("/proc/thread-self/exe", path, PATH_MAX - 1);
     if (length >= 0)
         path[length] = '\0';
     else if (!realpath(module->name, path))
@@ -156,6 +171,7 @@ RARE static void publish(Module *module, ProcessRecord *process)
             stat(path, &status);
             record->modified = nanoseconds_of(status.st_mtim);
             record->is_runtime = atomic_load(&module->is_runtime);
+            record->is_executable = !module->name[0];
             record->build_id_size = module->build_id_size;
             if (module->build_id)
                 memcpy(record->build_id, module->build_id, module->build_id_size);
@@ -164,7 +180,7 @@ RARE static void publish(Module *module, ProcessRecord *process)
         }
         atomic_store(&module->published_in, process);
     }
-    atomic_flag_clear(&changing);
+    spin_unlock(&changing);
     errno = saved;
 }
 
@@ -204,23 +220,29 @@ void modules_visit(bool (*visit)(const char *name, void *context), void *context
     }
 }
 
-static const char *strings_of(const Module *module)
+static const void *table_of(const Module *module, long tag)
 {
-    for (const ElfW(Dyn) *entry = module->dynamic_section; entry && entry->d_tag != DT_NULL; entry++) {
-        /* The loader relocates the section in place on most architectures, but not on all. */
-        const uintptr_t address = entry->d_un.d_ptr;
-        if (entry->d_tag == DT_STRTAB) // NOLINTNEXTLINE(performance-no-int-to-ptr): as above
-            return (const char *)(module_covers(module, address) ? address : module->base + address);
-    }
-    return NULL;
+    return dynamic_table(module->dynamic_section, module->base, tag);
 }
 
 bool module_needs(const Module *module, const Module *library)
 {
-    const char *strings = strings_of(module);
+    const char *strings = table_of(module, DT_STRTAB);
     for (const ElfW(Dyn) *entry = module->dynamic_section; strings && entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == DT_NEEDED && strcmp(strings + entry->d_un.d_val, base_name(library->name)) == 0)
             return true;
+    return false;
+}
+
+bool module_names_runtime(const Module *module)
+{
+    const char *strings = table_of(module, DT_STRTAB);
+    for (const ElfW(Verneed) *file = table_of(module, DT_VERNEED); strings && file;
+         file = file->vn_next ? (const void *)((const char *)file + file->vn_next) : NULL) {
+        const char *version = strings + ((const ElfW(Vernaux) *)((const char *)file + file->vn_aux))->vna_name;
+        if (strstr(version, "OMP_") || strstr(version, "OACC_") || strcmp(version, "VERSION") == 0)
+            return true;
+    }
     return false;
 }
 
@@ -237,7 +259,7 @@ bool modules_include(const char *name_part)
 
 void modules_after_fork(void)
 {
-    atomic_flag_clear(&changing);
+    spin_reset(&changing);
 }
 
 #ifndef LINKED_IN
@@ -247,18 +269,15 @@ int close_library(void *handle)
     return NEXT(dlclose)(handle);
 }
 
-/* Another library may be loaded where this one was. */
-EXPORTED int dlclose(void *handle)
+/* Another library may be loaded where one was. */
+void modules_forget_closed(void)
 {
-    const int result = close_library(handle), saved = errno;
     for (uint32_t i = 0; i < atomic_load(&nr_modules); i++) {
         ModuleSearch search = {.address = modules[i].low};
         if (atomic_load(&modules[i].is_loaded) &&
             (!dl_iterate_phdr(match_address, &search) || identity_of(&search.found) != modules[i].identity))
             atomic_store(&modules[i].is_loaded, false);
     }
-    errno = saved;
-    return result;
 }
 
 #endif

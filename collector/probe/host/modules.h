@@ -51,10 +51,12 @@ Module *module_mark_runtime(const void *address);
 void module_publish(Module *module, ProcessRecord *process);
 /* Whether the module is linked directly with the library. It takes no lock of the loader's. */
 bool module_needs(const Module *module, const Module *library);
+bool module_names_runtime(const Module *module); /* by the symbol versions that it asks for; likewise */
 bool modules_include(const char *name_part);
 /* Calls visit with the name of each loaded library until it returns true. The loader's lock is not held meanwhile. */
 void modules_visit(bool (*visit)(const char *name, void *context), void *context);
 void modules_after_fork(void);
 int close_library(void *handle); /* the real dlclose */
+void modules_forget_closed(void);
 
 #endif

@@ -3,16 +3,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
 #endif
 
-enum { SMALLEST_MAPPING = 1 << 20, LARGEST_BOOKKEEPING_COST = 25 };
+enum { MAPPING_STEP = 256 * 1024, LARGEST_BOOKKEEPING_COST = 25 };
 
 uint64_t clock_scale;
 _Atomic bool is_paused;
@@ -21,9 +23,12 @@ int64_t clock_cost, ordered_clock_cost, bookkeeping_cost;
 static char tables_path[64];
 static ProbeSettings settings;
 static CpuReading first_reading;
-static atomic_flag attaching = ATOMIC_FLAG_INIT;
+static char obstacles[NR_OBSTACLES][NAME_SIZE];
+static SpinLock attaching;
 static bool has_tried;
-static ProcessRecord *attached;
+static ProcessRecord *attached, *partly_mapped;
+static _Atomic size_t nr_mapped_bytes;
+static SpinLock growing;
 
 /* Asking for the pages now turns a lack of memory into a full table, where touching them would raise SIGBUS. */
 static bool reserve(char *start, size_t size)
@@ -36,12 +41,27 @@ static bool reserve(char *start, size_t size)
     return reserved;
 }
 
+static bool map_up_to(ProcessRecord *process, size_t end)
+{
+    if (process != partly_mapped || end <= nr_mapped_bytes)
+        return true;
+    const int saved = errno;
+    const size_t wanted = (size_t)least((int64_t)((end / MAPPING_STEP + 1) * MAPPING_STEP), (int64_t)process->capacity);
+    spin_lock(&growing);
+    if (end > nr_mapped_bytes && mremap(process, nr_mapped_bytes, wanted, 0) != MAP_FAILED)
+        nr_mapped_bytes = wanted;
+    spin_unlock(&growing);
+    errno = saved;
+    return end <= nr_mapped_bytes;
+}
+
 void *process_allocate(ProcessRecord *process, size_t size)
 {
     size = (size + 63) & ~(size_t)63;
     if (!(atomic_load(&process->flags) & PROCESS_TABLES_FULL)) {
         const uint64_t offset = atomic_fetch_add(&process->used, size);
-        if (offset + size <= process->capacity && reserve((char *)process + offset, size))
+        if (offset + size <= process->capacity && map_up_to(process, offset + size) &&
+            reserve((char *)process + offset, size))
             return (char *)process + offset;
     }
     process_flag(process, PROCESS_TABLES_FULL);
@@ -60,22 +80,33 @@ void process_link(ProcessRecord *process, _Atomic uint32_t *first, uint32_t *nex
     }
 }
 
+uint64_t address_space_limit(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : 0;
+}
+
+/*
+ * Under a limit, address space that is only reserved is taken from the program too. Then the mapping starts small, and
+ * grows in place. Halfway down from the stack, nothing else comes in its way.
+ */
 static ProcessRecord *map_segment(int file, const TablesHeader *header, uint32_t index)
 {
-    const off_t offset = (off_t)(TABLES_HEADER_SIZE + index * header->segment_size);
-    /* Under a limit on address space, less is better than nothing. */
-    for (size_t size = header->segment_size;; size /= 8) {
-        ProcessRecord *process = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file, offset);
-        if (process != MAP_FAILED) {
-            madvise(process, size, MADV_DONTDUMP);
-            if (!reserve((char *)process, sizeof *process))
-                return NULL;
-            process->capacity = size;
-            return process;
-        }
-        if (size <= SMALLEST_MAPPING)
-            return NULL;
-    }
+    const bool grows = address_space_limit() && header->segment_size > MAPPING_STEP;
+    const size_t size = grows ? MAPPING_STEP : header->segment_size;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): only a hint
+    void *place = grows ? (void *)((uintptr_t)&size / 2 / MAPPING_STEP * MAPPING_STEP) : NULL;
+    ProcessRecord *process = mmap(place, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file,
+                                  (off_t)(TABLES_HEADER_SIZE + index * header->segment_size));
+    if (process == MAP_FAILED)
+        return NULL;
+    madvise(process, size, MADV_DONTDUMP);
+    if (!reserve((char *)process, sizeof *process))
+        return NULL;
+    process->capacity = header->segment_size;
+    nr_mapped_bytes = size;
+    partly_mapped = grows ? process : NULL;
+    return process;
 }
 
 /* The path outlives the launcher, whose process id may be reused: only its sealed memory file will do. */
@@ -130,11 +161,12 @@ static void measure_clock(void)
 void process_after_fork(void)
 {
     if (attached)
-        (void)mmap(attached, attached->capacity, PROT_READ | PROT_WRITE,
+        (void)mmap(attached, nr_mapped_bytes, PROT_READ | PROT_WRITE,
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
     attached = NULL;
     has_tried = false;
-    atomic_flag_clear(&attaching);
+    spin_reset(&growing);
+    spin_reset(&attaching);
     first_reading = cpu_read();
 }
 
@@ -198,6 +230,16 @@ CpuReading process_first_reading(void)
     return first_reading;
 }
 
+void process_note_obstacle(Obstacle obstacle, const char *name)
+{
+    spin_lock(&attaching);
+    if (!obstacles[obstacle][0])
+        snprintf(obstacles[obstacle], NAME_SIZE, "%s", name);
+    if (attached)
+        memcpy(attached->obstacles, obstacles, sizeof obstacles);
+    spin_unlock(&attaching);
+}
+
 /* The thread count is recorded apart, and the others change nothing about the run. */
 static bool is_setting(const char *variable)
 {
@@ -234,6 +276,7 @@ ProcessRecord *process_attach(void)
         if (process) {
             process->pid = getpid();
             note_settings(process);
+            memcpy(process->obstacles, obstacles, sizeof obstacles);
             process->start = first_reading.at;
             process->paused_since = is_paused ? first_reading.at : 0; /* by its parent */
             atomic_store(&process->serial_since, first_reading.at);
@@ -242,7 +285,7 @@ ProcessRecord *process_attach(void)
         }
         attached = process;
     }
-    atomic_flag_clear(&attaching);
+    spin_unlock(&attaching);
     errno = saved;
     return attached;
 }

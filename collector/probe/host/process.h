@@ -15,6 +15,8 @@ void process_after_fork(void);
 bool process_read_settings(void); /* false if reading them has led through the program's code, and back here */
 const ProbeSettings *process_settings(void); /* all zero in a process that is not being recorded */
 CpuReading process_first_reading(void);
+uint64_t address_space_limit(void);                              /* 0 for none */
+void process_note_obstacle(Obstacle obstacle, const char *name); /* also before it attaches; the first name stays */
 
 RARE void *process_allocate(ProcessRecord *process, size_t size); /* zeroed; NULL when the tables are full */
 uint32_t process_offset(const ProcessRecord *process, const void *record);

@@ -125,7 +125,7 @@ static void book_counted_tests(Thread *thread, Polling *polling)
 
 EXPORTED void aslcheck_mpi_enter(MpiCall *call)
 {
-    Thread *thread = is_paused ? NULL : thread_attach();
+    HOLD(thread, is_paused ? NULL : thread_attach());
     if (!thread)
         return;
     if (call->polling->sites[0].caller)
@@ -224,7 +224,7 @@ static void count_next_tests(Thread *thread, const MpiCall *call, Row *row, Figu
     while (site + 1 < call->polling->sites + MOST_POLLED_SITES && site->caller && site->caller != call->caller)
         site++;
     *site = (struct PolledSite){call->caller, row, figures, 0};
-    call->polling->nr_left = 1 + (uint32_t)(thread_random(thread) * 2 * TESTS_PER_SAMPLE);
+    call->polling->nr_left = 1 + (uint32_t)thread_random(thread, UINT64_C(2) * TESTS_PER_SAMPLE);
 }
 
 /* Failures with nothing between them are spinning: the wait would have lasted as long without the probe. */
@@ -300,7 +300,7 @@ static void end_call(Thread *thread, const MpiCall *call, int64_t now)
 
 EXPORTED void aslcheck_mpi_leave(const MpiCall *call)
 {
-    Thread *thread = this_thread;
+    HOLD(thread, this_thread);
     if (thread && call->is_deferred && !is_paused)
         end_test(thread, call, clock_now());
     else if (thread && call->row)

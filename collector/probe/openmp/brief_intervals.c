@@ -78,7 +78,8 @@ static void account_for_pool(Thread *thread, const Member *master, uint32_t widt
     if (master->role != BARRIER_CLOSING)
         history->latency += (now - master->team->released - history->latency) / 16;
     const int64_t pool_size = least(LARGEST_POOL, (int64_t)history->nr_executions / EXECUTIONS_PER_POOLED);
-    history->time_to_draw = (int64_t)((0.5 + thread_random(thread)) * (double)(pool_size * history->typical));
+    const int64_t mean = pool_size * history->typical;
+    history->time_to_draw = mean / 2 + (int64_t)thread_random(thread, (uint64_t)mean);
 }
 
 bool account_or_count(Thread *thread, const Member *master, uint32_t width, int64_t now)

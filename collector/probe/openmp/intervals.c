@@ -10,12 +10,14 @@
 #include "collector/probe/core/rows.h"
 #include "engine/accounting/waiting.h"
 
+enum { WEIGHT_BITS = 24 };
+
 typedef struct {
     Thread *thread;
     Team *team;
     uint64_t ordinal;
     Pool pool;
-    double weight;
+    int64_t weight; /* with WEIGHT_BITS after the point */
     int64_t start, release, now, first_arrival;
     bool has_new_thread, is_crowded, has_detached_tasks;
     uint64_t shared_cpus[CPU_MASK_WORDS / 4];
@@ -142,7 +144,9 @@ static ArrivalOrder arrival_of(const Interval *interval, const IntervalReport *r
 
 static int64_t weighted(const Interval *interval, int64_t time)
 {
-    return interval->pool.count ? (int64_t)((double)time * interval->weight + 0.5) : time;
+    return interval->pool.count
+               ? (int64_t)(((__int128)time * interval->weight + (1 << (WEIGHT_BITS - 1))) >> WEIGHT_BITS)
+               : time;
 }
 
 static void add_to_row(const Interval *interval, Row *row, uint32_t index, const Times *times)
@@ -226,7 +230,7 @@ Row *account_interval(Thread *thread, const Member *master, uint32_t width, Pool
     interval.of_last_finisher = progress_of(&interval, interval.last_finisher);
     const int64_t length =
         (master->role == BARRIER_CLOSING ? now : interval.release) - (is_first ? team->forked : interval.start);
-    interval.weight = 1 + (double)pool.time / (double)most(length, 1);
+    interval.weight = (1 << WEIGHT_BITS) + scaled(pool.time, 1 << WEIGHT_BITS, most(length, 1));
 
     Row *row = find_rows(thread, master, width), *previous_row = is_first ? team->row : team->previous_row;
     if (row)

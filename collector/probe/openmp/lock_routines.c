@@ -6,7 +6,7 @@
 
 static Thread *begin_asking(void)
 {
-    Thread *thread = thread_in_team(FRONT_ANY);
+    HOLD(thread, thread_in_team(FRONT_ANY));
     if (thread) {
         is_in_lock_routine = true;
         mutex_ask(thread);
@@ -14,8 +14,9 @@ static Thread *begin_asking(void)
     return thread;
 }
 
-static void end_asking(Thread *thread, bool has_lock, const void *lock, const void *caller)
+static void end_asking(Thread *asker, bool has_lock, const void *lock, const void *caller)
 {
+    HOLD(thread, asker);
     if (!thread)
         return;
     is_in_lock_routine = false;
@@ -24,10 +25,8 @@ static void end_asking(Thread *thread, bool has_lock, const void *lock, const vo
 
 static void release(void (*real)(void *), void *lock)
 {
-    Thread *thread = this_thread;
-    is_in_lock_routine = true;
     real(lock);
-    is_in_lock_routine = false;
+    HOLD(thread, this_thread);
     if (thread)
         lock_released(thread, lock);
 }
@@ -58,22 +57,32 @@ static void release(void (*real)(void *), void *lock)
 #ifdef LINKED_IN
 #define OWN_ROUTINES(kind)
 #else
-#define OWN_ROUTINES(kind) LOCK_ROUTINES(kind, omp_set_##kind, omp_test_##kind, omp_unset_##kind)
+/*
+ * These are exported only under the runtimes' own symbol versions (versions.map). A program that has no runtime, and
+ * tests for one through a weak symbol or dlsym, asks for no version and so does not find them.
+ */
+#define OWN_ROUTINES(kind)                                                                   \
+    LOCK_ROUTINES(kind, versioned_set_##kind, versioned_test_##kind, versioned_unset_##kind) \
+    VERSIONS(set_##kind) VERSIONS(test_##kind) VERSIONS(unset_##kind)
+#define VERSIONS(name)                                                                                         \
+    EXPORTED __typeof__(versioned_##name) versioned_twin_##name __attribute__((alias("versioned_" #name)));    \
+    __asm__(".symver versioned_" #name ", omp_" #name "@OMP_3.0\n.symver versioned_twin_" #name ", omp_" #name \
+            "@VERSION");
 #endif
 
-#define ALL_ROUTINES(kind, init, destroy, set, test, unset)                 \
-    void omp_init_##kind(void *lock), omp_destroy_##kind(void *lock);       \
-    EXPORTED void omp_set_##kind(void *lock), omp_unset_##kind(void *lock); \
-    EXPORTED int omp_test_##kind(void *lock);                               \
-    OWN_ROUTINES(kind)                                                      \
-    LOCK_ROUTINES(kind, set##_##kind, test##_##kind, unset##_##kind)        \
-    EXPORTED void init##_##kind(void *lock)                                 \
-    {                                                                       \
-        REAL(omp_init_##kind, CALLER)(lock);                                \
-    }                                                                       \
-    EXPORTED void destroy##_##kind(void *lock)                              \
-    {                                                                       \
-        REAL(omp_destroy_##kind, CALLER)(lock);                             \
+#define ALL_ROUTINES(kind, init, destroy, set, test, unset)           \
+    void omp_init_##kind(void *lock), omp_destroy_##kind(void *lock); \
+    void omp_set_##kind(void *lock), omp_unset_##kind(void *lock);    \
+    int omp_test_##kind(void *lock);                                  \
+    OWN_ROUTINES(kind)                                                \
+    LOCK_ROUTINES(kind, set##_##kind, test##_##kind, unset##_##kind)  \
+    EXPORTED void init##_##kind(void *lock)                           \
+    {                                                                 \
+        REAL(omp_init_##kind, CALLER)(lock);                          \
+    }                                                                 \
+    EXPORTED void destroy##_##kind(void *lock)                        \
+    {                                                                 \
+        REAL(omp_destroy_##kind, CALLER)(lock);                       \
     }
 
 ALL_ROUTINES(lock, POMP2_Init, POMP2_Destroy, POMP2_Set, POMP2_Test, POMP2_Unset)

@@ -30,6 +30,14 @@ bool has_initial_runtime(void)
     return has_one;
 }
 
+bool is_wrapped_entry(const char *name)
+{
+    EntryPoint entry = 0;
+    while (entry < NR_ENTRIES && strcmp(entry_names[entry], name) != 0)
+        entry++;
+    return entry < NR_ENTRIES;
+}
+
 __attribute__((constructor)) static void look_for_initial_runtime(void)
 {
     atomic_store(&starts_with_runtime, has_initial_runtime());
@@ -88,13 +96,17 @@ static bool is_served_by(const Module *module, const void *function)
     return library && (library == module || module_needs(module, library));
 }
 
-/* A team may call into more libraries than its master has resolved. Mostly they are linked with the same runtime. */
+/*
+ * A team may call into more libraries than its master has resolved. Mostly they are linked with the same runtime, or
+ * with none, and then use that of the library that has brought them.
+ */
 RARE static const Runtime *share_or_resolve(const Module *module)
 {
     const Runtime *newest = atomic_load(&newest_runtime);
-    const bool can_share = module && newest && this_thread && this_thread->depth &&
-                           (is_served_by(module, newest->entries[ENTRY_GOMP_parallel]) ||
-                            is_served_by(module, newest->entries[ENTRY___kmpc_fork_call]));
+    const bool can_share =
+        module && newest && this_thread && (this_thread->depth || this_thread->nr_unrecorded) &&
+        (is_served_by(module, newest->entries[ENTRY_GOMP_parallel]) ||
+         is_served_by(module, newest->entries[ENTRY___kmpc_fork_call]) || !module_names_runtime(module));
     return can_share ? newest : resolve(module);
 }
 

@@ -31,6 +31,7 @@
 #define ENTRIES \
     ENTRY(GOMP_parallel) ENTRY(GOMP_parallel_reductions) ENTRY(GOMP_parallel_sections) ENTRY(GOMP_teams_reg) \
     ENTRY(GOMP_target_ext) ENTRY(GOMP_barrier) ENTRY(GOMP_barrier_cancel) \
+    ENTRY(GOMP_barrier_ext) ENTRY(GOMP_barrier_cancel_ext) ENTRY(GOMP_reduction_start) ENTRY(GOMP_reduction_end) \
     UNORDERED_SCHEDULES(ENTRIES_OF_PARALLEL_LOOP) UNORDERED_RUNTIME_SCHEDULES(ENTRIES_OF_PARALLEL_LOOP) \
     UNORDERED_SCHEDULES(ENTRIES_OF_LOOP) UNORDERED_RUNTIME_SCHEDULES(ENTRIES_OF_LOOP) \
     ORDERED_SCHEDULES(ENTRIES_OF_LOOP) ENTRIES_OF_LOOP(ordered_runtime) \
@@ -40,7 +41,7 @@
     ENTRY(GOMP_loop_end) ENTRY(GOMP_loop_end_nowait) ENTRY(GOMP_loop_end_cancel) \
     ENTRY(GOMP_sections_start) ENTRY(GOMP_sections2_start) \
     ENTRY(GOMP_sections_end) ENTRY(GOMP_sections_end_nowait) ENTRY(GOMP_sections_end_cancel) \
-    ENTRY(GOMP_single_start) ENTRY(GOMP_single_copy_start) ENTRY(GOMP_single_copy_end) \
+    ENTRY(GOMP_single_start) ENTRY(GOMP_single_start_with_end) ENTRY(GOMP_single_copy_start) ENTRY(GOMP_single_copy_end) \
     ENTRY(GOMP_critical_start) ENTRY(GOMP_critical_end) ENTRY(GOMP_critical_name_start) ENTRY(GOMP_critical_name_end) \
     ENTRY(GOMP_atomic_start) ENTRY(GOMP_atomic_end) ENTRY(GOMP_ordered_start) ENTRY(GOMP_ordered_end) \
     ENTRY(GOMP_doacross_wait) ENTRY(GOMP_doacross_ull_wait) \
@@ -49,7 +50,8 @@
     ENTRY(__kmpc_fork_call) ENTRY(__kmpc_fork_teams) ENTRY(__kmpc_doacross_wait) \
     ENTRY(__kmpc_omp_task_alloc) ENTRY(__kmpc_omp_task) ENTRY(__kmpc_omp_task_with_deps) ENTRY(__kmpc_omp_wait_deps) \
     ENTRY(__kmpc_omp_taskwait_deps_51) ENTRY(__kmpc_omp_taskwait) \
-    ENTRY(__kmpc_barrier) ENTRY(__kmpc_critical) ENTRY(__kmpc_ordered) \
+    ENTRY(__kmpc_barrier) ENTRY(__kmpc_critical) ENTRY(__kmpc_critical_with_hint) ENTRY(__kmpc_end_critical) \
+    ENTRY(__kmpc_ordered) ENTRY(__kmpc_end_ordered) \
     ENTRIES_OF_DISPATCH(4) ENTRIES_OF_DISPATCH(4u) ENTRIES_OF_DISPATCH(8) ENTRIES_OF_DISPATCH(8u) \
     ENTRIES_OF_LOCK(lock) ENTRIES_OF_LOCK(nest_lock) \
     ENTRY(omp_get_thread_num) ENTRY(omp_get_num_threads) ENTRY(omp_get_max_threads) ENTRY(omp_get_schedule) \
@@ -78,6 +80,7 @@ void omp_get_schedule(unsigned *kind, int *chunk_size);
 
 /* For constructors: whether the program has a runtime already, as opposed to none or one that it loads later. */
 bool has_initial_runtime(void);
+bool is_wrapped_entry(const char *name);
 /* The runtime that the code at an address calls. */
 const Runtime *runtime_for(const void *code);
 /* Ends the process, as the loader would have, if no library has that entry point. */

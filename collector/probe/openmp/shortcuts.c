@@ -10,10 +10,9 @@
 #include "collector/probe/openmp/events.h"
 #include "collector/probe/openmp/fork_join.h"
 
-/* The other clock takes a call, and with that in them these functions would have to save registers. */
 static inline bool is_quiet_now(const Thread *thread, int64_t *now)
 {
-    return clock_scale && !observes_events && is_quiet(thread, *now = clock_now());
+    return !observes_events && is_quiet(thread, *now = clock_now());
 }
 
 static inline History *history_at(const Thread *thread, const Teams *teams, FrontEnd front_end, RowKind kind, Site site,

@@ -82,7 +82,7 @@ void task_creation_end(Thread *thread, Frame *frame, const void *entry)
     while (brief + 1 < member_of(thread)->brief_tasks + MOST_BRIEF_TASKS && brief->entry && brief->entry != entry)
         brief++;
     /* The gaps vary, so that the sample does not keep step with a pattern in the program. */
-    *brief = (BriefTask){entry, row, (uint32_t)(thread_random(thread) * 2 * CREATIONS_PER_SAMPLE),
+    *brief = (BriefTask){entry, row, (uint32_t)thread_random(thread, UINT64_C(2) * CREATIONS_PER_SAMPLE),
                          row->creation_ctrl / count};
 }
 

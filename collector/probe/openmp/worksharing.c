@@ -59,7 +59,7 @@ static Thread *serial_thread(void)
 
 void orphaned_loop_begin(const void *caller)
 {
-    Thread *thread = serial_thread();
+    HOLD(thread, serial_thread());
     if (thread) {
         thread->serial.orphaned_loop = site_of_call(thread, caller);
         thread->serial.orphaned_since = clock_now();
@@ -68,7 +68,7 @@ void orphaned_loop_begin(const void *caller)
 
 void orphaned_loop_end(const void *barrier_caller)
 {
-    Thread *thread = serial_thread();
+    HOLD(thread, serial_thread());
     if (!thread || !(thread->serial.orphaned_loop || barrier_caller))
         return;
     SerialCode *serial = &thread->serial;

@@ -11,8 +11,11 @@
 #include "collector/probe/core/scopes.h"
 #include "collector/probe/core/serial.h"
 
-static void note_value(Thread *thread, Site name, double value)
+/* Apart, so that no arithmetic moves out from between the saving and the restoring of the program's flags. */
+__attribute__((noinline)) static void note_value(Thread *thread, Site name, double value)
 {
+    if (!isfinite(value))
+        return;
     const uint64_t path = present_user_region(thread), hash = mix(mix(name, ANNOTATION_VALUE), path);
     ValueRecord *record = index_find(thread, hash);
     if (!record && (record = index_add(thread, hash, sizeof *record))) {
@@ -31,7 +34,7 @@ static void note_value(Thread *thread, Site name, double value)
 
 void annotate(Annotation annotation, const char *name, size_t length, double value, const void *caller)
 {
-    Thread *thread = thread_attach();
+    HOLD(thread, thread_attach());
     if (!thread)
         return;
     const int saved = errno;
@@ -41,8 +44,8 @@ void annotate(Annotation annotation, const char *name, size_t length, double val
         scope_enter(thread, ROW_USER, id, (StackCall){0});
     else if (annotation == ANNOTATION_END && !scope_leave(thread, ROW_USER, id, &(Scope){0}))
         thread->process->unbegun_region = id;
-    else if (annotation == ANNOTATION_VALUE && !is_paused && isfinite(value))
-        note_value(thread, id, value);
+    else if (annotation == ANNOTATION_VALUE && !is_paused)
+        KEEPING_FLOAT_STATE(note_value(thread, id, value));
     else if (annotation == ANNOTATION_PAUSE)
         serial_pause(thread);
     else if (annotation == ANNOTATION_RESUME)

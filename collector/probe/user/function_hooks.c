@@ -14,9 +14,6 @@ typedef struct {
     bool is_throttled;
 } InstrumentedFunction;
 
-/* The probe's own calls may lead to instrumented code, such as the program's malloc, and so may a signal. */
-static PER_THREAD volatile bool is_in_hook;
-
 static InstrumentedFunction *function_at(Thread *thread, const void *address)
 {
     const uint64_t hash = mix(mix((uintptr_t)address, ROW_FUNCTION), 0);
@@ -29,10 +26,7 @@ static InstrumentedFunction *function_at(Thread *thread, const void *address)
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 EXPORTED void __cyg_profile_func_enter(void *address, void *caller)
 {
-    if (is_in_hook)
-        return;
-    is_in_hook = true;
-    Thread *thread = thread_attach();
+    HOLD(thread, thread_attach());
     InstrumentedFunction *function = thread ? function_at(thread, address) : NULL;
     const StackCall call = {CALLERS_STACK, caller, CALLER};
     if (function && !function->is_throttled)
@@ -41,7 +35,6 @@ EXPORTED void __cyg_profile_func_enter(void *address, void *caller)
         function->nr_skipped++;
     else if (function)
         scope_enter(thread, ROW_FUNCTION, function->site, call);
-    is_in_hook = false;
 }
 
 static void note_call(InstrumentedFunction *function, const Scope *scope)
@@ -58,15 +51,13 @@ static void note_call(InstrumentedFunction *function, const Scope *scope)
 EXPORTED void __cyg_profile_func_exit(void *address, void *caller)
 {
     (void)caller;
-    Thread *thread = this_thread;
-    if (is_in_hook || !thread)
+    HOLD(thread, this_thread);
+    if (!thread)
         return;
-    is_in_hook = true;
     InstrumentedFunction *function = function_at(thread, address);
     Scope scope;
     if (function && !function->nr_skipped && scope_leave(thread, ROW_FUNCTION, function->site, &scope) && scope.row)
         note_call(function, &scope);
     else if (function && function->nr_skipped)
         function->nr_skipped--;
-    is_in_hook = false;
 }

@@ -74,17 +74,16 @@ void write_gitlab_report(Text *out, const Report *report)
     json_t *issues = json_array();
     EACH (entry, report->ranking->findings) {
         const Finding *finding = *entry;
-        const Place place = place_for(report, finding);
+        const Place place = anchor_of_place(report->places, place_for(report, finding), finding->experiment);
         const char *level = covering_waiver(report, finding) || !is_notable(finding) ? "info"
                             : finding->severity < 4 * NOTABLE_SEVERITY               ? "minor"
                                                                                      : "major";
         Text words = {0};
         add_whole_finding(&words, report, finding);
-        json_array_append_new(issues,
-                              json_pack("{so ss ss ss s{so s{si}}}", "description", json_take_text(&words),
-                                        "check_name", finding->property->name.text, "fingerprint", finding->id,
-                                        "severity", level, "location", "path", json_text(place.file ? place.file : "."),
-                                        "lines", "begin", place.line ? place.line : 1));
+        json_array_append_new(issues, json_pack("{so ss ss ss s{so s{si}}}", "description", json_take_text(&words),
+                                                "check_name", finding->property->name.text, "fingerprint", finding->id,
+                                                "severity", level, "location", "path", json_text(place.file), "lines",
+                                                "begin", place.line));
     }
     text_add_json(out, issues);
 }

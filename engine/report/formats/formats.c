@@ -6,16 +6,16 @@
 
 /* The first extension that fits counts. */
 static const ReportFormat formats[] = {
-    {"text", ".txt", .write = write_text_report},
+    {"text", ".txt", .write = write_text_report, .is_plain = true},
     {"xml", ".xml", .write = write_xml_report},
     {"perfetto", ".perfetto.json", write_perfetto_report, .needs_trace = true},
     {"json", ".json", .write = write_json_report},
     {"sarif", ".sarif", .write = write_sarif_report},
-    {"markdown", ".md", .write = write_markdown_report},
+    {"markdown", ".md", .write = write_markdown_report, .is_plain = true},
     {"html", ".html", .write = write_html_report},
     {"github", .write = write_github_report},
     {"gitlab", .write = write_gitlab_report},
-    {"lines", .write = write_lines_report},
+    {"lines", .write = write_lines_report, .is_plain = true},
 };
 
 const ReportFormat *report_format(const char *name, const char *path, Diagnostics *diagnostics)

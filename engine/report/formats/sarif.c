@@ -51,44 +51,26 @@ static json_t *artifact_of(const char *file)
     return json_pack("{so ss*}", "uri", json_take_text(&uri), "uriBaseId", file[0] == '/' ? NULL : "%SRCROOT%");
 }
 
-/* That of the longest region that has one; without debug information, a name that stands for the program. */
-static const char *main_file(Places *places, Value experiment)
-{
-    const Store *store = places->store;
-    const Value profile = get(store, experiment, ATTR_profile);
-    Value longest = UNDEFINED;
-    double most = -1;
-    for (size_t i = 0; i < set_count(profile); i++) {
-        const Value region = get(store, set_item(profile, i), ATTR_region);
-        const double duration = number_or(get(store, get(store, set_item(profile, i), ATTR_sums), ATTR_duration), 0);
-        if (duration > most && is_defined(get(store, region, ATTR_file))) {
-            longest = region;
-            most = duration;
-        }
-    }
-    return is_defined(longest) ? place_of(places, longest).file : "program";
-}
-
-/* GitHub refuses a whole log in which one result has no file. */
+/* GitHub refuses a whole log in which one result has no file or no line. */
 static json_t *locations_of(Places *places, const Finding *finding)
 {
     const Value region = located_part(places->store, finding)->location;
     const Place place = place_of(places, region);
+    const Place anchor = anchor_of_place(places, place, finding->experiment);
     const char *name = place.function ? place.function : string_or(get(places->store, region, ATTR_name), "program");
-    return json_pack("[{s[{so}] s{so so*}}]", "logicalLocations", "name", json_text(name), "physicalLocation",
-                     "artifactLocation", artifact_of(place.file ? place.file : main_file(places, finding->experiment)),
-                     "region", place.file && place.line ? json_pack("{si}", "startLine", place.line) : NULL);
+    return json_pack("[{s[{so}] s{so s{si}}}]", "logicalLocations", "name", json_text(name), "physicalLocation",
+                     "artifactLocation", artifact_of(anchor.file), "region", "startLine", anchor.line);
 }
 
-/* Takes the words. */
+/* Takes the words. GitHub knows an alert again by primaryLocationLineHash alone. */
 static json_t *add_result(Log *log, Places *places, const Finding *finding, const char *level, Text *words)
 {
-    json_t *result =
-        json_pack("{ss sI ss so so s{ss} s{so so so}}", "ruleId", finding->property->name.text, "ruleIndex",
-                  rule_index(log, finding->property), "level", level, "message", message_of(text_string(words)),
-                  "locations", locations_of(places, finding), "partialFingerprints", "aslcheckId/v1", finding->id,
-                  "properties", "severity", json_figure(finding->severity), "gainSeconds", json_figure(finding->gain),
-                  "confidence", json_figure(round(finding->confidence * 1000) / 1000));
+    json_t *result = json_pack(
+        "{ss sI ss so so s{ss ss+} s{so so so}}", "ruleId", finding->property->name.text, "ruleIndex",
+        rule_index(log, finding->property), "level", level, "message", message_of(text_string(words)), "locations",
+        locations_of(places, finding), "partialFingerprints", "aslcheckId/v1", finding->id, "primaryLocationLineHash",
+        finding->id, ":1", "properties", "severity", json_figure(finding->severity), "gainSeconds",
+        json_figure(finding->gain), "confidence", json_figure(round(finding->confidence * 1000) / 1000));
     text_free(words);
     if (log->report->waivers.count) /* either all results have this, or none */
         json_object_set_new(result, "suppressions", json_array());

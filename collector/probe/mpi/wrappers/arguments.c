@@ -29,6 +29,15 @@ static bool has_holes(const Library *library, Word type, int64_t size, int64_t c
            (count > 1 && library->type_extent(type, &start, &extent) == 0 && extent != size);
 }
 
+/* That of a partitioned call is always large. */
+static int64_t count_at(const Arguments *arguments, int position)
+{
+    if (!arguments->has_large_counts && !arguments->function->partitions)
+        return int_at(arguments, position);
+    return arguments->is_fortran ? *(const int64_t *)word_at(arguments, position)
+                                 : (intptr_t)word_at(arguments, position);
+}
+
 int64_t bytes_in(const Arguments *arguments, Buffer buffer, MpiCall *call)
 {
     enum { SMALLEST_SLOW_TO_PACK = 256 };
@@ -36,11 +45,14 @@ int64_t bytes_in(const Arguments *arguments, Buffer buffer, MpiCall *call)
     const uint32_t group_size = call->group_size;
     if (!buffer.count)
         return 0;
-    int64_t count =
-        buffer.has_counts ? 0 : (int64_t)int_at(arguments, buffer.count) * (buffer.is_for_each ? group_size : 1);
-    const int *counts = (const int *)word_at(arguments, buffer.count);
+    const int partitions = arguments->function->partitions;
+    const int64_t factor = buffer.is_for_each ? group_size : partitions ? (uint32_t)int_at(arguments, partitions) : 1;
+    int64_t count = 0;
+    if (!buffer.has_counts && __builtin_mul_overflow(count_at(arguments, buffer.count), factor, &count))
+        return 0;
+    const void *counts = word_at(arguments, buffer.count);
     for (uint32_t rank = 0; buffer.has_counts && counts && rank < group_size; rank++)
-        count += counts[rank];
+        count += arguments->has_large_counts ? ((const int64_t *)counts)[rank] : ((const int *)counts)[rank];
     Word type = count > 0 ? handle_at(arguments, buffer.type, library->type_from_fortran, library->no_type) : NULL;
     int64_t size = 0, bytes = 0;
     if (!type || library->type_size(type, &size) != 0 || size <= 0 || __builtin_mul_overflow(count, size, &bytes))

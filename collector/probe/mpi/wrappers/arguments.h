@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     const MpiFunction *function;
     const Library *library;
-    bool is_fortran; /* all is passed by reference, and handles are ints */
+    bool is_fortran;       /* all is passed by reference, and handles are ints */
+    bool has_large_counts; /* of 64 bits */
     Word *words;
     int nr_statuses; /* to be read afterwards */
     Scratch *scratch;

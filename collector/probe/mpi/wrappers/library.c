@@ -4,8 +4,11 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "collector/probe/host/imports.h"
 
 /* An interpreter opens its MPI module locally, and then only that module's scope has the library. */
 static void *find(void *scope, const char *name, const void *caller)
@@ -38,13 +41,16 @@ static void *find_in_known_libraries(const char *name)
     return found;
 }
 
+static bool is_wrapper(const void *function)
+{
+    Dl_info own, other;
+    return dladdr(function, &other) && dladdr((void *)find, &own) && own.dli_fbase == other.dli_fbase;
+}
+
 static void *find_anywhere(void *scope, const char *name, const void *caller)
 {
     void *found = find(scope, name, caller);
-    Dl_info own, other;
-    if (found && dladdr(found, &other) && dladdr((void *)find, &own) && own.dli_fbase == other.dli_fbase)
-        found = NULL;
-    return found ? found : find_in_known_libraries(name);
+    return found && !is_wrapper(found) ? found : find_in_known_libraries(name);
 }
 
 void *next_definition(const char *name, const void *caller)
@@ -54,6 +60,33 @@ void *next_definition(const char *name, const void *caller)
         return function;
     dprintf(STDERR_FILENO, "aslcheck: the program calls %s, which none of its libraries has\n", name);
     _exit(127);
+}
+
+typedef struct {
+    Import *items;
+    size_t count;
+} ImportList;
+
+static void collect_weak_import(const Import *import, void *context)
+{
+    ImportList *list = context;
+    if (!import->is_weak || !import->target || strncasecmp(import->name, "MPI", strlen("MPI")) != 0)
+        return;
+    Import *items = realloc(list->items, (list->count + 1) * sizeof *items);
+    if (items)
+        (list->items = items)[list->count++] = *import;
+}
+
+void hide_what_library_lacks(const void *caller)
+{
+    const int saved = errno;
+    ImportList weak = {0};
+    imports_visit(collect_weak_import, &weak);
+    for (const Import *import = weak.items; import && import < weak.items + weak.count; import++)
+        if (is_wrapper(import->target) && !find_anywhere(RTLD_NEXT, import->name, caller))
+            import_unbind(import);
+    free(weak.items);
+    errno = saved;
 }
 
 /* An executable may hold the copies of the library's objects that are in use, so the search begins there. */

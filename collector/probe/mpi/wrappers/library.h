@@ -32,6 +32,11 @@ typedef struct {
 
 /* Where the call would have gone without the wrappers. Ends the process, as the loader would have, if nowhere. */
 void *next_definition(const char *name, const void *caller);
+/*
+ * A module for several MPI libraries, such as mpi4py's, refers to newer functions weakly, and does without those that
+ * are missing. It must not find a wrapper in their place.
+ */
+void hide_what_library_lacks(const void *caller);
 /* NULL if it is none that is known here. */
 const Library *library_of(const void *caller);
 

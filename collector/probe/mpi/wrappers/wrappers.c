@@ -16,7 +16,7 @@ typedef int Real(PARAMETERS);
 typedef struct {
     const MpiFunction *function;
     const char *symbol;
-    bool is_fortran;
+    bool is_fortran, has_large_counts;
     Real *_Atomic real;
 } Wrapper;
 
@@ -76,7 +76,8 @@ static int record_call(const Wrapper *wrapper, const Library *library, Real *rea
 {
     const MpiFunction *function = wrapper->function;
     Scratch scratch;
-    Arguments arguments = {function, library, wrapper->is_fortran, words, .scratch = &scratch};
+    Arguments arguments = {function,           library, wrapper->is_fortran, wrapper->has_large_counts, words,
+                           .scratch = &scratch};
     MpiCall call = {function->name, caller, .is_test = function->flag, &polling};
     Tracing tracing;
     const bool traces = is_traced;
@@ -125,6 +126,8 @@ __attribute__((noinline)) static int intercept(Wrapper *wrapper, Word *words, co
     Real *real = atomic_load_explicit(&wrapper->real, memory_order_relaxed);
     if (!real)
         wrapper->real = real = (Real *)next_definition(wrapper->symbol, caller);
+    if (wrapper->function->use == USE_INIT && !is_in_call)
+        hide_what_library_lacks(caller);
     if (is_in_call || !reach)
         return pass_on(real, words);
     for (size_t i = 0; polling.nr_left && wrapper->function->flag && i < MOST_POLLED_SITES; i++)
@@ -137,23 +140,29 @@ __attribute__((noinline)) static int intercept(Wrapper *wrapper, Word *words, co
     return pass_on(real, words);
 }
 
-#define WRAPPER(symbol, Name, fortran)                                                               \
+#define WRAPPER(symbol, Name, fortran, large)                                                        \
     __attribute__((visibility("default"))) int symbol(PARAMETERS)                                    \
     {                                                                                                \
-        static Wrapper wrapper = {&function_##Name, #symbol, .is_fortran = (fortran)};               \
+        static Wrapper wrapper = {&function_##Name, #symbol, fortran, .has_large_counts = (large)};  \
         return intercept(&wrapper, (Word[MOST_ARGUMENTS]){a, b, c, d, e, f, g, h, i, j, k, l, m, n}, \
                          __builtin_return_address(0));                                               \
     }
 
 #define X(Name, fortran, ...)                                               \
     static const MpiFunction function_##Name = {"MPI_" #Name, __VA_ARGS__}; \
-    WRAPPER(MPI_##Name, Name, false)                                        \
-    WRAPPER(mpi_##fortran##_, Name, true)                                   \
-    WRAPPER(mpi_##fortran##_f08_, Name, true)                               \
-    WRAPPER(mpi_##fortran##_f08ts_, Name, true)
-#define X_EXTENDED(Name, fortran, ...)     \
-    X(Name, fortran, __VA_ARGS__)          \
-    WRAPPER(MPIX_##Name, Name, false)      \
-    WRAPPER(mpix_##fortran##_, Name, true) \
-    WRAPPER(mpix_##fortran##_f08_, Name, true)
-MPI_FUNCTIONS(X)
+    WRAPPER(MPI_##Name, Name, false, false)                                 \
+    WRAPPER(mpi_##fortran##_, Name, true, false)                            \
+    WRAPPER(mpi_##fortran##_f08_, Name, true, false)                        \
+    WRAPPER(mpi_##fortran##_f08ts_, Name, true, false)
+#define LARGE_WRAPPERS(Name, fortran)                     \
+    WRAPPER(MPI_##Name##_c, Name, false, true)            \
+    WRAPPER(mpi_##fortran##_f08_large_, Name, true, true) \
+    WRAPPER(mpi_##fortran##_f08ts_large_, Name, true, true)
+#define X_EXTENDED(Name, fortran, ...)            \
+    X(Name, fortran, __VA_ARGS__)                 \
+    WRAPPER(MPIX_##Name, Name, false, false)      \
+    WRAPPER(mpix_##fortran##_, Name, true, false) \
+    WRAPPER(mpix_##fortran##_f08_, Name, true, false)
+#define L(Name, fortran, ...) X(Name, fortran, __VA_ARGS__) LARGE_WRAPPERS(Name, fortran)
+#define L_EXTENDED(Name, fortran, ...) X_EXTENDED(Name, fortran, __VA_ARGS__) LARGE_WRAPPERS(Name, fortran)
+MPI_FUNCTIONS(X, L)

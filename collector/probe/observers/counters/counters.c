@@ -2,12 +2,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "collector/counters/kernel_events.h"
 #include "collector/counters/papi_library.h"
 #include "collector/probe/core/figures.h"
 #include "collector/probe/core/observers.h"
+
+enum {
+    STACK_FOR_PAPI = 128 * 1024,
+    DESCRIPTOR_SHARE = 8, /* of those that the process may have, counters take at most one in so many */
+};
 
 typedef struct {
     int set;             /* PAPI's, */
@@ -20,9 +26,11 @@ typedef struct {
 static PER_THREAD Counting *counting;
 
 static Papi papi;
-static atomic_flag loading = ATOMIC_FLAG_INIT;
+static SpinLock loading;
 static bool is_loaded;
 static _Atomic bool has_failed;
+static _Atomic ProcessFlag shortage;
+static _Atomic uint32_t nr_counting_threads;
 static pthread_key_t exit_key;
 
 static bool is_set_intact(const Counting *own)
@@ -60,10 +68,10 @@ static void stop_counting(void *state)
     Counting *own = state;
     if (own->events.count) {
         kernel_events_close(&own->events);
-    } else if (!atomic_load(&has_failed) && is_set_intact(own)) {
-        papi_destroy_set(&papi, &own->set);
-        papi.unregister_thread();
+    } else if ((!atomic_load(&has_failed) || shortage) && is_set_intact(own)) {
+        KEEPING_FLOAT_STATE(papi_destroy_set(&papi, &own->set); papi.unregister_thread());
     }
+    nr_counting_threads--;
     munmap(own, sizeof *own);
     counting = NULL;
 }
@@ -84,9 +92,26 @@ static bool load(void)
     return is_loaded;
 }
 
-static bool start_counting(void)
+/* What the program may need for itself, with a team of this width; or 0. */
+static ProcessFlag find_shortage(uint32_t width)
 {
     const ProbeSettings *settings = process_settings();
+    const uint64_t nr_descriptors = (uint64_t)most(width, nr_counting_threads + 1) * settings->nr_counters *
+                                    (settings->counts_without_papi ? count_core_kinds(settings) : 1);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && nr_descriptors > limit.rlim_cur / DESCRIPTOR_SHARE)
+        return PROCESS_LACKS_DESCRIPTORS;
+    return settings->counts_without_papi || has_stack_room(STACK_FOR_PAPI) ? 0 : PROCESS_LACKS_STACK;
+}
+
+static bool start_counting(uint32_t width)
+{
+    const ProbeSettings *settings = process_settings();
+    const ProcessFlag lacking = find_shortage(width);
+    if (lacking) {
+        shortage = lacking;
+        return false;
+    }
     spin_lock(&loading);
     Counting *own = load() ? allocate_private(sizeof *own) : NULL;
     const int lowest_free = open("/", O_PATH | O_CLOEXEC);
@@ -99,10 +124,11 @@ static bool start_counting(void)
                            : papi_start_set(&papi, settings, 0, count, multiplexes, &own->set);
     if (!status && !own->events.count)
         own->file = find_file_of_set(lowest_free);
-    atomic_flag_clear(&loading);
+    spin_unlock(&loading);
     if (status)
         return false;
     counting = own;
+    nr_counting_threads++;
     pthread_setspecific(exit_key, own);
     return true;
 }
@@ -113,14 +139,27 @@ static bool take_readings(const Counting *own, long long *readings)
                              : is_set_intact(own) && papi.read(own->set, readings) == PAPI_OK;
 }
 
+/* No counts will be kept, so the program gets the thread's descriptors back. */
+static void give_up(const Thread *thread)
+{
+    has_failed = true;
+    process_flag(thread->process, PROCESS_COUNTERS_FAILED);
+    if (shortage)
+        process_flag(thread->process, shortage);
+    if (shortage && counting) {
+        pthread_setspecific(exit_key, NULL);
+        stop_counting(counting);
+    }
+}
+
 static void read_counters(Thread *thread, Moment moment)
 {
     long long readings[MOST_COUNTERS] = {0};
     const bool was_counting = counting != NULL;
-    if (atomic_load_explicit(&has_failed, memory_order_relaxed) || (!counting && !start_counting()) ||
+    if (atomic_load_explicit(&has_failed, memory_order_relaxed) ||
+        (!counting && !start_counting(thread->strand ? thread->strand->width : 1)) ||
         !take_readings(counting, readings)) {
-        has_failed = true;
-        process_flag(thread->process, PROCESS_COUNTERS_FAILED);
+        give_up(thread);
         return;
     }
     for (uint32_t i = 0; i < process_settings()->nr_counters; i++) {
@@ -133,6 +172,12 @@ static void read_counters(Thread *thread, Moment moment)
     }
 }
 
+/* PAPI computes with floating point. */
+static void on_moment(Thread *thread, Moment moment)
+{
+    KEEPING_FLOAT_STATE(read_counters(thread, moment));
+}
+
 static bool is_wanted(const ProbeSettings *settings)
 {
     return settings->nr_counters > 0;
@@ -140,8 +185,8 @@ static bool is_wanted(const ProbeSettings *settings)
 
 static void start(Startup startup)
 {
-    if (startup.has_runtime && !counting && !start_counting())
-        has_failed = true;
+    if (startup.has_runtime && !counting)
+        KEEPING_FLOAT_STATE(has_failed = has_failed || !start_counting(1));
 }
 
 /* The child's descriptors count the parent's threads. */
@@ -151,5 +196,5 @@ static void fail_if_started(void)
         has_failed = true;
 }
 
-const Observer counter_observer = {is_wanted, .needs_all_moments = true, .start = start, .on_moment = read_counters,
+const Observer counter_observer = {is_wanted, .needs_all_moments = true, .start = start, .on_moment = on_moment,
                                    .after_fork = fail_if_started};

@@ -1,5 +1,6 @@
 /* Stands in for the POSIX calls on files. All take only words and give one, so one kind of wrapper serves. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -49,17 +50,25 @@ static inline void end(int use, Word first, int64_t start, Word result)
         io_end((int)(intptr_t)(use == FILE_OPENS ? result : first), (FileValue)use, start, (intptr_t)result);
 }
 
+static Word not_implemented(void)
+{
+    errno = ENOSYS;
+    return (Word)-1; // NOLINT(performance-no-int-to-ptr): the result of a call that has failed
+}
+
 /* The exported names are weak, since --memory puts wrappers of its own before some. */
-#define X(name, use)                                                         \
-    static void *_Atomic next_##name;                                        \
-    static Word timed_##name(Word a, Word b, Word c, Word d, Word e, Word f) \
-    {                                                                        \
-        FileCall *next = (FileCall *)next_function(&next_##name, #name);     \
-        const int64_t start = begin(use, a);                                 \
-        Word result = next(a, b, c, d, e, f);                                \
-        end(use, a, start, result);                                          \
-        return result;                                                       \
-    }                                                                        \
+#define X(name, use)                                                               \
+    static void *_Atomic next_##name;                                              \
+    static Word timed_##name(Word a, Word b, Word c, Word d, Word e, Word f)       \
+    {                                                                              \
+        FileCall *next = (FileCall *)next_function(&next_##name, #name);           \
+        if (!next) /* a program has asked by name for what an older glibc lacks */ \
+            return not_implemented();                                              \
+        const int64_t start = begin(use, a);                                       \
+        Word result = next(a, b, c, d, e, f);                                      \
+        end(use, a, start, result);                                                \
+        return result;                                                             \
+    }                                                                              \
     EXPORTED FileCall wrap_##name __asm__(#name) __attribute__((weak, alias("timed_" #name)));
 CALLS(X)
 #undef X

@@ -44,13 +44,21 @@ static pid_t own_pid;
 static KnownFile files[MOST_FILES];
 static uint64_t hashes[MOST_FILES]; /* apart, so that a search reads little */
 static uint16_t nr_files = OTHER_FILES + 1;
-static atomic_flag adding = ATOMIC_FLAG_INIT;
+static SpinLock adding;
 static _Atomic uint16_t file_of[MOST_DESCRIPTORS];
 static _Atomic int64_t of_other_threads[MOST_FILES][NR_FILE_VALUES];
 static pthread_key_t exit_key;
 
 static PER_THREAD FileCounts *counts;
 static PER_THREAD volatile bool is_busy;
+
+/* A signal handler's calls are left out while the counts are changing. */
+static void set_busy(bool value)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    is_busy = value;
+    atomic_signal_fence(memory_order_seq_cst);
+}
 
 static void release(void *own)
 {
@@ -71,7 +79,7 @@ static void forget_counts(void)
 {
     own_pid = getpid();
     counts = NULL;
-    atomic_flag_clear(&adding);
+    spin_reset(&adding);
     memset(of_other_threads, 0, nr_files * sizeof *of_other_threads);
 }
 
@@ -88,7 +96,7 @@ static uint16_t number_of(const char *path, bool is_regular)
         memcpy(files[number].path, path, strlen(path) + 1);
         nr_files++;
     }
-    atomic_flag_clear(&adding);
+    spin_unlock(&adding);
     return number < MOST_FILES ? number : OTHER_FILES;
 }
 
@@ -102,8 +110,8 @@ static uint16_t identify(int descriptor)
         return UNKNOWN;
     if (S_ISFIFO(status.st_mode) || (S_ISCHR(status.st_mode) && descriptor <= STDERR_FILENO))
         return number_of(descriptor <= STDERR_FILENO ? standard[descriptor] : "a pipe", false);
-    char link[32], path[PATH_SIZE] = "";
-    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    char link[40], path[PATH_SIZE] = "";
+    snprintf(link, sizeof link, "/proc/thread-self/fd/%d", descriptor);
     if (S_ISDIR(status.st_mode) || readlink(link, path, sizeof path - 1) <= 0 || path[0] != '/' ||
         strncmp(path, "/proc/", 6) == 0 || strncmp(path, "/sys/", 5) == 0 || strncmp(path, "/memfd:", 7) == 0)
         return IGNORED;
@@ -126,11 +134,11 @@ static uint16_t file_for(int descriptor)
         return file;
     const int saved = errno;
     const int64_t start = clock_now();
-    is_busy = true;
+    set_busy(true);
     /* The child of a vfork has descriptors of its own, but this very table. */
     if (getpid() == own_pid)
         file_of[descriptor] = file = identify(descriptor);
-    is_busy = false;
+    set_busy(false);
     unbilled_cost += clock_now() - start;
     errno = saved;
     return file;
@@ -163,7 +171,7 @@ static void count_call(uint16_t file, FileValue count, int64_t nr_calls, int64_t
 {
     if (file <= IGNORED)
         return;
-    is_busy = true;
+    set_busy(true);
     if (!counts && is_thread_of_run() && (counts = allocate_private(sizeof *counts)))
         pthread_setspecific(exit_key, counts);
     add(file, count, nr_calls);
@@ -176,7 +184,7 @@ static void count_call(uint16_t file, FileValue count, int64_t nr_calls, int64_t
     }
     unbilled_cost += 2 * clock_cost + bookkeeping_cost;
     news.word = NULL;
-    is_busy = false;
+    set_busy(false);
 }
 
 void io_end(int descriptor, FileValue count, int64_t start, int64_t result)
@@ -232,7 +240,7 @@ static void collect_counts(Thread *thread, Moment moment)
         process_flag(thread->process, PROCESS_WATCHES_IO);
     if (!counts || !counts->nr_used)
         return;
-    is_busy = true;
+    set_busy(true);
     for (size_t i = 0; i < counts->nr_used; i++) {
         const uint16_t file = counts->used[i];
         int64_t *values = counts->values[file];
@@ -245,7 +253,7 @@ static void collect_counts(Thread *thread, Moment moment)
         counts->is_used[file] = false;
     }
     counts->nr_used = 0;
-    is_busy = false;
+    set_busy(false);
 }
 
 static void collect_other_threads(Thread *thread)

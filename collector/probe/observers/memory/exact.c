@@ -229,7 +229,7 @@ static inline void follow_access(Thread *thread, Tracer *tracer, Chunk *chunk, A
 
 static void on_access(const void *start, size_t size, bool is_write, const void *code)
 {
-    Thread *thread = this_thread;
+    HOLD(thread, this_thread);
     Tracer *tracer = thread && thread->strand ? thread_state_if_any(thread, &tracer_key) : NULL;
     for (uintptr_t address = (uintptr_t)start, end = address + size; address < end && (tracer || is_write);) {
         const size_t length =

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "collector/probe/observers/memory/memory.h"
+#include "collector/probe/observers/samples/timer.h"
 
 typedef void Handler(int);
 
@@ -21,7 +22,7 @@ static int64_t time_in_trial;
 
 static int real_sigaction(int signal, const struct sigaction *action, struct sigaction *old)
 {
-    return NEXT(sigaction)(signal, action, old);
+    return sigaction_beside_timers(signal, action, old);
 }
 
 static void pass_on(int signal, siginfo_t *info, ucontext_t *context)
@@ -153,12 +154,14 @@ static Handler *set_handler(Handler *handler, int flags)
 
 EXPORTED Handler *signal(int sig, Handler *handler)
 {
+    timers_yield(sig);
     return sig == SIGSEGV ? set_handler(handler, SA_RESTART) : NEXT(signal)(sig, handler);
 }
 
 /* What signal is called in strict ISO C. */
 EXPORTED Handler *__sysv_signal(int sig, Handler *handler) // NOLINT(bugprone-reserved-identifier)
 {
+    timers_yield(sig);
     return sig == SIGSEGV ? set_handler(handler, (int)(SA_RESETHAND | SA_NODEFER)) : NEXT(__sysv_signal)(sig, handler);
 }
 

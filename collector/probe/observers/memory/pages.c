@@ -211,10 +211,10 @@ void pages_close(size_t stride)
 /* The thread is taken to fetch each cache line of the page once, and of those that the page stands for. */
 static void count_sample(const Block *block, Page *page)
 {
-    const Window *window = page->is_sampled ? present_window() : NULL;
+    HOLD(thread, this_thread);
+    const Window *window = thread && page->is_sampled ? present_window() : NULL;
     Figures *figures =
-        window ? figures_for(this_thread, (Subject){FIGURES_ACCESSES, {block->variable->number, window->series}})
-               : NULL;
+        window ? figures_for(thread, (Subject){FIGURES_ACCESSES, {block->variable->number, window->series}}) : NULL;
     if (!figures)
         return;
     const uint16_t node = present_node(), home = home_of(page->address, page->placement, page->first_node);
@@ -229,7 +229,7 @@ static void count_sample(const Block *block, Page *page)
                         placement_in(block->variable, home == page->first_node ? page->placement : PLACED_UNSEEN),
                         page->is_common))
         figures->values[ACCESS_REMOTE] += lines;
-    variable_publish(block->variable, this_thread);
+    variable_publish(block->variable, thread);
 }
 
 static bool take_fault(const Block *block, Page *page, bool is_write, const void *code, bool may_unwind)

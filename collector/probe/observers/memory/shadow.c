@@ -8,7 +8,7 @@ enum { TABLES_AT_ONCE = 256, LARGEST_STACK = 1 << 30 };
 
 Chunk *_Atomic *shadow_chunks;
 
-static atomic_flag splitting = ATOMIC_FLAG_INIT;
+static SpinLock splitting;
 
 bool shadow_start(void)
 {
@@ -46,7 +46,7 @@ static uint16_t *split(PageShadow *page)
             variables[i] = page->variable;
         page->variables = variables;
     }
-    atomic_flag_clear(&splitting);
+    spin_unlock(&splitting);
     return page->variables;
 }
 

@@ -10,7 +10,7 @@ enum { INDEX_SIZE = 2 * MOST_VARIABLES, MOST_OWN_FRAMES = 10 };
 static WatchedVariable *variables;
 static _Atomic uint16_t *numbers; /* by hash */
 static uint16_t nr_variables;
-static atomic_flag adding = ATOMIC_FLAG_INIT;
+static SpinLock adding;
 
 bool variables_start(void)
 {
@@ -55,7 +55,7 @@ WatchedVariable *variable_for(VariableKind kind, const Callers *origin, size_t s
         variable->size = size;
         variable->has_news = true;
     }
-    atomic_flag_clear(&adding);
+    spin_unlock(&adding);
     return variable;
 }
 

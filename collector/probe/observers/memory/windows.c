@@ -22,7 +22,7 @@ typedef struct {
 
 static Series all_series[NR_SERIES];
 static Window windows[MOST_WINDOWS];
-static atomic_flag deciding = ATOMIC_FLAG_INIT;
+static SpinLock deciding;
 static _Atomic int64_t spent;
 
 void note_spending(int64_t cost)
@@ -114,7 +114,7 @@ void window_enter(Thread *thread)
             decide(member, window);
             window->ordinal = member->ordinal;
         }
-        atomic_flag_clear(&deciding);
+        spin_unlock(&deciding);
     }
     Figures *figures =
         window && member->strand.index == 0 ? figures_for(thread, (Subject){FIGURES_WINDOWS, {window->series}}) : NULL;

@@ -2,25 +2,20 @@
  * Samples where each thread's CPU time goes. The kernel fills a ring, and the thread empties it when it next passes
  * from one construct to another, so no signal is needed. A second, slow ring takes over where that is seconds away.
  */
-#include <errno.h>
-#include <signal.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "collector/probe/core/figures.h"
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/sites.h"
-#include "collector/probe/host/perf_ring.h"
+#include "collector/probe/observers/samples/timer.h"
 
 enum {
     RING_SIZE = 64 * 1024,
-    TIMER_RING_SIZE = 16 * 1024 * 1024,
     SLOW_PERIOD = 499 * MILLISECOND,
     SAMPLE_SIZE = 16,
     BRIEF_INTERVAL = 125 * MICROSECOND,
     FIRST_PATIENCE = 16 * MILLISECOND,
     ENOUGH_SECONDS = 5,
-    TIMER_SIGNAL = SIGURG, /* one that is still pending after an exec does no harm */
 };
 
 /*
@@ -37,34 +32,11 @@ typedef struct {
 typedef struct {
     PerfRing *ring, *slow_ring;
     Pace pace;
-    timer_t timer;
     bool has_started, has_timer;
 } Rings;
 
 static PER_THREAD Rings own;
 static _Atomic int64_t starting_cost;
-
-static void on_timer(int signal, siginfo_t *info, void *context)
-{
-    (void)signal;
-    for (int i = 0; own.has_timer && info->si_code == SI_TIMER && i <= info->si_overrun; i++)
-        perf_ring_add(own.ring, (uintptr_t)interrupted_code(context));
-}
-
-/* A program that has its own use for the signal keeps it. */
-static void start_timer(void)
-{
-    struct sigaction action;
-    if (sigaction(TIMER_SIGNAL, NULL, &action) != 0 ||
-        (action.sa_handler != SIG_DFL && action.sa_sigaction != on_timer))
-        return;
-    sigaction(TIMER_SIGNAL, &(struct sigaction){.sa_sigaction = on_timer, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TIMER_SIGNAL, ._sigev_un._tid = gettid()};
-    own.ring = perf_ring_make(TIMER_RING_SIZE);
-    own.has_timer = own.ring && timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &own.timer) == 0;
-    if (own.has_timer)
-        timer_settime(own.timer, 0, &(struct itimerspec){{0, SAMPLE_PERIOD}, {0, SAMPLE_PERIOD}}, NULL);
-}
 
 /* A program that keeps making threads gets as many of them sampled as 0.3% of its time pays for. */
 static bool can_afford_another_thread(int64_t now)
@@ -82,7 +54,7 @@ static void start_on_thread(void)
     if (starting_cost > 4 * MILLISECOND && !can_afford_another_thread(start))
         return;
     if (sampling == SAMPLING_TIMER)
-        start_timer();
+        own.has_timer = (own.ring = timer_start()) != NULL;
     else if ((own.ring = perf_ring_open(PERF_COUNT_SW_CPU_CLOCK, SAMPLE_PERIOD, PERF_SAMPLE_IP, RING_SIZE)))
         own.slow_ring = perf_ring_open(PERF_COUNT_SW_CPU_CLOCK, SLOW_PERIOD, PERF_SAMPLE_IP, RING_SIZE);
     starting_cost += clock_now() - start;
@@ -93,14 +65,15 @@ static void stop_on_thread(void)
     const Rings last = own;
     own = (Rings){.has_started = true};
     if (last.has_timer)
-        timer_delete(last.timer);
+        timer_stop();
     perf_ring_close(last.ring);
     perf_ring_close(last.slow_ring);
 }
 
-/* The child has neither rings nor timers. */
+/* The child has no rings. */
 static void forget_rings(void)
 {
+    timers_after_fork();
     own = (Rings){0};
 }
 

@@ -1,16 +1,22 @@
 /* Each thread appends its events to chunks of its own. When the process has had its share, all threads stop. */
 #include "collector/probe/core/observers.h"
 
+enum { ADDRESS_SPACE_SHARE = 32 }; /* under a limit on that, the rest is left to the program */
+
 static StateKey last_chunk_key = {.size = sizeof(EventChunk *)};
 
 static EventChunk *add_chunk(Thread *thread, EventChunk *last, int64_t now)
 {
     ProcessRecord *process = thread->process;
-    const uint64_t limit = (uint64_t)process_settings()->trace_limit << 20;
+    const uint64_t wanted = (uint64_t)process_settings()->trace_limit << 20,
+                   share = address_space_limit() / ADDRESS_SPACE_SHARE;
+    const uint64_t limit = share && share < wanted ? share : wanted;
     const bool has_room =
         thread->record && atomic_fetch_add(&process->trace_size, sizeof(EventChunk)) + sizeof(EventChunk) <= limit;
     EventChunk *chunk = has_room ? process_allocate(process, sizeof *chunk) : NULL;
     if (!chunk) {
+        if (limit < wanted)
+            process_flag(process, PROCESS_LACKS_TRACE_SPACE);
         atomic_compare_exchange_strong(&process->trace_end, &(int64_t){0}, now);
         return NULL;
     }

@@ -8,13 +8,13 @@
     EXPORTED void name##_start(parameter)                                  \
     {                                                                      \
         __typeof__(&name##_start) const real = REAL(name##_start, CALLER); \
-        Thread *thread = thread_in_team(FRONT_GOMP);                       \
+        HOLD(thread, thread_in_team(FRONT_GOMP));                          \
         const Site site = thread ? site_of_call(thread, CALLER) : 0;       \
         if (thread)                                                        \
             mutex_ask(thread);                                             \
         else if ((kind) == ROW_CRITICAL)                                   \
             check_reported(false);                                         \
-        real(argument);                                                    \
+        OUTSIDE(thread, real(argument));                                   \
         if (thread)                                                        \
             mutex_enter(thread, kind, site, (uintptr_t)(argument + 0));    \
     }                                                                      \
@@ -22,7 +22,7 @@
     EXPORTED void name##_end(parameter)                                    \
     {                                                                      \
         REAL(name##_end, CALLER)(argument);                                \
-        Thread *thread = thread_in_team(FRONT_GOMP);                       \
+        HOLD(thread, thread_in_team(FRONT_GOMP));                          \
         if (thread)                                                        \
             mutex_leave(thread);                                           \
     }
@@ -30,6 +30,7 @@
 MUTEX(GOMP_critical, ROW_CRITICAL, void, )
 MUTEX(GOMP_critical_name, ROW_CRITICAL, void **lock, lock)
 MUTEX(GOMP_atomic, ROW_ATOMIC, void, )
+MUTEX(GOMP_reduction, ROW_ATOMIC, void, ) /* after gcc 16, for the reductions that took an atomic's lock before */
 MUTEX(GOMP_ordered, ROW_ORDERED, void, )
 
 /*
@@ -40,23 +41,22 @@ enum { MOST_INDICES = 64 }; /* a deeper nest of loops could never finish */
 
 #define EIGHT(i) (i)[0], (i)[1], (i)[2], (i)[3], (i)[4], (i)[5], (i)[6], (i)[7]
 
-#define DOACROSS_WAIT(name, Index)                                                                                 \
-    EXPORTED void name(Index first, ...)                                                                           \
-    {                                                                                                              \
-        Index i[MOST_INDICES];                                                                                     \
-        va_list rest;                                                                                              \
-        va_start(rest, first);                                                                                     \
-        for (size_t n = 0; n < MOST_INDICES; n++)                                                                  \
-            i[n] = va_arg(rest, Index);                                                                            \
-        va_end(rest);                                                                                              \
-        Thread *thread = thread_in_team(FRONT_GOMP);                                                               \
-        if (thread)                                                                                                \
-            mutex_ask(thread);                                                                                     \
-        REAL(name, CALLER)                                                                                         \
-        (first, EIGHT(i), EIGHT(i + 8), EIGHT(i + 16), EIGHT(i + 24), EIGHT(i + 32), EIGHT(i + 40), EIGHT(i + 48), \
-         EIGHT(i + 56));                                                                                           \
-        if (thread)                                                                                                \
-            dependence_met(thread, site_of_call(thread, CALLER));                                                  \
+#define DOACROSS_WAIT(name, Index)                                                                                     \
+    EXPORTED void name(Index first, ...)                                                                               \
+    {                                                                                                                  \
+        Index i[MOST_INDICES];                                                                                         \
+        va_list rest;                                                                                                  \
+        va_start(rest, first);                                                                                         \
+        for (size_t n = 0; n < MOST_INDICES; n++)                                                                      \
+            i[n] = va_arg(rest, Index);                                                                                \
+        va_end(rest);                                                                                                  \
+        HOLD(thread, thread_in_team(FRONT_GOMP));                                                                      \
+        if (thread)                                                                                                    \
+            mutex_ask(thread);                                                                                         \
+        OUTSIDE(thread, REAL(name, CALLER)(first, EIGHT(i), EIGHT(i + 8), EIGHT(i + 16), EIGHT(i + 24), EIGHT(i + 32), \
+                                           EIGHT(i + 40), EIGHT(i + 48), EIGHT(i + 56)));                              \
+        if (thread)                                                                                                    \
+            dependence_met(thread, site_of_call(thread, CALLER));                                                      \
     }
 
 DOACROSS_WAIT(GOMP_doacross_wait, long)

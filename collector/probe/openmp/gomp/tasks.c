@@ -19,12 +19,12 @@ __attribute__((noinline)) static void run_task(void *data, size_t number)
 {
     const Body body = atomic_load_explicit(&bodies[number], memory_order_relaxed);
     const RowKind kind = atomic_load_explicit(&is_taskloop[number], memory_order_relaxed) ? ROW_TASKLOOP : ROW_TASK;
-    Thread *thread = thread_in_team(FRONT_GOMP);
+    HOLD(thread, thread_in_team(FRONT_GOMP));
     Frame *frame = NULL;
     if (thread)
         frame = member_of(thread)->creation.untimed ? task_begin_at_once(thread)
                                                     : task_begin(thread, kind, site_of_entry(thread, body));
-    body(data);
+    OUTSIDE(thread, body(data));
     if (frame)
         frame_leave(thread, frame, clock_now());
 }
@@ -65,7 +65,7 @@ EXPORTED void GOMP_task(Body body, void *data, Copier copy, long size, long alig
                         unsigned flags, void **dependences, int priority, void *detach)
 {
     __typeof__(&GOMP_task) const real = REAL(GOMP_task, body);
-    Thread *thread = thread_in_team(FRONT_GOMP);
+    HOLD(thread, thread_in_team(FRONT_GOMP));
     const Body wrapped = thread ? stand_in_for(thread, body, ROW_TASK) : body;
     if (thread && flags & TASK_DETACH)
         task_note_detached(thread);
@@ -73,7 +73,7 @@ EXPORTED void GOMP_task(Body body, void *data, Copier copy, long size, long alig
     Frame *frame = is_timed ? task_creation_begin(thread, ROW_TASK, site_of_entry(thread, body), 0) : NULL;
     if (frame)
         frame->may_wait = flags & TASK_DEPEND;
-    real(wrapped, data, copy, size, alignment, is_deferrable, flags, dependences, priority, detach);
+    OUTSIDE(thread, real(wrapped, data, copy, size, alignment, is_deferrable, flags, dependences, priority, detach));
     task_creation_end(thread, frame, body);
 }
 
@@ -85,16 +85,17 @@ static Frame *begin_taskloop(Thread *thread, Body body, unsigned flags)
                                     : task_wait_begin(thread, ROW_TASKLOOP, site);
 }
 
-#define TASKLOOP(name, Index)                                                                                \
-    EXPORTED void name(Body body, void *data, Copier copy, long size, long alignment, unsigned flags,        \
-                       unsigned long nr_tasks, int priority, Index start, Index end, Index step)             \
-    {                                                                                                        \
-        Thread *thread = thread_in_team(FRONT_GOMP);                                                         \
-        const Body wrapped = thread ? stand_in_for(thread, body, ROW_TASKLOOP) : body;                       \
-        Frame *frame = thread ? begin_taskloop(thread, body, flags) : NULL;                                  \
-        REAL(name, body)(wrapped, data, copy, size, alignment, flags, nr_tasks, priority, start, end, step); \
-        if (frame)                                                                                           \
-            frame_leave(thread, frame, clock_now());                                                         \
+#define TASKLOOP(name, Index)                                                                                         \
+    EXPORTED void name(Body body, void *data, Copier copy, long size, long alignment, unsigned flags,                 \
+                       unsigned long nr_tasks, int priority, Index start, Index end, Index step)                      \
+    {                                                                                                                 \
+        HOLD(thread, thread_in_team(FRONT_GOMP));                                                                     \
+        const Body wrapped = thread ? stand_in_for(thread, body, ROW_TASKLOOP) : body;                                \
+        Frame *frame = thread ? begin_taskloop(thread, body, flags) : NULL;                                           \
+        OUTSIDE(thread,                                                                                               \
+                REAL(name, body)(wrapped, data, copy, size, alignment, flags, nr_tasks, priority, start, end, step)); \
+        if (frame)                                                                                                    \
+            frame_leave(thread, frame, clock_now());                                                                  \
     }
 
 TASKLOOP(GOMP_taskloop, long)
@@ -103,9 +104,9 @@ TASKLOOP(GOMP_taskloop_ull, unsigned long long)
 #define TASK_WAIT(name, kind, parameter, argument)                                                  \
     EXPORTED void name(parameter)                                                                   \
     {                                                                                               \
-        Thread *thread = thread_in_team(FRONT_GOMP);                                                \
+        HOLD(thread, thread_in_team(FRONT_GOMP));                                                   \
         Frame *frame = thread ? task_wait_begin(thread, kind, site_of_call(thread, CALLER)) : NULL; \
-        REAL(name, CALLER)(argument);                                                               \
+        OUTSIDE(thread, REAL(name, CALLER)(argument));                                              \
         if (frame)                                                                                  \
             frame_leave(thread, frame, clock_now());                                                \
     }

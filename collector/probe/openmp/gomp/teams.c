@@ -1,4 +1,4 @@
-/* libgomp's parallel regions and barriers. The outlined function is wrapped, which gives each member's own times. */
+/* libgomp's parallel regions. The outlined function is wrapped, which gives each member's own times. */
 #include "collector/probe/core/scopes.h"
 #include "collector/probe/openmp/events.h"
 #include "collector/probe/openmp/front_ends.h"
@@ -23,24 +23,31 @@ typedef struct {
     Thread *master;
 } Fork;
 
-static void run_member(void *argument)
+/* Gives whether the thread has become a recorded member. */
+static bool begin_member(const Fork *fork)
 {
-    const Fork *fork = argument;
-    Thread *thread = fork->is_reported ? NULL : thread_attach();
-    if (thread) {
-        has_forked = false;
-        team_begin(thread, fork->team, (uint32_t)REAL_IN(fork->runtime, omp_get_thread_num, fork->body)(),
-                   (uint32_t)REAL_IN(fork->runtime, omp_get_num_threads, fork->body)());
-    }
-    const bool is_member = thread && thread->strand;
+    HOLD(thread, fork->is_reported ? NULL : thread_attach());
+    if (!thread)
+        return false;
+    has_forked = false;
+    team_begin(thread, fork->team, (uint32_t)REAL_IN(fork->runtime, omp_get_thread_num, fork->body)(),
+               (uint32_t)REAL_IN(fork->runtime, omp_get_num_threads, fork->body)());
     const Combined *combined = &fork->combined;
-    if (is_member && combined->kind != ROW_PARALLEL) {
+    if (thread->strand && combined->kind != ROW_PARALLEL) {
         construct_begin(thread, combined->kind, fork->team->group.site, combined->nr_iterations, false);
         describe_gomp_loop(thread, combined->schedule, combined->chunk_size, fork->body);
     }
+    return thread->strand != NULL;
+}
+
+static void run_member(void *argument)
+{
+    const Fork *fork = argument;
+    const bool is_member = begin_member(fork);
     fork->body(fork->data);
     /* A cancellation jumps past POMP2's closing barrier. */
-    if (is_member || (fork->is_reported && (thread = thread_in_team(FRONT_POMP2))))
+    HOLD(thread, is_member ? thread_in_team(FRONT_ANY) : fork->is_reported ? thread_in_team(FRONT_POMP2) : NULL);
+    if (thread)
         barrier_arrive(thread, BARRIER_CLOSING, 0);
 }
 
@@ -48,9 +55,8 @@ static void run_member(void *argument)
 __attribute__((always_inline)) static inline Fork begin_fork(void (*body)(void *), void *data, unsigned nr_threads,
                                                              Combined combined, const void *caller)
 {
-    Fork fork = {
-        .body = body, .data = data, .runtime = runtime_for(body), .combined = combined, .master = thread_attach()};
-    Thread *thread = fork.master;
+    HOLD(thread, thread_attach());
+    Fork fork = {.body = body, .data = data, .runtime = runtime_for(body), .combined = combined, .master = thread};
     fork.is_reported = thread && has_forked;
     if (!thread || fork.is_reported)
         return fork;
@@ -86,8 +92,9 @@ static Fork *shared_copy(Fork *fork)
 
 static void end_fork(const Fork *fork)
 {
-    if (fork->master && !fork->is_reported)
-        team_join(fork->master, fork->team);
+    HOLD(thread, fork->is_reported ? NULL : fork->master);
+    if (thread)
+        team_join(thread, fork->team);
 }
 
 EXPORTED void GOMP_parallel(void (*body)(void *), void *data, unsigned nr_threads, unsigned flags)
@@ -145,7 +152,7 @@ UNORDERED_RUNTIME_SCHEDULES(PARALLEL_RUNTIME_LOOP)
 EXPORTED void GOMP_teams_reg(void (*body)(void *), void *data, unsigned nr_teams, unsigned thread_limit, unsigned flags)
 {
     const Runtime *runtime = runtime_for(body);
-    Thread *thread = runtime && !runtime->entries[ENTRY___kmpc_fork_teams] ? thread_attach() : NULL;
+    HOLD(thread, runtime && !runtime->entries[ENTRY___kmpc_fork_teams] ? thread_attach() : NULL);
     Team *team =
         thread ? team_fork(thread, FRONT_GOMP, ROW_TEAMS, site_of_entry(thread, body), site_of_call(thread, CALLER), 1)
                : NULL;
@@ -153,7 +160,7 @@ EXPORTED void GOMP_teams_reg(void (*body)(void *), void *data, unsigned nr_teams
         team->runtime = runtime;
     if (thread)
         team_begin(thread, team, 0, 1);
-    REAL_IN(runtime, GOMP_teams_reg, body)(body, data, nr_teams, thread_limit, flags);
+    OUTSIDE(thread, REAL_IN(runtime, GOMP_teams_reg, body)(body, data, nr_teams, thread_limit, flags));
     if (thread)
         team_join(thread, team);
 }
@@ -162,7 +169,7 @@ EXPORTED void GOMP_target_ext(int device, void (*body)(void *), size_t nr_maps, 
                               unsigned short *kinds, unsigned flags, void **dependences, void **arguments)
 {
     enum { NOWAIT = 1 };
-    Thread *thread = thread_attach();
+    HOLD(thread, thread_attach());
     if (thread)
         process_flag(thread->process, PROCESS_OFFLOADS);
     const bool is_in_team = thread && thread->strand;
@@ -171,43 +178,8 @@ EXPORTED void GOMP_target_ext(int device, void (*body)(void *), size_t nr_maps, 
     /* Without a device the region runs here, as a team of its own whose barriers are not the enclosing team's. */
     if (is_in_team)
         team_fork_unrecorded(thread);
-    REAL(GOMP_target_ext, body)(device, body, nr_maps, addresses, sizes, kinds, flags, dependences, arguments);
+    OUTSIDE(thread,
+            REAL(GOMP_target_ext, body)(device, body, nr_maps, addresses, sizes, kinds, flags, dependences, arguments));
     if (is_in_team)
         team_join(thread, NULL);
 }
-
-static Thread *arrive(BarrierRole role, const void *caller)
-{
-    Thread *thread = thread_in_team(FRONT_GOMP);
-    if (!thread) {
-        check_reported(true);
-        orphaned_loop_end(role == BARRIER_UNKNOWN ? caller : NULL);
-    }
-    return thread && barrier_arrive(thread, role, site_of_call(thread, caller)) ? thread : NULL;
-}
-
-#define BARRIER(name, role)                    \
-    EXPORTED void name(void)                   \
-    {                                          \
-        Thread *thread = arrive(role, CALLER); \
-        REAL(name, CALLER)();                  \
-        if (thread)                            \
-            barrier_leave(thread);             \
-    }
-
-#define CANCELLABLE_BARRIER(name, role)                               \
-    EXPORTED bool name(void)                                          \
-    {                                                                 \
-        Thread *thread = arrive(role, CALLER);                        \
-        const bool is_cancelled = REAL(name, CALLER)();               \
-        if (thread)                                                   \
-            (is_cancelled ? barrier_abandon : barrier_leave)(thread); \
-        return is_cancelled;                                          \
-    }
-
-BARRIER(GOMP_barrier, BARRIER_UNKNOWN)
-BARRIER(GOMP_loop_end, BARRIER_IMPLICIT)
-BARRIER(GOMP_sections_end, BARRIER_IMPLICIT)
-CANCELLABLE_BARRIER(GOMP_barrier_cancel, BARRIER_UNKNOWN)
-CANCELLABLE_BARRIER(GOMP_loop_end_cancel, BARRIER_IMPLICIT)
-CANCELLABLE_BARRIER(GOMP_sections_end_cancel, BARRIER_IMPLICIT)

@@ -20,7 +20,7 @@ static Schedule schedule_of(long code)
 
 static ChunkCall begin_loop(uint64_t nr_iterations, Schedule schedule, int64_t chunk_size, const void *caller)
 {
-    Thread *thread = thread_in_team(FRONT_GOMP);
+    HOLD(thread, thread_in_team(FRONT_GOMP));
     if (thread) {
         construct_begin(thread, ROW_LOOP, site_of_call(thread, caller), nr_iterations, false);
         describe_gomp_loop(thread, schedule, chunk_size, caller);
@@ -45,11 +45,12 @@ static ChunkCall begin_loop(uint64_t nr_iterations, Schedule schedule, int64_t c
     EXPORTED bool name(Index first[], Index last[])           \
     {                                                         \
         __typeof__(&name) const real = REAL(name, CALLER);    \
-        Thread *thread = thread_in_team(FRONT_GOMP);          \
+        HOLD(thread, thread_in_team(FRONT_GOMP));             \
         const ChunkCall call = chunk_begin(thread, may_wait); \
         if (may_wait && thread)                               \
             mutex_ask(thread);                                \
-        const bool got_chunk = real(first, last);             \
+        bool got_chunk = false;                               \
+        OUTSIDE(thread, got_chunk = real(first, last));       \
         if (may_wait && thread)                               \
             turn_passed(thread);                              \
         chunk_end(call, got_chunk);                           \
@@ -116,7 +117,7 @@ OTHER_DOACROSS(GOMP_loop_ull, Wide)
 
 static void end_construct(void)
 {
-    Thread *thread = thread_in_team(FRONT_GOMP);
+    HOLD(thread, thread_in_team(FRONT_GOMP));
     if (thread)
         construct_end(thread);
     else
@@ -137,7 +138,7 @@ EXPORTED void GOMP_sections_end_nowait(void)
 
 static void begin_construct(RowKind kind, unsigned count, bool is_executor, const void *caller)
 {
-    Thread *thread = thread_in_team(FRONT_GOMP);
+    HOLD(thread, thread_in_team(FRONT_GOMP));
     if (thread)
         construct_begin(thread, kind, site_of_call(thread, caller), count, is_executor);
 }
@@ -154,36 +155,41 @@ EXPORTED unsigned GOMP_sections2_start(unsigned count, uintptr_t *reductions, vo
     return REAL(GOMP_sections2_start, CALLER)(count, reductions, memory);
 }
 
-EXPORTED bool GOMP_single_start(void)
-{
-    const bool is_executor = REAL(GOMP_single_start, CALLER)();
-    begin_construct(ROW_SINGLE, 0, is_executor, CALLER);
-    return is_executor;
-}
+#define SINGLE(name)                                         \
+    EXPORTED bool name(void)                                 \
+    {                                                        \
+        const bool is_executor = REAL(name, CALLER)();       \
+        begin_construct(ROW_SINGLE, 0, is_executor, CALLER); \
+        return is_executor;                                  \
+    }
+
+SINGLE(GOMP_single_start)
+SINGLE(GOMP_single_start_with_end) /* after gcc 16, with -fopenmp-ompt */
 
 /* With copyprivate the other threads wait in here, and only the result tells which thread is the executor. */
 EXPORTED void *GOMP_single_copy_start(void)
 {
-    Thread *thread = thread_in_team(FRONT_GOMP);
+    HOLD(thread, thread_in_team(FRONT_GOMP));
     if (thread) {
-        begin_construct(ROW_SINGLE, 0, false, CALLER);
+        construct_begin(thread, ROW_SINGLE, site_of_call(thread, CALLER), 0, false);
         barrier_arrive(thread, BARRIER_INTERNAL, site_of_call(thread, CALLER));
     }
-    void *data = REAL(GOMP_single_copy_start, CALLER)();
+    void *data = NULL;
+    OUTSIDE(thread, data = REAL(GOMP_single_copy_start, CALLER)());
     if (thread && data) {
         barrier_leave(thread);
     } else if (thread) {
         barrier_abandon(thread);
-        begin_construct(ROW_SINGLE, 0, true, CALLER);
+        construct_begin(thread, ROW_SINGLE, site_of_call(thread, CALLER), 0, true);
     }
     return data;
 }
 
 EXPORTED void GOMP_single_copy_end(void *data)
 {
-    Thread *thread = thread_in_team(FRONT_GOMP);
+    HOLD(thread, thread_in_team(FRONT_GOMP));
     const bool has_arrived = thread && barrier_arrive(thread, BARRIER_INTERNAL, site_of_call(thread, CALLER));
-    REAL(GOMP_single_copy_end, CALLER)(data);
+    OUTSIDE(thread, REAL(GOMP_single_copy_end, CALLER)(data));
     if (has_arrived)
         barrier_leave(thread);
 }

@@ -15,6 +15,7 @@
 #include "collector/probe/openmp/runtime.h"
 
 PER_THREAD const void *noted_caller, *noted_outlined;
+PER_THREAD bool will_hear_release;
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the runtime's own names
 
@@ -50,7 +51,7 @@ static inline void note_place(Thread *thread, const void *place, const void *cod
 
 static void note_caller(const void *place, const void *caller)
 {
-    Thread *thread = thread_in_team(FRONT_OMPT);
+    HOLD(thread, thread_in_team(FRONT_OMPT));
     if (!thread)
         return;
     noted_caller = caller;
@@ -58,8 +59,8 @@ static void note_caller(const void *place, const void *caller)
 }
 
 /*
- * libomp stores the return address of these calls for their events. But any thread that leaves a critical section
- * clears what is stored for the initial thread, whose event then has no address or one in the runtime.
+ * libomp stores the return address of these calls for their events. But beside a tool that asks for releases, any
+ * thread that leaves a critical section clears what is stored for the initial thread, whose event then has no address.
  */
 
 EXPORTED void __kmpc_barrier(void *place, int32_t id)
@@ -68,16 +69,51 @@ EXPORTED void __kmpc_barrier(void *place, int32_t id)
     REAL(__kmpc_barrier, CALLER)(place, id);
 }
 
+static void note_mutex(const void *place, const void *caller)
+{
+    HOLD(thread, thread_in_team(FRONT_OMPT));
+    if (!thread || will_hear_release) /* one of these functions may call another */
+        return;
+    will_hear_release = true;
+    noted_caller = caller;
+    note_place(thread, place, caller, false);
+}
+
+static void note_release(void)
+{
+    HOLD(thread, thread_in_team(FRONT_OMPT));
+    if (thread)
+        mutex_leave(thread);
+}
+
 EXPORTED void __kmpc_critical(void *place, int32_t id, void *name)
 {
-    note_caller(place, CALLER);
+    note_mutex(place, CALLER);
     REAL(__kmpc_critical, CALLER)(place, id, name);
+}
+
+EXPORTED void __kmpc_critical_with_hint(void *place, int32_t id, void *name, uint32_t hint)
+{
+    note_mutex(place, CALLER);
+    REAL(__kmpc_critical_with_hint, CALLER)(place, id, name, hint);
+}
+
+EXPORTED void __kmpc_end_critical(void *place, int32_t id, void *name)
+{
+    REAL(__kmpc_end_critical, CALLER)(place, id, name);
+    note_release();
 }
 
 EXPORTED void __kmpc_ordered(void *place, int32_t id)
 {
-    note_caller(place, CALLER);
+    note_mutex(place, CALLER);
     REAL(__kmpc_ordered, CALLER)(place, id);
+}
+
+EXPORTED void __kmpc_end_ordered(void *place, int32_t id)
+{
+    REAL(__kmpc_end_ordered, CALLER)(place, id);
+    note_release();
 }
 
 EXPORTED int32_t __kmpc_omp_taskwait(void *place, int32_t id)
@@ -91,10 +127,10 @@ EXPORTED int32_t __kmpc_omp_taskwait(void *place, int32_t id)
 static void *prepare_fork(EntryPoint entry, const void *outlined, const void *const *return_slot, const void *place)
 {
     void *real = runtime_entry(runtime_for(outlined), entry, *return_slot);
-    if (thread_in_team(FRONT_OMPT))
-        noted_caller = *return_slot;
-    Thread *thread = thread_attach();
+    HOLD(thread, thread_attach());
     if (thread) {
+        if (thread_in_team(FRONT_OMPT))
+            noted_caller = *return_slot;
         if (thread->nr_scopes)
             scopes_unwind(thread, (StackCall){.stack = return_slot + 1});
         process_flag(thread->process, PROCESS_CALLED_KMP);
@@ -130,7 +166,7 @@ static void describe_loop(int32_t code, int64_t chunk_size, const void *caller)
                                                  [DYNAMIC] = SCHEDULE_DYNAMIC,
                                                  [GUIDED] = SCHEDULE_GUIDED,
                                                  [AUTO] = SCHEDULE_AUTO};
-    Thread *thread = thread_in_team(FRONT_OMPT);
+    HOLD(thread, thread_in_team(FRONT_OMPT));
     const int32_t plain = code % 32;
     if (thread && plain == RUNTIME)
         loop_describe_runtime_schedule(thread, caller);
@@ -152,8 +188,10 @@ static void describe_loop(int32_t code, int64_t chunk_size, const void *caller)
                                              void *step)                                                      \
     {                                                                                                         \
         __typeof__(&__kmpc_dispatch_next_##size) const real = REAL(__kmpc_dispatch_next_##size, CALLER);      \
-        ChunkCall call = chunk_begin(thread_in_team(FRONT_OMPT), false);                                      \
-        const int got_chunk = real(place, id, is_last, first, last, step);                                    \
+        HOLD(thread, thread_in_team(FRONT_OMPT));                                                             \
+        ChunkCall call = chunk_begin(thread, false);                                                          \
+        int got_chunk = 0;                                                                                    \
+        OUTSIDE(thread, got_chunk = real(place, id, is_last, first, last, step));                             \
         call.start = got_chunk ? call.start : 0; /* the last call holds the event that ends the loop */       \
         chunk_end(call, got_chunk);                                                                           \
         return got_chunk;                                                                                     \
@@ -165,15 +203,15 @@ DISPATCH(8, int64_t, int64_t)
 DISPATCH(8u, uint64_t, int64_t)
 
 /* An iteration of an ordered loop that skips its ordered block waits for its turn in here. */
-#define ITERATION_END(size)                                            \
-    EXPORTED void __kmpc_dispatch_fini_##size(void *place, int32_t id) \
-    {                                                                  \
-        Thread *thread = thread_in_team(FRONT_OMPT);                   \
-        if (thread)                                                    \
-            mutex_ask(thread);                                         \
-        REAL(__kmpc_dispatch_fini_##size, CALLER)(place, id);          \
-        if (thread)                                                    \
-            turn_passed(thread);                                       \
+#define ITERATION_END(size)                                                    \
+    EXPORTED void __kmpc_dispatch_fini_##size(void *place, int32_t id)         \
+    {                                                                          \
+        HOLD(thread, thread_in_team(FRONT_OMPT));                              \
+        if (thread)                                                            \
+            mutex_ask(thread);                                                 \
+        OUTSIDE(thread, REAL(__kmpc_dispatch_fini_##size, CALLER)(place, id)); \
+        if (thread)                                                            \
+            turn_passed(thread);                                               \
     }
 
 ITERATION_END(4)
@@ -183,20 +221,18 @@ ITERATION_END(8u)
 
 EXPORTED void __kmpc_doacross_wait(void *place, int32_t id, const int64_t *indices)
 {
-    Thread *thread = thread_in_team(FRONT_OMPT);
+    HOLD(thread, thread_in_team(FRONT_OMPT));
     if (thread)
         mutex_ask(thread);
-    REAL(__kmpc_doacross_wait, CALLER)(place, id, indices);
+    OUTSIDE(thread, REAL(__kmpc_doacross_wait, CALLER)(place, id, indices));
     if (thread)
         dependence_met(thread, site_of_call(thread, CALLER));
 }
 
-EXPORTED void *__kmpc_omp_task_alloc(void *place, int32_t id, int32_t flags, size_t size, size_t shared_size,
-                                     void *entry)
+static inline void note_allocation(const void *place, int32_t flags, const void *entry)
 {
     enum { DETACHABLE = 1 << 6 };
-    __typeof__(&__kmpc_omp_task_alloc) const real = REAL(__kmpc_omp_task_alloc, CALLER);
-    Thread *thread = thread_in_team(FRONT_OMPT);
+    HOLD(thread, thread_in_team(FRONT_OMPT));
     if (thread) {
         if (flags & DETACHABLE)
             task_note_detached(thread);
@@ -204,6 +240,13 @@ EXPORTED void *__kmpc_omp_task_alloc(void *place, int32_t id, int32_t flags, siz
         member_of(thread)->creation.entry = entry;
         member_of(thread)->creation.start = task_creation_skips(thread, entry) ? 0 : clock_now();
     }
+}
+
+EXPORTED void *__kmpc_omp_task_alloc(void *place, int32_t id, int32_t flags, size_t size, size_t shared_size,
+                                     void *entry)
+{
+    __typeof__(&__kmpc_omp_task_alloc) const real = REAL(__kmpc_omp_task_alloc, CALLER);
+    note_allocation(place, flags, entry);
     return real(place, id, flags, size, shared_size, entry);
 }
 
@@ -219,10 +262,11 @@ static Frame *begin_creation(Thread *thread)
 
 EXPORTED int32_t __kmpc_omp_task(void *place, int32_t id, void *task)
 {
-    Thread *thread = thread_in_team(FRONT_OMPT);
+    HOLD(thread, thread_in_team(FRONT_OMPT));
     const void *entry = thread ? member_of(thread)->creation.entry : NULL;
     Frame *frame = begin_creation(thread);
-    const int32_t result = REAL(__kmpc_omp_task, CALLER)(place, id, task);
+    int32_t result = 0;
+    OUTSIDE(thread, result = REAL(__kmpc_omp_task, CALLER)(place, id, task));
     task_creation_end(thread, frame, entry);
     return result;
 }
@@ -230,11 +274,12 @@ EXPORTED int32_t __kmpc_omp_task(void *place, int32_t id, void *task)
 EXPORTED int32_t __kmpc_omp_task_with_deps(void *place, int32_t id, void *task, int32_t count, void *dependences,
                                            int32_t nr_unaliased, void *unaliased)
 {
-    Thread *thread = thread_in_team(FRONT_OMPT);
+    HOLD(thread, thread_in_team(FRONT_OMPT));
     const void *entry = thread ? member_of(thread)->creation.entry : NULL;
     Frame *frame = begin_creation(thread);
-    const int32_t result =
-        REAL(__kmpc_omp_task_with_deps, CALLER)(place, id, task, count, dependences, nr_unaliased, unaliased);
+    int32_t result = 0;
+    OUTSIDE(thread, result = REAL(__kmpc_omp_task_with_deps, CALLER)(place, id, task, count, dependences, nr_unaliased,
+                                                                     unaliased));
     task_creation_end(thread, frame, entry);
     return result;
 }
@@ -249,7 +294,7 @@ typedef struct {
 /* For taskwait with depend, and before an undeferred task with dependences. */
 static DependenceWait begin_dependence_wait(const void *caller)
 {
-    Thread *thread = thread_in_team(FRONT_OMPT);
+    HOLD(thread, thread_in_team(FRONT_OMPT));
     if (!thread)
         return (DependenceWait){0};
     DependenceWait wait = {thread, NULL, member_of(thread)->creation.entry,
@@ -262,11 +307,12 @@ static DependenceWait begin_dependence_wait(const void *caller)
 
 static void end_dependence_wait(DependenceWait wait)
 {
-    if (!wait.thread || !wait.thread->strand)
+    HOLD(thread, wait.thread);
+    if (!thread || !thread->strand)
         return;
-    frame_leave(wait.thread, wait.frame, clock_now());
-    member_of(wait.thread)->creation.entry = wait.entry;
-    member_of(wait.thread)->creation.start = wait.is_creating ? clock_now() : 0;
+    frame_leave(thread, wait.frame, clock_now());
+    member_of(thread)->creation.entry = wait.entry;
+    member_of(thread)->creation.start = wait.is_creating ? clock_now() : 0;
 }
 
 EXPORTED void __kmpc_omp_wait_deps(void *place, int32_t id, int32_t count, void *dependences, int32_t nr_unaliased,

@@ -53,7 +53,7 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
                               int flags, const void *caller)
 {
     TELL_GUEST(parallel_begin, parallel_begin, task, frame, region, nr_threads, flags, caller);
-    Thread *thread = thread_attach();
+    HOLD(thread, thread_attach());
     process_flag(thread ? thread->process : NULL, PROCESS_STARTED_OMPT);
     if (!thread || has_forked) {
         set_region_word(region, NULL);
@@ -76,8 +76,9 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
 static void on_parallel_end(ompt_data_t *region, ompt_data_t *task, int flags, const void *caller)
 {
     void *word = take_region_word(region);
-    if (word && word != &runtimes_own_team && this_thread)
-        team_join(this_thread, word == &unrecorded_team ? NULL : word);
+    HOLD(thread, word && word != &runtimes_own_team ? this_thread : NULL);
+    if (thread)
+        team_join(thread, word == &unrecorded_team ? NULL : word);
     TELL_GUEST(parallel_end, parallel_end, region, task, flags, caller);
 }
 
@@ -91,7 +92,7 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *region
         word = opening_league;
         opening_league = NULL;
     }
-    Thread *thread = word && word != &runtimes_own_team ? thread_attach() : NULL;
+    HOLD(thread, word && word != &runtimes_own_team ? thread_attach() : NULL);
     if (thread)
         team_begin(thread, word == &unrecorded_team ? NULL : word, index, size);
 }
@@ -115,7 +116,7 @@ static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
                          ompt_data_t *task, const void *caller)
 {
     TELL_GUEST(sync_region_wait, sync_region, kind, endpoint, region, task, caller);
-    Thread *thread = thread_in_team(FRONT_OMPT);
+    HOLD(thread, thread_in_team(FRONT_OMPT));
     if (!thread && kind == ompt_sync_region_barrier_explicit && endpoint == ompt_scope_begin)
         check_reported(true);
     if (!thread || kind == ompt_sync_region_reduction)
@@ -152,7 +153,7 @@ static void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
                     uint64_t count, const void *caller)
 {
     TELL_GUEST(work, work, kind, endpoint, region, task, count, caller);
-    Thread *thread = thread_in_team(FRONT_OMPT);
+    HOLD(thread, thread_in_team(FRONT_OMPT));
     const bool is_loop = kind == ompt_work_loop || ((int)kind >= WORK_STATIC_LOOP && (int)kind <= WORK_OTHER_LOOP);
     const bool is_single = kind == ompt_work_single_executor || kind == ompt_work_single_other;
     if (thread && kind == ompt_work_taskloop) {
@@ -175,7 +176,7 @@ static void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t *region, ompt_
 {
     if (guest_callbacks[CALLBACK_MASKED])
         ((__typeof__(&on_masked))guest_callbacks[CALLBACK_MASKED])(endpoint, region, task, caller);
-    Thread *thread = thread_in_team(FRONT_OMPT);
+    HOLD(thread, thread_in_team(FRONT_OMPT));
     if (thread && endpoint == ompt_scope_begin)
         construct_begin(thread, ROW_MASTER, site_of(thread, caller), 0, true);
     else if (thread)
@@ -208,7 +209,7 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
                            int has_dependences, const void *caller)
 {
     TELL_GUEST(task_create, task_create, parent, frame, task, flags, has_dependences, caller);
-    Thread *thread = thread_in_team(FRONT_OMPT);
+    HOLD(thread, thread_in_team(FRONT_OMPT));
     const uint64_t untied = flags & ompt_task_untied ? TASK_IS_UNTIED : 0;
     set_task_word(task, thread && flags & ompt_task_explicit ? word_of_new_task(thread, caller) | untied : 0);
 }
@@ -234,7 +235,7 @@ static void resume_task(Thread *thread, const ompt_data_t *prior, ompt_data_t *n
 static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
 {
     TELL_GUEST(task_schedule, task_schedule, prior, status, next);
-    Thread *thread = thread_in_team(FRONT_OMPT);
+    HOLD(thread, thread_in_team(FRONT_OMPT));
     if (!thread || !next)
         return;
     const bool switches = status == ompt_task_switch || status == ompt_task_yield;
@@ -254,55 +255,58 @@ static bool is_lock(ompt_mutex_t kind)
 
 static Thread *thread_at_mutex(void)
 {
-    Thread *thread = thread_in_team(FRONT_OMPT);
-    return is_in_lock_routine ? NULL : thread;
+    return is_in_lock_routine ? NULL : thread_in_team(FRONT_OMPT);
 }
 
 static void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation, ompt_wait_id_t id,
                              const void *caller)
 {
     TELL_GUEST(mutex_acquire, mutex_acquire, kind, hint, implementation, id, caller);
-    Thread *thread = thread_at_mutex();
+    HOLD(thread, thread_at_mutex());
     if (thread)
         mutex_ask(thread);
     else if (kind == ompt_mutex_critical)
         check_reported(false);
 }
 
+/*
+ * The probe does not ask for the event of a release. If a tool does, libomp before 22 reads the state of its first
+ * thread at the end of each critical section, and crashes once that thread has ended. So the wrappers tell of releases,
+ * and what has passed no wrapper counts as released at once.
+ */
 static void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t id, const void *caller)
 {
-    Thread *thread = thread_at_mutex();
-    if (thread && is_lock(kind))
-        lock_acquired(thread, site_of(thread, caller), (const void *)id); // NOLINT(performance-no-int-to-ptr)
-    else if (thread)
+    HOLD(thread, thread_at_mutex());
+    const void *lock = (const void *)id; // NOLINT(performance-no-int-to-ptr)
+    if (thread && is_lock(kind)) {
+        lock_acquired(thread, site_of(thread, caller), lock);
+        lock_released(thread, lock);
+    } else if (thread) {
         mutex_enter(thread,
                     kind == ompt_mutex_critical  ? ROW_CRITICAL
                     : kind == ompt_mutex_ordered ? ROW_ORDERED
                                                  : ROW_ATOMIC,
                     site_of(thread, caller), id);
+        if (!will_hear_release)
+            mutex_leave(thread);
+        will_hear_release = false;
+    }
     TELL_GUEST(mutex_acquired, mutex, kind, id, caller);
 }
 
-static void on_mutex_released(ompt_mutex_t kind, ompt_wait_id_t id, const void *caller)
-{
-    Thread *thread = thread_at_mutex();
-    if (thread && is_lock(kind))
-        lock_released(thread, (const void *)id); // NOLINT(performance-no-int-to-ptr)
-    else if (thread)
-        mutex_leave(thread);
-    TELL_GUEST(mutex_released, mutex, kind, id, caller);
-}
-
-/* Without a guest, these take the events of a parallel loop first: with less to do, they need save no registers. */
+/* Without a guest, these take the events of a parallel loop first: they have less to do. */
 
 static void on_implicit_task_alone(ompt_scope_endpoint_t endpoint, ompt_data_t *region, ompt_data_t *task,
                                    unsigned size, unsigned index, int flags)
 {
     if (endpoint != ompt_scope_begin)
         return;
-    if (this_thread && region && region->ptr && region->ptr != &unrecorded_team && region->ptr != &runtimes_own_team &&
-        !(flags & ompt_task_initial))
-        team_begin(this_thread, region->ptr, index, size);
+    HOLD(thread, region && region->ptr && region->ptr != &unrecorded_team && region->ptr != &runtimes_own_team &&
+                         !(flags & ompt_task_initial)
+                     ? this_thread
+                     : NULL);
+    if (thread)
+        team_begin(thread, region->ptr, index, size);
     else
         on_implicit_task(endpoint, region, task, size, index, flags);
 }
@@ -313,26 +317,26 @@ static void on_sync_wait_alone(ompt_sync_region_t kind, ompt_scope_endpoint_t en
     const bool is_implicit = (int)kind == SYNC_IMPLICIT_BARRIER || (int)kind == SYNC_PARALLEL_BARRIER;
     if (is_implicit && endpoint != ompt_scope_begin && !region)
         return;
-    Thread *thread = is_implicit && endpoint == ompt_scope_begin ? thread_in_team(FRONT_OMPT) : NULL;
+    HOLD(thread, is_implicit && endpoint == ompt_scope_begin ? thread_in_team(FRONT_OMPT) : NULL);
     if (thread && !is_in_barrier(thread)) {
         member_of(thread)->barrier_caller = take_caller(caller);
         barrier_arrive(thread, BARRIER_IMPLICIT, 0);
     } else {
-        on_sync_wait(kind, endpoint, region, task, caller);
+        OUTSIDE(thread, on_sync_wait(kind, endpoint, region, task, caller));
     }
 }
 
 static void on_work_alone(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *region, ompt_data_t *task,
                           uint64_t count, const void *caller)
 {
-    Thread *thread = kind == ompt_work_loop || (int)kind == WORK_STATIC_LOOP ? thread_in_team(FRONT_OMPT) : NULL;
+    HOLD(thread, kind == ompt_work_loop || (int)kind == WORK_STATIC_LOOP ? thread_in_team(FRONT_OMPT) : NULL);
     const Site site = thread && endpoint == ompt_scope_begin ? site_at_hand(thread, caller) : 0;
     if (site)
         static_loop_begin(thread, site, count);
     else if (thread && endpoint == ompt_scope_end)
         construct_end(thread);
     else
-        on_work(kind, endpoint, region, task, count, caller);
+        OUTSIDE(thread, on_work(kind, endpoint, region, task, count, caller));
 }
 
 static const ompt_callback_t lone_callbacks[NR_OMPT_EVENTS] = {
@@ -352,7 +356,6 @@ static const ompt_callback_t callbacks[NR_OMPT_EVENTS] = {
     [ompt_callback_task_schedule] = (ompt_callback_t)on_task_schedule,
     [ompt_callback_mutex_acquire] = (ompt_callback_t)on_mutex_acquire,
     [ompt_callback_mutex_acquired] = (ompt_callback_t)on_mutex_acquired,
-    [ompt_callback_mutex_released] = (ompt_callback_t)on_mutex_released,
 };
 
 static int initialise(ompt_function_lookup_t lookup, int device, ompt_data_t *data)

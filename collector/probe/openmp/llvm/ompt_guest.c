@@ -24,7 +24,7 @@ static struct {
     void *word;
 } open_regions[MOST_OPEN_REGIONS];
 static size_t nr_open_regions;
-static atomic_flag regions_changing = ATOMIC_FLAG_INIT;
+static SpinLock regions_changing;
 static _Atomic uint64_t task_words[TASK_WORDS];
 
 static ompt_start_tool_result_t *start_from(void *scope, unsigned version, const char *runtime_version)
@@ -99,7 +99,7 @@ void set_region_word(ompt_data_t *region, void *word)
         open_regions[nr_open_regions].guest_value = region->value;
         open_regions[nr_open_regions++].word = word;
     }
-    atomic_flag_clear(&regions_changing);
+    spin_unlock(&regions_changing);
 }
 
 __attribute__((cold)) static void *word_beside_guest(const ompt_data_t *region, bool forgets)
@@ -109,7 +109,7 @@ __attribute__((cold)) static void *word_beside_guest(const ompt_data_t *region, 
     void *word = i < nr_open_regions ? open_regions[i].word : NULL;
     if (forgets && i < nr_open_regions)
         memmove(&open_regions[i], &open_regions[i + 1], (--nr_open_regions - i) * sizeof *open_regions);
-    atomic_flag_clear(&regions_changing);
+    spin_unlock(&regions_changing);
     return word;
 }
 

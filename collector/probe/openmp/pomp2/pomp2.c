@@ -61,7 +61,7 @@ static bool announce(uint64_t key, Team *team)
 
 static void parallel_fork(const Region *region, int nr_threads, const void *caller)
 {
-    Thread *thread = region ? thread_attach() : NULL;
+    HOLD(thread, region ? thread_attach() : NULL);
     if (!thread || nr_own_forks++ >= MOST_NESTED_STRANDS)
         return;
     Team *team = team_fork(thread, FRONT_POMP2, ROW_PARALLEL, region_site(thread, region), site_of_call(thread, caller),
@@ -74,7 +74,7 @@ static void parallel_fork(const Region *region, int nr_threads, const void *call
 
 static void parallel_begin(const Region *region, const void *caller)
 {
-    Thread *thread = region ? thread_attach() : NULL;
+    HOLD(thread, region ? thread_attach() : NULL);
     const int index = REAL(omp_get_thread_num, caller)();
     if (!thread || (index == 0 && nr_own_forks > MOST_NESTED_STRANDS))
         return;
@@ -86,11 +86,12 @@ static void parallel_begin(const Region *region, const void *caller)
 
 static void parallel_join(const Region *region)
 {
-    if (!region || !this_thread || nr_own_forks == 0 || --nr_own_forks >= MOST_NESTED_STRANDS)
+    HOLD(thread, this_thread);
+    if (!region || !thread || nr_own_forks == 0 || --nr_own_forks >= MOST_NESTED_STRANDS)
         return;
     if (own_forks[nr_own_forks].key)
         forks[find_fork(own_forks[nr_own_forks].key) % NR_FORKS].key = 0;
-    team_join(this_thread, own_forks[nr_own_forks].team);
+    team_join(thread, own_forks[nr_own_forks].team);
 }
 
 static void begin_construct(Thread *thread, const Region *region, RowKind kind)
@@ -179,7 +180,7 @@ static void leave_implicit_barrier(Thread *thread, const Region *region)
     EXPORTED void POMP2_##name(Handle *handle, between const char *description) \
     {                                                                           \
         const Region *region = region_of(handle, description, CALLER);          \
-        Thread *thread = thread_in_team(FRONT_POMP2);                           \
+        HOLD(thread, thread_in_team(FRONT_POMP2));                              \
         if (thread && region)                                                   \
             action;                                                             \
     }                                                                           \
@@ -187,14 +188,14 @@ static void leave_implicit_barrier(Thread *thread, const Region *region)
 DESCRIBED_EVENTS(X)
 #undef X
 
-#define X(name, fortran, action)                      \
-    EXPORTED void POMP2_##name(Handle *handle)        \
-    {                                                 \
-        const Region *region = *handle;               \
-        Thread *thread = thread_in_team(FRONT_POMP2); \
-        if (thread && region)                         \
-            action;                                   \
-    }                                                 \
+#define X(name, fortran, action)                   \
+    EXPORTED void POMP2_##name(Handle *handle)     \
+    {                                              \
+        const Region *region = *handle;            \
+        HOLD(thread, thread_in_team(FRONT_POMP2)); \
+        if (thread && region)                      \
+            action;                                \
+    }                                              \
     TWIN(name, fortran)
 OTHER_EVENTS(X)
 #undef X
