@@ -43,7 +43,7 @@ static bool is_part_of_mpi(const char *module)
     return matches_one(base_name(module), names);
 }
 
-static void check_gomp_import(const Import *import)
+static void check_gomp_import(const ImportedSymbol *import)
 {
     const Module *library = module_at(import->target);
     if (!is_wrapped_entry(import->name) && !matches_one(import->name + strlen("GOMP_"), PLAIN_ENTRIES))
@@ -54,7 +54,7 @@ static void check_gomp_import(const Import *import)
 }
 
 /* What is bound to the library itself has no wrapper. */
-static void check_mpi_import(const Import *import)
+static void check_mpi_import(const ImportedSymbol *import)
 {
     const Module *library = module_at(import->target);
     if (library && is_part_of_mpi(library->name) && !is_part_of_mpi(import->module) &&
@@ -62,7 +62,7 @@ static void check_mpi_import(const Import *import)
         process_note_obstacle(OBSTACLE_MPI_FUNCTION, import->name);
 }
 
-static void check_import(const Import *import, void *context)
+static void check_import(const ImportedSymbol *import, void *context)
 {
     const bool *has_mpi = context;
     if (strncmp(import->name, "GOMP_parallel", strlen("GOMP_parallel")) == 0 ||

@@ -56,7 +56,7 @@ class Release(Case):
         libc = self.shell("gcc", "-print-file-name=libc.so.6").stdout.strip()
         of_libc = set(re.findall(r" (\w+)@", self.shell("nm", "-D", "--defined-only", libc).stdout))
         for library in ("libaslcheck-probe.so", "libaslcheck-mpi.so", "../memory/.libs/libaslcheck-probe.so"):
-            others = [name for name in self.exported(library) - of_libc
+            others = [name for name in self.exported(library) - of_libc - {"ASLCHECK_NONE", "OMP_3", "VERSION"}  # symbol versions
                       if not re.match(r"GOMP_|__kmpc_|ompt?_|(?i:pomp2_|mpix?_)|aslcheck_|close_range|closefrom|arc4random", name)]
             self.assertEqual(others, [], library)
 

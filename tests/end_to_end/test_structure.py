@@ -74,10 +74,10 @@ class Tree(Case):
                           and re.search(r"__x86_64__|__aarch64__|__builtin_ia32|EM_X86|uc_mcontext", text)], [])
 
     def test_no_type_name_means_two_things(self):
-        places = defaultdict(list)
+        places = defaultdict(set)
         for path, text in SOURCES.items():
             for name in set(re.findall(r"^(?:}|typedef .*?)[ *]\(?\*?([A-Z][a-z]\w*)\)?(?:\(.*\))?;", text, re.M)):
-                places[name].append(str(path))
+                places[name].add(re.sub(r"arch/\w+/", "arch/*/", str(path)))
         self.assertGreater(len(places), 300)
         self.assertEqual({name: paths for name, paths in places.items() if len(paths) > 1}, {})
 

@@ -7,7 +7,7 @@
 // NOLINTBEGIN(performance-no-int-to-ptr): the loader gives addresses as numbers
 
 typedef struct {
-    void (*visit)(const Import *import, void *context);
+    void (*visit)(const ImportedSymbol *import, void *context);
     void *context;
     const struct dl_phdr_info *module;
     const void *dynamic_section;
@@ -46,9 +46,9 @@ static void visit_relocations(const ImportWalk *walk, long tag, long size_tag, s
         if (symbol->st_shndx != SHN_UNDEF || !is_function || slot % sizeof(void *))
             continue;
         const uintptr_t target = *(const uintptr_t *)slot;
-        walk->visit(&(Import){walk->module->dlpi_name, names + symbol->st_name, (void **)slot,
-                              target >= base && target < walk->end ? NULL : (void *)target, is_weak,
-                              slot >= walk->read_only_start && slot < walk->read_only_end},
+        walk->visit(&(ImportedSymbol){walk->module->dlpi_name, names + symbol->st_name, (void **)slot,
+                                      target >= base && target < walk->end ? NULL : (void *)target, is_weak,
+                                      slot >= walk->read_only_start && slot < walk->read_only_end},
                     walk->context);
     }
 }
@@ -77,12 +77,12 @@ static int visit_module(struct dl_phdr_info *module, size_t size, void *context)
 
 // NOLINTEND(performance-no-int-to-ptr)
 
-void imports_visit(void (*visit)(const Import *import, void *context), void *context)
+void imports_visit(void (*visit)(const ImportedSymbol *import, void *context), void *context)
 {
     dl_iterate_phdr(visit_module, &(ImportWalk){visit, .context = context});
 }
 
-void import_unbind(const Import *import)
+void import_unbind(const ImportedSymbol *import)
 {
     char *page = (char *)import->slot - (uintptr_t)import->slot % (uintptr_t)getpagesize();
     if (import->is_read_only && mprotect(page, 1, PROT_READ | PROT_WRITE) != 0)

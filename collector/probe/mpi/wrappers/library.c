@@ -63,16 +63,16 @@ void *next_definition(const char *name, const void *caller)
 }
 
 typedef struct {
-    Import *items;
+    ImportedSymbol *items;
     size_t count;
 } ImportList;
 
-static void collect_weak_import(const Import *import, void *context)
+static void collect_weak_import(const ImportedSymbol *import, void *context)
 {
     ImportList *list = context;
     if (!import->is_weak || !import->target || strncasecmp(import->name, "MPI", strlen("MPI")) != 0)
         return;
-    Import *items = realloc(list->items, (list->count + 1) * sizeof *items);
+    ImportedSymbol *items = realloc(list->items, (list->count + 1) * sizeof *items);
     if (items)
         (list->items = items)[list->count++] = *import;
 }
@@ -82,7 +82,7 @@ void hide_what_library_lacks(const void *caller)
     const int saved = errno;
     ImportList weak = {0};
     imports_visit(collect_weak_import, &weak);
-    for (const Import *import = weak.items; import && import < weak.items + weak.count; import++)
+    for (const ImportedSymbol *import = weak.items; import && import < weak.items + weak.count; import++)
         if (is_wrapper(import->target) && !find_anywhere(RTLD_NEXT, import->name, caller))
             import_unbind(import);
     free(weak.items);

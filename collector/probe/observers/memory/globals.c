@@ -49,9 +49,15 @@ static bool watch_global(const Scan *scan, uintptr_t start, size_t size)
 /* These may be linked in statically, and then no library's name gives them away. */
 static void check_symbol(Scan *scan, const char *name, size_t room)
 {
-    static const char *const unsafe[] = {"PMPI_Init",   "io_uring_queue_init", "io_uring_queue_init_params",
-                                         "__asan_init", "__msan_init",         "make_fcontext",
-                                         "GC_init",     "runtime.rt0_go"};
+    static const char *const unsafe[] = {"PMPI_Init",
+                                         "io_uring_queue_init",
+                                         "io_uring_queue_init_params",
+                                         "__asan_init",
+                                         "__msan_init",
+                                         "__lsan_init",
+                                         "make_fcontext",
+                                         "GC_init",
+                                         "runtime.rt0_go"};
     for (size_t i = 0; i < sizeof unsafe / sizeof *unsafe; i++)
         if (*name == *unsafe[i] && room > strlen(unsafe[i]) && strncmp(name, unsafe[i], room) == 0)
             scan->unsafe_symbol = unsafe[i];

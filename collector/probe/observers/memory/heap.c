@@ -34,6 +34,13 @@ static void find_allocator(void)
 #undef X
 }
 
+/* A leak checker excuses blocks by their callers, such as the loader. A tail call leaves it the stack that it expects.
+ */
+extern void leak_check(void) __asm__("__lsan_do_leak_check") __attribute__((weak, visibility("default")));
+
+#define ALLOCATE(next, size, ...) \
+    (leak_check ? (next)(__VA_ARGS__) : allocated((next)(__VA_ARGS__), size, CALLER, false))
+
 static void *allocate_early(size_t size)
 {
     const size_t offset = atomic_fetch_add(&early_heap_used, (size + 15) / 16 * 16);
@@ -119,13 +126,13 @@ static void before_freeing(void *block)
 EXPORTED void *malloc(size_t size)
 {
     __typeof__(&malloc) next = ALLOCATOR(malloc);
-    return next ? allocated(next(size), size, CALLER, false) : allocate_early(size);
+    return next ? ALLOCATE(next, size, size) : allocate_early(size);
 }
 
 EXPORTED void *calloc(size_t nmemb, size_t size)
 {
     __typeof__(&calloc) next = ALLOCATOR(calloc);
-    return next ? allocated(next(nmemb, size), nmemb * size, CALLER, false) : allocate_early(nmemb * size);
+    return next ? ALLOCATE(next, nmemb * size, nmemb, size) : allocate_early(nmemb * size);
 }
 
 static bool is_early(const void *block)
@@ -140,9 +147,10 @@ EXPORTED void *realloc(void *ptr, size_t size)
         return moved ? memcpy(moved, ptr, (size_t)least((int64_t)size, early_heap + sizeof early_heap - (char *)ptr))
                      : NULL;
     }
+    __typeof__(&realloc) next = ALLOCATOR(realloc);
     const bool may_be_placed = ptr != NULL;
     before_freeing(ptr);
-    return allocated(ALLOCATOR(realloc)(ptr, size), size, CALLER, may_be_placed);
+    return leak_check ? next(ptr, size) : allocated(next(ptr, size), size, CALLER, may_be_placed);
 }
 
 EXPORTED void free(void *ptr)
@@ -156,22 +164,28 @@ EXPORTED void free(void *ptr)
 
 EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
-    const int error = ALLOCATOR(posix_memalign)(memptr, alignment, size);
+    __typeof__(&posix_memalign) next = ALLOCATOR(posix_memalign);
+    if (leak_check)
+        return next(memptr, alignment, size);
+    const int error = next(memptr, alignment, size);
     allocated(error ? NULL : *memptr, size, CALLER, false);
     return error;
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
-    return allocated(ALLOCATOR(aligned_alloc)(alignment, size), size, CALLER, false);
+    __typeof__(&aligned_alloc) next = ALLOCATOR(aligned_alloc);
+    return ALLOCATE(next, size, alignment, size);
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size)
 {
-    return allocated(ALLOCATOR(memalign)(alignment, size), size, CALLER, false);
+    __typeof__(&memalign) next = ALLOCATOR(memalign);
+    return ALLOCATE(next, size, alignment, size);
 }
 
 EXPORTED void *valloc(size_t size)
 {
-    return allocated(ALLOCATOR(valloc)(size), size, CALLER, false);
+    __typeof__(&valloc) next = ALLOCATOR(valloc);
+    return ALLOCATE(next, size, size);
 }

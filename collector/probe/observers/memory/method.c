@@ -33,10 +33,11 @@ bool is_system_library(const char *name)
 /* Through these another process or a device reaches the memory, or they rely on faults themselves. */
 static int find_unsafe_library(struct dl_phdr_info *info, size_t size, void *context)
 {
-    static const char *const names[] = {
-        "libmpi.",      "libmpi_",   "libmpich", "libucp.",   "libfabric", "libibverbs",       "liburing",  "libaio",
-        "libcuda",      "libamdhip", "libhsa-",  "libOpenCL", "libze_",    "libvulkan",        "libgasnet", "liboshmem",
-        "libomptarget", "libasan",   "libtsan",  "libgc.",    "libjvm",    "libboost_context", NULL};
+    static const char *const names[] = {"libmpi.",    "libmpi_",      "libmpich",         "libucp.",   "libfabric",
+                                        "libibverbs", "liburing",     "libaio",           "libcuda",   "libamdhip",
+                                        "libhsa-",    "libOpenCL",    "libze_",           "libvulkan", "libgasnet",
+                                        "liboshmem",  "libomptarget", "libasan",          "liblsan",   "libtsan",
+                                        "libgc.",     "libjvm",       "libboost_context", NULL};
     (void)size;
     (void)context;
     if (!begins_with_any(base_name(info->dlpi_name), names))

@@ -41,7 +41,7 @@ static void on_timer(int number, siginfo_t *info, void *context)
 }
 
 /* The signal comes only while the thread computes. But one that it has blocked stays, and these would get it later. */
-static void look_for_signal_wait(const Import *import, void *has_one)
+static void look_for_signal_wait(const ImportedSymbol *import, void *has_one)
 {
     static const char *const waits[] = {"sigwait",    "sigwaitinfo", "sigtimedwait", "signalfd",   "sigpending",
                                         "sigsuspend", "pselect",     "ppoll",        "epoll_pwait"};
