@@ -293,7 +293,7 @@ dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
 
 EXTRA_DIST = \
     $(MODEL_READERS) $(PAGE_FILES) $(PROBE_VERSIONS) collector/probe/linked_in.c LICENSE dev bench tests/end_to_end tests/language tests/programs \
-    tests/frozen tests/replay/capture.py tests/replay/captures tests/fuzz/run.py tests/numa_guest.sh tests/thread_sanitizer.sh cli/man_page.sh
+    tests/frozen tests/replay/capture.py tests/replay/captures tests/fuzz/run.py tests/matrix.py tests/numa_guest.sh tests/thread_sanitizer.sh cli/man_page.sh
 
 check_PROGRAMS = tests/replay/replay
 tests_replay_replay_SOURCES = tests/replay/replay.c $(CONVERSION)

@@ -11,6 +11,7 @@
 %define parse.lac full
 %locations
 %param {Parser *parser}
+%initial-action { (void)yynerrs; /* compilers warn of a count that is never read */ }
 
 %code requires {
 #include "asl/parse.h"

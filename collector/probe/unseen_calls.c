@@ -19,7 +19,7 @@ static const char *const PLAIN_ENTRIES[] = {
 static const char *const LOCAL_FUNCTIONS[] = {
     "abi_*", "abort*", "add_error_*", "address*", "aint_*", "alloc_mem*", "cancel*", "cart_*", "cartdim_*", "comm_ack_*",
     "comm_compare*", "comm_failure_*", "comm_group*", "comm_is_*", "comm_rank*", "comm_remote_*", "comm_revoke*", "comm_size*",
-    "comm_test_*", "dims_create*", "dist_graph_neighbors*", "error_*", "f_sync_reg*", "finalized*", "free_mem*", "get_*",
+    "comm_test_*", "delete_error_*", "dims_create*", "dist_graph_neighbors*", "error_*", "f_sync_reg*", "finalized*", "free_mem*", "get_*",
     "gpu_*", "graph_*", "graphdims_*", "grequest_*", "group_*", "info_*", "initialized*", "is_*", "op_*", "pack*", "pcontrol*",
     "query_*", "reduce_local*", "register_datarep*", "remove_error_*", "request_free*", "session_*", "sizeof*", "status_*", "t_*",
     "test_cancelled*", "topo_test*", "type_*", "unpack*", "win_detach*", "win_shared_query*", "win_sync*", "wtick*", "wtime*",

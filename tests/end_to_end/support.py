@@ -26,6 +26,7 @@ BUCKETS = ("work", "region_wait", "region_ctrl", "cross_thread_dep_wait", "cross
 
 needs_two_cpus = needs_of_machine(len(os.sched_getaffinity(0)) >= 2, "two CPUs")
 needs_clang = needs("clang" in COMPILERS, "clang and OMPT")
+needs_no_sanitizer = needs_of_machine(not os.environ.get("SANITIZERS"), "a build without sanitizers")
 needs_corpus = needs_of_machine(CORPUS.name, "other tools' files in ASLCHECK_CORPUS")
 
 

@@ -65,12 +65,17 @@ class Samples(Case):
         self.assertAlmostEqual(int(stacks[stack]), 100, delta=50)
         self.assertFalse([stack for stack in stacks if "gomp" in stack.lower()])
 
-    def test_where_perf_is_refused_one_line_says_so_and_a_timer_serves(self):
+    def test_where_perf_is_refused_a_timer_serves_unless_the_program_might_notice(self):
         denied = [build("gcc", PROGRAMS / "deny_perf.c"), ASLCHECK, "record"]
-        self.assertRegex(self.shell(*denied, "--", build("gcc", HOT), "moving").stderr, r"^[^\n]*--sampling timer[^\n]*\n$")
+        (self.folder / "waiter.c").write_text("#include <signal.h>\nint await(sigset_t *set, int *number) { return sigwait(set, number); }")
+        waiter = build("gcc", HOT, self.folder / "waiter.c")
+        self.assertRegex(self.shell(*denied, "--", waiter, "moving").stderr, r"^[^\n]*perf_event_paranoid[^\n]*--sampling timer[^\n]*\n$")
         self.assertEqual((self.query("e.complete"), self.hotspots("serial_execution")), (True, []))
         self.assertIn("no samples", self.aslcheck("show", "--format", "folded", "profile.xml", status=2).stderr)
         self.assertEqual(self.shell(*denied, "--sampling", "off", "--", build("gcc", HOT)).stderr, "")
+        # On an old kernel the timer's signal can interrupt a system call, so there it is only offered.
+        is_offered = "--sampling timer" in self.shell(*denied, "--", build("gcc", HOT), "moving").stderr
+        self.assertEqual([name for name, _ in self.hotspots("serial_execution")[:1]], [] if is_offered else ["prepare"])
         self.timed(lambda: self.check_blame(build("gcc", HOT), "moving", "load_imbalance", "extra", 0.1, "--sampling", "timer"))
 
 

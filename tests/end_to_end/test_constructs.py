@@ -1,5 +1,6 @@
 """Each construct is found at its line with its count, and the accounts add up."""
 
+import os
 import re
 import shutil
 import sys
@@ -66,8 +67,17 @@ class Constructs(Case):
 
     @needs_tools("gfortran")
     def test_fortran(self):
-        self.check_marks("gfortran", "constructs.f90")
+        self.check_marks(os.environ.get("FC", "gfortran"), "constructs.f90")
         self.assertEqual({region["function"] for region in self.regions()}, {"relax", "constructs"})
+
+    def test_newer_entry_points_of_libgomp_are_recorded_and_unknown_ones_make_a_gap(self):
+        source = PROGRAMS / "newer_gomp.c"
+        runtime = build("gcc", source, "-shared", "-fPIC")
+        self.assertEqual(self.record(build("gcc", source, "-DPROGRAM", runtime)).stdout, "10\n")
+        self.assertEqual({r["kind"]: r["nr_executions"] for r in self.regions()}, {"parallel": 1, "barrier": 5, "atomic": 10})
+        self.assertTrue(self.query("e.complete"))
+        self.record(build("gcc", source, "-DPROGRAM", "-DUNKNOWN", runtime))
+        self.assertIn("GOMP_novelty", self.query("e.gaps")[0])
 
     def test_templates(self):
         for compiler in COMPILERS:

@@ -1,10 +1,11 @@
 """--counters, with the kernel's software events, which need no hardware counters."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
 
-from needs import OF_MACHINE, needs_built_in
+from needs import OF_MACHINE, needs_built_in, needs_of_machine
 from support import COMPILERS, PROGRAMS, Case, build, needs_perf
 
 FAULTS = "perf::PAGE-FAULTS"
@@ -98,3 +99,13 @@ class OnCpuUnknownToPapi(Counting, Case):
         self.assertEqual(self.count(f"perf::CYCLES,perf::BRANCHES,perf::CACHE-MISSES,{FAULTS}", **mock).stderr, "")
         self.assertEqual((len(self.query(names)), self.query("e.multiplexes_counters")), (4, True))
         self.assertAlmostEqual(self.faults("for"), 8192, delta=100)
+
+    @needs_of_machine({0, 1} <= os.sched_getaffinity(0), "CPUs 0 and 1")
+    def test_each_kind_of_core_is_counted(self):
+        self.shell("gcc", "-shared", "-fPIC", "-DHYBRID", PROGRAMS / "mock_pmu.c", "-o", "pmu.so")
+        done = self.count(f"perf::CYCLES,{FAULTS}", LD_PRELOAD=str(self.folder / "pmu.so"), ASAN_OPTIONS="verify_asan_link_order=0",
+                          OMP_PLACES="{0},{1}")
+        self.assertEqual(done.stderr, "")
+        self.assertAlmostEqual(self.faults("for"), 8192, delta=800)
+        self.assertEqual(self.query('{t.thread WHERE s IN {f IN e.profile WITH f.region.kind == "for"}, t IN s.thread_sums, '
+                                    'c IN t.counters AND c.name == "perf::CYCLES" AND c.value > 0}'), [0, 1])

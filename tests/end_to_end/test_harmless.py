@@ -8,16 +8,22 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import ASLCHECK, COMPILERS, PROGRAMS, Case, build, needs_clang
+from needs import is_built_in, needs_built_in
+from support import ASLCHECK, COMPILERS, PROGRAMS, SOURCE, Case, build, line_with, needs_clang, needs_perf
 
 HAZARDS = PROGRAMS / "hazards.c"
+FRAGILE = PROGRAMS / "fragile.c"
+INCLUDE = f"-I{SOURCE / 'include'}"
+COUNTERS = ["--counters", "perf::PAGE-FAULTS,perf::TASK-CLOCK"]
+OPTIONS = [[], ["--sampling", "timer"], ["--numa-nodes", "2"], *[["--trace"]] * is_built_in("OTF2"), *[COUNTERS] * is_built_in("PAPI")]
 TEN = next(number for number, line in enumerate(HAZARDS.read_text().splitlines(), 1) if "@ ten" in line)
 
 
 class Harmless(Case):
-    def assert_unchanged(self, *command, **variables):
-        bare = self.shell(*command, status=None, **variables)
-        recorded = self.record(*command, status=bare.returncode, **variables)
+    def assert_unchanged(self, *command, options=(), limit=None, **variables):
+        start = ["sh", "-c", f'ulimit {limit}; exec "$@"', "sh"] if limit else []
+        bare = self.shell(*start, *command, status=None, **variables)
+        recorded = self.shell(*start, ASLCHECK, "record", *options, "--", *command, status=bare.returncode, **variables)
         self.assertEqual(recorded.stdout, bare.stdout)
         self.assertLessEqual(sum(float(finding.get("severity")) for finding in self.report().findall("finding")), 1.01)
         return recorded
@@ -38,6 +44,41 @@ class Harmless(Case):
                     self.assert_unchanged(build(compiler, HAZARDS), hazard, OMP_CANCELLATION="true", OMP_WAIT_POLICY="passive",
                                           OMP_PROC_BIND="false")
                     self.assert_kept(gaps.get(hazard), 20 if hazard == "exec" else 10)
+
+    def test_a_signal_handler_may_enter_the_probe_at_any_moment(self):
+        for compiler in COMPILERS:
+            for options in OPTIONS:
+                with self.subTest(compiler=compiler, options=options):
+                    self.assert_unchanged(build(compiler, FRAGILE, INCLUDE, "-finstrument-functions"), "timer", options=options)
+                    self.assertIn((line_with(FRAGILE, "@ ticking"), 3000), [(r.get("line"), r["nr_executions"]) for r in self.regions()])
+
+    def test_the_first_thread_that_used_openmp_may_end(self):
+        for compiler in COMPILERS:
+            self.assertEqual(self.assert_unchanged(build(compiler, FRAGILE, INCLUDE), "first-user").stdout, "total 5\n")
+
+    def test_no_floating_point_flag_is_raised(self):
+        for options in OPTIONS:
+            self.assertIn("raised 0", self.assert_unchanged(build("gcc", FRAGILE, INCLUDE), "flags", options=options).stdout)
+
+    @needs_perf
+    @needs_built_in("PAPI")
+    def test_counters_leave_the_program_its_descriptors_and_its_stack(self):
+        done = self.assert_unchanged(build("gcc", FRAGILE, INCLUDE), "files", options=COUNTERS, limit="-n 1024")
+        self.assertEqual((done.stdout, "ulimit -n" in done.stderr), ("total 1312\n", True))
+        self.assert_unchanged(build("gcc", HAZARDS), "wide", options=COUNTERS, OMP_STACKSIZE="16K")
+        self.assert_kept()
+
+    def test_the_tables_take_little_of_a_limited_address_space(self):
+        for options in OPTIONS:
+            done = self.assert_unchanged(build("gcc", FRAGILE, INCLUDE), "allocate", options=options, limit="-v 1000000")
+            self.assertEqual((done.stdout, self.query("e.complete")), ("allocated 1\ntotal 2\n", True))
+
+    def test_a_weak_reference_finds_no_lock_routine_without_a_runtime(self):
+        self.assertEqual(self.assert_unchanged(build("gcc", PROGRAMS / "weak_openmp.c", "-fno-openmp")).stdout, "locks 0\n")
+
+    def test_the_timer_gives_way_to_the_program_s_own_use_of_its_signal(self):
+        done = self.assert_unchanged(build("gcc", FRAGILE, INCLUDE), "sigurg", options=["--sampling", "timer"])
+        self.assertEqual((done.stdout, "SIGURG" in done.stderr), ("default 1, signals 0\ntotal 0\n", True))
 
     def test_scripts_are_not_part_of_the_run(self):
         program = build("gcc", HAZARDS)
@@ -113,10 +154,12 @@ class Harmless(Case):
 
     def test_a_worker_calls_a_second_library_while_the_first_is_being_loaded(self):
         for compiler in COMPILERS:
-            second = build(compiler, PROGRAMS / "orphan_library.c", "-shared", "-fPIC")
-            first = build(compiler, PROGRAMS / "orphan_caller.c", "-shared", "-fPIC", second)
-            self.assertEqual(self.assert_unchanged(self.host(), first).stdout, "3\n")
-            self.assertIn(("critical", 4), [(r["kind"], r["nr_executions"]) for r in self.regions()])
+            self.shell(compiler, "-g", "-fopenmp", "-fPIC", "-c", PROGRAMS / "orphan_library.c", "-o", f"{compiler}.o")
+            without_runtime = build("gcc", self.folder / f"{compiler}.o", "-shared", "-fno-openmp")
+            for second in (build(compiler, PROGRAMS / "orphan_library.c", "-shared", "-fPIC"), without_runtime):
+                first = build(compiler, PROGRAMS / "orphan_caller.c", "-shared", "-fPIC", second)
+                self.assertEqual(self.assert_unchanged(self.host(), first).stdout, "3\n")
+                self.assertIn(("critical", 4), [(r["kind"], r["nr_executions"]) for r in self.regions()])
 
     def test_a_renamed_private_runtime_stays_in_use(self):
         runtime = Path(self.shell("gcc", "-print-file-name=libgomp.so").stdout.strip())
@@ -149,6 +192,11 @@ class Harmless(Case):
     def test_a_program_built_with_asan(self):
         self.assert_unchanged(build("gcc", HAZARDS, "-fsanitize=address"), "wide", ASAN_OPTIONS="detect_leaks=0")
         self.assert_kept()
+
+    def test_a_leak_checker_finds_no_more_under_the_memory_probe(self):
+        for sanitizer in ("address", "leak"):
+            self.assert_unchanged(build("gcc", HAZARDS, f"-fsanitize={sanitizer}"), options=["--numa-nodes", "2"])
+            self.assert_kept()
 
     def test_a_binary_that_is_rebuilt_meanwhile_lends_no_lines(self):
         shutil.copy(build("gcc", HAZARDS), self.folder / "app")

@@ -69,7 +69,9 @@ class Sampling(MemoryCase):
         source = PROGRAMS / "placement.f90"
         program = build("gfortran", source)
         self.assertEqual(self.watch(program).stdout, self.shell(program).stdout)
-        self.assertEqual({finding["arguments"]["var"] for finding in self.findings("remote_access_to_variable")},
+        found = self.findings("remote_access_to_variable")
+        gathered = [part for finding in found if "var" not in finding["arguments"] for part in finding["findings"]]
+        self.assertEqual({finding["arguments"]["var"] for finding in found + gathered if "var" in finding["arguments"]},
                          {"field", "scratch", f"the block from placement.f90:{line_with(source, 'allocation')}"})
 
     def test_a_changed_distribution_and_a_healthy_one(self):

@@ -1,10 +1,11 @@
 """MPI programs on Open MPI and MPICH, over shared memory."""
 
+import os
 import re
 import shutil
 import time
 
-from needs import is_built_in, needs
+from needs import is_built_in, needs, needs_of_machine
 from support import ASLCHECK, BUCKETS, PROGRAMS, SOURCE, Case, build, line_with, needs_two_cpus
 
 LAUNCHERS = {
@@ -194,6 +195,25 @@ class Mpich(Mpi, Case):
         self.record(*self.mpirun(), self.built(HAZARDS), "exchanges")
         self.assertEqual([self.query("e.complete"), self.calls("MPI_Isendrecv")], [True, 10])
         self.assertGreater(self.calls("MPI_Wait", "wait_for_sender"), 0.05)
+
+    def test_large_counts_persistent_collectives_and_partitions(self):
+        self.assertEqual(self.record(*self.mpirun(), self.built(HAZARDS), "newer").stdout, "1 6\n")
+        self.assertEqual([self.calls(name) for name in ("MPI_Allreduce", "MPI_Bcast_init", "MPI_Psend_init", "MPI_Pready_range")], [22, 2, 1, 1])
+        self.assertEqual([self.calls("MPI_Allreduce", "nr_bytes"), self.query("e.complete")], [20 * 4 + 2 * 32, True])
+
+    def test_a_call_without_a_wrapper_makes_a_gap(self):
+        (self.folder / "novelty.c").write_text("int MPIX_Novelty(void) { return 0; }")
+        (self.folder / "call.c").write_text("int MPIX_Novelty(void); __attribute__((constructor)) void call(void) { MPIX_Novelty(); }")
+        self.shell("gcc", "-shared", "-fPIC", "novelty.c", "-o", "libmpi_novelty.so")
+        self.record(*self.mpirun(), self.built(HAZARDS, self.folder / "call.c", self.folder / "libmpi_novelty.so"))
+        self.assertIn("MPIX_Novelty", self.query("e.gaps")[0])
+
+    @needs_of_machine(os.environ.get("MPI4PY_PYTHON"), "a Python with mpi4py on MPICH in MPI4PY_PYTHON")
+    def test_mpi4py(self):
+        script = ("import array; from mpi4py import MPI; a = array.array('d', [1]); "
+                  "[MPI.COMM_WORLD.Allreduce(MPI.IN_PLACE, a) for _ in range(5)]; MPI.COMM_WORLD.rank or print(a[0])")
+        self.assertEqual(self.aslcheck("record", "--mpi", "--", *self.mpirun(), os.environ["MPI4PY_PYTHON"], "-c", script).stdout, "32.0\n")
+        self.assertEqual([self.calls("MPI_Allreduce"), self.query("e.gaps")], [10, []])
 
     def test_the_network_s_speeds_are_constants(self):
         def waiting(*definitions):

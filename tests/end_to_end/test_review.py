@@ -154,11 +154,24 @@ class Review(Case):
         self.assertNotRegex(markdown, r"(?<!\\)(<img|\[l\]|`t`|\| \"q)|\u202e")
         self.assertNotIn("<img", self.aslcheck(odd, "--format", "html").stdout)
 
-    def test_every_sarif_result_has_a_file_and_no_placeholder(self):
+    def test_no_line_is_a_command_for_a_runner(self):
+        for text in ("::error::x", "##[error]x", "a\n ::error::x"):
+            odd = self.profile("odd.xml", region={"name": text, "function": text, "file": text}, command=text)
+            (self.folder / "odd.asl").write_text(f"/// {text.splitlines()[-1]}\nPROPERTY p(Experiment e) {{ CONDITION: TRUE; CONFIDENCE: 1; "
+                                                 "SEVERITY: 1; MESSAGE: e.command; ADVICE: e.command; }")
+            commands = [[odd, *files, "--format", form] for form in ("text", "lines", "markdown", "csv") for files in ([], ["odd.asl"])]
+            for words in (*commands, ["show", odd], ["query", odd, "e.command"], ["list", "odd.asl"], ["explain", "p", odd, "odd.asl"], [text]):
+                done = self.aslcheck(*words, status=None)
+                self.assertNotRegex(done.stdout + done.stderr, r"(?m)^\s*::|##\[", words)
+
+    def test_every_result_has_a_file_and_a_line_and_no_placeholder(self):
         (self.folder / "whole.asl").write_text('PROPERTY p(Experiment e) { CONDITION: TRUE; CONFIDENCE: 1; SEVERITY: 1; MESSAGE: "\\{0\\}"; }')
         result, = self.json(EXAMPLE, "whole.asl", form="sarif")["runs"][0]["results"]
         self.assertEqual(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "examples/triangular.c")
+        self.assertEqual(result["locations"][0]["physicalLocation"]["region"], {"startLine": 1})
+        self.assertRegex(result["partialFingerprints"]["primaryLocationLineHash"], r"^[0-9a-f]+:1$")
         self.assertIn("{{0}}", result["message"]["text"])
+        self.assertEqual(self.json(EXAMPLE, "whole.asl", form="gitlab")[0]["location"]["path"], "examples/triangular.c")
 
     @needs_tools("chromium")
     def test_the_page_draws_itself(self):

@@ -5,11 +5,10 @@ module grid
   double precision :: a(n) = 1, b(n) = 2
 contains
   subroutine relax(rounds, total)
-    use omp_lib
     integer, intent(in) :: rounds
     double precision, intent(inout) :: total
     integer :: round, i
-    integer(omp_lock_kind) :: lock
+    integer(8) :: lock
     call omp_init_lock(lock)
     !$omp parallel private(round) & ! @ parallel 1
     !$omp& shared(a, b)
@@ -29,7 +28,7 @@ contains
       !$omp critical (tally) ! @ critical 12
       total = total + 1
       !$omp end critical (tally)
-      call omp_set_lock(lock) ! @ lock 12
+      call omp_set_lock(lock) ! @gfortran lock 12
       a(1) = a(1) + 0
       call omp_unset_lock(lock)
       !$omp barrier ! @ barrier 6

@@ -3,6 +3,7 @@
 #include <omp.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,6 +70,28 @@ static void start_exchanges(void)
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
 }
+
+static void use_newer_forms(void)
+{
+    double mine[4] = {rank, 1, 2, 3}, sums[4] = {0};
+    MPI_Request request;
+    MPI_Allreduce_c(mine, sums, 4, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Bcast_init(sums, 2, MPI_DOUBLE, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    MPI_Start(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+    if (rank == 0)
+        MPI_Psend_init(sums, 2, 2, MPI_DOUBLE, 1, 5, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    else
+        MPI_Precv_init(mine, 2, 2, MPI_DOUBLE, 0, 5, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+    MPI_Start(&request);
+    if (rank == 0)
+        MPI_Pready_range(0, 1, request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Request_free(&request);
+    if (rank == 1)
+        printf("%g %g\n", mine[0], mine[3]);
+}
 #endif
 
 int main(int argc, char **argv)
@@ -89,6 +112,8 @@ int main(int argc, char **argv)
 #if MPI_VERSION >= 4
     if (strcmp(name, "exchanges") == 0)
         start_exchanges();
+    if (strcmp(name, "newer") == 0)
+        use_newer_forms();
 #endif
     if (strcmp(name, "tests") == 0)
         test_in_vain(strtol(argv[2], NULL, 10));

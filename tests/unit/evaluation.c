@@ -76,7 +76,7 @@ static uint64_t steps_for(int nr_regions)
 static void summary_is_no_scan(void **state)
 {
     (void)state;
-    assert_in_range(steps_for(2000), 2000, 11 * steps_for(200));
+    assert_uint_in_range(steps_for(2000), 2000, 11 * steps_for(200));
 }
 
 static void any_words_get_a_value_or_an_error(void **state)

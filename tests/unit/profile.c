@@ -100,7 +100,7 @@ static void damage_is_read_or_refused(void **state)
         free(written);
         text_free(&text);
     }
-    assert_in_range(nr_refused, 300, 599);
+    assert_uint_in_range(nr_refused, 300, 599);
     aslcheck_free(analysis);
 }
 

@@ -29,7 +29,7 @@ static void noise_asks_for_more_repeats(void **state)
     (void)state;
     Sample a[MOST], b[MOST];
     assert_int_equal(repeats_to_decide(ramp(a, 1, 10, 0), ramp(b, 1, 12, 0), 2, 0.01), 5);
-    assert_in_range(repeats_to_decide(ramp(a, 5, 10, 2), ramp(b, 5, 12, 2), 2, 0.01), 50, 80);
+    assert_uint_in_range(repeats_to_decide(ramp(a, 5, 10, 2), ramp(b, 5, 12, 2), 2, 0.01), 50, 80);
 }
 
 int test_review(void)

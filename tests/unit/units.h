@@ -11,6 +11,11 @@
 
 #include "engine/api/analysis.h"
 
+/* cmocka 2 has renamed this. */
+#ifndef assert_uint_in_range
+#define assert_uint_in_range assert_in_range
+#endif
+
 /* With the shipped folder set. */
 aslcheck_analysis *new_analysis(void);
 /* Writes a file, and any folders above it, in a scratch folder that is removed at the end. Gives its path. */
