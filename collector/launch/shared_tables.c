@@ -78,12 +78,8 @@ static uint32_t read_segments(const SharedTables *tables, SegmentReader *read, v
     uint32_t nr_lost = nr_claims;
     for (uint32_t i = 0; i < nr_claims && i < tables->nr_segments; i++) {
         const off_t offset = (off_t)(TABLES_HEADER_SIZE + i * tables->segment_size);
-        char *segment = MAP_FAILED;
-        size_t size = size_to_map(tables, offset);
-        while ((segment = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_NORESERVE, tables->file, offset)) ==
-                   MAP_FAILED &&
-               size > TABLES_HEADER_SIZE)
-            size /= 2;
+        const size_t size = size_to_map(tables, offset);
+        char *segment = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_NORESERVE, tables->file, offset);
         if (segment != MAP_FAILED) {
             nr_lost -= read(segment, size, context);
             munmap(segment, size);

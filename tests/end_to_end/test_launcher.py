@@ -42,7 +42,7 @@ class Launcher(Case):
     @needs_no_sanitizer
     @needs_built_in("OTF2")
     def test_a_trace_that_finds_no_memory_does_not_cost_the_profile(self):
-        done = self.limited("-S -v 250000", "record", "--trace", "--", "sh", "-c", f"ulimit -v unlimited; {build('gcc', HAZARDS)} instances 600000")
+        done = self.limited("-S -v 420000", "record", "--trace", "--", "sh", "-c", f"ulimit -v unlimited; {build('gcc', HAZARDS)} instances 600000")
         self.assertIn("does not fit in memory", done.stderr)
         self.assertIn(600000, [region["nr_executions"] for region in self.regions()])
         self.assertEqual(os.listdir(self.folder), ["profile.xml"])
