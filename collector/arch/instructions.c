@@ -12,7 +12,7 @@ typedef enum { RESULT_FORGOTTEN, RESULT_UNTESTED, LET_IN_IF_EQUAL, LET_IN_IF_UNE
 
 typedef struct {
     ResultTest result;
-    char loaded[8]; /* the register that was last loaded from a slot, unless it has changed since */
+    uint32_t loaded; /* a bit for each register whose value has come from memory other than the stack */
 } Decoder;
 
 static bool is(const char *text, const char *word)
@@ -56,11 +56,19 @@ static void read_x86(Decoder *decoder, const char *mnemonic, const char *operand
                                                                               : RESULT_UNTESTED;
 }
 
+/* The bit for "x16" or "w16"; 0 for any other operand. */
+static uint32_t register_bit(const char *operand)
+{
+    const bool is_general = (*operand == 'x' || *operand == 'w') && operand[1] >= '0' && operand[1] <= '9';
+    return is_general ? UINT32_C(1) << strtoul(operand + 1, NULL, 10) % 32 : 0;
+}
+
 static void read_aarch64(Decoder *decoder, const char *name, const char *operands, Instruction *instruction)
 {
     const bool tests_itself =
         begins(name, "cbz") || begins(name, "cbnz") || begins(name, "tbz") || begins(name, "tbnz");
-    const size_t first_length = strcspn(operands, ",");
+    const uint32_t first = register_bit(operands);
+    const char *second = strchr(operands, ' ') ? strchr(operands, ' ') + 1 : "";
     if ((tests_itself || is(name, "b") || is(name, "bl") || begins(name, "b.")) && strchr(operands, '#'))
         instruction->target = strtoull(strrchr(operands, '#') + 1, NULL, 0);
     if (decoder->result && (tests_itself || is(name, "tst") || is(name, "cmp")))
@@ -72,17 +80,15 @@ static void read_aarch64(Decoder *decoder, const char *name, const char *operand
     else if (is(name, "b"))
         instruction->flow = FLOW_JUMP;
     else if (is(name, "br") || begins(name, "ret"))
-        instruction->flow = is(name, "br") && is(operands, decoder->loaded) ? FLOW_JUMP_THROUGH_SLOT : FLOW_END;
+        instruction->flow = is(name, "br") && decoder->loaded & first ? FLOW_JUMP_THROUGH_SLOT : FLOW_END;
     else if (tests_itself)
         instruction->flow = flow_of_branch(decoder, name[2] == 'z', name[2] == 'n');
     else if (begins(name, "b."))
         instruction->flow = flow_of_branch(decoder, is(name, "b.eq"), is(name, "b.ne"));
-    else if (is(name, "ldr") && !strstr(operands, "[sp"))
-        snprintf(decoder->loaded, sizeof decoder->loaded, "%.*s", (int)first_length, operands);
-    else if (is(name, "mov") && is(operands + first_length + strspn(operands + first_length, ", "), decoder->loaded))
-        snprintf(decoder->loaded, sizeof decoder->loaded, "%.*s", (int)first_length, operands);
-    else if (first_length == strlen(decoder->loaded) && begins(operands, decoder->loaded))
-        decoder->loaded[0] = '\0';
+    else if ((is(name, "ldr") && !begins(second, "[sp")) || (is(name, "mov") && decoder->loaded & register_bit(second)))
+        decoder->loaded |= first;
+    else
+        decoder->loaded &= ~first;
 }
 
 void disassemble(unsigned machine, const uint8_t *bytes, size_t size, uint64_t address,

@@ -275,6 +275,12 @@ Construct *construct_of_barrier(Constructs *constructs, BarrierRole role, const 
         directive = directive ? directive : first_around(constructs, code->places, explicit, &place);
         directive = directive ? directive : nearest_directive(constructs, place, loop, NEARBY_LINES);
     }
+    /* flang gives a barrier the line of the code before it, and ends a workshare or a reduction with one more. */
+    if (place.file && !directive && code->is_flang) {
+        const DirectiveSearch any_loop = {DIRECTIVE_LOOP, .needs_barrier = true, .region = region, code};
+        directive = first_around(constructs, code->places, any_loop, &place);
+        directive = directive ? directive : nearest_directive(constructs, place, explicit, NEARBY_LINES);
+    }
     Construct *construct = construct_of_directive(constructs, code, place, directive);
     construct->has_uncertain_end |= !directive && role != BARRIER_EXPLICIT;
     return construct;

@@ -75,7 +75,7 @@ static bool is_region(const Construct *construct)
     return starts_with(construct->kind, "parallel") || strcmp(construct->kind, "teams") == 0;
 }
 
-static const Construct *region_around(const CallPath *path)
+static Construct *region_around(const CallPath *path)
 {
     while (path && !is_region(path->construct))
         path = path->parent;
@@ -173,7 +173,11 @@ static Construct *construct_at_barrier(RowWalk *walk, const RowNode *interval, c
     if (last)
         return last->placement.path->construct;
     const CodeLocation *code = last_call_at(walk->placer, walk->process, interval->key->site);
-    return construct_of_barrier(&walk->placer->constructs, interval->key->role, code, region_around(parent));
+    Construct *region = region_around(parent);
+    /* flang ends the reduction of a combined loop with a second barrier. */
+    if (code->is_flang && region && region->directive && region->directive->kinds & DIRECTIVE_LOOP)
+        return region;
+    return construct_of_barrier(&walk->placer->constructs, interval->key->role, code, region);
 }
 
 static void identify_barriers(RowWalk *walk, RowNode *region)

@@ -98,6 +98,9 @@ const char *why_nothing_was_seen(const Conversion *conversion, const Launch *lau
         return NULL; /* those have gaps of their own */
     const bool has_done_the_work = busiest && busiest->cpu_time >= launch->cpu_time / 2;
     const char *why = has_done_the_work ? NULL : why_named_program_is_missing(interner, conversion->recording->command);
+    if (!why && launch->status != 0)
+        return intern_format(interner, NOT_SEEN "The command failed with status %d before it got that far.",
+                             launch->status);
     return why       ? why
            : busiest ? why_process_has_no_teams(interner, busiest, launch)
                      : intern_format(interner,

@@ -109,10 +109,12 @@ size_t first_row_from(const CompileUnit *unit, Dwarf_Addr address)
     return low;
 }
 
-/* The first row at an outlined function's entry is its directive's line, with all three compilers. */
+/* The first row at an outlined function's entry is its directive's line, or with flang a line within its block. */
 static SourcePlace place_at_entry(const CompileUnit *unit, Dwarf_Addr address)
 {
-    for (size_t i = first_row_from(unit, address); i < unit->nr_lines && line_row(unit, i).address == address; i++)
+    const Extent *function = unit->is_fortran ? extent_at(unit->function_extents, address) : NULL;
+    const Dwarf_Addr end = function ? function->end : address + 1;
+    for (size_t i = first_row_from(unit, address); i < unit->nr_lines && line_row(unit, i).address < end; i++)
         if (line_row(unit, i).place.line)
             return line_row(unit, i).place;
     return (SourcePlace){0};
@@ -132,7 +134,10 @@ static const char *name_of(const CompileUnit *unit, Dwarf_Die *function)
 {
     const char *symbol = unit->is_fortran ? NULL : string_attribute(function, DW_AT_linkage_name);
     symbol = symbol ? symbol : string_attribute(function, DW_AT_name);
-    return symbol && !is_outlined_symbol(symbol) ? function_name(unit->info->interner, symbol) : NULL;
+    if (!symbol || is_outlined_symbol(symbol))
+        return NULL;
+    const char *name = function_name(unit->info->interner, symbol);
+    return unit->is_fortran && name ? in_lower_case(unit->info->interner, name) : name;
 }
 
 static int by_file_and_line(const void *a, const void *b)

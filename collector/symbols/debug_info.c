@@ -87,6 +87,7 @@ void debug_info_locate(DebugInfo *info, uint64_t address, AddressKind kind, cons
         return;
     const char *producer = string_attribute(&unit->die, DW_AT_producer);
     location->is_gnu = producer && starts_with(producer, "GNU");
+    location->is_flang = unit->is_fortran && !location->is_gnu;
     if (!unit->knows_optimisation)
         unit->optimisation = optimisation_of(unit, producer);
     unit->knows_optimisation = true;

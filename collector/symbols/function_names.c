@@ -1,5 +1,6 @@
 #include "collector/symbols/function_names.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,8 @@ char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status
 
 bool is_outlined_symbol(const char *symbol)
 {
-    return strstr(symbol, "._omp_fn.") || strstr(symbol, ".omp_") || starts_with(symbol, "__omp_offloading");
+    return strstr(symbol, "._omp_fn.") || strstr(symbol, ".omp_") || strstr(symbol, ".DIR.OMP.") ||
+           strstr(symbol, ".extracted") || starts_with(symbol, "__omp_offloading");
 }
 
 /* A conversion's type, or new or delete, up to the parameters and without template arguments. Gives what follows. */
@@ -54,15 +56,53 @@ static void add_bare_name(Text *name, const char *signature)
     }
 }
 
+const char *in_lower_case(Interner *interner, const char *name)
+{
+    char *copy = arena_string(&interner->arena, name, strlen(name));
+    for (char *at = copy; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return intern(interner, copy);
+}
+
+/* flang's "_QMgridFrelaxPsweep" has a capital for the kind of each part: here a module, a host and a procedure. */
+static const char *name_from_flang(Interner *interner, const char *symbol)
+{
+    static const char LETTERS[] = "abcdefghijklmnopqrstuvwxyz0123456789_$";
+    const char *name = NULL;
+    for (const char *at = symbol + strlen("_Q"); *at; at += 1 + strspn(at + 1, LETTERS)) {
+        if (!strchr("MSFPE", *at))
+            return strcmp(symbol, "_QQmain") == 0 ? "main" : symbol;
+        const int length = (int)strspn(at + 1, LETTERS);
+        if (length)
+            name = intern_format(interner, "%s%s%.*s", name ? name : "", name ? "::" : "", length, at + 1);
+    }
+    return name ? name : symbol;
+}
+
+/* NULL unless it is a name from gfortran, flang or ifx that has its module in it. */
+static const char *fortran_name(Interner *interner, const char *symbol)
+{
+    if (starts_with(symbol, "_Q"))
+        return name_from_flang(interner, symbol);
+    const char *mark = starts_with(symbol, "__") ? strstr(symbol, "_MOD_") : NULL;
+    if (mark)
+        return intern_format(interner, "%.*s::%s", (int)(mark - symbol - 2), symbol + 2, mark + strlen("_MOD_"));
+    const size_t length = strlen(symbol);
+    mark = *symbol != '_' && symbol[length - 1] == '_' ? strstr(symbol, "_mp_") : NULL;
+    const char *procedure = mark ? mark + strlen("_mp_") : "";
+    return strlen(procedure) > 1 ? intern_format(interner, "%.*s::%.*s", (int)(mark - symbol), symbol,
+                                                 (int)strlen(procedure) - 1, procedure)
+                                 : NULL;
+}
+
 const char *function_name(Interner *interner, const char *symbol)
 {
     const char *plain = intern_bytes(interner, symbol, strcspn(symbol, ".@"));
     if (!*plain || starts_with(plain, "__omp_offloading"))
         return NULL;
-    const char *of_module = starts_with(plain, "__") ? strstr(plain, "_MOD_") : NULL;
-    if (of_module)
-        return intern_format(interner, "%.*s::%s", (int)(of_module - plain - 2), plain + 2,
-                             of_module + strlen("_MOD_"));
+    const char *of_fortran = fortran_name(interner, plain);
+    if (of_fortran)
+        return intern(interner, of_fortran);
     int status = 0;
     char *signature = starts_with(plain, "_Z") ? __cxa_demangle(plain, NULL, NULL, &status) : NULL;
     Text name = {0};

@@ -11,6 +11,8 @@
  * For an outlined function that is the function around it; NULL if the symbol does not say which.
  */
 const char *function_name(Interner *interner, const char *symbol);
+/* Fortran ignores the case of names, and flang gives the program's in capitals. */
+const char *in_lower_case(Interner *interner, const char *name);
 bool is_outlined_symbol(const char *symbol);
 
 #endif

@@ -31,7 +31,8 @@ typedef struct {
     const char *function; /* from the symbol table, or NULL */
     PlaceList places;     /* the innermost inlined function first; none without debug information */
     Optimisation optimisation;
-    bool is_gnu; /* compiled by gcc, g++ or gfortran */
+    bool is_gnu;   /* compiled by gcc, g++ or gfortran */
+    bool is_flang; /* or by another Fortran compiler on LLVM */
     /* For gcc's calls, which may have no line of their own: the code that one lets into, and that which jumps to it. */
     bool has_own_line;
     PlaceList entered, origins;

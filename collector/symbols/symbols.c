@@ -196,7 +196,7 @@ bool is_fortran_module(Symbols *symbols, const ModuleRecord *module)
     GElf_Sym symbol;
     for (int i = 1; i < count; i++) {
         const char *name = dwfl_module_getsym(binary->module, i, &symbol, NULL);
-        if (name && (starts_with(name, "_gfortran_") || strcmp(name, "MAIN__") == 0))
+        if (name && (starts_with(name, "_gfortran_") || starts_with(name, "_FortranA") || strcmp(name, "MAIN__") == 0))
             return true;
     }
     return false;

@@ -1,6 +1,7 @@
 /*
  * Marks a program's own regions for aslcheck. There is nothing to link (before glibc 2.34, -ldl), and without aslcheck
- * each call is one test. Define ASLCHECK_NO_REGIONS to compile them away.
+ * each call is one test. Define ASLCHECK_NO_REGIONS to compile them away. The first call in each file uses dlsym, so
+ * it must not come from a signal handler.
  */
 #ifndef ASLCHECK_REGIONS_H
 #define ASLCHECK_REGIONS_H

@@ -28,7 +28,7 @@ contains
       !$omp critical (tally) ! @ critical 12
       total = total + 1
       !$omp end critical (tally)
-      call omp_set_lock(lock) ! @gfortran lock 12
+      call omp_set_lock(lock) ! @ lock 12
       a(1) = a(1) + 0
       call omp_unset_lock(lock)
       !$omp barrier ! @ barrier 6

@@ -48,6 +48,7 @@ static void under_fast_timer(void)
 {
     omp_lock_t lock;
     omp_init_lock(&lock);
+    aslcheck_resume(); /* the first call uses dlsym, which a handler must not */
     sink = open("/dev/null", O_WRONLY);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);

@@ -2,7 +2,7 @@
 #include <mpi.h>
 #include <string.h>
 
-#if MPI_VERSION >= 4
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 #define PERSISTENT(name) MPI_##name##_init
 #else
 #include <mpi-ext.h>

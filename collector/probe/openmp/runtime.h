@@ -22,7 +22,8 @@
 #define ENTRIES_OF_PARALLEL_LOOP(name, ...) ENTRY(GOMP_parallel_loop_##name)
 #define ENTRIES_OF_DOACROSS(name, ...) ENTRY(GOMP_loop_doacross_##name##_start) ENTRY(GOMP_loop_ull_doacross_##name##_start)
 #define ENTRIES_OF_DISPATCH(size) \
-    ENTRY(__kmpc_dispatch_init_##size) ENTRY(__kmpc_dispatch_next_##size) ENTRY(__kmpc_dispatch_fini_##size)
+    ENTRY(__kmpc_dispatch_init_##size) ENTRY(__kmpc_dispatch_next_##size) ENTRY(__kmpc_dispatch_fini_##size) \
+    ENTRY(__kmpc_for_static_init_##size)
 #define ENTRIES_OF_LOCK(kind) \
     ENTRY(omp_set_##kind) ENTRY(omp_unset_##kind) ENTRY(omp_test_##kind) \
     ENTRY(omp_set_##kind##_) ENTRY(omp_unset_##kind##_) ENTRY(omp_test_##kind##_) \

@@ -21,7 +21,7 @@ PER_THREAD bool will_hear_release;
 
 /* The runtime's ident_t. With -g its text is ";FILE;FUNCTION;LINE;COLUMN;;", which stripping the binary leaves in. */
 typedef struct {
-    int32_t reserved[4];
+    int32_t reserved, flags, more_reserved[2];
     const char *text;
 } SourceIdentity;
 
@@ -201,6 +201,30 @@ DISPATCH(4, int32_t, int32_t)
 DISPATCH(4u, uint32_t, int32_t)
 DISPATCH(8, int64_t, int64_t)
 DISPATCH(8u, uint64_t, int64_t)
+
+/* flang does not say what kind of construct it divides, and beside a tool libomp would print a warning about that. */
+static void *describe_static_loop(void *place, const void *caller)
+{
+    enum { OF_COMPILER = 0x2, LOOP = 0x200, SECTIONS = 0x400, DISTRIBUTE = 0x800 };
+    static SourceIdentity plain_loop = {.flags = OF_COMPILER | LOOP, .text = ";unknown;unknown;0;0;;"};
+    const int32_t flags = place ? ((const SourceIdentity *)place)->flags : LOOP;
+    if (!(flags & DISTRIBUTE))
+        note_caller(place, caller);
+    return flags & (LOOP | SECTIONS | DISTRIBUTE) ? place : &plain_loop;
+}
+
+#define STATIC_LOOP(size, Step)                                                                                    \
+    EXPORTED void __kmpc_for_static_init_##size(void *place, int32_t id, int32_t code, void *is_last, void *first, \
+                                                void *last, void *stride, Step step, Step chunk)                   \
+    {                                                                                                              \
+        place = describe_static_loop(place, CALLER);                                                               \
+        REAL(__kmpc_for_static_init_##size, CALLER)(place, id, code, is_last, first, last, stride, step, chunk);   \
+    }
+
+STATIC_LOOP(4, int32_t)
+STATIC_LOOP(4u, int32_t)
+STATIC_LOOP(8, int64_t)
+STATIC_LOOP(8u, int64_t)
 
 /* An iteration of an ordered loop that skips its ordered block waits for its turn in here. */
 #define ITERATION_END(size)                                                    \
