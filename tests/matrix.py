@@ -20,6 +20,8 @@ NATIVE_BUILD = ("--enable-werror CC={prefix}/bin/x86_64-conda-linux-gnu-gcc CPPF
 # The probe needs no library, and nothing else is built for the other processor.
 CROSS_BUILD = ("--enable-werror --host=aarch64-linux-gnu --without-papi --without-otf2 ac_cv_lib_stdcpp___cxa_demangle=yes "
                + " ".join(f"{name}_{flags}=' '" for name in ("ENGINE", "DW", "CAPSTONE", "HWLOC") for flags in ("CFLAGS", "LIBS")))
+SYSTEM_MPI_COMPILERS = {f"{library}_{name}": f"/usr/bin/{compiler}" for library in ("MPICH", "OMPI")
+                        for name, compiler in (("CC", "gcc"), ("FC", "gfortran"))}
 RPATH = "-Wl,-rpath,{prefix}/lib"
 SYSROOT = "{prefix}/x86_64-conda-linux-gnu/sysroot"
 ON_OLD_GLIBC = (f"--sysroot={SYSROOT} -B{SYSROOT}/usr/lib64 -L{SYSROOT}/usr/lib64 -L{{prefix}}/lib {RPATH}:{SYSROOT}/lib64 "
@@ -46,7 +48,7 @@ chmod +x "$2"
 @dataclass
 class Row:
     packages: str
-    tests: str
+    tests: str  # the patterns of end_to_end/run.py
     commands: dict = field(default_factory=dict)
     variables: dict = field(default_factory=dict)
     preparation: str = ":"
@@ -65,8 +67,9 @@ def mpi_commands(library):
 
 
 ROWS = {
-    "gcc": Row(f"gcc gxx gfortran {LIBRARIES}", OPENMP, {name: run_as(f"{{prefix}}/bin/{name}") for name in ("gcc", "g++", "gfortran")},
-               configure=NATIVE_BUILD),
+    "gcc": Row(f"gcc gxx gfortran {LIBRARIES}", "-Opari2",  # conda-forge's gcc does not see the system's headers
+               {name: run_as(f"{{prefix}}/bin/{name} -Wl,--enable-new-dtags") for name in ("gcc", "g++", "gfortran")},
+               variables=SYSTEM_MPI_COMPILERS, configure=NATIVE_BUILD),
     "glibc-2.28": Row(f"gcc_impl_linux-64=8 sysroot_linux-64=2.28 libstdcxx-devel_linux-64 {LIBRARIES}",
                       f"{OPENMP} -renamed_private -a_worker_calls -gcc_code_on_llvms",  # those mix in this system's libraries
                       {"gcc": run_as(f"/usr/bin/gcc {ON_OLD_GLIBC}")}, configure=NATIVE_BUILD),

@@ -1,5 +1,6 @@
 /* Arrays that are placed well or badly: placement CASE. The tests find lines by the words in their comments. */
 #define _GNU_SOURCE 1
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,8 +109,8 @@ int main(int argc, char **argv)
         (*name == 'r' ? use_rows : use_part)();
     } else if (strcmp(name, "master") == 0) {
 #pragma omp parallel
-#pragma omp master
-        fill(by_one);
+        if (omp_get_thread_num() == 0)
+            fill(by_one);
         spread(by_all);
         sweep(by_all, by_one);
     } else {

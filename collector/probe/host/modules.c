@@ -46,9 +46,11 @@ static int match_address(struct dl_phdr_info *info, size_t size, void *context)
     (void)size;
     ModuleSearch *search = context;
     uintptr_t low = UINTPTR_MAX, high = 0;
+    /* The kernel leaves the gap before the loader's data free, 2 MiB on RHEL 8, and libraries may come to lie there. */
+    const bool has_gap = strncmp(base_name(info->dlpi_name), "ld-", strlen("ld-")) == 0;
     for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum; segment++) {
         const uintptr_t start = info->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD) {
+        if (segment->p_type == PT_LOAD && !(has_gap && segment->p_flags & PF_W)) {
             low = start < low ? start : low;
             high = start + segment->p_memsz > high ? start + segment->p_memsz : high;
         }
