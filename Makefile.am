@@ -278,7 +278,7 @@ dist_manual_DATA = \
     docs/accounting.md docs/accuracy.md docs/architecture.md docs/catalogue.md docs/code.md docs/counters.md \
     docs/guide.md docs/importing.md docs/language.md docs/library.md docs/memory.md docs/model.md docs/mpi.md \
     docs/profile-format.md docs/recording.md docs/report.png docs/reports.md docs/review.md docs/speed.md \
-    docs/traces.md docs/tutorial.md
+    docs/systems.md docs/traces.md docs/tutorial.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = \
     examples/heat.c examples/heat_fixed.c examples/histogram.c examples/histogram_fixed.c examples/queens.c \

@@ -101,6 +101,16 @@ def large_binary(record: Command) -> None:
               f"{added(rounds, 1, 0) / added(rounds, 3, 2):.1f} times a small program's start-up and writing", flush=True)
 
 
+def many_constructs(record: Command) -> None:
+    loop = "#pragma omp parallel for\nfor (int i = 0; i < 100; i++) cells[i] += i;\n"
+    for compiler in COMPILERS:
+        for count in (200, 2000):
+            Path("many.c").write_text(f"double cells[100];\nint main(void) {{\n{loop * count}}}\n")
+            run([compiler, "-g", "-fopenmp", "many.c", "-o", f"many{count}"])
+        rounds = interleaved(seconds, [["./many200"], [*record, "./many200"], ["./many2000"], [*record, "./many2000"]])
+        print(f"2,000 constructs in one file against 200, {compiler}: {added(rounds, 3, 2) / added(rounds, 1, 0):.1f} times as long", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("aslcheck")
@@ -117,6 +127,7 @@ def main() -> None:
         memory(aslcheck, record)
         wide_teams(record)
         large_binary(record)
+        many_constructs(record)
 
 
 if __name__ == "__main__":

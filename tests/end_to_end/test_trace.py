@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 import subprocess
 
@@ -68,6 +69,12 @@ class OpenMp(Tracing):
     def test_a_convoy_is_told_from_one_wait_in_each_region(self):
         self.timed(lambda: self.assertEqual([bool(self.trace(build("gcc", PROGRAMS / "lookalikes.c"), case) and self.findings("lock_convoy"))
                                                   for case in ("convoy", "turns")], [True, False]))
+
+    def test_a_lock_s_acquisitions_are_numbered_in_their_order(self):
+        self.trace(build("gcc", PROGRAMS / "hazards.c"), "wide")
+        events = self.shell("otf2-print", f"{ARCHIVE}/traces.otf2").stdout
+        self.assertEqual(re.findall(r"ACQUIRE_LOCK.* Order: (\d+)", events), [str(order) for order in range(300)])
+        self.assertEqual(*(sorted(re.findall(rf"{kind}_LOCK +(\d+) .* Order: (\d+)", events)) for kind in ("ACQUIRE", "RELEASE")))
 
     def test_every_execution_is_a_visit(self):
         for compiler in COMPILERS:
