@@ -34,7 +34,7 @@ program planted
       end do
       !$omp end parallel
     case ('serial_code')
-      if (.not. fixed) call spin(20d0)
+      if (.not. fixed) call compute(20d0) ! @ serial_code
       !$omp parallel
       call spin(share_of(.false.))
       !$omp end parallel
@@ -68,6 +68,18 @@ contains
     double precision :: finish
     finish = omp_get_wtime() + milliseconds / 1000
     do while (omp_get_wtime() < finish)
+    end do
+  end subroutine
+
+  ! Unlike spin, this spends its time in the program's own code, where samples give it a line.
+  subroutine compute(milliseconds)
+    double precision, intent(in) :: milliseconds
+    double precision :: finish
+    integer, volatile :: step
+    finish = omp_get_wtime() + milliseconds / 1000
+    do while (omp_get_wtime() < finish)
+      do step = 1, 1000
+      end do
     end do
   end subroutine
 end program
