@@ -365,7 +365,9 @@ static SourcePlace place_of_fortran_call(Constructs *constructs, const char *fun
                                          SourcePlace given)
 {
     const Source *source = source_file_at(constructs, approach.procedure.file)->source;
-    const int end = source ? end_of_function(source, approach.procedure.line) : 0;
+    if (!source)
+        return given;
+    const int end = end_of_function(source, approach.procedure.line);
     SourcePlace place = approach.procedure;
     place.function = place.function ? place.function : given.function;
     size_t nr_passed = 0;

@@ -16,11 +16,12 @@ typedef struct {
 
 static TeamCode surroundings_of(Interner *interner, const SourceFile *file, const Directive *directive)
 {
+    const int line = directive->line, end_line = directive->end_line;
     for (const Directive *outer = directive; outer; outer = outer->outer)
-        if (outer->kinds & DIRECTIVE_PARALLEL && governs(outer, directive->line))
+        if (outer->kinds & DIRECTIVE_PARALLEL && governs(outer, line))
             return (TeamCode){interner, file, outer, outer->line, outer->end_line};
-    return (TeamCode){interner, file, NULL, start_of_function(file->source, directive->line),
-                      end_of_function(file->source, directive->end_line)};
+    return (TeamCode){interner, file, NULL, start_of_function(file->source, line),
+                      end_of_function(file->source, end_line)};
 }
 
 static bool is_static_loop(const Directive *directive)

@@ -93,7 +93,7 @@ static void place_serial_row(RowSamples *samples, const Row *row, Construct *ser
     const double orphaned = loop && loop->directive && loop->directive->kinds == DIRECTIVE_LOOP
                                 ? time_in_loop(samples, records, loop, timed, work)
                                 : 0;
-    if (orphaned > work / 2 && (!serial->orphaned_time || serial->place.line == loop->place.line)) {
+    if (loop && orphaned > work / 2 && (!serial->orphaned_time || serial->place.line == loop->place.line)) {
         settle(constructs, serial, loop->place);
         serial->orphaned_time += orphaned;
     } else if (!serial->is_placed_by_evidence) {

@@ -48,7 +48,8 @@ bool try_perf_events(void)
 bool has_harmless_cpu_timers(void)
 {
     struct utsname system;
-    return uname(&system) == 0 && HARMLESS_TIMERS_SINCE[0] && strverscmp(system.release, HARMLESS_TIMERS_SINCE) >= 0;
+    const char *since = HARMLESS_TIMERS_SINCE;
+    return *since && uname(&system) == 0 && strverscmp(system.release, since) >= 0;
 }
 
 /* Only the first CPU's entry is read: on a large machine the whole file takes long to make. */
