@@ -76,6 +76,7 @@ static LoopFacts facts_of(const char *name, const char *text, size_t index, int6
     const LoopFacts facts = read_loop_facts(&interner, &loop);
     *nr_iterations = iterations_in_source(&loop);
     map_free(&file.thread_names);
+    RELEASE(file.thread_lines);
     interner_free(&interner);
     return facts;
 }
