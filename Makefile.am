@@ -19,6 +19,10 @@ libengine_la_SOURCES = \
     asl/check_property.c asl/check_test.c asl/declare.c asl/index_keys.c asl/keywords.c asl/lexer.l asl/limits.h \
     asl/parse.c asl/parse.h asl/parser.y asl/scope.c asl/spec.c asl/spec.h asl/syntax.c asl/syntax.h \
     asl/syntax_error.c asl/types.c asl/types.h engine/accounting/accounts.c engine/accounting/accounts.h \
+    engine/accounting/contexts.c engine/accounting/contexts.h engine/profile/call_nodes.c engine/profile/call_nodes.h \
+    engine/eval/callers.c engine/eval/callers.h engine/eval/function_basis.c engine/eval/function_basis.h \
+    engine/import/stacks.c engine/import/stacks.h engine/report/views/call_trees.c engine/report/views/call_trees.h \
+    engine/report/show/calls.c engine/report/show/pprof.c \
     engine/accounting/instances.c engine/accounting/instances.h engine/accounting/sums.c engine/accounting/sums.h \
     engine/accounting/times.h engine/accounting/waiting.h engine/api/analysis.c engine/api/analysis.h \
     engine/api/completion.c engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c \
@@ -104,6 +108,12 @@ librecord_la_SOURCES = \
     collector/symbols/executables.c collector/symbols/executables.h collector/symbols/extents.c \
     collector/symbols/extents.h collector/convert/why_nothing.c collector/convert/why_nothing.h \
     collector/launch/one_run.c collector/launch/one_run.h \
+    collector/recording/stacks.c collector/recording/stacks.h collector/tables/stack_channel.h \
+    collector/stacks/address_space.c collector/stacks/address_space.h collector/stacks/call_table.c \
+    collector/stacks/call_table.h collector/stacks/channel_reader.c collector/stacks/channel_reader.h \
+    collector/stacks/images.c collector/stacks/images.h collector/stacks/stack_collector.c \
+    collector/stacks/stack_collector.h collector/stacks/unwind.c collector/stacks/unwind.h \
+    collector/convert/stack_figures.c collector/symbols/unwind_bounds.c collector/symbols/unwind_bounds.h \
     collector/symbols/function_names.c collector/symbols/function_names.h collector/symbols/location.h \
     collector/symbols/symbols.c collector/symbols/symbols.h collector/constructs/construct_names.c \
     collector/constructs/constructs.c collector/constructs/constructs.h collector/constructs/directives.c \
@@ -167,6 +177,8 @@ PROBE_WITHOUT_LOADER = \
     collector/probe/openmp/pomp2/pomp2.c collector/probe/user/annotations.c collector/probe/user/annotations.h \
     collector/probe/user/function_hooks.c collector/probe/observers/samples/sampler.c \
     collector/probe/observers/samples/timer.c collector/probe/observers/samples/timer.h collector/probe/unseen_calls.h \
+    collector/probe/observers/samples/channel.c collector/probe/observers/samples/channel.h \
+    collector/probe/observers/samples/stacks.c collector/probe/observers/samples/stacks.h \
     collector/probe/observers/trace/tracing.c
 libprobe_la_SOURCES = \
     $(PROBE_CORE) $(PROBE_WITHOUT_LOADER) collector/probe/host/next.c collector/probe/host/next.h \
@@ -251,7 +263,7 @@ aslcheck_SOURCES = \
 aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
 
 dist_properties_DATA = \
-    properties/accounting.asl properties/advice.asl properties/noise.asl \
+    properties/accounting.asl properties/advice.asl properties/callers.asl properties/noise.asl \
     properties/all.asl properties/counters.asl properties/grain.asl properties/imbalance.asl \
     properties/io.asl properties/launch.asl properties/locks.asl properties/memory.asl properties/metrics.asl \
     properties/model.asl properties/mpi.asl properties/network.asl \

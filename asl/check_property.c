@@ -166,11 +166,13 @@ static void warn_of_confidence(Spec *spec, const Expr *expr)
 Type type_of_field(const Spec *spec, Field field)
 {
     static const TypeKind kinds[NR_FIELDS] = {TYPE_BOOL,   TYPE_FLOAT,  TYPE_FLOAT,  TYPE_STRING, TYPE_STRING,
-                                              TYPE_STRING, TYPE_OBJECT, TYPE_OBJECT, TYPE_BOOL};
+                                              TYPE_STRING, TYPE_OBJECT, TYPE_OBJECT, TYPE_BOOL,   TYPE_OBJECT};
+    static const char *const classes[NR_FIELDS] = {
+        [FIELD_HOTSPOTS] = "CodeTime", [FIELD_WORST] = "Visit", [FIELD_CALLERS] = "StackTime"};
     Type type = plain_type(kinds[field]);
     if (type.kind == TYPE_OBJECT)
-        type.class = spec_lookup(spec, spec->model, SPACE_TYPE, field == FIELD_HOTSPOTS ? "CodeTime" : "Visit")->class;
-    type.set_depth = field == FIELD_HOTSPOTS;
+        type.class = spec_lookup(spec, spec->model, SPACE_TYPE, classes[field])->class;
+    type.set_depth = field == FIELD_HOTSPOTS || field == FIELD_CALLERS;
     return type;
 }
 

@@ -86,6 +86,7 @@ typedef enum {
     FIELD_HOTSPOTS,
     FIELD_WORST,
     FIELD_ASIDE,
+    FIELD_CALLERS,
     NR_FIELDS
 } Field;
 

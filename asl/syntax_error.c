@@ -32,8 +32,10 @@ static void describe_expected(Text *text, Expected expected)
     } else if (expects(expected, "IMPORT")) {
         text_add(text, "a property, a pattern, a definition, a class or a test");
     } else if (expects(expected, "a field such as CONDITION:")) {
-        text_add(text, "CONDITION:, CONFIDENCE:, SEVERITY:, MESSAGE:, ADVICE:, CAUTION:, HOTSPOTS:, WORST:, ASIDE:, a "
-                       "definition or '}'");
+        text_add(
+            text,
+            "CONDITION:, CONFIDENCE:, SEVERITY:, MESSAGE:, ADVICE:, CAUTION:, HOTSPOTS:, CALLERS:, WORST:, ASIDE:, a "
+            "definition or '}'");
     } else {
         StringList kept = {0};
         for (size_t i = 0; i < expected.count; i++)
@@ -63,7 +65,7 @@ static void suggest_keyword(Parser *parser, const Token *token, size_t index)
     static const char *const keywords[] = {"PROPERTY",   "CONDITION", "CONFIDENCE", "SEVERITY", "MESSAGE", "ADVICE",
                                            "REFINES",    "EXTENDS",   "IMPORT",     "TEMPLATE", "WHERE",   "EXPECT",
                                            "EXISTS",     "FORALL",    "CLASS",      "HOTSPOTS", "PATTERN", "RELATED",
-                                           "CONSTRAINT", "EXPORT",    "CAUTION"};
+                                           "CONSTRAINT", "EXPORT",    "CAUTION",    "CALLERS"};
     for (size_t back = 0; back <= 2 && back <= index; back++) {
         if ((token - back)->kind != TOKEN_NAME)
             continue;

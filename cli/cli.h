@@ -43,10 +43,10 @@ typedef struct {
     StringList outputs;
     StringList limits;
     const char *format, *profile, *snapshot, *repeat, *threads, *baseline, *waivers;
-    const char *sampling, *included_functions, *excluded_functions;
+    const char *sampling, *included_functions, *excluded_functions, *delay, *duration;
     const char *counters, *numa_nodes, *remote_access_time, *trace_limit;
-    bool traces, uses_pomp2, uses_mpi, watches_memory, fails_on_regression, shows_all, lists_model, wants_help,
-        wants_version;
+    bool traces, omits_stacks, uses_pomp2, uses_mpi, watches_memory, fails_on_regression, shows_all, lists_model,
+        wants_help, wants_version;
 } Invocation;
 
 typedef struct {

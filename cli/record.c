@@ -165,6 +165,14 @@ static bool plan_functions(const Invocation *invocation, Recording *recording, a
     return false;
 }
 
+static bool parse_seconds(const char *option, const char *text, double least, double *seconds, Diagnostics *diagnostics)
+{
+    if (!text || (parse_number(text, seconds) && *seconds >= least && *seconds <= 1e6))
+        return true;
+    diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "%s %s: expected seconds from %g to 1000000", option, text, least);
+    return false;
+}
+
 static void show_progress(int run, int nr_runs, int nr_threads)
 {
     fprintf(stderr, "aslcheck: run %d of %d", run, nr_runs);
@@ -190,12 +198,13 @@ Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, con
         .flush_diagnostics = print_diagnostics,
         .show_progress = show_progress,
     };
-    if (invocation->snapshot && (!parse_number(invocation->snapshot, &recording.snapshot_seconds) ||
-                                 recording.snapshot_seconds < 0.01 || recording.snapshot_seconds > 1e6)) {
-        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE, "--snapshot %s: expected seconds from 0.01 to 1000000",
-                 invocation->snapshot);
+    double delay = 0, duration = 0;
+    if (!parse_seconds("--snapshot", invocation->snapshot, 0.01, &recording.snapshot_seconds, &analysis->diagnostics) ||
+        !parse_seconds("--delay", invocation->delay, 0, &delay, &analysis->diagnostics) ||
+        !parse_seconds("--duration", invocation->duration, 0.01, &duration, &analysis->diagnostics))
         return RECORDING_FAILED;
-    }
+    recording.settings.delay = (int64_t)(1e9 * delay);
+    recording.settings.duration = (int64_t)(1e9 * duration);
     if (strlen(recording.mpi_library) < PATH_SIZE)
         memcpy(recording.settings.mpi_library, recording.mpi_library, strlen(recording.mpi_library));
     Topology topology;
@@ -213,6 +222,7 @@ Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, con
         recording.settings.sampling = SAMPLING_TIMER;
         recording.settings.is_timer_unasked = true;
     }
+    recording.has_stacks = recording.settings.sampling != SAMPLING_OFF && !invocation->omits_stacks;
     return record(&recording, end);
 }
 

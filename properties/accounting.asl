@@ -30,6 +30,28 @@ bool _is_parallel(Experiment e) = _used_openmp(e) OR _used_mpi(e);
 /// A few samples name a function by chance.
 setof CodeTime _if_enough(setof CodeTime code) = IF SUM(c.seconds WHERE c IN code) >= 10 ms THEN code ELSE undefined;
 
+/// One caller must bring this share of a region's waiting to be singled out.
+share dominant_caller_limit = 0.67;
+
+setof StackTime _if_enough_stacks(setof StackTime stacks) = IF SUM(t.seconds WHERE t IN stacks) >= 20 ms THEN stacks ELSE undefined;
+setof string _callers(setof StackTime stacks) = {t.node.caller WHERE t IN stacks AND defined(t.node.caller)};
+time _through(string caller, setof StackTime stacks) = SUM(t.seconds WHERE t IN stacks AND coalesce(t.node.caller == caller, FALSE));
+
+/// The stacks are of all r's waiting and overhead together, and so say nothing about a small part of that.
+setof StackTime _stacks_of_loss(time lost, Region r, Experiment e) =
+    IF COUNT(_callers(summary(r, e).loss_stacks)) == 1 OR 2 * lost >= sync(r, e) + coalesce(_sums(r, e).mpi, 0)
+    THEN summary(r, e).loss_stacks ELSE undefined;
+
+string _dominant_caller(Region r, Experiment e) =
+    ARGMAX(_through(c, summary(r, e).loss_stacks) WHERE c IN _callers(summary(r, e).loss_stacks));
+share _dominant_part(Region r, Experiment e) =
+    _through(_dominant_caller(r, e), summary(r, e).loss_stacks) / SUM(t.seconds WHERE t IN summary(r, e).loss_stacks);
+bool _has_dominant_caller(Region r, Experiment e) =
+    coalesce(COUNT(_callers(summary(r, e).loss_stacks)) > 1 AND _dominant_part(r, e) >= dominant_caller_limit, FALSE)
+    AND NOT defined(summary(r, e).part_in_basis);
+string _dominant_caller_in_words(Region r, Experiment e) =
+    "{_dominant_part(r, e):percent} of the waiting comes through one call, in {_dominant_caller(r, e)}.";
+
 /// The wait at r's barrier that has no other known cause.
 time _own_wait(Region r, Experiment e) = MAX(0, _sums(r, e).region_wait - coalesce(_sums(r, e).passed_on_wait, 0));
 
@@ -117,7 +139,7 @@ bool _is_nested(Region r, Experiment e) = EXISTS p IN summary(r, e).path_sums SU
 /// How much of r ran within the basis.
 float _part_within(Region r, Experiment e, Region basis) =
     IF basis == e.program OR basis == r THEN 1
-    ELSE coalesce(SUM(p.duration WHERE p IN summary(r, e).path_sums AND _lies_within(p.path, basis)) / duration(r, e), 0);
+    ELSE coalesce(summary(r, e).part_in_basis, SUM(p.duration WHERE p IN summary(r, e).path_sums AND _lies_within(p.path, basis)) / duration(r, e), 0);
 
 /// The severity of losing so many thread-seconds in r: the wall time that they cost, as a share of the basis.
 share loss_share(time lost, Region r, Experiment e, Region rank_basis) =

@@ -106,6 +106,7 @@ PROPERTY tlb_misses(SmRegion r, Experiment e, Region rank_basis) {
              "estimated {_tlb_loss(r, e):time}.";
     ADVICE: "Make the innermost loop run along memory, or try huge pages: GLIBC_TUNABLES=glibc.malloc.hugetlb=1.";
     CAUTION: _reordering_caution;
+    CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
 /// The region's data is not in the cache: the last level, or the second where only that is counted.
@@ -119,6 +120,7 @@ PROPERTY cache_misses(SmRegion r, Experiment e, Region rank_basis) {
     MESSAGE: "{misses:count} cache misses{_where(r)}{_per_thousand(misses, r, e)} stall for an estimated {_cache_loss(r, e):time}.";
     ADVICE: "Make the innermost loop run along memory, fuse loops over the same arrays, or work in blocks that fit the cache.";
     CAUTION: _reordering_caution;
+    CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
 /// The processor cannot foresee the region's branches.
@@ -130,6 +132,7 @@ PROPERTY branch_mispredictions(SmRegion r, Experiment e, Region rank_basis) {
              "stall for an estimated {_branch_loss(r, e):time}.";
     ADVICE: "Replace branches that depend on the data by arithmetic or a table, or sort the data by its cases.";
     CAUTION: "Without the branch both sides are evaluated, so neither may have an effect or fail. Sorting changes the order of the results.";
+    CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
 /// The slowest thread has more to do: it runs more instructions than the others.

@@ -64,6 +64,7 @@ PROPERTY fine_grained_region(SmRegion r, Experiment e, Region rank_basis) {
              ELSE IF forks THEN "In a wider region, every thread runs the code between the loops unless it is in a single. "
                                 "The enclosing loop may be parallel only if its iterations are independent."
              ELSE IF has_nowait THEN _reordering_caution ELSE _nowait_caution;
+    CALLERS: _stacks_of_loss(lost, r, e);
 }
 
 /// Creating or waking the team's threads takes a notable part of the run, although the region runs only a few times.
@@ -96,6 +97,7 @@ PROPERTY scheduling_overhead(SmRegion r, Experiment e, Region rank_basis) {
             THEN "Use schedule(dynamic, {chunk}), or schedule(static) if the iterations are even."
             ELSE "Use schedule(static): the loop is too short for larger chunks.";
     CAUTION: IF _has_clause(r, "ordered") THEN "With larger chunks, threads wait longer for their turn at the ordered block." ELSE "";
+    CALLERS: _stacks_of_loss(_sums(r, e).chunk_ctrl, r, e);
 }
 
 /// Tasks are so small that creating them and handing them to threads takes a notable part of the run. The loss
@@ -117,6 +119,7 @@ PROPERTY fine_grained_tasks(SmRegion r, Experiment e, Region rank_basis) {
     CAUTION: IF _has_clause(r, "depend") THEN "A batch needs the dependences of all its items, and taskloop takes none."
              ELSE IF r.kind == "taskloop" THEN ""
              ELSE "A task has its own copy of each firstprivate variable, and a direct call or a batch has not.";
+    CALLERS: _stacks_of_loss(_sums(r, e).region_ctrl, r, e);
 }
 
 TEST "a region with more overhead than work also takes its jitter" {

@@ -115,6 +115,7 @@ PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
              ELSE "It was not checked whether the loops before this barrier rely on their split, through nowait or the thread's number.";
     HOTSPOTS: IF SUM(c.seconds WHERE c IN summary(r, e).late_code) >= 0.2 * imbalance(r, e) / _team(r, e)
               THEN summary(r, e).late_code ELSE undefined;
+    CALLERS: _stacks_of_loss(imbalance(r, e), r, e);
 }
 
 /// The same thread has the most work every time.

@@ -39,6 +39,12 @@ share _io_share(time spent, SmRegionSummary s, Experiment e, Region basis) =
     IF s.region == e.program AND _is_parallel(e) THEN 0
     ELSE loss_share(spent * (IF _is_serial(s.region) THEN width(s.region, e) ELSE 1), s.region, e, basis);
 
+/// The stacks do not tell files apart, so they serve only where this one has nearly all of a region's I/O.
+setof StackTime _io_stacks(setof SmRegionSummary summaries, string file) =
+    {t WHERE s IN {s IN summaries WITH defined(s.io_stacks)
+                   AND SUM(_call_time(f) WHERE f IN _calls(s, file)) >= 0.8 * SUM(_call_time(f) WHERE f IN s.sums.files)},
+             t IN s.io_stacks};
+
 float _io_confidence(Experiment e, string file) =
     _run_confidence(e) * (IF coalesce(COUNT(_calls(summary(e.program, e), file)) > 0, FALSE) THEN 0.5 ELSE 1);
 IN
@@ -60,6 +66,7 @@ PROPERTY small_io(string file, Experiment e, Region rank_basis) {
                            "and give it a buffer with setvbuf."
             ELSE "Read blocks of 64 KiB or more, through a buffered stream or mmap, and in the file's own order.";
     CAUTION: IF writes THEN "Buffered output is lost in a crash, and reaches other readers later." ELSE "";
+    CALLERS: _io_stacks(_with_io(e), file);
 }
 
 /// The same file is opened and closed again and again.
@@ -71,6 +78,7 @@ PROPERTY repeated_opening(string file, Experiment e, Region rank_basis) {
              "{SUM(f.open_time WHERE f IN _all_calls(e, file))}.";
     ADVICE: "Open it once and keep it open, or keep its content in memory.";
     CAUTION: "The program then no longer sees what others write to the file, or that it has been replaced.";
+    CALLERS: _io_stacks(_with_io(e), file);
 }
 
 /// Serial code reads or writes a file while the other threads are idle. The gain is what giving them work meanwhile would win.
@@ -93,6 +101,7 @@ PROPERTY io_while_team_idle(string file, Experiment e, Region rank_basis) {
                  "pread or pwrite.";
     CAUTION: IF syncs THEN "What is not yet synchronised is lost if the machine fails."
              ELSE IF waits THEN "" ELSE "The data must not be changed while it is written, nor used before it is read.";
+    CALLERS: _io_stacks(serial, file);
 }
 
 /// Where the calls on that file are made.

@@ -33,6 +33,7 @@ PROPERTY lock_contention(SmRegion r, Experiment e, Region rank_basis) {
     ADVICE: "Hold it for less time, or let each thread work on a copy of its own and merge the copies at the end.";
     CAUTION: "All that touches shared data must stay under the lock. Copies keep the result only if the order of the updates does not matter.";
     HOTSPOTS: _while_held(r, e);
+    CALLERS: _stacks_of_loss(_lock_loss(r, e), r, e);
 }
 
 /// Each turn is long, so the others queue.
@@ -102,6 +103,7 @@ PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
             THEN "The threads merge their copies one after the other. Reduce less data, or merge the copies in a parallel loop."
             ELSE "Use a reduction clause, or a type that the hardware updates atomically, such as double.";
     CAUTION: _reduction_caution;
+    CALLERS: _stacks_of_loss(_lock_loss(r, e), r, e);
 }
 
 /// Iterations wait their turn at an ordered block, or for the iterations that they depend on.
@@ -119,6 +121,7 @@ PROPERTY ordered_serialization(SmRegion r, Experiment e, Region rank_basis) {
             ELSE "Move work out of the ordered block, or store the results by index and put them in order after the loop.";
     CAUTION: "What leaves the ordered block runs in any order, and another schedule changes which thread runs an iteration.";
     HOTSPOTS: _while_held(r, e);
+    CALLERS: _stacks_of_loss(_lock_loss(r, e), r, e);
 }
 
 TEST "a critical section takes the barrier waiting that it causes" {

@@ -77,6 +77,7 @@ PROPERTY remote_access_to_variable(SmRegion r, Experiment e, string var, Region 
             ELSE "Initialise {var} in a parallel loop with the same static schedule, so that each page lies where it is "
                  "used" + _spreading_advice(e);
     CAUTION: IF _is_used_in_common(v, r, e) THEN "" ELSE _parallel_caution;
+    CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
 /// One thread touched the variable's pages first, which put them all on that thread's node.

@@ -41,6 +41,8 @@ CLASS SmRegion EXTENDS Region {
     /// True for a single nowait on libgomp, which does not show where that ends, so that it may include the code
     /// that follows. Also for a barrier that the source does not explain, which may be the end of a static loop.
     bool has_uncertain_end;
+    /// True for the serial code before the first parallel region.
+    bool is_set_up;
     /// The names of the directive's clauses, in lower case. Undefined if the source was not at hand or hides them in a
     /// macro; then the next three were not checked.
     setof string clauses;
@@ -177,7 +179,8 @@ CLASS CodePlace {
 
 /// Sampled CPU time in one line or function. Time in the OpenMP runtime is left out.
 CLASS CodeTime {
-    /// The innermost, if inlined. In brackets: a module without symbols, or "[other]" for all that is not kept by name.
+    /// The innermost, if inlined. In brackets: the module and the start of a function without a symbol, or "[other]" for
+    /// all that is not kept by name.
     string function;
     /// The functions around it, the outermost first, with ";" between.
     string inlined_into;
@@ -185,6 +188,59 @@ CLASS CodeTime {
     /// Of a whole function, the line with most samples.
     string file;
     int line;
+    time seconds;
+}
+
+/// A function or a construct, together with the chain of calls that leads to it. These nodes form a tree. A team's
+/// stacks go on from the one at its fork, and the runtime's own frames are left out.
+CLASS CallNode {
+    /// A function, or a construct's region. "[cut]" stands for callers that are not known, and "[other]" for callees that
+    /// were too light to be kept.
+    /// Required in a profile.
+    string name;
+    /// Undefined for an outermost node, such as main.
+    CallNode parent;
+    /// Of a construct or an MPI call.
+    Region region;
+    string module;
+    /// Where the parent makes this call.
+    string file;
+    int line;
+    bool is_inlined;
+    /// Whether it is code of the system's libraries and headers, or of a shared library without lines.
+    bool is_library;
+
+    /// This and the rest follow from the profile's stacks, and are not stored in it.
+    setof CallNode children;
+    /// The work in this node and all below it, and in itself alone.
+    time inclusive;
+    time exclusive;
+    /// The waiting, the runtime's cost, MPI and I/O, in this node and all below it.
+    time waiting;
+    /// The innermost of the user's functions on the way here, itself included.
+    string own_function;
+    /// The nearest call in the user's code, as in "smooth (mg.c:80)": into the library that this node is in, else into
+    /// the function that it is in. Undefined if the stack does not reach that.
+    string caller;
+}
+
+/// A region's time under one call stack. It is sampled, so only the shares within one set are sound.
+CLASS StackTime {
+    /// The stack's innermost node.
+    CallNode node;
+    time seconds;
+}
+
+/// The work in one of the user's functions: in its own code, or in its calls of one library function.
+CLASS FunctionTime {
+    /// As in "fill_table" or "tgamma from fill_table".
+    /// Missing: the profile has no call stacks
+    string name;
+    string function;
+    /// Undefined for the function's own code, as is the next.
+    string library_function;
+    /// The heaviest of those calls.
+    CallNode call;
     time seconds;
 }
 
@@ -369,6 +425,17 @@ CLASS SmRegionSummary {
     setof CodeTime late_code;
     /// Of a lock: what ran while it was held. A critical section has that as its own samples.
     setof CodeTime holding_code;
+    /// The stacks of the region's work. With gcc, a static loop's are those of its parallel region.
+    /// Missing: the profile has no call stacks
+    setof StackTime work_stacks;
+    /// Those of its waiting, the runtime's cost and its time in MPI; and those of its I/O.
+    /// Missing: the profile has no call stacks
+    setof StackTime loss_stacks;
+    setof StackTime io_stacks;
+    /// The eight heaviest parts of work_stacks.
+    setof FunctionTime functions;
+    /// Only with a function as --basis: how much of the region's loss came through it.
+    share part_in_basis;
     /// Of a user's region; the program has those from outside any.
     setof UserValue values;
     /// Of an MPI call site, over all ranks and by rank.
@@ -561,6 +628,11 @@ CLASS Experiment {
     /// The root region, of kind program. Its duration is nr_threads times wall_time.
     Region program;
     System system;
+    /// The tree of calling contexts, each node after its parent.
+    /// Missing: the profile has no call stacks
+    setof CallNode call_nodes;
+    /// The eight heaviest parts of all the work.
+    setof FunctionTime functions;
     /// A summary for each region that ran.
     setof SmRegionSummary profile;
     /// Missing: no trace was recorded (--trace)

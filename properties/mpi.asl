@@ -118,6 +118,7 @@ PROPERTY late_sender(SmRegion r, Experiment e, Region rank_basis) {
     ADVICE: "Even out the work before the matching send, or send earlier. If there is other work, "
             + (IF _completes_requests(r) THEN "do it before this call." ELSE "post MPI_Irecv early, do that work, and wait only when the data is needed.");
     CAUTION: _buffer_caution;
+    CALLERS: _stacks_of_loss(_for_senders(r, e), r, e);
 }
 
 /// A rank waits for one message while another, which it receives later, has been sent already.
@@ -145,6 +146,7 @@ PROPERTY late_receiver(SmRegion r, Experiment e, Region rank_basis) {
             + "If the sender has other work, "
             + (IF _completes_requests(r) THEN "do it before this call." ELSE "use MPI_Isend and wait only when the buffer is needed again.");
     CAUTION: _buffer_caution;
+    CALLERS: _stacks_of_loss(_for_receivers(r, e), r, e);
 }
 
 /// Ranks reach a collective operation at different times, and the early ones wait.
@@ -161,6 +163,7 @@ PROPERTY wait_at_collective(SmRegion r, Experiment e, Region rank_basis) {
     CAUTION: IF r.mpi_function == "MPI_Barrier"
              THEN "A barrier may also keep one step's messages from the next one's wildcard receives, or precede a timing."
              ELSE IF _is_mpi_startup(r) THEN "" ELSE _buffer_caution;
+    CALLERS: _stacks_of_loss(_for_group(r, e), r, e);
 }
 
 /// The ranks of a broadcast or scatter wait for its root.
@@ -195,6 +198,18 @@ PROPERTY busy_polling(SmRegion r, Experiment e, Region rank_basis) {
     ADVICE: "Do useful work between the tests, and test less often. If there is none, the other side is late: even out "
             "the work, since a blocking call would wait as long.";
     CAUTION: "A message is then noticed later, and some libraries move data only during calls.";
+    CALLERS: summary(r, e).loss_stacks;
+}
+
+/// The function that makes this MPI call has several callers, and one of them brings most of the waiting.
+PROPERTY one_mpi_caller(SmRegion r, Experiment e, Region rank_basis) REFINES late_sender, late_receiver, wait_at_collective {
+    LET
+    time waiting = _for_senders(r, e) + _for_receivers(r, e) + _for_group(r, e);
+    IN
+    CONDITION: _has_dominant_caller(r, e) AND 2 * waiting >= _sums(r, e).mpi;
+    CONFIDENCE: 0.9 * measurement_confidence(r, e);
+    SEVERITY: _dominant_part(r, e) * _mpi_share(waiting, r, e, rank_basis);
+    MESSAGE: _dominant_caller_in_words(r, e);
 }
 
 /// One rank computes for longer than the others over the whole run, and they wait for it.
@@ -231,6 +246,7 @@ PROPERTY transfer_cost(SmRegion r, Experiment e, Region rank_basis) {
     ADVICE: (IF _doubt(r, e) < 0.25 THEN "" ELSE "Check that the ranks have equal work before this call. ")
             + "Make the call less often or with less data, or overlap it with computing.";
     CAUTION: "Fewer calls leave ranks with older data, which may change the result. " + _buffer_caution;
+    CALLERS: _stacks_of_loss(_own_cost(r, e), r, e);
 }
 
 /// A site moves many messages so small that their latency is all of their cost.
@@ -270,6 +286,7 @@ PROPERTY idle_during_mpi(SmRegion r, Experiment e, Region rank_basis) {
     ADVICE: "Communicate in a master block within the parallel region, while the others take over its work through "
             "schedule(dynamic) or tasks. More ranks with fewer threads each also help.";
     CAUTION: "That needs MPI_THREAD_FUNNELED, and a barrier before the others use the data. " + _next_loop_caution;
+    CALLERS: summary(r, e).loss_stacks;
 }
 
 /// Time in an MPI call, from a profile that cannot tell waiting from transfer.
@@ -281,6 +298,7 @@ PROPERTY time_in_mpi(SmRegion r, Experiment e, Region rank_basis) {
              + (IF coalesce(_main_caller(r, e) != e.program AND _main_caller(r, e).kind != "serial", FALSE) THEN ", mostly called from {_main_caller(r, e).name}" ELSE "")
              + ". This profile does not show how much of that is waiting.";
     ADVICE: "Record the program with aslcheck to tell late ranks from the cost of transfer.";
+    CALLERS: summary(r, e).loss_stacks;
 }
 
 /// Time in MPI's functions on files, with any waiting in the collective ones.
@@ -296,6 +314,7 @@ PROPERTY mpi_file_io(SmRegion r, Experiment e, Region rank_basis) {
             THEN "Move larger pieces, through a file view and the collective form of the call."
             ELSE "Do it less often, or overlap it with computing in a non-blocking form. A collective call also waits for late ranks.";
     CAUTION: "Every rank that has opened the file must make a collective call. " + _buffer_caution;
+    CALLERS: summary(r, e).loss_stacks;
 }
 
 /// Starting and ending MPI. It is the same in a longer run.

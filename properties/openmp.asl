@@ -6,6 +6,7 @@ IMPORT "serial.asl";
 IMPORT "locks.asl";
 IMPORT "imbalance.asl";
 IMPORT "tasks.asl";
+IMPORT "callers.asl";
 IMPORT "io.asl";
 IMPORT "memory.asl";
 IMPORT "counters.asl";

@@ -51,6 +51,7 @@ PROPERTY work_inflation(SmRegion r, Experiment e, setof Experiment all, Region r
             "more memory than the cache holds (block or fuse them), and for code that every thread repeats."
             + (IF _is_set("OMP_PLACES=cores", e) THEN "" ELSE " OMP_PLACES=cores keeps threads off each other's cores.");
     CAUTION: _reordering_caution;
+    CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
 /// The loss takes a larger share of the run with more threads, so it will dominate on a larger machine.

@@ -44,6 +44,8 @@ PROPERTY serial_execution(Experiment e, Region rank_basis) {
     CAUTION: _parallel_caution;
     HOTSPOTS: _if_enough({c WHERE s IN {t IN e.profile WITH _serial_loss(t.region, e) > 0 AND _part_within(t.region, e, rank_basis) > 0.5},
                                   c IN s.sums.samples});
+    CALLERS: _if_enough_stacks({t WHERE s IN {s IN e.profile WITH _serial_loss(s.region, e) > 0 AND defined(s.work_stacks)},
+                                        t IN s.work_stacks});
 }
 
 /// The serial code between two parallel regions. It is placed at its busiest line, or without samples after the
@@ -52,9 +54,13 @@ PROPERTY serial_stretch(SmRegion r, Experiment e, Region rank_basis) REFINES ser
     CONDITION: _is_serial(r) AND _serial_loss(r, e) > 0;
     CONFIDENCE: measurement_confidence(r, e) * (1 - 0.5 * _blocked_loss(r, e) / _serial_loss(r, e));
     SEVERITY: loss_share(_serial_loss(r, e), r, e, rank_basis);
-    MESSAGE: "The {_serial_name(r)} " + (IF _is_scope(r) OR NOT defined(_executions(r, e)) THEN "" ELSE "runs {_times(_executions(r, e))} and ")
+    MESSAGE: IF coalesce(r.is_set_up AND _executions(r, e) <= e.nr_processes, FALSE)
+             THEN "The {r.name} is set-up, and takes {_sums(r, e).work / e.nr_processes:time}."
+                  + (IF loss_share(_serial_loss(r, e), r, e, rank_basis) >= 0.1 THEN " --basis FUNCTION or --delay leaves it out." ELSE "")
+             ELSE "The {_serial_name(r)} " + (IF _is_scope(r) OR NOT defined(_executions(r, e)) THEN "" ELSE "runs {_times(_executions(r, e))} and ")
              + "takes {_sums(r, e).work:time}.";
     HOTSPOTS: _if_enough(_sums(r, e).samples);
+    CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
 /// A loop has a worksharing directive but runs outside any parallel region, so one thread does all of it.
@@ -97,6 +103,7 @@ PROPERTY work_in_single(SmRegion r, Experiment e, Region rank_basis) {
                  + (IF _has_clause(r, "nowait") THEN "" ELSE "add nowait and ") + "give the next loop schedule(dynamic).";
     CAUTION: IF is_unclear THEN "" ELSE _joined(IF _has_clause(r, "nowait") THEN "" ELSE _nowait_caution, _next_loop_caution);
     HOTSPOTS: _if_enough(_sums(r, e).samples);
+    CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
 /// The master thread runs a master or masked block, and the others wait for it at the next barrier. libgomp does not
@@ -109,6 +116,7 @@ PROPERTY work_in_master(SmRegion r, Experiment e, Region rank_basis) {
     ADVICE: "Share the block's work, or give the next loop schedule(dynamic) so that the others take over the master's part.";
     CAUTION: _joined(_parallel_caution, _next_loop_caution);
     HOTSPOTS: _if_enough(_sums(r, e).samples);
+    CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
 /// A sections construct has fewer sections than its team has threads.
@@ -120,6 +128,7 @@ PROPERTY too_few_sections(SmRegion r, Experiment e, Region rank_basis) {
              + (IF _iterations(r, e) < 1.5 THEN "" ELSE "s") + " to share, and wait {_own_wait(r, e):time}.";
     ADVICE: "Split the work into at least {_team(r, e):count} sections of equal length, or use a loop or tasks within them.";
     CAUTION: _parallel_caution;
+    CALLERS: _stacks_of_loss(_own_wait(r, e), r, e);
 }
 
 /// A region runs with a smaller team than the run usually has, so the other threads are idle meanwhile.
@@ -134,6 +143,7 @@ PROPERTY changing_team_size(SmRegion r, Experiment e, Region rank_basis) {
     MESSAGE: "This runs on {size} of the run's {e.nr_threads} threads, and the rest are idle meanwhile.";
     ADVICE: "Check the region's num_threads and if clauses, calls of omp_set_num_threads, and OMP_DYNAMIC.";
     CAUTION: "A team may be small on purpose, as for code that is not safe with more threads.";
+    CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
 TEST "serial code idles all threads but one" {
@@ -144,6 +154,13 @@ TEST "serial code idles all threads but one" {
     EXPECT serial_stretch AT setup WITH near(gain, 0.3 s);
     EXPECT NO serial_stretch AT loop;
     EXPECT NO blocked_in_serial_code;
+}
+
+TEST "serial code before the first region is set-up" {
+    region start { kind = "serial"; is_set_up = TRUE; nr_executions = 1; work = 0.4 s; idle = 0.4 s; }
+    region later { kind = "serial"; nr_executions = 1; work = 0.4 s; idle = 0.4 s; }
+    EXPECT serial_stretch AT start WITH contains(message, "is set-up") AND contains(message, "--delay");
+    EXPECT serial_stretch AT later WITH contains(message, "runs once");
 }
 
 TEST "a loop directive outside any team is named as the cause" {

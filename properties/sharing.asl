@@ -75,6 +75,7 @@ PROPERTY false_sharing(SmRegion r, Experiment e, string var, Region rank_basis) 
     ADVICE: "Let each thread work in a private variable and store the result once, or align what each thread writes to "
             "64 bytes. For a loop over an array, use chunks that fill whole cache lines.";
     CAUTION: _joined("Padding changes the layout that files, messages and other code may expect.", IF _is_loop(r) THEN _split_caution(r, e) ELSE "");
+    CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
 /// Threads use the very bytes that another has just written, as with an atomic counter. Padding does not help.
@@ -89,6 +90,7 @@ PROPERTY true_sharing(SmRegion r, Experiment e, string var, Region rank_basis) {
              "{_times(v.nr_true_sharing_transfers)}." + _in_normal_build(_loss_by(v.nr_true_sharing_transfers, r, e), r, e);
     ADVICE: "Padding will not help. Use a reduction, or a private copy for each thread that is merged at the end.";
     CAUTION: _reduction_caution;
+    CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
 TEST "false sharing is told from true sharing, and from the edge of a part" {

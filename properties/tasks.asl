@@ -30,6 +30,7 @@ PROPERTY wait_at_taskwait(SmRegion r, Experiment e, Region rank_basis) {
             ELSE "Split the longest task, or replace the wait by depend clauses, so that later tasks can start meanwhile.";
     CAUTION: IF r.kind == "task" THEN "A task that is deferred may run after the code that follows it, and after its variables are gone."
              ELSE "The depend clauses must name all that the wait protects, and order only tasks that have one parent.";
+    CALLERS: _stacks_of_loss(lost, r, e);
 }
 
 /// There are so few tasks between two barriers that threads run out of them.

@@ -5,6 +5,13 @@
 #ifndef COLLECTOR_ARCH_ARCH_H
 #define COLLECTOR_ARCH_ARCH_H
 
+#include <stdint.h>
+
+/* What unwinding needs of them. The link register is 0 where calls push their return address. */
+typedef struct {
+    uint64_t ip, sp, fp, link;
+} Registers;
+
 #if defined CPU_HEADER
 #include CPU_HEADER
 #elif defined __x86_64__

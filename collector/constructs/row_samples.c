@@ -42,6 +42,14 @@ const CodeLocation *code_of_sample(RowSamples *samples, const FiguresRecord *rec
                : NULL;
 }
 
+const CodeLocation *code_of_call(RowSamples *samples, const RecordedCall *call)
+{
+    const ModuleRecord *module = samples->process->stacks.modules.items[call->value >> SITE_MODULE_SHIFT];
+    return !is_system_module(module->path) && samples->nr_located++ < MOST_LOCATED
+               ? locate_sample(&samples->placer->constructs.symbols, module, call->value % SITE_IS_NAMED)
+               : NULL;
+}
+
 bool is_run_by(RowSamples *samples, const CodeLocation *code, const Construct *construct)
 {
     const Directive *directive = construct->directive;

@@ -19,6 +19,7 @@ void row_samples_start(RowSamples *samples);
 FiguresList figures_of_row(const RowSamples *samples, uint64_t path, FiguresKind kind);
 /* NULL once so many have been looked up that more would hold up the report. */
 const CodeLocation *code_of_sample(RowSamples *samples, const FiguresRecord *record);
+const CodeLocation *code_of_call(RowSamples *samples, const RecordedCall *call); /* likewise */
 /* Whether the code is in the directive's own lines, or in a function that those name. */
 bool is_run_by(RowSamples *samples, const CodeLocation *code, const Construct *construct);
 void row_samples_free(RowSamples *samples);

@@ -18,33 +18,56 @@ static SourcePlace users_place(const CodeLocation *code)
     return (SourcePlace){0};
 }
 
-/* The busiest line of the busiest function. */
-static SourcePlace busiest_place(RowSamples *samples, FiguresList records)
+typedef struct {
+    Arena *arena;
+    Map functions, lines;
+    VECTOR(PlaceTime *) all;
+} PlaceTimes;
+
+static void add_place_time(PlaceTimes *times, SourcePlace place, int64_t time)
 {
-    Arena *arena = &samples->placer->constructs.arena;
-    Map functions = {0}, lines = {0};
-    VECTOR(PlaceTime *) all = {0};
-    EACH (record, records) {
-        const SourcePlace place = users_place(code_of_sample(samples, *record));
-        if (!place.file)
-            continue;
-        PUSH(all, map_obtain(&lines, key_of(place.file), (uint64_t)place.line, arena, sizeof(PlaceTime)));
-        *LAST(all) = (PlaceTime){place, LAST(all)->time + (double)(*record)->figures.values[0]};
-        *(double *)map_obtain(&functions, key_of(place.function), 0, arena, sizeof(double)) +=
-            (double)(*record)->figures.values[0];
+    if (!place.file)
+        return;
+    PlaceTime *line = map_obtain(&times->lines, key_of(place.file), (uint64_t)place.line, times->arena, sizeof *line);
+    *line = (PlaceTime){place, line->time + (double)time};
+    PUSH(times->all, line);
+    *(double *)map_obtain(&times->functions, key_of(place.function), 0, times->arena, sizeof(double)) += (double)time;
+}
+
+/* Time in a library goes to the user's line that calls it, which only the stacks know. */
+static void add_library_calls(PlaceTimes *times, RowSamples *samples, uint64_t path)
+{
+    const RecordedStacks *stacks = &samples->process->stacks;
+    EACH (time, stacks->times) {
+        const RecordedCall *innermost = &stacks->calls.items[time->call], *call = innermost;
+        SourcePlace place = {0};
+        for (; time->path == path && call->kind == CALL_CODE; call = &stacks->calls.items[call->parent])
+            if ((place = users_place(code_of_call(samples, call))).file)
+                break;
+        if (call != innermost || time->use == STACK_IO)
+            add_place_time(times, place, time->time);
     }
+}
+
+/* The busiest line of the busiest function. */
+static SourcePlace busiest_place(RowSamples *samples, FiguresList records, uint64_t path)
+{
+    PlaceTimes times = {.arena = &samples->placer->constructs.arena};
+    EACH (record, records)
+        add_place_time(&times, users_place(code_of_sample(samples, *record)), (*record)->figures.values[0]);
+    add_library_calls(&times, samples, path);
     PlaceTime best = {0};
     double in_function = 0;
-    EACH (line, all) {
-        const double time = *(const double *)map_get(&functions, key_of((*line)->place.function), 0);
+    EACH (line, times.all) {
+        const double time = *(const double *)map_get(&times.functions, key_of((*line)->place.function), 0);
         if (time > in_function || (time == in_function && (*line)->time > best.time)) {
             best = **line;
             in_function = time;
         }
     }
-    RELEASE(all);
-    map_free(&functions);
-    map_free(&lines);
+    RELEASE(times.all);
+    map_free(&times.functions);
+    map_free(&times.lines);
     return best.place;
 }
 
@@ -97,7 +120,7 @@ static void place_serial_row(RowSamples *samples, const Row *row, Construct *ser
         settle(constructs, serial, loop->place);
         serial->orphaned_time += orphaned;
     } else if (!serial->is_placed_by_evidence) {
-        const SourcePlace place = busiest_place(samples, records);
+        const SourcePlace place = busiest_place(samples, records, row->key.path);
         if (place.file)
             settle(constructs, serial, place);
     }

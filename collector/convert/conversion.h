@@ -70,6 +70,7 @@ void account_mpi_waits(Conversion *conversion);
 void put_gaps(Conversion *conversion, const Launch *launch);
 void put_mpi_calls(Conversion *conversion);
 void put_samples(Conversion *conversion);
+void put_stacks(Conversion *conversion);
 void put_files(Conversion *conversion);
 void put_annotations(Conversion *conversion);
 void put_counters(Conversion *conversion);

@@ -50,6 +50,8 @@ static Value add_region(const Conversion *conversion, const Construct *construct
         put_string(store, region, ATTR_module, path_basename(construct->code->module));
     if (construct->code && construct->code->optimisation != OPTIMISATION_UNKNOWN)
         put(store, region, ATTR_is_optimized, bool_value(construct->code->optimisation == OPTIMISATION_ON));
+    if (construct->after && !construct->before)
+        put(store, region, ATTR_is_set_up, bool_value(true));
     if (construct->has_uncertain_end)
         put(store, region, ATTR_has_uncertain_end, bool_value(true));
     if (construct->directive && !construct->directive->is_opaque)
@@ -249,6 +251,7 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put_summaries(&conversion);
     put_mpi_calls(&conversion);
     put_samples(&conversion);
+    put_stacks(&conversion);
     put_files(&conversion);
     put_annotations(&conversion);
     put_counters(&conversion);

@@ -70,10 +70,7 @@ static void name_code(Conversion *conversion, Code *code)
     code->callers = callers.length ? intern(conversion->interner, callers.bytes) : NULL;
     text_free(&callers);
     code->module = location->module ? intern(conversion->interner, path_basename(location->module)) : NULL;
-    code->place.function = code->place.function ? code->place.function : location->function;
-    if (!code->place.function && code->module)
-        code->place.function = intern_format(conversion->interner, "[%s]",
-                                             starts_with(code->module, "linux-vdso") ? "vdso" : code->module);
+    code->place.function = code->place.function ? code->place.function : function_label(conversion->interner, location);
 }
 
 static void name_heaviest_code(Samples *samples)

@@ -190,16 +190,19 @@ static bool reap(Launch *launch)
     return launch->has_ended = true;
 }
 
-bool launch_wait(Launch *launch, const Recording *recording)
+bool launch_wait(Launch *launch, const Recording *recording, StackCollector *stacks)
 {
     const sigset_t handled = handled_signals();
     while (!reap(launch)) {
-        const int64_t left = launch->next_snapshot - clock_now();
-        if (recording->snapshot_seconds > 0 && left <= 0)
+        stack_collector_drain(stacks);
+        int64_t left =
+            recording->snapshot_seconds > 0 ? launch->next_snapshot - clock_now() : NANOSECONDS * INT64_C(3600);
+        if (left <= 0)
             break;
+        left = stacks && left > STACK_DRAIN_INTERVAL ? STACK_DRAIN_INTERVAL : left;
         siginfo_t info;
         const struct timespec patience = {left / NANOSECONDS, left % NANOSECONDS};
-        const int signal = sigtimedwait(&handled, &info, recording->snapshot_seconds > 0 ? &patience : NULL);
+        const int signal = sigtimedwait(&handled, &info, &patience);
         if (signal == SIGUSR1 && !reap(launch))
             break;
         /* What the terminal sends goes to the whole foreground group, so the command has it already. */
@@ -212,6 +215,7 @@ bool launch_wait(Launch *launch, const Recording *recording)
             kill(launch->pid, signal);
     }
     launch->end = clock_now();
+    stack_collector_drain(stacks);
     launch->next_snapshot = launch->end + (int64_t)(recording->snapshot_seconds * NANOSECONDS);
     return launch->has_ended;
 }

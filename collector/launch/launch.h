@@ -6,6 +6,7 @@
 
 #include "collector/recording/recording.h"
 #include "collector/recording/run.h"
+#include "collector/stacks/stack_collector.h"
 
 /* The launcher takes signals in its own time. The command starts with them as they were. */
 typedef struct {
@@ -22,8 +23,8 @@ const char *preloadable_path(Interner *interner, const char *path);
 /* With 0 threads, OMP_NUM_THREADS stays as it is. */
 bool launch_start(Launch *launch, const Recording *recording, const HeldSignals *signals, int tables_file,
                   int nr_threads);
-/* True when the command has ended, false when a snapshot is due. */
-bool launch_wait(Launch *launch, const Recording *recording);
+/* True when the command has ended, false when a snapshot is due. The stacks may be NULL. */
+bool launch_wait(Launch *launch, const Recording *recording, StackCollector *stacks);
 CommandEnd end_of(const Launch *launch);
 /* Whether a process still runs that the command has started. */
 bool is_any_process_left(const Launch *launch);

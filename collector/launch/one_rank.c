@@ -133,18 +133,18 @@ Outcome record_one_rank(const Recording *recording, const Job *job, const HeldSi
     of_rank.preloads_mpi = true;
     SharedTables tables;
     Launch launch;
-    if (!shared_tables_create(&tables, &recording->settings, diagnostics))
+    if (!shared_tables_create(&tables, recording))
         return RECORDING_FAILED;
     Outcome outcome = RECORDING_FAILED;
     if (job_join(job, diagnostics) && launch_start(&launch, &of_rank, signals, tables.file, 0)) {
         const Guardian guardian = start_guardian(recording, job, &tables, launch);
-        while (!launch_wait(&launch, recording)) {
+        while (!launch_wait(&launch, recording, tables.stacks)) {
         }
         *end = end_of(&launch);
         outcome = finish(recording, job, &tables, launch, guardian);
     } else {
         job_remove_rank(job, job->rank);
     }
-    close(tables.file);
+    shared_tables_close(&tables);
     return outcome;
 }

@@ -246,12 +246,11 @@ static void merge_rank(Merge *merge, const char *bytes, size_t size)
             break;
         /* A segment's records are aligned to cache lines, as the file's bytes are not. */
         char *segment = aligned_alloc(64, length + 64);
-        RecordedProcess process;
-        if (segment &&
-            read_segment(memcpy(segment, bytes + at, length), length, merge->run.has_events, merge->arena, &process)) {
-            process.pid = -1;
-            process.node = header.node;
-            PUSH_IN(merge->arena, merge->run.processes, process);
+        RecordedProcess *process =
+            segment ? read_block(&merge->run, memcpy(segment, bytes + at, length), length, merge->arena) : NULL;
+        if (process) {
+            process->pid = -1;
+            process->node = header.node;
         }
         free(segment);
     }

@@ -32,19 +32,19 @@ static void write_snapshot(const Recording *recording, RunList runs, const Share
     diagnostics->nr_errors = nr_errors; /* a later profile makes up for a failed snapshot */
 }
 
-/* If it gives true, the caller reads the tables and closes their file. */
+/* If it gives true, the caller reads the tables and closes them. */
 static bool run_once(const Recording *recording, const HeldSignals *signals, int nr_threads, SharedTables *tables,
                      RunList *runs, Arena *arena)
 {
     Launch launch;
-    if (!shared_tables_create(tables, &recording->settings, recording->spec->diagnostics))
+    if (!shared_tables_create(tables, recording))
         return false;
     if (!launch_start(&launch, recording, signals, tables->file, nr_threads)) {
-        close(tables->file);
+        shared_tables_close(tables);
         return false;
     }
     PUSH_IN(arena, *runs, (Run){.launch = launch});
-    while (!launch_wait(&LAST(*runs).launch, recording))
+    while (!launch_wait(&LAST(*runs).launch, recording, tables->stacks))
         write_snapshot(recording, *runs, tables);
     return true;
 }
@@ -71,7 +71,7 @@ static Outcome record_runs(const Recording *recording, const HeldSignals *signal
             is_written = write_one_run(recording, LAST(runs).launch, read_tables, &tables);
         else
             read_run(recording, &LAST(runs), &tables, &arena);
-        close(tables.file);
+        shared_tables_close(&tables);
     }
     if (runs.count && runs.count < (size_t)nr_runs)
         diagnose(recording->spec->diagnostics, LEVEL_WARNING, NOWHERE, "stopped after %zu of %d runs", runs.count,

@@ -40,11 +40,13 @@ static bool choose_sizes(SharedTables *tables, uint32_t trace_limit, Diagnostics
     return true;
 }
 
-bool shared_tables_create(SharedTables *tables, const ProbeSettings *settings, Diagnostics *diagnostics)
+bool shared_tables_create(SharedTables *tables, const Recording *recording)
 {
-    if (!choose_sizes(tables, settings->trace_limit, diagnostics))
+    Diagnostics *diagnostics = recording->spec->diagnostics;
+    if (!choose_sizes(tables, recording->settings.trace_limit, diagnostics))
         return false;
-    const TablesHeader header = {TABLES_MAGIC, tables->segment_size, tables->nr_segments, 0, *settings};
+    TablesHeader header = {TABLES_MAGIC, tables->segment_size, tables->nr_segments, 0, recording->settings};
+    tables->stacks = recording->has_stacks ? stack_collector_start(&header.settings) : NULL;
     tables->file = memfd_create("aslcheck", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (tables->file >= 0 &&
         ftruncate(tables->file, (off_t)(TABLES_HEADER_SIZE + tables->segment_size * tables->nr_segments)) == 0 &&
@@ -52,9 +54,15 @@ bool shared_tables_create(SharedTables *tables, const ProbeSettings *settings, D
         fcntl(tables->file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0)
         return true;
     diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "cannot create the recorder's tables in memory: %s", strerror(errno));
+    shared_tables_close(tables);
+    return false;
+}
+
+void shared_tables_close(const SharedTables *tables)
+{
     if (tables->file >= 0)
         close(tables->file);
-    return false;
+    stack_collector_free(tables->stacks);
 }
 
 typedef bool SegmentReader(const char *segment, size_t size, void *context);
@@ -69,8 +77,19 @@ static size_t size_to_map(const SharedTables *tables, off_t offset)
                                                                                                  : tables->segment_size;
 }
 
+static void read_stacks_of(const SharedTables *tables, const ProcessRecord *process, SegmentReader *read, void *context)
+{
+    Text stacks = {0};
+    stack_collector_write(tables->stacks, process->pid, process->start, &stacks);
+    while (stacks.length % CACHE_LINE_SIZE)
+        text_add_bytes(&stacks, "", 1);
+    if (stacks.length)
+        read(stacks.bytes, stacks.length, context);
+    text_free(&stacks);
+}
+
 /* Gives how many processes have none that could be read. */
-static uint32_t read_segments(const SharedTables *tables, SegmentReader *read, void *context)
+static uint32_t read_segments(const SharedTables *tables, SegmentReader *read, void *context, bool is_for_copy)
 {
     TablesHeader header = {0};
     const uint32_t nr_claims =
@@ -81,7 +100,9 @@ static uint32_t read_segments(const SharedTables *tables, SegmentReader *read, v
         const size_t size = size_to_map(tables, offset);
         char *segment = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_NORESERVE, tables->file, offset);
         if (segment != MAP_FAILED) {
-            nr_lost -= read(segment, size, context);
+            const uint64_t used = atomic_load(&((const ProcessRecord *)segment)->used);
+            nr_lost -= read(segment, is_for_copy && used < size ? used : size, context);
+            read_stacks_of(tables, (const ProcessRecord *)segment, read, context);
             munmap(segment, size);
         }
     }
@@ -104,18 +125,16 @@ static bool is_alive(int pid)
 static bool add_process(const char *segment, size_t size, void *context)
 {
     Reading *reading = context;
-    RecordedProcess process;
-    if (!read_segment(segment, size, reading->run.has_events, reading->arena, &process))
-        return false;
-    process.is_alive = !process.end && is_alive(process.pid);
-    PUSH_IN(reading->arena, reading->run.processes, process);
-    return true;
+    RecordedProcess *process = read_block(&reading->run, segment, size, reading->arena);
+    if (process)
+        process->is_alive = !process->end && is_alive(process->pid);
+    return process;
 }
 
 RecordedRun shared_tables_read(const SharedTables *tables, bool with_events, Arena *arena)
 {
     Reading reading = {.run.has_events = with_events, .arena = arena};
-    const uint32_t nr_lost = read_segments(tables, add_process, &reading);
+    const uint32_t nr_lost = read_segments(tables, add_process, &reading, false);
     reading.run.nr_lost = nr_lost;
     finish_reading(&reading.run);
     return reading.run;
@@ -123,8 +142,7 @@ RecordedRun shared_tables_read(const SharedTables *tables, bool with_events, Are
 
 static bool add_copy(const char *segment, size_t size, void *copy)
 {
-    const uint64_t used = atomic_load(&((const ProcessRecord *)segment)->used),
-                   length = (used < size ? used : size) / 64 * 64;
+    const uint64_t length = size / 64 * 64;
     text_add_bytes(copy, (const char *)&length, sizeof length);
     text_add_bytes(copy, segment, length);
     return true;
@@ -132,5 +150,5 @@ static bool add_copy(const char *segment, size_t size, void *copy)
 
 uint32_t shared_tables_copy(const SharedTables *tables, Text *copy)
 {
-    return read_segments(tables, add_copy, copy);
+    return read_segments(tables, add_copy, copy, true);
 }

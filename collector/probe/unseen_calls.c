@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <link.h>
 
+#include "collector/probe/core/observers.h"
 #include "collector/probe/host/imports.h"
 #include "collector/probe/openmp/runtime.h"
 
@@ -110,6 +111,7 @@ EXPORTED int dlclose(void *handle)
     const int result = close_library(handle);
     saved = errno;
     modules_forget_closed();
+    observers_after_unload();
     errno = saved;
     return result;
 }

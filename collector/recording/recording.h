@@ -25,6 +25,7 @@ typedef struct {
     int thread_counts[MOST_THREAD_COUNTS], nr_thread_counts; /* with none, the environment decides */
     double snapshot_seconds;                                 /* 0 for no snapshots */
     ProbeSettings settings;
+    bool has_stacks;
     Network network;
     StringList included_functions, excluded_functions;   /* patterns */
     const Topology *topology;                            /* NULL unless memory is watched */

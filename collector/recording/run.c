@@ -221,9 +221,9 @@ static const ModuleRecord *read_module(SegmentView *segment, uint32_t offset)
 
 bool read_segment(const char *segment, size_t size, bool with_events, Arena *arena, RecordedProcess *process)
 {
-    const ProcessRecord *record = (const ProcessRecord *)segment;
-    if (size < sizeof *record || !atomic_load(&record->is_ready))
+    if (size < sizeof(ProcessRecord) || !atomic_load((const _Atomic uint32_t *)segment)) /* is_ready */
         return false;
+    const ProcessRecord *record = (const ProcessRecord *)segment;
     *process = (RecordedProcess){.pid = record->pid,
                                  .start = plausible(record->start),
                                  .end = plausible(atomic_load(&record->end)),
@@ -256,6 +256,18 @@ bool read_segment(const char *segment, size_t size, bool with_events, Arena *are
             PUSH_IN(arena, process->modules, process->modules.count == number ? module : NULL);
     }
     return true;
+}
+
+RecordedProcess *read_block(RecordedRun *run, const char *bytes, size_t size, Arena *arena)
+{
+    RecordedProcess process;
+    if (read_segment(bytes, size, run->has_events, arena, &process)) {
+        PUSH_IN(arena, run->processes, process);
+        return &LAST(run->processes);
+    }
+    if (run->processes.count)
+        read_stacks(bytes, size, LAST(run->processes).start, arena, &LAST(run->processes).stacks);
+    return NULL;
 }
 
 static int by_start(const void *a, const void *b)

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "base/vector.h"
+#include "collector/recording/stacks.h"
 #include "collector/tables/trace_events.h"
 
 typedef struct {
@@ -44,6 +44,7 @@ typedef struct {
     VECTOR(FiguresRecord) figures;
     VECTOR(RecordedName) names; /* by id */
     VECTOR(ValueRecord) values;
+    RecordedStacks stacks;
     Site unbegun_region, unended_region;
     int64_t paused_time, paused_since;
     int64_t peak_memory, cpu_time;
@@ -98,6 +99,8 @@ typedef VECTOR(Run) RunList;
 void finish_reading(RecordedRun *run);
 /* False if the process never got as far as to record. */
 bool read_segment(const char *segment, size_t size, bool with_events, Arena *arena, RecordedProcess *process);
+/* Adds a segment's process to the run, or its stacks to the one before. Gives the new process, or NULL. */
+RecordedProcess *read_block(RecordedRun *run, const char *bytes, size_t size, Arena *arena);
 const ModuleRecord *module_of(const RecordedProcess *process, Site site); /* or NULL */
 const RecordedName *name_with(const RecordedProcess *process, Site id);   /* or NULL */
 uint32_t flags_of_any(const RecordedRun *run);

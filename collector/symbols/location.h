@@ -28,8 +28,10 @@ typedef struct {
     const char *module; /* its path, or NULL */
     int64_t module_time;
     uint64_t offset;
-    const char *function; /* from the symbol table, or NULL */
-    PlaceList places;     /* the innermost inlined function first; none without debug information */
+    const char *function;    /* from the symbol table, or NULL */
+    uint64_t function_start; /* of a sample without a symbol, by the unwind table; or 0 */
+    bool is_outlined;
+    PlaceList places; /* the innermost inlined function first; none without debug information */
     Optimisation optimisation;
     bool is_gnu;   /* compiled by gcc, g++ or gfortran */
     bool is_flang; /* or by another Fortran compiler on LLVM */

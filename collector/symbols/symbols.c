@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwfl.h>
 #include <gelf.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -9,6 +10,7 @@
 #include "collector/symbols/debug_info.h"
 #include "collector/symbols/function_names.h"
 #include "collector/symbols/tail_calls.h"
+#include "collector/symbols/unwind_bounds.h"
 
 struct Binary {
     const char *path;
@@ -135,6 +137,9 @@ static const CodeLocation *find_location(Symbols *symbols, const ModuleRecord *m
     const uint64_t address = location->offset - !is_entry;
     const char *symbol = symbol_at(binary, address);
     location->function = symbol ? function_name(symbols->interner, symbol) : NULL;
+    location->is_outlined = symbol && is_outlined_symbol(symbol);
+    if (is_sample && !symbol)
+        location->function_start = function_start_by_unwind_table(binary->debug_info.elf, address);
     if (!(is_sample && is_system_module(binary->path)) && has_dwarf(binary))
         debug_info_locate(&binary->debug_info, address,
                           is_entry    ? ADDRESS_OF_ENTRY
@@ -152,6 +157,15 @@ const CodeLocation *locate(Symbols *symbols, const ModuleRecord *module, Site si
 const CodeLocation *locate_sample(Symbols *symbols, const ModuleRecord *module, Site site)
 {
     return find_location(symbols, module, site, true);
+}
+
+const char *function_label(Interner *interner, const CodeLocation *code)
+{
+    if (code->function || !code->module)
+        return code->function;
+    const char *module = starts_with(code->module, "linux-vdso") ? "vdso" : path_basename(code->module);
+    return code->function_start ? intern_format(interner, "[%s+0x%" PRIx64 "]", module, code->function_start)
+                                : intern_format(interner, "[%s]", module);
 }
 
 const CodeLocation *locate_told(Symbols *symbols, const char *place, const CodeLocation *call)

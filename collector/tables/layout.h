@@ -15,7 +15,7 @@
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES" /* the clock's scale, and at once the path of the file */
 /* Raise its last byte when the layout changes. The times that the model has gained since its first 18 count too. */
-#define TABLES_MAGIC (UINT64_C(0x61736c6368000009) + 256 * (NR_MEASURED_METRICS - 18))
+#define TABLES_MAGIC (UINT64_C(0x61736c636800000a) + 256 * (NR_MEASURED_METRICS - 18))
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
@@ -41,6 +41,8 @@ typedef struct {
     uint16_t sampling;
     uint16_t is_timer_unasked; /* it stands in for perf, and so must do no harm */
     uint32_t trace_limit;      /* in MiB for each process; 0 for no trace */
+    char stack_socket[16];     /* the abstract name under which the launcher takes stacks; or empty */
+    int64_t delay, duration;   /* of the recording in each process, from its start; or 0 */
     uint32_t nr_counters;
     uint16_t multiplexes_counters, counts_without_papi;
     uint32_t core_kinds[MOST_CORE_KINDS]; /* of a hybrid processor: perf's type for each; the rest are 0 */
@@ -345,6 +347,7 @@ typedef enum {
     PROCESS_LACKS_STACK = 1 << 23,
     PROCESS_CLAIMED_TIMER_SIGNAL = 1 << 24,
     PROCESS_LACKS_TRACE_SPACE = 1 << 25, /* under a limit on address space */
+    PROCESS_LACKS_CHANNEL = 1 << 26,     /* for a thread's stacks */
 } ProcessFlag;
 
 /* Names that tell why something was not recorded. */

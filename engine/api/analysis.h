@@ -52,7 +52,7 @@ void analysis_judge(aslcheck_analysis *analysis);
 void review_free(Review *review);
 
 /* In workbench.c. Each gives its text, or NULL after an error. */
-const char *analysis_show(aslcheck_analysis *analysis, const char *format);
+const char *analysis_show(aslcheck_analysis *analysis, const char *format); /* pprof's length is the result's */
 const char *analysis_explain(aslcheck_analysis *analysis, const char *subject, const char *region);
 const char *analysis_list(aslcheck_analysis *analysis, bool lists_model, const char *format);
 /* A line at the prompt: an expression, or declarations that later lines see. */

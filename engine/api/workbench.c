@@ -9,25 +9,47 @@
 #include "engine/report/explain.h"
 #include "engine/report/show/show.h"
 
+typedef enum { SHOW_TEXT, SHOW_TOP_DOWN, SHOW_BOTTOM_UP, SHOW_FOLDED, SHOW_PPROF, NR_SHOW_FORMATS } ShowFormat;
+
+static const char *show_stacks(aslcheck_analysis *analysis, ShowFormat format)
+{
+    static const double SMALLEST_BRIEF_CALL = 0.01;
+    const Store *store = &analysis->store;
+    const Value experiment = analysis->selection.experiments.items[0];
+    Text *out = analysis_result(analysis);
+    if (format == SHOW_FOLDED ? !write_folded_stacks(out, store, experiment)
+                              : !set_count(get(store, experiment, ATTR_call_nodes))) {
+        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE,
+                 format == SHOW_FOLDED ? "the profile has no samples of code to fold"
+                                       : "the profile has no call stacks");
+        diagnose_hint(&analysis->diagnostics,
+                      "record a longer run; where perf events are refused, with --sampling timer");
+        return NULL;
+    }
+    if (format == SHOW_PPROF)
+        write_pprof(out, store, experiment);
+    else if (format != SHOW_FOLDED)
+        (format == SHOW_TOP_DOWN ? write_top_down : write_bottom_up)(
+            out, store, experiment, analysis->presentation.is_brief ? SMALLEST_BRIEF_CALL : 0, analysis->presentation);
+    return text_string(out) + (*text_string(out) == '\n' && format != SHOW_PPROF);
+}
+
 const char *analysis_show(aslcheck_analysis *analysis, const char *format)
 {
-    const bool is_folded = format && same_ignoring_case(format, "folded");
-    if (format && !is_folded && !same_ignoring_case(format, "text")) {
-        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE, "show has no format '%s'; it has text and folded",
-                 format);
+    static const char *const names[] = {"text", "top-down", "bottom-up", "folded", "pprof"};
+    ShowFormat chosen = SHOW_TEXT;
+    while (format && chosen < NR_SHOW_FORMATS && !same_ignoring_case(format, names[chosen]))
+        chosen++;
+    if (chosen == NR_SHOW_FORMATS) {
+        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE,
+                 "show has no format '%s'; it has text, top-down, bottom-up, folded and pprof", format);
         return NULL;
     }
     const File *metrics = analysis_select(analysis) ? spec_load_shipped(&analysis->spec, "metrics.asl") : NULL;
     if (!metrics)
         return NULL;
-    if (is_folded) {
-        if (write_folded_stacks(analysis_result(analysis), &analysis->store, analysis->selection.experiments.items[0]))
-            return text_string(&analysis->result);
-        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE, "the profile has no samples of code to fold");
-        diagnose_hint(&analysis->diagnostics,
-                      "record a longer run; where perf events are refused, with --sampling timer");
-        return NULL;
-    }
+    if (chosen != SHOW_TEXT)
+        return show_stacks(analysis, chosen);
     Evaluator evaluator = {.store = &analysis->store, .least_batch = USUAL_LEAST_BATCH};
     write_profile_view(analysis_result(analysis), &evaluator, analysis->selection.experiments.items[0], metrics,
                        analysis->presentation);

@@ -172,7 +172,10 @@ void domains_make(Domains *domains, Evaluator *evaluator, const Selection *selec
         } else if (type.kind == TYPE_OBJECT) {
             *values = objects_of(store, type.class, experiment, objects);
             if (!values->count)
-                domains->missing = intern_format(store->spec->interner, "the profile has no %s", type.class->name.text);
+                domains->missing =
+                    type.class == store_model_class(store, CLASS_FunctionTime)
+                        ? missing_reason(evaluator, type.class->attributes.items[0])
+                        : intern_format(store->spec->interner, "the profile has no %s", type.class->name.text);
         } else if (type.kind == TYPE_ENUM) {
             EACH (member, type.enumeration->members)
                 PUSH(*values, string_value(member->text));

@@ -24,7 +24,7 @@ HotspotList functions_among(Arena *arena, const Store *store, ValueList code)
         const size_t *index = map_get(&indices, key_of(function), key_of(module));
         if (!index) {
             map_put(&indices, key_of(function), key_of(module), arena_copy(arena, &list.count, sizeof list.count));
-            PUSH_IN(arena, list, (Hotspot){function, 0, *item});
+            PUSH_IN(arena, list, (Hotspot){function, .code = *item});
         }
         assert(list.items);
         Hotspot *hotspot = &list.items[index ? *index : list.count - 1];

@@ -2,12 +2,13 @@
 #ifndef ENGINE_EVAL_HOTSPOTS_H
 #define ENGINE_EVAL_HOTSPOTS_H
 
-#include "engine/profile/store.h"
+#include "engine/eval/callers.h"
 
 typedef struct {
     const char *function;
     double seconds;
-    Value code; /* its heaviest CodeTime */
+    Value code;    /* its heaviest CodeTime */
+    Caller caller; /* of a library's function, if one call brings most of it */
 } Hotspot;
 
 typedef VECTOR(Hotspot) HotspotList;

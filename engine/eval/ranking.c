@@ -8,6 +8,7 @@
 #include "asl/limits.h"
 #include "engine/eval/binding.h"
 #include "engine/eval/describe.h"
+#include "engine/eval/function_basis.h"
 #include "engine/eval/gathering.h"
 #include "engine/eval/screening.h"
 
@@ -424,11 +425,19 @@ static FindingList present(Search *search, FindingList findings, double threshol
 
 static void put_into_words(Search *search, Finding *finding, double threshold)
 {
+    const Store *store = search->ranking->store;
+    const Value basis = search->ranking->selection->basis;
     finding->message = evaluate_words(search, finding, FIELD_MESSAGE);
     finding->advice = evaluate_words(search, finding, FIELD_ADVICE);
     finding->caution = evaluate_words(search, finding, FIELD_CAUTION);
-    finding->hotspots = hotspots_among(&search->ranking->arena, search->ranking->store,
-                                       evaluate_detail(search, finding, FIELD_HOTSPOTS));
+    finding->hotspots =
+        hotspots_among(&search->ranking->arena, store, evaluate_detail(search, finding, FIELD_HOTSPOTS));
+    EACH (hotspot, finding->hotspots)
+        hotspot->caller =
+            caller_of_library(store, hotspot->function, hotspot->seconds, finding->location, finding->experiment);
+    finding->callers =
+        callers_among(&search->ranking->arena, store, evaluate_detail(search, finding, FIELD_CALLERS), finding->gain,
+                      is_function_basis(store, basis) ? get(store, basis, ATTR_name).string : NULL);
     finding->worst = evaluate_detail(search, finding, FIELD_WORST);
     finding->is_aside = is_true(evaluate_detail(search, finding, FIELD_ASIDE));
     finding->refinements = present(search, finding->refinements, threshold);

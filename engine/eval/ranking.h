@@ -21,6 +21,7 @@ struct Finding {
     double severity, confidence, gain;
     double least_gain, most_gain; /* over the repeats, at the top level */
     HotspotList hotspots;
+    CallerList callers;
     Value worst;                              /* a visit in the trace, or undefined */
     const char *message, *advice, *caution;   /* or NULL */
     bool is_aside;                            /* little that the user can change, and so shown last */

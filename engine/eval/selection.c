@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/number.h"
+#include "engine/eval/function_basis.h"
 #include "engine/eval/statistics.h"
 
 enum { MOST_LISTED = 8 };
@@ -84,7 +85,8 @@ Value find_region(const Store *store, const char *name, Diagnostics *diagnostics
         const ValueList listed = found.count ? found : regions;
         for (size_t i = 0; i < listed.count && i < MOST_LISTED; i++)
             diagnose(diagnostics, LEVEL_NOTE, NOWHERE, "it has '%s'", get(store, listed.items[i], ATTR_name).string);
-        diagnose_hint(diagnostics, "give a whole name or FILE:LINE; 'aslcheck show' lists the regions");
+        diagnose_hint(diagnostics,
+                      "give a whole name or FILE:LINE; 'aslcheck show' lists the regions and the functions");
     }
     RELEASE(regions);
     RELEASE(found);
@@ -165,6 +167,12 @@ static void set_executions(Store *store, Value experiment)
 static void find_regions_inside(Selection *selection, const Store *store)
 {
     map_put(&selection->inside_basis, selection->basis.bits, 0, selection);
+    EACH (experiment, selection->experiments) {
+        const Value profile = get(store, *experiment, ATTR_profile);
+        for (size_t i = 0; i < set_count(profile); i++)
+            if (number_or(get(store, set_item(profile, i), ATTR_part_in_basis), 0) > 0)
+                map_put(&selection->inside_basis, get(store, set_item(profile, i), ATTR_region).bits, 0, selection);
+    }
     ValueList paths = {0};
     store_list(store, store_model_class(store, CLASS_CallPath), UNDEFINED, &paths);
     EACH (path, paths)
@@ -172,6 +180,18 @@ static void find_regions_inside(Selection *selection, const Store *store)
             if (values_equal(get(store, outer, ATTR_region), selection->basis))
                 map_put(&selection->inside_basis, get(store, *path, ATTR_region).bits, 0, selection);
     RELEASE(paths);
+}
+
+/* An instrumented function or a user's region of that name has exact times, and so comes first. */
+static bool names_function(const Store *store, Value experiment, const char *name)
+{
+    const Value profile = get(store, experiment, ATTR_profile);
+    for (size_t i = 0; i < set_count(profile); i++) {
+        const Value region = get(store, set_item(profile, i), ATTR_region);
+        if ((is_named(store, region, name, 0) || is_named(store, region, name, 1)) && !is_function_basis(store, region))
+            return false;
+    }
+    return is_on_stacks(store, experiment, name);
 }
 
 bool selection_make(Selection *selection, Store *store, const RankOptions *options, Diagnostics *diagnostics)
@@ -187,9 +207,11 @@ bool selection_make(Selection *selection, Store *store, const RankOptions *optio
     selection->all_experiments = set_value(&store->arena, store->experiments.items, store->experiments.count, true);
     selection->typical = of_median_wall_time(store, selection->experiments);
     set_executions(store, chosen);
+    forget_function_basis(store);
     if (!options->basis)
         return true;
-    selection->basis = find_region(store, options->basis, diagnostics);
+    selection->basis = names_function(store, chosen, options->basis) ? make_function_basis(store, options->basis)
+                                                                     : find_region(store, options->basis, diagnostics);
     if (!is_defined(selection->basis))
         return false;
     if (number_or(get(store, get(store, store_summary(store, selection->basis, chosen), ATTR_sums), ATTR_duration),

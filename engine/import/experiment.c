@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "engine/import/stacks.h"
 #include "engine/import/summaries.h"
 #include "engine/profile/builder.h"
 #include "engine/profile/source_paths.h"
@@ -139,6 +140,7 @@ static void fill_experiment(Summariser *summariser, Placing placing, Value exper
     tree->summaries = arena_allocate(&tree->arena, tree->nodes.count * sizeof(Value));
     for (size_t i = 0; i < tree->nodes.count; i++)
         tree->summaries[i] = summaries.items[placing.nodes[i].path->region->index];
+    put_call_paths(store, tree, placing, experiment);
     put_events(store, summaries.items[0], tree);
     put_set(store, experiment, ATTR_profile, summaries);
     put(store, experiment, ATTR_program, placing.regions.items[0]->account.region);

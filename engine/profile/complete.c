@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "engine/profile/builder.h"
+#include "engine/profile/call_nodes.h"
 
 static void go_to(Builder *builder, Value object)
 {
@@ -218,7 +219,14 @@ static void complete_experiment(Builder *builder, Value experiment)
     }
     if (!builder->has_failed)
         complete_program(store, experiment, &summaries);
-
+    const Value faulty = builder->has_failed ? UNDEFINED : derive_call_nodes(store, experiment);
+    if (is_defined(faulty))
+        go_to(builder, faulty);
+    if (store_is(store, faulty, CLASS_CallNode))
+        builder_error(builder, "a call node needs a name, and must come once, after its parent and at most %d deep",
+                      DEEPEST_CALL);
+    else if (is_defined(faulty))
+        builder_error(builder, "a stack's node must be one of its experiment's call_nodes");
     RELEASE(summaries);
 }
 

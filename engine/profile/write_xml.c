@@ -1,10 +1,11 @@
-/* Writes the store as a profile, guided by the declared classes. Regions and paths go by id, all else in place.
- * A trace has an archive of its own. */
+/* Writes the store as a profile, guided by the declared classes. Regions, paths and call nodes go by id, all else in
+ * place. A trace has an archive of its own. */
 #include <string.h>
 
 #include "base/number.h"
 #include "base/xml_writer.h"
 #include "engine/profile/builder.h"
+#include "engine/profile/call_nodes.h"
 #include "engine/profile/profile_xml.h"
 
 typedef struct {
@@ -19,7 +20,8 @@ static void write_object(ProfileWriter *writer, const char *element, Value objec
 static bool goes_by_id(const ProfileWriter *writer, Type type)
 {
     return class_extends(type.class, store_model_class(writer->store, CLASS_Region)) ||
-           class_extends(type.class, store_model_class(writer->store, CLASS_CallPath));
+           class_extends(type.class, store_model_class(writer->store, CLASS_CallPath)) ||
+           (!type.set_depth && class_extends(type.class, store_model_class(writer->store, CLASS_CallNode)));
 }
 
 static bool is_element(const ProfileWriter *writer, Type type)
@@ -130,13 +132,24 @@ static void write_children(ProfileWriter *writer, const Attribute *attribute, Va
     }
 }
 
+static void list_written_attributes(const ProfileWriter *writer, const Class *class, AttributeList *attributes)
+{
+    class_list_attributes(class, attributes);
+    const bool is_node = class_extends(class, store_model_class(writer->store, CLASS_CallNode));
+    size_t count = 0;
+    EACH (attribute, *attributes)
+        if (!(is_node || (*attribute)->type.kind == TYPE_OBJECT) || !is_derived_from_calls(writer->store, *attribute))
+            attributes->items[count++] = *attribute;
+    attributes->count = count;
+}
+
 static void write_object(ProfileWriter *writer, const char *element, Value object, const Class *declared)
 {
     const Class *class = store_class_of(writer->store, object);
     open_element(writer, element, class, declared);
     xml_attribute(&writer->xml, "id", map_get(&writer->ids, object.bits, 0));
     AttributeList attributes = {0};
-    class_list_attributes(class, &attributes);
+    list_written_attributes(writer, class, &attributes);
     EACH (attribute, attributes) {
         const Value value = store_get(writer->store, object, *attribute);
         /* An empty set has no element to stand for it, and differs from one that was not measured. */
@@ -154,9 +167,10 @@ static void write_object(ProfileWriter *writer, const char *element, Value objec
 void profile_write(const Store *store, Text *out)
 {
     static const struct {
-        const char *element;
+        char letter;
+        const char *element; /* NULL for what stands in its experiment */
         ClassId class;
-    } shared[] = {{"region", CLASS_Region}, {"path", CLASS_CallPath}};
+    } shared[] = {{'r', "region", CLASS_Region}, {'p', "path", CLASS_CallPath}, {'n', NULL, CLASS_CallNode}};
     ProfileWriter writer = {.store = store, .xml = xml_begin(out)};
     xml_open(&writer.xml, "profile");
     xml_number(&writer.xml, "version", PROFILE_FORMAT_VERSION);
@@ -166,9 +180,10 @@ void profile_write(const Store *store, Text *out)
         store_list(store, class, UNDEFINED, &objects);
         for (size_t i = 0; i < objects.count; i++)
             map_put(&writer.ids, objects.items[i].bits, 0,
-                    (void *)intern_format(store->spec->interner, "%c%zu", shared[kind].element[0], i));
+                    (void *)intern_format(store->spec->interner, "%c%zu", shared[kind].letter, i));
         EACH (object, objects)
-            write_object(&writer, shared[kind].element, *object, class);
+            if (shared[kind].element)
+                write_object(&writer, shared[kind].element, *object, class);
         RELEASE(objects);
     }
     EACH (experiment, store->experiments)

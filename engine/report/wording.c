@@ -28,14 +28,44 @@ void add_evidence(Text *text, const Store *store, const Finding *finding)
         describe_binding(text, store, finding->property, finding->arguments);
 }
 
+Place place_of_caller(Places *places, const Caller *caller)
+{
+    const Place place = place_of(places, caller->call);
+    return (Place){place.file, place.line, caller->function, NULL};
+}
+
+static void add_function(Text *text, const char *function, Place place)
+{
+    text_format(text, "%s ", function);
+    if (place.file && place.line)
+        text_format(text, "(%s:%d) ", path_basename(place.file), place.line);
+}
+
+void add_callers(Text *text, Places *places, CallerList callers, size_t most)
+{
+    for (size_t i = 0; i < callers.count && i < most; i++) {
+        const Caller *caller = &callers.items[i];
+        text_add(text, i ? ", " : "");
+        add_function(text, caller->function, place_of_caller(places, caller));
+        text_add_seconds(text, caller->seconds);
+        if (caller->through.count) {
+            text_add(text, " [through ");
+            add_callers(text, places, caller->through, most);
+            text_add(text, "]");
+        }
+    }
+}
+
 void add_hotspots(Text *text, Places *places, const Finding *finding, size_t most)
 {
     for (size_t i = 0; i < finding->hotspots.count && i < most; i++) {
         const Hotspot *hotspot = &finding->hotspots.items[i];
-        const Place place = place_of(places, hotspot->code);
-        text_format(text, "%s%s ", i ? ", " : "", hotspot->function);
-        if (place.file && place.line)
-            text_format(text, "(%s:%d) ", path_basename(place.file), place.line);
+        text_add(text, i ? ", " : "");
+        add_function(text, hotspot->function, place_of(places, hotspot->code));
+        if (hotspot->caller.function) {
+            text_add(text, "from ");
+            add_function(text, hotspot->caller.function, place_of_caller(places, &hotspot->caller));
+        }
         text_add_seconds(text, hotspot->seconds);
     }
 }
@@ -126,6 +156,11 @@ void add_whole_finding(Text *text, const Report *report, const Finding *finding)
     if (finding->hotspots.count) {
         text_add(text, " The code behind it: ");
         add_hotspots(text, report->places, finding, 2);
+        text_add(text, ".");
+    }
+    if (finding->callers.count) {
+        text_add(text, " Its callers: ");
+        add_callers(text, report->places, finding->callers, 2);
         text_add(text, ".");
     }
     if (adviser(finding)->advice)

@@ -12,6 +12,9 @@ void add_gain(Text *text, double gain, double severity);
 void add_evidence(Text *text, const Store *store, const Finding *finding);
 /* As in: read_mesh (mesh.c:88) 380 ms, sort 20 ms */
 void add_hotspots(Text *text, Places *places, const Finding *finding, size_t most);
+/* As in: exchange (halo.c:40) 1.2 s [through solve (mg.c:10) 900 ms, smooth (mg.c:80) 300 ms], sum (mg.c:7) 90 ms */
+void add_callers(Text *text, Places *places, CallerList callers, size_t most);
+Place place_of_caller(Places *places, const Caller *caller);
 /* Whose advice and caution to show: the closest description that has advice and covers most of the loss. */
 const Finding *adviser(const Finding *finding);
 const char *advice_lead(const Finding *finding);

@@ -108,7 +108,7 @@ static void count_arrivals(Thread *thread, Moment moment)
     if (figures)
         figures->values[0] += (int64_t)(nr_arrived - *nr_seen);
     *nr_seen = nr_arrived;
-    news = (News){&nr_arrived, nr_arrived};
+    news_watch(&nr_arrived, nr_arrived);
     injected_time += 40;
 }
 

@@ -8,6 +8,21 @@
 
 enum { CPU_HAS_COUNTER = true, CALLS_PUSH_RETURN_ADDRESS = false };
 
+enum { ELF_MACHINE = 183, DWARF_SP = 31, DWARF_FP = 29, DWARF_LINK = 30, DWARF_IP = 32 };
+
+#define PERF_REGISTERS (UINT64_C(15) << 29)
+
+static inline Registers sampled_registers(const uint64_t *values)
+{
+    return (Registers){.fp = values[0], .link = values[1], .sp = values[2], .ip = values[3]};
+}
+
+static inline Registers interrupted_registers(const ucontext_t *context)
+{
+    const mcontext_t *values = &context->uc_mcontext;
+    return (Registers){values->pc, values->sp, values->regs[DWARF_FP], values->regs[DWARF_LINK]};
+}
+
 #define CPU_CLOCK_SOURCE "arch_sys_counter"
 #define HARMLESS_TIMERS_SINCE "5.16"
 
@@ -47,11 +62,6 @@ static inline FloatState cpu_hold_float_state(void)
     __asm__ volatile("mrs %0, fpcr\nmrs %1, fpsr" : "=r"(state.modes), "=r"(state.flags) : : "memory");
     cpu_restore_float_state((FloatState){state.modes & ~(uint64_t)TRAPS, state.flags});
     return state;
-}
-
-static inline const char *interrupted_code(const ucontext_t *context)
-{
-    return (const char *)context->uc_mcontext.pc; // NOLINT(performance-no-int-to-ptr): a register
 }
 
 static inline bool is_known_write(const ucontext_t *context)

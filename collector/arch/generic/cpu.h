@@ -8,6 +8,24 @@
 
 enum { CPU_HAS_COUNTER = false, CALLS_PUSH_RETURN_ADDRESS = false };
 
+/* ELF's number for the processor, or 0 if its stacks cannot be unwound; and DWARF's numbers for those registers. */
+enum { ELF_MACHINE = 0, DWARF_SP = 0, DWARF_FP = 1, DWARF_LINK = 2, DWARF_IP = 3 };
+
+/* The registers that perf is to sample, which it gives in the order of these bits. */
+#define PERF_REGISTERS UINT64_C(0)
+
+static inline Registers sampled_registers(const uint64_t *values)
+{
+    (void)values;
+    return (Registers){0};
+}
+
+static inline Registers interrupted_registers(const ucontext_t *context)
+{
+    (void)context;
+    return (Registers){0};
+}
+
 /* The kernel's name for the counter. It is fit for use only if the kernel keeps its own time by it. */
 #define CPU_CLOCK_SOURCE ""
 /* The first Linux that handles this processor's CPU timers on the way back to the program; empty if none is known. */
@@ -42,12 +60,6 @@ static inline FloatState cpu_hold_float_state(void)
 static inline void cpu_restore_float_state(FloatState state)
 {
     (void)state;
-}
-
-/* The instruction that a signal interrupted; else an address in no module. */
-static inline const char *interrupted_code(const ucontext_t *context)
-{
-    return (const char *)context;
 }
 
 /* Of a fault. Where it does not tell, a write faults a second time. */

@@ -8,6 +8,21 @@
 
 enum { CPU_HAS_COUNTER = true, CALLS_PUSH_RETURN_ADDRESS = true };
 
+enum { ELF_MACHINE = 62, DWARF_SP = 7, DWARF_FP = 6, DWARF_LINK = -1, DWARF_IP = 16 };
+
+#define PERF_REGISTERS (UINT64_C(7) << 6)
+
+static inline Registers sampled_registers(const uint64_t *values)
+{
+    return (Registers){.fp = values[0], .sp = values[1], .ip = values[2]};
+}
+
+static inline Registers interrupted_registers(const ucontext_t *context)
+{
+    const greg_t *values = context->uc_mcontext.gregs;
+    return (Registers){(uint64_t)values[REG_RIP], (uint64_t)values[REG_RSP], (uint64_t)values[REG_RBP], 0};
+}
+
 #define CPU_CLOCK_SOURCE "tsc"
 #define HARMLESS_TIMERS_SINCE "5.10"
 
@@ -40,11 +55,6 @@ static inline FloatState cpu_hold_float_state(void)
     __asm__ volatile("stmxcsr %0" : "=m"(state) : : "memory");
     cpu_restore_float_state(state | NO_TRAPS);
     return state;
-}
-
-static inline const char *interrupted_code(const ucontext_t *context)
-{
-    return (const char *)context->uc_mcontext.gregs[REG_RIP]; // NOLINT(performance-no-int-to-ptr): a register
 }
 
 static inline bool is_known_write(const ucontext_t *context)

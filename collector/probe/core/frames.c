@@ -217,6 +217,8 @@ static int64_t leave_top(Thread *thread, int64_t now)
 
     Row *row = frame->row;
     times_add(&row->times[0], times);
+    if (frame->kind == FRAME_TASK_WAIT || frame->kind == FRAME_CREATION)
+        observe_charge(thread, CHARGE_HERE, row->key.path, TIME_IN_SYNC(times));
     const bool is_execution = frame->kind != FRAME_CREATION && !frame->is_later_part &&
                               (frame->kind != FRAME_TASK_WAIT || row->key.kind != ROW_TASKLOOP);
     if (is_execution && frame->kind != FRAME_CONSTRUCT)

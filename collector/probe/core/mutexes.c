@@ -46,6 +46,7 @@ void mutex_enter(Thread *thread, RowKind kind, Site site, uintptr_t lock)
     frame->entry_ctrl = asking.of[METRIC_cross_thread_dep_ctrl];
     thread_add_probe(thread, asking.of[METRIC_probe]);
     report_cause(thread, row, frame->entry_wait);
+    observe_charge(thread, CHARGE_HERE, row->key.path, frame->entry_wait + frame->entry_ctrl);
     frame->lock = (kind == ROW_CRITICAL ? lock : 0) + kind;
     observe_event(thread, EVENT_ENTER, frame->start, row->key.path, ENTRY_PLAIN, 0);
     observe_event(thread, EVENT_ACQUIRE, now, frame->lock, true, 0);
@@ -63,6 +64,7 @@ static Row *account_asking(Thread *thread, RowKind kind, Site site, Times times,
     thread->top->nested += times.of[METRIC_duration];
     thread->strand->report->probe += times.of[METRIC_probe];
     report_cause(thread, row, times.of[METRIC_cross_thread_dep_wait]);
+    observe_charge(thread, CHARGE_HERE, row->key.path, TIME_IN_SYNC(&times));
     row->nr_executions += is_execution;
     if (is_execution)
         row_keep_instance(thread, row, &(Instance){.start = thread->locks.asked_at, .times = times});

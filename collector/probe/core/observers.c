@@ -6,7 +6,7 @@ enum { MOST_OBSERVERS = 16 };
 
 static const Observer *chosen[MOST_OBSERVERS + 1];
 PER_THREAD News news;
-PER_THREAD int64_t unbilled_cost;
+PER_THREAD int64_t unbilled_cost, time_to_draw, certain_time;
 bool observes_all_moments, observes_events;
 
 #define CALL_EACH(hook, ...)                                              \
@@ -52,7 +52,7 @@ int64_t observers_notify(Thread *thread, Moment moment)
     const int64_t start = clock_now();
     thread_add_probe(thread, unbilled_cost);
     unbilled_cost = 0;
-    news = (News){&no_news, 0};
+    news = (News){&no_news, &no_news, 0};
     CALL_EACH(on_moment, thread, moment);
     if (observes_all_moments)
         news.word = NULL;
@@ -63,6 +63,18 @@ int64_t observers_notify(Thread *thread, Moment moment)
 void observers_pass_event(Thread *thread, const Event *event, bool repeats)
 {
     CALL_EACH(on_event, thread, event, repeats);
+}
+
+void observers_pass_charge(Thread *thread, const Charge *charge)
+{
+    if (!certain_time)
+        time_to_draw = certain_time = INT64_MAX / 2;
+    CALL_EACH(on_charge, thread, charge);
+}
+
+void observers_after_unload(void)
+{
+    CALL_EACH(after_unload, );
 }
 
 void observers_end_thread(void)

@@ -57,6 +57,7 @@ static void end_serial_code(Thread *thread, Site next_region, int64_t now)
     instance->start = now - instance->times.of[METRIC_duration];
     Row *row = row_before(thread, next_region);
     figures_flush(thread, &thread->serial.pending, row, 0, ARRIVED_TOGETHER);
+    observers_pass_charge(thread, &(Charge){CHARGE_SERIAL_CODE, row ? row->key.path : 0, 0});
     if (row) {
         row->nr_executions++;
         times_add(&row->times[0], &instance->times);
@@ -77,9 +78,14 @@ Row *serial_end(Thread *thread, Site next_region, bool may_be_gap, int64_t now)
     return NULL;
 }
 
+static bool is_in_serial_code(const Thread *thread)
+{
+    return !thread->strand && !thread->nr_unrecorded && !atomic_load(&thread->process->nr_open_teams);
+}
+
 static bool may_pause_or_resume(Thread *thread)
 {
-    const bool is_serial = !thread->strand && !thread->nr_unrecorded && !atomic_load(&thread->process->nr_open_teams);
+    const bool is_serial = is_in_serial_code(thread);
     if (!is_serial)
         process_flag(thread->process, PROCESS_PAUSED_IN_TEAM);
     return is_serial;
@@ -108,4 +114,28 @@ void serial_resume(Thread *thread)
     process->paused_since = 0;
     atomic_store(&process->serial_since, thread->cpu.last.at);
     is_paused = false;
+}
+
+_Atomic int64_t window_change;
+static bool is_window_open;
+
+void window_start(void)
+{
+    const ProbeSettings *settings = process_settings();
+    is_window_open = !settings->delay || this_thread; /* another library's constructor may have used OpenMP */
+    const int64_t length = is_window_open ? settings->duration : settings->delay;
+    window_change = length ? process_first_reading().at + length : 0;
+    if (!is_window_open)
+        is_paused = true;
+}
+
+void window_follow(Thread *thread)
+{
+    int64_t due = window_change;
+    const int64_t now = clock_now(), duration = process_settings()->duration;
+    if (!due || now < due || !is_in_serial_code(thread) ||
+        !atomic_compare_exchange_strong(&window_change, &due, !is_window_open && duration ? now + duration : 0))
+        return;
+    (is_window_open ? serial_pause : serial_resume)(thread);
+    is_window_open = !is_window_open;
 }

@@ -10,6 +10,11 @@ Row *serial_end(Thread *thread, Site next_region, bool may_be_gap, int64_t now);
 void serial_pause(Thread *thread);
 void serial_resume(Thread *thread);
 
+/* When --delay or --duration next resumes or pauses the recording; else 0. */
+extern _Atomic int64_t window_change;
+void window_start(void);
+RARE void window_follow(Thread *thread); /* where serial code ends */
+
 /* A mere gap after a region that was only counted is added up, but is no candidate for the kept instances. */
 static inline bool is_mere_gap(const Thread *thread, int64_t now)
 {

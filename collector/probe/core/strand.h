@@ -81,6 +81,13 @@ typedef struct {
     _Atomic bool was_crowded; /* two of them were on one CPU */
 } Group;
 
+/* The call that has opened a group. Its part of the stack lasts as long as the group. */
+typedef struct ForkPoint {
+    Registers call; /* zero if it is not known */
+    uint64_t path;
+    const struct ForkPoint *outer;
+} ForkPoint;
+
 typedef struct {
     const Group *group;
     uint32_t index, team_size;
@@ -88,6 +95,7 @@ typedef struct {
     uint32_t front_end; /* a number by which its owner knows it */
     IntervalReport *report;
     Frame *base;
+    const ForkPoint *fork;
 } Strand;
 
 #endif

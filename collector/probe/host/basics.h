@@ -10,6 +10,10 @@
 #define EXPORTED __attribute__((visibility("default")))
 #define RARE __attribute__((cold, noinline))
 #define CALLER __builtin_return_address(0)
+/* As they were at the call of this function, which must be none that is inlined into another by chance. */
+#define CALLERS_REGISTERS                                                                                             \
+    ((Registers){(uintptr_t)CALLER, (uintptr_t)__builtin_dwarf_cfa(), *(const uintptr_t *)__builtin_frame_address(0), \
+                 0})
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND };

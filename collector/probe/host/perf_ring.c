@@ -4,24 +4,31 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+int perf_event_open_own(struct perf_event_attr attributes)
+{
+    attributes.type = PERF_TYPE_SOFTWARE;
+    attributes.size = sizeof attributes;
+    attributes.exclude_kernel = attributes.exclude_hv = true;
+    return (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+PerfRing *perf_ring_map(int event, size_t size)
+{
+    void *ring = mmap(NULL, (size_t)getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
+    return ring == MAP_FAILED ? NULL : ring;
+}
+
 PerfRing *perf_ring_open(uint64_t event, uint64_t period, uint64_t fields, size_t wanted_bytes)
 {
-    struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
-                                         .size = sizeof attributes,
-                                         .config = event,
-                                         .sample_period = period,
-                                         .sample_type = fields,
-                                         .exclude_kernel = true,
-                                         .exclude_hv = true};
-    const int file = (int)syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    const int file =
+        perf_event_open_own((struct perf_event_attr){.config = event, .sample_period = period, .sample_type = fields});
     if (file < 0)
         return NULL;
-    const size_t page_size = (size_t)getpagesize();
-    void *ring = MAP_FAILED;
-    for (size_t size = wanted_bytes; ring == MAP_FAILED && size >= page_size; size /= 2)
-        ring = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    PerfRing *ring = NULL;
+    for (size_t size = wanted_bytes; !ring && size >= (size_t)getpagesize(); size /= 2)
+        ring = perf_ring_map(file, size);
     close(file); /* the mapping keeps the event alive */
-    return ring == MAP_FAILED ? NULL : ring;
+    return ring;
 }
 
 /* Records are whole words, so none of those straddles the ring's end. */

@@ -125,8 +125,10 @@ static void book_counted_tests(Thread *thread, Polling *polling)
 
 EXPORTED void aslcheck_mpi_enter(MpiCall *call)
 {
-    HOLD(thread, is_paused ? NULL : thread_attach());
-    if (!thread)
+    HOLD(thread, is_paused && !window_change ? NULL : thread_attach());
+    if (thread && window_change)
+        window_follow(thread);
+    if (!thread || is_paused)
         return;
     if (call->polling->sites[0].caller)
         book_counted_tests(thread, call->polling);
@@ -260,6 +262,8 @@ static void end_test(Thread *thread, const MpiCall *call, int64_t now)
     const bool spins =
         counts ? counted_ones_spun
                : nr_failed_polls > FAILURES_TO_SPIN && gap < 4 * clock_cost + 2 * (int64_t)TEST_WRAPPER_COST;
+    if (role != ROLE_BESIDE)
+        observe_charge(thread, CHARGE_HERE, row->key.path, counts ? own * TESTS_PER_SAMPLE : own);
     const int64_t left = clock_now();
     cut_out(thread, row, figures, spins ? left - last_failed_poll : own,
             spins ? 0 : most(0, left - call->start - own) + clock_cost + TEST_WRAPPER_COST, left);
@@ -294,6 +298,8 @@ static void end_call(Thread *thread, const MpiCall *call, int64_t now)
         keep_call(thread, call->row, call->start, length);
     }
     add_time(thread, figures, length);
+    if (is_serial || call->frame)
+        observe_charge(thread, CHARGE_HERE, call->row->key.path, length);
     if (observes_events)
         observe_call(thread, call, call->row, start, now);
 }

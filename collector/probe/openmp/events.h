@@ -7,6 +7,14 @@
 
 /* fork_join.c, mostly behind shortcuts.c. A team that cannot be recorded is NULL, and is passed on like any other. */
 Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members);
+
+/* At once after the fork, with the registers at the program's call of the runtime. */
+static inline void team_note_call(Team *team, Registers call)
+{
+    if (team)
+        team->fork.call = call;
+}
+
 void team_fork_unrecorded(Thread *thread); /* until team_join with NULL, all is the enclosing construct's work */
 void team_begin(Thread *thread, Team *team, uint32_t index, uint32_t size);
 void team_join(Thread *thread, Team *team);

@@ -64,6 +64,8 @@ void team_fork_unrecorded(Thread *thread)
 
 Team *team_fork_in_full(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members)
 {
+    if (window_change)
+        window_follow(thread);
     const int64_t now = clock_now();
     const Member *outer = member_of(thread);
     Team *team = obtain_team(thread, most_members ? most_members : 1);
@@ -80,6 +82,7 @@ Team *team_fork_in_full(Thread *thread, FrontEnd front_end, RowKind kind, Site s
     UPDATE(team->master, &teams->members[thread->depth]);
     UPDATE(team->outer, outer);
     team->parent_path = outer ? thread->top->path : 0;
+    team->fork.outer = outer ? outer->strand.fork : NULL;
     team->scope = present_scope(thread);
     UPDATE(team->group.user_region, thread->nr_scopes || outer ? present_user_region(thread) : 0);
     UPDATE(team->front_end, front_end);
@@ -118,9 +121,10 @@ void team_begin_in_full(Thread *thread, Team *team, uint32_t index, uint32_t siz
         return;
     }
     Member *member = &teams->members[thread->depth];
-    *member = (Member){{&team->group, index, size, size * team->outer_width, .front_end = team->front_end},
-                       team,
-                       .ordinal = team->first_ordinal};
+    *member = (Member){
+        {&team->group, index, size, size * team->outer_width, .front_end = team->front_end, .fork = &team->fork},
+        team,
+        .ordinal = team->first_ordinal};
     strand_begin(thread, &member->strand);
     if (index == 0)
         team->size = size < team->capacity ? size : team->capacity;

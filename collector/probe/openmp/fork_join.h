@@ -19,6 +19,7 @@ static inline void team_reopen(Team *team, Site site, Site caller, uint64_t path
     UPDATE(team->group.site, site);
     UPDATE(team->first_ordinal, most((int64_t)team->ordinal, 1)); /* unchanged after a region that was only counted */
     team->caller = caller;
+    team->fork.path = path;
     team->row = team->previous_row = NULL;
     team->previous_goes_on = false;
     team->previous_count = 0;

@@ -262,6 +262,10 @@ Row *account_interval(Thread *thread, const Member *master, uint32_t width, Pool
             row->nr_tasks += report->nr_tasks;
     }
     charge_causes(&interval, previous_row, previous);
+    if (row)
+        observe_charge(thread, master->role == BARRIER_CLOSING ? CHARGE_AT_JOIN : CHARGE_HERE, row->key.path,
+                       weighted(&interval, TIME_IN_SYNC(&instance.times) - instance.times.of[METRIC_no_cpu_wait] +
+                                               (now - interval.release) * team->size));
 
     if (team->previous_goes_on) {
         instance.start = team->previous.start;

@@ -31,6 +31,7 @@ typedef struct {
     /* The master's own. */
     _Alignas(PREFETCH_REACH) RowKind kind;
     Site caller;
+    ForkPoint fork;
     uint64_t parent_path, scope;
     bool is_top_level;
     uint32_t size;

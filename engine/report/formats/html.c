@@ -3,13 +3,21 @@
 #include <string.h>
 
 #include "engine/report/formats/json.h"
+#include "engine/report/views/call_trees.h"
 #include "engine/report/views/region_tree.h"
 #include "engine/report/views/scaling.h"
 #include "engine/report/views/thread_times.h"
 #include "engine/report/views/timeline.h"
 #include "page_files.h"
 
-enum { MOST_DETAILED_FINDINGS = 50, MOST_CURVES = 6, LINES_BEFORE = 1, LINES_AFTER = 3, LONGEST_LINE = 200 };
+enum {
+    MOST_HOT_FUNCTIONS = 30,
+    MOST_DETAILED_FINDINGS = 50,
+    MOST_CURVES = 6,
+    LINES_BEFORE = 1,
+    LINES_AFTER = 3,
+    LONGEST_LINE = 200
+};
 
 /* Whole nanoseconds, which are short to write. */
 static json_t *json_of_time(double seconds)
@@ -120,6 +128,37 @@ static json_t *json_of_scaling(Arena *arena, const Store *store, Value experimen
     return array;
 }
 
+/* Each with its depth, name, work and kind, after its caller. */
+static void add_calls(json_t *rows, const NamedCall *caller, int depth)
+{
+    EACH (entry, caller->children) {
+        const NamedCall *call = *entry;
+        if (call->inclusive <= 0)
+            continue;
+        json_array_append_new(rows, json_pack("[i o o s]", depth, json_text(call->name), json_of_time(call->inclusive),
+                                              call->is_construct ? "construct"
+                                              : call->is_library ? "library"
+                                                                 : "own"));
+        add_calls(rows, call, depth + 1);
+    }
+}
+
+static void add_stacks(json_t *data, Arena *arena, const Store *store, Value experiment)
+{
+    json_t *calls = json_array(), *functions = json_array();
+    add_calls(calls, top_down_tree(arena, store, experiment), 0);
+    const NamedCall *all = bottom_up_tree(arena, store, experiment);
+    for (size_t i = 0; i < all->children.count && i < MOST_HOT_FUNCTIONS && all->children.items[i]->exclusive > 0;
+         i++) {
+        const NamedCall *function = all->children.items[i];
+        json_array_append_new(functions,
+                              json_pack("[o o o o]", json_text(function->name), json_of_time(function->exclusive),
+                                        json_of_time(function->inclusive),
+                                        json_text(function->children.count ? function->children.items[0]->name : "")));
+    }
+    json_object_update_new(data, json_pack("{so so}", "calls", calls, "functions", functions));
+}
+
 static json_t *page_data(const Report *report)
 {
     const Ranking *ranking = report->ranking;
@@ -133,6 +172,7 @@ static json_t *page_data(const Report *report)
     const RegionNode *root = region_tree(&arena, ranking->store, experiment);
     if (root)
         add_regions(regions, ranking->store, root, 0);
+    add_stacks(data, &arena, ranking->store, experiment);
     Text headline = {0}, causes = {0}, lack = {0}, skipped = {0};
     add_headline(&headline, ranking);
     add_causes(&causes, ranking);

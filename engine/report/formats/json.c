@@ -33,6 +33,20 @@ static void set_place(json_t *object, Place place)
     set_text(object, "module", place.file ? NULL : place.module);
 }
 
+static json_t *json_of_callers(Places *places, CallerList callers)
+{
+    json_t *array = json_array();
+    EACH (caller, callers) {
+        json_t *object = json_object();
+        set_place(object, place_of_caller(places, caller));
+        set_figure(object, "seconds", caller->seconds);
+        if (caller->through.count)
+            json_object_set_new(object, "callers", json_of_callers(places, caller->through));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
 static json_t *json_of_hotspots(Places *places, HotspotList hotspots)
 {
     json_t *array = json_array();
@@ -40,6 +54,8 @@ static json_t *json_of_hotspots(Places *places, HotspotList hotspots)
         json_t *object = json_object();
         set_place(object, place_of(places, hotspot->code));
         set_figure(object, "seconds", hotspot->seconds);
+        if (hotspot->caller.function)
+            json_object_set_new(object, "callers", json_of_callers(places, (CallerList){&hotspot->caller, 1, 1}));
         json_array_append_new(array, object);
     }
     return array;
@@ -98,6 +114,8 @@ static json_t *json_of_findings(const Report *report, FindingList findings)
         set_text(object, "message", finding->message);
         set_text(object, "advice", finding->advice);
         set_text(object, "caution", finding->caution);
+        if (finding->callers.count)
+            json_object_set_new(object, "callers", json_of_callers(report->places, finding->callers));
         json_object_set_new(object, "hotspots", json_of_hotspots(report->places, finding->hotspots));
         json_object_set_new(object, "findings", json_of_findings(report, finding->refinements));
         json_array_append_new(array, object);

@@ -84,7 +84,7 @@ static void write_refinements(const TextPage *page, const Finding *parent, size_
         const char *first_stop = strstr(line.bytes + start, ". ");
         if (first_stop && parent->parts.count && page->presentation.is_brief && i > 0)
             text_truncate(&line, (size_t)(first_stop - line.bytes) + 1);
-        if (finding->hotspots.count && (list.count > 1 || !parent->hotspots.count)) {
+        if (finding->hotspots.count && !finding->refinements.count && (list.count > 1 || !parent->hotspots.count)) {
             text_add(&line, " Code: ");
             add_hotspots(&line, page->places, finding, 1);
             text_add(&line, ".");
@@ -144,6 +144,11 @@ static void write_finding(const TextPage *page, const Finding *finding)
     if (finding->hotspots.count) {
         add_hotspots(&paragraph, page->places, finding, page->presentation.is_brief ? BRIEF_HOTSPOTS : SIZE_MAX);
         write_paragraph(page, "Code: ", INDENT + 6, &paragraph);
+    }
+    if (finding->callers.count) {
+        add_callers(&paragraph, page->places, finding->callers,
+                    page->presentation.is_brief ? BRIEF_HOTSPOTS : SIZE_MAX);
+        write_paragraph(page, "Callers: ", INDENT + strlen("Callers: "), &paragraph);
     }
     write_thread_bars(out, page->ranking->store, finding->location, finding->experiment, "   ",
                       page->presentation.colour);

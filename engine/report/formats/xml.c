@@ -25,6 +25,25 @@ static void write_location(XmlWriter *xml, Place place)
     xml_close(xml);
 }
 
+static void open_code(XmlWriter *xml, const char *element, const char *function, double seconds, Place place)
+{
+    xml_open(xml, element);
+    xml_attribute(xml, "function", function);
+    xml_number(xml, "seconds", seconds);
+    xml_attribute(xml, "file", place.file);
+    if (place.line)
+        xml_number(xml, "line", place.line);
+    xml_attribute(xml, "module", place.file ? NULL : place.module);
+}
+
+static void write_caller(XmlWriter *xml, Places *places, const Caller *caller)
+{
+    open_code(xml, "caller", caller->function, caller->seconds, place_of_caller(places, caller));
+    EACH (outer, caller->through)
+        write_caller(xml, places, outer);
+    xml_close(xml);
+}
+
 static void write_review_attributes(XmlWriter *xml, const Report *report, const Finding *finding)
 {
     const Difference *difference = difference_of(report->comparison, finding);
@@ -71,15 +90,12 @@ static void write_findings(XmlWriter *xml, FindingList findings, const Report *r
         write_words(xml, "message", finding->message);
         write_words(xml, "advice", finding->advice);
         write_words(xml, "caution", finding->caution);
+        EACH (caller, finding->callers)
+            write_caller(xml, places, caller);
         EACH (hotspot, finding->hotspots) {
-            const Place place = place_of(places, hotspot->code);
-            xml_open(xml, "hotspot");
-            xml_attribute(xml, "function", hotspot->function);
-            xml_number(xml, "seconds", hotspot->seconds);
-            xml_attribute(xml, "file", place.file);
-            if (place.line)
-                xml_number(xml, "line", place.line);
-            xml_attribute(xml, "module", place.file ? NULL : place.module);
+            open_code(xml, "hotspot", hotspot->function, hotspot->seconds, place_of(places, hotspot->code));
+            if (hotspot->caller.function)
+                write_caller(xml, places, &hotspot->caller);
             xml_close(xml);
         }
         write_findings(xml, finding->refinements, report);

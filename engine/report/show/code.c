@@ -93,8 +93,7 @@ void write_code(Text *out, const Store *store, Value experiment, Presentation pr
     arena_free(&arena);
 }
 
-/* A semicolon would part the frame. */
-static void add_frame(Text *stack, const char *name)
+void add_folded_frame(Text *stack, const char *name)
 {
     const size_t start = stack->length;
     text_add_printable(stack, name);
@@ -107,7 +106,7 @@ static void add_path(Text *stack, const Store *store, Value path)
     if (!is_defined(path))
         return;
     add_path(stack, store, get(store, path, ATTR_parent));
-    add_frame(stack, get(store, get(store, path, ATTR_region), ATTR_name).string);
+    add_folded_frame(stack, get(store, get(store, path, ATTR_region), ATTR_name).string);
     text_add_char(stack, ';');
 }
 
@@ -125,14 +124,14 @@ static void add_stacks(StackList *stacks, const Store *store, Value region, Valu
         Text stack = {0};
         add_path(&stack, store, path);
         if (!is_defined(path)) {
-            add_frame(&stack, get(store, region, ATTR_name).string);
+            add_folded_frame(&stack, get(store, region, ATTR_name).string);
             text_add_char(&stack, ';');
         }
         if (is_defined(get(store, code, ATTR_inlined_into))) {
             text_add_printable(&stack, get(store, code, ATTR_inlined_into).string);
             text_add_char(&stack, ';');
         }
-        add_frame(&stack, string_or(get(store, code, ATTR_function), "[other]"));
+        add_folded_frame(&stack, string_or(get(store, code, ATTR_function), "[other]"));
         PUSH(*stacks,
              (Stack){intern(store->spec->interner, text_string(&stack)), number_or(get(store, code, ATTR_seconds), 0)});
         text_free(&stack);
@@ -144,8 +143,11 @@ static int by_frames(const void *a, const void *b)
     return strcmp(((const Stack *)a)->frames, ((const Stack *)b)->frames);
 }
 
+/* Without call stacks, the regions stand in for the callers. */
 bool write_folded_stacks(Text *out, const Store *store, Value experiment)
 {
+    if (write_folded_calls(out, store, experiment))
+        return true;
     const Value profile = get(store, experiment, ATTR_profile);
     StackList stacks = {0};
     for (size_t i = 0; i < set_count(profile); i++) {

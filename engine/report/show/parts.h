@@ -20,6 +20,8 @@ ValueList summaries_by_work(const Store *store, Value experiment, Presentation p
 void write_threads(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_mpi_calls(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_code(Text *out, const Store *store, Value experiment, Presentation presentation);
+void add_folded_frame(Text *stack, const char *name); /* a semicolon would part it */
+bool write_folded_calls(Text *out, const Store *store, Value experiment);
 void write_files(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_values(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_variables(Text *out, const Store *store, Value experiment, Presentation presentation);

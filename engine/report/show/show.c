@@ -12,6 +12,7 @@
 #include "engine/report/views/thread_times.h"
 
 enum { BRIEF_CURVES = 8 };
+static const double SMALLEST_BRIEF_CALL = 0.05;
 
 typedef struct {
     const Store *store;
@@ -131,6 +132,8 @@ void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const
     write_mpi_calls(out, evaluator->store, experiment, presentation);
     write_scaling(out, evaluator->store, experiment, presentation);
     write_code(out, evaluator->store, experiment, presentation);
+    write_top_down(out, evaluator->store, experiment,
+                   presentation.is_brief ? SMALLEST_BRIEF_CALL : SMALLEST_BRIEF_SHARE, presentation);
     write_files(out, evaluator->store, experiment, presentation);
     write_values(out, evaluator->store, experiment, presentation);
     write_variables(out, evaluator->store, experiment, presentation);

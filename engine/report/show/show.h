@@ -8,7 +8,11 @@
 void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const File *metrics,
                         Presentation presentation);
 
-/* A line for each stack of regions and functions, with its milliseconds. False if there are no samples. */
+/* Calls with less than that share of the time are left out. */
+void write_top_down(Text *out, const Store *store, Value experiment, double least_share, Presentation presentation);
+void write_bottom_up(Text *out, const Store *store, Value experiment, double least_share, Presentation presentation);
+void write_pprof(Text *out, const Store *store, Value experiment); /* which is binary */
+/* A line for each stack, with its milliseconds. False if there are no samples. */
 bool write_folded_stacks(Text *out, const Store *store, Value experiment);
 
 #endif

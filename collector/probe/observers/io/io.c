@@ -182,6 +182,8 @@ static void count_call(uint16_t file, FileValue count, int64_t nr_calls, int64_t
         add(file, FILE_SMALL_CALLS, 1);
         add(file, FILE_SMALL_TIME, time);
     }
+    if (counts)
+        observe_charge(NULL, CHARGE_IO, 0, time);
     unbilled_cost += 2 * clock_cost + bookkeeping_cost;
     news.word = NULL;
     set_busy(false);

@@ -55,6 +55,12 @@ static void pass_on(int signal, siginfo_t *info, ucontext_t *context)
         action.sa_handler(signal);
 }
 
+/* One byte further, it is looked up like a return address. */
+static const char *fault_site(const ucontext_t *context)
+{
+    return (const char *)interrupted_registers(context).ip + 1; // NOLINT(performance-no-int-to-ptr): a register
+}
+
 static void on_fault(int signal, siginfo_t *info, void *context)
 {
     const int saved = errno;
@@ -67,8 +73,8 @@ static void on_fault(int signal, siginfo_t *info, void *context)
     /* The program's alternate stack may be too small to unwind on. */
     const stack_t *alternate = &((ucontext_t *)context)->uc_stack;
     const bool may_unwind = (uintptr_t)&saved - (uintptr_t)alternate->ss_sp >= alternate->ss_size;
-    const bool is_taken = info->si_code == SEGV_ACCERR && pages_take_fault(info->si_addr, is_known_write(context),
-                                                                           interrupted_code(context) + 1, may_unwind);
+    const bool is_taken = info->si_code == SEGV_ACCERR &&
+                          pages_take_fault(info->si_addr, is_known_write(context), fault_site(context), may_unwind);
     if (is_taken)
         spend(clock_now() - start + fault_cost);
     errno = saved;

@@ -7,6 +7,7 @@
 #include "collector/probe/core/figures.h"
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/sites.h"
+#include "collector/probe/observers/samples/stacks.h"
 #include "collector/probe/observers/samples/timer.h"
 
 enum {
@@ -57,6 +58,10 @@ static void start_on_thread(void)
         own.has_timer = (own.ring = timer_start()) != NULL;
     else if ((own.ring = perf_ring_open(PERF_COUNT_SW_CPU_CLOCK, SAMPLE_PERIOD, PERF_SAMPLE_IP, RING_SIZE)))
         own.slow_ring = perf_ring_open(PERF_COUNT_SW_CPU_CLOCK, SLOW_PERIOD, PERF_SAMPLE_IP, RING_SIZE);
+#ifndef LINKED_IN /* there the launcher cannot tell the runtime's frames from the program's */
+    if (own.ring)
+        stacks_start(!own.has_timer);
+#endif
     starting_cost += clock_now() - start;
 }
 
@@ -66,6 +71,7 @@ static void stop_on_thread(void)
     own = (Rings){.has_started = true};
     if (last.has_timer)
         timer_stop();
+    stacks_stop();
     perf_ring_close(last.ring);
     perf_ring_close(last.slow_ring);
 }
@@ -74,6 +80,7 @@ static void stop_on_thread(void)
 static void forget_rings(void)
 {
     timers_after_fork();
+    stacks_after_fork();
     own = (Rings){0};
 }
 
@@ -144,6 +151,7 @@ static void keep_pace(Thread *thread, int64_t nr_samples)
     perf_ring_close(own.ring);
     own.ring = ring;
     own.pace.period = period;
+    stacks_set_period(period);
     process_flag(thread->process, PROCESS_IS_SAMPLED_SPARSELY);
 }
 
@@ -163,7 +171,8 @@ static void collect_samples(Thread *thread, Moment moment)
         process_flag(thread->process, PROCESS_LOST_SAMPLES);
     if (count && !own.has_timer)
         keep_pace(thread, count);
-    news = (News){(const volatile uint64_t *)&own.ring->data_head, own.ring->data_tail};
+    news_watch((const volatile uint64_t *)&own.ring->data_head, own.ring->data_tail);
+    stacks_pass_moment(thread, moment);
 }
 
 static bool is_wanted(const ProbeSettings *settings)
@@ -178,5 +187,10 @@ static void start_early(Startup startup)
         start_on_thread();
 }
 
-const Observer sample_observer = {is_wanted, .start = start_early, .on_moment = collect_samples,
-                                  .end_thread = stop_on_thread, .after_fork = forget_rings};
+const Observer sample_observer = {is_wanted,
+                                  .start = start_early,
+                                  .on_moment = collect_samples,
+                                  .on_charge = stacks_charge,
+                                  .after_unload = stacks_after_unload,
+                                  .end_thread = stop_on_thread,
+                                  .after_fork = forget_rings};

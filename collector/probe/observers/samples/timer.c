@@ -7,6 +7,7 @@
 #include "collector/probe/host/imports.h"
 #include "collector/probe/host/next.h"
 #include "collector/probe/host/process.h"
+#include "collector/probe/observers/samples/stacks.h"
 
 enum {
     TIMER_SIGNAL = SIGURG, /* one that is still pending after an exec does no harm */
@@ -36,8 +37,11 @@ static void on_timer(int number, siginfo_t *info, void *context)
 {
     (void)number;
     PerfRing *ring = own.ring;
-    for (int i = 0; ring && info->si_code == SI_TIMER && i <= info->si_overrun; i++)
-        perf_ring_add(ring, (uintptr_t)interrupted_code(context));
+    if (!ring || info->si_code != SI_TIMER)
+        return;
+    for (int i = 0; i <= info->si_overrun; i++)
+        perf_ring_add(ring, interrupted_registers(context).ip);
+    stacks_add_sample(context, (int64_t)SAMPLE_PERIOD * (info->si_overrun + 1));
 }
 
 /* The signal comes only while the thread computes. But one that it has blocked stays, and these would get it later. */

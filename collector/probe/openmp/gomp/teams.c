@@ -67,6 +67,7 @@ __attribute__((always_inline)) static inline Fork begin_fork(void (*body)(void *
     module_publish(fork.runtime ? fork.runtime->gomp_module : NULL, thread->process);
     fork.team = team_fork(thread, FRONT_GOMP, ROW_PARALLEL, site_of_entry(thread, body), site_of_call(thread, caller),
                           nr_threads);
+    team_note_call(fork.team, CALLERS_REGISTERS);
     if (fork.team && fork.team->runtime != fork.runtime)
         fork.team->runtime = fork.runtime;
     has_forked = true; /* LLVM's runtime has these entry points too */
@@ -156,6 +157,7 @@ EXPORTED void GOMP_teams_reg(void (*body)(void *), void *data, unsigned nr_teams
     Team *team =
         thread ? team_fork(thread, FRONT_GOMP, ROW_TEAMS, site_of_entry(thread, body), site_of_call(thread, CALLER), 1)
                : NULL;
+    team_note_call(team, CALLERS_REGISTERS);
     if (team)
         team->runtime = runtime;
     if (thread)

@@ -15,6 +15,7 @@
 #include "collector/probe/openmp/runtime.h"
 
 PER_THREAD const void *noted_caller, *noted_outlined;
+PER_THREAD Registers noted_fork;
 PER_THREAD bool will_hear_release;
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the runtime's own names
@@ -124,7 +125,9 @@ EXPORTED int32_t __kmpc_omp_taskwait(void *place, int32_t id)
 
 #ifdef VARIADIC_TRAMPOLINE
 
-static void *prepare_fork(EntryPoint entry, const void *outlined, const void *const *return_slot, const void *place)
+/* The trampoline leaves the frame pointer as the program has it. */
+static void *prepare_fork(EntryPoint entry, const void *outlined, const void *const *return_slot, const void *place,
+                          uint64_t frame_pointer)
 {
     void *real = runtime_entry(runtime_for(outlined), entry, *return_slot);
     HOLD(thread, thread_attach());
@@ -135,6 +138,7 @@ static void *prepare_fork(EntryPoint entry, const void *outlined, const void *co
             scopes_unwind(thread, (StackCall){.stack = return_slot + 1});
         process_flag(thread->process, PROCESS_CALLED_KMP);
         noted_outlined = outlined;
+        noted_fork = (Registers){(uintptr_t)*return_slot, (uintptr_t)(return_slot + 1), frame_pointer, 0};
         note_place(thread, place, outlined, true);
     }
     return real;
@@ -143,13 +147,13 @@ static void *prepare_fork(EntryPoint entry, const void *outlined, const void *co
 __attribute__((used)) static void *prepare_fork_call(const void *outlined, const void *const *return_slot,
                                                      const void *place)
 {
-    return prepare_fork(ENTRY___kmpc_fork_call, outlined, return_slot, place);
+    return prepare_fork(ENTRY___kmpc_fork_call, outlined, return_slot, place, CALLERS_REGISTERS.fp);
 }
 
 __attribute__((used)) static void *prepare_fork_teams(const void *outlined, const void *const *return_slot,
                                                       const void *place)
 {
-    return prepare_fork(ENTRY___kmpc_fork_teams, outlined, return_slot, place);
+    return prepare_fork(ENTRY___kmpc_fork_teams, outlined, return_slot, place, CALLERS_REGISTERS.fp);
 }
 
 VARIADIC_TRAMPOLINE(__kmpc_fork_call, prepare_fork_call);

@@ -68,6 +68,8 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
     noted_outlined = NULL;
     Team *team =
         team_fork(thread, FRONT_OMPT, flags & ompt_parallel_league ? ROW_TEAMS : ROW_PARALLEL, site, call, nr_threads);
+    team_note_call(team, noted_fork);
+    noted_fork = (Registers){0};
     set_region_word(region, team ? (void *)team : &unrecorded_team);
     if (flags & ompt_parallel_league)
         opening_league = region_word(region);

@@ -59,13 +59,14 @@ static bool announce(uint64_t key, Team *team)
     return false;
 }
 
-static void parallel_fork(const Region *region, int nr_threads, const void *caller)
+static void parallel_fork(const Region *region, int nr_threads, const void *caller, Registers call)
 {
     HOLD(thread, region ? thread_attach() : NULL);
     if (!thread || nr_own_forks++ >= MOST_NESTED_STRANDS)
         return;
     Team *team = team_fork(thread, FRONT_POMP2, ROW_PARALLEL, region_site(thread, region), site_of_call(thread, caller),
                            (uint32_t)nr_threads);
+    team_note_call(team, call);
     const uint64_t key = key_of_fork(region, REAL(omp_get_level, caller)(), caller);
     own_forks[nr_own_forks - 1].team = team;
     own_forks[nr_own_forks - 1].key = announce(key, team) ? key : 0;
@@ -210,13 +211,13 @@ IGNORED_EVENTS(X)
 
 EXPORTED void POMP2_Parallel_fork(Handle *handle, UNUSED int condition, int nr_threads, TASK const char *description)
 {
-    parallel_fork(region_of(handle, description, CALLER), nr_threads, CALLER);
+    parallel_fork(region_of(handle, description, CALLER), nr_threads, CALLER, CALLERS_REGISTERS);
 }
 
 EXPORTED void pomp2_parallel_fork_(Handle *handle, UNUSED const int *condition, const int *nr_threads,
                                    TASK const char *description)
 {
-    parallel_fork(region_of(handle, description, CALLER), *nr_threads, CALLER);
+    parallel_fork(region_of(handle, description, CALLER), *nr_threads, CALLER, CALLERS_REGISTERS);
 }
 
 EXPORTED void POMP2_Parallel_begin(Handle *handle)

@@ -11,6 +11,8 @@ const MOST_THREAD_ROWS = 8;
 const MOST_COLUMNS = 128;
 const MOST_PARTS = 10;
 const FIRST_REGIONS = 40;
+const FLAME_HEIGHT = 20;
+const NARROWEST_FLAME = 0.002;
 const PLOT = { width: 360, height: 84, left: 48 };
 
 /** @param {string} tag may carry classes, as in "p.faint" @param {...(Child|Child[])} children @returns {HTMLElement} */
@@ -158,10 +160,17 @@ function refinements(whole) {
     whole.places > shown.length && element("li", `and ${whole.places - shown.length} smaller parts`));
 }
 
+/** @param {Entry} code @returns {string} */
+const functionAt = code => code.function + (code.file ? ` (${code.file}:${code.line})` : "");
+
+/** @param {Entry[]} callers @returns {string} */
+const callerList = callers => callers.map(caller =>
+  `${functionAt(caller)} ${time(caller.seconds * 1e9)}${caller.callers ? ` [through ${callerList(caller.callers)}]` : ""}`).join(", ");
+
 /** @param {Entry[]} code @returns {Child} */
 function hotspots(code) {
   return code.length > 0 && element("p", element("b", "Code: "), code.map(spot =>
-    `${spot.function} ${spot.file ? `(${spot.file}:${spot.line}) ` : ""}${time(spot.seconds * 1e9)}`).join(", "));
+    `${functionAt(spot)} ${spot.callers ? `from ${functionAt(spot.callers[0])} ` : ""}${time(spot.seconds * 1e9)}`).join(", "));
 }
 
 /** @param {Entry} finding @returns {HTMLElement} */
@@ -178,6 +187,7 @@ function findingCard(finding) {
     element("p", evidence(finding)),
     source.length > 0 && element("pre", source.map(line => element(line.marked ? "div.marked" : "div", element("span", String(line.number)), line.text))),
     hotspots(finding.hotspots),
+    finding.callers && element("p", element("b", "Callers: "), callerList(finding.callers)),
     refinements(finding),
     element("div.figures", threadFigure(finding.threads || []), instanceFigure(finding.instances || [])),
     timelineFigure(finding.timeline),
@@ -267,12 +277,70 @@ function regionTree() {
     data.regions.length > FIRST_REGIONS && filter, element("div.scroll", element("table", head, body)), more)];
 }
 
+/** @returns {Entry[]} the calls, each with its parent, and its start and width in nanoseconds */
+function layOutCalls() {
+  const open = [];
+  let next = 0;
+  return data.calls.map(([depth, name, width, kind]) => {
+    const parent = open[depth - 1];
+    const call = { depth, name, width, kind, parent, start: parent ? parent.next : next };
+    call.next = call.start;
+    if (parent) parent.next += width; else next += width;
+    return open[depth] = call;
+  });
+}
+
+/** @param {Entry} call @param {(outer: Entry) => boolean} test @returns {boolean} whether it or a caller passes */
+const isUnder = (call, test) => Boolean(call) && (test(call) || isUnder(call.parent, test));
+
+/** @param {number} whole @param {(name: string) => void} find @returns {HTMLElement} */
+function hotFunctions(whole, find) {
+  const rows = data.functions.map(([name, own, inclusive, caller]) => element("tr",
+    element("td", Object.assign(element("button.link", name), { onclick: () => find(name) })),
+    [time(own), percent(own / whole), time(inclusive)].map(text => element("td", text)), element("td.place", caller)));
+  const head = element("tr", ["function", "own work", "share", "with callees"].map(text => element("th", text)), element("th.place", "main caller"));
+  return element("div.scroll", element("table.functions", element("thead", head), element("tbody", rows)));
+}
+
+/** @returns {Child[]} */
+function flameGraph() {
+  if (!data.calls.length) return [];
+  const calls = layOutCalls();
+  const whole = total(calls.filter(call => !call.parent).map(call => call.width));
+  const graph = element("div.flames");
+  const status = element("span.faint");
+  const search = Object.assign(element("input"), { type: "search", placeholder: "Find a function", ariaLabel: "Find a function" });
+  const reset = element("button", "Zoom out");
+  let focus = null;
+  const draw = () => {
+    const { start, width } = focus || { start: 0, width: whole };
+    const wanted = search.value.toLowerCase();
+    /** @param {Entry} call @returns {boolean} */
+    const matches = call => wanted !== "" && call.name.toLowerCase().includes(wanted);
+    const shown = calls.filter(call => call.width >= NARROWEST_FLAME * width &&
+      (!focus || isUnder(call, outer => outer === focus) || isUnder(focus, outer => outer === call)));
+    graph.style.height = `${FLAME_HEIGHT * (largest(shown.map(call => call.depth)) + 1)}px`;
+    graph.replaceChildren(...shown.map(call => Object.assign(
+      styled(element(`button.${matches(call) ? "found" : call.kind}`, call.name), {
+        top: `${FLAME_HEIGHT * call.depth}px`, left: `${100 * Math.max(0, call.start - start) / width}%`, width: `${100 * Math.min(1, call.width / width)}%`,
+      }), { title: `${call.name}: ${time(call.width)} (${percent(call.width / whole)})`, onclick: () => { focus = call; draw(); } })));
+    const found = total(calls.filter(call => matches(call) && !isUnder(call.parent, matches)).map(call => call.width));
+    status.textContent = wanted ? ` Matches: ${time(found)} (${percent(found / whole)})` : "";
+    reset.hidden = !focus;
+  };
+  search.addEventListener("input", draw);
+  reset.addEventListener("click", () => { focus = null; draw(); });
+  draw();
+  return [element("h2", "Calls"), element("section.card", element("div.faint", "The work under each call, added over threads. Click a call to zoom in."),
+    search, " ", reset, status, graph, hotFunctions(whole, name => { search.value = name; focus = null; draw(); graph.scrollIntoView({ block: "nearest" }); }))];
+}
+
 document.title = `aslcheck: ${data.experiment.command || "report"}`;
 document.getElementById("page").replaceChildren(element("div",
   element("h1", data.headline),
   data.experiment.gaps.map(gap => element("p", element("span.bad", "Partial: "), gap)),
   summary(), overview(), review(), inReadingOrder().map(findingCard),
   data.notes.map(note => element("p", element("b", "Note: "), [note.message, note.advice, note.caution && `Caution: ${note.caution}`].filter(Boolean).join(" "))),
-  scaling(), regionTree(),
+  scaling(), flameGraph(), regionTree(),
   data.skipped.length > 0 && element("details.faint", element("summary", `Skipped ${data.not_looked_at}`),
     data.skipped.map(skipped => element("p", `Skipped ${skipped.property}: ${skipped.reason}.`)))));

@@ -1,0 +1,225 @@
+/* Names the calls of each process's stacks, and merges them into the experiment's tree of calling contexts. */
+#include <string.h>
+
+#include "base/files.h"
+#include "collector/convert/conversion.h"
+#include "engine/accounting/contexts.h"
+
+enum { MOST_LOCATED_CALLS = 6000 };
+
+/* One address in one module, whatever process has met it. */
+typedef struct {
+    const ModuleRecord *module;
+    Site site;
+    double time;
+    size_t order;
+    const CodeLocation *code; /* NULL if it is too light to be looked up */
+} StackSite;
+
+/* Where a recorded call has led. */
+typedef struct {
+    CallingContext *context;
+    SourcePlace line; /* that it is at, and so the place of the next call */
+    const CodeLocation *code;
+    const Construct *construct;
+} Reached;
+
+typedef struct {
+    Conversion *conversion;
+    ContextTree tree;
+    Map sites;
+    VECTOR(StackSite *) all_sites;
+    Map stored_paths;
+} StackMerge;
+
+static StackSite *site_of(StackMerge *merge, const RecordedStacks *stacks, Site site)
+{
+    const ModuleRecord *module = stacks->modules.items[site >> SITE_MODULE_SHIFT];
+    const Site within = site % SITE_IS_NAMED;
+    StackSite *known =
+        map_obtain(&merge->sites, key_of(intern(merge->conversion->interner, module->path)),
+                   hash_word((uint64_t)module->modified, within), merge->conversion->arena, sizeof *known);
+    if (!known->module) {
+        *known = (StackSite){module, within, .order = merge->all_sites.count};
+        PUSH_IN(merge->conversion->arena, merge->all_sites, known);
+    }
+    return known;
+}
+
+static void weigh_sites(StackMerge *merge, const RecordedStacks *stacks)
+{
+    double *times = allocate_zeroed(stacks->calls.count + 1, sizeof *times);
+    EACH (time, stacks->times)
+        times[time->call] += (double)time->time;
+    for (size_t i = stacks->calls.count; i-- > 1;) {
+        const RecordedCall *call = &stacks->calls.items[i];
+        times[call->parent] += times[i];
+        if (call->kind == CALL_CODE)
+            site_of(merge, stacks, call->value)->time += times[i];
+    }
+    free(times);
+}
+
+static int by_time(const void *a, const void *b)
+{
+    const StackSite *first = *(StackSite *const *)a, *second = *(StackSite *const *)b;
+    return first->time != second->time ? ORDER(second->time, first->time) : ORDER(first->order, second->order);
+}
+
+static int by_address(const void *a, const void *b)
+{
+    return ORDER((*(StackSite *const *)a)->site, (*(StackSite *const *)b)->site);
+}
+
+static void locate_heaviest_sites(StackMerge *merge)
+{
+    EACH (process, merge->conversion->run->processes)
+        weigh_sites(merge, &process->stacks);
+    SORT(merge->all_sites, by_time);
+    if (merge->all_sites.count > MOST_LOCATED_CALLS)
+        merge->all_sites.count = MOST_LOCATED_CALLS;
+    SORT(merge->all_sites, by_address);
+    EACH (site, merge->all_sites)
+        (*site)->code = locate_sample(&merge->conversion->placer.constructs.symbols, (*site)->module, (*site)->site);
+}
+
+/* Finding a stored path asks the file system. */
+static CallStep step_at(StackMerge *merge, const char *name, SourcePlace call)
+{
+    const char *file = call.file ? map_get(&merge->stored_paths, key_of(call.file), 0) : NULL;
+    if (call.file && !file)
+        map_put(&merge->stored_paths, key_of(call.file), 0, (void *)(file = stored_path(merge->conversion, call.file)));
+    return (CallStep){name, .file = file, .line = call.line};
+}
+
+/* A shared library without lines is taken to be somebody else's. */
+static bool is_library_module(const CodeLocation *code)
+{
+    return is_system_module(code->module) || (!code->places.count && strstr(path_basename(code->module), ".so"));
+}
+
+/* The C library's code that starts the program or a thread is left out, and so is an outlined function's own frame. */
+static Reached enter_code(StackMerge *merge, Reached from, const CodeLocation *code)
+{
+    Interner *interner = merge->conversion->interner;
+    const char *label = function_label(interner, code);
+    const bool is_library = is_library_module(code);
+    if (!from.context && (!from.code || is_system_module(code->module)))
+        return (Reached){.code = code};
+    Reached reached = {from.context, from.line, code, NULL};
+    const PlaceList places = code->places.count ? code->places : (PlaceList){&(SourcePlace){.function = label}, 1, 1};
+    for (size_t i = places.count; i-- > 0;) {
+        const SourcePlace place = places.items[i];
+        CallStep step = step_at(merge, place.function ? place.function : label, reached.line);
+        step.module = intern(interner, path_basename(code->module));
+        step.is_inlined = i + 1 < places.count;
+        step.is_library = is_library || (place.file && is_system_header(place.file)) || starts_with(step.name, "std::");
+        if (!code->is_outlined || !from.context || place.function != LAST(places).function)
+            reached.context = context_below(&merge->tree, reached.context, step);
+        reached.line = place;
+    }
+    return reached;
+}
+
+static bool is_in_function_of(const CodeLocation *code, const Construct *construct)
+{
+    bool is_found =
+        !code->function || code->function == construct->place.function || code->function == construct->code->function;
+    EACH (place, code->places)
+        is_found |= place->function == construct->place.function || place->function == construct->code->function ||
+                    (place->file == construct->place.file && construct->directive &&
+                     governs(construct->directive, place->line));
+    return is_found;
+}
+
+/* A function that ends with its parallel region may jump to the runtime, and so have no frame. */
+static Reached enter_construct(StackMerge *merge, Reached from, const Construct *construct, bool is_fork)
+{
+    if (from.construct == construct)
+        return from;
+    if (is_fork && from.code && construct->code && construct->place.function &&
+        !is_in_function_of(from.code, construct))
+        from.context = context_below(&merge->tree, from.context, step_at(merge, construct->place.function, from.line));
+    CallStep step = step_at(merge, construct->name, construct->place);
+    step.region = merge->conversion->accounts[construct->index].region;
+    return (Reached){context_below(&merge->tree, from.context, step), .construct = construct};
+}
+
+static Reached follow_call(StackMerge *merge, const RecordedProcess *process, Reached from, const RecordedCall *call)
+{
+    const CallPath *path = call->kind == CALL_CONSTRUCT ? call_path_of(merge->conversion, process, call->value) : NULL;
+    const CodeLocation *code = call->kind == CALL_CODE ? site_of(merge, &process->stacks, call->value)->code : NULL;
+    if (call->kind == CALL_CONSTRUCT)
+        return path ? enter_construct(merge, from, path->construct, true) : from;
+    return code ? enter_code(merge, from, code)
+                : (Reached){.context = context_named(&merge->tree, from.context,
+                                                     call->kind == CALL_CUT ? CUT_CALLS : OTHER_CALLS)};
+}
+
+/* A wait ends in its construct or MPI call, which stands for the library's frames on the way there. */
+static CallingContext *context_of_loss(StackMerge *merge, Reached reached, const Construct *construct)
+{
+    CallingContext *own = reached.context;
+    while (construct->mpi_function && own && own->step.is_library)
+        own = own->parent;
+    reached.context = own ? own : reached.context;
+    return enter_construct(merge, reached, construct, false).context;
+}
+
+static void add_process(StackMerge *merge, const RecordedProcess *process)
+{
+    const RecordedStacks *stacks = &process->stacks;
+    Reached *reached = allocate_zeroed(stacks->calls.count + 1, sizeof *reached);
+    for (size_t i = 1; i < stacks->calls.count; i++)
+        reached[i] = follow_call(merge, process, reached[stacks->calls.items[i].parent], &stacks->calls.items[i]);
+    EACH (time, stacks->times) {
+        const CallPath *path = call_path_of(merge->conversion, process, time->path);
+        if (!path || !reached[time->call].context)
+            continue;
+        add_context_time(&merge->tree, (ContextTime){time->use == STACK_LOSS
+                                                         ? context_of_loss(merge, reached[time->call], path->construct)
+                                                         : reached[time->call].context,
+                                                     merge->conversion->accounts[path->construct->index].summary,
+                                                     STACK_SETS[time->use], (double)time->time / 1e9});
+    }
+    free(reached);
+}
+
+/* The kernel drops samples when the launcher gets no CPU to take them. A few missing ones change no share. */
+static void remark_on_stacks(Conversion *conversion, bool has_stacks)
+{
+    double lost = 0, kept = 0;
+    EACH (process, conversion->run->processes) {
+        lost += (double)process->stacks.lost_time;
+        EACH (time, process->stacks.times)
+            kept += time->use == STACK_WORK ? (double)time->time : 0;
+    }
+    const bool lacks_channel = flags_of_any(conversion->run) & PROCESS_LACKS_CHANNEL;
+    if (lacks_channel && !has_stacks)
+        add_remark(conversion,
+                   "Findings name no callers, since the program could not pass its stacks to aslcheck. It may "
+                   "run as another user, in a network namespace or under a tight limit.");
+    else if (lost > kept / 10 && lost > 100 * SAMPLE_PERIOD)
+        add_remark(conversion,
+                   "aslcheck could not keep up with the samples of stacks, so the callers are of a part of the run.");
+    else if (lacks_channel)
+        add_remark(conversion,
+                   "Some threads have no call stacks, as there were more of them than CPUs or locked memory ran out.");
+}
+
+void put_stacks(Conversion *conversion)
+{
+    StackMerge merge = {conversion, .tree.store = conversion->store};
+    bool has_stacks = false;
+    EACH (process, conversion->run->processes)
+        has_stacks |= process->stacks.calls.count > 0;
+    remark_on_stacks(conversion, has_stacks);
+    if (!has_stacks)
+        return;
+    locate_heaviest_sites(&merge);
+    EACH (process, conversion->run->processes)
+        add_process(&merge, process);
+    store_contexts(&merge.tree, conversion->experiment);
+    map_free(&merge.sites);
+    map_free(&merge.stored_paths);
+}

@@ -1,0 +1,20 @@
+/* Takes the channels that a command's threads offer, and empties them while it runs. */
+#ifndef COLLECTOR_STACKS_STACK_COLLECTOR_H
+#define COLLECTOR_STACKS_STACK_COLLECTOR_H
+
+#include "base/text.h"
+#include "collector/tables/layout.h"
+
+/* A ring holds more than twice as long. */
+enum { STACK_DRAIN_INTERVAL = 12 * 1000 * 1000 };
+
+typedef struct StackCollector StackCollector;
+
+/* Puts its socket's name into the settings. NULL if it cannot listen; the other functions take that too. */
+StackCollector *stack_collector_start(ProbeSettings *settings);
+void stack_collector_drain(StackCollector *collector);
+/* Appends that process's stacks, if it has sent any, in the form that read_stacks takes. */
+void stack_collector_write(StackCollector *collector, int pid, int64_t start, Text *out);
+void stack_collector_free(StackCollector *collector);
+
+#endif
