@@ -113,6 +113,11 @@ void put_gaps(Conversion *conversion, const Launch *launch)
         PUSH(gaps,
              intern_format(interner, "The command was ended by signal %d (%s); all that it had completed is here.",
                            launch->signal, strsignal(launch->signal)));
+    bool has_recorded = !conversion->recording->settings.delay;
+    EACH (process, run->processes)
+        has_recorded |= process->paused_time > 0;
+    add_gap(&gaps, !has_recorded,
+            "Nothing was recorded, since no parallel region or MPI call began after the --delay.");
     const char *why_nothing = has_only_serial_code(run) ? why_nothing_was_seen(conversion, launch) : NULL;
     if (why_nothing)
         PUSH(gaps, why_nothing);

@@ -96,6 +96,16 @@ class Case(unittest.TestCase):
         report = self.aslcheck("profile.xml", "--threshold", "0", "--only", ",".join(names), "--format", "json").stdout
         return json.loads(report)["findings"]
 
+    def page(self, *words, script=""):
+        """The HTML report as a browser has drawn it, and then run that script."""
+        self.aslcheck(*words, "-o", "report.html")
+        path = self.folder / "report.html"
+        path.write_text(path.read_text().replace("</body>", script + "</body>"))
+        sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
+        dom = self.shell("chromium", "--headless", "--disable-gpu", "--disable-background-networking", *sandbox,
+                         f"--user-data-dir={self.folder}/browser", "--dump-dom", path.as_uri())
+        return dom.stdout[dom.stdout.index("<main"):dom.stdout.index("</main>")]
+
     def assert_valid(self, profile="profile.xml"):
         self.shell("xmllint", "--noout", "--schema", BUILD / "profile.xsd", profile)
 

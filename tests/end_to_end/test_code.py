@@ -57,7 +57,7 @@ class Samples(Case):
 
     @needs_perf
     def test_the_flat_profile_and_folded_stacks(self):
-        self.record(build("gcc", HOT), "critical")
+        self.aslcheck("record", "--no-stacks", "--", build("gcc", HOT), "critical")
         self.assertRegex(self.aslcheck("show", "profile.xml").stdout, r"function and line\n.*% +common\n.*% +\S*hot_code.c:\d+\n")
         stacks = dict(line.rsplit(" ", 1) for line in self.aslcheck("show", "--format", "folded", "profile.xml").stdout.splitlines())
         (stack,) = [stack for stack in stacks if stack.endswith(";guarded")]

@@ -6,7 +6,7 @@ import shutil
 import time
 
 from needs import is_built_in, needs, needs_of_machine
-from support import ASLCHECK, BUCKETS, PROGRAMS, SOURCE, Case, build, line_with, needs_two_cpus
+from support import ASLCHECK, BUCKETS, PROGRAMS, SOURCE, Case, build, line_with, needs_perf, needs_two_cpus
 
 LAUNCHERS = {
     "openmpi": ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader", "--mca", "osc", "sm",
@@ -55,6 +55,20 @@ class Mpi:
         self.assertTrue(self.query("e.complete"))
         self.assert_time_adds_up()
         self.assert_valid()
+
+    @needs_two_cpus
+    @needs_perf
+    def test_a_wait_names_the_calls_that_it_came_through(self):
+        source = PROGRAMS / "mpi_callers.c"
+
+        def check(*command):
+            self.shell(*command, self.built(source))
+            (caller,) = self.findings("late_sender")[0]["callers"]
+            self.assertEqual((caller["function"], caller["line"]), ("exchange", line_with(source, "waiting")))
+            self.assertEqual([outer["line"] - line_with(source, "long") for outer in caller["callers"]], [0, 1])
+
+        self.timed(lambda: check(ASLCHECK, "record", "--", *self.mpirun()))
+        self.timed(lambda: check(*self.mpirun(), ASLCHECK, "record", "--"))
 
     @needs_two_cpus
     def test_planted_waiting_is_found_at_its_line(self):

@@ -49,13 +49,6 @@ class Review(Case):
         return self.json(self.profile("new.xml", **now), "--baseline", self.profile("old.xml", FIVE),
                          "--fail-on-regression", status=status)
 
-    def page(self, *words):
-        self.aslcheck(*words, "-o", "report.html")
-        sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
-        dom = self.shell("chromium", "--headless", "--disable-gpu", "--disable-background-networking", *sandbox,
-                         f"--user-data-dir={self.folder}/browser", "--dump-dom", (self.folder / "report.html").as_uri())
-        return dom.stdout[dom.stdout.index("<main"):dom.stdout.index("</main>")]
-
     def test_repeats_and_thread_counts_are_experiments(self):
         done = self.aslcheck("record", "--repeat", "2", "--threads", "1,3", "--", build("gcc", SOURCE / "bench/steady.c"), "1")
         self.assertIn("run 4 of 4", done.stderr)

@@ -212,8 +212,10 @@ static void *describe_static_loop(void *place, const void *caller)
     enum { OF_COMPILER = 0x2, LOOP = 0x200, SECTIONS = 0x400, DISTRIBUTE = 0x800 };
     static SourceIdentity plain_loop = {.flags = OF_COMPILER | LOOP, .text = ";unknown;unknown;0;0;;"};
     const int32_t flags = place ? ((const SourceIdentity *)place)->flags : LOOP;
-    if (!(flags & DISTRIBUTE))
+    if (!(flags & DISTRIBUTE)) {
         note_caller(place, caller);
+        noted_caller = caller; /* also outside a team */
+    }
     return flags & (LOOP | SECTIONS | DISTRIBUTE) ? place : &plain_loop;
 }
 

@@ -168,7 +168,7 @@ static void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
         construct_begin(thread, is_single ? ROW_SINGLE : ROW_SECTIONS, site_of(thread, caller), is_single ? 0 : count,
                         kind == ompt_work_single_executor);
     } else if (!thread && is_loop && endpoint == ompt_scope_begin) {
-        orphaned_loop_begin(caller);
+        orphaned_loop_begin(take_caller(caller));
     } else if (!thread && is_loop) {
         orphaned_loop_end(NULL);
     }
