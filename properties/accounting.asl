@@ -39,7 +39,7 @@ time _through(string caller, setof StackTime stacks) = SUM(t.seconds WHERE t IN 
 
 /// The stacks are of all r's waiting and overhead together, and so say nothing about a small part of that.
 setof StackTime _stacks_of_loss(time lost, Region r, Experiment e) =
-    IF COUNT(_callers(summary(r, e).loss_stacks)) == 1 OR 2 * lost >= sync(r, e) + coalesce(_sums(r, e).mpi, 0)
+    IF COUNT(summary(r, e).loss_stacks) == 1 OR 2 * lost >= sync(r, e) + coalesce(_sums(r, e).mpi, 0)
     THEN summary(r, e).loss_stacks ELSE undefined;
 
 string _dominant_caller(Region r, Experiment e) =

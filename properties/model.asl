@@ -207,7 +207,7 @@ CLASS CallNode {
     string file;
     int line;
     bool is_inlined;
-    /// Whether it is code of the system's libraries and headers, or of a shared library without lines.
+    /// Whether it is code of the system's libraries and headers, or of a shared library without lines and parallel regions.
     bool is_library;
 
     /// This and the rest follow from the profile's stacks, and are not stored in it.
@@ -217,7 +217,8 @@ CLASS CallNode {
     time exclusive;
     /// The waiting, the runtime's cost, MPI and I/O, in this node and all below it.
     time waiting;
-    /// The innermost of the user's functions on the way here, itself included.
+    /// The innermost of the user's functions on the way here, itself included. One without a symbol counts as a part
+    /// of the nearest caller that has one.
     string own_function;
     /// The nearest call in the user's code, as in "smooth (mg.c:80)": into the library that this node is in, else into
     /// the function that it is in. Undefined if the stack does not reach that.

@@ -477,3 +477,15 @@ TEST "another tool's profile has only the time" {
     EXPECT SKIPPED late_sender;
     EXPECT NO transfer_cost;
 }
+
+TEST "one of two exchanges brings the waiting" {
+    call_nodes { id = top; name = "main"; }
+    call_nodes { id = coarse; name = "exchange"; parent = top; file = "mg.c"; line = 10; }
+    call_nodes { id = fine; name = "exchange"; parent = top; file = "mg.c"; line = 20; }
+    region halo { kind = "mpi"; mpi_function = "MPI_Wait"; mpi = 0.5 s; loss_stacks { node = coarse, fine; seconds = 0.1 s, 0.4 s; }
+                  mpi_calls { nr_calls = 10; seconds = 0.5 s; wait_for_sender = 0.5 s; wait_for_receiver = 0; wait_for_group = 0; } }
+    region even { kind = "mpi"; mpi_function = "MPI_Wait"; mpi = 0.5 s; loss_stacks { node = coarse, fine; seconds = 0.25 s, 0.25 s; }
+                  mpi_calls { nr_calls = 10; seconds = 0.5 s; wait_for_sender = 0.5 s; wait_for_receiver = 0; wait_for_group = 0; } }
+    EXPECT one_mpi_caller AT halo WITH near(gain, 0.2 s) AND contains(message, "main (mg.c:20)");
+    EXPECT NO one_mpi_caller AT even;
+}

@@ -32,12 +32,13 @@ IN
 PROPERTY serial_execution(Experiment e, Region rank_basis) {
     LET
     share lost = MIN(1, SUM(loss_share(_serial_loss(s.region, e), s.region, e, rank_basis) WHERE s IN e.profile));
+    time work = SUM(s.sums.work * _part_within(s.region, e, rank_basis) WHERE s IN e.profile AND _is_serial(s.region));
     IN
     CONDITION: IF EXISTS s IN e.profile SUCH THAT s.sums.idle > 0 THEN lost > 0 ELSE FALSE;
     CONFIDENCE: _run_confidence(e) * (1 - 0.5 * coalesce(_serial_sleep(e) / _serial_work(e), 0));
     SEVERITY: lost;
-    MESSAGE: IF coalesce(_serial_work(e) > 0, FALSE)
-             THEN "For {_serial_work(e) / _nr_ranks(e):time} one thread" + (IF _nr_ranks(e) > 1 THEN " of each rank" ELSE "")
+    MESSAGE: IF coalesce(work > 0, FALSE)
+             THEN "For {work / _nr_ranks(e):time} one thread" + (IF _nr_ranks(e) > 1 THEN " of each rank" ELSE "")
                   + " runs outside any parallel region, and the rest are idle."
              ELSE "Threads are idle while one runs outside any parallel region.";
     ADVICE: "Parallelise the longest of this code, or overlap it with parallel work by making it a task.";

@@ -10,10 +10,7 @@ static const char *place_in_words(Interner *interner, const Construct *construct
 {
     if (construct->place.file)
         return intern_format(interner, "%s:%d", path_basename(construct->place.file), construct->place.line);
-    const CodeLocation *code = construct->code;
-    const char *module = code->module ? path_basename(code->module) : "", *version = strstr(module, ".so.");
-    const int length = (int)(version ? (size_t)(version - module) + strlen(".so") : strlen(module));
-    const char *address = intern_format(interner, "%.*s+0x%" PRIx64, length, module, code->offset);
+    const char *address = address_in_words(interner, construct->code->module, construct->code->offset);
     return construct->place.function ? intern_format(interner, "%s (%s)", construct->place.function, address) : address;
 }
 

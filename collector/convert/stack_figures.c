@@ -29,7 +29,7 @@ typedef struct {
     ContextTree tree;
     Map sites;
     VECTOR(StackSite *) all_sites;
-    Map stored_paths;
+    Map stored_paths, parallel_modules;
 } StackMerge;
 
 static StackSite *site_of(StackMerge *merge, const RecordedStacks *stacks, Site site)
@@ -92,10 +92,17 @@ static CallStep step_at(StackMerge *merge, const char *name, SourcePlace call)
     return (CallStep){name, .file = file, .line = call.line};
 }
 
-/* A shared library without lines is taken to be somebody else's. */
-static bool is_library_module(const CodeLocation *code)
+/* A shared library without lines is taken to be somebody else's, unless it has the program's parallel regions. */
+static bool is_library_module(const StackMerge *merge, const CodeLocation *code)
 {
-    return is_system_module(code->module) || (!code->places.count && strstr(path_basename(code->module), ".so"));
+    return is_system_module(code->module) || (!code->places.count && strstr(path_basename(code->module), ".so") &&
+                                              !map_get(&merge->parallel_modules, key_of(code->module), 0));
+}
+
+static bool is_body_of(const Construct *construct, const CodeLocation *code)
+{
+    return code->is_outlined || (construct && construct->code && construct->code->module == code->module &&
+                                 construct->code->offset == code->function_start);
 }
 
 /* The C library's code that starts the program or a thread is left out, and so is an outlined function's own frame. */
@@ -103,7 +110,7 @@ static Reached enter_code(StackMerge *merge, Reached from, const CodeLocation *c
 {
     Interner *interner = merge->conversion->interner;
     const char *label = function_label(interner, code);
-    const bool is_library = is_library_module(code);
+    const bool is_library = is_library_module(merge, code);
     if (!from.context && (!from.code || is_system_module(code->module)))
         return (Reached){.code = code};
     Reached reached = {from.context, from.line, code, NULL};
@@ -114,7 +121,7 @@ static Reached enter_code(StackMerge *merge, Reached from, const CodeLocation *c
         step.module = intern(interner, path_basename(code->module));
         step.is_inlined = i + 1 < places.count;
         step.is_library = is_library || (place.file && is_system_header(place.file)) || starts_with(step.name, "std::");
-        if (!code->is_outlined || !from.context || place.function != LAST(places).function)
+        if (!is_body_of(from.construct, code) || !from.context || place.function != LAST(places).function)
             reached.context = context_below(&merge->tree, reached.context, step);
         reached.line = place;
     }
@@ -216,10 +223,14 @@ void put_stacks(Conversion *conversion)
     remark_on_stacks(conversion, has_stacks);
     if (!has_stacks)
         return;
+    EACH (construct, conversion->placer.constructs.all)
+        if ((*construct)->code && starts_with((*construct)->kind, "parallel"))
+            map_put(&merge.parallel_modules, key_of((*construct)->code->module), 0, *construct);
     locate_heaviest_sites(&merge);
     EACH (process, conversion->run->processes)
         add_process(&merge, process);
     store_contexts(&merge.tree, conversion->experiment);
     map_free(&merge.sites);
+    map_free(&merge.parallel_modules);
     map_free(&merge.stored_paths);
 }

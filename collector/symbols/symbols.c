@@ -159,13 +159,24 @@ const CodeLocation *locate_sample(Symbols *symbols, const ModuleRecord *module, 
     return find_location(symbols, module, site, true);
 }
 
+const char *address_in_words(Interner *interner, const char *module, uint64_t offset)
+{
+    const char *name = module ? path_basename(module) : "", *version = strstr(name, ".so.");
+    const int length = (int)(version ? (size_t)(version - name) + strlen(".so") : strlen(name));
+    return intern_format(interner, "%.*s+0x%" PRIx64, length, name, offset);
+}
+
 const char *function_label(Interner *interner, const CodeLocation *code)
 {
+    static const char ALIAS[] = "__libc_"; /* the C library's own name for malloc and its kin */
+    if (code->function && starts_with(code->function, ALIAS))
+        return intern(interner, code->function + strlen(ALIAS));
     if (code->function || !code->module)
         return code->function;
     const char *module = starts_with(code->module, "linux-vdso") ? "vdso" : path_basename(code->module);
-    return code->function_start ? intern_format(interner, "[%s+0x%" PRIx64 "]", module, code->function_start)
-                                : intern_format(interner, "[%s]", module);
+    return code->function_start
+               ? intern_format(interner, "[%s]", address_in_words(interner, module, code->function_start))
+               : intern_format(interner, "[%s]", module);
 }
 
 const CodeLocation *locate_told(Symbols *symbols, const char *place, const CodeLocation *call)

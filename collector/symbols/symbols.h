@@ -22,6 +22,7 @@ const CodeLocation *locate(Symbols *symbols, const ModuleRecord *module, Site si
 const CodeLocation *locate_last_call(Symbols *symbols, const ModuleRecord *module, Site site);
 /* For a sample: no more than its function and places, and in the system's libraries no places. */
 const CodeLocation *locate_sample(Symbols *symbols, const ModuleRecord *module, Site site);
+const char *address_in_words(Interner *interner, const char *module, uint64_t offset); /* as in libz.so+0x4970 */
 /* A sample's function. One without a symbol goes by its module and start, in brackets. NULL without a module. */
 const char *function_label(Interner *interner, const CodeLocation *code);
 /* For a construct whose place the program has told as LINE:FILE. The call lends what that leaves open. */

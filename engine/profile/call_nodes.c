@@ -48,9 +48,11 @@ static Value own_function_of(const Store *store, Value node)
         return is_defined(get(store, region, ATTR_function)) ? get(store, region, ATTR_function) : of_parent;
     if (is_named(store, node, OTHER_CALLS))
         return is_library(store, parent_of(store, node)) ? of_parent : UNDEFINED;
-    return is_library(store, node)            ? of_parent
-           : is_named(store, node, CUT_CALLS) ? UNDEFINED
-                                              : get(store, node, ATTR_name);
+    if (is_named(store, node, CUT_CALLS))
+        return UNDEFINED;
+    const Value name = get(store, node, ATTR_name);
+    const bool goes_with_caller = name.string[0] == '[' && string_or(of_parent, "[")[0] != '[';
+    return is_library(store, node) || goes_with_caller ? of_parent : name;
 }
 
 static const char *call_in_words(const Store *store, Value call)
