@@ -20,7 +20,7 @@ libengine_la_SOURCES = \
     asl/parse.c asl/parse.h asl/parser.y asl/scope.c asl/spec.c asl/spec.h asl/syntax.c asl/syntax.h \
     asl/syntax_error.c asl/types.c asl/types.h engine/accounting/accounts.c engine/accounting/accounts.h \
     engine/accounting/contexts.c engine/accounting/contexts.h engine/profile/call_nodes.c engine/profile/call_nodes.h \
-    engine/eval/callers.c engine/eval/callers.h engine/eval/function_basis.c engine/eval/function_basis.h \
+    engine/attribution/callers.c engine/attribution/callers.h engine/attribution/function_basis.c engine/attribution/function_basis.h \
     engine/import/stacks.c engine/import/stacks.h engine/report/views/call_trees.c engine/report/views/call_trees.h \
     engine/report/show/calls.c engine/report/show/pprof.c \
     engine/accounting/instances.c engine/accounting/instances.h engine/accounting/sums.c engine/accounting/sums.h \
@@ -28,7 +28,7 @@ libengine_la_SOURCES = \
     engine/api/completion.c engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c \
     engine/eval/binding.h engine/eval/describe.c engine/eval/describe.h engine/eval/evaluator.c \
     engine/eval/evaluator.h engine/eval/functions.c engine/eval/gathering.c engine/eval/gathering.h \
-    engine/eval/tally.h engine/eval/hotspots.c engine/eval/hotspots.h engine/eval/index.c \
+    engine/eval/tally.h engine/attribution/hotspots.c engine/attribution/hotspots.h engine/eval/index.c \
     engine/eval/merge.c engine/eval/operators.c engine/eval/patterns.c engine/eval/plan.c engine/eval/plan.h \
     engine/eval/ranking.c engine/eval/ranking.h engine/eval/run_test.c engine/eval/run_test.h engine/eval/screening.c \
     engine/eval/screening.h engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c \

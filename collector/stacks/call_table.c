@@ -2,15 +2,15 @@
 
 enum { MOST_CALLS = 400000, MOST_OWN_DEPTH = 200 };
 
-Call *call_below(CallTable *table, Call *parent, CallKind kind, uint64_t value)
+StackLink *call_below(CallTable *table, StackLink *parent, CallKind kind, uint64_t value)
 {
-    Call *call = parent->kind == CALL_OTHER ? parent : map_get(&table->children, key_of(parent) + kind, value);
+    StackLink *call = parent->kind == CALL_OTHER ? parent : map_get(&table->children, key_of(parent) + kind, value);
     if (call)
         return call;
     if (*table->nr_all_calls >= MOST_CALLS && kind != CALL_OTHER)
         return call_below(table, parent, CALL_OTHER, 0);
     ++*table->nr_all_calls;
-    call = arena_copy(&table->arena, &(Call){parent, kind, value, 0}, sizeof *call);
+    call = arena_copy(&table->arena, &(StackLink){parent, kind, value, 0}, sizeof *call);
     map_put(&table->children, key_of(parent) + kind, value, call);
     PUSH(table->calls, call);
     return call;
@@ -34,26 +34,26 @@ OwnStack add_own_stack(CallTable *table, const UnwoundStack *stack)
     return own;
 }
 
-static Call *append(CallTable *table, Call *parent, const Call *innermost, const Call *excluded)
+static StackLink *append(CallTable *table, StackLink *parent, const StackLink *innermost, const StackLink *excluded)
 {
     return innermost == excluded ? parent
                                  : call_below(table, append(table, parent, innermost->parent, excluded),
                                               innermost->kind, innermost->value);
 }
 
-static Call *append_cut(CallTable *table, Call *parent, OwnStack own)
+static StackLink *append_cut(CallTable *table, StackLink *parent, OwnStack own)
 {
     return append(table, call_below(table, parent, CALL_CUT, 0), own.innermost, &table->root);
 }
 
-Call *place_alone(CallTable *table, OwnStack own)
+StackLink *place_alone(CallTable *table, OwnStack own)
 {
     return own.end == END_OUTERMOST && own.has_users_code ? own.innermost : append_cut(table, &table->root, own);
 }
 
 /* After a tail call from a team's code, the master's stack goes straight on to the fork, and a worker's to its start.
  */
-Call *place_below(CallTable *table, Call *construct, const Call *fork, OwnStack own)
+StackLink *place_below(CallTable *table, StackLink *construct, const StackLink *fork, OwnStack own)
 {
     if (fork->kind == CALL_CODE && own.innermost->kind == CALL_CODE && own.innermost->value == fork->value)
         return construct;
@@ -80,7 +80,7 @@ static uint32_t number_used_calls(CallTable *table)
     EACH (call, table->calls)
         (*call)->number = 0;
     EACH (time, table->times)
-        for (Call *call = (*time)->call; call->parent && !call->number; call = call->parent)
+        for (StackLink *call = (*time)->call; call->parent && !call->number; call = call->parent)
             call->number = 1;
     uint32_t count = 1;
     EACH (call, table->calls)

@@ -6,22 +6,22 @@
 #include "collector/recording/stacks.h"
 #include "collector/stacks/unwind.h"
 
-typedef struct Call {
-    struct Call *parent;
+typedef struct StackLink {
+    struct StackLink *parent;
     CallKind kind;
     uint64_t value;
     uint32_t number; /* while the table is written */
-} Call;
+} StackLink;
 
 /* A thread's own part of a stack, before it is known what the thread was in. */
 typedef struct {
-    Call *innermost;
+    StackLink *innermost;
     StackEnd end;
     bool has_users_code;
 } OwnStack;
 
 typedef struct {
-    Call *call;
+    StackLink *call;
     StackUse use;
     uint64_t path;
     int64_t time;
@@ -31,18 +31,18 @@ typedef struct {
 typedef struct {
     size_t *nr_all_calls; /* of all processes, which share one limit */
     Arena arena;
-    Call root;
+    StackLink root;
     Map children, times_by_key;
-    VECTOR(Call *) calls;
+    VECTOR(StackLink *) calls;
     VECTOR(CallTime *) times;
 } CallTable;
 
-Call *call_below(CallTable *table, Call *parent, CallKind kind, uint64_t value);
+StackLink *call_below(CallTable *table, StackLink *parent, CallKind kind, uint64_t value);
 OwnStack add_own_stack(CallTable *table, const UnwoundStack *stack);
 /* Outside any team. */
-Call *place_alone(CallTable *table, OwnStack own);
+StackLink *place_alone(CallTable *table, OwnStack own);
 /* Below the construct of a team or a task. The fork is the innermost call of the stack that opened that team. */
-Call *place_below(CallTable *table, Call *construct, const Call *fork, OwnStack own);
+StackLink *place_below(CallTable *table, StackLink *construct, const StackLink *fork, OwnStack own);
 void add_call_time(CallTable *table, CallTime time);
 void write_call_table(CallTable *table, const Images *images, StacksHeader header, Text *out);
 void call_table_free(CallTable *table);

@@ -130,14 +130,14 @@ static void take_samples_up_to(ChannelReader *reader, uint64_t end)
 }
 
 /* The innermost construct of the note's thread: its task, or its team. */
-static Call *construct_of(const ChannelReader *reader, const StackNote *note, size_t depth)
+static StackLink *construct_of(const ChannelReader *reader, const StackNote *note, size_t depth)
 {
     CallTable *table = &reader->process->table;
     return note->task_path ? call_below(table, reader->teams[depth], CALL_CONSTRUCT, note->task_path)
                            : reader->teams[depth];
 }
 
-static Call *place(const ChannelReader *reader, const StackNote *note, size_t depth, OwnStack own)
+static StackLink *place(const ChannelReader *reader, const StackNote *note, size_t depth, OwnStack own)
 {
     CallTable *table = &reader->process->table;
     return depth && reader->teams[depth]
@@ -175,7 +175,8 @@ static void take_note(ChannelReader *reader, const StackNote *note, const char *
     } else if (note->kind == NOTE_SERIAL) {
         release(reader, &reader->of_serial_code, note);
     } else if (note->kind == NOTE_LOSS && (note->registers.ip || reader->teams[depth])) {
-        Call *call = note->registers.ip ? place(reader, note, depth, own_stack(reader, copy)) : reader->teams[depth];
+        StackLink *call =
+            note->registers.ip ? place(reader, note, depth, own_stack(reader, copy)) : reader->teams[depth];
         add_call_time(table, (CallTime){call, STACK_LOSS, note->path, note->time});
     }
 }

@@ -35,7 +35,7 @@ typedef struct {
     uint32_t nr_unloads;
     bool doubts_code; /* a library was unloaded, so an address may have been another one's */
     HeldStacks since_moment, of_serial_code;
-    Call *forks[MOST_FORK_DEPTH + 1], *teams[MOST_FORK_DEPTH + 1]; /* by depth */
+    StackLink *forks[MOST_FORK_DEPTH + 1], *teams[MOST_FORK_DEPTH + 1]; /* by depth */
 } ChannelReader;
 
 /* It takes both descriptors over. False if they are not what the probe sends. */

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "asl/limits.h"
+#include "engine/attribution/function_basis.h"
 #include "engine/eval/binding.h"
 #include "engine/eval/describe.h"
-#include "engine/eval/function_basis.h"
 #include "engine/eval/gathering.h"
 #include "engine/eval/screening.h"
 

@@ -2,8 +2,8 @@
 #ifndef ENGINE_EVAL_RANKING_H
 #define ENGINE_EVAL_RANKING_H
 
+#include "engine/attribution/hotspots.h"
 #include "engine/eval/evaluator.h"
-#include "engine/eval/hotspots.h"
 #include "engine/eval/selection.h"
 
 enum { FINDING_ID_LENGTH = 12 };

@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 #include "base/number.h"
-#include "engine/eval/function_basis.h"
+#include "engine/attribution/function_basis.h"
 #include "engine/eval/statistics.h"
 
 enum { MOST_LISTED = 8 };

@@ -1,6 +1,6 @@
 /* From a set of stacks to the calls in the user's code through which their time came. */
-#ifndef ENGINE_EVAL_CALLERS_H
-#define ENGINE_EVAL_CALLERS_H
+#ifndef ENGINE_ATTRIBUTION_CALLERS_H
+#define ENGINE_ATTRIBUTION_CALLERS_H
 
 #include "engine/profile/store.h"
 

@@ -1,4 +1,4 @@
-#include "engine/eval/hotspots.h"
+#include "engine/attribution/hotspots.h"
 
 #include <assert.h>
 #include <string.h>

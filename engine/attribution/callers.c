@@ -1,4 +1,4 @@
-#include "engine/eval/callers.h"
+#include "engine/attribution/callers.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Makes a function that is only known from the call stacks fit to be the basis of a ranking. */
-#ifndef ENGINE_EVAL_FUNCTION_BASIS_H
-#define ENGINE_EVAL_FUNCTION_BASIS_H
+#ifndef ENGINE_ATTRIBUTION_FUNCTION_BASIS_H
+#define ENGINE_ATTRIBUTION_FUNCTION_BASIS_H
 
 #include "engine/profile/store.h"
 

@@ -1,10 +1,10 @@
 /* The times are the regions' own, which are exact. The stacks only say what share of each came through the function. */
-#include "engine/eval/function_basis.h"
+#include "engine/attribution/function_basis.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "engine/eval/callers.h"
+#include "engine/attribution/callers.h"
 
 /* With its name, this is such a region's key among the store's regions. */
 static const uint64_t BASIS_KEY = UINT64_MAX - 1;

@@ -1,8 +1,8 @@
 /* From a set of sampled lines to the functions that they are in. */
-#ifndef ENGINE_EVAL_HOTSPOTS_H
-#define ENGINE_EVAL_HOTSPOTS_H
+#ifndef ENGINE_ATTRIBUTION_HOTSPOTS_H
+#define ENGINE_ATTRIBUTION_HOTSPOTS_H
 
-#include "engine/eval/callers.h"
+#include "engine/attribution/callers.h"
 
 typedef struct {
     const char *function;
