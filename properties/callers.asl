@@ -56,6 +56,8 @@ PROPERTY serial_function(SmRegion r, FunctionTime f, Experiment e, Region rank_b
             ELSE IF _allocates(f) THEN "{f.function} allocates memory. Allocate once, in few large blocks, and reuse them."
             ELSE IF _copies(f) THEN "{f.function} copies or clears memory. Avoid that, as by swapping two pointers, or let each thread do its part."
             ELSE IF _draws_random(f) THEN "{f.function} draws random numbers. Give each thread a generator of its own, and then parallelise the loop."
+            ELSE IF _calls_one_of(f, {"?libgfortran*"})
+            THEN "{f.function} uses Fortran's library. If that is for reading or writing, use unformatted I/O of whole arrays; else parallelise the loop."
             ELSE IF defined(f.library_function)
             THEN "Parallelise the loop in {f.function} that calls {f.library_function}, call it less often, or use a threaded version of it."
             ELSE "Parallelise the loop in {f.function}, or the one that calls it.";
@@ -78,6 +80,24 @@ NOTE PROPERTY dominant_function(Experiment e) {
     MESSAGE: "{function} has {part:percent} of the work"
              + (IF defined(largest.library_function) AND largest.seconds > _in_function(function, e) / 2
                 THEN ", mostly in its calls of {largest.library_function}." ELSE ".");
+}
+
+/// Much of the work has stacks that could not be followed to their start.
+NOTE PROPERTY cut_stacks(Experiment e) {
+    LET
+    setof CallNode outermost = {n IN e.call_nodes WITH NOT defined(n.parent)};
+    time cut = SUM(n.inclusive WHERE n IN outermost AND n.name == "[cut]");
+    IN
+    CONDITION: coalesce(cut >= 50 ms AND cut >= 0.1 * SUM(n.inclusive WHERE n IN outermost), FALSE);
+    MESSAGE: "{cut / SUM(n.inclusive WHERE n IN outermost):percent} of the work has cut stacks, so its outer callers are not known, and "
+             "--basis leaves it out of their time. A large local array or a deep recursion does that.";
+}
+
+TEST "cut stacks are owned up to" {
+    call_nodes { id = top; name = "main"; }
+    call_nodes { id = lost; name = "[cut]"; }
+    region start { kind = "serial"; work = 1 s; work_stacks { node = top, lost; seconds = 0.6 s, 0.4 s; } }
+    EXPECT cut_stacks WITH contains(message, "40%");
 }
 
 TEST "one of two callers brings the waiting" {
@@ -115,4 +135,5 @@ TEST "a few samples name no function" {
     EXPECT NO serial_function;
     EXPECT NO one_caller;
     EXPECT NO dominant_function;
+    EXPECT NO cut_stacks;
 }

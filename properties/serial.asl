@@ -24,6 +24,8 @@ float _solo_confidence(Region r, Experiment e) =
 
 time _serial_work(Experiment e) = SUM(s.sums.work WHERE s IN e.profile AND _is_serial(s.region));
 int _nr_ranks(Experiment e) = MAX(1, coalesce(COUNT(e.ranks), 1));
+/// Sleeping is a part of serial code's work, but has its stacks among those of waiting.
+setof StackTime _serial_stacks(SmRegionSummary s) = coalesce(union(s.work_stacks, s.loss_stacks), s.work_stacks, s.loss_stacks, {});
 time _serial_sleep(Experiment e) = SUM(coalesce(s.sums.blocked, 0) WHERE s IN e.profile AND _is_serial(s.region));
 IN
 
@@ -45,8 +47,7 @@ PROPERTY serial_execution(Experiment e, Region rank_basis) {
     CAUTION: _parallel_caution;
     HOTSPOTS: _if_enough({c WHERE s IN {t IN e.profile WITH _serial_loss(t.region, e) > 0 AND _part_within(t.region, e, rank_basis) > 0.5},
                                   c IN s.sums.samples});
-    CALLERS: _if_enough_stacks({t WHERE s IN {s IN e.profile WITH _serial_loss(s.region, e) > 0 AND defined(s.work_stacks)},
-                                        t IN s.work_stacks});
+    CALLERS: _if_enough_stacks({t WHERE s IN {s IN e.profile WITH _serial_loss(s.region, e) > 0}, t IN _serial_stacks(s)});
 }
 
 /// The serial code between two parallel regions. It is placed at its busiest line, or without samples after the
@@ -61,7 +62,7 @@ PROPERTY serial_stretch(SmRegion r, Experiment e, Region rank_basis) REFINES ser
              ELSE "The {_serial_name(r)} " + (IF _is_scope(r) OR NOT defined(_executions(r, e)) THEN "" ELSE "runs {_times(_executions(r, e))} and ")
              + "takes {_sums(r, e).work:time}.";
     HOTSPOTS: _if_enough(_sums(r, e).samples);
-    CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
+    CALLERS: _if_enough_stacks(_serial_stacks(summary(r, e)));
 }
 
 /// A loop has a worksharing directive but runs outside any parallel region, so one thread does all of it.
@@ -78,7 +79,8 @@ PROPERTY orphaned_loop(SmRegion r, Experiment e, Region rank_basis) REFINES seri
 /// The serial thread is not computing but asleep: in a sleep, or waiting for a socket, a process or threads that are not
 /// OpenMP's. More threads would not shorten that.
 PROPERTY blocked_in_serial_code(SmRegion r, Experiment e, Region rank_basis) REFINES serial_stretch {
-    CONDITION: _blocked_loss(r, e) > 0.2 * _serial_loss(r, e) AND _sums(r, e).blocked > 5 ms;
+    CONDITION: _blocked_loss(r, e) > 0.2 * _serial_loss(r, e) AND _sums(r, e).blocked > 5 ms
+               AND coalesce(summary(r, e).part_in_basis > 0.9, TRUE);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(_blocked_loss(r, e), r, e, rank_basis);
     MESSAGE: "For {_sums(r, e).blocked:time} of that the thread is asleep, or waits for a socket, a process or "

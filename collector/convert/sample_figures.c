@@ -249,7 +249,8 @@ void put_samples(Conversion *conversion)
 {
     const Sampling sampling = conversion->recording->settings.sampling;
     const uint32_t flags = flags_of_any(conversion->run);
-    if (sampling != SAMPLING_OFF && conversion->run->processes.count && !(flags & PROCESS_IS_SAMPLED))
+    if (sampling != SAMPLING_OFF && conversion->run->processes.count && !(flags & PROCESS_IS_SAMPLED) &&
+        !conversion->recording->settings.delay)
         add_remark(conversion, why_unsampled(conversion));
     else if (flags & PROCESS_CLAIMED_TIMER_SIGNAL)
         add_remark(

@@ -105,6 +105,13 @@ static bool is_body_of(const Construct *construct, const CodeLocation *code)
                                  construct->code->offset == code->function_start);
 }
 
+/* Two lambdas have one name, and so are not known to be one function. */
+static bool calls_itself(Reached caller, CallStep step)
+{
+    return caller.context && caller.context->step.name == step.name && caller.context->step.module == step.module &&
+           !strstr(step.name, "operator()");
+}
+
 /* The C library's code that starts the program or a thread is left out, and so is an outlined function's own frame. */
 static Reached enter_code(StackMerge *merge, Reached from, const CodeLocation *code)
 {
@@ -121,7 +128,9 @@ static Reached enter_code(StackMerge *merge, Reached from, const CodeLocation *c
         step.module = intern(interner, path_basename(code->module));
         step.is_inlined = i + 1 < places.count;
         step.is_library = is_library || (place.file && is_system_header(place.file)) || starts_with(step.name, "std::");
-        if (!is_body_of(from.construct, code) || !from.context || place.function != LAST(places).function)
+        const bool is_body =
+            from.context && place.function == LAST(places).function && is_body_of(from.construct, code);
+        if (!is_body && !calls_itself(reached, step))
             reached.context = context_below(&merge->tree, reached.context, step);
         reached.line = place;
     }
@@ -192,6 +201,49 @@ static void add_process(StackMerge *merge, const RecordedProcess *process)
     free(reached);
 }
 
+static double awake_time(const Account *account)
+{
+    return (account->sums.of[METRIC_work] - account->sums.of[METRIC_blocked]) / 1e9;
+}
+
+/*
+ * A thread's serial samples go to the next stretch that it ends itself, which is the wrong one if another thread has
+ * opened a region meanwhile. They then exceed that stretch by far, and move to the one that lacks most. Sleeping has no
+ * samples at all, and must not be put down to the callers of the rest.
+ */
+static void settle_serial_stacks(StackMerge *merge)
+{
+    static const double LEAST_SECONDS = 0.02;
+    const Conversion *conversion = merge->conversion;
+    Map sampled_times = {0}, overfull = {0};
+    EACH (time, merge->tree.times)
+        *(double *)map_obtain(&sampled_times, time->summary.bits, time->attribute, conversion->arena, sizeof(double)) +=
+            time->seconds;
+    Value neediest = UNDEFINED;
+    double most_lacking = LEAST_SECONDS;
+    EACH (construct, conversion->placer.constructs.all) {
+        const Account *account = &conversion->accounts[(*construct)->index];
+        if (strcmp((*construct)->kind, "serial") != 0 || !is_defined(account->summary))
+            continue;
+        const double *work = map_get(&sampled_times, account->summary.bits, ATTR_work_stacks),
+                     sampled = work ? *work : 0, asleep = account->sums.of[METRIC_blocked] / 1e9;
+        if (sampled > 2 * awake_time(account) + LEAST_SECONDS)
+            map_put(&overfull, account->summary.bits, ATTR_work_stacks, merge);
+        if (awake_time(account) - sampled > most_lacking) {
+            most_lacking = awake_time(account) - sampled;
+            neediest = account->summary;
+        }
+        if (asleep > LEAST_SECONDS / 4)
+            add_context_time(&merge->tree, (ContextTime){context_named(&merge->tree, NULL, CUT_CALLS), account->summary,
+                                                         ATTR_loss_stacks, asleep});
+    }
+    EACH (time, merge->tree.times)
+        if (is_defined(neediest) && map_get(&overfull, time->summary.bits, time->attribute))
+            time->summary = neediest;
+    map_free(&sampled_times);
+    map_free(&overfull);
+}
+
 /* The kernel drops samples when the launcher gets no CPU to take them. A few missing ones change no share. */
 static void remark_on_stacks(Conversion *conversion, bool has_stacks)
 {
@@ -229,6 +281,7 @@ void put_stacks(Conversion *conversion)
     locate_heaviest_sites(&merge);
     EACH (process, conversion->run->processes)
         add_process(&merge, process);
+    settle_serial_stacks(&merge);
     store_contexts(&merge.tree, conversion->experiment);
     map_free(&merge.sites);
     map_free(&merge.parallel_modules);

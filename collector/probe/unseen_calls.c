@@ -91,6 +91,20 @@ void note_unseen_calls(ProcessRecord *process)
         process_flag(process, PROCESS_IMPORTS_TEAMS);
 }
 
+static int read_unloads(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    *(unsigned long long *)count = info->dlpi_subs;
+    return 1;
+}
+
+static unsigned long long count_unloads(void)
+{
+    unsigned long long count = 0;
+    dl_iterate_phdr(read_unloads, &count);
+    return count;
+}
+
 static int count_loads(struct dl_phdr_info *module, size_t size, void *count)
 {
     (void)size;
@@ -108,10 +122,12 @@ EXPORTED int dlclose(void *handle)
     if (process_settings()->launcher && atomic_exchange(&nr_checked_loads, nr_loads) != nr_loads)
         check_imports();
     errno = saved;
+    const unsigned long long nr_unloads = count_unloads();
     const int result = close_library(handle);
     saved = errno;
     modules_forget_closed();
-    observers_after_unload();
+    if (count_unloads() != nr_unloads)
+        observers_after_unload();
     errno = saved;
     return result;
 }

@@ -6,11 +6,17 @@
 
 enum { LEAST_PATIENCE = 1000 * 1000, MOST_PATIENCE = 1000 * LEAST_PATIENCE };
 
-void address_space_free(AddressSpace *space)
+static void forget_mappings(AddressSpace *space)
 {
     EACH (mapping, space->mappings)
         free(mapping->path);
     RELEASE(space->mappings);
+}
+
+void address_space_free(AddressSpace *space)
+{
+    forget_mappings(space);
+    free(space->executable);
 }
 
 static bool parse_mapping(char *line, CodeMapping *mapping)
@@ -33,6 +39,8 @@ static bool parse_mapping(char *line, CodeMapping *mapping)
 void address_space_read(AddressSpace *space)
 {
     char path[64], *line = NULL;
+    snprintf(path, sizeof path, "/proc/%d/exe", space->pid);
+    space->executable = space->executable ? space->executable : realpath(path, NULL);
     snprintf(path, sizeof path, "/proc/%d/maps", space->pid);
     FILE *file = fopen(path, "re");
     AddressSpace fresh = {0};
@@ -45,7 +53,7 @@ void address_space_read(AddressSpace *space)
     if (file)
         fclose(file);
     if (fresh.mappings.count) {
-        address_space_free(space);
+        forget_mappings(space);
         space->mappings = fresh.mappings;
     }
 }

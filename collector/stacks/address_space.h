@@ -17,6 +17,7 @@ typedef struct {
     Images *images;
     int pid;
     VECTOR(CodeMapping) mappings;
+    char *executable; /* its path, or NULL */
     int64_t next_reading, patience;
 } AddressSpace;
 

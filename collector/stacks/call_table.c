@@ -16,17 +16,32 @@ StackLink *call_below(CallTable *table, StackLink *parent, CallKind kind, uint64
     return call;
 }
 
-/* A call that comes again closes a circle, which is left out. So recursion makes no new stacks. */
+static bool has_site(const Site *sites, size_t count, Site site)
+{
+    while (count > 0 && sites[count - 1] != site)
+        count--;
+    return count > 0;
+}
+
+/* A call that comes again closes a circle. That is left out if it has no new call, so recursion makes no new stacks. */
+static size_t depth_after(const Site *kept, size_t depth, Site site)
+{
+    size_t same = depth;
+    while (same > 0 && kept[same - 1] != site)
+        same--;
+    for (size_t between = same; same && between < depth; between++)
+        if (!has_site(kept, same, kept[between]))
+            return depth + 1;
+    return same ? same : depth + 1;
+}
+
 OwnStack add_own_stack(CallTable *table, const UnwoundStack *stack)
 {
     Site kept[MOST_OWN_DEPTH]; /* the innermost first */
     size_t depth = 0, next = 0;
     for (; next < stack->count && depth < MOST_OWN_DEPTH; next++) {
-        size_t same = 0;
-        while (same < depth && kept[same] != stack->sites[next])
-            same++;
-        kept[same] = stack->sites[next];
-        depth = same + 1;
+        depth = depth_after(kept, depth, stack->sites[next]);
+        kept[depth - 1] = stack->sites[next];
     }
     OwnStack own = {&table->root, next < stack->count ? END_CUT : stack->end, stack->has_users_code};
     while (depth > 0)

@@ -65,8 +65,7 @@ void channel_reader_close(ChannelReader *reader)
 static OwnStack own_stack(const ChannelReader *reader, StackCopy copy)
 {
     static UnwoundStack stack;
-    if (reader->doubts_code)
-        copy.registers.ip = 0;
+    copy.is_near_unload = reader->doubts_code;
     unwind(&reader->process->space, copy, &stack);
     return add_own_stack(&reader->process->table, &stack);
 }
@@ -104,7 +103,7 @@ static void take_sample(ChannelReader *reader, uint64_t position, size_t size)
     copy_from_ring(reader, position + size - sizeof filled, &filled, sizeof filled);
     filled = filled < sizeof bytes ? filled : sizeof bytes;
     copy_from_ring(reader, position + sizeof words, bytes, filled);
-    const OwnStack stack = own_stack(reader, (StackCopy){sampled_registers(words + 1), true, bytes, filled});
+    const OwnStack stack = own_stack(reader, (StackCopy){sampled_registers(words + 1), true, bytes, .size = filled});
     hold(&reader->since_moment, (HeldStack){stack, STACK_WORK, reader->period});
 }
 
@@ -161,7 +160,7 @@ static void release(ChannelReader *reader, HeldStacks *held, const StackNote *no
 static void take_note(ChannelReader *reader, const StackNote *note, const char *bytes)
 {
     CallTable *table = &reader->process->table;
-    const StackCopy copy = {note->registers, note->kind == NOTE_SAMPLE, bytes, note->stack_size};
+    const StackCopy copy = {note->registers, note->kind == NOTE_SAMPLE, bytes, .size = note->stack_size};
     const size_t depth = note->depth;
     if (note->kind == NOTE_SAMPLE || note->kind == NOTE_IO) {
         hold(&reader->since_moment,

@@ -31,19 +31,13 @@ static Elf *open_vdso(Arena *arena)
     return size ? elf_memory(arena_copy(arena, header, size), size) : NULL;
 }
 
-static Elf *open_file(const Image *image)
+/* The file is read and not mapped, since somebody may copy another over it. */
+static Elf *open_file(Image *image)
 {
-    const int file = open(image->record->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    image->file = open(image->record->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
-    const bool is_same = file >= 0 && fstat(file, &status) == 0 && status.st_ino == image->inode;
-    Elf *elf = is_same ? elf_begin(file, ELF_C_READ_MMAP, NULL) : NULL;
-    if (elf) {
-        image->record->modified = nanoseconds_of(status.st_mtim);
-        elf_cntl(elf, ELF_C_FDREAD);
-    }
-    if (file >= 0)
-        close(file);
-    return elf;
+    const bool is_same = image->file >= 0 && fstat(image->file, &status) == 0 && status.st_ino == image->inode;
+    return is_same ? elf_begin(image->file, ELF_C_READ, NULL) : NULL;
 }
 
 static void open_image(Images *images, Image *image)
@@ -59,14 +53,18 @@ static void open_image(Images *images, Image *image)
 
 Image *image_named(Images *images, const char *path, uint64_t inode)
 {
+    struct stat status;
+    const int64_t modified = inode && stat(path, &status) == 0 ? nanoseconds_of(status.st_mtim) : 0;
     EACH (known, images->all)
-        if ((*known)->inode == inode && strcmp((*known)->record->path, path) == 0)
+        if ((*known)->inode == inode && (*known)->record->modified == modified &&
+            strcmp((*known)->record->path, path) == 0)
             return *known;
     if (images->all.count == MOST_MODULES || strlen(path) >= PATH_SIZE)
         return NULL;
     Image *image = ARENA_NEW(&images->arena, Image);
     *image = (Image){arena_allocate(&images->arena, sizeof(ModuleRecord) + PATH_SIZE), (uint32_t)images->all.count + 1,
-                     owner_of(path), .inode = inode};
+                     owner_of(path), .inode = inode, .file = -1};
+    image->record->modified = modified;
     memcpy(image->record->path, path, strlen(path) + 1);
     open_image(images, image);
     PUSH_IN(&images->arena, images->all, image);
@@ -108,17 +106,20 @@ static void look_for_call(const Instruction *instruction, void *context)
 /* What a smashed stack holds may point into code, but hardly just after a call. */
 static bool follows_call(const Image *image, uint64_t address)
 {
-    static const size_t lengths[] = {5, 4, 6, 2, 3, 7};
-    size_t file_size = 0;
-    const uint8_t *file = (const uint8_t *)elf_rawfile(image->elf, &file_size);
+    enum { LONGEST_CALL = 7 };
+    static const size_t lengths[] = {5, 4, 6, 2, 3, LONGEST_CALL};
     CallSearch search = {address, false};
     GElf_Phdr segment;
     for (int index = 0; next_code_segment(image, &index, &segment);) {
-        const uint64_t within = address - segment.p_vaddr, end = segment.p_offset + within;
-        for (size_t i = 0; i < COUNT_OF(lengths) && !search.is_found; i++)
-            if (within >= lengths[i] && within <= segment.p_filesz && end <= file_size)
-                disassemble(ELF_MACHINE, file + end - lengths[i], lengths[i], address - lengths[i], look_for_call,
-                            &search);
+        const uint64_t within = address - segment.p_vaddr;
+        const Elf_Data *code =
+            within >= LONGEST_CALL && within <= segment.p_filesz
+                ? elf_getdata_rawchunk(image->elf, (int64_t)(segment.p_offset + within - LONGEST_CALL), LONGEST_CALL,
+                                       ELF_T_BYTE)
+                : NULL;
+        for (size_t i = 0; code && i < COUNT_OF(lengths) && !search.is_found; i++)
+            disassemble(ELF_MACHINE, (const uint8_t *)code->d_buf + LONGEST_CALL - lengths[i], lengths[i],
+                        address - lengths[i], look_for_call, &search);
     }
     return search.is_found;
 }
@@ -186,6 +187,8 @@ void images_free(Images *images)
             dwarf_cfi_end((*image)->table);
         dwarf_end((*image)->dwarf);
         elf_end((*image)->elf);
+        if ((*image)->file >= 0)
+            close((*image)->file);
     }
     map_free(&images->rules);
     map_free(&images->calls);

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t number; /* from 1, as in a site */
     CodeOwner owner;
     uint64_t inode;
+    int file; /* or -1 */
     Elf *elf; /* NULL if the file is not the one that is mapped */
     Dwarf *dwarf;
     Dwarf_CFI *table;

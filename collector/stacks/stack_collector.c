@@ -10,7 +10,7 @@
 
 #include "collector/stacks/channel_reader.h"
 
-enum { MOST_DESCRIPTORS = 900 }; /* within the usual limit; a reader holds one, and so does a connection */
+enum { MOST_DESCRIPTORS = 800 }; /* within the usual limit; a reader holds one, and so does a connection */
 
 struct StackCollector {
     int socket;

@@ -125,6 +125,12 @@ static bool add_frame(UnwoundStack *stack, const CodeMapping *mapping, uint64_t 
     return true;
 }
 
+static bool may_be_plugin(const AddressSpace *space, const CodeMapping *mapping)
+{
+    return mapping->image->owner == CODE_OF_USER &&
+           (!space->executable || strcmp(mapping->path, space->executable) != 0);
+}
+
 void unwind(AddressSpace *space, StackCopy copy, UnwoundStack *stack)
 {
     Unwinder unwinder = {&copy, .registers = copy.registers};
@@ -134,7 +140,7 @@ void unwind(AddressSpace *space, StackCopy copy, UnwoundStack *stack)
     bool is_interrupted = copy.is_interrupted;
     for (size_t depth = 0; depth < MOST_UNWOUND_FRAMES && unwinder.registers.ip; depth++) {
         const CodeMapping *mapping = mapping_at(space, unwinder.registers.ip);
-        if (!mapping)
+        if (!mapping || (copy.is_near_unload && may_be_plugin(space, mapping)))
             return;
         if (depth == 0 && is_interrupted && mapping->image->owner >= CODE_OF_RUNTIME) {
             stack->end = END_NOT_THE_PROGRAM;

@@ -11,6 +11,7 @@ typedef struct {
     bool is_interrupted; /* else the instruction pointer is a return address */
     const char *bytes;   /* from the stack pointer up */
     size_t size;
+    bool is_near_unload; /* then another library may have lain where one of the user's lies now */
 } StackCopy;
 
 typedef enum {

@@ -166,6 +166,7 @@ static void list_definitions(CompileUnit *unit)
             function->is_local && !unit->is_fortran ? (SourcePlace){0} : definition_of(unit, &function->die);
         /* gfortran adds a main that only calls the program. */
         if (place.function && place.line > 0 &&
+            (unit->is_fortran || !dwarf_hasattr_integrate(&function->die, DW_AT_artificial)) &&
             (unit->is_fortran ? strcmp(place.function, "main") != 0 : !strstr(place.function, "::operator()")))
             PUSH_IN(unit->info->arena, unit->definitions, place);
     }

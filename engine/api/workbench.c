@@ -23,7 +23,7 @@ static const char *show_stacks(aslcheck_analysis *analysis, ShowFormat format)
                  format == SHOW_FOLDED ? "the profile has no samples of code to fold"
                                        : "the profile has no call stacks");
         diagnose_hint(&analysis->diagnostics,
-                      "record a longer run; where perf events are refused, with --sampling timer");
+                      "record a longer run, without --no-stacks; where perf events are refused, with --sampling timer");
         return NULL;
     }
     if (format == SHOW_PPROF)

@@ -33,7 +33,7 @@ static CallerList by_site(Arena *arena, const Store *store, CallerList calls, do
     EACH (call, calls) {
         size_t *number =
             call->function ? map_obtain(&indices, key_of_site(store, call), 0, arena, sizeof *number) : NULL;
-        if (number && *number) {
+        if (number && *number && sites.items) {
             sites.items[*number - 1].seconds += call->seconds;
         } else if (number) {
             PUSH_IN(arena, sites, *call);
@@ -68,10 +68,17 @@ static CallerList first_parting(Arena *arena, const Store *store, CallerList cal
     }
 }
 
+/* A task's stack does not pass through the function that has made it, but its construct is in that function. */
+static bool is_in_function(const Store *store, Value node, const char *function)
+{
+    const Value region = get(store, node, ATTR_region);
+    return string_or(is_defined(region) ? get(store, region, ATTR_function) : get(store, node, ATTR_name), NULL) ==
+           function;
+}
+
 bool is_under_function(const Store *store, Value node, const char *function)
 {
-    while (is_defined(node) &&
-           (get(store, node, ATTR_name).string != function || is_defined(get(store, node, ATTR_region))))
+    while (is_defined(node) && !is_in_function(store, node, function))
         node = get(store, node, ATTR_parent);
     return is_defined(node);
 }

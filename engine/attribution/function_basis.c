@@ -14,10 +14,31 @@ bool is_on_stacks(const Store *store, Value experiment, const char *function)
     const Value nodes = get(store, experiment, ATTR_call_nodes);
     function = intern(store->spec->interner, function);
     for (size_t i = 0; i < set_count(nodes); i++)
-        if (get(store, set_item(nodes, i), ATTR_name).string == function &&
-            is_under_function(store, set_item(nodes, i), function))
+        if (is_under_function(store, set_item(nodes, i), function))
             return true;
     return false;
+}
+
+static const char *without_scope(const char *name)
+{
+    return strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+}
+
+void suggest_function(const Store *store, Value experiment, const char *name, Diagnostics *diagnostics)
+{
+    const Value nodes = get(store, experiment, ATTR_call_nodes);
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < set_count(nodes); i++) {
+        const char *function = get(store, set_item(nodes, i), ATTR_name).string;
+        if (is_defined(get(store, set_item(nodes, i), ATTR_region)))
+            continue;
+        if (same_ignoring_case(without_scope(function), without_scope(name))) {
+            diagnose_hint(diagnostics, "did you mean the function '%s'?", function);
+            return;
+        }
+        suggestion_consider(&suggestion, function);
+    }
+    diagnose_suggestion(diagnostics, &suggestion);
 }
 
 /* NAN without stacks. */
@@ -52,14 +73,17 @@ static double divide_region(Store *store, Value summary, Value experiment, const
     const double of_work = share_under(store, work_stacks_near(store, summary, experiment), function),
                  of_loss = share_under(store, get(store, summary, ATTR_loss_stacks), function),
                  of_io = share_under(store, get(store, summary, ATTR_io_stacks), function);
-    const double work = seconds_in(store, summary, ATTR_work), io = seconds_in(store, summary, ATTR_io),
-                 lost = seconds_in(store, summary, ATTR_region_wait) + seconds_in(store, summary, ATTR_region_ctrl) +
+    const double asleep = seconds_in(store, summary, ATTR_blocked),
+                 work = seconds_in(store, summary, ATTR_work) - asleep, io = seconds_in(store, summary, ATTR_io),
+                 lost = asleep + seconds_in(store, summary, ATTR_region_wait) +
+                        seconds_in(store, summary, ATTR_region_ctrl) +
                         seconds_in(store, summary, ATTR_cross_thread_dep_wait) +
                         seconds_in(store, summary, ATTR_cross_thread_dep_ctrl) + seconds_in(store, summary, ATTR_mpi);
     const double under = work * first_number(of_work, of_io, of_loss) + io * first_number(of_io, of_work, of_loss) +
                          lost * first_number(of_loss, of_work, of_io);
     const double part = under > 0 ? under / (work + io + lost) : 0;
-    put(store, summary, ATTR_part_in_basis, float_value(first_number(of_loss, part, 0)));
+    put(store, summary, ATTR_part_in_basis,
+        float_value(isnan(of_loss) || seconds_in(store, summary, ATTR_idle) > 0 ? part : of_loss));
     double whole = 0;
     for (size_t i = 0; i < COUNT_OF(BUCKET_ATTRIBUTES); i++)
         whole += seconds_in(store, summary, BUCKET_ATTRIBUTES[i]);

@@ -5,6 +5,8 @@
 #include "engine/profile/store.h"
 
 bool is_on_stacks(const Store *store, Value experiment, const char *function);
+void suggest_function(const Store *store, Value experiment, const char *name,
+                      Diagnostics *diagnostics); /* one like it */
 /* Whether make_function_basis has made this region. */
 bool is_function_basis(const Store *store, Value region);
 /* Gives a region whose summaries have the function's wall time, and sets the others' part_in_basis. */

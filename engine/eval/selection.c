@@ -85,8 +85,9 @@ Value find_region(const Store *store, const char *name, Diagnostics *diagnostics
         const ValueList listed = found.count ? found : regions;
         for (size_t i = 0; i < listed.count && i < MOST_LISTED; i++)
             diagnose(diagnostics, LEVEL_NOTE, NOWHERE, "it has '%s'", get(store, listed.items[i], ATTR_name).string);
-        diagnose_hint(diagnostics,
-                      "give a whole name or FILE:LINE; 'aslcheck show' lists the regions and the functions");
+        diagnose_hint(
+            diagnostics,
+            "give a whole name or FILE:LINE, or in a profile with call stacks a function; 'aslcheck show' lists them");
     }
     RELEASE(regions);
     RELEASE(found);
@@ -212,8 +213,10 @@ bool selection_make(Selection *selection, Store *store, const RankOptions *optio
         return true;
     selection->basis = names_function(store, chosen, options->basis) ? make_function_basis(store, options->basis)
                                                                      : find_region(store, options->basis, diagnostics);
-    if (!is_defined(selection->basis))
+    if (!is_defined(selection->basis)) {
+        suggest_function(store, chosen, options->basis, diagnostics);
         return false;
+    }
     if (number_or(get(store, get(store, store_summary(store, selection->basis, chosen), ATTR_sums), ATTR_duration),
                   0) <= 0) {
         diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "--basis %s: that region has no duration in the ranked experiment",

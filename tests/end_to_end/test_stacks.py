@@ -59,7 +59,8 @@ class Recorded(Case):
         self.timed(lambda: self.assert_mostly(self.stacks("callers", options=["--sampling", "timer"]), "main;.*;sweep;parallel for;compute"))
 
     def test_what_cannot_be_followed_is_cut(self):
-        cases = [(["recursion", 50], "main;recurse;(recurse;)?compute"), (["recursion", 10000], r"\[cut\];recurse;(recurse;)?compute"),
+        cases = [(["recursion", 50], "main;recurse;compute"), (["recursion", 10000], r"\[cut\];recurse;compute"),
+                 (["dispatch"], "main;dispatching;apply;outer_step;apply;compute_long;compute"),
                  (["array"], r"\[cut\];with_large_array;compute"), (["smashed"], r"\[cut\];smashed;compute"),
                  (["longjmp"], "main;jumping;jump_back;compute"), (["coroutine"], r"\[cut\];in_coroutine;sweep;parallel for;compute")]
         if platform.machine() == "x86_64":
@@ -115,6 +116,22 @@ class Recorded(Case):
 
         self.timed(check)
 
+    def test_a_function_is_not_charged_with_another_s_sleep_and_has_its_tasks(self):
+        def check(case, function, name, gain):
+            self.stacks(case)
+            findings = json.loads(self.aslcheck("profile.xml", "--basis", function, "--format", "json").stdout)["findings"]
+            self.assertAlmostEqual(sum(finding["gain_seconds"] for finding in findings if finding["property"] == name), gain, delta=0.03)
+            self.assertNotIn("blocked_in", json.dumps(findings))
+
+        self.timed(lambda: check("nap", "compute_long", "serial_execution", 0.075))
+        self.timed(lambda: check("tasks", "spawn", "serial_execution", 0))
+        self.assertIn("did you mean the function 'compute'", self.aslcheck("profile.xml", "--basis", "COMPUTE", status=2).stderr)
+
+    def test_a_raw_child_and_a_program_that_is_copied_over_do_no_harm(self):
+        self.stacks("clone")
+        done = self.record("sh", "-c", f"cp {build('gcc', STACKS)} program; ./program callers; cp {build('gcc', STACKS, '-s')} program; ./program lock")
+        self.assertEqual((done.stdout, self.query("e.nr_processes")), ("done\ndone\n", 2))
+
     def test_no_byte_of_a_stack_reaches_a_file(self):
         (self.folder / "profile.xml.ranks").mkdir()
         (self.folder / "profile.xml.ranks" / "0.running").touch()
@@ -137,7 +154,8 @@ class Recorded(Case):
 
 class Window(Case):
     def test_delay_and_duration_leave_the_start_and_the_end_out(self):
-        (self.folder / "steps.c").write_text("#include <unistd.h>\nint main(void) { usleep(300000); for (int i = 0; i < 40; i++) {\n"
+        (self.folder / "steps.c").write_text(f'#include <unistd.h>\n#include "{SOURCE}/include/aslcheck/regions.h"\n'
+                                             "int main(void) { usleep(300000); for (int i = 0; i < 40; i++) { aslcheck_resume();\n"
                                              "#pragma omp parallel\nusleep(10000); } return 7; }")
         executions = 'SUM(s.nr_executions WHERE s IN e.profile AND s.region.kind == "parallel")'
 

@@ -86,8 +86,8 @@ static void scopes_and_pauses_divide_serial_code(void **state)
     (void)state;
     TestProcess process = start_process(0);
     scope_enter(at(&process, 0, 1000), ROW_USER, OUTER, (StackCall){0});
-    serial_pause(at(&process, 0, 3000));
-    serial_resume(at(&process, 0, 50000));
+    serial_set_paused(at(&process, 0, 3000), true);
+    serial_set_paused(at(&process, 0, 50000), false);
     assert_true(scope_leave(at(&process, 0, 50500), ROW_USER, OUTER, &(Scope){0}));
     assert_false(scope_leave(process.threads[0], ROW_USER, OUTER, &(Scope){0}));
     serial_end(at(&process, 0, 51000), 0, false, START + 51000);

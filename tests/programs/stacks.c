@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -247,6 +249,51 @@ APART void use_second(const char *path, double milliseconds)
     sink = 1;
 }
 
+APART void apply(void (*step)(void))
+{
+    step();
+    sink = 0;
+}
+
+APART void outer_step(void)
+{
+    apply(compute_long);
+    sink = 0;
+}
+
+APART void dispatching(void)
+{
+    apply(outer_step);
+    sink = 0;
+}
+
+APART void nap(void)
+{
+    usleep(300000);
+    sink = 0;
+}
+
+APART void napping(void)
+{
+    nap();
+    compute_long();
+    sink = 0;
+}
+
+/* The child runs no handlers. */
+APART void cloning(void)
+{
+    int status = 1;
+    const long child = syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    const int file = open("log.txt", O_WRONLY | O_CREAT, 0600);
+    for (int i = 0; child == 0 && i < 5000; i++)
+        status = write(file, "line\n", 5) < 0;
+    if (child == 0)
+        _exit(status);
+    if (wait(&status) < 0 || status != 0)
+        puts("the child has failed");
+}
+
 APART void with_secret(void)
 {
     volatile char secret[64];
@@ -257,6 +304,7 @@ APART void with_secret(void)
     sink = secret[0];
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): it does not look into directives
 APART void in_teams(const char *name)
 {
     if (strcmp(name, "tasks") == 0) {
@@ -277,15 +325,17 @@ APART void in_teams(const char *name)
     }
     sink = 0;
 }
+// NOLINTEND(bugprone-branch-clone)
 
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } plain[] = {{"library", fill_table}, {"io", log_lines},        {"array", with_large_array},
-                 {"smashed", smashed},    {"longjmp", jumping},     {"generated", generated},
-                 {"signal", signalled},   {"coroutine", switching}, {"secret", with_secret}};
+    } plain[] = {{"library", fill_table},   {"io", log_lines},        {"array", with_large_array},
+                 {"smashed", smashed},      {"longjmp", jumping},     {"generated", generated},
+                 {"signal", signalled},     {"coroutine", switching}, {"secret", with_secret},
+                 {"dispatch", dispatching}, {"nap", napping},         {"clone", cloning}};
     const char *name = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
         if (strcmp(name, plain[i].name) == 0)

@@ -83,26 +83,11 @@ static bool is_in_serial_code(const Thread *thread)
     return !thread->strand && !thread->nr_unrecorded && !atomic_load(&thread->process->nr_open_teams);
 }
 
-static bool may_pause_or_resume(Thread *thread)
-{
-    const bool is_serial = is_in_serial_code(thread);
-    if (!is_serial)
-        process_flag(thread->process, PROCESS_PAUSED_IN_TEAM);
-    return is_serial;
-}
+_Atomic int64_t window_change;
+static bool is_window_closed, is_paused_by_program;
 
-void serial_pause(Thread *thread)
+static void resume(Thread *thread)
 {
-    if (is_paused || !may_pause_or_resume(thread))
-        return;
-    thread->process->paused_since = serial_flush(thread, clock_now());
-    is_paused = true;
-}
-
-void serial_resume(Thread *thread)
-{
-    if (!is_paused || !may_pause_or_resume(thread))
-        return;
     ProcessRecord *process = thread->process;
     observe(thread, MOMENT_WAITED);
     thread->cpu.last = cpu_read();
@@ -116,16 +101,35 @@ void serial_resume(Thread *thread)
     is_paused = false;
 }
 
-_Atomic int64_t window_change;
-static bool is_window_open;
+static void pause_or_resume(Thread *thread)
+{
+    if (is_paused && !is_window_closed && !is_paused_by_program) {
+        resume(thread);
+    } else if (!is_paused && (is_window_closed || is_paused_by_program)) {
+        thread->process->paused_since = serial_flush(thread, clock_now());
+        is_paused = true;
+    }
+}
+
+void serial_set_paused(Thread *thread, bool is_wanted)
+{
+    if (is_wanted == is_paused_by_program)
+        return;
+    if (!is_in_serial_code(thread)) {
+        process_flag(thread->process, PROCESS_PAUSED_IN_TEAM);
+        return;
+    }
+    is_paused_by_program = is_wanted;
+    pause_or_resume(thread);
+}
 
 void window_start(void)
 {
     const ProbeSettings *settings = process_settings();
-    is_window_open = !settings->delay || this_thread; /* another library's constructor may have used OpenMP */
-    const int64_t length = is_window_open ? settings->duration : settings->delay;
+    is_window_closed = settings->delay && !this_thread; /* another library's constructor may have used OpenMP */
+    const int64_t length = is_window_closed ? settings->delay : settings->duration;
     window_change = length ? process_first_reading().at + length : 0;
-    if (!is_window_open)
+    if (is_window_closed)
         is_paused = true;
 }
 
@@ -134,8 +138,8 @@ void window_follow(Thread *thread)
     int64_t due = window_change;
     const int64_t now = clock_now(), duration = process_settings()->duration;
     if (!due || now < due || !is_in_serial_code(thread) ||
-        !atomic_compare_exchange_strong(&window_change, &due, !is_window_open && duration ? now + duration : 0))
+        !atomic_compare_exchange_strong(&window_change, &due, is_window_closed && duration ? now + duration : 0))
         return;
-    (is_window_open ? serial_pause : serial_resume)(thread);
-    is_window_open = !is_window_open;
+    is_window_closed = !is_window_closed;
+    pause_or_resume(thread);
 }

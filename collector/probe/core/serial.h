@@ -7,8 +7,7 @@
 int64_t serial_flush(Thread *thread, int64_t now); /* charges the time so far to the present scope, or to none */
 /* Gives its row if it was taken as a mere gap, else NULL. */
 Row *serial_end(Thread *thread, Site next_region, bool may_be_gap, int64_t now);
-void serial_pause(Thread *thread);
-void serial_resume(Thread *thread);
+void serial_set_paused(Thread *thread, bool is_wanted); /* by the program; it is recorded only within the window too */
 
 /* When --delay or --duration next resumes or pauses the recording; else 0. */
 extern _Atomic int64_t window_change;

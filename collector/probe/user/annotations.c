@@ -46,10 +46,8 @@ void annotate(Annotation annotation, const char *name, size_t length, double val
         thread->process->unbegun_region = id;
     else if (annotation == ANNOTATION_VALUE && !is_paused)
         KEEPING_FLOAT_STATE(note_value(thread, id, value));
-    else if (annotation == ANNOTATION_PAUSE)
-        serial_pause(thread);
-    else if (annotation == ANNOTATION_RESUME)
-        serial_resume(thread);
+    else if (annotation == ANNOTATION_PAUSE || annotation == ANNOTATION_RESUME)
+        serial_set_paused(thread, annotation == ANNOTATION_PAUSE);
     errno = saved;
 }
 

@@ -70,7 +70,7 @@ static int create_shared(ChannelEnd *end)
         return file;
     madvise(shared, sizeof *shared, MADV_DONTFORK);
     shared->process_start = process_first_reading().at;
-    shared->pid = getpid();
+    shared->pid = end->pid = getpid();
     shared->thread_id = own_thread_id();
     shared->period = (int64_t)STACK_PERIOD_FACTOR * SAMPLE_PERIOD;
     end->shared = shared;
@@ -107,7 +107,7 @@ static void unmap(ChannelEnd *end)
 bool channel_open(ChannelEnd *end, bool with_perf)
 {
     const bool has_room = ++nr_open <= FEWEST_CHANNELS || nr_open <= sysconf(_SC_NPROCESSORS_CONF);
-    const int socket = has_room && ELF_MACHINE ? connect_to_launcher() : -1;
+    const int socket = has_room && ELF_MACHINE != 0 ? connect_to_launcher() : -1;
     int files[] = {socket >= 0 ? create_shared(end) : -1, -1};
     if (end->shared && with_perf)
         files[1] = open_event(end);
@@ -133,7 +133,8 @@ void channel_close(ChannelEnd *end)
     spin_lock(&listing);
     LIST_REMOVE(end, links);
     spin_unlock(&listing);
-    end->shared->has_ended = true;
+    if (end->pid == getpid())
+        end->shared->has_ended = true;
     unmap(end);
 }
 
@@ -154,6 +155,8 @@ static size_t note_size(size_t stack_size)
 /* The kernel copies the stack, and so stops without a fault where a coroutine's ends. */
 size_t channel_send(const ChannelEnd *end, StackNote note, size_t most_bytes)
 {
+    if (end->pid != getpid())
+        return 0;
     StackChannel *shared = end->shared;
     const size_t wanted = note.registers.sp ? stack_in_use(note.registers.sp, most_bytes) : 0;
     uint64_t head = atomic_load_explicit(&shared->head, memory_order_relaxed);
@@ -187,7 +190,8 @@ void channels_count_unload(void)
 {
     const ChannelEnd *end = NULL;
     spin_lock(&listing);
-    LIST_FOREACH(end, &open_ends, links)
-    end->shared->nr_unloads++;
+    LIST_FOREACH (end, &open_ends, links)
+        if (end->pid == getpid())
+            end->shared->nr_unloads++;
     spin_unlock(&listing);
 }

@@ -10,6 +10,7 @@
 typedef struct ChannelEnd {
     StackChannel *shared; /* NULL unless it is open */
     PerfRing *ring;       /* only the launcher empties it; NULL with the timer */
+    int pid;              /* a child from _Fork or clone runs no handler, and has neither mapping */
     LIST_ENTRY(ChannelEnd) links;
 } ChannelEnd;
 

@@ -38,6 +38,7 @@ typedef struct {
 
 static PER_THREAD Rings own;
 static _Atomic int64_t starting_cost;
+static bool has_runtime;
 
 /* A program that keeps making threads gets as many of them sampled as 0.3% of its time pays for. */
 static bool can_afford_another_thread(int64_t now)
@@ -76,12 +77,14 @@ static void stop_on_thread(void)
     perf_ring_close(last.slow_ring);
 }
 
-/* The child has no rings. */
-static void forget_rings(void)
+/* The child has no rings. That of a shell is about to exec, but that of an OpenMP program may compute. */
+static void renew_rings(void)
 {
     timers_after_fork();
     stacks_after_fork();
     own = (Rings){0};
+    if (has_runtime)
+        start_on_thread();
 }
 
 static void add(Figures *figures, int64_t time)
@@ -183,6 +186,7 @@ static bool is_wanted(const ProbeSettings *settings)
 /* Any other thread or process is sampled from its first moment. */
 static void start_early(Startup startup)
 {
+    has_runtime = startup.has_runtime;
     if (!own.has_started && (startup.is_command || startup.has_runtime))
         start_on_thread();
 }
@@ -193,4 +197,4 @@ const Observer sample_observer = {is_wanted,
                                   .on_charge = stacks_charge,
                                   .after_unload = stacks_after_unload,
                                   .end_thread = stop_on_thread,
-                                  .after_fork = forget_rings};
+                                  .after_fork = renew_rings};

@@ -163,11 +163,15 @@ static void draw(Thread *thread, const Charge *charge)
         return;
     const int64_t start = clock_now();
     const bool is_certain = charge->time >= own.gap;
-    const size_t size = send_charge(thread, charge, is_certain ? charge->time : own.gap);
-    own.nr_draws++;
-    own.gap = most(least(FIRST_GAP * (int64_t)(1 + own.nr_draws / DRAWS_PER_STEP), LONGEST_GAP),
-                   (int64_t)size * TIME_PER_BYTE);
-    time_to_draw += is_certain ? charge->time : own.gap / 2 + (int64_t)(mix(own.nr_draws, 0) % (uint64_t)own.gap);
+    int64_t time = is_certain ? charge->time : 0;
+    for (time_to_draw += time; !is_certain && time_to_draw <= 0; time += own.gap)
+        time_to_draw += own.gap / 2 + (int64_t)(mix(++own.nr_draws, 0) % (uint64_t)most(own.gap, 1));
+    own.nr_draws += is_certain;
+    const size_t size = send_charge(thread, charge, time);
+    const int64_t gap = most(least(FIRST_GAP * (int64_t)(1 + own.nr_draws / DRAWS_PER_STEP), LONGEST_GAP),
+                             (int64_t)size * TIME_PER_BYTE);
+    time_to_draw = scaled(time_to_draw, gap, own.gap) + 1;
+    own.gap = gap;
     certain_time = own.gap;
     unbilled_cost += clock_now() - start;
 }
