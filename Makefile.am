@@ -22,7 +22,7 @@ libengine_la_SOURCES = \
     engine/accounting/contexts.c engine/accounting/contexts.h engine/profile/call_nodes.c engine/profile/call_nodes.h \
     engine/attribution/callers.c engine/attribution/callers.h engine/attribution/function_basis.c engine/attribution/function_basis.h \
     engine/import/stacks.c engine/import/stacks.h engine/report/views/call_trees.c engine/report/views/call_trees.h \
-    engine/report/show/calls.c engine/report/show/pprof.c \
+    engine/report/show/calls.c engine/report/show/roles.c engine/report/show/pprof.c \
     engine/accounting/instances.c engine/accounting/instances.h engine/accounting/sums.c engine/accounting/sums.h \
     engine/accounting/times.h engine/accounting/waiting.h engine/api/analysis.c engine/api/analysis.h \
     engine/api/completion.c engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c \
@@ -98,7 +98,8 @@ pkgconfig_DATA = aslcheck.pc
 
 librecord_la_SOURCES = \
     collector/arch/arch.h collector/arch/aarch64/cpu.h collector/arch/generic/cpu.h collector/arch/instructions.c \
-    collector/arch/instructions.h collector/arch/x86_64/cpu.h collector/tables/clock.h collector/tables/layout.h \
+    collector/arch/instructions.h collector/arch/spin_loops.c collector/arch/spin_loops.h \
+    collector/arch/x86_64/cpu.h collector/tables/clock.h collector/tables/layout.h \
     collector/tables/trace_events.h collector/counters/kernel_events.h collector/counters/papi_library.h \
     collector/recording/network.c collector/recording/network.h collector/recording/recording.h \
     collector/recording/run.c collector/recording/run.h collector/symbols/debug_info.c collector/symbols/debug_info.h \
@@ -113,6 +114,8 @@ librecord_la_SOURCES = \
     collector/stacks/call_table.h collector/stacks/channel_reader.c collector/stacks/channel_reader.h \
     collector/stacks/images.c collector/stacks/images.h collector/stacks/stack_collector.c \
     collector/stacks/stack_collector.h collector/stacks/unwind.c collector/stacks/unwind.h \
+    collector/recording/members.c collector/constructs/thread_places.c \
+    collector/constructs/thread_places.h collector/convert/thread_rows.c \
     collector/convert/stack_figures.c collector/symbols/unwind_bounds.c collector/symbols/unwind_bounds.h \
     collector/symbols/function_names.c collector/symbols/function_names.h collector/symbols/location.h \
     collector/symbols/symbols.c collector/symbols/symbols.h collector/constructs/construct_names.c \
@@ -182,6 +185,9 @@ PROBE_WITHOUT_LOADER = \
     collector/probe/observers/trace/tracing.c
 libprobe_la_SOURCES = \
     $(PROBE_CORE) $(PROBE_WITHOUT_LOADER) collector/probe/host/next.c collector/probe/host/next.h \
+    collector/probe/threads/blocking_calls.c collector/probe/threads/census.c collector/probe/threads/census.h \
+    collector/probe/threads/locks.c collector/probe/threads/plain_thread.c collector/probe/threads/plain_thread.h \
+    collector/probe/threads/starting.c collector/probe/threads/waits.c collector/probe/threads/waits.h \
     collector/probe/unseen_calls.c collector/probe/openmp/gomp/barriers.c \
     collector/probe/openmp/runtime.c collector/probe/openmp/runtime.h collector/probe/openmp/gomp/gomp.h \
     collector/probe/openmp/gomp/mutexes.c collector/probe/openmp/gomp/tasks.c collector/probe/openmp/gomp/teams.c \
@@ -269,7 +275,7 @@ dist_properties_DATA = \
     properties/model.asl properties/mpi.asl properties/network.asl \
     properties/notes.asl properties/openmp.asl properties/patterns.asl \
     properties/prelude.asl properties/review.asl properties/scaling.asl properties/serial.asl properties/sharing.asl \
-    properties/tasks.asl
+    properties/tasks.asl properties/threads.asl
 
 # These depend on make's variables, so configure cannot put them into config.h.
 BUILT_SOURCES += folders.h
@@ -289,7 +295,7 @@ manualdir = $(docdir)/docs
 dist_manual_DATA = \
     docs/accounting.md docs/accuracy.md docs/architecture.md docs/catalogue.md docs/code.md docs/counters.md \
     docs/guide.md docs/importing.md docs/language.md docs/library.md docs/memory.md docs/model.md docs/mpi.md \
-    docs/profile-format.md docs/recording.md docs/report.png docs/reports.md docs/review.md docs/speed.md docs/stacks.md \
+    docs/profile-format.md docs/recording.md docs/report.png docs/reports.md docs/review.md docs/speed.md docs/stacks.md docs/threads.md \
     docs/systems.md docs/traces.md docs/tutorial.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = \

@@ -30,6 +30,13 @@ AC_ARG_WITH([libedit], [AS_HELP_STRING([--without-libedit], [no history or compl
 AS_IF([test "$with_libedit" != no], [PKG_CHECK_MODULES([EDIT], [libedit], [have_libedit=yes], [have_libedit=no])])
 AS_IF([test "$have_libedit" = yes], [AC_DEFINE([HAVE_LIBEDIT], [1], [The query prompt uses libedit.])])
 
+AC_ARG_WITH([libiberty], [AS_HELP_STRING([--without-libiberty], [leave Rust's names as the linker has them])])
+AS_IF([test "$with_libiberty" != no],
+    [AC_CHECK_HEADER([libiberty/demangle.h], [AC_CHECK_LIB([iberty], [rust_demangle], [have_libiberty=yes])])])
+AS_IF([test "$have_libiberty" = yes], [
+    DEMANGLE_LIBS="$DEMANGLE_LIBS -liberty"
+    AC_DEFINE([HAVE_LIBIBERTY], [1], [libiberty reads Rust's names.])])
+
 dnl The header lies among clang's own, which must come last so as not to replace this compiler's.
 AC_ARG_WITH([ompt], [AS_HELP_STRING([--with-ompt=FOLDER], [where omp-tools.h is; "no" leaves out LLVM's and Intel's runtimes])])
 AC_MSG_CHECKING([for omp-tools.h])
@@ -86,4 +93,5 @@ report "LLVM's and Intel's OpenMP runtimes" "$ompt_folder" "install libomp-dev, 
 report "counters" "$have_papi" "install libpapi-dev"
 report "traces" "$have_otf2" "install libotf2-trace-dev"
 report "history and completion at the prompt" "$have_libedit" "install libedit-dev"
+report "Rust's names" "$have_libiberty" "install libiberty-dev"
 report "unit tests" "$have_cmocka" "install libcmocka-dev"

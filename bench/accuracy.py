@@ -33,6 +33,18 @@ EXPECTED = {
     "few_tasks": "too_few_tasks",
     "slow_producer": "single_producer",
     "crowded_taskloop": "tasks_on_one_thread",
+    "long_mutex": "lock_held_too_long",
+    "long_writer": "lock_contention",
+    "plain_critical": "lock_held_too_long",
+    "uneven_steps": "load_imbalance",
+    "uneven_threads": "load_imbalance",
+    "uneven_phases": "load_imbalance",
+    "main_among_workers": "load_imbalance",
+    "flag_wait": "spinning",
+    "serial_start": "serial_execution",
+    "slow_consumer": "slow_stage",
+    "team_mutex": "lock_held_too_long",
+    "team_sleep": "blocked_in_region",
 }
 # These measure the runtime itself, at a scale where the probe changes its behaviour.
 FINE_GRAIN = {
@@ -40,8 +52,10 @@ FINE_GRAIN = {
     "tiny_chunks": "scheduling_overhead",
     "tiny_tasks": "fine_grained_tasks",
     "busy_lock": "lock_taken_too_often",
+    "thread_per_job": "thread_startup",
 }
-HEALTHY = ["healthy_taskloop", "healthy_recursion", "healthy_nowait"]
+HEALTHY = ["healthy_taskloop", "healthy_recursion", "healthy_nowait", "healthy_pool", "healthy_server"]
+THREADS_SOURCE = HERE / "planted_threads.c"
 
 
 @dataclass
@@ -74,6 +88,10 @@ def cases_for(compiler: str, source: Path) -> dict[str, str]:
             if case in source.read_text() and case != left_out}
 
 
+def healthy_cases(source: Path) -> list[str]:
+    return [case for case in HEALTHY if case in source.read_text()]
+
+
 @dataclass
 class Subject:
     aslcheck: str
@@ -99,6 +117,8 @@ class Subject:
 
 
 def assess(subject: Subject, compiler: str, source: Path) -> str:
+    if source == THREADS_SOURCE:
+        subject.environment.pop("OMP_PROC_BIND")  # libgomp would bind the main thread, and with it all that it starts
     subject.run(compiler, "-O2", "-g", "-fopenmp", str(source), "-o", "planted")
     cases = cases_for(compiler, source)
     hits = runs = 0
@@ -113,7 +133,7 @@ def assess(subject: Subject, compiler: str, source: Path) -> str:
         print(f"  {case:20} first in {len(right)} of {len(reports)}, predicted {predicted:.3f} s, "
               f"measured {measured:.3f} s", flush=True)
     controls = [(case, "fixed") for case in cases if case not in FINE_GRAIN]
-    controls += [(case,) for case in HEALTHY if case in source.read_text()]
+    controls += [(case,) for case in healthy_cases(source)]
     alarms = [(control[0], finding) for control in controls for finding in subject.findings(*control)
               if finding.severity >= FALSE_ALARM]
     for case, finding in alarms:
@@ -127,18 +147,21 @@ def assess(subject: Subject, compiler: str, source: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("aslcheck")
-    parser.add_argument("compilers", nargs="*", default=["gcc", "clang", "gfortran"])
+    parser.add_argument("compilers", nargs="*", default=["gcc", "clang", "gfortran", "threads"], help="\"threads\" is the plain threads' cases, with gcc")
     parser.add_argument("--threads", default="2")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    environment = dict(os.environ, OMP_NUM_THREADS=options.threads, OMP_PROC_BIND="true")
     rows = []
-    for compiler in filter(shutil.which, options.compilers):
-        print(compiler)
+    for name in options.compilers:
+        compiler = "gcc" if name == "threads" else name
+        if not shutil.which(compiler):
+            continue
+        print(name)
+        environment = dict(os.environ, OMP_NUM_THREADS=options.threads, OMP_PROC_BIND="true")
         with tempfile.TemporaryDirectory() as folder:
             subject = Subject(os.path.abspath(options.aslcheck), Path(folder), environment, options.repeats)
-            source = HERE / ("planted.f90" if "fortran" in compiler else "planted.c")
-            rows.append(f"| {compiler} | {assess(subject, compiler, source)} |")
+            source = THREADS_SOURCE if name == "threads" else HERE / ("planted.f90" if "fortran" in name else "planted.c")
+            rows.append(f"| {name} | {assess(subject, compiler, source)} |")
     print("\n| compiler | ranked first, at its line | false alarms | gain error: median, worst | fine grain: predicted / measured |")
     print("|---|---|---|---|---|", *rows, sep="\n")
 

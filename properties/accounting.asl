@@ -23,12 +23,36 @@ bool _is_solo(Region r) = r.kind == "single" OR r.kind == "master";
 time _io(Region r, Experiment e) = coalesce(_sums(r, e).io, 0);
 string _serial_name(Region r) = IF _is_scope(r) THEN "serial code in {r.name}" ELSE r.name;
 bool _used_mpi(Experiment e) = EXISTS s IN e.profile SUCH THAT _is_mpi(s.region);
+/// Whether the run's threads are plain ones, which no OpenMP runtime has started.
+bool _is_plain(Experiment e) = defined(e.concurrency);
 bool _used_openmp(Experiment e) =
-    EXISTS s IN e.profile SUCH THAT s.region != e.program AND NOT _is_serial(s.region) AND NOT _is_mpi(s.region);
-bool _is_parallel(Experiment e) = _used_openmp(e) OR _used_mpi(e);
+    NOT _is_plain(e) AND EXISTS s IN e.profile SUCH THAT
+        s.region != e.program AND NOT _is_serial(s.region) AND NOT _is_mpi(s.region) AND s.region.kind != "thread";
+bool _is_parallel(Experiment e) = _used_openmp(e) OR _used_mpi(e) OR _is_plain(e);
+
+/// The time of serial code's one thread, apart from its I/O.
+time _work_and_sleep(SmSums sums) = sums.work + coalesce(sums.sleeping, 0);
+
+/// Plain threads beside OpenMP or MPI, such as a library's pool. Their CPU time is in no bucket.
+setof SmRegionSummary _pools(Experiment e) = IF _is_plain(e) THEN {} ELSE {s IN e.profile WITH s.region.kind == "thread" AND s.role.cpu_time > 0};
+time _pool_time(Experiment e) = SUM(s.role.cpu_time WHERE s IN _pools(e));
+SmRegionSummary _busiest_pool(Experiment e) = ARGMAX(s.role.cpu_time WHERE s IN _pools(e));
+time _all_no_cpu(Experiment e) = SUM(coalesce(s.sums.no_cpu, 0) WHERE s IN e.profile);
+time _pool_work(Experiment e) = MAX(0, _pool_time(e) - SUM(c.seconds WHERE s IN _pools(e), c IN coalesce(s.spinning_code, {})));
+
+/// The part of the idle CPUs that no pool has used for work meanwhile.
+share _left_by_pools(Experiment e) =
+    IF _pool_work(e) <= _all_no_cpu(e) THEN 1
+    ELSE 1 - MIN(1, coalesce((_pool_work(e) - _all_no_cpu(e)) / SUM(coalesce(s.sums.idle, 0) WHERE s IN e.profile), 0));
+
+/// A pool has had the CPU time that the teams lacked, or much of it.
+bool _has_rival_pool(Experiment e) = _pool_time(e) > 20 ms AND _pool_time(e) > _all_no_cpu(e) / 2 AND _all_no_cpu(e) > _pool_time(e) / 10;
 
 /// A few samples name a function by chance.
 setof CodeTime _if_enough(setof CodeTime code) = IF SUM(c.seconds WHERE c IN code) >= 10 ms THEN code ELSE undefined;
+
+/// What plain threads ran while CPUs stood idle.
+setof CodeTime _code_beside_idle(Experiment e) = {c WHERE s IN e.profile, c IN coalesce(s.late_code, {})};
 
 /// One caller must bring this share of a region's waiting to be singled out.
 share dominant_caller_limit = 0.67;
@@ -64,7 +88,7 @@ time _solo_wait(Region r, Experiment e) =
 
 /// Fork, join and barrier, with the waiting for threads that these delayed.
 time _team_overhead(Region r, Experiment e) =
-    IF _is_task(r) OR _is_task_wait(r) OR member(r.kind, {"critical", "lock", "atomic", "ordered", "mpi"}) THEN 0
+    IF _is_task(r) OR _is_task_wait(r) OR member(r.kind, {"critical", "lock", "atomic", "ordered", "mpi", "thread", "join", "wait"}) THEN 0
     ELSE MAX(0, _sums(r, e).region_ctrl - coalesce(_sums(r, e).chunk_ctrl, 0) + MAX(0, _induced(r, e) - _solo_wait(r, e)));
 
 /// With little more work than overhead, what looks like imbalance is the runtime's jitter.
@@ -77,10 +101,28 @@ float _iterations(Region r, Experiment e) = summary(r, e).nr_iterations / _execu
 bool _has_too_few_sections(Region r, Experiment e) =
     _is_sections(r) AND coalesce(_iterations(r, e) < _team(r, e) - 0.5, FALSE);
 
+float _nr_at_once(ThreadRole role) = role.lifetime / (role.end - role.start) + (IF coalesce(role.includes_main, FALSE) THEN 1 ELSE 0);
+
+/// The threads of this role are too few for the CPUs.
+bool _is_stage(Region r, Experiment e) = r.kind == "thread" AND coalesce(_nr_at_once(summary(r, e).role) < width(r, e) - 0.5, FALSE);
+
+/// It also seldom waits for work itself.
+bool _is_slow_stage(Region r, Experiment e) = _is_stage(r, e) AND coalesce(summary(r, e).role.starved < _own_wait(r, e) / 4, FALSE);
+
+time _all_asleep(Experiment e) = IF _is_plain(e) THEN coalesce(_sums(e.program, e).sleeping, 0) ELSE 0;
+
+/// While all plain threads sleep, the work comes from outside, as a server's does. The more of that, the less an idle CPU says.
+float _self_driven(Experiment e) =
+    IF coalesce(_all_asleep(e) > 0.4 * duration(e.program, e), FALSE) THEN 0 ELSE 1 - 1.5 * coalesce(_all_asleep(e) / duration(e.program, e), 0);
+
+/// So short a wait is for a thread to start or to end, and no imbalance.
+bool _is_brief_join(Region r, Experiment e) =
+    r.kind == "join" AND coalesce(_executions(r, e) >= 100 AND _own_wait(r, e) < 30 us * _executions(r, e) * width(r, e), FALSE);
+
 /// The thread-seconds that r's team waited because its work was uneven, and for no other known reason.
 time imbalance(Region r, Experiment e) =
-    IF _is_task_wait(r) OR r.kind == "task" OR _has_too_few_sections(r, e) OR _is_too_fine(r, e)
-       OR (_is_solo(r) AND NOT defined(_sums(r, e).induced_wait)) THEN 0
+    IF _is_task_wait(r) OR r.kind == "task" OR _has_too_few_sections(r, e) OR _is_too_fine(r, e) OR _is_brief_join(r, e)
+       OR (r.kind == "thread" AND (_is_slow_stage(r, e) OR _self_driven(e) == 0)) OR (_is_solo(r) AND NOT defined(_sums(r, e).induced_wait)) THEN 0
     ELSE _own_wait(r, e);
 
 /// Waiting for and taking a lock, with the barrier waiting that this causes.
@@ -98,13 +140,12 @@ time _all_task_ctrl(Experiment e) = SUM(s.sums.region_ctrl WHERE s IN e.profile 
 bool _is_brief_task_wait(Region r, Experiment e) =
     _is_task_wait(r) AND coalesce(_task_wait(r, e) / _executions(r, e) < 5 us, FALSE) AND _all_task_ctrl(e) > 0;
 
-
-
 /// The CPUs that the run's threads could use together.
 float _cpus(Experiment e) =
     MIN(coalesce(e.system.nr_bound_cpus, e.system.nr_cpus), coalesce(e.system.cpu_quota, 1e9));
 
-bool _is_oversubscribed(Region r, Experiment e) = coalesce(width(r, e) > _cpus(e) + 0.05, FALSE);
+bool _is_too_wide(Region r, Experiment e) = coalesce(width(r, e) > _cpus(e) + 0.05, FALSE);
+bool _is_oversubscribed(Region r, Experiment e) = _is_too_wide(r, e) OR _has_rival_pool(e);
 
 bool _is_mpi_startup(Region r) = member(r.mpi_function, {"MPI_Init", "MPI_Init_thread", "MPI_Finalize"});
 
@@ -119,10 +160,19 @@ time _outside_mpi(MpiRank k, Experiment e) =
 
 /// With more threads than CPUs, this part of the time in MPI goes on waiting for ranks that have none.
 share _mpi_without_cpu(Region r, Experiment e) =
-    IF _is_oversubscribed(r, e) AND NOT _is_mpi_startup(r) THEN 1 - _cpus(e) / width(r, e) ELSE 0;
+    IF _is_too_wide(r, e) AND NOT _is_mpi_startup(r) THEN 1 - _cpus(e) / width(r, e) ELSE 0;
+
+/// A team's wait within the library whose pool competes with it is a wait for that pool.
+bool _waits_for_pool(Region r, Experiment e) =
+    _has_rival_pool(e) AND member(r.kind, {"wait", "lock"})
+    AND coalesce(r.module == _busiest_pool(e).role.module
+                 OR EXISTS t IN summary(r, e).loss_stacks SUCH THAT t.node.is_library AND t.node.module == _busiest_pool(e).role.module, FALSE);
+
+/// Sleeping in a team, with the barrier waiting that this causes.
+time _sleep_loss(Region r, Experiment e) = IF r.kind == "wait" THEN coalesce(_sums(r, e).sleeping, 0) + _induced(r, e) ELSE 0;
 
 time _cpu_loss(Region r, Experiment e) =
-    _sums(r, e).no_cpu + coalesce(_sums(r, e).no_cpu_wait, 0)
+    _sums(r, e).no_cpu + coalesce(_sums(r, e).no_cpu_wait, 0) + (IF _waits_for_pool(r, e) THEN _sleep_loss(r, e) + _lock_loss(r, e) ELSE 0)
     + (IF _is_mpi(r) THEN _mpi_without_cpu(r, e) * _mpi_factor(r, e) * _sums(r, e).mpi ELSE 0);
 
 /// The wall time that the whole run lost to threads without a CPU.
@@ -159,7 +209,7 @@ float _run_confidence(Experiment e) =
     * (IF _is_oversubscribed(e.program, e) THEN 0.6 ELSE 1)
     * (1 - 0.5 * MIN(1, coalesce(_sums(e.program, e).unmeasured / duration(e.program, e), 0)));
 
-bool _is_contended(Experiment e) = SUM(coalesce(s.sums.no_cpu, 0) WHERE s IN e.profile) > 0.1 * duration(e.program, e);
+bool _is_contended(Experiment e) = _all_no_cpu(e) > 0.1 * duration(e.program, e);
 
 /// Where the probe takes longer than a lock is held or a task runs, threads meet in another rhythm than without it.
 bool _is_disturbed(Region r, Experiment e) =

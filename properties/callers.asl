@@ -41,17 +41,17 @@ PROPERTY one_caller(SmRegion r, Experiment e, Region rank_basis) REFINES load_im
 PROPERTY serial_function(SmRegion r, FunctionTime f, Experiment e, Region rank_basis) REFINES serial_stretch {
     LET
     time sampled = SUM(t.seconds WHERE t IN summary(r, e).work_stacks);
-    time awake = _sums(r, e).work - coalesce(_sums(r, e).blocked, 0);
+    time awake = _work_and_sleep(_sums(r, e)) - coalesce(_sums(r, e).blocked, 0);
     time seconds = awake * f.seconds / sampled;
     IN
     CONDITION: coalesce(f.seconds >= 20 ms AND member(f, summary(r, e).functions) AND f.seconds >= 0.1 * sampled, FALSE)
                AND NOT defined(summary(r, e).orphaned_time) AND NOT _is_scope(r) AND coalesce(summary(r, e).part_in_basis > 0.9, TRUE);
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
-    SEVERITY: loss_share(_serial_loss(r, e) * seconds / _sums(r, e).work, r, e, rank_basis);
+    SEVERITY: loss_share(_serial_loss(r, e) * seconds / _work_and_sleep(_sums(r, e)), r, e, rank_basis);
     MESSAGE: (IF defined(f.library_function) THEN "{f.call.caller} calls {f.library_function} for" ELSE "{f.function} itself takes")
              + " {seconds / _nr_ranks(e):time}.";
     ADVICE: IF _reads(f) THEN "{f.function} parses input. Read a binary format, or read the file whole and let each thread parse a part."
-            ELSE IF _writes(f) THEN "{f.function} formats output. Write less or a binary format, or do it in a task beside the next step."
+            ELSE IF _writes(f) THEN "{f.function} formats output. Write less or a binary format, or do it beside the next step."
             ELSE IF _converts(f) THEN "{f.function} reads or writes data item by item. Use unformatted I/O of whole arrays."
             ELSE IF _allocates(f) THEN "{f.function} allocates memory. Allocate once, in few large blocks, and reuse them."
             ELSE IF _copies(f) THEN "{f.function} copies or clears memory. Avoid that, as by swapping two pointers, or let each thread do its part."

@@ -57,7 +57,7 @@ PROPERTY fine_grained_region(SmRegion r, Experiment e, Region rank_basis) {
                                               "does not need the other threads' results."
              ELSE "Add nowait if the next step does not need the other threads' results, or merge this construct "
                   "with its neighbour.")
-            + (IF each > 10 us AND NOT _is_contended(e) AND NOT _is_set("OMP_WAIT_POLICY=active", e)
+            + (IF each > 10 us AND NOT _is_plain(e) AND NOT _is_contended(e) AND NOT _is_set("OMP_WAIT_POLICY=active", e)
                THEN " A cost this high means that threads sleep in between: try OMP_WAIT_POLICY=active." ELSE "");
     CAUTION: IF is_alone THEN "Remove the loop, single and barrier directives within it too, or they bind to the outer team. "
                               "Its private variables must be private in the outer region."
@@ -69,7 +69,7 @@ PROPERTY fine_grained_region(SmRegion r, Experiment e, Region rank_basis) {
 
 /// Creating or waking the team's threads takes a notable part of the run, although the region runs only a few times.
 PROPERTY team_startup(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _team_overhead(r, e) / width(r, e) > 2 ms AND _is_start_up(r, e);
+    CONDITION: NOT _is_plain(e) AND _team_overhead(r, e) / width(r, e) > 2 ms AND _is_start_up(r, e);
     CONFIDENCE: 0.8 * measurement_confidence(r, e);
     SEVERITY: loss_share(_team_overhead(r, e), r, e, rank_basis);
     MESSAGE: "Starting and joining a team of {_team(r, e):count} threads takes {_team_overhead(r, e) / _team(r, e):time} here.";

@@ -50,7 +50,8 @@ float _chunks_wanted(Region r, Experiment e) = MIN(32 * _team(r, e), _work_each(
 
 /// A parallel region's duration has that of its inner constructs too, whose barriers have waits of their own.
 time _time_to_barrier(Region r, Experiment e) =
-    IF r.kind == "parallel" AND coalesce(_sums(r, e).work > imbalance(r, e) / 2, FALSE) AND NOT _runs_tasks(r, e)
+    IF r.kind == "thread" THEN coalesce(width(r, e) * (summary(r, e).role.end - summary(r, e).role.start), duration(r, e))
+    ELSE IF r.kind == "parallel" AND coalesce(_sums(r, e).work > imbalance(r, e) / 2, FALSE) AND NOT _runs_tasks(r, e)
     THEN _sums(r, e).work + _sums(r, e).region_wait ELSE duration(r, e);
 
 bool _has_long_stall(Region r, Experiment e) =
@@ -61,10 +62,32 @@ bool _has_long_stall(Region r, Experiment e) =
 float _code_at_fault(Region r, Experiment e) =
     IF _has_long_stall(r, e) THEN 1
     ELSE coalesce(_beyond_noise(imbalance(r, e) / _time_to_barrier(r, e),
-                                coalesce(_executions(r, e) < 5, FALSE) OR coalesce(_moving_part(r, e) > imbalance(r, e) / 2, FALSE), e), 1);
+                                coalesce(_executions(r, e) < 5 AND r.kind != "thread", FALSE) OR coalesce(_moving_part(r, e) > imbalance(r, e) / 2, FALSE), e), 1);
 
 bool _may_be_noise(Region r, Experiment e) = _code_at_fault(r, e) < 0.7;
-float _imbalance_confidence(Region r, Experiment e) = measurement_confidence(r, e) * _code_at_fault(r, e);
+float _imbalance_confidence(Region r, Experiment e) =
+    measurement_confidence(r, e) * _code_at_fault(r, e) * (IF r.kind == "thread" THEN 0.9 * _self_driven(e) ELSE 1);
+
+/// Plain threads that wait on a condition leave their loss with the threads that run meanwhile.
+string _waiting_in_words(SmRegion r, Experiment e) =
+    IF _is_stage(r, e) THEN "CPUs stand idle for {imbalance(r, e):time} while this stage runs, although at other times it waits for the others"
+    ELSE IF r.kind == "thread" THEN "CPUs stand idle for {imbalance(r, e):time} while only some of these threads"
+        + (IF defined(summary(r, e).role.includes_main) THEN " and the main one" ELSE "") + " have work"
+    ELSE IF r.kind == "join" THEN "CPUs stand idle for {imbalance(r, e):time} while this join waits for the last thread"
+    ELSE "Threads wait {imbalance(r, e):time} for the slowest one "
+         + (IF r.kind == "barrier" AND coalesce(r.has_uncertain_end, FALSE) THEN "at a barrier or a loop's end near here"
+            ELSE IF r.kind == "barrier" THEN "at this barrier"
+            ELSE IF _is_loop(r) AND _has_clause(r, "nowait") THEN "at the next barrier after this loop"
+            ELSE IF _is_loop(r) THEN "at the end of this loop" ELSE "at the end of this region");
+
+string _plain_advice(Region r, Experiment e) =
+    IF _is_stage(r, e) THEN "Let it work on the next piece while the others work on this one, with a longer queue or a second buffer."
+    ELSE "Split the work into many more pieces than threads, and let each thread take the next one when it is free"
+         + (IF r.kind == "thread" THEN ". If they do so already, make the pieces smaller, or let more of them be in flight." ELSE ".");
+
+/// A join and a barrier of plain threads leave that code with the threads' roles.
+setof CodeTime _late_code(Region r, Experiment e) =
+    IF _is_plain(e) AND r.kind != "thread" THEN _code_beside_idle(e) ELSE summary(r, e).late_code;
 
 string _loop_advice(Region r, Experiment e) =
     IF coalesce(_chunks_wanted(r, e) < 2 * _team(r, e), FALSE)
@@ -90,12 +113,9 @@ PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
     CONFIDENCE: _imbalance_confidence(r, e) * (IF defined(_sums(r, e).passed_on_wait) THEN 1 ELSE 0.7)
                 * (IF _may_be_locks(r, e) OR _may_be_barrier(r, e) THEN 0.5 ELSE 1);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
-    MESSAGE: "Threads wait {imbalance(r, e):time} for the slowest one "
-             + (IF r.kind == "barrier" AND coalesce(r.has_uncertain_end, FALSE) THEN "at a barrier or a loop's end near here"
-                ELSE IF r.kind == "barrier" THEN "at this barrier"
-                ELSE IF _is_loop(r) AND _has_clause(r, "nowait") THEN "at the next barrier after this loop"
-                ELSE IF _is_loop(r) THEN "at the end of this loop" ELSE "at the end of this region")
-             + (IF coalesce(duration(r, e) > 0, FALSE) THEN ", {imbalance(r, e) / duration(r, e):percent} of their time in it." ELSE ".")
+    MESSAGE: _waiting_in_words(r, e)
+             + (IF coalesce(duration(r, e) > 0, FALSE) AND NOT member(r.kind, {"thread", "join"})
+                THEN ", {imbalance(r, e) / duration(r, e):percent} of their time in it." ELSE ".")
              + (IF _may_be_locks(r, e) THEN " Waiting for a lock or a critical section in here may be what makes it late."
                 ELSE IF _may_be_barrier(r, e) THEN " Each wait is so short that it may be the barrier's own cost."
                 ELSE IF _may_be_noise(r, e) THEN _noise_in_words(e) ELSE "")
@@ -105,16 +125,17 @@ PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
             ELSE IF _may_be_barrier(r, e) THEN "Do more work between barriers."
             ELSE IF is_for_io THEN "Share out the I/O in here, or let it overlap with other work."
             ELSE (IF _may_be_noise(r, e) THEN _noise_advice ELSE "")
-                 + (IF is_for_tasks
+                 + (IF _is_plain(e) THEN _plain_advice(r, e)
+                    ELSE IF is_for_tasks
                     THEN "Split the longest tasks or start them first, and check whether dependences leave enough ready to run."
                     ELSE IF _is_loop(r) THEN _loop_advice(r, e)
                     ELSE "Give the threads equal work. For a loop in here: " + _loop_advice(r, e));
     CAUTION: IF _may_be_locks(r, e) OR _may_be_barrier(r, e) OR is_for_tasks THEN ""
              ELSE IF is_for_io THEN "Threads that share one file must not rely on its position, or on the order of their calls."
+             ELSE IF _is_plain(e) THEN "Another split changes which thread does which piece, and in what order they finish."
              ELSE IF _is_loop(r) OR r.kind == "parallel" THEN _split_caution(r, e)
              ELSE "It was not checked whether the loops before this barrier rely on their split, through nowait or the thread's number.";
-    HOTSPOTS: IF SUM(c.seconds WHERE c IN summary(r, e).late_code) >= 0.2 * imbalance(r, e) / _team(r, e)
-              THEN summary(r, e).late_code ELSE undefined;
+    HOTSPOTS: IF SUM(c.seconds WHERE c IN _late_code(r, e)) >= 0.2 * imbalance(r, e) / _team(r, e) THEN _late_code(r, e) ELSE undefined;
     CALLERS: _stacks_of_loss(imbalance(r, e), r, e);
 }
 
@@ -147,7 +168,7 @@ PROPERTY irregular_sync_across_instances(SmRegion r, Experiment e, Region rank_b
     time excess = SUM(MAX(0, _uneven(i) - typical) WHERE i IN instances);
     SmInstanceSums worst = ARGMAX(_uneven(i) WHERE i IN instances);
     IN
-    CONDITION: STDEV(_uneven(i) WHERE i IN instances) > irreg_behavior_threshold * AVG(_uneven(i) WHERE i IN instances)
+    CONDITION: NOT _is_plain(e) AND STDEV(_uneven(i) WHERE i IN instances) > irreg_behavior_threshold * AVG(_uneven(i) WHERE i IN instances)
                AND excess / width(r, e) > irregularity_floor;
     CONFIDENCE: _imbalance_confidence(r, e) * (IF FORALL i IN instances SUCH THAT i.weight == 1 THEN 1 ELSE 0.85);
     SEVERITY: loss_share(excess, r, e, rank_basis);
@@ -180,7 +201,7 @@ PROPERTY uneven_sections(SmRegion r, Experiment e, Region rank_basis) REFINES lo
 
 /// The waiting is at a barrier of its own, not at the end of a loop or a region.
 PROPERTY wait_at_barrier(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
-    CONDITION: r.kind == "barrier" AND NOT _runs_tasks(r, e) AND NOT coalesce(r.has_uncertain_end, FALSE) AND NOT _may_be_noise(r, e);
+    CONDITION: r.kind == "barrier" AND NOT _is_plain(e) AND NOT _runs_tasks(r, e) AND NOT coalesce(r.has_uncertain_end, FALSE) AND NOT _may_be_noise(r, e);
     CONFIDENCE: _imbalance_confidence(r, e);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
     MESSAGE: "The code since the previous barrier is uneven.";

@@ -97,7 +97,7 @@ PROPERTY io_while_team_idle(string file, Experiment e, Region rank_basis) {
              + ", and the rest are idle.";
     ADVICE: IF syncs THEN "Call fsync less often, or from a task that runs beside the next step."
             ELSE IF waits THEN "It may be waiting for the other end. Speed that up, or record with a file in its place."
-            ELSE "Do it in a task beside the next step's work, with a second buffer, or let each thread move a part with "
+            ELSE "Do it in a task or a thread beside the next step's work, with a second buffer, or let each thread move a part with "
                  "pread or pwrite.";
     CAUTION: IF syncs THEN "What is not yet synchronised is lost if the machine fails."
              ELSE IF waits THEN "" ELSE "The data must not be changed while it is written, nor used before it is read.";

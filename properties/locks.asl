@@ -9,11 +9,25 @@ time long_hold = 2 us;
 
 time _hold(Region r, Experiment e) = _sums(r, e).held / _executions(r, e);
 
+/// Where a lock's holder is not followed, and it idles CPUs for much of the run, what ran meanwhile stands in.
 setof CodeTime _while_held(Region r, Experiment e) =
-    _if_enough(IF r.kind == "lock" THEN summary(r, e).holding_code ELSE _sums(r, e).samples);
+    _if_enough(IF _is_plain(e) AND NOT defined(_sums(r, e).held) AND _lock_loss(r, e) > 0.2 * duration(e.program, e) THEN _code_beside_idle(e)
+               ELSE IF r.kind == "lock" THEN summary(r, e).holding_code ELSE _sums(r, e).samples);
 
 string _barrier_part(Region r, Experiment e) =
-    IF _induced(r, e) > 0.05 * _lock_loss(r, e) THEN ", which makes others wait {_induced(r, e):time} more at the next barrier." ELSE ".";
+    IF _induced(r, e) <= 0.05 * _lock_loss(r, e) THEN "."
+    ELSE ", which makes others wait {_induced(r, e):time} more " + (IF _is_plain(e) THEN "later on." ELSE "at the next barrier.");
+
+SmRegionSummary _longest_holder(Region r, Experiment e) =
+    ARGMAX(s.sums.held WHERE s IN e.profile AND s.region.kind == r.kind AND defined(s.sums.held));
+
+bool _is_held_elsewhere(Region r, Experiment e) =
+    _sums(r, e).cross_thread_dep_wait > 4 * width(r, e) * _sums(r, e).held
+    AND _sums(r, e).cross_thread_dep_wait / _executions(r, e) >= 50 * long_hold
+    AND _longest_holder(r, e).sums.held * width(r, e) > _sums(r, e).cross_thread_dep_wait;
+
+string _turns(SmRegion r, Experiment e) =
+    (IF coalesce(r.is_library_lock, FALSE) THEN "While threads contend for it, it" ELSE "It") + " is taken {_times(_executions(r, e))}";
 IN
 
 /// Threads wait for a lock or a critical section. The loss includes the cost of taking it, and the barrier waiting
@@ -22,9 +36,9 @@ PROPERTY lock_contention(SmRegion r, Experiment e, Region rank_basis) {
     LET
     time waiting = _sums(r, e).cross_thread_dep_wait;
     time taking = coalesce(_sums(r, e).cross_thread_dep_ctrl, 0);
-    string what = IF r.kind == "critical" THEN "this critical section" ELSE "this lock";
+    string what = IF r.kind == "critical" THEN "this critical section" ELSE IF defined(r.variable) THEN "the lock {r.variable}" ELSE "this lock";
     IN
-    CONDITION: r.kind != "ordered" AND r.kind != "atomic" AND _lock_loss(r, e) > 0;
+    CONDITION: r.kind != "ordered" AND r.kind != "atomic" AND _lock_loss(r, e) > 0 AND NOT _waits_for_pool(r, e);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
     MESSAGE: (IF taking > 0.1 * waiting THEN "Threads spend {waiting + taking:time} taking {what} and waiting for it"
@@ -38,10 +52,10 @@ PROPERTY lock_contention(SmRegion r, Experiment e, Region rank_basis) {
 
 /// Each turn is long, so the others queue.
 PROPERTY lock_held_too_long(SmRegion r, Experiment e, Region rank_basis) REFINES lock_contention {
-    CONDITION: _hold(r, e) > long_hold;
+    CONDITION: _hold(r, e) > long_hold AND NOT coalesce(_is_held_elsewhere(r, e), FALSE);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
-    MESSAGE: "It is taken {_times(_executions(r, e))} and held for {_hold(r, e):time} each time.";
+    MESSAGE: "{_turns(r, e)} and held for {_hold(r, e):time} each time.";
     ADVICE: "Compute outside it and keep only the update of shared data inside. If it guards independent data, use "
             + (IF r.kind == "critical" THEN "a named critical section or a lock" ELSE "a lock") + " for each part.";
     CAUTION: "What moves outside must touch no shared data. Parts with different locks no longer exclude each other.";
@@ -56,8 +70,8 @@ PROPERTY lock_taken_too_often(SmRegion r, Experiment e, Region rank_basis) REFIN
     CONDITION: _hold(r, e) <= long_hold AND cost < 50 * long_hold;
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
-    MESSAGE: "It is taken {_times(_executions(r, e))}, at {cost:time} each, and held for only {_hold(r, e):time}.";
-    ADVICE: "Use a reduction clause, or collect in private variables and take it once for every "
+    MESSAGE: "{_turns(r, e)}, at {cost:time} each, and held for only {_hold(r, e):time}.";
+    ADVICE: (IF _is_plain(e) THEN "Collect" ELSE "Use a reduction clause, or collect") + " in private variables and take it once for every "
             "{_round_up(MAX(10, _lock_loss(r, e) / (0.002 * duration(e.program, e)))):count} updates or more.";
     CAUTION: _reduction_caution;
 }
@@ -76,11 +90,9 @@ PROPERTY lock_convoy(SmRegion r, Experiment e, Region rank_basis) REFINES lock_c
 /// This place holds the lock only briefly, but waits long for it, so another place that takes the same lock is the cause.
 PROPERTY lock_held_elsewhere(SmRegion r, Experiment e, Region rank_basis) REFINES lock_contention {
     LET
-    SmRegionSummary holder = ARGMAX(s.sums.held WHERE s IN e.profile AND s.region.kind == r.kind AND defined(s.sums.held));
+    SmRegionSummary holder = _longest_holder(r, e);
     IN
-    CONDITION: _sums(r, e).cross_thread_dep_wait > 4 * width(r, e) * _sums(r, e).held
-               AND _sums(r, e).cross_thread_dep_wait / _executions(r, e) >= 50 * long_hold
-               AND holder.sums.held * width(r, e) > _sums(r, e).cross_thread_dep_wait;
+    CONDITION: _is_held_elsewhere(r, e);
     CONFIDENCE: 0.7 * measurement_confidence(r, e);
     SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
     MESSAGE: "It is held here for only {_sums(r, e).held:time}. The likely holder is the {holder.region.name}, with {holder.sums.held:time}.";
@@ -155,6 +167,7 @@ TEST "a queue that never empties" {
 TEST "a lock around one increment" {
     region counter { kind = "lock"; nr_executions = 10000000; held = 0.1 s; cross_thread_dep_wait = 0.4 s; cross_thread_dep_ctrl = 0.6 s; }
     EXPECT lock_taken_too_often AT counter WITH near(severity, 0.5) AND contains(advice, "every 500 updates");
+    EXPECT lock_contention WITH contains(message, "taking this lock");
     EXPECT NO lock_held_too_long;
 }
 

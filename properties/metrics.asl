@@ -40,12 +40,13 @@ share limited_parallelism_overhead(Experiment e) =
 share management_overhead(Experiment e) = SUM(_of_run(s.sums.region_ctrl, s.region, e) WHERE s IN e.profile);
 
 /// VTune: wall time outside all parallel regions.
-time serial_time(Experiment e) = SUM(IF _is_scope(s.region) THEN s.sums.work + _io(s.region, e) ELSE wall_time(s.region, e)
+time serial_time(Experiment e) = SUM(IF _is_scope(s.region) THEN _work_and_sleep(s.sums) + _io(s.region, e) ELSE wall_time(s.region, e)
         WHERE s IN e.profile AND _is_serial(s.region));
 
 /// VTune: wall time to win if the parallel regions lost nothing.
 time potential_gain(Experiment e) =
-    SUM(coalesce((sync(s.region, e) + coalesce(s.sums.no_cpu, 0)) / width(s.region, e), 0) WHERE s IN e.profile
+    SUM(coalesce((sync(s.region, e) + coalesce(s.sums.no_cpu, 0) + (IF s.region == e.program THEN 0 ELSE coalesce(s.sums.sleeping, 0)))
+                 / width(s.region, e), 0) WHERE s IN e.profile
         AND NOT _is_serial(s.region));
 
 /// POP: mean useful time per thread / wall time; 80% is acceptable.

@@ -15,7 +15,8 @@ CLASS Region {
     /// As in "parallel for at solver.c:11". A user's region or a function has its bare name.
     string name;
     /// One of: program, serial, parallel, parallel for, parallel sections, teams, for, sections, single, master,
-    /// barrier, critical, lock, atomic, ordered, task, taskloop, taskwait, taskgroup, user, function, mpi.
+    /// barrier, critical, lock, atomic, ordered, task, taskloop, taskwait, taskgroup, user, function, mpi; and for the C
+    /// library's threads also thread, join and wait.
     /// Fortran's do is "for", and masked is "master". A written profile may use others.
     string kind;
     /// Of a region of kind mpi, which is a call site: the function, as in "MPI_Recv".
@@ -41,6 +42,10 @@ CLASS SmRegion EXTENDS Region {
     /// True for a single nowait on libgomp, which does not show where that ends, so that it may include the code
     /// that follows. Also for a barrier that the source does not explain, which may be the end of a static loop.
     bool has_uncertain_end;
+    /// True for a lock of the C library or on a futex. Its turns are counted only while threads contend for it.
+    bool is_library_lock;
+    /// Of such a lock that is a global variable, its name.
+    string variable;
     /// True for the serial code before the first parallel region.
     bool is_set_up;
     /// The names of the directive's clauses, in lower case. Undefined if the source was not at hand or hides them in a
@@ -98,6 +103,10 @@ CLASS SmSums {
     /// MPI calls.
     /// A bucket, shown as MPI.
     time mpi;
+    /// Asleep, or waiting in the C library for anything but a lock. Among plain threads, the time in which all did,
+    /// apart from the moments in which one was waking, which are its call's region_ctrl.
+    /// A bucket, shown as waiting.
+    time sleeping;
     /// The recorder's own cost.
     /// A bucket, shown as probe.
     time probe;
@@ -125,7 +134,7 @@ CLASS SmSums {
     /// Of an MPI call: the part of mpi that is waiting for other ranks, or polling.
     /// Derived after the run.
     time mpi_wait;
-    /// The part of serial code's work in which the thread was asleep in the kernel.
+    /// Of serial code: the time in which the thread was asleep in the kernel. In a profile without `sleeping` it is a part of work.
     time blocked;
     /// Of a user's region or a function: its duration, less the others and the parallel regions within it. Their
     /// buckets hold only their serial code; in a team, that time stays with the constructs.
@@ -375,6 +384,32 @@ CLASS MpiRank {
     int nr_cpus;
 }
 
+/// The plain threads that one line starts to run one function, or the process's first thread. No OpenMP runtime has
+/// started them. Their region is of kind thread, and each of its executions is one thread.
+CLASS ThreadRole {
+    /// As one of them was called at its end.
+    string name;
+    string function;
+    string module;
+    /// True if the process's first thread runs the same function. The idle CPUs beside it are then booked here, but not its times.
+    bool includes_main;
+    /// Of the first and of the last, from the start of the run.
+    time start;
+    time end;
+    /// These add over the threads.
+    time lifetime;
+    time cpu_time;
+    time waiting;
+    /// The waiting on queues while a CPU stood idle.
+    time starved;
+}
+
+/// For how long so many of a process's plain threads were running, or ready to.
+CLASS Concurrency {
+    int nr_running;
+    time seconds;
+}
+
 CLASS Counter {
     string name;
     float value;
@@ -426,6 +461,8 @@ CLASS SmRegionSummary {
     setof CodeTime late_code;
     /// Of a lock: what ran while it was held. A critical section has that as its own samples.
     setof CodeTime holding_code;
+    /// The part of its samples in loops that only wait for another thread to change memory.
+    setof CodeTime spinning_code;
     /// The stacks of the region's work. With gcc, a static loop's are those of its parallel region.
     /// Missing: the profile has no call stacks
     setof StackTime work_stacks;
@@ -435,6 +472,12 @@ CLASS SmRegionSummary {
     setof StackTime io_stacks;
     /// The eight heaviest parts of work_stacks.
     setof FunctionTime functions;
+    /// Of a region of kind thread.
+    ThreadRole role;
+    /// Of a call in which plain threads wait: all their time in it, whether or not that was a loss.
+    time time_in_call;
+    /// The part of that which was waiting on a queue while a CPU stood idle.
+    time starved;
     /// Only with a function as --basis: how much of the region's loss came through it.
     share part_in_basis;
     /// Of a user's region; the program has those from outside any.
@@ -591,7 +634,7 @@ CLASS Experiment {
     string settings;
     /// The tool that measured it, as in "Score-P 8.4", if that is not aslcheck.
     string imported_from;
-    /// From the first start to the last end of the processes that used OpenMP or MPI.
+    /// From the first start to the last end of the processes that used OpenMP or MPI, or else several threads.
     /// Required in a profile.
     time wall_time;
     /// For which the program paused the recording. It is no part of wall_time.
@@ -629,6 +672,8 @@ CLASS Experiment {
     /// The root region, of kind program. Its duration is nr_threads times wall_time.
     Region program;
     System system;
+    /// Only of a run whose threads are plain ones, and neither OpenMP's nor MPI's.
+    setof Concurrency concurrency;
     /// The tree of calling contexts, each node after its parent.
     /// Missing: the profile has no call stacks
     setof CallNode call_nodes;

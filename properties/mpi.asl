@@ -91,13 +91,26 @@ bool _waits_for_slowest(Region r, Experiment e) =
 bool _has_slow_company(Experiment e) =
     COUNT({k IN e.ranks WITH 4 * _outside_mpi(k, e) > 3 * _outside_mpi(_slowest(e), e) + _usual_time(e)}) > 1;
 
-bool _is_master_slowest(Experiment e) = _slowest(e).rank == 0 AND COUNT(e.ranks) > 2;
+bool _is_master_slowest(Experiment e) = _slowest(e).rank == 0 AND COUNT(e.ranks) > 2 AND NOT _is_slowest_asleep(e);
+
+time _asleep(MpiRank k, Experiment e) =
+    SUM(coalesce(t.sleeping, 0) WHERE s IN e.profile, t IN coalesce(s.thread_sums, {}) AND t.process == k.process AND t.thread == 0);
+
+/// Its sleeping explains most of what it is behind the others.
+bool _is_slowest_asleep(Experiment e) =
+    2 * (_asleep(_slowest(e), e) - AVG(_asleep(k, e) WHERE k IN e.ranks)) > _outside_mpi(_slowest(e), e) - _usual_time(e);
+
+string _sleeper_advice = "Let that rank wait in a blocking MPI call and not in a sleep, or shorten what else it waits for.";
 
 string _slowest_in_words(Experiment e) =
-    "computes for {_outside_mpi(_slowest(e), e)}, and the mean rank for {_usual_time(e)}.";
+    IF _is_slowest_asleep(e) THEN "is asleep for {_asleep(_slowest(e), e)} outside MPI, and the others wait for it."
+    ELSE IF _asleep(_slowest(e), e) > 0.05 * _outside_mpi(_slowest(e), e)
+    THEN "is outside MPI for {_outside_mpi(_slowest(e), e)}, {_asleep(_slowest(e), e)} of it asleep, and the mean rank for {_usual_time(e)}."
+    ELSE "computes for {_outside_mpi(_slowest(e), e)}, and the mean rank for {_usual_time(e)}.";
 
 setof CodeTime _code_of_slowest(Experiment e) =
-    _if_enough({c WHERE t IN {t WHERE s IN e.profile, t IN s.thread_sums AND t.process == _slowest(e).process AND defined(t.samples)},
+    IF _is_slowest_asleep(e) THEN undefined
+    ELSE _if_enough({c WHERE t IN {t WHERE s IN e.profile, t IN s.thread_sums AND t.process == _slowest(e).process AND defined(t.samples)},
                         c IN t.samples});
 
 Region _main_caller(Region r, Experiment e) = ARGMAX(p.duration WHERE p IN summary(r, e).path_sums).path.parent.region;
@@ -212,14 +225,16 @@ PROPERTY one_mpi_caller(SmRegion r, Experiment e, Region rank_basis) REFINES lat
     MESSAGE: _dominant_caller_in_words(r, e);
 }
 
-/// One rank computes for longer than the others over the whole run, and they wait for it.
+/// One rank computes or sleeps for longer than the others over the whole run, and they wait for it.
 PROPERTY slow_rank(SmRegion r, Experiment e, Region rank_basis)
     REFINES late_sender, late_receiver, wait_at_collective, busy_polling {
     CONDITION: _waits_for_slowest(r, e) AND NOT _is_master_slowest(e);
     CONFIDENCE: 0.9 * _lateness_confidence(r, e);
     SEVERITY: _mpi_share(_due_to_slowest(e) * _site_wait(r, e), r, e, rank_basis);
     MESSAGE: "Rank {_slowest(e).rank} " + _slowest_in_words(e);
-    ADVICE: (IF _if_noise(r, e) == "" THEN "" ELSE _noise_advice) + "Move work from that rank to the others. If their work is the same, check that rank's node and binding.";
+    ADVICE: IF _is_slowest_asleep(e) THEN _sleeper_advice
+            ELSE (IF _if_noise(r, e) == "" THEN "" ELSE _noise_advice)
+                 + "Move work from that rank to the others. If their work is the same, check that rank's node and binding.";
     HOTSPOTS: _code_of_slowest(e);
 }
 
@@ -230,8 +245,9 @@ PROPERTY overloaded_master(SmRegion r, Experiment e, Region rank_basis)
     CONFIDENCE: 0.9 * _lateness_confidence(r, e);
     SEVERITY: _mpi_share(_due_to_slowest(e) * _site_wait(r, e), r, e, rank_basis);
     MESSAGE: "Rank 0 " + _slowest_in_words(e);
-    ADVICE: (IF _if_noise(r, e) == "" THEN "" ELSE _noise_advice) + "Take work from rank 0: give it no part of its own if it deals out or collects the others', or let each rank "
-            "read and write its own data.";
+    ADVICE: (IF _if_noise(r, e) == "" THEN "" ELSE _noise_advice)
+            + "Take work from rank 0: give it no part of its own if it deals out or collects the others', or let each rank "
+              "read and write its own data.";
     HOTSPOTS: _code_of_slowest(e);
 }
 
@@ -403,6 +419,20 @@ TEST "another rank does" {
         rank_calls { rank = 0, 1; wait_for_sender = 0, 0; wait_for_receiver = 0, 0; wait_for_group = 0.6 s, 0; polling = 0, 0; }
     }
     EXPECT slow_rank WITH starts_with(message, "Rank 1 computes for 1 s");
+    EXPECT NO overloaded_master;
+}
+
+TEST "a master that sleeps is not told to give work away" {
+    nr_threads = 3;
+    ranks { rank = 0, 1, 2; process = 0, 1, 2; }
+    region between { kind = "serial"; thread_sums { process = 0, 1, 2; thread = 0, 0, 0; sleeping = 0.9 s, 0, 0; } }
+    region meet {
+        kind = "mpi"; mpi_function = "MPI_Barrier";
+        thread_sums { process = 0, 1, 2; thread = 0, 0, 0; mpi = 0, 0.6 s, 0.6 s; mpi_wait = 0, 0.6 s, 0.6 s; }
+        mpi_calls { wait_for_sender = 0; wait_for_receiver = 0; wait_for_group = 1.2 s; certain_wait = 1.2 s; }
+        rank_calls { rank = 0, 1, 2; wait_for_sender = 0, 0, 0; wait_for_receiver = 0, 0, 0; wait_for_group = 0, 0.6 s, 0.6 s; polling = 0, 0, 0; }
+    }
+    EXPECT slow_rank WITH starts_with(message, "Rank 0 is asleep for 900 ms") AND contains(advice, "blocking MPI call");
     EXPECT NO overloaded_master;
 }
 

@@ -17,9 +17,10 @@ NOTE PROPERTY small_team(Experiment e) {
     LET
     int cpus = floor(MIN(e.system.nr_cpus, coalesce(e.system.cpu_quota, 1e9)));
     IN
-    CONDITION: _used_openmp(e) AND e.nr_threads < cpus;
+    CONDITION: (_used_openmp(e) OR _is_plain(e)) AND e.nr_threads < cpus;
     MESSAGE: "The run used {e.nr_threads} of {cpus} CPUs" + (IF e.nr_threads == 1 THEN ", and one thread shows no parallel bottleneck." ELSE ".");
     ADVICE: IF _used_mpi(e) THEN "Start more ranks, or give each more CPUs and threads."
+            ELSE IF _is_plain(e) THEN "That is how many threads usually had work at once. Ask the program for more, or give it more to do."
             ELSE "Try OMP_NUM_THREADS={cpus}, unless the program chooses its own number.";
 }
 

@@ -1,4 +1,4 @@
-// The OpenMP catalogue. Its top-level properties are disjoint: accounting.asl deals each lost second to one of them.
+// The catalogue for OpenMP and other threads. Its top-level properties are disjoint: accounting.asl deals each lost second to one of them.
 
 IMPORT "launch.asl";
 IMPORT "grain.asl";
@@ -6,6 +6,7 @@ IMPORT "serial.asl";
 IMPORT "locks.asl";
 IMPORT "imbalance.asl";
 IMPORT "tasks.asl";
+IMPORT "threads.asl";
 IMPORT "callers.asl";
 IMPORT "io.asl";
 IMPORT "memory.asl";

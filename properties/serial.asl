@@ -8,23 +8,23 @@ bool _has_serial_regions(Experiment e) = EXISTS s IN e.profile SUCH THAT _is_ser
 /// Code that is shorter than a fork cannot be spread, and io.asl ranks the I/O.
 /// A written profile may charge the idle threads to any region.
 time _serial_loss(Region r, Experiment e) =
-    IF r.kind == "serial" AND coalesce(_sums(r, e).work / _executions(r, e) < 1 us, FALSE) THEN 0
+    IF r.kind == "serial" AND coalesce(_work_and_sleep(_sums(r, e)) / _executions(r, e) < 1 us, FALSE) THEN 0
     ELSE IF _is_serial(r)
-    THEN MAX(0, _sums(r, e).idle - coalesce(_sums(r, e).no_cpu_wait, 0) - _io(r, e) * (width(r, e) - 1))
+    THEN MAX(0, _sums(r, e).idle - coalesce(_sums(r, e).no_cpu_wait, 0) - _io(r, e) * (width(r, e) - 1)) * _left_by_pools(e)
     ELSE IF _is_mpi(r) OR _has_serial_regions(e) OR defined(_sums(r, e).induced_idle) THEN 0
     ELSE coalesce(_sums(r, e).idle, 0);
 
 /// The part of a serial loss in which the one thread was asleep.
 time _blocked_loss(Region r, Experiment e) =
-    coalesce(_serial_loss(r, e) * MIN(1, _sums(r, e).blocked / _sums(r, e).work), 0);
+    coalesce(_serial_loss(r, e) * MIN(1, _sums(r, e).blocked / _work_and_sleep(_sums(r, e))), 0);
 
 /// Where the creation of tasks was sampled, the estimate's error appears as work of the block that creates them.
 float _solo_confidence(Region r, Experiment e) =
     measurement_confidence(r, e) * (IF coalesce(EXISTS s IN e.profile SUCH THAT _is_task(s.region) AND s.is_sampled, FALSE) THEN 0.6 ELSE 1);
 
-time _serial_work(Experiment e) = SUM(s.sums.work WHERE s IN e.profile AND _is_serial(s.region));
+time _serial_work(Experiment e) = SUM(_work_and_sleep(s.sums) WHERE s IN e.profile AND _is_serial(s.region));
 int _nr_ranks(Experiment e) = MAX(1, coalesce(COUNT(e.ranks), 1));
-/// Sleeping is a part of serial code's work, but has its stacks among those of waiting.
+/// Serial code's sleeping has its stacks among those of waiting.
 setof StackTime _serial_stacks(SmRegionSummary s) = coalesce(union(s.work_stacks, s.loss_stacks), s.work_stacks, s.loss_stacks, {});
 time _serial_sleep(Experiment e) = SUM(coalesce(s.sums.blocked, 0) WHERE s IN e.profile AND _is_serial(s.region));
 IN
@@ -34,16 +34,17 @@ IN
 PROPERTY serial_execution(Experiment e, Region rank_basis) {
     LET
     share lost = MIN(1, SUM(loss_share(_serial_loss(s.region, e), s.region, e, rank_basis) WHERE s IN e.profile));
-    time work = SUM(s.sums.work * _part_within(s.region, e, rank_basis) WHERE s IN e.profile AND _is_serial(s.region));
+    time work = SUM(_work_and_sleep(s.sums) * _part_within(s.region, e, rank_basis) WHERE s IN e.profile AND _is_serial(s.region));
     IN
-    CONDITION: IF EXISTS s IN e.profile SUCH THAT s.sums.idle > 0 THEN lost > 0 ELSE FALSE;
-    CONFIDENCE: _run_confidence(e) * (1 - 0.5 * coalesce(_serial_sleep(e) / _serial_work(e), 0));
+    CONDITION: IF EXISTS s IN e.profile SUCH THAT s.sums.idle > 0 THEN lost > 0 AND _self_driven(e) > 0 ELSE FALSE;
+    CONFIDENCE: _run_confidence(e) * _self_driven(e) * (1 - 0.5 * coalesce(_serial_sleep(e) / _serial_work(e), 0));
     SEVERITY: lost;
-    MESSAGE: IF coalesce(work > 0, FALSE)
+    MESSAGE: IF _is_plain(e) THEN "For {work:time} only the main thread has work."
+             ELSE IF coalesce(work > 0, FALSE)
              THEN "For {work / _nr_ranks(e):time} one thread" + (IF _nr_ranks(e) > 1 THEN " of each rank" ELSE "")
-                  + " runs outside any parallel region, and the rest are idle."
+                  + (IF _serial_sleep(e) > _serial_work(e) / 2 THEN " is mostly asleep" ELSE " runs") + " outside any parallel region, and the rest are idle."
              ELSE "Threads are idle while one runs outside any parallel region.";
-    ADVICE: "Parallelise the longest of this code, or overlap it with parallel work by making it a task.";
+    ADVICE: "Parallelise the longest of this code, or overlap it with " + (IF _is_plain(e) THEN "the other threads' work." ELSE "parallel work by making it a task.");
     CAUTION: _parallel_caution;
     HOTSPOTS: _if_enough({c WHERE s IN {t IN e.profile WITH _serial_loss(t.region, e) > 0 AND _part_within(t.region, e, rank_basis) > 0.5},
                                   c IN s.sums.samples});
@@ -57,10 +58,10 @@ PROPERTY serial_stretch(SmRegion r, Experiment e, Region rank_basis) REFINES ser
     CONFIDENCE: measurement_confidence(r, e) * (1 - 0.5 * _blocked_loss(r, e) / _serial_loss(r, e));
     SEVERITY: loss_share(_serial_loss(r, e), r, e, rank_basis);
     MESSAGE: IF coalesce(r.is_set_up AND _executions(r, e) <= e.nr_processes, FALSE)
-             THEN "The {r.name} is set-up, and takes {_sums(r, e).work / e.nr_processes:time}."
+             THEN "The {r.name} is set-up, and takes {_work_and_sleep(_sums(r, e)) / e.nr_processes:time}."
                   + (IF loss_share(_serial_loss(r, e), r, e, rank_basis) >= 0.1 THEN " --basis FUNCTION or --delay leaves it out." ELSE "")
-             ELSE "The {_serial_name(r)} " + (IF _is_scope(r) OR NOT defined(_executions(r, e)) THEN "" ELSE "runs {_times(_executions(r, e))} and ")
-             + "takes {_sums(r, e).work:time}.";
+             ELSE "The {_serial_name(r)} " + (IF _is_scope(r) OR _is_plain(e) OR NOT defined(_executions(r, e)) THEN "" ELSE "runs {_times(_executions(r, e))} and ")
+             + "takes {_work_and_sleep(_sums(r, e)):time}.";
     HOTSPOTS: _if_enough(_sums(r, e).samples);
     CALLERS: _if_enough_stacks(_serial_stacks(summary(r, e)));
 }
@@ -69,7 +70,7 @@ PROPERTY serial_stretch(SmRegion r, Experiment e, Region rank_basis) REFINES ser
 PROPERTY orphaned_loop(SmRegion r, Experiment e, Region rank_basis) REFINES serial_stretch {
     CONDITION: coalesce(summary(r, e).orphaned_time > 0, FALSE);
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
-    SEVERITY: loss_share(_serial_loss(r, e) * MIN(1, summary(r, e).orphaned_time / _sums(r, e).work), r, e, rank_basis);
+    SEVERITY: loss_share(_serial_loss(r, e) * MIN(1, summary(r, e).orphaned_time / _work_and_sleep(_sums(r, e))), r, e, rank_basis);
     MESSAGE: "The loop at line {r.line} has a directive, but is reached outside any parallel region, so one thread runs it.";
     ADVICE: "Add \"parallel\" to the directive, or call this code from within a parallel region.";
     CAUTION: "This loop has not run in parallel here, so check that its iterations are independent and its temporaries private. "
@@ -140,9 +141,9 @@ PROPERTY changing_team_size(SmRegion r, Experiment e, Region rank_basis) {
     int least = summary(r, e).min_team_size;
     string size = IF least == summary(r, e).max_team_size THEN "{least}" ELSE "as few as {least}";
     IN
-    CONDITION: coalesce(_sums(r, e).induced_idle, 0) > 0;
+    CONDITION: coalesce(_sums(r, e).induced_idle, 0) > 0 AND _left_by_pools(e) > 0;
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
-    SEVERITY: loss_share(_sums(r, e).induced_idle * width(r, e) / e.nr_threads, r, e, rank_basis);
+    SEVERITY: loss_share(_sums(r, e).induced_idle * _left_by_pools(e) * width(r, e) / e.nr_threads, r, e, rank_basis);
     MESSAGE: "This runs on {size} of the run's {e.nr_threads} threads, and the rest are idle meanwhile.";
     ADVICE: "Check the region's num_threads and if clauses, calls of omp_set_num_threads, and OMP_DYNAMIC.";
     CAUTION: "A team may be small on purpose, as for code that is not safe with more threads.";
@@ -177,6 +178,13 @@ TEST "sleeping is told from computing" {
     region reading { kind = "serial"; nr_executions = 1; work = 0.8 s; idle = 0.8 s; blocked = 0.6 s; }
     EXPECT blocked_in_serial_code AT reading WITH near(gain, 0.3 s);
     EXPECT serial_execution WITH confidence < 0.7;
+}
+
+TEST "sleeping is no work, and a pool that computes leaves no CPU idle" {
+    region reading { kind = "serial"; nr_executions = 1; work = 0.2 s; idle = 0.8 s; sleeping = 0.6 s; blocked = 0.6 s; }
+    region pool { kind = "thread"; role { cpu_time = 0.4 s; } }
+    EXPECT serial_execution WITH near(gain, 0.2 s) AND contains(message, "mostly asleep");
+    EXPECT blocked_in_serial_code AT reading WITH near(gain, 0.15 s);
 }
 
 TEST "one thread loses nothing to serial code" {

@@ -91,19 +91,27 @@ static void read_aarch64(Decoder *decoder, const char *name, const char *operand
         decoder->loaded &= ~first;
 }
 
-void disassemble(unsigned machine, const uint8_t *bytes, size_t size, uint64_t address,
-                 void (*visit)(const Instruction *instruction, void *context), void *context)
+CodeBytes code_between(CodeBytes code, uint64_t start, uint64_t end)
 {
-    const bool is_x86 = machine == EM_X86_64;
+    const uint64_t offset = start - code.address;
+    if (offset >= code.size)
+        return (CodeBytes){0};
+    return (CodeBytes){code.machine, code.bytes + offset,
+                       end - start < code.size - offset ? end - start : code.size - offset, start};
+}
+
+void disassemble(CodeBytes code, void (*visit)(const Instruction *instruction, void *context), void *context)
+{
+    const bool is_x86 = code.machine == EM_X86_64;
     csh handle = 0;
-    if ((!is_x86 && machine != EM_AARCH64) ||
+    if ((!is_x86 && code.machine != EM_AARCH64) ||
         cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM, &handle) != CS_ERR_OK)
         return;
     cs_option(handle, CS_OPT_SKIPDATA, CS_OPT_ON); /* the processor may be newer than the library */
     cs_insn *decoded = cs_malloc(handle);
     Decoder decoder = {0};
-    while (decoded && cs_disasm_iter(handle, &bytes, &size, &address, decoded)) {
-        Instruction instruction = {decoded->address, address, 0, FLOW_ONWARD};
+    while (decoded && cs_disasm_iter(handle, &code.bytes, &code.size, &code.address, decoded)) {
+        Instruction instruction = {decoded->address, code.address, 0, FLOW_ONWARD};
         (is_x86 ? read_x86 : read_aarch64)(&decoder, decoded->mnemonic, decoded->op_str, &instruction);
         decoder.result = instruction.flow == FLOW_CALL ? RESULT_UNTESTED : decoder.result;
         visit(&instruction, context);

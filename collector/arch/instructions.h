@@ -22,8 +22,16 @@ typedef struct {
     Flow flow;
 } Instruction;
 
-/* Visits nothing for a processor that is not known. The machine is ELF's number for it. */
-void disassemble(unsigned machine, const uint8_t *bytes, size_t size, uint64_t address,
-                 void (*visit)(const Instruction *instruction, void *context), void *context);
+typedef struct {
+    unsigned machine; /* ELF's number for it */
+    const uint8_t *bytes;
+    size_t size;
+    uint64_t address;
+} CodeBytes;
+
+/* As much of that range as the code has, if it has the start. */
+CodeBytes code_between(CodeBytes code, uint64_t start, uint64_t end);
+/* Visits nothing for a processor that is not known. */
+void disassemble(CodeBytes code, void (*visit)(const Instruction *instruction, void *context), void *context);
 
 #endif

@@ -29,6 +29,7 @@ static const struct {
     [ROW_TASKLOOP] = {"taskloop", DIRECTIVE_TASKLOOP},
     [ROW_TASKWAIT] = {"taskwait", DIRECTIVE_TASKWAIT},
     [ROW_TASKGROUP] = {"taskgroup", DIRECTIVE_TASKGROUP},
+    [ROW_WAIT] = {"wait", 0},
     [ROW_SERIAL] = {"serial", 0},
 };
 
@@ -307,6 +308,16 @@ void list_barrier_directives(const Construct *region, DirectiveRefs *list)
 Construct *construct_beside(Constructs *constructs, const Construct *known, const Directive *directive)
 {
     return construct_of_directive(constructs, known->code, known->place, directive);
+}
+
+Construct *construct_at_place(Constructs *constructs, const char *kind, const CodeLocation *code, SourcePlace place,
+                              const char *name)
+{
+    const Construct draft = {kind, place, code, place.file ? source_file_at(constructs, place.file) : NULL,
+                             .name = name};
+    const uint64_t within = place.file ? (uint64_t)place.line : code ? code->offset : 0;
+    return find_or_add(constructs, &draft, key_of(place.file || !code ? place.file : code->module),
+                       hash_word(hash_string(key_of(name), kind), within));
 }
 
 Construct *construct_around_sample(Constructs *constructs, const CodeLocation *code)

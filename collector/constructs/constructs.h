@@ -23,6 +23,8 @@ typedef struct Construct {
     SourceFile *source_file;
     const Directive *directive;
     const char *mpi_function;
+    const char *variable; /* of a lock, or NULL */
+    bool is_library_lock;
     bool has_uncertain_end;
     bool is_placed_by_evidence;             /* of serial code, which else borrows a neighbour's place */
     double orphaned_time;                   /* of serial code: in the loop whose directive is its place */
@@ -47,6 +49,9 @@ void constructs_check_source(Constructs *constructs, const CodeLocation *entry);
 /* The region is the parallel one around the construct, or NULL. A loop's schedule may be unknown. */
 Construct *construct_at(Constructs *constructs, RowKind kind, const CodeLocation *code, const Construct *region,
                         Schedule schedule);
+/* One that has no directive. Without a name it goes by its place, and then it needs code. */
+Construct *construct_at_place(Constructs *constructs, const char *kind, const CodeLocation *code, SourcePlace place,
+                              const char *name);
 /* The loop of its own that a sample lies in, or NULL. */
 Construct *construct_around_sample(Constructs *constructs, const CodeLocation *code);
 SourceFile *source_file_at(Constructs *constructs, const char *path);

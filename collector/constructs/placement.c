@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "collector/constructs/thread_places.h"
 #include "collector/symbols/function_names.h"
 
 enum { MOST_DEPTH = 200 };
@@ -219,6 +220,22 @@ static Placement place_interval(RowWalk *walk, const RowNode *interval, RowNode 
     return (Placement){path, .region = key->role == BARRIER_CLOSING && path != parent ? parent : NULL};
 }
 
+static bool is_in_library_code(const RowWalk *walk, const RowKey *key)
+{
+    const CodeLocation *code = code_at(walk->placer, walk->process, key->site);
+    return code->places.count ? is_system_header(code->places.items[0].file) : is_system_module(code->module);
+}
+
+static Construct *construct_of_library_call(const RowWalk *walk, const RowKey *key)
+{
+    Constructs *constructs = &walk->placer->constructs;
+    const UsersCall call = users_call_of(&constructs->symbols, walk->process, key->path, key->site);
+    Construct *construct =
+        construct_at_place(constructs, key->kind == ROW_WAIT ? "wait" : "lock", call.code, call.place, NULL);
+    describe_lock(&constructs->symbols, walk->process, key->path, construct);
+    return construct;
+}
+
 static Placement place_construct(RowWalk *walk, const RowNode *node, const RowNode *outer, CallPath *parent)
 {
     const RowKey *key = node->key;
@@ -227,10 +244,14 @@ static Placement place_construct(RowWalk *walk, const RowNode *node, const RowNo
         parent->construct->kind = key->kind == ROW_LOOP ? "parallel for" : "parallel sections";
         return (Placement){.path = parent};
     }
+    if (key->kind == ROW_WAIT || (key->kind == ROW_LOCK && is_in_library_code(walk, key)))
+        return place_within(walk->placer, parent, construct_of_library_call(walk, key));
     const bool may_be_last = key->kind == ROW_LOCK || key->kind == ROW_TASKWAIT || key->kind == ROW_TASKGROUP;
     const CodeLocation *code = (may_be_last ? last_call_at : code_at)(walk->placer, walk->process, key->site);
     Construct *construct =
         construct_at(&walk->placer->constructs, key->kind, code, region_around(parent), node->schedule);
+    if (key->kind == ROW_LOCK)
+        describe_lock(&walk->placer->constructs.symbols, walk->process, key->path, construct);
     /* An outlined function has no name in a stripped library, but the function that opens its region may have one. */
     if (!construct->place.function && key->kind <= ROW_TEAMS && key->other)
         construct->place.function = code_at(walk->placer, walk->process, key->other)->function;

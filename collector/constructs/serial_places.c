@@ -94,6 +94,15 @@ static void settle(Constructs *constructs, Construct *serial, SourcePlace place)
     serial->is_placed_by_evidence = true;
 }
 
+void place_by_samples(RowSamples *samples, uint64_t path, Construct *serial)
+{
+    const SourcePlace place = serial->is_placed_by_evidence
+                                  ? (SourcePlace){0}
+                                  : busiest_place(samples, figures_of_row(samples, path, FIGURES_SAMPLES), path);
+    if (place.file)
+        settle(&samples->placer->constructs, serial, place);
+}
+
 static void place_serial_row(RowSamples *samples, const Row *row, Construct *serial)
 {
     Constructs *constructs = &samples->placer->constructs;
@@ -119,10 +128,8 @@ static void place_serial_row(RowSamples *samples, const Row *row, Construct *ser
     if (loop && orphaned > work / 2 && (!serial->orphaned_time || serial->place.line == loop->place.line)) {
         settle(constructs, serial, loop->place);
         serial->orphaned_time += orphaned;
-    } else if (!serial->is_placed_by_evidence) {
-        const SourcePlace place = busiest_place(samples, records, row->key.path);
-        if (place.file)
-            settle(constructs, serial, place);
+    } else {
+        place_by_samples(samples, row->key.path, serial);
     }
 }
 

@@ -6,6 +6,8 @@
 
 /* At a loop directive that ran outside any team, if that has most of the time; else at the busiest line of the user's.
  */
+void place_by_samples(RowSamples *samples, uint64_t path,
+                      Construct *serial); /* at that row's busiest line, if it has none yet */
 void place_serial_rows(RowSamples *samples, const Placement *placements);
 
 #endif

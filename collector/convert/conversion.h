@@ -35,8 +35,10 @@ typedef struct {
     ConstructFacts *facts;
     PathAccount **paths; /* by the call path's index */
     ThreadAccounts threads;
-    Map paths_of_rows;   /* by a process's index and a row's path */
-    CallList *mpi_calls; /* by the construct's index, in order of process */
+    struct PlainThreads *plain; /* by process; thread_rows.c has it */
+    Map late_paths;             /* of plain threads, like the next */
+    Map paths_of_rows;          /* by a process's index and a row's path */
+    CallList *mpi_calls;        /* by the construct's index, in order of process */
     Value experiment;
     StringList remarks;
     bool watches_io, uses_mpi;
@@ -63,6 +65,11 @@ const CallPath *call_path_of(const Conversion *conversion, const RecordedProcess
 Value sums_of(const Conversion *conversion, size_t construct);
 /* By the construct's index. */
 FiguresSumList *sum_by_construct(Conversion *conversion, FiguresKind kind);
+
+/* thread_rows.c: plain threads. The first two are parts of account_rows, before and after the accounts are opened. */
+void place_thread_rows(Conversion *conversion);
+double account_thread_rows(Conversion *conversion, uint32_t process); /* gives the thread time that it has placed */
+void put_thread_roles(Conversion *conversion);
 
 /* The steps, which experiment.c takes in this order. The first two fill the accounts, and the others the store. */
 void account_rows(Conversion *conversion);

@@ -32,6 +32,9 @@ static Value add_region(const Conversion *conversion, const Construct *construct
     put_string(store, region, ATTR_name, construct->name);
     put_string(store, region, ATTR_kind, construct->kind);
     put_string(store, region, ATTR_mpi_function, construct->mpi_function);
+    if (construct->is_library_lock)
+        put(store, region, ATTR_is_library_lock, bool_value(true));
+    put_string(store, region, ATTR_variable, construct->variable);
     put_string(store, region, ATTR_fingerprint, construct->fingerprint);
     /* Serial code that borrows its neighbour's line may run in any function. */
     put_string(store, region, ATTR_function,
@@ -86,6 +89,9 @@ static MetricSet measured_in(const Conversion *conversion, const Construct *cons
 {
     return ALL_METRICS & ~(is_scope(construct) ? 0 : METRIC_BIT(METRIC_exclusive)) &
            ~(construct->mpi_function ? 0 : METRIC_BIT(METRIC_mpi_wait)) &
+           ~(strcmp(construct->kind, "lock") == 0 && !conversion->accounts[construct->index].sums.of[METRIC_held]
+                 ? METRIC_BIT(METRIC_held)
+                 : 0) &
            ~(conversion->uses_mpi ? 0 : METRIC_BIT(METRIC_mpi)) &
            ~(conversion->watches_io ? 0 : METRIC_BIT(METRIC_io) | METRIC_BIT(METRIC_held_io));
 }
@@ -249,6 +255,7 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put_runtimes(&conversion, experiment, run);
     put_gaps(&conversion, launch);
     put_summaries(&conversion);
+    put_thread_roles(&conversion);
     put_mpi_calls(&conversion);
     put_samples(&conversion);
     put_stacks(&conversion);
@@ -260,6 +267,7 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
         put_trace(&conversion);
     put_sentences(store, experiment, ATTR_remarks, conversion.remarks);
     map_free(&conversion.paths_of_rows);
+    map_free(&conversion.late_paths);
     thread_accounts_free(&conversion.threads);
     placer_free(&conversion.placer);
     return experiment;

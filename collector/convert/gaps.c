@@ -118,7 +118,9 @@ void put_gaps(Conversion *conversion, const Launch *launch)
         has_recorded |= process->paused_time > 0;
     add_gap(&gaps, !has_recorded,
             "Nothing was recorded, since no parallel region or MPI call began after the --delay.");
-    const char *why_nothing = has_only_serial_code(run) ? why_nothing_was_seen(conversion, launch) : NULL;
+    const char *why_nothing = has_only_serial_code(run)     ? why_nothing_was_seen(conversion, launch)
+                              : run->has_only_plain_threads ? why_teams_are_hidden(conversion)
+                                                            : NULL;
     if (why_nothing)
         PUSH(gaps, why_nothing);
     add_unseen_calls(interner, &gaps, run);

@@ -189,13 +189,28 @@ static void add_construct(RowPass *pass, const Placement *placement, const Recor
     add_narrow_team(pass, placement->path, row, &total);
 }
 
+/* The buckets of such a process are its threads' roles', as those of a team are its constructs'. */
+static void add_beside_plain_threads(const RowPass *pass, const Placement *placement, const RowKey *key,
+                                     const Sums *sums)
+{
+    if (key->kind == ROW_SERIAL || placement->is_folded)
+        return;
+    const Sums outline = {.of = {[METRIC_duration] = placement->is_recursive ? 0 : sums->of[METRIC_duration],
+                                 [METRIC_exclusive] = sums->of[METRIC_exclusive]},
+                          sums->nr_executions};
+    account_add_whole(pass->conversion->paths[placement->path->index], &outline);
+    note_team(pass, facts_of(pass, placement->path), &outline, 1, 1);
+}
+
 static void add_row(RowPass *pass, const Placement *placement, const RecordedRow *recorded)
 {
     const RowKey *key = &recorded->row->key;
     map_put(&pass->conversion->paths_of_rows, pass->process, key->path, placement->path);
     Sums sums = sums_of_times(&recorded->row->times[0]);
     sums.nr_executions = (double)recorded->row->nr_executions;
-    if (key->kind >= ROW_USER)
+    if (pass->conversion->run->processes.items[pass->process].plain_width)
+        add_beside_plain_threads(pass, placement, key, &sums);
+    else if (key->kind >= ROW_USER)
         add_scope(pass, placement, recorded, sums);
     else if (key->kind == ROW_SERIAL || (key->kind == ROW_MPI && key->role != ROLE_IN_TEAM))
         add_serial(pass, placement->path, &sums, recorded);
@@ -216,7 +231,8 @@ static void add_process(RowPass *pass, const Placement *placements, const CallPa
     map_put(&pass->conversion->paths_of_rows, pass->process, 0, pass->conversion->placer.paths.items[0]);
     for (size_t i = 0; i < process->rows.count; i++)
         add_row(pass, &placements[i], &process->rows.items[i]);
-    if (last_serial) {
+    pass->accounted += account_thread_rows(pass->conversion, pass->process);
+    if (last_serial && !process->plain_width) {
         RecordedInstance only = {.instance.start = process->serial_since, .weight = 1};
         only.instance.times.of[METRIC_duration] = only.instance.times.of[METRIC_work] =
             unfinished_serial_time(process, pass->life);
@@ -226,7 +242,13 @@ static void add_process(RowPass *pass, const Placement *placements, const CallPa
     }
     const double length = (double)(pass->life->end - pass->life->start),
                  rest = fmax(length - pass->accounted / pass->life->width, 0);
-    for (uint32_t thread = 0; thread < pass->life->width; thread++)
+    const double width = pass->life->width;
+    if (process->plain_width)
+        account_add_whole(pass->conversion->paths[0],
+                          &(Sums){.of = {[METRIC_duration] = width * length,
+                                         [METRIC_unmeasured] = process->end ? 0 : floor(width * rest),
+                                         [METRIC_idle] = process->end ? floor(width * rest) : 0}});
+    for (uint32_t thread = 0; !process->plain_width && thread < pass->life->width; thread++)
         add_to_program(pass, thread, &(Sums){.of = {[METRIC_duration] = length, [METRIC_unmeasured] = floor(rest)}});
 }
 
@@ -288,6 +310,7 @@ void account_rows(Conversion *conversion)
         if (unfinished_serial_time(&processes[i], &conversion->timeline.processes[i]) > 0)
             last_serial[i] = place_serial_code(&conversion->placer, &processes[i], processes[i].last_region, 0);
     }
+    place_thread_rows(conversion);
     open_accounts(conversion);
     for (size_t i = 0; i < count; i++)
         for (size_t row = 0; row < processes[i].rows.count; row++)

@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "collector/convert/conversion.h"
 
-enum { MOST_LOCATED_SITES = 4000, MOST_LINES = 64, MOST_FUNCTIONS = 12 };
+enum { MOST_LOCATED_SITES = 4000, MOST_LINES = 64, MOST_FUNCTIONS = 12, LEAST_SPIN = 4 * 1000 * 1000 };
 
 typedef struct {
     const RecordedProcess *process;
@@ -12,6 +12,7 @@ typedef struct {
     double time;
     SourcePlace place;
     const char *module, *callers;
+    bool is_spinning;
 } Code;
 
 typedef struct {
@@ -71,6 +72,8 @@ static void name_code(Conversion *conversion, Code *code)
     text_free(&callers);
     code->module = location->module ? intern(conversion->interner, path_basename(location->module)) : NULL;
     code->place.function = code->place.function ? code->place.function : function_label(conversion->interner, location);
+    code->is_spinning = code->time >= LEAST_SPIN && is_spinning_at(&conversion->placer.constructs.symbols,
+                                                                   module_of(code->process, code->site), code->site);
 }
 
 static void name_heaviest_code(Samples *samples)
@@ -150,6 +153,14 @@ static void add_record(Samples *samples, const RecordedProcess *process, const F
     }
     add_to_table(samples, table_of(samples, sums_of(conversion, index), ATTR_samples, true), code, figures);
     const Account *account = &conversion->accounts[index];
+    if (code->is_spinning)
+        add_to_table(samples, table_of(samples, account->summary, ATTR_spinning_code, true), code, figures);
+    const CallPath *late =
+        map_get(&conversion->late_paths, (uint64_t)(process - conversion->run->processes.items), record->path);
+    if (late)
+        add_to_table(samples,
+                     table_of(samples, conversion->accounts[late->construct->index].summary, ATTR_late_code, false),
+                     code, figures);
     const ThreadAccount *thread = account_find_thread(
         &conversion->threads, account, (uint32_t)(process - conversion->run->processes.items), record->thread);
     if (thread)
@@ -185,6 +196,8 @@ static Value add_code_time(const Conversion *conversion, const Code *code, bool 
 static double bound_by_waiting(const Conversion *conversion, const CodeTable *table)
 {
     const Store *store = conversion->store;
+    if (is_defined(get(store, table->object, ATTR_role)))
+        return 1;
     const double others = fmax(number_or(get(store, table->object, ATTR_team_size), 2) - 1, 1);
     double excess = 0;
     EACH (entry, table->entries)

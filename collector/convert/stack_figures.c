@@ -172,11 +172,11 @@ static Reached follow_call(StackMerge *merge, const RecordedProcess *process, Re
                                                      call->kind == CALL_CUT ? CUT_CALLS : OTHER_CALLS)};
 }
 
-/* A wait ends in its construct or MPI call, which stands for the library's frames on the way there. */
+/* A wait ends in its construct or call, which stands for the library's frames on the way there. */
 static CallingContext *context_of_loss(StackMerge *merge, Reached reached, const Construct *construct)
 {
     CallingContext *own = reached.context;
-    while (construct->mpi_function && own && own->step.is_library)
+    while (own && own->step.is_library)
         own = own->parent;
     reached.context = own ? own : reached.context;
     return enter_construct(merge, reached, construct, false).context;
@@ -190,7 +190,8 @@ static void add_process(StackMerge *merge, const RecordedProcess *process)
         reached[i] = follow_call(merge, process, reached[stacks->calls.items[i].parent], &stacks->calls.items[i]);
     EACH (time, stacks->times) {
         const CallPath *path = call_path_of(merge->conversion, process, time->path);
-        if (!path || !reached[time->call].context)
+        if (!path || !reached[time->call].context ||
+            (time->use == STACK_LOSS && strcmp(path->construct->kind, "thread") == 0))
             continue;
         add_context_time(&merge->tree, (ContextTime){time->use == STACK_LOSS
                                                          ? context_of_loss(merge, reached[time->call], path->construct)
@@ -203,7 +204,7 @@ static void add_process(StackMerge *merge, const RecordedProcess *process)
 
 static double awake_time(const Account *account)
 {
-    return (account->sums.of[METRIC_work] - account->sums.of[METRIC_blocked]) / 1e9;
+    return account->sums.of[METRIC_work] / 1e9;
 }
 
 /*

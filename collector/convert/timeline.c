@@ -32,7 +32,9 @@ static uint32_t usual_width(Arena *arena, const RecordedProcess *process, const 
 
 static Lifetime lifetime_of(Arena *arena, const RecordedRun *run, const RecordedProcess *process, const Launch *launch)
 {
-    Lifetime life = {.start = process->start, .end = process->end, .width = usual_width(arena, process, launch)};
+    Lifetime life = {.start = process->start,
+                     .end = process->end,
+                     .width = process->plain_width ? process->plain_width : usual_width(arena, process, launch)};
     /* An exec starts a new segment under the same process id. */
     for (const RecordedProcess *next = process + 1; !life.end && process->pid > 0 && next <= &LAST(run->processes);
          next++)

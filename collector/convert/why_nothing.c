@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "collector/symbols/executables.h"
 
-#define NOT_SEEN "No OpenMP or MPI was seen, so at most serial code and I/O were recorded. "
+#define NOT_SEEN "No OpenMP, MPI or second thread was seen, so at most serial code and I/O were recorded. "
 
 static const char *why_probe_stays_out(Interner *interner, const char *path)
 {
@@ -83,6 +83,16 @@ static const char *why_process_has_no_teams(Interner *interner, const RecordedPr
                                                                       : NOT_SEEN
                                    "%s has no parallel regions. If its source has, compile it with -fopenmp.",
                                name);
+}
+
+const char *why_teams_are_hidden(const Conversion *conversion)
+{
+    const char *why = NULL;
+    EACH (process, conversion->run->processes)
+        EACH (module, process->modules)
+            if (!why && *module && !is_system_module((*module)->path))
+                why = why_runtime_is_hidden(conversion->interner, (*module)->path);
+    return why;
 }
 
 const char *why_nothing_was_seen(const Conversion *conversion, const Launch *launch)

@@ -4,6 +4,8 @@
 
 #include "collector/convert/conversion.h"
 
+/* For a run of plain threads that are really an OpenMP runtime's; else NULL. */
+const char *why_teams_are_hidden(const Conversion *conversion);
 const char *why_nothing_was_seen(const Conversion *conversion, const Launch *launch);
 
 #endif

@@ -91,6 +91,8 @@ __attribute__((destructor)) static void finish(void)
     if (is_serial)
         scopes_leave(thread, 0);
     const int64_t now = clock_now(); /* what follows is no part of the run, as no region could account for it */
+    if (thread && thread_hooks)
+        thread_hooks->end_process(thread);
     if (is_serial)
         serial_end(thread, 0, false, now);
     if (thread)

@@ -89,7 +89,8 @@ static void read_rows(SegmentView *segment, uint32_t offset)
         }
         RecordedRow recorded = {.row = row};
         read_instances(segment, offset + sizeof head + times_size, &recorded);
-        PUSH_IN(segment->arena, segment->process->rows, recorded);
+        PUSH_IN(segment->arena,
+                *(head.key.kind >= ROW_THREAD ? &segment->process->thread_rows : &segment->process->rows), recorded);
         segment->process->has_teams |= head.key.kind == ROW_TEAMS;
         offset = head.next;
     }
@@ -219,6 +220,14 @@ static const ModuleRecord *read_module(SegmentView *segment, uint32_t offset)
     return module;
 }
 
+static const int64_t *read_histogram(Arena *arena, const int64_t *shared)
+{
+    int64_t *times = arena_allocate(arena, (MOST_COUNTED_THREADS + 1) * sizeof *times);
+    for (size_t count = 0; count <= MOST_COUNTED_THREADS; count++)
+        times[count] = plausible(shared[count]);
+    return times;
+}
+
 bool read_segment(const char *segment, size_t size, bool with_events, Arena *arena, RecordedProcess *process)
 {
     if (size < sizeof(ProcessRecord) || !atomic_load((const _Atomic uint32_t *)segment)) /* is_ready */
@@ -245,6 +254,10 @@ bool read_segment(const char *segment, size_t size, bool with_events, Arena *are
     read_figures(&reader, atomic_load(&record->first_figures));
     read_memory(&reader, record);
     read_annotations(&reader, record);
+    if (process->flags & PROCESS_HAS_PLAIN_THREADS) {
+        process->time_by_running = read_histogram(arena, record->time_by_running);
+        process->time_by_busy = read_histogram(arena, record->time_by_busy);
+    }
     /* After the rows, so that a snapshot counts no serial time twice and knows every module that they name. */
     process->serial_since = plausible(atomic_load(&record->serial_since));
     process->open_serial_time = plausible(record->open_serial_time);
@@ -268,44 +281,4 @@ RecordedProcess *read_block(RecordedRun *run, const char *bytes, size_t size, Ar
     if (run->processes.count)
         read_stacks(bytes, size, LAST(run->processes).start, arena, &LAST(run->processes).stacks);
     return NULL;
-}
-
-static int by_start(const void *a, const void *b)
-{
-    return ORDER(((const RecordedProcess *)a)->start, ((const RecordedProcess *)b)->start);
-}
-
-static void drop_bystanders(RecordedRun *run)
-{
-    size_t nr_members = 0;
-    const RecordedProcess *busiest = NULL;
-    EACH (process, run->processes) {
-        if (!(process->flags & PROCESS_IS_BYSTANDER))
-            run->processes.items[nr_members++] = *process;
-        else if (!busiest || process->cpu_time > busiest->cpu_time)
-            busiest = process;
-    }
-    run->has_only_bystander = !nr_members && busiest;
-    if (run->has_only_bystander)
-        run->processes.items[nr_members++] = *busiest;
-    run->processes.count = nr_members;
-}
-
-static int by_rank(const void *a, const void *b)
-{
-    const RecordedProcess *first = a, *second = b;
-    const int order = ORDER(first->nr_ranks ? first->rank : INT32_MAX, second->nr_ranks ? second->rank : INT32_MAX);
-    return order ? order : by_start(a, b);
-}
-
-void finish_reading(RecordedRun *run)
-{
-    drop_bystanders(run);
-    SORT(run->processes, by_rank);
-    for (size_t i = 1; i < run->processes.count; i++) {
-        if (run->processes.items[i].nr_ranks && run->processes.items[i].rank == run->processes.items[i - 1].rank) {
-            SORT(run->processes, by_start);
-            return;
-        }
-    }
 }

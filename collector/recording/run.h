@@ -39,8 +39,10 @@ typedef struct {
     bool is_damaged, has_teams;
     bool is_alive; /* when its tables were read */
     uint64_t cpus[CPU_MASK_WORDS];
-    VECTOR(const ModuleRecord *) modules; /* by number, from 1; NULL where there is none */
-    VECTOR(RecordedRow) rows;
+    VECTOR(const ModuleRecord *) modules;          /* by number, from 1; NULL where there is none */
+    VECTOR(RecordedRow) rows, thread_rows;         /* the latter: of plain threads */
+    const int64_t *time_by_running, *time_by_busy; /* as in the tables; NULL without plain threads */
+    uint32_t plain_width;                          /* 0 unless those are what the process's time is accounted by */
     VECTOR(FiguresRecord) figures;
     VECTOR(RecordedName) names; /* by id */
     VECTOR(ValueRecord) values;
@@ -68,8 +70,9 @@ typedef struct {
 typedef struct {
     VECTOR(RecordedProcess) processes; /* in order of rank if each has its own, else of start */
     bool has_only_bystander;           /* none used OpenMP or a scope, so the busiest stands for the command */
-    bool has_events;                   /* they were read too */
-    uint32_t nr_lost;                  /* that found no room */
+    bool has_only_plain_threads;
+    bool has_events;  /* they were read too */
+    uint32_t nr_lost; /* that found no room */
     Machine machine;
     uint32_t nr_launchers; /* 0 unless each rank has its own */
 } RecordedRun;
@@ -96,7 +99,9 @@ typedef struct {
 typedef VECTOR(Run) RunList;
 
 /* Leaves out the bystanders, and orders the rest. */
-void finish_reading(RecordedRun *run);
+void finish_reading(RecordedRun *run); /* in members.c */
+/* The number of its plain threads that usually have work at once, as far as there are CPUs. */
+uint32_t usual_nr_busy(const RecordedProcess *process);
 /* False if the process never got as far as to record. */
 bool read_segment(const char *segment, size_t size, bool with_events, Arena *arena, RecordedProcess *process);
 /* Adds a segment's process to the run, or its stacks to the one before. Gives the new process, or NULL. */

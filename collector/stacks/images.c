@@ -118,8 +118,9 @@ static bool follows_call(const Image *image, uint64_t address)
                                        ELF_T_BYTE)
                 : NULL;
         for (size_t i = 0; code && i < COUNT_OF(lengths) && !search.is_found; i++)
-            disassemble(ELF_MACHINE, (const uint8_t *)code->d_buf + LONGEST_CALL - lengths[i], lengths[i],
-                        address - lengths[i], look_for_call, &search);
+            disassemble((CodeBytes){ELF_MACHINE, (const uint8_t *)code->d_buf + LONGEST_CALL - lengths[i], lengths[i],
+                                    address - lengths[i]},
+                        look_for_call, &search);
     }
     return search.is_found;
 }

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "collector/tables/layout.h"
 
-/* A ring holds more than twice as long. */
-enum { STACK_DRAIN_INTERVAL = 12 * 1000 * 1000 };
+/* A ring holds the samples of 28 ms. */
+enum { STACK_DRAIN_INTERVAL = 16 * 1000 * 1000 };
 
 typedef struct StackCollector StackCollector;
 

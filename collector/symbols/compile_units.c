@@ -278,22 +278,27 @@ SourcePlace definition_at(const Range *range, Dwarf_Addr address)
     return place.function ? place : place_at_entry(range->unit, range->start);
 }
 
+CodeBytes code_section_at(Elf *elf, uint64_t address)
+{
+    GElf_Ehdr file;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; gelf_getehdr(elf, &file) && (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
+            address - header.sh_addr >= header.sh_size)
+            continue;
+        const Elf_Data *data = elf_getdata(section, NULL);
+        if (data && data->d_buf)
+            return (CodeBytes){file.e_machine, data->d_buf, data->d_size, header.sh_addr};
+    }
+    return (CodeBytes){0};
+}
+
 static MachineCode read_range(const Range *range)
 {
     const DebugInfo *info = range->unit->info;
-    const Dwarf_Addr start = range->start + info->bias, size = range->end - range->start;
-    GElf_Ehdr file;
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; gelf_getehdr(info->elf, &file) && (section = elf_nextscn(info->elf, section));) {
-        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR) ||
-            start - header.sh_addr >= header.sh_size)
-            continue;
-        const Elf_Data *data = elf_getdata(section, NULL);
-        if (data && data->d_buf && start - header.sh_addr + size <= data->d_size)
-            return read_machine_code(info->arena, file.e_machine,
-                                     (const uint8_t *)data->d_buf + (start - header.sh_addr), size, range->start);
-    }
-    return (MachineCode){0};
+    CodeBytes section = code_section_at(info->elf, range->start + info->bias);
+    section.address -= info->bias;
+    return read_machine_code(info->arena, code_between(section, range->start, range->end));
 }
 
 MachineCode code_of(const Range *range)

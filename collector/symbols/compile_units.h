@@ -54,6 +54,7 @@ typedef struct {
 CompileUnit *unit_at(DebugInfo *info, Dwarf_Addr address); /* or NULL */
 Range range_at(CompileUnit *unit, Dwarf_Addr address);     /* without a function if none is there */
 /* Its addresses are DWARF's. It is empty if it cannot be read. */
+CodeBytes code_section_at(Elf *elf, uint64_t address); /* empty if there is none */
 MachineCode code_of(const Range *range);
 Dwarf_Die *call_site_of(const Range *range, const Instruction *call); /* or NULL */
 const char *string_attribute(Dwarf_Die *die, unsigned name);

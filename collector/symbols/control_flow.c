@@ -26,10 +26,10 @@ static size_t first_jump_from(MachineCode code, uint64_t target)
     return COUNT_UP_TO(code.jumps, &key, by_target);
 }
 
-MachineCode read_machine_code(Arena *arena, unsigned machine, const uint8_t *bytes, size_t size, uint64_t address)
+MachineCode read_machine_code(Arena *arena, CodeBytes bytes)
 {
     Listing listing = {.arena = arena};
-    disassemble(machine, bytes, size, address, add_instruction, &listing);
+    disassemble(bytes, add_instruction, &listing);
     EACH (instruction, listing.code)
         if (is_direct_jump(instruction))
             PUSH_IN(arena, listing.code.jumps, instruction);

@@ -17,7 +17,7 @@ typedef struct {
     VECTOR(const Instruction *) jumps; /* the direct ones, by target */
 } MachineCode;
 
-MachineCode read_machine_code(Arena *arena, unsigned machine, const uint8_t *bytes, size_t size, uint64_t address);
+MachineCode read_machine_code(Arena *arena, CodeBytes bytes);
 /* The one that ends at a return address, or NULL. */
 const Instruction *instruction_before(MachineCode code, uint64_t address);
 /* Where the thread goes on that the call lets into its construct: the executor of a single, or one that got a chunk. */

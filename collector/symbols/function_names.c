@@ -5,6 +5,14 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "config.h"
+
+#ifdef HAVE_LIBIBERTY
+#define HAVE_DECL_BASENAME 1 /* or its header declares another */
+#include <libiberty/demangle.h>
+#else
+#define rust_demangle(symbol, options) NULL
+#endif
 
 /* From the C++ runtime, whose header is not C. */
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
@@ -95,8 +103,31 @@ static const char *fortran_name(Interner *interner, const char *symbol)
                                  : NULL;
 }
 
+/* Without its generic arguments. NULL for another language's symbol. */
+static const char *rust_name(Interner *interner, const char *symbol)
+{
+    char *whole = rust_demangle(symbol, 0);
+    Text name = {0};
+    int depth = 0;
+    for (const char *at = whole; at && *at; at++) {
+        if (!depth && starts_with(at, "::<") && !starts_with(at, "::<impl"))
+            at += strlen("::");
+        else if (!depth)
+            text_add_char(&name, *at);
+        depth += *at == '<' && (depth || (at > whole + 1 && at[-1] == ':' && !starts_with(at, "<impl")));
+        depth -= depth && *at == '>' && at[-1] != '-';
+    }
+    const char *result = name.length ? intern(interner, name.bytes) : NULL;
+    text_free(&name);
+    free(whole);
+    return result;
+}
+
 const char *function_name(Interner *interner, const char *symbol)
 {
+    const char *of_rust = rust_name(interner, symbol);
+    if (of_rust)
+        return of_rust;
     const char *plain = intern_bytes(interner, symbol, strcspn(symbol, ".@"));
     if (!*plain || starts_with(plain, "__omp_offloading"))
         return NULL;
@@ -108,6 +139,11 @@ const char *function_name(Interner *interner, const char *symbol)
     Text name = {0};
     if (signature)
         add_bare_name(&name, signature);
+    /* Rust ends a name with a hash. */
+    enum { HASH_LENGTH = sizeof "::h" - 1 + 16 };
+    if (name.length > HASH_LENGTH && starts_with(name.bytes + name.length - HASH_LENGTH, "::h") &&
+        strspn(name.bytes + name.length - 16, "0123456789abcdef") == 16)
+        text_truncate(&name, name.length - HASH_LENGTH);
     const char *result = name.length ? intern(interner, name.bytes) : plain;
     text_free(&name);
     free(signature);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "collector/arch/spin_loops.h"
 #include "collector/symbols/debug_info.h"
 #include "collector/symbols/function_names.h"
 #include "collector/symbols/tail_calls.h"
@@ -109,7 +110,8 @@ bool is_system_module(const char *path)
 bool is_system_header(const char *file)
 {
     return starts_with(file, "/usr/include/") || starts_with(file, "/usr/lib/") || strstr(file, "/include/c++/") ||
-           strstr(file, "aslcheck/regions.");
+           strstr(file, "aslcheck/regions.") || starts_with(file, "/rustc/") || starts_with(file, "/usr/src/rustc") ||
+           strstr(file, "/.cargo/registry/");
 }
 
 static const CodeLocation *find_location(Symbols *symbols, const ModuleRecord *module, Site site, bool is_sample)
@@ -212,6 +214,20 @@ const char *global_symbol(Symbols *symbols, const ModuleRecord *module, Site sit
 {
     Binary *binary = module ? binary_of(symbols, module) : NULL;
     return binary && binary->module ? symbol_at(binary, site & (SITE_IS_ENTRY - 1)) : NULL;
+}
+
+bool is_function_start(Symbols *symbols, const ModuleRecord *module, Site site)
+{
+    const Binary *binary = module ? binary_of(symbols, module) : NULL;
+    const uint64_t address = site & (SITE_IS_ENTRY - 1);
+    return binary && binary->module && function_start_by_unwind_table(binary->debug_info.elf, address) == address;
+}
+
+bool is_spinning_at(Symbols *symbols, const ModuleRecord *module, Site sample)
+{
+    const Binary *binary = module ? binary_of(symbols, module) : NULL;
+    const uint64_t address = (sample & (SITE_IS_ENTRY - 1)) - 1;
+    return binary && binary->module && is_in_spin_loop(code_section_at(binary->debug_info.elf, address), address);
 }
 
 bool is_fortran_module(Symbols *symbols, const ModuleRecord *module)

@@ -31,6 +31,8 @@ bool is_system_module(const char *path);
 bool is_system_header(const char *file); /* or one of our own */
 /* The linker's name for the function or global that holds this address, or NULL. */
 const char *global_symbol(Symbols *symbols, const ModuleRecord *module, Site site);
+bool is_function_start(Symbols *symbols, const ModuleRecord *module, Site site);
+bool is_spinning_at(Symbols *symbols, const ModuleRecord *module, Site sample);
 bool is_fortran_module(Symbols *symbols, const ModuleRecord *module);
 void symbols_free(Symbols *symbols);
 

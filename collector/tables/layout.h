@@ -15,7 +15,7 @@
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES" /* the clock's scale, and at once the path of the file */
 /* Raise its last byte when the layout changes. The times that the model has gained since its first 18 count too. */
-#define TABLES_MAGIC (UINT64_C(0x61736c636800000a) + 256 * (NR_MEASURED_METRICS - 18))
+#define TABLES_MAGIC (UINT64_C(0x61736c636800000b) + 256 * (NR_MEASURED_METRICS - 18))
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
@@ -25,6 +25,7 @@ enum {
     MOST_COUNTERS = 32,
     MOST_CORE_KINDS = 3,
     MOST_CALLERS = 8,
+    MOST_COUNTED_THREADS = 256,
     NAME_SIZE = 128,
     PATH_SIZE = 1024,
     CACHE_LINE_SIZE = 64,
@@ -104,11 +105,21 @@ typedef enum {
     ROW_TASKLOOP,
     ROW_TASKWAIT,
     ROW_TASKGROUP,
+    ROW_WAIT, /* a member sleeps, or waits in the C library for anything but a lock */
     ROW_MPI,
     ROW_USER, /* these two are scopes */
     ROW_FUNCTION,
+    /* A role of plain threads. The site is their routine, other the call that starts them, and scope what that passes.
+     */
+    ROW_THREAD,      /* its role is a PeriodKind, and only the usual one has times and figures */
+    ROW_THREAD_WAIT, /* its role is a WaitKind, and its parent the usual row of its thread */
     NR_ROW_KINDS
 } RowKind;
+
+/* A running thread's samples go to one of three rows, by how many others ran meanwhile. */
+typedef enum { PERIOD_USUAL, PERIOD_LATE, PERIOD_SOLO, NR_PERIOD_KINDS } PeriodKind;
+
+typedef enum { WAIT_LOCK, WAIT_BARRIER, WAIT_JOIN, WAIT_QUEUE, WAIT_OUTSIDE } WaitKind;
 
 typedef enum {
     BARRIER_CLOSING,  /* ends the parallel region */
@@ -186,11 +197,14 @@ typedef enum {
     FIGURES_ACCESSES, /* subject: a variable, and the series if sampled; values: AccessValue */
     FIGURES_SHARING,  /* subject: two variables in one word, and two sites; value: transfers; example: two offsets */
     FIGURES_MPI,      /* subject: MpiSubject; values: MpiValue */
+    FIGURES_THREAD,   /* values: ThreadValue; example: a thread's name */
+    FIGURES_WAITS,    /* values: WaitsValue */
     FIGURES_SAMPLES,  /* subject: a site, or 0 for all others; value: nanoseconds */
     FIGURES_HOLDING,  /* the same, while the row's lock was held */
     FIGURES_LATENESS, /* the same; values: by the last thread to reach the row's barrier, and by the mean other */
     FIGURES_FILES,    /* subject: a name, or 0 for all others, and whether it is a regular file; values: FileValue */
     FIGURES_ORPHANED, /* subject: a loop's site in serial code, and whether that is a barrier's; value: nanoseconds */
+    FIGURES_LOCKS,    /* subject: the site of a library lock's variable, or 0; value: nanoseconds of waiting */
     NR_FIGURES_KINDS
 } FiguresKind;
 
@@ -270,7 +284,38 @@ typedef enum {
     NR_MPI_VALUES
 } MpiValue;
 
+/* The probe's census.h explains the shares. */
+typedef enum {
+    THREAD_ALLOTTED, /* the CPU time that its running was good for */
+    THREAD_OVERLAP,
+    THREAD_STAGE_SHARE,
+    THREAD_STAGE_BUSY,
+    THREAD_ALONE_SHARE,
+    THREAD_ALONE_BUSY,
+    THREAD_CPU_TIME,
+    THREAD_UNSEEN_WAIT, /* asleep in a call without a wrapper */
+    THREAD_PASSED_ON,   /* the part of the two shares that locks have caused */
+    THREAD_IO,
+    THREAD_PROBE,
+    THREAD_STARTING,    /* in the calls that start these threads */
+    THREAD_FIRST_START, /* these two count from the process's start, and do not add up */
+    THREAD_LAST_END,
+} ThreadValue;
+
+typedef enum {
+    WAITS_TIME,
+    WAITS_SCARCE,
+    WAITS_HELD_UP,
+    WAITS_WAKING,  /* the part of that which a wait costs by itself */
+    WAITS_SILENCE, /* in which no thread ran, since this one was still waking */
+    WAITS_JOIN_SHARE,
+    WAITS_JOIN_BUSY,
+    WAITS_PASSED_ON, /* the part of the join's share, or of the time held up, that locks have caused */
+    WAITS_CYCLE,     /* from barrier to barrier */
+} WaitsValue;
+
 enum { MOST_VALUES = NR_FILE_VALUES }; /* of the kind that has most */
+_Static_assert((int)THREAD_LAST_END < MOST_VALUES, "a thread has too many values");
 
 typedef struct {
     uint64_t kind, words[3];
@@ -348,6 +393,7 @@ typedef enum {
     PROCESS_CLAIMED_TIMER_SIGNAL = 1 << 24,
     PROCESS_LACKS_TRACE_SPACE = 1 << 25, /* under a limit on address space */
     PROCESS_LACKS_CHANNEL = 1 << 26,     /* for a thread's stacks */
+    PROCESS_HAS_PLAIN_THREADS = 1 << 27,
 } ProcessFlag;
 
 /* Names that tell why something was not recorded. */
@@ -381,6 +427,9 @@ typedef struct {
     char obstacles[NR_OBSTACLES][NAME_SIZE]; /* one name each, or empty */
     char settings[PATH_SIZE];                /* the runtimes' variables, as NAME=VALUE, a line each */
     _Atomic uint32_t modules[MOST_MODULES];
+    /* By the number of plain threads that ran, and that ran or were held up as far as there are CPUs. */
+    _Alignas(64) int64_t time_by_running[MOST_COUNTED_THREADS + 1];
+    int64_t time_by_busy[MOST_COUNTED_THREADS + 1];
 
     /* Written at every fork and join, so apart from the rest. */
     _Alignas(64) _Atomic uint32_t nr_open_teams; /* at the top level */

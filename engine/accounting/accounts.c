@@ -32,6 +32,11 @@ ThreadAccount *account_of_thread(ThreadAccounts *threads, Account *account, uint
 void account_add(ThreadAccounts *threads, PathAccount *path, uint32_t process, uint32_t thread, const Sums *sums)
 {
     sums_add(&account_of_thread(threads, path->account, process, thread)->sums, sums);
+    account_add_whole(path, sums);
+}
+
+void account_add_whole(PathAccount *path, const Sums *sums)
+{
     sums_add(&path->account->sums, sums);
     sums_add(&path->sums, sums);
     for (; path && !path->is_used; path = path->parent)

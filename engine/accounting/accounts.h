@@ -41,6 +41,7 @@ ThreadAccount *account_find_thread(const ThreadAccounts *threads, const Account 
                                    uint32_t thread); /* or NULL */
 /* Adds to the path, its region, and that region's thread. */
 void account_add(ThreadAccounts *threads, PathAccount *path, uint32_t process, uint32_t thread, const Sums *sums);
+void account_add_whole(PathAccount *path, const Sums *sums); /* for no thread in particular */
 void thread_accounts_free(ThreadAccounts *threads);
 
 /* The path's region and its parent must be stored. Like regions, paths are shared with the earlier experiments. */

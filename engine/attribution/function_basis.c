@@ -73,8 +73,10 @@ static double divide_region(Store *store, Value summary, Value experiment, const
     const double of_work = share_under(store, work_stacks_near(store, summary, experiment), function),
                  of_loss = share_under(store, get(store, summary, ATTR_loss_stacks), function),
                  of_io = share_under(store, get(store, summary, ATTR_io_stacks), function);
-    const double asleep = seconds_in(store, summary, ATTR_blocked),
-                 work = seconds_in(store, summary, ATTR_work) - asleep, io = seconds_in(store, summary, ATTR_io),
+    const double sleeping = seconds_in(store, summary, ATTR_sleeping),
+                 asleep = fmax(sleeping, seconds_in(store, summary, ATTR_blocked)),
+                 work = seconds_in(store, summary, ATTR_work) + sleeping - asleep,
+                 io = seconds_in(store, summary, ATTR_io),
                  lost = asleep + seconds_in(store, summary, ATTR_region_wait) +
                         seconds_in(store, summary, ATTR_region_ctrl) +
                         seconds_in(store, summary, ATTR_cross_thread_dep_wait) +

@@ -159,7 +159,7 @@ static void set_aside(const Events *events, const TeamPart *part)
 {
     const Visit *visit = &events->visits.items[part->visit];
     const TraceThread *thread = &events->threads.items[visit->thread];
-    if (part->master == part->visit && thread->number && visit->parent == thread->first)
+    if (part->master == part->visit && thread->number && parent_beyond_role(events, visit) == thread->first)
         cell_of(events, thread[-(ptrdiff_t)thread->number].first)->stalled += visit->end - visit->start;
 }
 

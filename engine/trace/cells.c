@@ -17,6 +17,12 @@ static const TreeNode *child_of(Sorter *sorter, const TreeNode *parent, const Ti
     return node;
 }
 
+uint32_t parent_beyond_role(const Events *events, const Visit *visit)
+{
+    const Visit *parent = visit->parent == NONE ? NULL : &events->visits.items[visit->parent];
+    return parent && timer_is(events->regions.items[parent->region].timer, "thread") ? parent->parent : visit->parent;
+}
+
 /* A worker's part is at its master's node, and that thread may come later. */
 static const TreeNode *node_of(Sorter *sorter, uint32_t index, int depth)
 {
@@ -27,11 +33,11 @@ static const TreeNode *node_of(Sorter *sorter, uint32_t index, int depth)
     if (sorter->nodes[index])
         return sorter->nodes[index];
     sorter->masters[index] = 0;
-    const TreeNode *node =
-        master && depth < DEEPEST
-            ? node_of(sorter, master, depth + 1)
-            : child_of(sorter, visit->parent == NONE ? NULL : node_of(sorter, visit->parent, depth + 1),
-                       events->regions.items[visit->region].timer);
+    const uint32_t parent = parent_beyond_role(events, visit);
+    const TreeNode *node = master && depth < DEEPEST
+                               ? node_of(sorter, master, depth + 1)
+                               : child_of(sorter, parent == NONE ? NULL : node_of(sorter, parent, depth + 1),
+                                          events->regions.items[visit->region].timer);
     return sorter->nodes[index] = node;
 }
 
@@ -118,12 +124,16 @@ void fill_call_tree(Events *events)
         PUSH_IN(&tree->arena, tree->remarks,
                 "EZTrace does not show waiting at a taskwait, in nested teams, or on libgomp at a critical section, so "
                 "that counts as work. Record the program with aslcheck to see it.");
-    if (tree->locations.count < events->threads.count)
+    if (tree->locations.count < events->threads.count && !events->parts.count &&
+        events->threads.items[events->threads.count - 1].process == 0)
+        PUSH_IN(&tree->arena, tree->gaps,
+                "The threads are in no OpenMP team, and so cannot be ranked from a trace alone. Rank the profile that "
+                "aslcheck records.");
+    else if (tree->locations.count < events->threads.count)
         PUSH_IN(&tree->arena, tree->remarks, "Threads that are in no OpenMP team are left out of the figures.");
     EACH (cell, events->cells) {
         TreeNode *node = tree->nodes.items[cell->node];
-
-        if (!events->threads.items[cell->thread].is_counted)
+        if (!events->threads.items[cell->thread].is_counted || timer_is(node->timer, "thread"))
             continue;
         PUSH_IN(&tree->arena, node->cells,
                 (Cell){locations[cell->thread], (double)cell->nr_visits, (double)cell->inclusive / 1e9,

@@ -72,6 +72,8 @@ static Timer own_timer(CallTree *tree, const RegionDefinition *definition)
         timer.bucket = BUCKET_cross_thread_dep_wait;
     else if (timer_is(&timer, "mpi"))
         timer.bucket = BUCKET_mpi;
+    else if (timer_is(&timer, "wait") || timer_is(&timer, "join"))
+        timer.bucket = BUCKET_sleeping;
     return timer;
 }
 

@@ -188,10 +188,12 @@ void match_collectives(Events *events);
 int compare_arrivals(const void *a, const void *b); /* by instance, then by time */
 void align_clocks(Events *events);                  /* clocks.c */
 void link_teams(Events *events);                    /* teams.c */
-void assign_cells(Events *events);                  /* cells.c */
-void account_barriers(Events *events);              /* barriers.c */
-void find_mpi_waits(Events *events);                /* mpi_waits.c */
-void find_thread_waits(Events *events);             /* thread_waits.c */
+/* What a plain thread does stands beside that thread's own visit, whose time is left out. */
+uint32_t parent_beyond_role(const Events *events, const Visit *visit);
+void assign_cells(Events *events);      /* cells.c */
+void account_barriers(Events *events);  /* barriers.c */
+void find_mpi_waits(Events *events);    /* mpi_waits.c */
+void find_thread_waits(Events *events); /* thread_waits.c */
 /* Cut to the visit's end, and dropped if nothing is left. */
 void add_wait(Events *events, uint32_t visit, uint32_t awaited, int64_t from, int64_t until, Reason reason);
 void find_causes(Events *events); /* causes.c */

@@ -22,7 +22,7 @@ EXAMPLE = SOURCE / "examples" / "triangular.xml"
 BINARIES = tempfile.TemporaryDirectory()
 COMPILERS = ["gcc"] + (["clang"] if is_built_in("OMPT") and shutil.which("clang") else [])
 BUCKETS = ("work", "region_wait", "region_ctrl", "cross_thread_dep_wait", "cross_thread_dep_ctrl", "idle", "no_cpu", "io",
-           "probe", "unmeasured")
+           "sleeping", "probe", "unmeasured")
 
 needs_two_cpus = needs_of_machine(len(os.sched_getaffinity(0)) >= 2, "two CPUs")
 needs_clang = needs("clang" in COMPILERS, "clang and OMPT")

@@ -74,7 +74,7 @@ class Constructs(Case):
         source = PROGRAMS / "newer_gomp.c"
         runtime = build("gcc", source, "-shared", "-fPIC")
         self.assertEqual(self.record(build("gcc", source, "-DPROGRAM", runtime)).stdout, "10\n")
-        self.assertEqual({r["kind"]: r["nr_executions"] for r in self.regions()}, {"parallel": 1, "barrier": 5, "atomic": 10})
+        self.assertEqual({r["kind"]: r["nr_executions"] for r in self.regions()}, {"parallel": 1, "barrier": 5, "atomic": 10, "wait": 10})
         self.assertTrue(self.query("e.complete"))
         self.record(build("gcc", source, "-DPROGRAM", "-DUNKNOWN", runtime))
         self.assertIn("GOMP_novelty", self.query("e.gaps")[0])

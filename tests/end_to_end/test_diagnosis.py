@@ -40,7 +40,7 @@ class Diagnosis(Case):
 
     def test_healthy_programs(self):
         for compiler in COMPILERS:
-            for case in accuracy.HEALTHY:
+            for case in accuracy.healthy_cases(PLANTED):
                 with self.subTest(compiler=compiler, case=case):
                     self.timed(lambda: self.check_healthy(build(compiler, PLANTED), case))
 

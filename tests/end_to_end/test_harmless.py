@@ -212,7 +212,7 @@ class Harmless(Case):
     def test_what_was_not_seen_is_said(self):
         self.assertIn("statically linked", self.record(build("gcc", PROGRAMS / "constructs.c", "-static", "-Wl,--no-warnings")).stderr)
         report = self.aslcheck("run", "--", "true").stderr
-        self.assertIn("No OpenMP or MPI was seen", report)
+        self.assertIn("No OpenMP, MPI or second thread was seen", report)
         self.assertNotIn("No bottleneck", report)
 
     def test_use_before_the_probe_s_start_turns_no_observer_off(self):

@@ -128,7 +128,7 @@ class Recorded(Case):
         self.assertIn("did you mean the function 'compute'", self.aslcheck("profile.xml", "--basis", "COMPUTE", status=2).stderr)
 
     def test_a_raw_child_and_a_program_that_is_copied_over_do_no_harm(self):
-        self.stacks("clone")
+        self.assertEqual(self.record(build("gcc", STACKS), "clone").stdout, "done\n")
         done = self.record("sh", "-c", f"cp {build('gcc', STACKS)} program; ./program callers; cp {build('gcc', STACKS, '-s')} program; ./program lock")
         self.assertEqual((done.stdout, self.query("e.nr_processes")), ("done\ndone\n", 2))
 

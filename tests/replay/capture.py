@@ -30,6 +30,7 @@ RUNS = {
     "killed": ("gcc", "tests/programs/hazards.c", "", "./program kill"),
     "mpi": ("mpicc.mpich -w", "bench/planted_mpi.c", "", f"{MPIRUN} ./program late_sender"),
     "mpi-trace": ("mpicc.mpich -w", "bench/planted_mpi.c", "--trace --sampling off", f"{MPIRUN} ./program reduce"),
+    "threads": ("gcc", "bench/planted_threads.c", "", "env -u OMP_PROC_BIND ./program main_among_workers"),
     "trace": ("gcc", "tests/programs/lookalikes.c", "--trace --sampling off", "./program convoy"),
 }
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "collector/arch/spin_loops.h"
 #include "collector/launch/machine.h"
 #include "collector/recording/run.h"
 #include "collector/symbols/control_flow.h"
@@ -28,6 +29,10 @@ static void symbols_become_names(void **state)
         {"_ZNK4MeshcvdEv", "Mesh::operator double"},
         {"_ZNK4MeshcvSt6vectorIdSaIdEEEv._omp_fn.0", "Mesh::operator std::vector"},
         {"_ZN4MeshnaEm", "Mesh::operator new[]"},
+#ifdef HAVE_LIBIBERTY
+        {"_ZN1r4main28_$u7b$$u7b$closure$u7d$$u7d$17h0123456789abcdefE", "r::main::{{closure}}"},
+        {"_RINvNtCs1_4core3mem4swapjE", "core::mem::swap"},
+#endif
     };
     Interner interner = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -53,13 +58,37 @@ static void branches_are_followed(void **state)
     /* call; test %al, %al; jne 21; call *slot; jmp *slot; jmp 9 */
     static const uint8_t x86[] = {0xe8, 0, 0, 0,    0,    0x84, 0xc0, 0x75, 12, 0xff, 0x15, 0,
                                   0,    0, 0, 0xff, 0x25, 8,    0,    0,    0,  0xeb, 0xf2};
-    check_branches(read_machine_code(&arena, EM_X86_64, x86, sizeof x86, 0x1000), 0x1005, 0x1015, 0x100f);
+    check_branches(read_machine_code(&arena, (CodeBytes){EM_X86_64, x86, sizeof x86, 0x1000}), 0x1005, 0x1015, 0x100f);
     /* bl; tst w0, #0xff; b.ne 24; bl; ldr x16, [x16, #8]; br x16; b 12 */
     static const uint32_t arm[] = {0x94000100, 0x72001c1f, 0x54000081, 0x94000100, 0xf9400610, 0xd61f0200, 0x17fffffd};
-    check_branches(read_machine_code(&arena, EM_AARCH64, (const uint8_t *)arm, sizeof arm, 0x1000), 0x1004, 0x1018,
-                   0x1010);
-    assert_int_equal(read_machine_code(&arena, EM_RISCV, x86, sizeof x86, 0).count, 0);
+    check_branches(read_machine_code(&arena, (CodeBytes){EM_AARCH64, (const uint8_t *)arm, sizeof arm, 0x1000}), 0x1004,
+                   0x1018, 0x1010);
+    assert_int_equal(read_machine_code(&arena, (CodeBytes){EM_RISCV, x86, sizeof x86, 0}).count, 0);
     arena_free(&arena);
+}
+
+static bool spins(unsigned machine, const void *bytes, size_t size)
+{
+    return is_in_spin_loop((CodeBytes){machine, bytes, size, 0x1000}, 0x1000);
+}
+
+#define SPINS_ON_X86(...) spins(EM_X86_64, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
+#define SPINS_ON_ARM(...) spins(EM_AARCH64, (const uint32_t[]){__VA_ARGS__}, sizeof((const uint32_t[]){__VA_ARGS__}))
+
+static void spinning_is_told_from_short_loops_that_work(void **state)
+{
+    (void)state;
+    assert_true(SPINS_ON_X86(0x8b, 0x07, 0x85, 0xc0, 0x74, 0xfa));              /* while (!*flag) */
+    assert_true(SPINS_ON_X86(0xf3, 0x90, 0xff, 0xc9, 0x75, 0xfa));              /* while (--n) pause */
+    assert_true(SPINS_ON_X86(0x89, 0xd0, 0x87, 0x07, 0x85, 0xc0, 0x75, 0xf8));  /* while (exchange(lock, 1)) */
+    assert_false(SPINS_ON_X86(0x48, 0x8b, 0x3f, 0x48, 0x85, 0xff, 0x75, 0xf8)); /* while ((p = *p)) */
+    assert_false(SPINS_ON_X86(0x8b, 0x04, 0x87, 0x85, 0xc0, 0x75, 0xf9));       /* while ((i = next[i])) */
+    assert_false(SPINS_ON_X86(0x48, 0xff, 0xc7, 0x80, 0x3f, 0, 0x75, 0xf8));    /* while (*++text) */
+    assert_false(SPINS_ON_X86(0x48, 0x8b, 0x07, 0x48, 0x8b, 0, 0x48, 0x89, 0x07, 0x48, 0x85, 0xc0, 0x75,
+                              0xf2));                              /* while ((*p = **p)) */
+    assert_true(SPINS_ON_ARM(0x88dffc01, 0x6b02003f, 0x54ffffcb)); /* while (load_acquire(count) < n) */
+    assert_false(SPINS_ON_ARM(0xf9400000, 0xb5ffffe0));            /* while ((p = *p)) */
+    assert_false(SPINS_ON_ARM(0x38401401, 0x35ffffe1));            /* while (*text++) */
 }
 
 static void the_tightest_quota_counts(void **state)
@@ -109,7 +138,7 @@ static void thinning_keeps_weight_mean_and_extreme(void **state)
 static void damaged_tables_are_survived(void **state)
 {
     (void)state;
-    enum { SIZE = 16 * 1024, FIRST_ROW = 8 * 1024 };
+    enum { SIZE = 24 * 1024, FIRST_ROW = 16 * 1024 };
     _Alignas(64) static char segment[SIZE];
     int nr_damaged = 0;
     for (int round = 0; round < 2000; round++) {
@@ -141,7 +170,7 @@ int test_recording(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(symbols_become_names),        cmocka_unit_test(branches_are_followed),
         cmocka_unit_test(the_tightest_quota_counts),   cmocka_unit_test(thinning_keeps_weight_mean_and_extreme),
-        cmocka_unit_test(damaged_tables_are_survived),
+        cmocka_unit_test(damaged_tables_are_survived), cmocka_unit_test(spinning_is_told_from_short_loops_that_work),
     };
     return cmocka_run_group_tests_name("recording", tests, NULL, NULL);
 }

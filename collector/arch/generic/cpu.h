@@ -62,6 +62,9 @@ static inline void cpu_restore_float_state(FloatState state)
     (void)state;
 }
 
+/* Others define HAS_SYSTEM_CALL, and cpu_system_call, which gives the kernel's own result. Here raw futexes go unseen.
+ */
+
 /* Of a fault. Where it does not tell, a write faults a second time. */
 static inline bool is_known_write(const ucontext_t *context)
 {

@@ -57,6 +57,18 @@ static inline FloatState cpu_hold_float_state(void)
     return state;
 }
 
+#define HAS_SYSTEM_CALL
+
+static inline long cpu_system_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
 static inline bool is_known_write(const ucontext_t *context)
 {
     return context->uc_mcontext.gregs[REG_ERR] & 2;

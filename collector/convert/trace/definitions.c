@@ -77,7 +77,9 @@ static void write_region(Definer *definer, OTF2_RegionRef id)
                              definer, construct->place.file ? stored_path(conversion, construct->place.file) : NULL);
     const OTF2_Paradigm paradigm = construct->mpi_function ? OTF2_PARADIGM_MPI
                                    : is_scope(construct)   ? OTF2_PARADIGM_USER
-                                                           : OTF2_PARADIGM_OPENMP;
+                                   : construct->is_library_lock || strstr(" thread join wait ", construct->kind)
+                                       ? OTF2_PARADIGM_PTHREAD
+                                       : OTF2_PARADIGM_OPENMP;
     OTF2_GlobalDefWriter_WriteRegion(definer->out, id, name, fingerprint, description, role_of(region), paradigm,
                                      OTF2_REGION_FLAG_NONE, file, (uint32_t)construct->place.line,
                                      (uint32_t)construct->place.line);

@@ -22,6 +22,8 @@ static void release(void *state)
     const bool is_sound = thread_hold(thread);
     if (is_sound && !thread->depth)
         scopes_leave(thread, 0);
+    if (is_sound && thread_hooks)
+        thread_hooks->end_thread(thread);
     observers_end_thread();
     this_thread = NULL;
     if (!is_sound) {
@@ -37,6 +39,8 @@ static void release(void *state)
 
 void threads_forget(void)
 {
+    if (thread_hooks)
+        thread_hooks->after_fork();
     this_thread = free_threads = NULL;
     has_tried = false;
     is_first_thread = true;
@@ -73,6 +77,7 @@ Thread *thread_attach_anew(void)
         thread->depth = thread->nr_unrecorded = thread->locks.nr_held = 0;
         thread->nr_strands = thread->nr_scopes = 0;
         thread->is_new = true;
+        thread->is_plain = thread->is_in_mpi = false;
         thread->serial.is_own = is_first;
         thread->cpu.last = is_first ? process_first_reading() : cpu_read();
         thread->serial.probe = clock_now() - start;

@@ -14,7 +14,8 @@ enum {
 
 static bool is_wait(const Frame *frame)
 {
-    return frame->kind == FRAME_BARRIER || frame->kind == FRAME_TASK_WAIT || frame->kind == FRAME_MPI;
+    return frame->kind == FRAME_BARRIER || frame->kind == FRAME_TASK_WAIT || frame->kind == FRAME_MPI ||
+           frame->kind == FRAME_WAIT;
 }
 
 void frame_bound_estimates(Thread *thread, int64_t now)
@@ -92,7 +93,7 @@ Frame *frame_push(Thread *thread, FrameKind kind, Row *row, int64_t now)
     Frame *frame = frame_open(thread, kind, row, kind == FRAME_CREATION ? parent->path : row->key.path, now);
     frame->start -= handover;
     frame->entry_ctrl = handover;
-    if (observes_events && kind > FRAME_MUTEX && kind != FRAME_MPI)
+    if (observes_events && kind > FRAME_MUTEX && kind < FRAME_MPI)
         observe_event(thread, EVENT_ENTER, now, row->key.path, kind == FRAME_CREATION ? ENTRY_CREATION : ENTRY_PLAIN,
                       0);
     return frame;
@@ -166,6 +167,11 @@ static void account(Thread *thread, const Frame *frame, Times *times, int64_t ow
     case FRAME_MPI:
         times->of[METRIC_mpi] = own;
         report_cause(thread, frame->row, own);
+        break;
+    case FRAME_WAIT:
+        times->of[METRIC_sleeping] = own;
+        report_cause(thread, frame->row, own);
+        observe_charge(thread, CHARGE_HERE, frame->row->key.path, own);
         break;
     default:
         account_task_wait(frame, times, own, now);

@@ -105,16 +105,9 @@ static HeldLock *find_held(Thread *thread, const void *id)
     return NULL;
 }
 
-void lock_acquired(Thread *thread, Site site, const void *id)
+void lock_hold(Thread *thread, Row *row, const void *id, int64_t now)
 {
-    int64_t now = clock_now();
-    Row *row = account_success(thread, ROW_LOCK, site, &now, 2);
-    thread->locks.tested = NULL;
     HeldLock *held = find_held(thread, id);
-    observe_event(thread, EVENT_ENTER, thread->locks.asked_at, row->key.path, ENTRY_PLAIN, 0);
-    if (!held)
-        observe_event(thread, EVENT_ACQUIRE, now, (uintptr_t)id, false, 0);
-    observe_event(thread, EVENT_LEAVE, now, row->key.path, 0, 0);
     if (held) {
         held->depth++;
         return;
@@ -122,6 +115,28 @@ void lock_acquired(Thread *thread, Site site, const void *id)
     /* With no room left, the oldest is most likely one that was released outside a team. */
     held = &thread->locks.held[thread->locks.nr_held < MOST_HELD_LOCKS ? thread->locks.nr_held++ : 0];
     *held = (HeldLock){id, row, now, 1};
+}
+
+void lock_acquired(Thread *thread, Site site, const void *id)
+{
+    int64_t now = clock_now();
+    Row *row = account_success(thread, ROW_LOCK, site, &now, 2);
+    thread->locks.tested = NULL;
+    const HeldLock *held = find_held(thread, id);
+    observe_event(thread, EVENT_ENTER, thread->locks.asked_at, row->key.path, ENTRY_PLAIN, 0);
+    if (!held)
+        observe_event(thread, EVENT_ACQUIRE, now, (uintptr_t)id, false, 0);
+    observe_event(thread, EVENT_LEAVE, now, row->key.path, 0, 0);
+    lock_hold(thread, row, id, now);
+}
+
+void lock_forget(Thread *thread, const void *id)
+{
+    HeldLock *held = find_held(thread, id);
+    if (held && --held->depth == 0) {
+        observe_event(thread, EVENT_RELEASE, held->since, (uintptr_t)id, 0, 0);
+        *held = thread->locks.held[--thread->locks.nr_held];
+    }
 }
 
 /* Testing again at once is spinning, and the gap is waiting too. A thread that does something between is working. */
@@ -145,7 +160,7 @@ void lock_released(Thread *thread, const void *id)
     HeldLock *held = find_held(thread, id);
     if (!held || --held->depth > 0)
         return;
-    if (thread->strand)
+    if (thread->strand || held->row->key.kind == ROW_THREAD_WAIT)
         thread_add_probe(thread, observe(thread, MOMENT_WORKED));
     const int64_t now = clock_now();
     held->row->times[0].of[METRIC_held] += most(0, now - held->since - clock_cost - bookkeeping_cost);

@@ -19,9 +19,10 @@ typedef struct {
 } Startup;
 
 typedef enum {
-    CHARGE_HERE,    /* waiting or overhead, in the call that the thread is in */
-    CHARGE_AT_JOIN, /* the same at its team's end */
-    CHARGE_IO,      /* without a thread or a row, which the next moment tells */
+    CHARGE_HERE,      /* waiting or overhead, in the call that the thread is in */
+    CHARGE_FOR_PLACE, /* no time, but a stack by which to place a call that comes through a library */
+    CHARGE_AT_JOIN,   /* the same at its team's end */
+    CHARGE_IO,        /* without a thread or a row, which the next moment tells */
     CHARGE_SERIAL_CODE,
 } ChargeKind;
 
@@ -116,6 +117,12 @@ static inline void observe_charge(Thread *thread, ChargeKind kind, uint64_t path
 {
     if ((time_to_draw -= time) <= 0 || time >= certain_time)
         observers_pass_charge(thread, &(Charge){kind, path, time});
+}
+
+static inline void observe_place_if_new(Thread *thread, const Row *row, bool is_new)
+{
+    if (is_new)
+        observers_pass_charge(thread, &(Charge){CHARGE_FOR_PLACE, row->key.path, 0});
 }
 
 /* A test of a lock or a request. */

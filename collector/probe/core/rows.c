@@ -10,8 +10,8 @@ static Reservoir reservoir_for(RowKind kind)
         return (Reservoir){.capacity = {12, 4, 48}};
     if (kind == ROW_SERIAL)
         return (Reservoir){.capacity = {0, 4, 12}};
-    return kind >= ROW_MASTER && kind != ROW_FUNCTION ? (Reservoir){.capacity = {2, 2, 12}}
-                                                      : (Reservoir){.capacity = {0}};
+    return kind >= ROW_MASTER && kind != ROW_FUNCTION && kind != ROW_THREAD_WAIT ? (Reservoir){.capacity = {2, 2, 12}}
+                                                                                 : (Reservoir){.capacity = {0}};
 }
 
 Row *row_create(Thread *thread, const RowKey *key, uint64_t hash)

@@ -29,7 +29,9 @@ int64_t serial_flush(Thread *thread, int64_t now)
     /* Another thread's time off the CPU says nothing about the serial code. */
     if (thread->serial.is_own) {
         times->of[METRIC_no_cpu] += take(&rest, off.no_cpu);
-        times->of[METRIC_blocked] += most(0, least(rest, off.blocked - io));
+        const int64_t asleep = take(&rest, off.blocked - io);
+        times->of[METRIC_sleeping] += asleep;
+        times->of[METRIC_blocked] += asleep;
     }
     times->of[METRIC_work] += rest;
     thread->serial.probe = thread->serial.io = 0;

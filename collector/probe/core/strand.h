@@ -17,7 +17,8 @@ typedef enum {
     FRAME_TASK,
     FRAME_CREATION,
     FRAME_TASK_WAIT,
-    FRAME_MPI
+    FRAME_MPI,
+    FRAME_WAIT /* in the C library */
 } FrameKind;
 
 /* A construct that a thread is in. Its own time is what its nested frames leave. */

@@ -2,6 +2,7 @@
 
 PER_THREAD Thread *this_thread;
 PER_THREAD bool is_first_thread;
+const ThreadHooks *_Atomic thread_hooks;
 
 Thread *thread_create(ProcessRecord *process)
 {

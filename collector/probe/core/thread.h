@@ -77,7 +77,8 @@ typedef struct Thread {
     Strand *strand; /* NULL in serial code, and in what is not recorded */
     Frame *top;
     uint32_t depth, nr_unrecorded; /* the strands that it is in, and the teams that are not recorded within those */
-    bool is_held;
+    bool is_held, is_in_mpi;
+    bool is_plain; /* it counts for a run of plain threads */
     ProcessRecord *process;
     CpuHistory cpu;
     size_t nr_scopes;
@@ -97,6 +98,15 @@ typedef struct Thread {
 
 extern PER_THREAD Thread *this_thread;
 extern PER_THREAD bool is_first_thread;
+
+/* For the front end of plain threads, once the process has any; else NULL. */
+typedef struct {
+    void (*step_aside)(bool is_aside); /* around I/O that may wait for another process */
+    void (*end_thread)(Thread *thread), (*end_process)(Thread *thread);
+    void (*after_fork)(void);
+} ThreadHooks;
+
+extern const ThreadHooks *_Atomic thread_hooks;
 
 /*
  * A signal handler may enter the probe while that is changing the thread's state, and so may code of the program's that

@@ -1,7 +1,6 @@
 #include "collector/probe/host/basics.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -44,7 +43,7 @@ void spin_lock(SpinLock *lock)
         sigdelset(&blocked, faults[i]);
     pthread_sigmask(SIG_BLOCK, &blocked, &own);
     while (atomic_exchange(&lock->is_taken, true))
-        sched_yield();
+        syscall(SYS_sched_yield); /* past the probe's own wrapper */
     lock->mask = own;
 }
 

@@ -77,6 +77,11 @@ static Module *find_known(uintptr_t address)
     return NULL;
 }
 
+Module *module_if_known(const void *address)
+{
+    return find_known((uintptr_t)address);
+}
+
 static uint64_t identity_of(const Module *module)
 {
     return mix(mix(module->high - module->low, hash_of_text(module->name, strlen(module->name))),

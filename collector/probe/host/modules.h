@@ -46,6 +46,7 @@ static inline Module *module_at(const void *address)
     Module *last = last_module;
     return last && module_covers(last, (uintptr_t)address) ? last : module_search(address);
 }
+Module *module_if_known(const void *address); /* without asking the loader */
 Module *module_mark_runtime(const void *address);
 /* Puts it into the tables, unless it is there or NULL. A runtime that never opens a team stays out. */
 void module_publish(Module *module, ProcessRecord *process);

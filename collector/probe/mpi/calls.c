@@ -130,6 +130,7 @@ EXPORTED void aslcheck_mpi_enter(MpiCall *call)
         window_follow(thread);
     if (!thread || is_paused)
         return;
+    thread->is_in_mpi = true;
     if (call->polling->sites[0].caller)
         book_counted_tests(thread, call->polling);
     call->start = call->is_test ? clock_now() : 0;
@@ -307,6 +308,8 @@ static void end_call(Thread *thread, const MpiCall *call, int64_t now)
 EXPORTED void aslcheck_mpi_leave(const MpiCall *call)
 {
     HOLD(thread, this_thread);
+    if (thread)
+        thread->is_in_mpi = false;
     if (thread && call->is_deferred && !is_paused)
         end_test(thread, call, clock_now());
     else if (thread && call->row)

@@ -159,6 +159,30 @@ static void add_stacks(json_t *data, Arena *arena, const Store *store, Value exp
     json_object_update_new(data, json_pack("{so so}", "calls", calls, "functions", functions));
 }
 
+static void add_plain_threads(json_t *data, const Store *store, Value experiment)
+{
+    static const AttributeId times[] = {ATTR_start, ATTR_end, ATTR_cpu_time, ATTR_waiting};
+    const Value profile = get(store, experiment, ATTR_profile), levels = get(store, experiment, ATTR_concurrency);
+    json_t *roles = json_array(), *concurrency = json_array();
+    for (size_t i = 0; i < set_count(profile); i++) {
+        const Value summary = set_item(profile, i), role = get(store, summary, ATTR_role);
+        json_t *row =
+            is_defined(role)
+                ? json_pack("[o o]", json_text(get(store, get(store, summary, ATTR_region), ATTR_name).string),
+                            json_figure(number_or(get(store, summary, ATTR_nr_executions), 0)))
+                : NULL;
+        for (size_t j = 0; row && j < COUNT_OF(times); j++)
+            json_array_append_new(row, json_of_time(number_or(get(store, role, times[j]), NAN)));
+        if (row)
+            json_array_append_new(roles, row);
+    }
+    for (size_t i = 0; i < set_count(levels); i++)
+        json_array_append_new(
+            concurrency, json_pack("[o o]", json_figure(number_or(get(store, set_item(levels, i), ATTR_nr_running), 0)),
+                                   json_of_time(number_or(get(store, set_item(levels, i), ATTR_seconds), 0))));
+    json_object_update_new(data, json_pack("{so so}", "roles", roles, "concurrency", concurrency));
+}
+
 static json_t *page_data(const Report *report)
 {
     const Ranking *ranking = report->ranking;
@@ -172,6 +196,7 @@ static json_t *page_data(const Report *report)
     const RegionNode *root = region_tree(&arena, ranking->store, experiment);
     if (root)
         add_regions(regions, ranking->store, root, 0);
+    add_plain_threads(data, ranking->store, experiment);
     add_stacks(data, &arena, ranking->store, experiment);
     Text headline = {0}, causes = {0}, lack = {0}, skipped = {0};
     add_headline(&headline, ranking);

@@ -18,6 +18,7 @@ ValueList members_of_all(const Store *store, Value experiment, AttributeId attri
 ValueList summaries_by_work(const Store *store, Value experiment, Presentation presentation);
 
 void write_threads(Text *out, const Store *store, Value experiment, Presentation presentation);
+void write_roles(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_mpi_calls(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_code(Text *out, const Store *store, Value experiment, Presentation presentation);
 void add_folded_frame(Text *stack, const char *name); /* a semicolon would part it */

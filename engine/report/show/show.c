@@ -129,6 +129,7 @@ void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const
     write_gaps(out, evaluator->store, experiment, presentation);
     write_regions(out, evaluator->store, experiment, presentation);
     write_threads(out, evaluator->store, experiment, presentation);
+    write_roles(out, evaluator->store, experiment, presentation);
     write_mpi_calls(out, evaluator->store, experiment, presentation);
     write_scaling(out, evaluator->store, experiment, presentation);
     write_code(out, evaluator->store, experiment, presentation);

@@ -23,9 +23,10 @@ TimeGroup visit_group(const Store *store, Value visit)
     static const struct {
         const char *word;
         TimeGroup group;
-    } groups[] = {{"barrier", TIME_WAITING},  {"critical", TIME_WAITING}, {"lock", TIME_WAITING},
-                  {"ordered", TIME_WAITING},  {"atomic", TIME_WAITING},   {"taskwait", TIME_WAITING},
-                  {"creation", TIME_RUNTIME}, {"mpi", TIME_MPI}};
+    } groups[] = {{"barrier", TIME_WAITING}, {"critical", TIME_WAITING}, {"lock", TIME_WAITING},
+                  {"ordered", TIME_WAITING}, {"atomic", TIME_WAITING},   {"taskwait", TIME_WAITING},
+                  {"wait", TIME_WAITING},    {"join", TIME_WAITING},     {"creation", TIME_RUNTIME},
+                  {"mpi", TIME_MPI}};
     if (!is_defined(get(store, visit, ATTR_parent)))
         return get(store, get(store, visit, ATTR_thread), ATTR_thread).integer ? TIME_IDLE : TIME_WORK;
     const char *word =

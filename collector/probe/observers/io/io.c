@@ -5,7 +5,6 @@
 #include "collector/probe/observers/io/io.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -47,7 +46,6 @@ static uint16_t nr_files = OTHER_FILES + 1;
 static SpinLock adding;
 static _Atomic uint16_t file_of[MOST_DESCRIPTORS];
 static _Atomic int64_t of_other_threads[MOST_FILES][NR_FILE_VALUES];
-static pthread_key_t exit_key;
 
 static PER_THREAD FileCounts *counts;
 static PER_THREAD volatile bool is_busy;
@@ -60,10 +58,12 @@ static void set_busy(bool value)
     atomic_signal_fence(memory_order_seq_cst);
 }
 
-static void release(void *own)
+static void release_counts(void)
 {
+    FileCounts *own = counts;
     counts = NULL;
-    munmap(own, sizeof *counts);
+    if (own)
+        munmap(own, sizeof *own);
 }
 
 static void start_counting(Startup startup)
@@ -72,7 +72,7 @@ static void start_counting(Startup startup)
     own_pid = getpid();
     io_calls_start();
     stdio_hooks_start();
-    is_counting = pthread_key_create(&exit_key, release) == 0;
+    is_counting = true;
 }
 
 static void forget_counts(void)
@@ -120,11 +120,12 @@ static uint16_t identify(int descriptor)
     return number_of(path, !S_ISCHR(status.st_mode));
 }
 
-/* Those that the run counts: members of teams, and the one that runs the serial code. */
+/* Those that the run counts: members of teams, plain threads, and the one that runs the serial code. */
 static bool is_thread_of_run(void)
 {
     const Thread *thread = this_thread;
-    return thread ? thread->depth || thread->serial.is_own || active_scope(thread) : is_first_thread;
+    return thread ? thread->depth || thread->serial.is_own || thread->is_plain || active_scope(thread)
+                  : is_first_thread;
 }
 
 static uint16_t file_for(int descriptor)
@@ -152,7 +153,10 @@ int64_t io_begin_opening(void)
 int64_t io_begin(int descriptor)
 {
     const bool may_count = is_counting && !is_busy && !is_paused && (unsigned)descriptor < MOST_DESCRIPTORS;
-    return may_count && file_for(descriptor) > IGNORED ? clock_now() : 0;
+    const uint16_t file = may_count ? file_for(descriptor) : UNKNOWN;
+    if (thread_hooks && (file == IGNORED || (file > OTHER_FILES && !files[file].is_regular)))
+        thread_hooks->step_aside(true);
+    return file > IGNORED ? clock_now() : 0;
 }
 
 static void add(uint16_t file, FileValue value, int64_t amount)
@@ -172,8 +176,8 @@ static void count_call(uint16_t file, FileValue count, int64_t nr_calls, int64_t
     if (file <= IGNORED)
         return;
     set_busy(true);
-    if (!counts && is_thread_of_run() && (counts = allocate_private(sizeof *counts)))
-        pthread_setspecific(exit_key, counts);
+    if (!counts && is_thread_of_run())
+        counts = allocate_private(sizeof *counts);
     add(file, count, nr_calls);
     add(file, count + 1, time);
     if (count <= FILE_WRITES && bytes > 0)
@@ -192,6 +196,8 @@ static void count_call(uint16_t file, FileValue count, int64_t nr_calls, int64_t
 void io_end(int descriptor, FileValue count, int64_t start, int64_t result)
 {
     const int64_t time = start ? clock_now() - start : 0;
+    if (thread_hooks)
+        thread_hooks->step_aside(false);
     if ((unsigned)descriptor >= MOST_DESCRIPTORS)
         return;
     if (count == FILE_OPENS)
@@ -202,6 +208,8 @@ void io_end(int descriptor, FileValue count, int64_t start, int64_t result)
 
 void io_closed(int descriptor, int64_t start)
 {
+    if (thread_hooks)
+        thread_hooks->step_aside(false);
     if ((unsigned)descriptor >= MOST_DESCRIPTORS || file_of[descriptor] == UNKNOWN)
         return;
     const uint16_t file = atomic_exchange(&file_of[descriptor], UNKNOWN);
@@ -275,5 +283,9 @@ static bool is_wanted(const ProbeSettings *settings)
     return settings->launcher != 0;
 }
 
-const Observer io_observer = {is_wanted, .start = start_counting, .on_moment = collect_counts,
-                              .after_fork = forget_counts, .finish = collect_other_threads};
+const Observer io_observer = {is_wanted,
+                              .start = start_counting,
+                              .on_moment = collect_counts,
+                              .end_thread = release_counts,
+                              .after_fork = forget_counts,
+                              .finish = collect_other_threads};

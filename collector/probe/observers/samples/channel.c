@@ -103,10 +103,19 @@ static void unmap(ChannelEnd *end)
     nr_open--;
 }
 
-/* More threads than CPUs would use up the locked memory, which the samples of addresses need more. */
+/* Any user may lock memory enough for a thread on each CPU. Further ones get at most half of the process's own limit.
+ */
+static long most_channels(void)
+{
+    enum { MOST_FURTHER = 128, LOCKED_FOR_A_THREAD = 400 * 1024 };
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    return sysconf(_SC_NPROCESSORS_CONF) + least((int64_t)(limit.rlim_cur / 2 / LOCKED_FOR_A_THREAD), MOST_FURTHER);
+}
+
 bool channel_open(ChannelEnd *end, bool with_perf)
 {
-    const bool has_room = ++nr_open <= FEWEST_CHANNELS || nr_open <= sysconf(_SC_NPROCESSORS_CONF);
+    const bool has_room = ++nr_open <= FEWEST_CHANNELS || nr_open <= most_channels();
     const int socket = has_room && ELF_MACHINE != 0 ? connect_to_launcher() : -1;
     int files[] = {socket >= 0 ? create_shared(end) : -1, -1};
     if (end->shared && with_perf)

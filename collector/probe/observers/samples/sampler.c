@@ -16,12 +16,14 @@ enum {
     SAMPLE_SIZE = 16,
     BRIEF_INTERVAL = 125 * MICROSECOND,
     FIRST_PATIENCE = 16 * MILLISECOND,
-    ENOUGH_SECONDS = 5,
+    ENOUGH_MILLISECONDS = 5000,
+    ENOUGH_MILLISECONDS_IF_PLAIN = 500,
 };
 
 /*
  * In a virtual machine a sample takes some 25 µs, and among brief intervals the whole team waits for each. So sampling
- * grows sparse while those last, and for good once a thread has samples enough.
+ * grows sparse while those last, and for good once a thread has samples enough. A plain thread needs fewer, as
+ * its samples are not divided among constructs.
  */
 typedef struct {
     int64_t period;
@@ -106,7 +108,7 @@ static void note_sample(Thread *thread, uint64_t address, int64_t time)
     /* One byte further, it is looked up like a return address. */
     const Site site = module ? (site_of_entry(thread, code) & ~SITE_IS_ENTRY) + 1 : 0;
     add(figures_for(thread, (Subject){FIGURES_SAMPLES, {site}}), time);
-    if (!thread->strand || thread->strand->team_size == 1)
+    if (thread->strand && thread->strand->team_size == 1)
         return;
     add(figures_for_interval(thread, (Subject){FIGURES_LATENESS, {site}}), time);
     for (const HeldLock *held = thread->locks.held; held < thread->locks.held + thread->locks.nr_held; held++)
@@ -138,7 +140,8 @@ static int64_t next_period(Pace *pace, const Thread *thread, int64_t nr_samples)
     if (!is_brief && pace->among_brief >= pace->patience)
         pace->patience = 2 * pace->among_brief + pace->period * nr_samples;
     pace->among_brief = is_brief ? pace->among_brief + pace->period : 0;
-    const bool has_enough = pace->sampled / MILLISECOND / 1000 >= ENOUGH_SECONDS;
+    const bool has_enough =
+        pace->sampled / MILLISECOND >= (thread->is_plain ? ENOUGH_MILLISECONDS_IF_PLAIN : ENOUGH_MILLISECONDS);
     return has_enough || pace->among_brief >= pace->patience ? SPARSE_SAMPLE_PERIOD : SAMPLE_PERIOD;
 }
 

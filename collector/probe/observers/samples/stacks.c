@@ -178,7 +178,11 @@ static void draw(Thread *thread, const Charge *charge)
 
 void stacks_charge(Thread *thread, const Charge *charge)
 {
-    if (charge->kind != CHARGE_SERIAL_CODE) {
+    if (charge->kind == CHARGE_FOR_PLACE) {
+        const int64_t start = clock_now();
+        send_charge(thread, &(Charge){CHARGE_HERE, charge->path, 1}, 1);
+        unbilled_cost += clock_now() - start;
+    } else if (charge->kind != CHARGE_SERIAL_CODE) {
         draw(thread, charge);
     } else if (own.has_serial_code) {
         own.has_serial_code = false;

@@ -3,28 +3,36 @@
 
 #include "collector/probe/openmp/front_ends.h"
 #include "collector/probe/openmp/gomp/gomp.h"
+#include "collector/probe/threads/waits.h"
 
-#define MUTEX(name, kind, parameter, argument)                             \
-    EXPORTED void name##_start(parameter)                                  \
-    {                                                                      \
-        __typeof__(&name##_start) const real = REAL(name##_start, CALLER); \
-        HOLD(thread, thread_in_team(FRONT_GOMP));                          \
-        const Site site = thread ? site_of_call(thread, CALLER) : 0;       \
-        if (thread)                                                        \
-            mutex_ask(thread);                                             \
-        else if ((kind) == ROW_CRITICAL)                                   \
-            check_reported(false);                                         \
-        OUTSIDE(thread, real(argument));                                   \
-        if (thread)                                                        \
-            mutex_enter(thread, kind, site, (uintptr_t)(argument + 0));    \
-    }                                                                      \
-                                                                           \
-    EXPORTED void name##_end(parameter)                                    \
-    {                                                                      \
-        REAL(name##_end, CALLER)(argument);                                \
-        HOLD(thread, thread_in_team(FRONT_GOMP));                          \
-        if (thread)                                                        \
-            mutex_leave(thread);                                           \
+#define CRITICAL_ID(lock) ((const char *)(uintptr_t)(lock + 0) + 1) // NOLINT: the unnamed one has no argument
+
+#define MUTEX(name, kind, parameter, argument)                                                   \
+    EXPORTED void name##_start(parameter)                                                        \
+    {                                                                                            \
+        __typeof__(&name##_start) const real = REAL(name##_start, CALLER);                       \
+        HOLD(thread, thread_in_team(FRONT_GOMP));                                                \
+        const Site site = thread ? site_of_call(thread, CALLER) : 0;                             \
+        if (thread)                                                                              \
+            mutex_ask(thread);                                                                   \
+        else if ((kind) == ROW_CRITICAL)                                                         \
+            check_reported(false);                                                               \
+        LibraryWait wait;                                                                        \
+        critical_begin(&wait, !thread && (kind) == ROW_CRITICAL, CRITICAL_ID(argument), CALLER); \
+        OUTSIDE(thread, real(argument));                                                         \
+        critical_end(&wait);                                                                     \
+        if (thread)                                                                              \
+            mutex_enter(thread, kind, site, (uintptr_t)(argument + 0));                          \
+    }                                                                                            \
+                                                                                                 \
+    EXPORTED void name##_end(parameter)                                                          \
+    {                                                                                            \
+        if (this_plain_thread)                                                                   \
+            wait_release_if_held(CRITICAL_ID(argument));                                         \
+        REAL(name##_end, CALLER)(argument);                                                      \
+        HOLD(thread, thread_in_team(FRONT_GOMP));                                                \
+        if (thread)                                                                              \
+            mutex_leave(thread);                                                                 \
     }
 
 MUTEX(GOMP_critical, ROW_CRITICAL, void, )

@@ -13,6 +13,7 @@
 #include "collector/probe/host/modules.h"
 #include "collector/probe/openmp/events.h"
 #include "collector/probe/openmp/runtime.h"
+#include "collector/probe/threads/waits.h"
 
 PER_THREAD const void *noted_caller, *noted_outlined;
 PER_THREAD Registers noted_fork;
@@ -90,17 +91,25 @@ static void note_release(void)
 EXPORTED void __kmpc_critical(void *place, int32_t id, void *name)
 {
     note_mutex(place, CALLER);
+    LibraryWait wait;
+    critical_begin(&wait, true, name, CALLER);
     REAL(__kmpc_critical, CALLER)(place, id, name);
+    critical_end(&wait);
 }
 
 EXPORTED void __kmpc_critical_with_hint(void *place, int32_t id, void *name, uint32_t hint)
 {
     note_mutex(place, CALLER);
+    LibraryWait wait;
+    critical_begin(&wait, true, name, CALLER);
     REAL(__kmpc_critical_with_hint, CALLER)(place, id, name, hint);
+    critical_end(&wait);
 }
 
 EXPORTED void __kmpc_end_critical(void *place, int32_t id, void *name)
 {
+    if (this_plain_thread)
+        wait_release_if_held(name);
     REAL(__kmpc_end_critical, CALLER)(place, id, name);
     note_release();
 }

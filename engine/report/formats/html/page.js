@@ -277,6 +277,18 @@ function regionTree() {
     data.regions.length > FIRST_REGIONS && filter, element("div.scroll", element("table", head, body)), more)];
 }
 
+/** @returns {Child[]} */
+function plainThreads() {
+  if (!data.roles.length) return [];
+  const rows = data.roles.map(([name, count, ...times]) => element("tr", [name, count.toLocaleString("en"), ...times.map(time)].map(text => element("td", text))));
+  const head = element("tr", ["role", "count", "from", "until", "CPU time", "waiting"].map(text => element("th", text)));
+  const whole = total(data.concurrency.map(level => level[1]));
+  const bars = data.concurrency.filter(level => level[1] >= 0.001 * whole).flatMap(([count, length]) =>
+    [element("span.faint", `${count} running, ${time(length)} (${percent(length / whole)})`), stack([length], whole)]);
+  return [element("h2", "Plain threads"), element("section.card", element("div.scroll", element("table.functions", element("thead", head), element("tbody", rows))),
+    bars.length > 0 && element("figure", element("figcaption", "How many threads ran at once"), element("div.threads", bars)))];
+}
+
 /** @returns {Entry[]} the calls, each with its parent, and its start and width in nanoseconds */
 function layOutCalls() {
   const open = [];
@@ -341,6 +353,6 @@ document.getElementById("page").replaceChildren(element("div",
   data.experiment.gaps.map(gap => element("p", element("span.bad", "Partial: "), gap)),
   summary(), overview(), review(), inReadingOrder().map(findingCard),
   data.notes.map(note => element("p", element("b", "Note: "), [note.message, note.advice, note.caution && `Caution: ${note.caution}`].filter(Boolean).join(" "))),
-  scaling(), flameGraph(), regionTree(),
+  scaling(), plainThreads(), flameGraph(), regionTree(),
   data.skipped.length > 0 && element("details.faint", element("summary", `Skipped ${data.not_looked_at}`),
     data.skipped.map(skipped => element("p", `Skipped ${skipped.property}: ${skipped.reason}.`)))));
