@@ -108,7 +108,7 @@ static void *uneven_phases(void *index)
         pthread_mutex_lock(&table_lock);
         arrivals++;
         pthread_cond_broadcast(&changed);
-        while (arrivals < 2 * round)
+        while (arrivals < 2 * round) // NOLINT(bugprone-infinite-loop): the other thread arrives
             pthread_cond_wait(&changed, &table_lock);
         pthread_mutex_unlock(&table_lock);
     }

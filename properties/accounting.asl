@@ -40,10 +40,11 @@ SmRegionSummary _busiest_pool(Experiment e) = ARGMAX(s.role.cpu_time WHERE s IN 
 time _all_no_cpu(Experiment e) = SUM(coalesce(s.sums.no_cpu, 0) WHERE s IN e.profile);
 time _pool_work(Experiment e) = MAX(0, _pool_time(e) - SUM(c.seconds WHERE s IN _pools(e), c IN coalesce(s.spinning_code, {})));
 
-/// The part of the idle CPUs that no pool has used for work meanwhile.
+/// The part of the idle CPUs that no pool has used for work meanwhile. It has first those of threads that sleep or lack one.
 share _left_by_pools(Experiment e) =
-    IF _pool_work(e) <= _all_no_cpu(e) THEN 1
-    ELSE 1 - MIN(1, coalesce((_pool_work(e) - _all_no_cpu(e)) / SUM(coalesce(s.sums.idle, 0) WHERE s IN e.profile), 0));
+    IF _pool_work(e) == 0 THEN 1
+    ELSE 1 - MIN(1, coalesce(MAX(0, _pool_work(e) - _all_no_cpu(e) - SUM(coalesce(s.sums.sleeping, 0) WHERE s IN e.profile))
+                             / SUM(coalesce(s.sums.idle, 0) WHERE s IN e.profile), 0));
 
 /// A pool has had the CPU time that the teams lacked, or much of it.
 bool _has_rival_pool(Experiment e) = _pool_time(e) > 20 ms AND _pool_time(e) > _all_no_cpu(e) / 2 AND _all_no_cpu(e) > _pool_time(e) / 10;
@@ -103,8 +104,15 @@ bool _has_too_few_sections(Region r, Experiment e) =
 
 float _nr_at_once(ThreadRole role) = role.lifetime / (role.end - role.start) + (IF coalesce(role.includes_main, FALSE) THEN 1 ELSE 0);
 
-/// The threads of this role are too few for the CPUs.
-bool _is_stage(Region r, Experiment e) = r.kind == "thread" AND coalesce(_nr_at_once(summary(r, e).role) < width(r, e) - 0.5, FALSE);
+/// The threads of this role are too few for the CPUs, and another role has work too and waits for more. One that only
+/// waits for their end does not count.
+bool _is_stage(Region r, Experiment e) =
+    r.kind == "thread" AND coalesce(_nr_at_once(summary(r, e).role) < width(r, e) - 0.5, FALSE)
+    AND EXISTS s IN e.profile SUCH THAT s.region != r
+        AND coalesce(s.role.cpu_time > 0.02 * e.wall_time AND s.role.starved * width(r, e) > _own_wait(r, e) / 4, FALSE);
+
+/// The call in which plain threads wait longest while a CPU is idle, if that is no lock, barrier or join.
+Region _main_queue(Experiment e) = ARGMAX(s.starved WHERE s IN e.profile AND coalesce(s.starved > 0, FALSE)).region;
 
 /// It also seldom waits for work itself.
 bool _is_slow_stage(Region r, Experiment e) = _is_stage(r, e) AND coalesce(summary(r, e).role.starved < _own_wait(r, e) / 4, FALSE);

@@ -41,6 +41,11 @@ string _reduction_caution =
 
 string _reordering_caution = "Reordering or fusing loops keeps the result only if no iteration needs one that would then come later.";
 
+/// A condition, a semaphore or a futex may stand for a queue, a barrier or a lock.
+string _if_queue_is_lock(Experiment e) =
+    IF defined(_main_queue(e))
+    THEN " If the {_main_queue(e).name} is for a lock, such as a semaphore or an interpreter's, hold that for less time instead." ELSE "";
+
 string _buffer_caution = "Until the wait, a non-blocking call's buffer must not be changed, nor read if it receives.";
 
 string _spreading_advice(Experiment e) = IF _is_bound(e) THEN "." ELSE ", and set OMP_PROC_BIND=spread so that threads stay on their nodes.";

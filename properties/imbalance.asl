@@ -65,14 +65,20 @@ float _code_at_fault(Region r, Experiment e) =
                                 coalesce(_executions(r, e) < 5 AND r.kind != "thread", FALSE) OR coalesce(_moving_part(r, e) > imbalance(r, e) / 2, FALSE), e), 1);
 
 bool _may_be_noise(Region r, Experiment e) = _code_at_fault(r, e) < 0.7;
+/// Threads of one role that hardly ever run together, and wait often, may be taking turns at a lock.
+float _not_a_lock(Region r, Experiment e) =
+    IF coalesce(_executions(r, e) > 1 AND imbalance(r, e) > 0.8 * (width(r, e) - 1) * _sums(r, e).work
+                AND _executions(_main_queue(e), e) >= 10, FALSE) THEN 0.6 ELSE 0.9;
+
 float _imbalance_confidence(Region r, Experiment e) =
-    measurement_confidence(r, e) * _code_at_fault(r, e) * (IF r.kind == "thread" THEN 0.9 * _self_driven(e) ELSE 1);
+    measurement_confidence(r, e) * _code_at_fault(r, e) * (IF r.kind == "thread" THEN _self_driven(e) * _not_a_lock(r, e) ELSE 1);
 
 /// Plain threads that wait on a condition leave their loss with the threads that run meanwhile.
 string _waiting_in_words(SmRegion r, Experiment e) =
     IF _is_stage(r, e) THEN "CPUs stand idle for {imbalance(r, e):time} while this stage runs, although at other times it waits for the others"
-    ELSE IF r.kind == "thread" THEN "CPUs stand idle for {imbalance(r, e):time} while only some of these threads"
-        + (IF defined(summary(r, e).role.includes_main) THEN " and the main one" ELSE "") + " have work"
+    ELSE IF r.kind == "thread" THEN "CPUs stand idle for {imbalance(r, e):time} while "
+        + (IF defined(summary(r, e).role.includes_main) THEN "only some of these threads and the main one have work"
+           ELSE IF _executions(r, e) == 1 THEN "this thread has work and others have none" ELSE "only some of these threads have work")
     ELSE IF r.kind == "join" THEN "CPUs stand idle for {imbalance(r, e):time} while this join waits for the last thread"
     ELSE "Threads wait {imbalance(r, e):time} for the slowest one "
          + (IF r.kind == "barrier" AND coalesce(r.has_uncertain_end, FALSE) THEN "at a barrier or a loop's end near here"
@@ -83,7 +89,8 @@ string _waiting_in_words(SmRegion r, Experiment e) =
 string _plain_advice(Region r, Experiment e) =
     IF _is_stage(r, e) THEN "Let it work on the next piece while the others work on this one, with a longer queue or a second buffer."
     ELSE "Split the work into many more pieces than threads, and let each thread take the next one when it is free"
-         + (IF r.kind == "thread" THEN ". If they do so already, make the pieces smaller, or let more of them be in flight." ELSE ".");
+         + (IF r.kind == "thread" THEN ". If they do so already, make the pieces smaller, or let more of them be in flight." + _if_queue_is_lock(e)
+            ELSE ".");
 
 /// A join and a barrier of plain threads leave that code with the threads' roles.
 setof CodeTime _late_code(Region r, Experiment e) =

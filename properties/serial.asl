@@ -182,7 +182,7 @@ TEST "sleeping is told from computing" {
 
 TEST "sleeping is no work, and a pool that computes leaves no CPU idle" {
     region reading { kind = "serial"; nr_executions = 1; work = 0.2 s; idle = 0.8 s; sleeping = 0.6 s; blocked = 0.6 s; }
-    region pool { kind = "thread"; role { cpu_time = 0.4 s; } }
+    region pool { kind = "thread"; role { cpu_time = 1 s; } }
     EXPECT serial_execution WITH near(gain, 0.2 s) AND contains(message, "mostly asleep");
     EXPECT blocked_in_serial_code AT reading WITH near(gain, 0.15 s);
 }

@@ -17,8 +17,14 @@ time _thread_cost(Region r, Experiment e) =
               WHERE s IN e.profile AND s.region.kind == "join");
 
 /// The runtimes spin on purpose, and their waits are ranked where they are called.
-setof CodeTime _spinning(Region r, Experiment e) =
+setof CodeTime _spin_loops(Region r, Experiment e) =
     {c IN coalesce(summary(r, e).spinning_code, {}) WITH NOT coalesce(matches(c.module, "lib*omp*") OR matches(c.module, "lib*mpi*"), FALSE)};
+
+/// Trying a lock takes so little that only a loop around it collects many samples.
+setof CodeTime _trying(Region r, Experiment e) =
+    {c IN coalesce(_sums(r, e).samples, {}) WITH coalesce(matches(c.function, "*pthread_*_try*lock*") AND c.seconds > 0.1 * _sums(r, e).work, FALSE)};
+
+setof CodeTime _spinning(Region r, Experiment e) = union(_spin_loops(r, e), _trying(r, e));
 
 time _spin_time(Region r, Experiment e) = MIN(_sums(r, e).work, SUM(c.seconds WHERE c IN _spinning(r, e)));
 IN
@@ -39,6 +45,22 @@ PROPERTY slow_stage(SmRegion r, Experiment e, Region rank_basis) {
     CAUTION: "With several threads in one stage, items overtake each other, and any state that it keeps becomes shared.";
     HOTSPOTS: _if_enough(_sums(r, e).samples);
     CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
+}
+
+/// Several threads of one role are alive, but one at a time has work, so that the run counts as one thread. The gain is
+/// what running them side by side would win.
+PROPERTY threads_take_turns(SmRegion r, Experiment e, Region rank_basis) {
+    LET
+    float possible = MIN(_cpus(e), _nr_at_once(summary(r, e).role));
+    IN
+    CONDITION: _is_plain(e) AND e.nr_threads == 1 AND _self_driven(e) > 0.7
+               AND coalesce(possible > 1.5 AND _sums(r, e).work > e.wall_time / 2, FALSE);
+    CONFIDENCE: 0.6 * measurement_confidence(r, e);
+    SEVERITY: loss_share(_sums(r, e).work * (1 - 1 / possible), r, e, rank_basis);
+    MESSAGE: "There are {_nr_at_once(summary(r, e).role):count} of these threads, but hardly ever more than one has work.";
+    ADVICE: "Hand out several pieces of work at a time." + _if_queue_is_lock(e);
+    CAUTION: _parallel_caution;
+    HOTSPOTS: _if_enough(_sums(r, e).samples);
 }
 
 /// A member of a team sleeps, or waits in the C library for a condition, a socket or a process. The loss includes the
@@ -90,7 +112,7 @@ PROPERTY frequent_wakeups(SmRegion r, Experiment e, Region rank_basis) {
 PROPERTY spinning(SmRegion r, Experiment e, Region rank_basis) {
     LET
     CodeTime loop = ARGMAX(c.seconds WHERE c IN _spinning(r, e));
-    bool is_in_library = coalesce(matches(loop.module, "*.so*") AND NOT defined(loop.file), FALSE);
+    bool is_in_library = coalesce(matches(loop.module, "*.so*") AND NOT defined(loop.file) AND NOT member(loop, _trying(r, e)), FALSE);
     IN
     CONDITION: coalesce(_spin_time(r, e) >= least_spinning, FALSE);
     CONFIDENCE: 0.85 * measurement_confidence(r, e);
@@ -102,6 +124,7 @@ PROPERTY spinning(SmRegion r, Experiment e, Region rank_basis) {
                  "frees the CPU, and lets the next report name the cause.";
     CAUTION: IF is_in_library THEN "" ELSE _parallel_caution;
     HOTSPOTS: _spinning(r, e);
+    CALLERS: IF member(loop, _trying(r, e)) THEN {t IN summary(r, e).work_stacks WITH matches(t.node.name, "*_try*lock*")} ELSE undefined;
 }
 
 /// For much of the run no plain thread had anything to do. That is no loss in a server, so it is not ranked.
@@ -112,6 +135,31 @@ NOTE PROPERTY mostly_asleep(Experiment e) {
     CONDITION: asleep > 0.1 * e.wall_time AND asleep > 20 ms;
     MESSAGE: "For {asleep:time}, {asleep / e.wall_time:percent} of the run, all threads slept or waited for something outside. That is not ranked.";
     ADVICE: "Unless the program waits for requests, look for a sleep or a time-out. \"aslcheck show\" lists where the threads wait.";
+}
+
+/// Plain threads beside OpenMP or MPI have much of the run's work.
+NOTE PROPERTY unranked_threads(Experiment e) {
+    CONDITION: _pool_time(e) > 0.2 * e.wall_time AND _pool_time(e) > 20 ms AND NOT _has_rival_pool(e);
+    MESSAGE: "Plain threads, above all the {_busiest_pool(e).region.name}, ran for {_pool_time(e):time}. Beside OpenMP or MPI their "
+             "waiting is not ranked.";
+}
+
+TEST "threads that never run together" {
+    nr_threads = 1;
+    system { nr_cpus = 4; }
+    concurrency { nr_running = 1; seconds = 1 s; }
+    region pair { kind = "thread"; work = 1 s; role { start = 0; end = 1 s; lifetime = 2 s; } }
+    region turn { kind = "wait"; starved = 0.5 s; }
+    EXPECT threads_take_turns AT pair WITH near(gain, 0.5 s) AND contains(advice, "If the turn is for a lock");
+    EXPECT NO unranked_threads;
+}
+
+TEST "a thread that outlasts its sibling is no stage, and a pool beside OpenMP is owned up to" {
+    region waiting { kind = "thread"; work = 0; role { start = 0; end = 1 s; lifetime = 1 s; cpu_time = 1 ms; starved = 0.8 s; } }
+    region long { kind = "thread"; work = 1 s; region_wait = 0.8 s; role { start = 0; end = 1 s; lifetime = 1 s; cpu_time = 1 s; starved = 0; } }
+    EXPECT NO slow_stage;
+    EXPECT NO threads_take_turns;
+    EXPECT unranked_threads WITH contains(message, "the long");
 }
 
 TEST "the stage that never waits holds the pipeline up" {
@@ -170,5 +218,7 @@ TEST "spinning is no work, unless the runtime does it" {
     region consumer { kind = "thread"; work = 1 s; spinning_code { function = "await"; module = "solver"; seconds = 0.6 s; } }
     region team { kind = "parallel"; work = 1 s; spinning_code { function = "wait"; module = "libgomp.so.1"; seconds = 0.6 s; } }
     EXPECT spinning AT consumer WITH near(gain, 0.3 s) AND contains(message, "in await");
+    region trying { kind = "thread"; work = 1 s; samples { function = "pthread_mutex_trylock"; module = "libc.so.6"; seconds = 0.4 s; } }
+    EXPECT spinning AT trying WITH near(gain, 0.2 s) AND starts_with(advice, "Shorten");
     EXPECT NO spinning AT team;
 }

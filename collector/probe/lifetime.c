@@ -79,6 +79,7 @@ static void attach_as_bystander(void)
 
 __attribute__((destructor)) static void finish(void)
 {
+    DEFER_CANCELLATION;
     if (!process_if_attached())
         attach_as_bystander();
     ProcessRecord *process = process_if_attached();

@@ -101,6 +101,10 @@ class Unharmed(Plain):
         program = build("gcc", HAZARDS, "-D_GNU_SOURCE", "-fno-builtin", PROGRAMS / "locking_allocator.c")
         self.assertEqual(self.record(program, "cancellation").stdout, self.shell(program, "cancellation").stdout)
 
+    def test_the_thread_sanitizer_finds_no_race_in_the_probe(self):
+        program = build("gcc", HAZARDS, "-D_GNU_SOURCE", "-fsanitize=thread")
+        self.assertNotIn("data race", self.record(program, "many", 5, status=None).stderr)  # it does not start under every kernel
+
     @needs_no_sanitizer
     def test_memory_does_not_grow_with_threads_and_locks(self):
         few, many = (int(self.record(build("gcc", HAZARDS, "-D_GNU_SOURCE"), "many", count).stdout.split()[1]) for count in (2000, 20000))

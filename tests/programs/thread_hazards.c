@@ -74,8 +74,19 @@ static void *leave_early(void *result)
     pthread_exit(result);
 }
 
+static void *refuse_cancellation(void *result)
+{
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+    return result;
+}
+
 static void cancellation(void)
 {
+    for (int i = 0; i < 20; i++) {
+        const pthread_t thread = start(refuse_cancellation, &count);
+        pthread_cancel(thread);
+        printf("%d", join(thread) == &count);
+    }
     static char ways[][16] = {"condition", "semaphore", "sleep"};
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
         const pthread_t thread = start(wait_for_ever, ways[i]);

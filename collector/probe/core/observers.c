@@ -42,12 +42,14 @@ void observers_choose(void)
 
 void observers_start(Startup startup)
 {
+    DEFER_CANCELLATION;
     CALL_EACH(start, startup);
 }
 
 int64_t observers_notify(Thread *thread, Moment moment)
 {
     static const uint64_t no_news;
+    DEFER_CANCELLATION;
     const int saved = errno;
     const int64_t start = clock_now();
     thread_add_probe(thread, unbilled_cost);
@@ -69,6 +71,7 @@ void observers_pass_charge(Thread *thread, const Charge *charge)
 {
     if (!certain_time)
         time_to_draw = certain_time = INT64_MAX / 2;
+    DEFER_CANCELLATION;
     CALL_EACH(on_charge, thread, charge);
 }
 
@@ -80,6 +83,7 @@ void observers_after_unload(void)
 void observers_end_thread(void)
 {
     news.word = NULL;
+    DEFER_CANCELLATION;
     CALL_EACH(end_thread, );
 }
 

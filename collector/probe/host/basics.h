@@ -2,6 +2,7 @@
 #ifndef COLLECTOR_PROBE_HOST_BASICS_H
 #define COLLECTOR_PROBE_HOST_BASICS_H
 
+#include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
 
@@ -68,5 +69,15 @@ static inline uint64_t mix(uint64_t hash, uint64_t word)
     hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
     return hash ^ (hash >> 29);
 }
+
+static inline void restore_cancellation(const int *state)
+{
+    pthread_setcancelstate(*state, NULL);
+}
+
+/* Until the block ends. The probe's calls on files must not act on a request to cancel the program's thread. */
+#define DEFER_CANCELLATION                                                                   \
+    __attribute__((cleanup(restore_cancellation))) int cancel_state = PTHREAD_CANCEL_ENABLE; \
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state)
 
 #endif

@@ -122,6 +122,7 @@ static int open_tables(void)
 
 static ProcessRecord *claim_segment(void)
 {
+    DEFER_CANCELLATION;
     const int file = open_tables();
     if (file < 0)
         return NULL;
@@ -207,6 +208,7 @@ bool process_read_settings(void)
     if (has_read || is_reading)
         return has_read;
     is_reading = true;
+    DEFER_CANCELLATION;
     const int saved = errno;
     start();
     const int file = open_tables();

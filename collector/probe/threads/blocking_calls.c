@@ -56,7 +56,8 @@ static void *look_up_call(void *_Atomic *known, const char *name)
         dlerror();
         errno = saved;
     }
-    return *known = function;
+    *known = function;
+    return function;
 }
 
 /* A barrier's execution counts once, for the thread that is told apart. */

@@ -20,7 +20,7 @@ void census_start(ProcessRecord *process)
         nr_cpus += __builtin_popcountll(cpus[word]);
     for (Activity activity = 0; activity < NR_ACTIVITIES; activity++)
         census.counts[activity] = activity == ACTIVITY_RUNNING;
-    census.nr_cpus = (int32_t)most(1, least(nr_cpus, MOST_COUNTED_THREADS));
+    census.nr_cpus = (int32_t)least(nr_cpus, MOST_COUNTED_THREADS);
     census.most_busy = 1;
     census.last = process->start;
     census.process = process;
@@ -41,7 +41,7 @@ static void share_idle_cpus(int64_t time, int64_t running, int64_t busy)
 
 static void integrate(int64_t time)
 {
-    const int64_t cpus = census.nr_cpus, running = most(0, census.counts[ACTIVITY_RUNNING]),
+    const int64_t cpus = most(1, census.nr_cpus), running = most(0, census.counts[ACTIVITY_RUNNING]),
                   held_up = most(0, census.counts[ACTIVITY_HELD_UP]), busy = least(running + held_up, cpus);
     volatile int64_t *integrals = census.integrals.of;
     census.most_busy = (int32_t)most(census.most_busy, busy);

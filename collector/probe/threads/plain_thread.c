@@ -36,15 +36,17 @@ static int64_t cpu_time_for_work(const PlainThread *own, int64_t cpu_time, int64
     return own->may_have_spun ? least(used, allotted) : used;
 }
 
-/* What a thread lacks of its due was spent asleep if it has slept more often than it was seen to wait. */
+/* What a thread lacks of its due is divided between its preemptions and the sleeps in which it was not seen to wait. */
 static void read_cpu_time(PlainThread *own)
 {
     const CpuReading reading = cpu_read();
     const int64_t used = cpu_time_for_work(own, reading.cpu_time, own->allotted);
     if (!is_paused)
         own->figures->values[THREAD_CPU_TIME] += used;
-    if (reading.voluntary - own->reading.voluntary > own->nr_waits)
-        own->figures->values[THREAD_UNSEEN_WAIT] += most(0, own->allotted - used);
+    const int64_t unseen = reading.voluntary - own->reading.voluntary - own->nr_waits;
+    if (unseen > 0)
+        own->figures->values[THREAD_UNSEEN_WAIT] +=
+            most(0, own->allotted - used) / (unseen + reading.involuntary - own->reading.involuntary) * unseen;
     own->reading = reading;
     own->allotted = own->nr_waits = 0;
     own->may_have_spun = false;
@@ -70,9 +72,16 @@ static int64_t added_since(int64_t *known, int64_t sum)
     return added;
 }
 
+/* With more threads than CPUs, a longer time than this was spent waiting for one. */
+void plain_thread_observe(Thread *thread, Moment moment)
+{
+    enum { LONGEST_MOMENT = 200 * MICROSECOND };
+    thread->serial.probe += least(observe(thread, moment), LONGEST_MOMENT);
+}
+
 static void hand_over_figures(Thread *thread, PlainThread *own, const Row *row)
 {
-    thread->serial.probe += observe(thread, MOMENT_WORKED);
+    plain_thread_observe(thread, MOMENT_WORKED);
     if (own->is_first && uses_runtime(thread->process))
         return;
     if (thread->serial.pending.count)
@@ -267,13 +276,14 @@ bool plain_thread_announce(Thread *creator, RowKey key, Birth *birth)
         this_plain_thread->nr_waits--;
     }
     const int64_t now = clock_now();
-    *birth = (Birth){key, now, census_change(ACTIVITY_NONE, ACTIVITY_RUNNING, now)};
+    *birth =
+        (Birth){key, now, read_clock(CLOCK_THREAD_CPUTIME_ID), census_change(ACTIVITY_NONE, ACTIVITY_RUNNING, now)};
     return true;
 }
 
 void plain_thread_created(Thread *creator, const Birth *birth, bool has_succeeded)
 {
-    const int64_t now = clock_now();
+    const int64_t now = clock_now(), cost = most(1, read_clock(CLOCK_THREAD_CPUTIME_ID) - birth->creator_s_cpu_time);
     Row *row = has_succeeded ? row_find(creator, &birth->key) : NULL;
     Figures *figures = row ? thread_figures(creator, row) : NULL;
     if (!has_succeeded)
@@ -281,21 +291,21 @@ void plain_thread_created(Thread *creator, const Birth *birth, bool has_succeede
     if (!figures)
         return;
     observe_place_if_new(creator, row, !figures->values[THREAD_STARTING]);
-    figures->values[THREAD_STARTING] += most(1, now - birth->created);
-    observe_charge(creator, CHARGE_HERE, row->key.path, now - birth->created);
+    figures->values[THREAD_STARTING] += cost;
+    observe_charge(creator, CHARGE_HERE, row->key.path, cost);
 }
 
 void plain_thread_begin(const Birth *birth)
 {
     const int saved = errno;
-    const int64_t start = clock_now();
+    const int64_t start = clock_now(), cpu_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
     HOLD(thread, thread_attach());
     if (thread && take_role(thread, birth)) {
         thread->serial.io = 0;
         thread->is_plain = !uses_runtime(thread->process);
         observe(thread, MOMENT_WAITED);
         observe_event(thread, EVENT_ENTER, start, birth->key.path, ENTRY_PLAIN, 0);
-        thread->serial.probe = clock_now() - start;
+        thread->serial.probe = read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_time;
     } else {
         census_change(ACTIVITY_RUNNING, ACTIVITY_NONE, start);
     }

@@ -2,13 +2,14 @@
 #ifndef COLLECTOR_PROBE_THREADS_PLAIN_THREAD_H
 #define COLLECTOR_PROBE_THREADS_PLAIN_THREAD_H
 
+#include "collector/probe/core/observers.h"
 #include "collector/probe/core/thread.h"
 #include "collector/probe/threads/census.h"
 
 /* What tells a thread's role, and what its creator knows of its start. */
 typedef struct {
     RowKey key;
-    int64_t created;
+    int64_t created, creator_s_cpu_time;
     Integrals integrals;
 } Birth;
 
@@ -42,6 +43,7 @@ void plain_thread_begin(const Birth *birth);
 Integrals plain_thread_stop(Thread *thread, Activity activity, int64_t now, bool is_moment);
 Integrals plain_thread_go_on(int64_t now);
 void plain_thread_arrive(PlainThread *own); /* at a barrier, or at its end */
+void plain_thread_observe(Thread *thread, Moment moment);
 Figures *thread_figures(Thread *thread, const Row *row);
 
 /* Calls that come through one function of a library differ by how deep in the stack they are. */

@@ -74,11 +74,15 @@ static Site tag_in(Thread *thread, const void *argument)
     return 0;
 }
 
+/* ThreadSanitizer sees the probe's copies but not its atomics, and would take them for races. */
+extern void under_thread_sanitizer(void) __asm__("__tsan_acquire") __attribute__((weak, visibility("default")));
+
 /* NULL if the thread is not to be recorded. */
 static ThreadStart *announce(const void *routine, void *argument, const void *caller)
 {
     const int saved = errno;
-    const bool is_plain = process_settings()->launcher && !is_runtime_s_call(module_at(caller));
+    const bool is_plain =
+        process_settings()->launcher && !under_thread_sanitizer && !is_runtime_s_call(module_at(caller));
     HOLD(thread, is_plain ? thread_attach() : NULL);
     ThreadStart *start = thread && !thread->is_in_mpi ? obtain_start() : NULL;
     if (start) {

@@ -56,7 +56,7 @@ static void begin_plainly(Thread *thread, PlainThread *own, LibraryWait *wait)
     wait->is_recorded = wait->row != NULL;
     wait->start = clock_now();
     if (wait->row && wait->is_free) {
-        thread->serial.probe += observe(thread, MOMENT_WORKED);
+        plain_thread_observe(thread, MOMENT_WORKED);
     } else if (wait->row) {
         wait->since = plain_thread_stop(thread, ACTIVITIES[wait->kind], wait->start, true);
         own->wait_frame = wait;
@@ -141,7 +141,7 @@ static void end_waiting(Thread *thread, PlainThread *own, const LibraryWait *wai
     if (wait->kind == WAIT_LOCK)
         name_lock(thread, wait, wait->row->key.path, length);
     observe_event(thread, EVENT_SPAN, wait->start, wait->row->key.path, (uint64_t)now, 0);
-    thread->serial.probe += observe(thread, MOMENT_WAITED);
+    plain_thread_observe(thread, MOMENT_WAITED);
     observe_charge(thread, CHARGE_HERE, wait->row->key.path, length);
 }
 
