@@ -11,7 +11,7 @@
 #define HAVE_DECL_BASENAME 1 /* or its header declares another */
 #include <libiberty/demangle.h>
 #else
-#define rust_demangle(symbol, options) NULL
+#define rust_demangle(symbol, options) ((void)(symbol), (char *)NULL)
 #endif
 
 /* From the C++ runtime, whose header is not C. */
