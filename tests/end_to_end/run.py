@@ -5,6 +5,7 @@ With --pair, two processes share the tests that judge no times. The others run a
 
 import inspect
 import os
+import re
 import sys
 import unittest
 
@@ -27,7 +28,12 @@ def chosen(patterns):
 
 
 def is_timed(case):
-    return ".timed(" in inspect.getsource(getattr(case, case.id().rsplit(".", 1)[1]))
+    """Whether the test calls timed(), itself or through other methods of its class."""
+    names = [case.id().rsplit(".", 1)[1]]
+    for name in names:
+        if inspect.ismethod(method := getattr(case, name, None)):
+            names += set(re.findall(r"self\.(\w+)\(", inspect.getsource(method))) - set(names)
+    return "timed" in names
 
 
 def passes(share):

@@ -5,7 +5,7 @@ import re
 import shutil
 
 from needs import needs_tools
-from support import ASLCHECK, BUILD, COMPILERS, PROGRAMS, SOURCE, Case, build, line_with, needs_perf, needs_two_cpus
+from support import ASLCHECK, BUCKETS, BUILD, COMPILERS, PROGRAMS, SOURCE, Case, build, line_with, needs_perf, needs_two_cpus
 
 HOT = PROGRAMS / "hot_code.c"
 SPINNERS = {"prepare", "common", "extra", "guarded"}
@@ -94,9 +94,8 @@ class Scopes(Case):
 
     def assert_time_adds_up(self):
         self.assertAlmostEqual(self.query("SUM(s.sums.unmeasured WHERE s IN e.profile) / duration(e.program, e)"), 0, delta=0.01)
-        self.assertAlmostEqual(self.query(
-            "SUM(s.sums.work + s.sums.io + sync(s.region, e) + s.sums.idle + s.sums.no_cpu + s.sums.probe WHERE s IN e.profile)"
-            " / duration(e.program, e)"), 1, delta=0.01)
+        buckets = " + ".join(f"s.sums.{bucket}" for bucket in BUCKETS)
+        self.assertAlmostEqual(self.query(f"SUM({buckets} WHERE s IN e.profile) / duration(e.program, e)"), 1, delta=0.01)
 
     def test_regions_nest_with_openmp_and_keep_values(self):
         for compiler, flags in [(compiler, ()) for compiler in COMPILERS] + [("gcc", ("-no-pie", "-fno-pie")), ("g++", ())]:
