@@ -194,12 +194,12 @@ bool launch_wait(Launch *launch, const Recording *recording, StackCollector *sta
 {
     const sigset_t handled = handled_signals();
     while (!reap(launch)) {
-        stack_collector_drain(stacks);
+        const int64_t pause = stack_collector_drain(stacks);
         int64_t left =
             recording->snapshot_seconds > 0 ? launch->next_snapshot - clock_now() : NANOSECONDS * INT64_C(3600);
         if (left <= 0)
             break;
-        left = stacks && left > STACK_DRAIN_INTERVAL ? STACK_DRAIN_INTERVAL : left;
+        left = least(left, pause);
         siginfo_t info;
         const struct timespec patience = {left / NANOSECONDS, left % NANOSECONDS};
         const int signal = sigtimedwait(&handled, &info, &patience);

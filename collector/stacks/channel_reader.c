@@ -198,10 +198,10 @@ static void take_notes_up_to(ChannelReader *reader, uint64_t head)
 }
 
 /* The samples after the last note are the next moment's, since a thread writes its notes before it runs on. */
-void channel_reader_drain(ChannelReader *reader)
+bool channel_reader_drain(ChannelReader *reader)
 {
     const uint64_t ring_head = reader->ring ? __atomic_load_n(&reader->ring->data_head, __ATOMIC_ACQUIRE) : 0,
-                   head = reader->channel->head;
+                   head = reader->channel->head, size_of_notes = head - reader->channel->tail;
     const uint32_t nr_unloads = reader->channel->nr_unloads;
     reader->doubts_code = nr_unloads != reader->nr_unloads;
     reader->nr_unloads = nr_unloads;
@@ -213,4 +213,5 @@ void channel_reader_drain(ChannelReader *reader)
     if (reader->ring && period != reader->period && period >= SAMPLE_PERIOD && period >> LONGEST_NOTED_TIME_BITS == 0 &&
         ioctl(reader->event, PERF_EVENT_IOC_PERIOD, &period) == 0)
         reader->period = period;
+    return reader->period >= SPARSE_SAMPLE_PERIOD && size_of_notes < CHANNEL_RING_SIZE / 8 && !reader->doubts_code;
 }

@@ -40,7 +40,8 @@ typedef struct {
 
 /* It takes both descriptors over. False if they are not what the probe sends. */
 bool channel_reader_open(ChannelReader *reader, int channel, int event);
-void channel_reader_drain(ChannelReader *reader);
+/* True if the thread samples sparsely and has had little else to send. */
+bool channel_reader_drain(ChannelReader *reader);
 void channel_reader_close(ChannelReader *reader);
 
 #endif

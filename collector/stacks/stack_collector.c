@@ -1,6 +1,7 @@
 #include "collector/stacks/stack_collector.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,8 +13,12 @@
 
 enum { MOST_DESCRIPTORS = 800 }; /* within the usual limit; a reader holds one, and so does a connection */
 
+/* A ring holds the samples of 28 ms, and five times that once they are sparse. Each look holds up a busy team. */
+enum { SHORT_PAUSE = 16 * 1000 * 1000, LONG_PAUSE = SPARSE_SAMPLE_PERIOD / SAMPLE_PERIOD * SHORT_PAUSE };
+
 struct StackCollector {
     int socket;
+    bool signals_connections;
     Images images;
     size_t nr_calls;
     VECTOR(int) waiting; /* connections whose message has not come yet */
@@ -38,7 +43,8 @@ StackCollector *stack_collector_start(ProbeSettings *settings)
     if (file < 0)
         return NULL;
     if (bind(file, (struct sockaddr *)&address, sizeof address.sun_family) != 0 || listen(file, SOMAXCONN) != 0 ||
-        getsockname(file, (struct sockaddr *)&address, &size) != 0) {
+        getsockname(file, (struct sockaddr *)&address, &size) != 0 || fcntl(file, F_SETOWN, getpid()) != 0 ||
+        fcntl(file, F_SETSIG, SIGCHLD) != 0) {
         close(file);
         return NULL;
     }
@@ -114,19 +120,32 @@ static void accept_channels(StackCollector *collector)
     collector->waiting.count = nr_left;
 }
 
-void stack_collector_drain(StackCollector *collector)
+/* A new thread cannot wait through a long pause. So those begin only once the socket has been signalling for a round.
+ */
+static int64_t next_pause(StackCollector *collector, bool is_calm)
+{
+    if (is_calm == collector->signals_connections)
+        return is_calm ? LONG_PAUSE : SHORT_PAUSE;
+    if (fcntl(collector->socket, F_SETFL, O_NONBLOCK | (is_calm ? O_ASYNC : 0)) == 0)
+        collector->signals_connections = is_calm;
+    return SHORT_PAUSE;
+}
+
+int64_t stack_collector_drain(StackCollector *collector)
 {
     if (!collector)
-        return;
+        return INT64_MAX;
     accept_channels(collector);
+    bool is_calm = collector->readers.count && !collector->waiting.count;
     for (size_t i = collector->readers.count; i-- > 0;) {
         ChannelReader *reader = &collector->readers.items[i];
         const bool has_ended =
             reader->channel->has_ended || (kill(reader->process->space.pid, 0) != 0 && errno == ESRCH);
-        channel_reader_drain(reader);
+        is_calm &= channel_reader_drain(reader);
         if (has_ended)
             drop_reader(collector, i);
     }
+    return next_pause(collector, is_calm);
 }
 
 void stack_collector_write(StackCollector *collector, int pid, int64_t start, Text *out)

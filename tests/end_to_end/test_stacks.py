@@ -52,8 +52,11 @@ class Recorded(Case):
     def test_brief_regions_keep_each_worker_with_its_own_caller(self):
         for compiler in COMPILERS:
             stacks = self.stacks("brief", compiler=compiler)
-            self.assertEqual({(stack.split(";")[1], stack.split(";")[-1]) for stack in stacks if re.fullmatch("main;.*;(left|right)", stack)},
+            self.assertEqual({(stack.split(";")[2], stack.split(";")[-1]) for stack in stacks if re.fullmatch("main;.*;(left|right)", stack)},
                              {("go_left", "left"), ("go_right", "right")})
+
+    def test_a_short_child_has_its_stacks_while_the_parent_is_sampled_sparsely(self):
+        self.timed(lambda: self.assertGreater(self.stacks("children").get("main;in_child;compute", 0), 0.8 * 6 * 30))
 
     def test_the_timer_gives_stacks_too(self):
         self.timed(lambda: self.assert_mostly(self.stacks("callers", options=["--sampling", "timer"]), "main;.*;sweep;parallel for;compute"))

@@ -304,6 +304,33 @@ APART void with_secret(void)
     sink = secret[0];
 }
 
+APART void run_brief_regions(double seconds)
+{
+    for (const double end = omp_get_wtime() + seconds; omp_get_wtime() < end;) {
+        go_left();
+        go_right();
+    }
+}
+
+/* Brief regions make sampling sparse, and then the launcher looks more rarely than these children live. */
+APART void start_children(const char *program)
+{
+    for (int round = 0; round < 6; round++) {
+        run_brief_regions(0.11 + 0.013 * round);
+        const pid_t child = fork();
+        if (child == 0)
+            _exit(execl(program, program, "child", (char *)NULL));
+        waitpid(child, NULL, 0);
+    }
+}
+
+APART void in_child(void)
+{
+    compute(30);
+    sweep(1, 1);
+    exit(0);
+}
+
 // NOLINTBEGIN(bugprone-branch-clone): it does not look into directives
 APART void in_teams(const char *name)
 {
@@ -335,7 +362,8 @@ int main(int argc, char **argv)
     } plain[] = {{"library", fill_table},   {"io", log_lines},        {"array", with_large_array},
                  {"smashed", smashed},      {"longjmp", jumping},     {"generated", generated},
                  {"signal", signalled},     {"coroutine", switching}, {"secret", with_secret},
-                 {"dispatch", dispatching}, {"nap", napping},         {"clone", cloning}};
+                 {"dispatch", dispatching}, {"nap", napping},         {"clone", cloning},
+                 {"child", in_child}};
     const char *name = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < sizeof plain / sizeof *plain; i++)
         if (strcmp(name, plain[i].name) == 0)
@@ -344,10 +372,10 @@ int main(int argc, char **argv)
         assemble();
         smooth();
     }
-    for (const double end = omp_get_wtime() + 0.5; strcmp(name, "brief") == 0 && omp_get_wtime() < end;) {
-        go_left();
-        go_right();
-    }
+    if (strcmp(name, "brief") == 0)
+        run_brief_regions(0.5);
+    if (strcmp(name, "children") == 0)
+        start_children(argv[0]);
     for (int round = 0; strcmp(name, "plugins") == 0 && argc > 3 && round < 22; round++) {
         use_first(argv[2], round < 20 ? 3 : 60);
         use_second(argv[3], round < 20 ? 3 : 60);
