@@ -191,7 +191,7 @@ class OpenMpi(Mpi, Case):
         shown = self.aslcheck("show", "profile.xml").stdout
         self.assertRegex(shown, r"\n *median ")
         self.assertRegex(shown, r"320 +1.25 KiB .* MPI_Allreduce at mpi_hazards.c")
-        self.assertLess(len(shown.splitlines()), 64)
+        self.assertEqual(len(re.findall(r"(?m)^ *\d+\.0  ", shown)), 3)  # rows of single threads
         self.assert_time_adds_up()
 
     def test_threads_that_are_bound_to_one_core(self):
