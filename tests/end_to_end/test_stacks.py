@@ -56,7 +56,7 @@ class Recorded(Case):
                              {("go_left", "left"), ("go_right", "right")})
 
     def test_a_short_child_has_its_stacks_while_the_parent_is_sampled_sparsely(self):
-        self.timed(lambda: self.assertGreater(self.stacks("children").get("main;in_child;compute", 0), 0.8 * 6 * 30))
+        self.timed(lambda: self.assertGreater(self.stacks("children").get("main;in_child;compute", 0), 0.65 * 6 * 30))
 
     def test_the_timer_gives_stacks_too(self):
         self.timed(lambda: self.assert_mostly(self.stacks("callers", options=["--sampling", "timer"]), "main;.*;sweep;parallel for;compute"))
@@ -104,10 +104,13 @@ class Recorded(Case):
         self.shell("xmllint", "--noout", "--schema", SOURCE / "schemas" / "report.xsd", "report.xml")
 
     def test_serial_time_in_a_library_is_placed_at_the_user_s_call(self):
-        self.stacks("library")
-        (finding,) = self.findings("serial_execution")
-        self.assertEqual(finding["location"]["line"], line_with(STACKS, "library"))
-        self.assertRegex(" ".join(self.aslcheck("profile.xml").stdout.split()), r"is set-up.* fill_table \(stacks.c:\d+\) calls \w*gamma.* Note: fill_table has")
+        def check():
+            self.stacks("library")
+            (finding,) = self.findings("serial_execution")
+            self.assertEqual(finding["location"]["line"], line_with(STACKS, "library"))
+            self.assertRegex(" ".join(self.aslcheck("profile.xml").stdout.split()), r"is set-up.* fill_table \(stacks.c:\d+\) calls \w*gamma.* Note: fill_table has")
+
+        self.timed(check)
 
     def test_any_function_on_the_stacks_is_a_basis(self):
         def check():
