@@ -46,14 +46,21 @@ void observers_start(Startup startup)
     CALL_EACH(start, startup);
 }
 
+/* The cost may stem from an earlier frame. What this one is too short to hold waits for a later moment. */
+static void bill_probe_cost(Thread *thread, int64_t now)
+{
+    const Frame *top = thread->top;
+    const bool is_bounded = thread->strand && top->kind != FRAME_BARRIER && top->kind != FRAME_BASE;
+    thread_add_probe(thread, take(&unbilled_cost, is_bounded ? now - top->start - top->nested : unbilled_cost));
+}
+
 int64_t observers_notify(Thread *thread, Moment moment)
 {
     static const uint64_t no_news;
     DEFER_CANCELLATION;
     const int saved = errno;
     const int64_t start = clock_now();
-    thread_add_probe(thread, unbilled_cost);
-    unbilled_cost = 0;
+    bill_probe_cost(thread, start);
     news = (News){&no_news, &no_news, 0};
     CALL_EACH(on_moment, thread, moment);
     if (observes_all_moments)
