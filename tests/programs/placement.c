@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { CELLS = 1 << 21, ROUNDS = 10 };
 
@@ -103,6 +104,7 @@ static void use_heap(const char *how)
 int main(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "globals";
+    usleep(60000); /* sampling may cost a share of the time so far, which a slow moment of the machine would use up */
     if (strcmp(name, "heap") == 0 || strcmp(name, "memset") == 0 || strcmp(name, "fread") == 0 ||
         strcmp(name, "library") == 0) {
         use_heap(name);
