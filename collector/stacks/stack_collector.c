@@ -120,8 +120,7 @@ static void accept_channels(StackCollector *collector)
     collector->waiting.count = nr_left;
 }
 
-/* A new thread cannot wait through a long pause. So those begin only once the socket has been signalling for a round.
- */
+/* A new thread cannot wait through a long pause. So those begin once the socket has signalled for a round. */
 static int64_t next_pause(StackCollector *collector, bool is_calm)
 {
     if (is_calm == collector->signals_connections)

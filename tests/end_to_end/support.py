@@ -85,6 +85,9 @@ class Case(unittest.TestCase):
     def query(self, expression, profile="profile.xml"):
         return json.loads(self.aslcheck("query", profile, "--format", "json", expression).stdout)
 
+    def time_in(self, buckets):
+        return self.query(f"SUM({' + '.join(f's.sums.{name}' for name in buckets)} WHERE s IN e.profile)")
+
     def regions(self):
         return self.query('{s.region WHERE s IN e.profile AND s.region.kind != "serial" AND s.region != e.program}')
 

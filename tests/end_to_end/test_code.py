@@ -94,8 +94,7 @@ class Scopes(Case):
 
     def assert_time_adds_up(self):
         self.assertAlmostEqual(self.query("SUM(s.sums.unmeasured WHERE s IN e.profile) / duration(e.program, e)"), 0, delta=0.01)
-        buckets = " + ".join(f"s.sums.{bucket}" for bucket in BUCKETS)
-        self.assertAlmostEqual(self.query(f"SUM({buckets} WHERE s IN e.profile) / duration(e.program, e)"), 1, delta=0.01)
+        self.assertAlmostEqual(self.time_in(BUCKETS[:-1]) / self.query("duration(e.program, e)"), 1, delta=0.01)
 
     def test_regions_nest_with_openmp_and_keep_values(self):
         for compiler, flags in [(compiler, ()) for compiler in COMPILERS] + [("gcc", ("-no-pie", "-fno-pie")), ("g++", ())]:

@@ -29,8 +29,7 @@ class Constructs(Case):
     def assert_accounts_add_up(self):
         whole = self.query("e.nr_threads * e.wall_time")
         self.assertAlmostEqual(self.query("duration(e.program, e)"), whole, delta=1e-8)
-        booked = self.query(f"SUM({' + '.join(f's.sums.{name}' for name in BUCKETS[:-1])} WHERE s IN e.profile)")
-        self.assertAlmostEqual(booked, whole, delta=0.01 * whole + 50e-6)
+        self.assertAlmostEqual(self.time_in(BUCKETS[:-1]), whole, delta=0.01 * whole + 50e-6)
 
     def test_calls_that_end_their_function(self):
         for compiler in COMPILERS:

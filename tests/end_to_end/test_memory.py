@@ -76,7 +76,7 @@ class Sampling(MemoryCase):
 
     def test_a_changed_distribution_and_a_healthy_one(self):
         def check():
-            self.watch(build("gcc", PLACEMENT), "reverse", "100")  # ten rounds are at times too short to sample
+            self.watch(build("gcc", PLACEMENT), "reverse")
             (found,) = self.findings("remote_access_to_variable")
             self.assertEqual([part["property"] for part in found["findings"]], ["changing_distribution"])
             self.watch(build("gcc", PLACEMENT), "healthy")

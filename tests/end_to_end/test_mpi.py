@@ -39,8 +39,7 @@ class Mpi:
         return [finding for finding in self.findings("*") if finding["property"] not in ("mpi_startup", "cpu_contention")]
 
     def assert_time_adds_up(self):
-        buckets = " + ".join(f"s.sums.{bucket}" for bucket in (*BUCKETS, "mpi"))
-        self.assertAlmostEqual(self.query(f"SUM({buckets} WHERE s IN e.profile) / duration(e.program, e)"), 1, delta=0.01)
+        self.assertAlmostEqual(self.time_in((*BUCKETS, "mpi")) / self.query("duration(e.program, e)"), 1, delta=0.01)
         self.assertLessEqual(sum(finding["severity"] for finding in self.findings("*")), 1.001)
 
     def test_each_call_keeps_its_result_and_has_its_line_and_bytes(self):

@@ -34,7 +34,7 @@ class Diagnosis(Plain):
             self.assertEqual(found[0].line, accuracy.marked_line(PLANTED, case))
             self.assertTrue(0.15 < found[0].gain / float(printed) < 0.7, found)
             self.assertLess(sum(finding.severity for finding in found[1:]), 0.25 if case in accuracy.FINE_GRAIN else 0.1, found)
-            total = self.query("SUM(" + " + ".join(f"s.sums.{bucket}" for bucket in BUCKETS) + " WHERE s IN e.profile)")
+            total = self.time_in(BUCKETS)
             self.assertAlmostEqual(total / self.query("e.nr_threads * e.wall_time"), 1, delta=0.05)
 
         for case, expected in accuracy.cases_for("gcc", PLANTED).items():

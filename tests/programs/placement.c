@@ -1,5 +1,4 @@
-/* Arrays that are placed well or badly: placement CASE, or placement reverse ROUNDS.
- * The tests find lines by the words in their comments. */
+/* Arrays that are placed well or badly: placement CASE. The tests find lines by the words in their comments. */
 #define _GNU_SOURCE 1
 #include <omp.h>
 #include <stdio.h>
@@ -34,9 +33,9 @@ static void fill(double *cells)
         cells[i] = i; /* fill */
 }
 
-static void reverse(double *cells, long rounds)
+static void reverse(double *cells)
 {
-    for (long round = 0; round < rounds; round++) {
+    for (int round = 0; round < ROUNDS; round++) {
 #pragma omp parallel for schedule(static) /* reverse */
         for (int i = 0; i < CELLS; i++)
             cells[CELLS - 1 - i] += 1;
@@ -120,7 +119,7 @@ int main(int argc, char **argv)
         (strcmp(name, "healthy") == 0 ? spread : fill)(by_one);
         spread(by_all);
         if (strcmp(name, "reverse") == 0)
-            reverse(by_all, argc > 2 ? strtol(argv[2], NULL, 10) : ROUNDS);
+            reverse(by_all);
         else if (strcmp(name, "phases") == 0)
             phases();
         else
