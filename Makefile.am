@@ -22,7 +22,8 @@ libengine_la_SOURCES = \
     engine/accounting/contexts.c engine/accounting/contexts.h engine/profile/call_nodes.c engine/profile/call_nodes.h \
     engine/attribution/callers.c engine/attribution/callers.h engine/attribution/function_basis.c engine/attribution/function_basis.h \
     engine/import/stacks.c engine/import/stacks.h engine/report/views/call_trees.c engine/report/views/call_trees.h \
-    engine/report/show/calls.c engine/report/show/roles.c engine/report/show/pprof.c \
+    engine/experiments/needs.c engine/experiments/needs.h engine/experiments/real_loss.c engine/experiments/real_loss.h \
+    engine/report/views/loops.c engine/report/views/loops.h engine/report/show/calls.c engine/report/show/roles.c engine/report/show/pprof.c \
     engine/accounting/instances.c engine/accounting/instances.h engine/accounting/sums.c engine/accounting/sums.h \
     engine/accounting/times.h engine/accounting/waiting.h engine/api/analysis.c engine/api/analysis.h \
     engine/api/completion.c engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c \
@@ -99,6 +100,7 @@ pkgconfig_DATA = aslcheck.pc
 librecord_la_SOURCES = \
     collector/arch/arch.h collector/arch/aarch64/cpu.h collector/arch/generic/cpu.h collector/arch/instructions.c \
     collector/arch/instructions.h collector/arch/spin_loops.c collector/arch/spin_loops.h \
+    collector/arch/decoder.c collector/arch/decoder.h collector/arch/operations.c collector/arch/operations.h \
     collector/arch/x86_64/cpu.h collector/tables/clock.h collector/tables/layout.h \
     collector/tables/trace_events.h collector/counters/kernel_events.h collector/counters/papi_library.h \
     collector/recording/network.c collector/recording/network.h collector/recording/recording.h \
@@ -134,12 +136,17 @@ librecord_la_SOURCES = \
     collector/convert/gaps.c collector/convert/memory_figures.c collector/convert/mpi_figures.c \
     collector/convert/mpi_waiting.c collector/convert/mpi_waiting.h collector/convert/profile_file.c \
     collector/convert/profile_file.h collector/convert/rows.c collector/convert/sample_figures.c \
+    collector/convert/hot_loops.c collector/convert/hot_loops.h collector/convert/kernel_figures.c \
+    collector/convert/library_calls.c collector/convert/library_calls.h collector/convert/sampled_accesses.c \
+    collector/convert/sampled_accesses.h collector/convert/sampled_code.c collector/convert/sampled_code.h \
+    collector/convert/slow_code.c collector/convert/slow_code.h \
     collector/convert/timeline.c collector/convert/timeline.h collector/convert/user_code.c \
     collector/convert/user_code.h collector/convert/variable_names.c collector/launch/counter_choice.c \
     collector/launch/counter_choice.h collector/launch/launch.c collector/launch/launch.h collector/launch/machine.c \
     collector/launch/machine.h collector/launch/one_rank.c collector/launch/one_rank.h collector/launch/rank_files.c \
     collector/launch/rank_files.h collector/launch/record.c collector/launch/record.h collector/launch/shared_tables.c \
     collector/launch/shared_tables.h collector/launch/topology.c collector/launch/topology.h \
+    collector/launch/deep_search.c collector/launch/deep_search.h collector/launch/series.c collector/launch/series.h \
     collector/launch/unevenness.c collector/launch/unevenness.h \
     collector/convert/trace/folder.c collector/convert/trace/folder.h
 if HAVE_OTF2
@@ -158,6 +165,7 @@ PROBE_LDFLAGS = $(MODULE_LDFLAGS) -Wl,--version-script=$(srcdir)/$(PROBE_VERSION
 PROBE_CORE = \
     collector/probe/core/attach.c collector/probe/core/attach.h collector/probe/core/figures.c \
     collector/probe/core/figures.h collector/probe/core/frames.c collector/probe/core/frames.h \
+    collector/probe/core/kernel_use.c collector/probe/core/kernel_use.h \
     collector/probe/core/index.c collector/probe/core/index.h collector/probe/core/mutexes.c \
     collector/probe/core/mutexes.h collector/probe/core/names.c collector/probe/core/names.h \
     collector/probe/core/observers.c collector/probe/core/observers.h collector/probe/core/off_cpu.c \
@@ -185,6 +193,7 @@ PROBE_WITHOUT_LOADER = \
     collector/probe/observers/trace/tracing.c
 libprobe_la_SOURCES = \
     $(PROBE_CORE) $(PROBE_WITHOUT_LOADER) collector/probe/host/next.c collector/probe/host/next.h \
+    collector/probe/host/allocator.c collector/probe/host/allocator.h collector/probe/observers/samples/allocations.c \
     collector/probe/threads/blocking_calls.c collector/probe/threads/census.c collector/probe/threads/census.h \
     collector/probe/threads/locks.c collector/probe/threads/plain_thread.c collector/probe/threads/plain_thread.h \
     collector/probe/threads/starting.c collector/probe/threads/waits.c collector/probe/threads/waits.h \
@@ -263,7 +272,7 @@ linked-in-probe.o: $(LINKED_IN_FILES) libprobe.la
 
 bin_PROGRAMS = aslcheck
 aslcheck_SOURCES = \
-    cli/cli.h cli/convert.c cli/explain.c cli/installation.c cli/instrument.c cli/line_editor.c cli/line_editor.h \
+    cli/cli.h cli/convert.c cli/deep.c cli/explain.c cli/installation.c cli/instrument.c cli/line_editor.c cli/line_editor.h \
     cli/limits.c cli/list.c cli/main.c cli/options.c cli/query.c cli/rank.c cli/record.c cli/run.c cli/setup.c cli/show.c \
     cli/terminal.c cli/test.c
 aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
@@ -275,6 +284,7 @@ dist_properties_DATA = \
     properties/model.asl properties/mpi.asl properties/network.asl \
     properties/notes.asl properties/openmp.asl properties/patterns.asl \
     properties/prelude.asl properties/review.asl properties/scaling.asl properties/serial.asl properties/sharing.asl \
+    properties/kernel.asl properties/loops.asl properties/regions.asl properties/slow_work.asl \
     properties/tasks.asl properties/threads.asl
 
 # These depend on make's variables, so configure cannot put them into config.h.

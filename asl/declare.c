@@ -122,6 +122,9 @@ void declare_signature(Spec *spec, const File *file, Definition *definition)
     declare_parameters(spec, file, definition->parameters);
 }
 
+/* What a call counts for at most if its result is kept. The limit on steps catches one whose arguments never repeat. */
+enum { REMEMBERED_EXPANSION = 200 };
+
 bool check_expansion(Spec *spec, Name name, double *expansion)
 {
     if (*expansion <= LIMIT_EXPANSION)
@@ -177,7 +180,7 @@ Type use_definition(Context *context, Definition *definition, Span span)
     }
     check_definition(context->spec, definition, context->depth + 1);
     if (definition->is_function) {
-        context->expansion += definition->expansion;
+        context->expansion += is_remembered(definition) && definition->expansion > REMEMBERED_EXPANSION ? REMEMBERED_EXPANSION : definition->expansion;
         context->visits_sets |= definition->visits_sets;
     }
     return definition->type;

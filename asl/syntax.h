@@ -87,6 +87,8 @@ typedef enum {
     FIELD_WORST,
     FIELD_ASIDE,
     FIELD_CALLERS,
+    FIELD_PLACE,
+    FIELD_NEEDS,
     NR_FIELDS
 } Field;
 
@@ -258,6 +260,14 @@ bool syntax_search(const Expr *expr, bool (*visit)(const Expr *expr, void *conte
 static inline bool name_is_internal(Name name)
 {
     return name.text[0] == '_';
+}
+
+enum { MOST_REMEMBERED_ARGUMENTS = 4 };
+
+/* Functions are pure, so a result that took a visit of a set is kept for the same arguments. */
+static inline bool is_remembered(const Definition *function)
+{
+    return function->visits_sets && !function->owner && !function->type.set_depth && function->parameters.count <= MOST_REMEMBERED_ARGUMENTS;
 }
 
 #endif

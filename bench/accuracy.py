@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import tempfile
 import xml.etree.ElementTree as ElementTree
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -76,9 +76,8 @@ def read_findings(report: Path) -> list[Finding]:
     return findings
 
 
-def marked_line(source: Path, case: str) -> int:
-    lines = source.read_text().splitlines()
-    return next((number for number, text in enumerate(lines, 1) if re.search(rf"@ {case}\b", text)), 0)
+def marked_lines(source: Path, case: str) -> list[int]:
+    return [number for number, text in enumerate(source.read_text().splitlines(), 1) if re.search(rf"@ {case}\b", text)]
 
 
 def cases_for(compiler: str, source: Path) -> dict[str, str]:
@@ -98,20 +97,21 @@ class Subject:
     folder: Path
     environment: dict[str, str]
     repeats: int
+    options: list[str] = field(default_factory=list)
 
     def run(self, *command: str) -> str:
         return subprocess.run(command, cwd=self.folder, env=self.environment, check=True, text=True,
-                              capture_output=True).stdout
+                              capture_output=True, stdin=subprocess.DEVNULL).stdout
 
     def findings(self, *arguments: str) -> list[Finding]:
-        self.run(self.aslcheck, "run", "-o", "report.xml", "--", "./planted", *arguments)
+        self.run(self.aslcheck, "run", *self.options, "-o", "report.xml", "--", "./planted", *arguments)
         return read_findings(self.folder / "report.xml")
 
-    def measure(self, case: str) -> tuple[list[list[Finding]], float]:
+    def measure(self, case: str, nr_reports: int) -> tuple[list[list[Finding]], float]:
         """Recorded runs, interleaved with the bare ones from which the true gain comes."""
         reports, gains = [], []
-        for _ in range(self.repeats):
-            reports.append(self.findings(case))
+        for repeat in range(self.repeats):
+            reports += [self.findings(case)] if repeat < nr_reports else []
             gains.append(float(self.run("./planted", case)) - float(self.run("./planted", case, "fixed")))
         return reports, statistics.median(gains)
 
@@ -124,9 +124,9 @@ def assess(subject: Subject, compiler: str, source: Path) -> str:
     hits = runs = 0
     errors, ratios = [], []
     for case, expected in cases.items():
-        reports, measured = subject.measure(case)
+        reports, measured = subject.measure(case, subject.repeats)
         right = [found[0] for found in reports
-                 if found and expected in found[0].properties and found[0].line == marked_line(source, case)]
+                 if found and expected in found[0].properties and found[0].line in marked_lines(source, case)]
         hits, runs = hits + len(right), runs + len(reports)
         predicted = statistics.median(finding.gain for finding in right) if right else 0
         (ratios if case in FINE_GRAIN else errors).append(predicted / measured)

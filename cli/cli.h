@@ -44,8 +44,8 @@ typedef struct {
     StringList limits;
     const char *format, *profile, *snapshot, *repeat, *threads, *baseline, *waivers;
     const char *sampling, *included_functions, *excluded_functions, *delay, *duration;
-    const char *counters, *numa_nodes, *remote_access_time, *trace_limit;
-    bool traces, omits_stacks, uses_pomp2, uses_mpi, watches_memory, fails_on_regression, shows_all, lists_model,
+    const char *counters, *numa_nodes, *remote_access_time, *trace_limit, *budget;
+    bool is_deep, traces, omits_stacks, uses_pomp2, uses_mpi, watches_memory, fails_on_regression, shows_all, lists_model,
         wants_help, wants_version;
 } Invocation;
 
@@ -106,8 +106,14 @@ Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, 
 
 /* record.c, for run too */
 Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, CommandEnd *end);
+/* Sets what the options for memory and counters ask for. False after an error. */
+bool plan_observers(const Invocation *invocation, Recording *recording, aslcheck_analysis *analysis);
+bool parse_count(const char *text, size_t length, int most, int *count);
 int finish_after(CommandEnd end, int status); /* gives the status, unless the command was interrupted */
 extern const char DEFAULT_PROFILE[];
+
+/* deep.c: records with the further runs that the properties ask for. The budget is in seconds, or 0. */
+Outcome record_deeply(const Invocation *invocation, aslcheck_analysis *analysis, const Recording *recording, double budget, CommandEnd *end);
 
 typedef enum { CONTENT_NONE, CONTENT_PROFILE, CONTENT_OTHER } FileContent;
 

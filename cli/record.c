@@ -55,7 +55,7 @@ static bool check_profile_path(const Invocation *invocation, const char *path, b
     return false;
 }
 
-static bool parse_count(const char *text, size_t length, int most, int *count)
+bool parse_count(const char *text, size_t length, int most, int *count)
 {
     char *end = NULL;
     const long number = strtol(text, &end, 10);
@@ -112,9 +112,9 @@ static bool watches_memory(const Invocation *invocation)
     return invocation->watches_memory || invocation->numa_nodes || invocation->remote_access_time;
 }
 
-static bool plan_memory(const Invocation *invocation, Recording *recording, Topology *topology,
-                        Diagnostics *diagnostics)
+static bool plan_memory(const Invocation *invocation, Recording *recording, aslcheck_analysis *analysis)
 {
+    Diagnostics *diagnostics = &analysis->diagnostics;
     enum { MOST_NODES = 1024 };
     int nr_nodes = 0;
     if (invocation->numa_nodes &&
@@ -136,10 +136,17 @@ static bool plan_memory(const Invocation *invocation, Recording *recording, Topo
     }
     recording->settings.nr_modelled_nodes = (uint32_t)nr_nodes;
     if (watches_memory(invocation)) {
-        *topology = topology_find(&recording->settings, seconds);
-        recording->topology = topology;
+        const Topology topology = topology_find(&recording->settings, seconds);
+        recording->topology = arena_copy(&analysis->interner.arena, &topology, sizeof topology);
     }
     return true;
+}
+
+bool plan_observers(const Invocation *invocation, Recording *recording, aslcheck_analysis *analysis)
+{
+    recording->probe = preloadable_path(&analysis->interner, probe_library(&analysis->interner, watches_memory(invocation)));
+    return plan_memory(invocation, recording, analysis) &&
+           (!invocation->counters || choose_counters(&recording->settings, invocation->counters, &analysis->interner, &analysis->diagnostics));
 }
 
 static StringList split_patterns(Interner *interner, const char *text)
@@ -185,7 +192,6 @@ Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, con
 {
     Recording recording = {
         .command = invocation->program,
-        .probe = preloadable_path(&analysis->interner, probe_library(&analysis->interner, watches_memory(invocation))),
         .mpi_library =
             preloadable_path(&analysis->interner,
                              path_join(&analysis->interner, library_folder(&analysis->interner), "libaslcheck-mpi.so")),
@@ -198,8 +204,9 @@ Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, con
         .flush_diagnostics = print_diagnostics,
         .show_progress = show_progress,
     };
-    double delay = 0, duration = 0;
+    double delay = 0, duration = 0, budget = 0;
     if (!parse_seconds("--snapshot", invocation->snapshot, 0.01, &recording.snapshot_seconds, &analysis->diagnostics) ||
+        !parse_seconds("--budget", invocation->budget, 0.01, &budget, &analysis->diagnostics) ||
         !parse_seconds("--delay", invocation->delay, 0, &delay, &analysis->diagnostics) ||
         !parse_seconds("--duration", invocation->duration, 0.01, &duration, &analysis->diagnostics))
         return RECORDING_FAILED;
@@ -207,14 +214,11 @@ Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, con
     recording.settings.duration = (int64_t)(1e9 * duration);
     if (strlen(recording.mpi_library) < PATH_SIZE)
         memcpy(recording.settings.mpi_library, recording.mpi_library, strlen(recording.mpi_library));
-    Topology topology;
     if (!plan_runs(invocation, &recording, &analysis->diagnostics) ||
         !plan_functions(invocation, &recording, analysis) || !plan_trace(invocation, &recording, analysis) ||
         !network_load(&recording.network, &analysis->spec) ||
         !check_profile_path(invocation, recording.profile, !given_path, &analysis->diagnostics) ||
-        !plan_memory(invocation, &recording, &topology, &analysis->diagnostics) ||
-        (invocation->counters &&
-         !choose_counters(&recording.settings, invocation->counters, &analysis->interner, &analysis->diagnostics)))
+        !plan_observers(invocation, &recording, analysis))
         return RECORDING_FAILED;
     print_diagnostics(&analysis->diagnostics);
     if (recording.settings.sampling == SAMPLING_PERF && !try_perf_events() && !invocation->sampling &&
@@ -223,7 +227,7 @@ Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, con
         recording.settings.is_timer_unasked = true;
     }
     recording.has_stacks = recording.settings.sampling != SAMPLING_OFF && !invocation->omits_stacks;
-    return record(&recording, end);
+    return invocation->is_deep ? record_deeply(invocation, analysis, &recording, budget, end) : record(&recording, NULL, end);
 }
 
 /* A shell leaves its loop or script on Ctrl-C only if its child has died of that. */

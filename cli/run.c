@@ -1,4 +1,6 @@
 /* aslcheck run -- COMMAND. All that could be refused is checked before the program starts. */
+#include <string.h>
+
 #include "cli/cli.h"
 
 static int rank_recording(const Invocation *invocation, aslcheck_analysis *analysis, Outcome outcome,
@@ -20,6 +22,10 @@ int command_run(const Invocation *invocation)
 {
     if (!invocation->program)
         return usage_error(COMMAND_RUN, "name the command to record");
+    if (invocation->budget && !invocation->is_deep)
+        return usage_error(COMMAND_RUN, "--budget is the time for --deep");
+    if (invocation->is_deep && (invocation->repeat || invocation->traces || invocation->trace_limit || (invocation->threads && strchr(invocation->threads, ','))))
+        return usage_error(COMMAND_RUN, "--deep chooses its own runs, and so takes no --repeat, no --trace and one number of --threads");
     aslcheck_analysis *analysis = open_analysis(invocation, invocation->asl_files);
     if (!analysis)
         return STATUS_BAD_INPUT;

@@ -1,38 +1,12 @@
 // Divides a region's lost thread-seconds among the catalogue's properties, and turns a loss into a severity.
-// Where causes compete, lack of a CPU goes first, then grain too fine for the runtime, then serialisation, then
-// imbalance. The recorder has already passed each wait on to its cause in that order.
+// Where causes compete, lack of a CPU goes first, then grain too fine for the runtime, then serialisation and
+// slow work, then imbalance. The recorder has already passed each wait on to its cause in that order.
 //
 // Names that begin with an underscore are internal, and may change.
 
+IMPORT "slow_work.asl";
+
 LET
-SmSums _sums(Region r, Experiment e) = summary(r, e).sums;
-int _executions(Region r, Experiment e) = summary(r, e).nr_executions;
-float _team(Region r, Experiment e) = coalesce(summary(r, e).team_size, e.nr_threads);
-time _induced(Region r, Experiment e) = coalesce(_sums(r, e).induced_wait, 0);
-
-bool _is_loop(Region r) = r.kind == "for" OR r.kind == "parallel for";
-bool _is_sections(Region r) = r.kind == "sections" OR r.kind == "parallel sections";
-bool _is_task(Region r) = r.kind == "task" OR r.kind == "taskloop";
-bool _is_task_wait(Region r) = r.kind == "taskwait" OR r.kind == "taskgroup";
-bool _is_scope(Region r) = r.kind == "user" OR r.kind == "function";
-/// Whether the region's buckets are of serial code. Those of a user's region or a function always are.
-bool _is_serial(Region r) = r.kind == "serial" OR _is_scope(r);
-bool _is_mpi(Region r) = r.kind == "mpi";
-bool _is_solo(Region r) = r.kind == "single" OR r.kind == "master";
-
-time _io(Region r, Experiment e) = coalesce(_sums(r, e).io, 0);
-string _serial_name(Region r) = IF _is_scope(r) THEN "serial code in {r.name}" ELSE r.name;
-bool _used_mpi(Experiment e) = EXISTS s IN e.profile SUCH THAT _is_mpi(s.region);
-/// Whether the run's threads are plain ones, which no OpenMP runtime has started.
-bool _is_plain(Experiment e) = defined(e.concurrency);
-bool _used_openmp(Experiment e) =
-    NOT _is_plain(e) AND EXISTS s IN e.profile SUCH THAT
-        s.region != e.program AND NOT _is_serial(s.region) AND NOT _is_mpi(s.region) AND s.region.kind != "thread";
-bool _is_parallel(Experiment e) = _used_openmp(e) OR _used_mpi(e) OR _is_plain(e);
-
-/// The time of serial code's one thread, apart from its I/O.
-time _work_and_sleep(SmSums sums) = sums.work + coalesce(sums.sleeping, 0);
-
 /// Plain threads beside OpenMP or MPI, such as a library's pool. Their CPU time is in no bucket.
 setof SmRegionSummary _pools(Experiment e) = IF _is_plain(e) THEN {} ELSE {s IN e.profile WITH s.region.kind == "thread" AND s.role.cpu_time > 0};
 time _pool_time(Experiment e) = SUM(s.role.cpu_time WHERE s IN _pools(e));
@@ -78,7 +52,7 @@ string _dominant_caller_in_words(Region r, Experiment e) =
     "{_dominant_part(r, e):percent} of the waiting comes through one call, in {_dominant_caller(r, e)}.";
 
 /// The wait at r's barrier that has no other known cause.
-time _own_wait(Region r, Experiment e) = MAX(0, _sums(r, e).region_wait - coalesce(_sums(r, e).passed_on_wait, 0));
+time _own_wait(Region r, Experiment e) = MAX(0, _uneven(_sums(r, e)) - _wait_for_slow_work(r, e));
 
 /// What the others waited while one thread ran a single or a master. A profile that does not trace waits to their
 /// causes has this as the construct's own wait.
@@ -205,8 +179,6 @@ share loss_share(time lost, Region r, Experiment e, Region rank_basis) =
 
 /// One slip of the scheduler weighs more in a short run.
 float _length_confidence(Experiment e) = 1 - 0.5 * 10 ms / (e.wall_time + 10 ms);
-
-bool _is_instrumented(Experiment e) = coalesce(e.memory_method == "exact", FALSE);
 
 /// Another tool's own cost is within its figures. Its profile is partial if those cannot be true.
 float _import_confidence(Experiment e) = IF NOT defined(e.imported_from) THEN 1 ELSE IF e.complete THEN 0.9 ELSE 0.3;

@@ -12,7 +12,7 @@ share dominant_function_limit = 0.5;
 time _in_function(string function, Experiment e) = SUM(f.seconds WHERE f IN e.functions AND f.function == function);
 
 bool _calls_one_of(FunctionTime f, setof string patterns) =
-    coalesce(EXISTS pattern IN patterns SUCH THAT matches(f.library_function, pattern), FALSE);
+    coalesce(_is_one_of(f.library_function, patterns), FALSE);
 
 bool _reads(FunctionTime f) =
     _calls_one_of(f, {"*scanf*", "*getline", "*getdelim", "*getc*", "*fgets*", "*fread*", "*strto[dfklu]*", "ato[fil]", "std::*istream*",
@@ -29,7 +29,7 @@ IN
 
 /// The function that holds the region has several callers, and one of them brings most of the waiting.
 PROPERTY one_caller(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance, lock_contention, wait_at_taskwait {
-    CONDITION: _has_dominant_caller(r, e);
+    CONDITION: _has_dominant_caller(r, e) AND NOT _has_library_lock(r, e);
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
     SEVERITY: _dominant_part(r, e) * loss_share(coalesce(imbalance(r, e), 0) + coalesce(_lock_loss(r, e), 0)
                                                 + (IF _is_task_wait(r) THEN _task_wait(r, e) ELSE 0),

@@ -1,13 +1,12 @@
 // What hardware and kernel counters show. A stall is estimated as events times a cost, out of the work that is left:
-// memory.asl takes first, and then page faults, TLB misses, cache misses and branches in turn.
+// memory.asl and kernel.asl take first, and then TLB misses, cache misses and branches in turn.
 
 IMPORT "advice.asl";
 IMPORT "imbalance.asl";
-IMPORT "memory.asl";
+IMPORT "kernel.asl";
 
 LET
 /// The time that one such event stalls a core, beyond what the core overlaps with other work.
-time page_fault_time = 1 us;
 time tlb_miss_time = 7 ns;
 time cache_miss_time = 15 ns;
 time level_2_miss_time = 3 ns;
@@ -16,29 +15,18 @@ time misprediction_time = 5 ns;
 /// The instructions in a cycle of a core that never stalls.
 float peak_ipc = 4;
 
-float _count_in(SmSums sums, string name) = UNIQUE({c IN sums.counters WITH c.name == name}).value;
-
 /// The count of an event in r; for the program, in the whole run. The second name is Linux's for the same event.
 float events(Region r, Experiment e, string name, string other_name) =
     IF r == e.program AND EXISTS s IN e.profile SUCH THAT defined(_events_in(s.sums, name, other_name))
     THEN SUM(coalesce(_events_in(s.sums, name, other_name), 0) WHERE s IN e.profile)
     ELSE _events_in(_sums(r, e), name, other_name);
 
-float _events_in(SmSums sums, string name, string other_name) =
-    IF COUNT(sums.counters) >= 0
-    THEN coalesce(_count_in(sums, name), _count_in(sums, other_name), missing("{name} was not recorded (--counters)"))
-    ELSE undefined;
-
 float _cycles(SmSums sums) = _events_in(sums, "PAPI_TOT_CYC", "perf::CYCLES");
 float _instructions(SmSums sums) = _events_in(sums, "PAPI_TOT_INS", "perf::INSTRUCTIONS");
-float _faults(SmSums sums) = _events_in(sums, "perf::PAGE-FAULTS", "perf::FAULTS");
 float _tlb_misses(SmSums sums) = _events_in(sums, "PAPI_TLB_DM", "perf::DTLB-LOAD-MISSES");
 float _mispredictions(SmSums sums) = _events_in(sums, "PAPI_BR_MSP", "perf::BRANCH-MISSES");
 float _last_level_misses(SmSums sums) = _events_in(sums, "PAPI_L3_TCM", "perf::CACHE-MISSES");
 float _level_2_misses(SmSums sums) = _events_in(sums, "PAPI_L2_DCM", "PAPI_L2_TCM");
-
-time _work_left(Region r, Experiment e) = _own_work(r, e) - _sharing_loss(r, e) - coalesce(_remote_loss(r, e), 0);
-time _fault_loss(Region r, Experiment e) = MIN(_work_left(r, e), _faults(_sums(r, e)) * page_fault_time);
 
 /// A core that retires many instructions in a cycle has hidden its misses.
 time _stalled(Region r, Experiment e) =
@@ -61,14 +49,8 @@ time _plain_work(Region r, Experiment e) =
     _work_left(r, e) - coalesce(_fault_loss(r, e), 0) - coalesce(_tlb_loss(r, e), 0) - coalesce(_cache_loss(r, e), 0)
     - coalesce(_branch_loss(r, e), 0);
 
-float _counter_confidence(Region r, Experiment e) =
-    measurement_confidence(r, e) * (IF coalesce(e.multiplexes_counters, FALSE) THEN 0.7 ELSE 1);
-
 float _stall_confidence(Region r, Experiment e) =
     _counter_confidence(r, e) * (IF defined(_instructions(_sums(r, e)) / _cycles(_sums(r, e))) THEN 0.5 ELSE 0.35);
-
-/// Serial code has its neighbour's line, which alone would mislead.
-string _where(Region r) = IF _is_serial(r) THEN " in the {_serial_name(r)}" ELSE "";
 
 string _per_thousand(float count, Region r, Experiment e) =
     coalesce(" ({1000 * count / _instructions(_sums(r, e)):plain} in 1,000 instructions)", "");
@@ -85,17 +67,6 @@ share _by_instructions(Region r, Experiment e) = MAX(0, MIN(1, _excess_instructi
 bool _has_slow_straggler(Region r, Experiment e) =
     _has_one_team(r, e) AND coalesce(_excess_work(r, e) > 0.02, FALSE) AND _moving_part(r, e) < 0.3 * imbalance(r, e);
 IN
-
-/// The kernel has to map fresh pages for the region. Memory that the program needs anyway faults once, somewhere.
-PROPERTY page_faults(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _fault_loss(r, e) > 0 AND _faults(_sums(r, e)) >= 2000;
-    CONFIDENCE: 0.6 * _counter_confidence(r, e);
-    SEVERITY: loss_share(_fault_loss(r, e), r, e, rank_basis);
-    MESSAGE: "{_faults(_sums(r, e)):count} page faults{_where(r)} take an estimated {_fault_loss(r, e):time}.";
-    ADVICE: "Keep buffers and use them again, in place of freeing and allocating them. For memory that is touched "
-            "once, try huge pages: GLIBC_TUNABLES=glibc.malloc.hugetlb=1.";
-    CAUTION: "A buffer that is used again holds its old content, where a fresh one may have held zeros.";
-}
 
 /// The region touches more pages than the TLB holds.
 PROPERTY tlb_misses(SmRegion r, Experiment e, Region rank_basis) {

@@ -8,8 +8,6 @@ LET
 /// Irregular instances must cost at least this much wall time together, so that one slip of the scheduler is none.
 time irregularity_floor = 5 ms;
 
-time _uneven(SmSums sums) = MAX(0, sums.region_wait - coalesce(sums.passed_on_wait, 0));
-
 /// The thread that waited least is the one that the others waited for.
 SmThreadSums _straggler(Region r, Experiment e) = ARGMIN(_uneven(t) WHERE t IN summary(r, e).thread_sums);
 

@@ -7,7 +7,7 @@ LET
 /// A lock that is held for longer than this, on average, is held too long; else it is taken too often.
 time long_hold = 2 us;
 
-time _hold(Region r, Experiment e) = _sums(r, e).held / _executions(r, e);
+time _hold(Region r, Experiment e) = IF _has_library_lock(r, e) THEN undefined ELSE _sums(r, e).held / _executions(r, e);
 
 /// Where a lock's holder is not followed, and it idles CPUs for much of the run, what ran meanwhile stands in.
 setof CodeTime _while_held(Region r, Experiment e) =
@@ -26,28 +26,65 @@ bool _is_held_elsewhere(Region r, Experiment e) =
     AND _sums(r, e).cross_thread_dep_wait / _executions(r, e) >= 50 * long_hold
     AND _longest_holder(r, e).sums.held * width(r, e) > _sums(r, e).cross_thread_dep_wait;
 
+/// The advice for a lock within the C library, by the function that the program calls.
+string _library_lock_advice(string function) =
+    IF _is_one_of(function, {"rand", "*random", "*random_*"}) THEN "Give each thread a generator of its own, such as rand_r, erand48 or one from <random>."
+    ELSE IF _is_one_of(function, {"*alloc", "*free", "*memalign", "operator new*", "operator delete*", "std::vector*", "std::*string*", "std::make_*"})
+    THEN "Allocate less often, and free a block in the thread that allocated it. Or preload an allocator that is made for threads, such as jemalloc."
+    ELSE IF _is_one_of(function, {"*printf*", "*put*", "*write*", "*flush*", "std::*ostream*", "std::operator<<", "*endl*"})
+    THEN "Let each thread format into a buffer of its own, and write that in large pieces."
+    ELSE IF _is_one_of(function, {"*scanf*", "*get[cs]*", "*getline", "*read*", "std::*istream*", "std::operator>>"})
+    THEN "Read the input in large pieces, or give each thread a stream of its own."
+    ELSE "Call {function} less often, or keep its result in each thread.";
+
+string _library_lock_caution(string function) =
+    IF _is_one_of(function, {"rand", "*random", "*random_*"}) THEN "Other generators give other numbers, and each needs a seed of its own."
+    ELSE IF _is_one_of(function, {"*alloc", "*free", "*memalign", "operator new*", "operator delete*"}) THEN ""
+    ELSE "The order in which the threads' calls take effect will change.";
+
+string _and_waiting(time waiting, time lost) = IF waiting > 0.05 * lost THEN ", which makes others wait {waiting:time} more at the barrier." ELSE ".";
+
+setof string _other_lines(SlowCode main, Region r, Experiment e) =
+    {c.name WHERE c IN _slow_code(_sums(r, e), main.kind) AND c.name != main.name AND c.seconds > 0.2 * _sampled(_sums(r, e), main.kind)};
+
+/// With libgomp, threads merge their copies of an array under the lock of atomics. This is the region that reduces.
+Region _merged_for(Region r, Experiment e) =
+    IF r.kind == "atomic" AND coalesce(_sums(r, e).held / _executions(r, e) > 5 * long_hold, FALSE)
+    THEN ARGMAX(p.duration WHERE p IN summary(r, e).path_sums AND _has_clause(p.path.parent.region, "reduction")).path.parent.region ELSE undefined;
+
+setof SmRegionSummary _merges(Experiment e) = {s IN e.profile WITH defined(_merged_for(s.region, e))};
+
 string _turns(SmRegion r, Experiment e) =
     (IF coalesce(r.is_library_lock, FALSE) THEN "While threads contend for it, it" ELSE "It") + " is taken {_times(_executions(r, e))}";
 IN
 
 /// Threads wait for a lock or a critical section. The loss includes the cost of taking it, and the barrier waiting
-/// that it causes by making a thread late.
+/// that it causes by making a thread late. A lock within the C library, as in rand, stdio and malloc, shows by its samples
+/// and by the time in the kernel.
 PROPERTY lock_contention(SmRegion r, Experiment e, Region rank_basis) {
     LET
     time waiting = _sums(r, e).cross_thread_dep_wait;
     time taking = coalesce(_sums(r, e).cross_thread_dep_ctrl, 0);
     string what = IF r.kind == "critical" THEN "this critical section" ELSE IF defined(r.variable) THEN "the lock {r.variable}" ELSE "this lock";
+    time in_library = _loss_to(_library_lock, r, e);
+    SlowCode call = IF in_library > 0 THEN _slowest_line(r, e, "library lock") ELSE undefined;
     IN
-    CONDITION: r.kind != "ordered" AND r.kind != "atomic" AND _lock_loss(r, e) > 0 AND NOT _waits_for_pool(r, e);
-    CONFIDENCE: measurement_confidence(r, e);
-    SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
-    MESSAGE: (IF taking > 0.1 * waiting THEN "Threads spend {waiting + taking:time} taking {what} and waiting for it"
-              ELSE "Threads wait {waiting:time} for {what}") + _barrier_part(r, e) + _cause(r, e);
-    WORST: _longest_wait(r, e);
-    ADVICE: "Hold it for less time, or let each thread work on a copy of its own and merge the copies at the end.";
-    CAUTION: "All that touches shared data must stay under the lock. Copies keep the result only if the order of the updates does not matter.";
-    HOTSPOTS: _while_held(r, e);
-    CALLERS: _stacks_of_loss(_lock_loss(r, e), r, e);
+    CONDITION: in_library > 0 OR r.kind != "ordered" AND r.kind != "atomic" AND _lock_loss(r, e) > 0 AND NOT _waits_for_pool(r, e);
+    CONFIDENCE: measurement_confidence(r, e) * (IF in_library > 0 THEN 0.9 ELSE 1);
+    SEVERITY: loss_share(IF in_library > 0 THEN in_library ELSE _lock_loss(r, e), r, e, rank_basis);
+    MESSAGE: IF in_library > 0
+             THEN "{call.library_function} takes a lock within the C library, and threads spend {_work_for(_library_lock, r, e):time} on that"
+                  + _and_waiting(_wait_for(_library_lock, r, e), in_library)
+             ELSE (IF taking > 0.1 * waiting THEN "Threads spend {waiting + taking:time} taking {what} and waiting for it"
+                   ELSE "Threads wait {waiting:time} for {what}") + _barrier_part(r, e) + _cause(r, e);
+    PLACE: call;
+    WORST: IF in_library > 0 THEN undefined ELSE _longest_wait(r, e);
+    ADVICE: IF in_library > 0 THEN _library_lock_advice(call.library_function)
+            ELSE "Hold it for less time, or let each thread work on a copy of its own and merge the copies at the end.";
+    CAUTION: IF in_library > 0 THEN _library_lock_caution(call.library_function)
+             ELSE "All that touches shared data must stay under the lock. Copies keep the result only if the order of the updates does not matter.";
+    HOTSPOTS: IF in_library > 0 THEN undefined ELSE _while_held(r, e);
+    CALLERS: IF in_library > 0 THEN undefined ELSE _stacks_of_loss(_lock_loss(r, e), r, e);
 }
 
 /// Each turn is long, so the others queue.
@@ -103,19 +140,53 @@ PROPERTY lock_held_elsewhere(SmRegion r, Experiment e, Region rank_basis) REFINE
     HOTSPOTS: _while_held(holder.region, e);
 }
 
-/// Atomics or reductions that the hardware cannot do, and that the runtime therefore does under one lock. Those that
-/// compile to an instruction are not seen, and count as work.
+/// Threads update the same cache lines atomically, as with a shared counter or a reference count, which the samples of
+/// those instructions show. Or the hardware cannot do an atomic or a reduction, so that the runtime does it under one lock.
 PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: r.kind == "atomic" AND _lock_loss(r, e) > 0;
-    CONFIDENCE: measurement_confidence(r, e);
-    SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
-    MESSAGE: "An atomic update or a reduction takes the runtime's one lock {_times(_executions(r, e))} here, and threads "
-             "spend {_lock_loss(r, e) - _induced(r, e):time} on that" + _barrier_part(r, e);
-    ADVICE: IF coalesce(_hold(r, e) > long_hold, FALSE)
+    LET
+    bool is_locked = r.kind == "atomic" AND _lock_loss(r, e) > 0 AND NOT defined(_merged_for(r, e));
+    time inline = _loss_to(_atomics, r, e);
+    SlowCode code = IF is_locked THEN undefined ELSE _slowest_line(r, e, "atomic");
+    IN
+    CONDITION: is_locked OR inline > 0;
+    CONFIDENCE: measurement_confidence(r, e) * (IF is_locked THEN 1 ELSE 0.9);
+    SEVERITY: loss_share(inline + (IF is_locked THEN _lock_loss(r, e) ELSE 0), r, e, rank_basis);
+    MESSAGE: IF is_locked
+             THEN "An atomic update or a reduction takes the runtime's one lock {_times(_executions(r, e))} here, and threads "
+                  "spend {_lock_loss(r, e) - _induced(r, e):time} on that" + _barrier_part(r, e)
+             ELSE "Threads spend {_work_for(_atomics, r, e):time} on atomic updates of " + coalesce(code.variable, "memory")
+                  + coalesce(" in " + code.library_function, "") + " whose cache lines go back and forth between them"
+                  + _and_waiting(_wait_for(_atomics, r, e), inline)
+                  + (IF COUNT(_other_lines(code, r, e)) > 0 THEN " More of that is at {_other_lines(code, r, e)}." ELSE "");
+    PLACE: code;
+    ADVICE: IF NOT is_locked
+            THEN (IF defined(code.offset) THEN "The threads update different bytes, so align what each one updates to 64 bytes."
+                  ELSE "Use a reduction clause, or collect in a private variable and update the shared one seldom. "
+                       "If this is a reference count, pass the shared pointer by reference, in place of copying it.")
+            ELSE IF coalesce(_hold(r, e) > long_hold, FALSE)
             THEN "The threads merge their copies one after the other. Reduce less data, or merge the copies in a parallel loop."
             ELSE "Use a reduction clause, or a type that the hardware updates atomically, such as double.";
-    CAUTION: _reduction_caution;
-    CALLERS: _stacks_of_loss(_lock_loss(r, e), r, e);
+    CAUTION: IF defined(code.offset) THEN "Padding changes the layout that files, messages and other code may expect." ELSE _reduction_caution;
+    CALLERS: IF is_locked THEN _stacks_of_loss(_lock_loss(r, e), r, e) ELSE undefined;
+}
+
+/// Each thread fills a large private copy of an array, for a reduction or firstprivate, and merges it at the end.
+PROPERTY private_copies(SmRegion r, Experiment e, Region rank_basis) {
+    LET
+    time merging = SUM(_lock_loss(s.region, e) + _unseen_work(s.region, e) WHERE s IN _merges(e) AND _merged_for(s.region, e) == r);
+    time lost = _loss_to(_copies, r, e) + merging;
+    bool reduces = merging > 0 OR _has_clause(r, "reduction") AND NOT _has_clause(r, "firstprivate");
+    IN
+    CONDITION: lost > 0;
+    CONFIDENCE: 0.85 * measurement_confidence(r, e);
+    SEVERITY: loss_share(lost, r, e, rank_basis);
+    MESSAGE: "Threads spend {lost:time} on the private copies that the directive's clauses ask for"
+             + coalesce(IF _executions(r, e) > 1 THEN ", {lost / _executions(r, e) / _team(r, e):time} each in every execution." ELSE ".", ".");
+    PLACE: _slowest_line(r, e, "private copy");
+    ADVICE: IF reduces THEN "Reduce only the part of the array that changes, or keep the copies over many executions and merge them once. "
+                            "If updates seldom meet, use one shared array and atomics."
+            ELSE "Make what the threads only read shared. If they write it, keep each thread's copy over many executions.";
+    CAUTION: IF reduces THEN _reduction_caution ELSE "A shared variable that a thread writes is a data race, and a kept copy holds its old content.";
 }
 
 /// Iterations wait their turn at an ordered block, or for the iterations that they depend on.

@@ -81,7 +81,7 @@ share openmp_region_efficiency(Experiment e) = MIN(1, 1 + thread_efficiency(e) -
 
 float _all_instructions(Region r, Experiment e) = events(r, e, "PAPI_TOT_INS", "perf::INSTRUCTIONS");
 time _all_work(Region r, Experiment e) =
-    IF r == e.program THEN SUM(coalesce(s.sums.work, 0) WHERE s IN e.profile) ELSE _own_work(r, e);
+    IF r == e.program THEN SUM(coalesce(s.sums.work, 0) WHERE s IN e.profile) ELSE _whole_work(r, e);
 
 /// Instructions in a cycle.
 float ipc(Region r, Experiment e) = _all_instructions(r, e) / events(r, e, "PAPI_TOT_CYC", "perf::CYCLES");

@@ -143,6 +143,10 @@ CLASS SmSums {
     /// Where the work's CPU time went: by line for a summary's sums, and by function for threads and call paths.
     /// Missing: code was not sampled (--sampling)
     setof CodeTime samples;
+    /// The parts of those samples whose instructions or calls show a cause. Undefined where there are none.
+    setof SlowCode slow_code;
+    /// Of sums and of threads. Undefined where the kernel had next to no part.
+    KernelUse kernel;
     /// Of a summary's sums. The program's are those of threads that are neither in a team nor the serial one.
     /// Missing: the profile has no I/O
     setof FileCalls files;
@@ -184,6 +188,61 @@ CLASS CodePlace {
     string function;
     string file;
     int line;
+    /// As in a Region.
+    string line_digest;
+}
+
+/// A line of the user's whose samples show why it is slow. A thread's have only a kind and seconds, and so have the lighter lines.
+CLASS SlowCode EXTENDS CodePlace {
+    /// One of: atomic, on a cache line that other threads use too; false sharing and true sharing, for other accesses to such
+    /// lines; library lock, for a contended lock within the C library; system call, for the way into the kernel; and
+    /// private copy, for the code that a reduction, firstprivate or a like clause makes.
+    string kind;
+    time seconds;
+    /// What the line calls, if the samples are in a library.
+    string library_function;
+    /// The global that holds the shared cache line.
+    string variable;
+    /// Where threads use different bytes, an example: within the variable, or else within the cache line.
+    int offset;
+    int other_offset;
+}
+
+/// An innermost loop of the machine code, placed at its busiest line. What it calls is no part of it.
+CLASS HotLoop EXTENDS CodePlace {
+    string module;
+    time seconds;
+    /// The shares of its samples by the instruction that held them up. One that fits two counts for the later.
+    /// Scalar and vector are arithmetic in the floating-point and vector registers, and division includes square roots.
+    share scalar_share;
+    share vector_share;
+    share memory_share;
+    share division_share;
+    share locked_share;
+    /// In its code, however often each runs: all, and the arithmetic of the two sorts.
+    int nr_instructions;
+    int nr_scalar_instructions;
+    int nr_vector_instructions;
+    /// Of the widest vector that it computes with or moves.
+    int vector_bits;
+    bool has_call;
+    /// Roughly how much memory one of its instructions goes through on one thread.
+    bytes footprint;
+}
+
+/// What the kernel says of threads while they worked or did I/O. It counts by its ticks, so this is sampled.
+CLASS KernelUse {
+    /// The CPU time in the kernel. Samples from perf leave it out.
+    time seconds;
+    int nr_page_faults;
+    /// Of a team or of plain threads: asleep in calls that the recorder does not see, as for a lock within the C library.
+    time asleep;
+}
+
+/// A line that allocates large blocks whose pages the kernel has yet to map.
+CLASS FreshMemory EXTENDS CodePlace {
+    /// Over the whole run, from a sample of the blocks.
+    bytes size;
 }
 
 /// Sampled CPU time in one line or function. Time in the OpenMP runtime is left out.
@@ -463,6 +522,8 @@ CLASS SmRegionSummary {
     setof CodeTime holding_code;
     /// The part of its samples in loops that only wait for another thread to change memory.
     setof CodeTime spinning_code;
+    /// Its eight heaviest loops, of those that have 10 ms and 0.5% of the run's samples.
+    setof HotLoop hot_loops;
     /// The stacks of the region's work. With gcc, a static loop's are those of its parallel region.
     /// Missing: the profile has no call stacks
     setof StackTime work_stacks;
@@ -622,6 +683,7 @@ CLASS System {
     bool has_modelled_nodes;
     /// Of the last level, on one node.
     bytes cache_size;
+    bytes page_size;
 }
 
 /// One run of a program.
@@ -641,6 +703,16 @@ CLASS Experiment {
     time paused_time;
     /// The most resident memory that one of its processes had.
     bytes peak_memory;
+    /// Missing: the profile does not say what the kernel did
+    int nr_page_faults;
+    /// The eight lines that got most fresh memory from malloc and its kin.
+    setof FreshMemory allocations;
+    /// Whether a thread has computed with denormal numbers, however few.
+    bool met_denormals;
+    /// Of a further run of --deep: what a property's NEEDS has asked for, as in "--threads 1".
+    string variation;
+    /// The loaded experiments with the same command, this one included. This is not stored in a profile.
+    setof Experiment related;
     /// How code was sampled: perf or timer. Undefined if it was not.
     string sampling;
     int nr_processes;

@@ -1,4 +1,4 @@
-// What shows only over several thread counts, as --threads records them. Each compares with the fewest threads.
+// What shows only over several runs, as --threads and --deep record them. Most compare with the fewest threads.
 
 IMPORT "counters.asl";
 IMPORT "grain.asl";
@@ -11,7 +11,7 @@ LET
 share acceptable_efficiency = 0.8;
 
 bool _is_same_command(Experiment a, Experiment b) =
-    coalesce(a.command, "") == coalesce(b.command, "") AND coalesce(a.settings == b.settings, TRUE);
+    coalesce(a.command, "") == coalesce(b.command, "") AND _has_same_settings(a, b) AND coalesce(a.variation == _one_thread, TRUE);
 int _fewest(Experiment e, setof Experiment all) = MIN(x.nr_threads WHERE x IN all AND _is_same_command(x, e));
 bool _is_wider(Experiment e, setof Experiment all) = e.nr_threads > _fewest(e, all);
 
@@ -32,26 +32,101 @@ share _lost_share(Region r, Experiment e) =
     (_own_wait(r, e) + _lock_loss(r, e) + _team_overhead(r, e) + _solo_wait(r, e)) / duration(e.program, e);
 
 string _threads(int n) = IF n == 1 THEN "1 thread" ELSE "{n} threads";
+
+/// Less what the findings from counters and --memory claim of it.
+time _unexplained_inflation(Region r, Experiment e) =
+    MAX(0, _unshared_inflation(r, e) - _replicated(r, e) - _bandwidth_work(r, e)
+           - MAX(0, _own_work(r, e) - _plain_work(r, e) - coalesce(MEDIAN(_own_work(r, x) - _plain_work(r, x) WHERE x IN base_runs(e) AND defined(_sums(r, x).work)), 0)));
+
+bool _is_comparable(Region r, Experiment e) = NOT _is_disturbed(r, e) AND NOT _is_too_fine(r, e);
+
+time _sampled_at(string file, int line, Region r, setof Experiment runs) =
+    SUM(c.seconds WHERE x IN runs, c IN coalesce(_sums(r, x).samples, {}) AND coalesce(c.line == line AND c.file == file, FALSE)) / COUNT(runs);
+
+/// The loop whose line has gained most samples against the other runs.
+HotLoop _slowed_loop(Region r, Experiment e, setof Experiment others) =
+    ARGMAX(_sampled_at(loop.file, loop.line, r, repeats(e)) - _sampled_at(loop.file, loop.line, r, others)
+           WHERE loop IN coalesce(summary(r, e).hot_loops, {}) AND defined(loop.file));
 IN
 
-/// A region's work takes more thread time with more threads. That is the trace that limited memory bandwidth, false
-/// sharing, shared cores and work that every thread repeats leave without hardware counters.
+/// Every thread does work that one would do alone. With all threads on one CPU the work is still more than on one thread,
+/// which tells that from threads that slow each other.
+PROPERTY replicated_work(SmRegion r, Experiment e, Region rank_basis) {
+    LET
+    float factor = _usual_work(r, repeats(e)) / _usual_work(r, base_runs(e));
+    bool is_whole = factor > 0.85 * _team(r, e);
+    IN
+    CONDITION: IF _has_base(e) THEN _replicated(r, e) > 0 ELSE FALSE;
+    CONFIDENCE: (IF is_whole THEN 0.9 ELSE 0.7) * measurement_confidence(r, e);
+    SEVERITY: loss_share(_replicated(r, e), r, e, rank_basis);
+    MESSAGE: _against_base(r, e) + (IF is_whole THEN " So each thread does about all of it." ELSE " More threads have more to do, also where they share one CPU.");
+    ADVICE: IF r.kind == "parallel" AND is_whole THEN "Share the loop out: the directive may lack its for or do."
+            ELSE "Look for code that every thread runs in full, such as setting up a table. Share it out, or run it once before the region.";
+    CAUTION: "Threads must not need what they computed for themselves. " + _parallel_caution;
+    HOTSPOTS: _if_enough(_sums(r, e).samples);
+    NEEDS: IF COUNT(base_runs(e)) == 0 THEN _base_needed(e)
+           ELSE IF _can_replicate(r, e) AND NOT _used_mpi(e) AND _unshared_inflation(r, e) > 0.2 * _usual_work(r, base_runs(e))
+                   AND loss_share(_unshared_inflation(r, e), r, e, rank_basis) > 0.02 THEN _one_cpu ELSE "";
+}
+
+/// Loops that stream through memory are slower beside each other, since the threads share its bandwidth and the last cache.
+PROPERTY memory_bandwidth(SmRegion r, Experiment e, Region rank_basis) {
+    CONDITION: IF _has_base(e) THEN _bandwidth_work(r, e) > 0 AND _is_comparable(r, e) ELSE FALSE;
+    CONFIDENCE: 0.8 * _measured_confidence(_bandwidth_work(r, e), r, e);
+    SEVERITY: loss_share(_bandwidth_work(r, e), r, e, rank_basis);
+    MESSAGE: _against_base(r, e) + " {_streaming_part(r, e):percent} of its samples are in loops that mostly wait for memory.";
+    PLACE: ARGMAX(l.seconds WHERE l IN {l WHERE x IN repeats(e), l IN _streaming_loops(r, x)});
+    ADVICE: "Move fewer bytes: fuse loops over the same arrays, work in blocks that fit the cache, or use smaller types. More threads will not help.";
+    CAUTION: _reordering_caution;
+    NEEDS: IF COUNT(base_runs(e)) == 0 THEN _base_needed(e)
+           ELSE IF loss_share(_bandwidth_work(r, e), r, e, rank_basis) > 0.02 AND NOT defined(_sums(r, e).counters) THEN _counting ELSE "";
+}
+
+/// Arithmetic on numbers so small that they lack their leading bit is slow. The loss is what a run wins that flushes them to zero.
+PROPERTY denormal_arithmetic(SmRegion r, Experiment e, Region rank_basis) {
+    LET
+    setof Experiment flushed = varied_runs(e, _flushing);
+    IN
+    CONDITION: IF NOT coalesce(e.met_denormals, FALSE) THEN FALSE
+               ELSE IF COUNT(flushed) > 0 THEN _denormal_work(r, e) > 0 ELSE missing("no run has flushed denormals (--deep)");
+    CONFIDENCE: measurement_confidence(r, e) * (IF COUNT(flushed) >= 3 THEN 0.9 ELSE 0.6);
+    SEVERITY: loss_share(_denormal_work(r, e) * _threads_held(r, e) + _denormal_wait(r, e), r, e, rank_basis);
+    MESSAGE: "The work{_where(r)} takes {_usual_work(r, repeats(e)):time}, but {_usual_work(r, flushed):time} with denormal numbers flushed to zero"
+             + _and_waiting(_denormal_wait(r, e), _denormal_work(r, e));
+    PLACE: _slowed_loop(r, e, flushed);
+    ADVICE: "Flush them on every thread, since the mode is each thread's own: _MM_SET_FLUSH_ZERO_MODE and _MM_SET_DENORMALS_ZERO_MODE "
+            "within a parallel region, or -ffast-math when linking. Or cut values off before they get that small.";
+    CAUTION: "Numbers below about 1e-38, or 1e-308 for a double, then become zero, which can change results and make divisors zero.";
+    NEEDS: IF coalesce(e.met_denormals, FALSE) THEN _flushing ELSE "";
+}
+
+/// A region's work takes more thread time with more threads, and no other property has found why. Cores that share their
+/// units or their power do that, and so do caches that other threads have written.
 PROPERTY work_inflation(SmRegion r, Experiment e, setof Experiment all, Region rank_basis) {
     LET
-    time before = MEDIAN(_sums(r, x).work WHERE x IN _base_runs(e, all) AND defined(_sums(r, x).work));
-    /// Less what other findings claim of it.
-    time growth = MIN(_sums(r, e).work - before, _plain_work(r, e) - MEDIAN(_plain_work(r, x) WHERE x IN _base_runs(e, all) AND defined(_sums(r, x).work)));
+    time growth = _unexplained_inflation(r, e);
     IN
-    CONDITION: _is_wider(e, all) AND NOT _is_serial(r) AND NOT _is_disturbed(r, e) AND NOT _is_too_fine(r, e)
-               AND growth > 0.1 * before AND growth / width(r, e) > 5 ms;
-    CONFIDENCE: (IF COUNT(_base_runs(e, all)) >= 3 THEN 0.8 ELSE 0.6) * measurement_confidence(r, e);
+    CONDITION: COUNT(base_runs(e)) > 0 AND _is_comparable(r, e) AND growth > 0.03 * _usual_work(r, base_runs(e)) AND growth / width(r, e) > 1 ms;
+    CONFIDENCE: (IF COUNT(base_runs(e)) >= 3 THEN 0.8 ELSE 0.6) * measurement_confidence(r, e);
     SEVERITY: loss_share(growth, r, e, rank_basis);
-    MESSAGE: "The work here takes {_sums(r, e).work:time} on {_threads(e.nr_threads)}, but {before} on {_threads(_fewest(e, all))}.";
-    ADVICE: "Look for data that threads write side by side (pad it, or make it private), for loops that stream through "
-            "more memory than the cache holds (block or fuse them), and for code that every thread repeats."
-            + (IF _is_set("OMP_PLACES=cores", e) THEN "" ELSE " OMP_PLACES=cores keeps threads off each other's cores.");
+    MESSAGE: _against_base(r, e) + (IF growth < 0.9 * _inflation(r, e) THEN " For {growth:time} of the difference no" ELSE " No") + " cause was found.";
+    ADVICE: "Look for data that one thread writes and another then reads, and keep each part of an array with the same thread in every loop."
+            + (IF _is_set("OMP_PLACES=cores", e) THEN "" ELSE " OMP_PLACES=cores keeps threads off each other's cores.")
+            + (IF EXISTS x IN all SUCH THAT defined(x.variation) THEN "" ELSE " --deep tells more causes apart.");
     CAUTION: _reordering_caution;
     CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
+    NEEDS: _base_needed(e);
+}
+
+/// One thread count cannot show that threads slow each other's work.
+NOTE PROPERTY slowed_work_not_sought(Experiment e) {
+    LET
+    SlowCode suspect = ARGMAX(c.seconds WHERE c IN {c WHERE s IN e.profile, c IN _slow_code(s.sums, "false sharing") AND defined(c.name)});
+    IN
+    CONDITION: _base_needed(e) != "" AND COUNT(base_runs(e)) == 0 AND NOT defined(e.imported_from) AND _has_kernel_times(e);
+    MESSAGE: "With one thread count, work that the threads slow down or repeat was not looked for."
+             + (IF coalesce(suspect.seconds > 0.05 * duration(e.program, e), FALSE) THEN " Samples at {suspect.name} point to false sharing." ELSE "");
+    ADVICE: "--deep does that" + (IF coalesce(e.met_denormals, FALSE) THEN ", and prices the denormal numbers that the program has met." ELSE ".");
 }
 
 /// The loss takes a larger share of the run with more threads, so it will dominate on a larger machine.

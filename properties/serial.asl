@@ -10,7 +10,7 @@ bool _has_serial_regions(Experiment e) = EXISTS s IN e.profile SUCH THAT _is_ser
 time _serial_loss(Region r, Experiment e) =
     IF r.kind == "serial" AND coalesce(_work_and_sleep(_sums(r, e)) / _executions(r, e) < 1 us, FALSE) THEN 0
     ELSE IF _is_serial(r)
-    THEN MAX(0, _sums(r, e).idle - coalesce(_sums(r, e).no_cpu_wait, 0) - _io(r, e) * (width(r, e) - 1)) * _left_by_pools(e)
+    THEN MAX(0, _sums(r, e).idle - coalesce(_sums(r, e).no_cpu_wait, 0) - (_io(r, e) + _slow_work(r, e)) * (width(r, e) - 1)) * _left_by_pools(e)
     ELSE IF _is_mpi(r) OR _has_serial_regions(e) OR defined(_sums(r, e).induced_idle) THEN 0
     ELSE coalesce(_sums(r, e).idle, 0);
 

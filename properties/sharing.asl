@@ -1,4 +1,5 @@
-// Cache lines that go back and forth between threads. These losses are part of a region's work, and take from it first.
+// Cache lines that go back and forth between threads. An instrumented build counts that, and --deep measures it in any
+// build. These losses are part of a region's work.
 
 IMPORT "advice.asl";
 
@@ -13,7 +14,8 @@ setof VariableRemoteAccesses _accessed(Region r, Experiment e) = _sums(r, e).acc
 VariableRemoteAccesses _accesses_to(Region r, Experiment e, string var) = UNIQUE({v IN _accessed(r, e) WITH v.var_name == var});
 Variable _variable(Experiment e, string var) = UNIQUE({v IN e.variables WITH v.name == var});
 
-time _own_work(Region r, Experiment e) = coalesce(_sums(r, e).work, duration(r, e));
+time _whole_work(Region r, Experiment e) = coalesce(_sums(r, e).work, duration(r, e));
+time _own_work(Region r, Experiment e) = MAX(0, _whole_work(r, e) - _slow_work(r, e));
 
 /// In an instrumented build the counts are exact, although the times are not.
 float _memory_confidence(Region r, Experiment e) =
@@ -41,10 +43,42 @@ time _sharing_loss(Region r, Experiment e) =
 
 time _loss_by(int transfers, Region r, Experiment e) = _sharing_loss(r, e) * coalesce(transfers / _shared_transfers(r, e), 0);
 
-/// Only exact counts show sharing. Without --memory at all, the model's own reason stands.
 bool _has_exact_counts(Region r, Experiment e) =
-    IF EXISTS v IN _accessed(r, e) SUCH THAT NOT defined(v.nr_false_sharing_transfers)
-    THEN missing("that needs a build from 'aslcheck instrument', and --memory") ELSE TRUE;
+    coalesce(FORALL v IN _accessed(r, e) SUCH THAT defined(v.nr_false_sharing_transfers), FALSE);
+
+bool _can_measure_sharing(Experiment e) =
+    IF _is_instrumented(e) THEN FALSE
+    ELSE IF _base_needed(e) == "" THEN missing("that needs a build from 'aslcheck instrument', and --memory") ELSE _has_base(e);
+
+string _variable_of(SlowCode code) = coalesce(code.variable, "memory on the heap or a stack");
+
+setof SlowCode _shared_code(Region r, Experiment e, string var, string kind) =
+    {c WHERE x IN repeats(e), c IN coalesce(_sums(r, x).slow_code, {}) AND c.kind == kind AND defined(c.name) AND _variable_of(c) == var};
+
+SlowCode _most_shared(Region r, Experiment e, string var, string kind) = ARGMAX(c.seconds WHERE c IN _shared_code(r, e, var, kind));
+
+/// One variable's part of the work that sharing has slowed, with the waiting for it.
+time _measured_sharing(time work, Region r, Experiment e, string var, string kind) =
+    IF work == 0 THEN 0
+    ELSE (work + _wait_for_sharing(work, r, e)) * coalesce(SUM(c.seconds WHERE c IN _shared_code(r, e, var, kind))
+        / SUM(c.seconds WHERE x IN repeats(e), c IN _slow_code(_sums(r, x), kind) AND defined(c.name)), 0);
+
+string _against_base(Region r, Experiment e) =
+    "The work here takes {_usual_work(r, repeats(e)):time}, but {_usual_work(r, base_runs(e)):time} "
+    + (IF EXISTS x IN base_runs(e) SUCH THAT coalesce(x.variation == _one_cpu, FALSE) THEN "on one CPU."
+       ELSE IF MIN(x.nr_threads WHERE x IN base_runs(e)) == 1 THEN "on one thread." ELSE "on {MIN(x.nr_threads WHERE x IN base_runs(e))} threads.");
+
+string _counting = "--counters auto";
+
+/// The misses in the cache that counters have seen in r, in the ranked run or in a further one.
+float _counted_misses(Region r, Experiment e) =
+    MAX(c.value WHERE x IN union({e}, varied_runs(e, _counting)), c IN coalesce(_sums(r, x).counters, {})
+        AND member(c.name, {"PAPI_L3_TCM", "PAPI_L2_DCM", "PAPI_L2_TCM", "perf::CACHE-MISSES"}));
+
+/// For a loss that a comparison of runs has measured. Misses that could take that long confirm one in the memory system.
+float _measured_confidence(time lost, Region r, Experiment e) =
+    measurement_confidence(r, e) * (IF COUNT(base_runs(e)) >= 3 THEN 1 ELSE 0.75)
+    * (IF coalesce(_counted_misses(r, e) * 200 ns > lost, FALSE) THEN 1 ELSE 0.8);
 
 bool _is_frequent(int count, Region r, Experiment e) =
     count >= sharing_floor * (IF r.kind == "task" OR r.kind == "taskloop" OR r.kind == "critical" OR r.kind == "atomic"
@@ -58,20 +92,29 @@ string _describe(SharedLine pair, string var) =
 IN
 
 /// Threads use different bytes of one cache line, and at least one writes, so the line goes back and forth. The loss is
-/// the transfers in the instrumented run, times the cost of one.
+/// how much slower the work is than on one thread, as far as samples land on such lines. In an instrumented run it is
+/// the transfers times the cost of one.
 PROPERTY false_sharing(SmRegion r, Experiment e, string var, Region rank_basis) {
     LET
+    bool is_counted = _has_exact_counts(r, e);
     VariableRemoteAccesses v = _accesses_to(r, e, var);
     SharedLine worst = ARGMAX(p.nr_transfers WHERE p IN v.shared_lines);
+    SlowCode code = _most_shared(r, e, var, "false sharing");
+    time measured = _measured_sharing(_falsely_shared_work(r, e), r, e, var, "false sharing");
     IN
-    CONDITION: IF _has_exact_counts(r, e)
-               THEN _is_frequent(v.nr_falsely_shared_accesses, r, e) AND v.nr_falsely_shared_accesses > 0.001 * v.nr_accesses
-               ELSE FALSE;
-    CONFIDENCE: 0.7 * _memory_confidence(r, e);
-    SEVERITY: loss_share(_loss_by(v.nr_false_sharing_transfers, r, e), r, e, rank_basis);
-    MESSAGE: coalesce(_describe(worst, var), "Threads use different bytes of the same cache lines of {var}.")
-             + " Such lines changed hands {_times(v.nr_false_sharing_transfers)} in {v.nr_falsely_shared_accesses:count} accesses."
-             + _in_normal_build(_loss_by(v.nr_false_sharing_transfers, r, e), r, e);
+    CONDITION: IF is_counted THEN coalesce(_is_frequent(v.nr_falsely_shared_accesses, r, e) AND v.nr_falsely_shared_accesses > 0.001 * v.nr_accesses, FALSE)
+               ELSE IF _can_measure_sharing(e) THEN measured > 0 ELSE FALSE;
+    CONFIDENCE: IF is_counted THEN 0.7 * _memory_confidence(r, e) ELSE _measured_confidence(measured, r, e);
+    SEVERITY: loss_share(IF is_counted THEN _loss_by(v.nr_false_sharing_transfers, r, e) ELSE measured, r, e, rank_basis);
+    MESSAGE: IF is_counted
+             THEN coalesce(_describe(worst, var), "Threads use different bytes of the same cache lines of {var}.")
+                  + " Such lines changed hands {_times(v.nr_false_sharing_transfers)} in {v.nr_falsely_shared_accesses:count} accesses."
+                  + _in_normal_build(_loss_by(v.nr_false_sharing_transfers, r, e), r, e)
+             ELSE "Threads write different bytes of the same cache lines of {var}"
+                  + (IF defined(code.offset) THEN ", such as {MIN(code.offset, code.other_offset)} and {MAX(code.offset, code.other_offset)}. " ELSE ". ")
+                  + _against_base(r, e);
+    PLACE: IF is_counted THEN undefined ELSE code;
+    NEEDS: _base_needed(e);
     ADVICE: "Let each thread work in a private variable and store the result once, or align what each thread writes to "
             "64 bytes. For a loop over an array, use chunks that fill whole cache lines.";
     CAUTION: _joined("Padding changes the layout that files, messages and other code may expect.", IF _is_loop(r) THEN _split_caution(r, e) ELSE "");
@@ -81,13 +124,19 @@ PROPERTY false_sharing(SmRegion r, Experiment e, string var, Region rank_basis) 
 /// Threads use the very bytes that another has just written, as with an atomic counter. Padding does not help.
 PROPERTY true_sharing(SmRegion r, Experiment e, string var, Region rank_basis) {
     LET
+    bool is_counted = _has_exact_counts(r, e);
     VariableRemoteAccesses v = _accesses_to(r, e, var);
+    time measured = _measured_sharing(_truly_shared_work(r, e), r, e, var, "true sharing");
     IN
-    CONDITION: IF _has_exact_counts(r, e) THEN _is_frequent(v.nr_true_sharing_transfers, r, e) ELSE FALSE;
-    CONFIDENCE: 0.7 * _memory_confidence(r, e);
-    SEVERITY: loss_share(_loss_by(v.nr_true_sharing_transfers, r, e), r, e, rank_basis);
-    MESSAGE: "Threads use the same bytes of {var} while one writes them, so cache lines changed hands "
-             "{_times(v.nr_true_sharing_transfers)}." + _in_normal_build(_loss_by(v.nr_true_sharing_transfers, r, e), r, e);
+    CONDITION: IF is_counted THEN coalesce(_is_frequent(v.nr_true_sharing_transfers, r, e), FALSE)
+               ELSE IF _can_measure_sharing(e) THEN measured > 0 ELSE FALSE;
+    CONFIDENCE: IF is_counted THEN 0.7 * _memory_confidence(r, e) ELSE 0.8 * _measured_confidence(measured, r, e);
+    SEVERITY: loss_share(IF is_counted THEN _loss_by(v.nr_true_sharing_transfers, r, e) ELSE measured, r, e, rank_basis);
+    MESSAGE: "Threads use the same bytes of {var} while one writes them, so cache lines "
+             + (IF is_counted THEN "changed hands {_times(v.nr_true_sharing_transfers)}." + _in_normal_build(_loss_by(v.nr_true_sharing_transfers, r, e), r, e)
+                ELSE "go back and forth. " + _against_base(r, e));
+    PLACE: IF is_counted THEN undefined ELSE _most_shared(r, e, var, "true sharing");
+    NEEDS: _base_needed(e);
     ADVICE: "Padding will not help. Use a reduction, or a private copy for each thread that is merged at the end.";
     CAUTION: _reduction_caution;
     CALLERS: _if_enough_stacks(summary(r, e).work_stacks);

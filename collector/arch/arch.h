@@ -12,6 +12,13 @@ typedef struct {
     uint64_t ip, sp, fp, link;
 } Registers;
 
+/* All general registers, in the order in which perf gives them. */
+enum { MOST_REGISTERS = 33 };
+
+typedef struct {
+    uint64_t of[MOST_REGISTERS];
+} RegisterFile;
+
 #if defined CPU_HEADER
 #include CPU_HEADER
 #elif defined __x86_64__

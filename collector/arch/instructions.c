@@ -1,11 +1,9 @@
 #include "collector/arch/instructions.h"
 
-#include <capstone.h>
-#include <elf.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "collector/arch/decoder.h"
 
 /* What a comparison of the last call's result means. A single with copyprivate lets in the thread that gets NULL. */
 typedef enum { RESULT_FORGOTTEN, RESULT_UNTESTED, LET_IN_IF_EQUAL, LET_IN_IF_UNEQUAL } ResultTest;
@@ -13,7 +11,9 @@ typedef enum { RESULT_FORGOTTEN, RESULT_UNTESTED, LET_IN_IF_EQUAL, LET_IN_IF_UNE
 typedef struct {
     ResultTest result;
     uint32_t loaded; /* a bit for each register whose value has come from memory other than the stack */
-} Decoder;
+    void (*visit)(const Instruction *instruction, void *context);
+    void *context;
+} FlowReader;
 
 static bool is(const char *text, const char *word)
 {
@@ -25,16 +25,16 @@ static bool begins(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static Flow flow_of_branch(Decoder *decoder, bool if_equal, bool if_unequal)
+static Flow flow_of_branch(FlowReader *reader, bool if_equal, bool if_unequal)
 {
-    const ResultTest test = decoder->result;
-    decoder->result = RESULT_FORGOTTEN;
+    const ResultTest test = reader->result;
+    reader->result = RESULT_FORGOTTEN;
     if (test < LET_IN_IF_EQUAL || if_equal == if_unequal)
         return FLOW_BRANCH;
     return if_equal == (test == LET_IN_IF_EQUAL) ? FLOW_BRANCH_IF_LET_IN : FLOW_BRANCH_UNLESS_LET_IN;
 }
 
-static void read_x86(Decoder *decoder, const char *mnemonic, const char *operands, Instruction *instruction)
+static void read_x86(FlowReader *reader, const char *mnemonic, const char *operands, Instruction *instruction)
 {
     static const char SLOT[] = "qword ptr [rip + ";
     const char *name = strchr(mnemonic, ' ') ? strrchr(mnemonic, ' ') + 1 : mnemonic; /* without a prefix */
@@ -47,11 +47,11 @@ static void read_x86(Decoder *decoder, const char *mnemonic, const char *operand
     else if (is(name, "jmp"))
         instruction->flow = is_through_slot ? FLOW_JUMP_THROUGH_SLOT : instruction->target ? FLOW_JUMP : FLOW_END;
     else if (name[0] == 'j')
-        instruction->flow = flow_of_branch(decoder, is(name, "je"), is(name, "jne"));
+        instruction->flow = flow_of_branch(reader, is(name, "je"), is(name, "jne"));
     else if (is(name, "ret"))
         instruction->flow = FLOW_END;
-    else if (decoder->result && (is(name, "test") || is(name, "cmp")))
-        decoder->result = is(operands, "al, al")                              ? LET_IN_IF_UNEQUAL
+    else if (reader->result && (is(name, "test") || is(name, "cmp")))
+        reader->result = is(operands, "al, al")                              ? LET_IN_IF_UNEQUAL
                           : is(operands, "al, 1") || is(operands, "rax, rax") ? LET_IN_IF_EQUAL
                                                                               : RESULT_UNTESTED;
 }
@@ -63,7 +63,7 @@ static uint32_t register_bit(const char *operand)
     return is_general ? UINT32_C(1) << strtoul(operand + 1, NULL, 10) % 32 : 0;
 }
 
-static void read_aarch64(Decoder *decoder, const char *name, const char *operands, Instruction *instruction)
+static void read_aarch64(FlowReader *reader, const char *name, const char *operands, Instruction *instruction)
 {
     const bool tests_itself =
         begins(name, "cbz") || begins(name, "cbnz") || begins(name, "tbz") || begins(name, "tbnz");
@@ -71,8 +71,8 @@ static void read_aarch64(Decoder *decoder, const char *name, const char *operand
     const char *second = strchr(operands, ' ') ? strchr(operands, ' ') + 1 : "";
     if ((tests_itself || is(name, "b") || is(name, "bl") || begins(name, "b.")) && strchr(operands, '#'))
         instruction->target = strtoull(strrchr(operands, '#') + 1, NULL, 0);
-    if (decoder->result && (tests_itself || is(name, "tst") || is(name, "cmp")))
-        decoder->result = begins(operands, "x0,") || (is(name, "cmp") && is(operands, "w0, #1")) ? LET_IN_IF_EQUAL
+    if (reader->result && (tests_itself || is(name, "tst") || is(name, "cmp")))
+        reader->result = begins(operands, "x0,") || (is(name, "cmp") && is(operands, "w0, #1")) ? LET_IN_IF_EQUAL
                           : begins(operands, "w0,")                                              ? LET_IN_IF_UNEQUAL
                                                                                                  : RESULT_UNTESTED;
     if (is(name, "bl") || is(name, "blr"))
@@ -80,15 +80,15 @@ static void read_aarch64(Decoder *decoder, const char *name, const char *operand
     else if (is(name, "b"))
         instruction->flow = FLOW_JUMP;
     else if (is(name, "br") || begins(name, "ret"))
-        instruction->flow = is(name, "br") && decoder->loaded & first ? FLOW_JUMP_THROUGH_SLOT : FLOW_END;
+        instruction->flow = is(name, "br") && reader->loaded & first ? FLOW_JUMP_THROUGH_SLOT : FLOW_END;
     else if (tests_itself)
-        instruction->flow = flow_of_branch(decoder, name[2] == 'z', name[2] == 'n');
+        instruction->flow = flow_of_branch(reader, name[2] == 'z', name[2] == 'n');
     else if (begins(name, "b."))
-        instruction->flow = flow_of_branch(decoder, is(name, "b.eq"), is(name, "b.ne"));
-    else if ((is(name, "ldr") && !begins(second, "[sp")) || (is(name, "mov") && decoder->loaded & register_bit(second)))
-        decoder->loaded |= first;
+        instruction->flow = flow_of_branch(reader, is(name, "b.eq"), is(name, "b.ne"));
+    else if ((is(name, "ldr") && !begins(second, "[sp")) || (is(name, "mov") && reader->loaded & register_bit(second)))
+        reader->loaded |= first;
     else
-        decoder->loaded &= ~first;
+        reader->loaded &= ~first;
 }
 
 CodeBytes code_between(CodeBytes code, uint64_t start, uint64_t end)
@@ -100,23 +100,17 @@ CodeBytes code_between(CodeBytes code, uint64_t start, uint64_t end)
                        end - start < code.size - offset ? end - start : code.size - offset, start};
 }
 
+static void read_flow(Decoded decoded, void *context)
+{
+    FlowReader *reader = context;
+    const cs_insn *text = decoded.instruction;
+    Instruction instruction = {text->address, text->address + text->size, 0, FLOW_ONWARD};
+    (decoded.is_x86 ? read_x86 : read_aarch64)(reader, text->mnemonic, text->op_str, &instruction);
+    reader->result = instruction.flow == FLOW_CALL ? RESULT_UNTESTED : reader->result;
+    reader->visit(&instruction, reader->context);
+}
+
 void disassemble(CodeBytes code, void (*visit)(const Instruction *instruction, void *context), void *context)
 {
-    const bool is_x86 = code.machine == EM_X86_64;
-    csh handle = 0;
-    if ((!is_x86 && code.machine != EM_AARCH64) ||
-        cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM, &handle) != CS_ERR_OK)
-        return;
-    cs_option(handle, CS_OPT_SKIPDATA, CS_OPT_ON); /* the processor may be newer than the library */
-    cs_insn *decoded = cs_malloc(handle);
-    Decoder decoder = {0};
-    while (decoded && cs_disasm_iter(handle, &code.bytes, &code.size, &code.address, decoded)) {
-        Instruction instruction = {decoded->address, code.address, 0, FLOW_ONWARD};
-        (is_x86 ? read_x86 : read_aarch64)(&decoder, decoded->mnemonic, decoded->op_str, &instruction);
-        decoder.result = instruction.flow == FLOW_CALL ? RESULT_UNTESTED : decoder.result;
-        visit(&instruction, context);
-    }
-    if (decoded)
-        cs_free(decoded, 1);
-    cs_close(&handle);
+    decode(code, false, read_flow, &(FlowReader){.visit = visit, .context = context});
 }

@@ -4,11 +4,11 @@
  */
 #include "collector/arch/spin_loops.h"
 
-#include <capstone.h>
-#include <elf.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "collector/arch/decoder.h"
 
 enum { LONGEST_LOOP = 96, MOST_BRANCHES = 2 };
 
@@ -51,14 +51,6 @@ static uint64_t register_set(csh handle, const uint16_t *registers, size_t count
     return set;
 }
 
-static bool is_one_of(const char *mnemonic, const char *const *patterns)
-{
-    for (; *patterns; patterns++)
-        if (fnmatch(*patterns, mnemonic, 0) == 0)
-            return true;
-    return false;
-}
-
 typedef struct {
     uint64_t read_first, written;
     int nr_loads, nr_branches;
@@ -73,25 +65,27 @@ static void add_registers(LoopBody *body, csh handle, const cs_insn *instruction
     const uint64_t inputs = register_set(handle, read, nr_read, is_x86),
                    outputs = register_set(handle, written, nr_written, is_x86);
     /* Capstone 4 takes the first operand of an AArch64 comparison as written. */
-    const bool compares = is_one_of(instruction->mnemonic, (const char *const[]){"cmp", "test", "tst", NULL}),
+    const bool compares = IS_ONE_OF(instruction->mnemonic, "cmp", "test", "tst"),
                clears =
                    strcmp(instruction->mnemonic, "xor") == 0 && inputs == outputs && !strchr(instruction->op_str, '[');
     body->read_first |= clears ? 0 : (inputs | (compares ? outputs : 0)) & ~body->written;
     body->written |= compares ? 0 : outputs;
 }
 
-static void add_instruction(LoopBody *body, csh handle, const cs_insn *instruction, bool is_x86)
+static void add_instruction(Decoded decoded, void *context)
 {
+    LoopBody *body = context;
+    const cs_insn *instruction = decoded.instruction;
     static const char *const hints[] = {"pause", "yield", "wfe", "isb", NULL},
                              *const calls[] = {"call", "bl", "blr", NULL}, *const branches[] = {"j*",  "b",    "b.*",
                                                                                                 "?bz", "?bnz", NULL},
                              *const passive[] = {"mov*", "test",  "tst",    "cmp",  "and", "xor",    "xchg", "*cmpxchg",
                                                  "ldr*", "ldar*", "ldapr*", "adrp", "dmb", "?fence", "cdqe", NULL};
     const char *name = instruction->mnemonic, *operands = instruction->op_str, *memory = strchr(operands, '[');
-    if (is_one_of(name, (const char *const[]){"nop", "lea", NULL}))
+    if (IS_ONE_OF(name, "nop", "lea"))
         memory = NULL;
     const bool is_first_operand = memory && !memchr(operands, ',', (size_t)(memory - operands)),
-               stores = is_first_operand && !is_one_of(name, (const char *const[]){"cmp", "test", "*xchg", NULL}),
+               stores = is_first_operand && !IS_ONE_OF(name, "cmp", "test", "*xchg"),
                is_branch = is_one_of(name, branches);
     body->has_hint |= is_one_of(name, hints);
     body->has_call |= is_one_of(name, calls);
@@ -99,24 +93,8 @@ static void add_instruction(LoopBody *body, csh handle, const cs_insn *instructi
     body->nr_loads += memory != NULL;
     body->compares_and_swaps |= strstr(name, "cmpxchg") != NULL;
     body->computes |= stores || !(is_branch || strcmp(name, "nop") == 0 || is_one_of(name, passive));
-    add_registers(body, handle, instruction, is_x86);
-}
-
-static LoopBody read_body(CodeBytes code)
-{
-    const bool is_x86 = code.machine == EM_X86_64;
-    csh handle = 0;
-    if (cs_open(is_x86 ? CS_ARCH_X86 : CS_ARCH_ARM64, is_x86 ? CS_MODE_64 : CS_MODE_ARM, &handle) != CS_ERR_OK)
-        return (LoopBody){0};
-    cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON);
-    cs_insn *instruction = cs_malloc(handle);
-    LoopBody body = {0};
-    while (instruction && cs_disasm_iter(handle, &code.bytes, &code.size, &code.address, instruction))
-        add_instruction(&body, handle, instruction, is_x86);
-    if (instruction)
-        cs_free(instruction, 1);
-    cs_close(&handle);
-    return code.size ? (LoopBody){0} : body;
+    if (instruction->id)
+        add_registers(body, decoded.handle, instruction, decoded.is_x86);
 }
 
 bool is_in_spin_loop(CodeBytes code, uint64_t address)
@@ -125,7 +103,8 @@ bool is_in_spin_loop(CodeBytes code, uint64_t address)
     disassemble(code_between(code, address, address + LONGEST_LOOP), seek_backward_jump, &search);
     if (!search.end)
         return false;
-    const LoopBody body = read_body(code_between(code, search.start, search.end));
+    LoopBody body = {0};
+    decode(code_between(code, search.start, search.end), true, add_instruction, &body);
     /* A load before a compare-and-swap makes an atomic update. */
     const bool only_looks = body.nr_loads > 0 && !body.computes && !(body.read_first & body.written) &&
                             body.nr_branches <= MOST_BRANCHES && !(body.compares_and_swaps && body.nr_loads > 1);

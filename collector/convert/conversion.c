@@ -17,6 +17,15 @@ const char *stored_path(const Conversion *conversion, const char *path)
     return stored;
 }
 
+void put_line_digest(const Conversion *conversion, Value object, const SourceFile *file, SourcePlace place)
+{
+    if (file && file->source)
+        put_string(conversion->store, object, ATTR_line_digest,
+                   line_digest(conversion->interner, source_line(file->source, (size_t)place.line)));
+    else if (place.file && path_exists(place.file))
+        put_string(conversion->store, object, ATTR_line_digest, "changed");
+}
+
 void add_to(Store *store, Value object, AttributeId attribute, double amount)
 {
     put(store, object, attribute, count_value(number_or(get(store, object, attribute), 0) + amount));
@@ -49,6 +58,13 @@ const CallPath *call_path_of(const Conversion *conversion, const RecordedProcess
 Value sums_of(const Conversion *conversion, size_t construct)
 {
     return get(conversion->store, conversion->accounts[construct].summary, ATTR_sums);
+}
+
+Value thread_sums_of(const Conversion *conversion, const RecordedProcess *process, const CallPath *path, uint32_t thread)
+{
+    const ThreadAccount *account = account_find_thread(&conversion->threads, &conversion->accounts[path->construct->index],
+                                                       (uint32_t)(process - conversion->run->processes.items), thread);
+    return account ? account->stored : UNDEFINED;
 }
 
 FiguresSumList *sum_by_construct(Conversion *conversion, FiguresKind kind)

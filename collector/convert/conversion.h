@@ -38,6 +38,7 @@ typedef struct {
     struct PlainThreads *plain; /* by process; thread_rows.c has it */
     Map late_paths;             /* of plain threads, like the next */
     Map paths_of_rows;          /* by a process's index and a row's path */
+    Map library_calls; /* library_calls.c has it */
     CallList *mpi_calls;        /* by the construct's index, in order of process */
     Value experiment;
     StringList remarks;
@@ -56,6 +57,7 @@ typedef VECTOR(FiguresSum *) FiguresSumList;
 
 /* conversion.c */
 const char *stored_path(const Conversion *conversion, const char *path);
+void put_line_digest(const Conversion *conversion, Value object, const SourceFile *file, SourcePlace place);
 void add_to(Store *store, Value object, AttributeId attribute, double amount); /* a count */
 /* The list's object whose key attribute is that interned name. It is added if there is none. */
 Value object_named(Conversion *conversion, Map *known, ValueList *list, ClassId class, AttributeId key,
@@ -63,6 +65,7 @@ Value object_named(Conversion *conversion, Map *known, ValueList *list, ClassId 
 void add_remark(Conversion *conversion, const char *sentence);
 const CallPath *call_path_of(const Conversion *conversion, const RecordedProcess *process, uint64_t path); /* or NULL */
 Value sums_of(const Conversion *conversion, size_t construct);
+Value thread_sums_of(const Conversion *conversion, const RecordedProcess *process, const CallPath *path, uint32_t thread); /* or undefined */
 /* By the construct's index. */
 FiguresSumList *sum_by_construct(Conversion *conversion, FiguresKind kind);
 
@@ -76,8 +79,9 @@ void account_rows(Conversion *conversion);
 void account_mpi_waits(Conversion *conversion);
 void put_gaps(Conversion *conversion, const Launch *launch);
 void put_mpi_calls(Conversion *conversion);
-void put_samples(Conversion *conversion);
 void put_stacks(Conversion *conversion);
+void put_samples(Conversion *conversion);
+void put_kernel_use(Conversion *conversion);
 void put_files(Conversion *conversion);
 void put_annotations(Conversion *conversion);
 void put_counters(Conversion *conversion);

@@ -43,12 +43,7 @@ static Value add_region(const Conversion *conversion, const Construct *construct
         put_string(store, region, ATTR_file, stored_path(conversion, construct->place.file));
         put(store, region, ATTR_line, int_value(construct->place.line));
     }
-    if (construct->source_file && construct->source_file->source)
-        put_string(store, region, ATTR_line_digest,
-                   line_digest(conversion->interner,
-                               source_line(construct->source_file->source, (size_t)construct->place.line)));
-    else if (construct->place.file && path_exists(construct->place.file))
-        put_string(store, region, ATTR_line_digest, "changed");
+    put_line_digest(conversion, region, construct->source_file, construct->place);
     if (construct->code && construct->code->module)
         put_string(store, region, ATTR_module, path_basename(construct->code->module));
     if (construct->code && construct->code->optimisation != OPTIMISATION_UNKNOWN)
@@ -151,6 +146,7 @@ static Value add_system(const Conversion *conversion, const RecordedRun *run)
         run->machine.cpu_speed > 0 ? float_value(run->machine.cpu_speed) : UNDEFINED);
     put(conversion->store, system, ATTR_unevenness,
         run->machine.unevenness > 0 ? float_value(run->machine.unevenness) : UNDEFINED);
+    put(conversion->store, system, ATTR_page_size, run->machine.page_size ? int_value(run->machine.page_size) : UNDEFINED);
     put(conversion->store, system, ATTR_nr_cpus,
         int_value(run->nr_launchers && nr_bound ? nr_bound : run->machine.nr_cpus));
     put(conversion->store, system, ATTR_nr_bound_cpus, nr_bound ? int_value(nr_bound) : UNDEFINED);
@@ -243,6 +239,7 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     const Value experiment = conversion.experiment = store_add(store, CLASS_Experiment);
     PUSH(store->experiments, experiment);
     put_string(store, experiment, ATTR_command, command_line(conversion.interner, recording->command));
+    put_string(store, experiment, ATTR_variation, recording->variation.words);
     if (run->processes.count)
         put_string(store, experiment, ATTR_settings, settings_of(conversion.interner, run->processes.items));
     put(store, experiment, ATTR_wall_time,
@@ -257,8 +254,9 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put_summaries(&conversion);
     put_thread_roles(&conversion);
     put_mpi_calls(&conversion);
-    put_samples(&conversion);
     put_stacks(&conversion);
+    put_samples(&conversion);
+    put_kernel_use(&conversion);
     put_files(&conversion);
     put_annotations(&conversion);
     put_counters(&conversion);
@@ -268,6 +266,7 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put_sentences(store, experiment, ATTR_remarks, conversion.remarks);
     map_free(&conversion.paths_of_rows);
     map_free(&conversion.late_paths);
+    map_free(&conversion.library_calls);
     thread_accounts_free(&conversion.threads);
     placer_free(&conversion.placer);
     return experiment;

@@ -1,22 +1,14 @@
 /* The sampled code of each region, thread and call path. Only the heaviest is kept by name, to keep profiles small. */
 #include <math.h>
 
-#include "base/files.h"
-#include "collector/convert/conversion.h"
+#include "collector/convert/hot_loops.h"
+#include "collector/convert/sampled_accesses.h"
+#include "collector/convert/slow_code.h"
 
-enum { MOST_LOCATED_SITES = 4000, MOST_LINES = 64, MOST_FUNCTIONS = 12, LEAST_SPIN = 4 * 1000 * 1000 };
-
-typedef struct {
-    const RecordedProcess *process;
-    Site site;
-    double time;
-    SourcePlace place;
-    const char *module, *callers;
-    bool is_spinning;
-} Code;
+enum { MOST_LINES = 64, MOST_FUNCTIONS = 12 };
 
 typedef struct {
-    const Code *code; /* of several sites, the heaviest */
+    const SampledCode *code; /* of several sites, the heaviest */
     double time, others, heaviest;
 } CodeTime;
 
@@ -30,75 +22,12 @@ typedef struct {
 
 typedef struct {
     Conversion *conversion;
-    Map codes, tables, entries;
-    VECTOR(Code *) all_codes;
+    SampledSites sites;
+    Map tables, entries;
     VECTOR(CodeTable *) all_tables;
 } Samples;
 
-static const Code OTHER_CODE = {.place.function = "[other]"};
-
-static bool is_sample(const FiguresRecord *record)
-{
-    const uint64_t kind = record->figures.subject.kind;
-    return kind == FIGURES_SAMPLES || kind == FIGURES_HOLDING || kind == FIGURES_LATENESS;
-}
-
-static int by_time(const void *a, const void *b)
-{
-    const Code *first = *(Code *const *)a, *second = *(Code *const *)b;
-    return first->time != second->time ? ORDER(second->time, first->time) : ORDER(first->site, second->site);
-}
-
-static int by_site(const void *a, const void *b)
-{
-    return ORDER((*(Code *const *)a)->site, (*(Code *const *)b)->site);
-}
-
-/* Code from the system's headers goes by the user's line that it was inlined into. */
-static void name_code(Conversion *conversion, Code *code)
-{
-    const CodeLocation *location =
-        locate_sample(&conversion->placer.constructs.symbols, module_of(code->process, code->site), code->site);
-    Text callers = {0};
-    for (size_t i = location->places.count; i-- > 0;) {
-        const SourcePlace place = location->places.items[i];
-        if (is_system_header(place.file) && code->place.file)
-            continue;
-        if (code->place.function)
-            text_format(&callers, "%s%s", callers.length ? ";" : "", code->place.function);
-        code->place = place;
-    }
-    code->callers = callers.length ? intern(conversion->interner, callers.bytes) : NULL;
-    text_free(&callers);
-    code->module = location->module ? intern(conversion->interner, path_basename(location->module)) : NULL;
-    code->place.function = code->place.function ? code->place.function : function_label(conversion->interner, location);
-    code->is_spinning = code->time >= LEAST_SPIN && is_spinning_at(&conversion->placer.constructs.symbols,
-                                                                   module_of(code->process, code->site), code->site);
-}
-
-static void name_heaviest_code(Samples *samples)
-{
-    Conversion *conversion = samples->conversion;
-    EACH (process, conversion->run->processes) {
-        EACH (record, process->figures) {
-            const Site site = record->figures.subject.words[0];
-            Code *code = is_sample(record) ? map_get(&samples->codes, key_of(process), site) : NULL;
-            if (is_sample(record) && !code) {
-                code = arena_copy(conversion->arena, &(Code){process, .site = site}, sizeof *code);
-                map_put(&samples->codes, key_of(process), site, code);
-                PUSH_IN(conversion->arena, samples->all_codes, code);
-            }
-            if (code)
-                code->time += (double)record->figures.values[0];
-        }
-    }
-    SORT(samples->all_codes, by_time);
-    if (samples->all_codes.count > MOST_LOCATED_SITES)
-        samples->all_codes.count = MOST_LOCATED_SITES;
-    SORT(samples->all_codes, by_site);
-    EACH (code, samples->all_codes)
-        name_code(conversion, *code);
-}
+static const SampledCode OTHER_CODE = {.place.function = "[other]"};
 
 static CodeTable *table_of(Samples *samples, Value object, AttributeId attribute, bool is_by_line)
 {
@@ -112,7 +41,7 @@ static CodeTable *table_of(Samples *samples, Value object, AttributeId attribute
     return table;
 }
 
-static void add_to_table(Samples *samples, CodeTable *table, const Code *code, const Figures *figures)
+static void add_to_table(Samples *samples, CodeTable *table, const SampledCode *code, const Figures *figures)
 {
     uint64_t key = hash_word(key_of(code->place.function), key_of(code->module));
     if (table->is_by_line)
@@ -140,7 +69,7 @@ static void add_record(Samples *samples, const RecordedProcess *process, const F
     if (!call_path)
         return;
     const Figures *figures = &record->figures;
-    const Code *code = map_get(&samples->codes, key_of(process), figures->subject.words[0]);
+    const SampledCode *code = code_of_record(&samples->sites, process, record);
     code = code->place.function ? code : &OTHER_CODE;
     const size_t index = call_path->construct->index;
     if (figures->subject.kind != FIGURES_SAMPLES) {
@@ -161,10 +90,9 @@ static void add_record(Samples *samples, const RecordedProcess *process, const F
         add_to_table(samples,
                      table_of(samples, conversion->accounts[late->construct->index].summary, ATTR_late_code, false),
                      code, figures);
-    const ThreadAccount *thread = account_find_thread(
-        &conversion->threads, account, (uint32_t)(process - conversion->run->processes.items), record->thread);
-    if (thread)
-        add_to_table(samples, table_of(samples, thread->stored, ATTR_samples, false), code, figures);
+    const Value thread = thread_sums_of(conversion, process, call_path, record->thread);
+    if (is_defined(thread))
+        add_to_table(samples, table_of(samples, thread, ATTR_samples, false), code, figures);
     if (set_count(get(conversion->store, account->summary, ATTR_path_sums)) > 1)
         add_to_table(samples, table_of(samples, conversion->paths[call_path->index]->stored, ATTR_samples, false), code,
                      figures);
@@ -177,7 +105,7 @@ static int by_excess(const void *a, const void *b)
     return order ? order : ORDER(first->code->site, second->code->site);
 }
 
-static Value add_code_time(const Conversion *conversion, const Code *code, bool is_by_line, double nanoseconds)
+static Value add_code_time(const Conversion *conversion, const SampledCode *code, bool is_by_line, double nanoseconds)
 {
     Store *store = conversion->store;
     const Value object = store_add(conversion->store, CLASS_CodeTime);
@@ -276,8 +204,7 @@ void put_samples(Conversion *conversion)
     if (!(flags & PROCESS_IS_SAMPLED))
         return;
     put_string(conversion->store, conversion->experiment, ATTR_sampling, sampling == SAMPLING_PERF ? "perf" : "timer");
-    Samples samples = {.conversion = conversion};
-    name_heaviest_code(&samples);
+    Samples samples = {conversion, .sites = find_sampled_sites(conversion)};
     EACH (process, conversion->run->processes)
         EACH (record, process->figures)
             add_record(&samples, process, record);
@@ -287,7 +214,10 @@ void put_samples(Conversion *conversion)
         if (is_defined(conversion->accounts[i].summary) &&
             !is_defined(get(conversion->store, sums_of(conversion, i), ATTR_samples)))
             put_set(conversion->store, sums_of(conversion, i), ATTR_samples, (ValueList){0});
-    map_free(&samples.codes);
+    find_accesses(&samples.sites);
+    put_slow_code(&samples.sites);
+    put_hot_loops(&samples.sites);
+    sampled_sites_free(&samples.sites);
     map_free(&samples.tables);
     map_free(&samples.entries);
 }

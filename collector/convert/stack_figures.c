@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/files.h"
-#include "collector/convert/conversion.h"
+#include "collector/convert/library_calls.h"
 #include "engine/accounting/contexts.h"
 
 enum { MOST_LOCATED_CALLS = 6000 };
@@ -22,6 +22,8 @@ typedef struct {
     SourcePlace line; /* that it is at, and so the place of the next call */
     const CodeLocation *code;
     const Construct *construct;
+    SourcePlace users_line, users_caller; /* the last two in the user's code */
+    const char *library_function; /* that the first of them has called, or NULL */
 } Reached;
 
 typedef struct {
@@ -30,6 +32,7 @@ typedef struct {
     Map sites;
     VECTOR(StackSite *) all_sites;
     Map stored_paths, parallel_modules;
+    AllocationList allocations;
 } StackMerge;
 
 static StackSite *site_of(StackMerge *merge, const RecordedStacks *stacks, Site site)
@@ -50,7 +53,7 @@ static void weigh_sites(StackMerge *merge, const RecordedStacks *stacks)
 {
     double *times = allocate_zeroed(stacks->calls.count + 1, sizeof *times);
     EACH (time, stacks->times)
-        times[time->call] += (double)time->time;
+        times[time->call] += (double)time->time; /* mapping a byte takes about a nanosecond */
     for (size_t i = stacks->calls.count; i-- > 1;) {
         const RecordedCall *call = &stacks->calls.items[i];
         times[call->parent] += times[i];
@@ -120,7 +123,7 @@ static Reached enter_code(StackMerge *merge, Reached from, const CodeLocation *c
     const bool is_library = is_library_module(merge, code);
     if (!from.context && (!from.code || is_system_module(code->module)))
         return (Reached){.code = code};
-    Reached reached = {from.context, from.line, code, NULL};
+    Reached reached = {from.context, from.line, code, NULL, from.users_line, from.users_caller, from.library_function};
     const PlaceList places = code->places.count ? code->places : (PlaceList){&(SourcePlace){.function = label}, 1, 1};
     for (size_t i = places.count; i-- > 0;) {
         const SourcePlace place = places.items[i];
@@ -133,6 +136,11 @@ static Reached enter_code(StackMerge *merge, Reached from, const CodeLocation *c
         if (!is_body && !calls_itself(reached, step))
             reached.context = context_below(&merge->tree, reached.context, step);
         reached.line = place;
+        reached.library_function = !step.is_library ? NULL : reached.library_function ? reached.library_function : step.name;
+        if (!step.is_library) {
+            reached.users_caller = reached.users_line;
+            reached.users_line = place;
+        }
     }
     return reached;
 }
@@ -182,6 +190,18 @@ static CallingContext *context_of_loss(StackMerge *merge, Reached reached, const
     return enter_construct(merge, reached, construct, false).context;
 }
 
+static void note_call_of_library(StackMerge *merge, const Reached *reached, const Construct *construct, const RecordedStackTime *time)
+{
+    Conversion *conversion = merge->conversion;
+    if (!reached->users_line.function)
+        return;
+    if (time->use == STACK_ALLOCATION)
+        PUSH_IN(conversion->arena, merge->allocations, (Allocation){reached->users_line, reached->users_caller, (double)time->time});
+    else if (time->use == STACK_WORK && reached->library_function)
+        note_library_call(conversion, construct, function_label(conversion->interner, reached->code),
+                          (LibraryCall){reached->library_function, reached->users_line, (double)time->time});
+}
+
 static void add_process(StackMerge *merge, const RecordedProcess *process)
 {
     const RecordedStacks *stacks = &process->stacks;
@@ -190,7 +210,9 @@ static void add_process(StackMerge *merge, const RecordedProcess *process)
         reached[i] = follow_call(merge, process, reached[stacks->calls.items[i].parent], &stacks->calls.items[i]);
     EACH (time, stacks->times) {
         const CallPath *path = call_path_of(merge->conversion, process, time->path);
-        if (!path || !reached[time->call].context ||
+        if (path)
+            note_call_of_library(merge, &reached[time->call], path->construct, time);
+        if (!path || !reached[time->call].context || time->use == STACK_ALLOCATION ||
             (time->use == STACK_LOSS && strcmp(path->construct->kind, "thread") == 0))
             continue;
         add_context_time(&merge->tree, (ContextTime){time->use == STACK_LOSS
@@ -283,6 +305,7 @@ void put_stacks(Conversion *conversion)
     EACH (process, conversion->run->processes)
         add_process(&merge, process);
     settle_serial_stacks(&merge);
+    put_allocations(conversion, merge.allocations);
     store_contexts(&merge.tree, conversion->experiment);
     map_free(&merge.sites);
     map_free(&merge.parallel_modules);

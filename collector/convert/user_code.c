@@ -34,11 +34,9 @@ const char *user_code_in_words(const Conversion *conversion, UserCode code)
                                           : "an unknown place";
 }
 
-Value add_code_place(const Conversion *conversion, UserCode code)
+static Value add_place(const Conversion *conversion, ClassId class, UserCode code)
 {
-    if (!code.code)
-        return UNDEFINED;
-    const Value place = store_add(conversion->store, CLASS_CodePlace);
+    const Value place = store_add(conversion->store, class);
     put_string(conversion->store, place, ATTR_name, user_code_in_words(conversion, code));
     put_string(conversion->store, place, ATTR_function, code.place.function);
     if (code.place.file) {
@@ -46,4 +44,17 @@ Value add_code_place(const Conversion *conversion, UserCode code)
         put(conversion->store, place, ATTR_line, int_value(code.place.line));
     }
     return place;
+}
+
+Value add_code_place(const Conversion *conversion, UserCode code)
+{
+    return code.code ? add_place(conversion, CLASS_CodePlace, code) : UNDEFINED;
+}
+
+Value add_quotable_place(Conversion *conversion, ClassId class, SourcePlace place)
+{
+    const Value object = add_place(conversion, class, (UserCode){place, NULL});
+    if (place.file)
+        put_line_digest(conversion, object, source_file_at(&conversion->placer.constructs, place.file), place);
+    return object;
 }

@@ -16,8 +16,11 @@ UserCode find_user_code(Conversion *conversion, const RecordedProcess *process, 
 const char *user_code_in_words(const Conversion *conversion, UserCode code);
 /* A CodePlace, or undefined. */
 Value add_code_place(const Conversion *conversion, UserCode code);
+/* Of that class or a subclass. With a file, it gets what reports need to quote its line. */
+Value add_quotable_place(Conversion *conversion, ClassId class, SourcePlace place);
 
 /* variable_names.c: fills the map with an interned name for each process and variable number. */
 void name_variables(Conversion *conversion, Map *names);
+const char *name_of_global(Conversion *conversion, const ModuleRecord *module, Site address);
 
 #endif

@@ -12,11 +12,10 @@ typedef struct {
     const char *brief, *full;
 } Names;
 
-static Names names_of_global(Conversion *conversion, const RecordedProcess *process, Site address)
+static Names names_of_global(Conversion *conversion, const ModuleRecord *module, Site address)
 {
     Interner *interner = conversion->interner;
     Symbols *symbols = &conversion->placer.constructs.symbols;
-    const ModuleRecord *module = module_of(process, address);
     const char *symbol = global_symbol(symbols, module, address);
     if (!symbol) {
         const char *name = intern_format(interner, "the globals of %s", module ? path_basename(module->path) : "?");
@@ -38,6 +37,11 @@ static Names names_of_global(Conversion *conversion, const RecordedProcess *proc
                    dot ? intern(interner, symbol) : name};
 }
 
+const char *name_of_global(Conversion *conversion, const ModuleRecord *module, Site address)
+{
+    return names_of_global(conversion, module, address).brief;
+}
+
 /* Where one function allocates for all, its callers tell the blocks apart. */
 static Names names_of_blocks(Conversion *conversion, const RecordedProcess *process, const Site *origin)
 {
@@ -53,7 +57,7 @@ static Names names_of_blocks(Conversion *conversion, const RecordedProcess *proc
 static Names names_of(Conversion *conversion, const RecordedProcess *process, const VariableRecord *variable)
 {
     if (variable->kind == VARIABLE_GLOBAL)
-        return names_of_global(conversion, process, variable->origin[0]);
+        return names_of_global(conversion, module_of(process, variable->origin[0]), variable->origin[0]);
     if (variable->kind == VARIABLE_HEAP)
         return names_of_blocks(conversion, process, variable->origin);
     const char *name =

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -94,20 +95,44 @@ typedef struct {
     const char *probe, *tables;
     const char *mpi_library; /* or NULL */
     const HeldSignals *signals;
-    int nr_threads;
 } Surroundings;
+
+static void keep_first_cpus(int count)
+{
+    uint64_t mask[CPU_MASK_WORDS] = {0};
+    sched_getaffinity(0, sizeof mask, (cpu_set_t *)mask);
+    for (size_t cpu = 0; cpu < 8 * sizeof mask; cpu++)
+        if (CPU_ISSET_S(cpu, sizeof mask, (cpu_set_t *)mask) && count-- <= 0)
+            CPU_CLR_S(cpu, sizeof mask, (cpu_set_t *)mask);
+    sched_setaffinity(0, sizeof mask, (cpu_set_t *)mask);
+}
+
+/* One that may have to be ended gets a group, so that its children end with it. */
+static void vary(Interner *interner, const Variation *variation)
+{
+    if (variation->nr_threads)
+        setenv("OMP_NUM_THREADS", intern_format(interner, "%d", variation->nr_threads), 1);
+    if (variation->nr_cpus)
+        keep_first_cpus(variation->nr_cpus);
+    EACH (setting, variation->environment)
+        setenv(intern_bytes(interner, *setting, strcspn(*setting, "=")), strchr(*setting, '=') + 1, 1);
+    if (variation->time_limit > 0)
+        setpgid(0, 0);
+    const int nowhere = variation->is_silent ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1;
+    for (int stream = STDOUT_FILENO; nowhere >= 0 && stream <= STDERR_FILENO; stream++)
+        dup2(nowhere, stream);
+}
 
 static void become_command(const Recording *recording, Surroundings surroundings, int errors)
 {
     Interner *interner = recording->spec->interner;
+    vary(interner, &recording->variation);
     add_to_variable(interner, "LD_PRELOAD", surroundings.probe);
     if (surroundings.mpi_library)
         add_to_variable(interner, "LD_PRELOAD", surroundings.mpi_library);
     /* AddressSanitizer refuses to start after another library, lest that one replace malloc. The probe does not. */
     add_to_variable(interner, "ASAN_OPTIONS", "verify_asan_link_order=0");
     setenv(TABLES_VARIABLE, intern_format(interner, "%llu%s", (unsigned long long)clock_scale, surroundings.tables), 1);
-    if (surroundings.nr_threads)
-        setenv("OMP_NUM_THREADS", intern_format(interner, "%d", surroundings.nr_threads), 1);
     sigaction(SIGCHLD, &surroundings.signals->child_action, NULL);
     sigprocmask(SIG_SETMASK, &surroundings.signals->mask, NULL);
     execvp(recording->command[0], recording->command);
@@ -123,7 +148,7 @@ static int spawn(Launch *launch, const Recording *recording, Surroundings surrou
         return errno;
     const char *wanted = getenv("OMP_NUM_THREADS");
     launch->asks_for_one_thread =
-        surroundings.nr_threads ? surroundings.nr_threads == 1 : wanted && strcmp(wanted, "1") == 0;
+        recording->variation.nr_threads ? recording->variation.nr_threads == 1 : wanted && strcmp(wanted, "1") == 0;
     launch->start = clock_now();
     launch->pid = fork();
     if (launch->pid == 0)
@@ -152,8 +177,7 @@ static void report_start_error(const Recording *recording, int error)
         diagnose_hint(diagnostics, "to run the file in this folder, write ./%s", name);
 }
 
-bool launch_start(Launch *launch, const Recording *recording, const HeldSignals *signals, int tables_file,
-                  int nr_threads)
+bool launch_start(Launch *launch, const Recording *recording, const HeldSignals *signals, int tables_file)
 {
     Interner *interner = recording->spec->interner;
     *launch = (Launch){.executable = find_executable(interner, recording->command[0])};
@@ -169,7 +193,7 @@ bool launch_start(Launch *launch, const Recording *recording, const HeldSignals 
         calibrate_clock(interner);
     const int error =
         spawn(launch, recording,
-              (Surroundings){probe, tables, uses_mpi ? recording->mpi_library : NULL, signals, nr_threads});
+              (Surroundings){probe, tables, uses_mpi ? recording->mpi_library : NULL, signals});
     if (error)
         report_start_error(recording, error);
     launch->next_snapshot = launch->start + (int64_t)(recording->snapshot_seconds * NANOSECONDS);
@@ -190,29 +214,42 @@ static bool reap(Launch *launch)
     return launch->has_ended = true;
 }
 
+/* It is asked first, so that it can tidy up. Gives how long until the next step. */
+static int64_t enforce_time_limit(Launch *launch, double seconds)
+{
+    const int64_t left = launch->start + (int64_t)(seconds * NANOSECONDS) - clock_now();
+    if (left > 0)
+        return left;
+    if (!launch->was_out_of_time || left < -2 * (int64_t)NANOSECONDS)
+        kill(-launch->pid, launch->was_out_of_time ? SIGKILL : SIGTERM);
+    launch->was_out_of_time = true;
+    return NANOSECONDS / 10;
+}
+
 bool launch_wait(Launch *launch, const Recording *recording, StackCollector *stacks)
 {
     const sigset_t handled = handled_signals();
+    const bool has_own_group = recording->variation.time_limit > 0;
     while (!reap(launch)) {
         const int64_t pause = stack_collector_drain(stacks);
         int64_t left =
             recording->snapshot_seconds > 0 ? launch->next_snapshot - clock_now() : NANOSECONDS * INT64_C(3600);
         if (left <= 0)
             break;
-        left = least(left, pause);
+        left = least(least(left, pause), has_own_group ? enforce_time_limit(launch, recording->variation.time_limit) : left);
         siginfo_t info;
         const struct timespec patience = {left / NANOSECONDS, left % NANOSECONDS};
         const int signal = sigtimedwait(&handled, &info, &patience);
         if (signal == SIGUSR1 && !reap(launch))
             break;
         /* What the terminal sends goes to the whole foreground group, so the command has it already. */
-        const bool is_from_terminal = (signal == SIGINT || signal == SIGQUIT) && info.si_code == SI_KERNEL;
+        const bool is_from_terminal = !has_own_group && (signal == SIGINT || signal == SIGQUIT) && info.si_code == SI_KERNEL;
         if (launch->has_ended)
             break;
         launch->was_told_to_stop |= means_stop(signal);
         if (signal > 0 && signal != SIGCHLD && !is_from_terminal && info.si_pid != launch->pid &&
             info.si_pid != getpid())
-            kill(launch->pid, signal);
+            kill(has_own_group ? -launch->pid : launch->pid, signal);
     }
     launch->end = clock_now();
     stack_collector_drain(stacks);

@@ -20,9 +20,7 @@ bool release_signals(const HeldSignals *signals); /* gives whether SIGINT has co
 
 /* LD_PRELOAD has no way to quote its separators, so a path with one gets an alias. */
 const char *preloadable_path(Interner *interner, const char *path);
-/* With 0 threads, OMP_NUM_THREADS stays as it is. */
-bool launch_start(Launch *launch, const Recording *recording, const HeldSignals *signals, int tables_file,
-                  int nr_threads);
+bool launch_start(Launch *launch, const Recording *recording, const HeldSignals *signals, int tables_file);
 /* True when the command has ended, false when a snapshot is due. The stacks may be NULL. */
 bool launch_wait(Launch *launch, const Recording *recording, StackCollector *stacks);
 CommandEnd end_of(const Launch *launch);

@@ -112,7 +112,7 @@ double cpu_quota(Interner *interner, const char *root)
 Machine describe_machine(Interner *interner, const Launch *launch)
 {
     return (Machine){cpu_model(interner), allowed_cpus(), cpu_quota(interner, ""), launch->has_ended ? cpu_speed() : 0,
-                     launch->has_ended ? measure_unevenness(launch->end - launch->start) : 0};
+                     launch->has_ended ? measure_unevenness(launch->end - launch->start) : 0, getpagesize()};
 }
 
 uint64_t clock_scale;

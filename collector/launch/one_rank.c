@@ -136,7 +136,7 @@ Outcome record_one_rank(const Recording *recording, const Job *job, const HeldSi
     if (!shared_tables_create(&tables, recording))
         return RECORDING_FAILED;
     Outcome outcome = RECORDING_FAILED;
-    if (job_join(job, diagnostics) && launch_start(&launch, &of_rank, signals, tables.file, 0)) {
+    if (job_join(job, diagnostics) && launch_start(&launch, &of_rank, signals, tables.file)) {
         const Guardian guardian = start_guardian(recording, job, &tables, launch);
         while (!launch_wait(&launch, recording, tables.stacks)) {
         }

@@ -2,9 +2,9 @@
 #ifndef COLLECTOR_LAUNCH_RECORD_H
 #define COLLECTOR_LAUNCH_RECORD_H
 
-#include "collector/recording/recording.h"
+#include "collector/launch/deep_search.h"
 
-/* Sets the end if the command ran. A run that fails or is interrupted is the last. */
-Outcome record(const Recording *recording, CommandEnd *end);
+/* Sets the end if the command ran. A run that fails or is interrupted is the last. The search may be NULL. */
+Outcome record(const Recording *recording, const DeepSearch *search, CommandEnd *end);
 
 #endif

@@ -48,6 +48,8 @@ __attribute__((constructor(101))) static void start(void)
     const int64_t billed_until = this_thread ? clock_now() : process_first_reading().at;
     if (settings->launcher)
         mpi_pass_wrappers_on();
+    if (settings->flushes_denormals)
+        cpu_flush_denormals();
     window_start();
     observers_choose();
     observers_start((Startup){is_command, settings->launcher && has_initial_runtime()});

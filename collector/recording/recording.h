@@ -14,6 +14,15 @@ typedef struct {
     const char *source; /* of that time: measured, default or given */
 } Topology;
 
+/* How one of several runs differs. A zeroed one changes nothing. */
+typedef struct {
+    const char *words; /* of a further run: what was asked for */
+    int nr_threads, nr_cpus;
+    StringList environment; /* as NAME=VALUE */
+    bool is_silent;         /* its output is dropped */
+    double time_limit;      /* in seconds, after which it is ended */
+} Variation;
+
 typedef struct {
     char **command; /* ends with NULL */
     const char *probe, *mpi_library;
@@ -24,6 +33,7 @@ typedef struct {
     int nr_repeats;
     int thread_counts[MOST_THREAD_COUNTS], nr_thread_counts; /* with none, the environment decides */
     double snapshot_seconds;                                 /* 0 for no snapshots */
+    Variation variation;
     ProbeSettings settings;
     bool has_stacks;
     Network network;

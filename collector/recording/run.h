@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "collector/recording/recording.h"
 #include "collector/recording/stacks.h"
 #include "collector/tables/trace_events.h"
 
@@ -65,6 +66,7 @@ typedef struct {
     double cpu_quota;      /* in CPUs; 0 for none */
     double cpu_speed;      /* steps of a fixed calculation per nanosecond, which follows the clock rate; or 0 */
     double unevenness;     /* as in the model; or 0 */
+    int page_size;
 } Machine;
 
 typedef struct {
@@ -84,7 +86,7 @@ typedef struct {
     int64_t start, end; /* while it runs, the end is the time of the last snapshot */
     bool has_ended;
     int status, signal; /* as a shell gives it; and the signal that ended it, or 0 */
-    bool was_told_to_stop;
+    bool was_told_to_stop, was_out_of_time;
     bool has_left_process;    /* that still runs; only sought if nothing else was recorded */
     bool asks_for_one_thread; /* by OMP_NUM_THREADS */
     int64_t peak_memory, cpu_time;
@@ -94,6 +96,7 @@ typedef struct {
 typedef struct {
     Launch launch;
     RecordedRun tables;
+    const Recording *recording; /* if it has one of its own */
 } Run;
 
 typedef VECTOR(Run) RunList;

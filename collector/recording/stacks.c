@@ -16,21 +16,31 @@ static const char *read_modules(const char *bytes, uint32_t count, Arena *arena,
     return bytes;
 }
 
+static void *take_items(const char **bytes, size_t count, size_t size, Arena *arena)
+{
+    *bytes += count * size;
+    return arena_copy(arena, *bytes - count * size, count * size);
+}
+
 bool read_stacks(const char *bytes, size_t size, int64_t process_start, Arena *arena, RecordedStacks *stacks)
 {
     StacksHeader header;
     if (size < sizeof header)
         return false;
     memcpy(&header, bytes, sizeof header);
-    if (header.zero || header.process_start != process_start || !header.nr_calls ||
+    if (header.zero || header.process_start != process_start || !header.nr_calls || header.nr_register_samples > MOST_REGISTER_SAMPLES ||
         size - sizeof header < (uint64_t)header.nr_modules * STACK_MODULE_SIZE +
-                                   header.nr_calls * sizeof(RecordedCall) + header.nr_times * sizeof(RecordedStackTime))
+                                   header.nr_calls * sizeof(RecordedCall) + header.nr_times * sizeof(RecordedStackTime) + header.nr_register_samples * sizeof(RegisterSample))
         return false;
     RecordedStacks read = {.lost_time = header.lost_time};
     bytes = read_modules(bytes + sizeof header, header.nr_modules, arena, &read);
-    read.calls.items = arena_copy(arena, bytes, (read.calls.count = header.nr_calls) * sizeof(RecordedCall));
-    read.times.items = arena_copy(arena, bytes + header.nr_calls * sizeof(RecordedCall),
-                                  (read.times.count = header.nr_times) * sizeof(RecordedStackTime));
+    read.calls.items = take_items(&bytes, read.calls.count = header.nr_calls, sizeof(RecordedCall), arena);
+    read.times.items = take_items(&bytes, read.times.count = header.nr_times, sizeof(RecordedStackTime), arena);
+    read.register_samples.items =
+        take_items(&bytes, read.register_samples.count = header.nr_register_samples, sizeof(RegisterSample), arena);
+    EACH (sample, read.register_samples)
+        if ((sample->site >> SITE_MODULE_SHIFT) - 1 >= header.nr_modules || sample->time < 0)
+            return false;
     for (uint32_t i = 1; i < header.nr_calls; i++) {
         const RecordedCall *call = &read.calls.items[i];
         if (call->parent >= i || call->kind == CALL_ROOT || call->kind >= NR_CALL_KINDS ||

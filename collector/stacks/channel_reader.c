@@ -91,6 +91,24 @@ static void copy_from_ring(const ChannelReader *reader, uint64_t position, void 
     memcpy((char *)copy + first, data, size - first);
 }
 
+/* Each sample of the run has the same chance to be kept. */
+static void keep_registers(const ChannelReader *reader, const RegisterFile *registers)
+{
+    StackedProcess *process = reader->process;
+    const uint64_t ip = unwinding_registers(registers).ip;
+    const CodeMapping *mapping = reader->doubts_code ? NULL : mapping_at(&process->space, ip);
+    if (!mapping || mapping->image->owner >= CODE_OF_RUNTIME)
+        return;
+    const RegisterSample sample = {(Site)mapping->image->number << SITE_MODULE_SHIFT | (ip + 1 - mapping->bias) % SITE_IS_NAMED,
+                                   mapping->bias, clock_now(), (uint64_t)reader->channel->thread_id, *registers};
+    process->nr_offered++;
+    const uint64_t place = hash_word(0, process->nr_offered) % process->nr_offered;
+    if (process->register_samples.count < MOST_REGISTER_SAMPLES)
+        PUSH(process->register_samples, sample);
+    else if (place < MOST_REGISTER_SAMPLES)
+        process->register_samples.items[place] = sample;
+}
+
 /* A sample has the registers' form, their values, the room for the stack, that room, and how much of it is filled. */
 static void take_sample(ChannelReader *reader, uint64_t position, size_t size)
 {
@@ -103,7 +121,10 @@ static void take_sample(ChannelReader *reader, uint64_t position, size_t size)
     copy_from_ring(reader, position + size - sizeof filled, &filled, sizeof filled);
     filled = filled < sizeof bytes ? filled : sizeof bytes;
     copy_from_ring(reader, position + sizeof words, bytes, filled);
-    const OwnStack stack = own_stack(reader, (StackCopy){sampled_registers(words + 1), true, bytes, .size = filled});
+    RegisterFile registers = {{0}};
+    memcpy(registers.of, words + 1, NR_REGISTERS * sizeof *words);
+    keep_registers(reader, &registers);
+    const OwnStack stack = own_stack(reader, (StackCopy){unwinding_registers(&registers), true, bytes, .size = filled});
     hold(&reader->since_moment, (HeldStack){stack, STACK_WORK, reader->period});
 }
 
@@ -162,9 +183,13 @@ static void take_note(ChannelReader *reader, const StackNote *note, const char *
     CallTable *table = &reader->process->table;
     const StackCopy copy = {note->registers, note->kind == NOTE_SAMPLE, bytes, .size = note->stack_size};
     const size_t depth = note->depth;
-    if (note->kind == NOTE_SAMPLE || note->kind == NOTE_IO) {
-        hold(&reader->since_moment,
-             (HeldStack){own_stack(reader, copy), note->kind == NOTE_IO ? STACK_IO : STACK_WORK, note->time});
+    if (note->kind == NOTE_SAMPLE || note->kind == NOTE_IO || note->kind == NOTE_ALLOCATION) {
+        const StackUse use = note->kind == NOTE_SAMPLE ? STACK_WORK : note->kind == NOTE_IO ? STACK_IO : STACK_ALLOCATION;
+        hold(&reader->since_moment, (HeldStack){own_stack(reader, copy), use, note->time});
+    } else if (note->kind == NOTE_REGISTERS && note->stack_size == sizeof(RegisterFile)) {
+        RegisterFile registers;
+        memcpy(&registers, bytes, sizeof registers);
+        keep_registers(reader, &registers);
     } else if (note->kind == NOTE_FORK && depth) {
         reader->forks[depth] = place(reader, note, depth - 1, own_stack(reader, copy));
         reader->teams[depth] = call_below(table, reader->forks[depth], CALL_CONSTRUCT, note->path);

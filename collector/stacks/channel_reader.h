@@ -11,6 +11,8 @@ typedef struct {
     AddressSpace space;
     CallTable table;
     int64_t lost_time;
+    RegisterSampleList register_samples;
+    uint64_t nr_offered; /* of those */
 } StackedProcess;
 
 typedef struct {

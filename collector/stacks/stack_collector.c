@@ -151,9 +151,13 @@ void stack_collector_write(StackCollector *collector, int pid, int64_t start, Te
 {
     StackedProcess *process =
         collector ? map_get(&collector->processes_by_start, (uint64_t)pid, (uint64_t)start) : NULL;
-    if (process)
-        write_call_table(&process->table, &collector->images,
-                         (StacksHeader){.process_start = start, .lost_time = process->lost_time}, out);
+    if (!process)
+        return;
+    const RegisterSampleList samples = process->register_samples;
+    write_call_table(&process->table, &collector->images,
+                     (StacksHeader){.process_start = start, .lost_time = process->lost_time, .nr_register_samples = (uint32_t)samples.count}, out);
+    if (samples.count)
+        text_add_bytes(out, (const char *)samples.items, samples.count * sizeof *samples.items);
 }
 
 void stack_collector_free(StackCollector *collector)
@@ -167,6 +171,7 @@ void stack_collector_free(StackCollector *collector)
     EACH (process, collector->processes) {
         address_space_free(&(*process)->space);
         call_table_free(&(*process)->table);
+        RELEASE((*process)->register_samples);
         free(*process);
     }
     close(collector->socket);

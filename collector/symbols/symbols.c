@@ -141,7 +141,7 @@ static const CodeLocation *find_location(Symbols *symbols, const ModuleRecord *m
     location->function = symbol ? function_name(symbols->interner, symbol) : NULL;
     location->is_outlined = symbol && is_outlined_symbol(symbol);
     if (is_sample && !symbol)
-        location->function_start = function_start_by_unwind_table(binary->debug_info.elf, address);
+        location->function_start = function_by_unwind_table(binary->debug_info.elf, address).start;
     if (!(is_sample && is_system_module(binary->path)) && has_dwarf(binary))
         debug_info_locate(&binary->debug_info, address,
                           is_entry    ? ADDRESS_OF_ENTRY
@@ -220,7 +220,7 @@ bool is_function_start(Symbols *symbols, const ModuleRecord *module, Site site)
 {
     const Binary *binary = module ? binary_of(symbols, module) : NULL;
     const uint64_t address = site & (SITE_IS_ENTRY - 1);
-    return binary && binary->module && function_start_by_unwind_table(binary->debug_info.elf, address) == address;
+    return binary && binary->module && function_by_unwind_table(binary->debug_info.elf, address).start == address;
 }
 
 bool is_spinning_at(Symbols *symbols, const ModuleRecord *module, Site sample)
@@ -228,6 +228,21 @@ bool is_spinning_at(Symbols *symbols, const ModuleRecord *module, Site sample)
     const Binary *binary = module ? binary_of(symbols, module) : NULL;
     const uint64_t address = (sample & (SITE_IS_ENTRY - 1)) - 1;
     return binary && binary->module && is_in_spin_loop(code_section_at(binary->debug_info.elf, address), address);
+}
+
+CodeBytes function_around(Symbols *symbols, const ModuleRecord *module, Site sample)
+{
+    const Binary *binary = module ? binary_of(symbols, module) : NULL;
+    if (!binary || !binary->module)
+        return (CodeBytes){0};
+    const uint64_t address = (sample & (SITE_IS_ENTRY - 1)) - 1;
+    const FunctionBounds bounds = function_by_unwind_table(binary->debug_info.elf, address);
+    return code_between(code_section_at(binary->debug_info.elf, address), bounds.start, bounds.end);
+}
+
+uint64_t offset_in_global(Symbols *symbols, const ModuleRecord *module, Site site)
+{
+    return global_symbol(symbols, module, site) ? (site & (SITE_IS_ENTRY - 1)) - binary_of(symbols, module)->last_start : 0;
 }
 
 bool is_fortran_module(Symbols *symbols, const ModuleRecord *module)

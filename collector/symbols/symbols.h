@@ -2,6 +2,7 @@
 #ifndef COLLECTOR_SYMBOLS_SYMBOLS_H
 #define COLLECTOR_SYMBOLS_SYMBOLS_H
 
+#include "collector/arch/instructions.h"
 #include "collector/symbols/location.h"
 #include "collector/tables/layout.h"
 
@@ -31,8 +32,10 @@ bool is_system_module(const char *path);
 bool is_system_header(const char *file); /* or one of our own */
 /* The linker's name for the function or global that holds this address, or NULL. */
 const char *global_symbol(Symbols *symbols, const ModuleRecord *module, Site site);
+uint64_t offset_in_global(Symbols *symbols, const ModuleRecord *module, Site site);
 bool is_function_start(Symbols *symbols, const ModuleRecord *module, Site site);
 bool is_spinning_at(Symbols *symbols, const ModuleRecord *module, Site sample);
+CodeBytes function_around(Symbols *symbols, const ModuleRecord *module, Site sample); /* empty if it is not known */
 bool is_fortran_module(Symbols *symbols, const ModuleRecord *module);
 void symbols_free(Symbols *symbols);
 

@@ -5,6 +5,11 @@
 #include <libelf.h>
 #include <stdint.h>
 
-uint64_t function_start_by_unwind_table(Elf *elf, uint64_t address); /* or 0 */
+typedef struct {
+    uint64_t start; /* 0 if it is not known */
+    uint64_t end;   /* the next one's start; for the last, UINT64_MAX */
+} FunctionBounds;
+
+FunctionBounds function_by_unwind_table(Elf *elf, uint64_t address);
 
 #endif

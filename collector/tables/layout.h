@@ -15,7 +15,7 @@
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES" /* the clock's scale, and at once the path of the file */
 /* Raise its last byte when the layout changes. The times that the model has gained since its first 18 count too. */
-#define TABLES_MAGIC (UINT64_C(0x61736c636800000b) + 256 * (NR_MEASURED_METRICS - 18))
+#define TABLES_MAGIC (UINT64_C(0x61736c636800000c) + 256 * (NR_MEASURED_METRICS - 18))
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
@@ -49,6 +49,7 @@ typedef struct {
     uint32_t core_kinds[MOST_CORE_KINDS]; /* of a hybrid processor: perf's type for each; the rest are 0 */
     char counters[MOST_COUNTERS][NAME_SIZE];
     char mpi_library[PATH_SIZE]; /* for an MPI launcher to preload into its ranks */
+    uint32_t flushes_denormals;
     uint32_t nr_modelled_nodes;  /* 0 for the machine's own */
     uint16_t node_of_cpu[64 * CPU_MASK_WORDS];
 } ProbeSettings;
@@ -199,6 +200,7 @@ typedef enum {
     FIGURES_MPI,      /* subject: MpiSubject; values: MpiValue */
     FIGURES_THREAD,   /* values: ThreadValue; example: a thread's name */
     FIGURES_WAITS,    /* values: WaitsValue */
+    FIGURES_KERNEL,   /* values: KernelValue */
     FIGURES_SAMPLES,  /* subject: a site, or 0 for all others; value: nanoseconds */
     FIGURES_HOLDING,  /* the same, while the row's lock was held */
     FIGURES_LATENESS, /* the same; values: by the last thread to reach the row's barrier, and by the mean other */
@@ -207,6 +209,8 @@ typedef enum {
     FIGURES_LOCKS,    /* subject: the site of a library lock's variable, or 0; value: nanoseconds of waiting */
     NR_FIGURES_KINDS
 } FiguresKind;
+
+typedef enum { KERNEL_TIME, KERNEL_FAULTS, KERNEL_ASLEEP, NR_KERNEL_VALUES } KernelValue;
 
 typedef enum { WINDOW_INTERVALS, WINDOW_COVERED } WindowValue;
 
@@ -394,6 +398,7 @@ typedef enum {
     PROCESS_LACKS_TRACE_SPACE = 1 << 25, /* under a limit on address space */
     PROCESS_LACKS_CHANNEL = 1 << 26,     /* for a thread's stacks */
     PROCESS_HAS_PLAIN_THREADS = 1 << 27,
+    PROCESS_MET_DENORMALS = 1 << 28,
 } ProcessFlag;
 
 /* Names that tell why something was not recorded. */

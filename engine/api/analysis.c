@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "config.h"
+#include "engine/experiments/real_loss.h"
 #include "engine/import/import.h"
 #include "engine/profile/source_paths.h"
 #include "engine/report/answer.h"
@@ -188,9 +189,26 @@ bool aslcheck_rank(aslcheck_analysis *analysis)
         return false;
     Evaluator evaluator = {.store = &analysis->store, .least_batch = USUAL_LEAST_BATCH};
     rank(&analysis->ranking, &evaluator, &analysis->selection, &analysis->options, &analysis->diagnostics);
+    analysis->ranking.real_loss = find_real_loss(&evaluator, &analysis->ranking, &analysis->options);
     evaluator_free(&evaluator);
     analysis->has_ranking = true;
     return !analysis->ranking.has_errors;
+}
+
+bool analysis_find_needs(aslcheck_analysis *analysis, const char *profile, NeedList *needs)
+{
+    const size_t nr_errors = analysis->diagnostics.nr_errors;
+    Store store = {.spec = &analysis->spec};
+    Selection selection = {0};
+    if (analysis_finish_properties(analysis) && profile_open(&store, profile, &analysis->diagnostics) &&
+        selection_make(&selection, &store, &analysis->options, &analysis->diagnostics)) {
+        Evaluator evaluator = {.store = &store, .least_batch = USUAL_LEAST_BATCH};
+        find_needs(&evaluator, &selection, &analysis->options, needs, &analysis->diagnostics);
+        evaluator_free(&evaluator);
+    }
+    selection_free(&selection);
+    store_free(&store);
+    return analysis->diagnostics.nr_errors == nr_errors;
 }
 
 const aslcheck_finding *aslcheck_finding_at(aslcheck_analysis *analysis, const aslcheck_finding *parent, size_t index)

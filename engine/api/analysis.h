@@ -3,6 +3,7 @@
 #define ENGINE_API_ANALYSIS_H
 
 #include "aslcheck/aslcheck.h"
+#include "engine/experiments/needs.h"
 #include "engine/report/report.h"
 
 /* A baseline and the gates. The command sets the options; they are no promise of the library's. */
@@ -42,6 +43,8 @@ bool analysis_start(aslcheck_analysis *analysis);
 bool analysis_finish_properties(aslcheck_analysis *analysis);
 /* The same, and chooses the experiments and the basis. Forgets an earlier ranking. */
 bool analysis_select(aslcheck_analysis *analysis);
+/* Adds the runs that the properties ask for, given a profile that is not loaded for good. False after an error. */
+bool analysis_find_needs(aslcheck_analysis *analysis, const char *profile, NeedList *needs);
 /* Empties the text that the next result goes into. */
 Text *analysis_result(aslcheck_analysis *analysis);
 

@@ -6,7 +6,7 @@
 #include "asl/limits.h"
 #include "engine/eval/describe.h"
 
-enum { STACK_SLOTS = 1 << 20, MOST_TRACE_STEPS = 2000, MOST_REMEMBERED_ARGUMENTS = 4, MOST_REMEMBERED_CALLS = 1 << 21 };
+enum { STACK_SLOTS = 1 << 20, MOST_TRACE_STEPS = 2000, MOST_REMEMBERED_CALLS = 1 << 21 };
 
 typedef struct {
     Value arguments[MOST_REMEMBERED_ARGUMENTS];
@@ -207,14 +207,12 @@ static Value evaluate_constant(Evaluator *evaluator, const Definition *constant)
     return value;
 }
 
-/* Functions are pure, so a result that took a visit of a set is kept for the same arguments. */
 static Value run_function(Evaluator *evaluator, const Definition *function, Activation *frame)
 {
     if (function->pattern)
         return evaluate_pattern(evaluator, function, frame);
     const size_t count = function->parameters.count;
-    bool remembers =
-        function->visits_sets && !function->owner && !function->type.set_depth && count <= MOST_REMEMBERED_ARGUMENTS;
+    bool remembers = is_remembered(function);
     RememberedCall call = {0};
     uint64_t hash = 0;
     for (size_t i = 0; (remembers || evaluator->trace) && i < count; i++) {

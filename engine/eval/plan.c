@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
-enum { DEEPEST_PLAN = 200 };
+enum { DEEPEST_PLAN = 200, MOST_NODES = 200000 };
 
 static bool is_same_node(const Node *a, const Node *b)
 {
@@ -282,7 +282,7 @@ static Node *plan_kind(Plan *plan, const Expr *expr, const Bound *bound)
 Node *plan_expression(Plan *plan, const Expr *expr, const Bound *bound)
 {
     plan->depth++;
-    Node *node = (plan->depth > DEEPEST_PLAN ? plan_plain : plan_kind)(plan, expr, bound);
+    Node *node = (plan->depth > DEEPEST_PLAN || plan->nodes.count > MOST_NODES ? plan_plain : plan_kind)(plan, expr, bound);
     plan->depth--;
     return node;
 }

@@ -438,6 +438,8 @@ static void put_into_words(Search *search, Finding *finding, double threshold)
     finding->callers =
         callers_among(&search->ranking->arena, store, evaluate_detail(search, finding, FIELD_CALLERS), finding->gain,
                       is_function_basis(store, basis) ? get(store, basis, ATTR_name).string : NULL);
+    const Value place = evaluate_detail(search, finding, FIELD_PLACE);
+    finding->place = is_defined(get(store, place, ATTR_file)) ? place : UNDEFINED;
     finding->worst = evaluate_detail(search, finding, FIELD_WORST);
     finding->is_aside = is_true(evaluate_detail(search, finding, FIELD_ASIDE));
     finding->refinements = present(search, finding->refinements, threshold);

@@ -16,6 +16,7 @@ struct Finding {
     const Value *arguments;
     Value experiment;
     Value location; /* a region, or undefined */
+    Value place;    /* a CodePlace with a file, to point at instead; or undefined */
     uint64_t key;
     char id[FINDING_ID_LENGTH + 1];
     double severity, confidence, gain;
@@ -43,6 +44,12 @@ typedef struct {
     const char *reason;
 } Skipped;
 
+/* What the ranked runs lose against those with the fewest threads, in seconds. */
+typedef struct {
+    int nr_threads; /* of those; 0 if there are none */
+    double lost, explained;
+} RealLoss;
+
 typedef struct {
     const Store *store;
     const Selection *selection;
@@ -52,6 +59,7 @@ typedef struct {
     VECTOR(Skipped) skipped;
     VECTOR(CauseTotal) causes; /* the largest first */
     FindingList all;     /* findings, their parts and notes, with those below the threshold, which have no words */
+    RealLoss real_loss;  /* set by experiments/real_loss.c */
     size_t nr_evaluated; /* properties that could have ranked */
     bool is_narrowed;    /* by --only or --skip */
     bool has_errors;     /* some property failed at run time; the others ran */
@@ -64,6 +72,11 @@ void ranking_free(Ranking *ranking);
 /* Reports the evaluator's error with the binding that led to it. */
 void report_evaluation_error(const Evaluator *evaluator, const Property *property, const Value *arguments,
                              Diagnostics *diagnostics);
+
+static inline Value pointed_at(const Finding *finding)
+{
+    return is_defined(finding->place) ? finding->place : finding->location;
+}
 
 void name_finding(Finding *finding, uint64_t key);
 /* The most severe first. Ties are broken by property and id. */

@@ -103,8 +103,8 @@ static Value choose_experiment(const Store *store, const char *wanted, Diagnosti
         if (wanted && strcmp(string_or(get(store, experiment, ATTR_name), ""), wanted) == 0)
             return experiment;
         if (wanted ? parse_number(wanted, &number) && number == (double)i + 1
-                   : number_or(get(store, experiment, ATTR_nr_threads), 0) >
-                         number_or(get(store, chosen, ATTR_nr_threads), 0))
+                   : !is_defined(chosen) || (!is_defined(get(store, experiment, ATTR_variation)) &&
+                     number_or(get(store, experiment, ATTR_nr_threads), 0) > number_or(get(store, chosen, ATTR_nr_threads), 0)))
             chosen = experiment;
     }
     if (!is_defined(chosen) && wanted)
@@ -116,10 +116,18 @@ static Value choose_experiment(const Store *store, const char *wanted, Diagnosti
     return chosen;
 }
 
+/* One that only sets the number of threads is a point on the same curve. */
+static const char *variation_beside_threads(const Store *store, Value experiment)
+{
+    const Value variation = get(store, experiment, ATTR_variation);
+    return is_defined(variation) && fnmatch("--threads +([0-9])", variation.string, FNM_EXTMATCH) != 0 ? variation.string : NULL;
+}
+
 bool are_launched_alike(const Store *store, Value a, Value b)
 {
     const Value first = get(store, a, ATTR_settings), second = get(store, b, ATTR_settings);
     return values_equal(get(store, a, ATTR_command), get(store, b, ATTR_command)) &&
+           variation_beside_threads(store, a) == variation_beside_threads(store, b) &&
            (!is_defined(first) || !is_defined(second) || values_equal(first, second));
 }
 
@@ -165,6 +173,25 @@ static void set_executions(Store *store, Value experiment)
     RELEASE(regions);
 }
 
+static void relate_experiments(Store *store)
+{
+    Map by_command = {0};
+    Arena arena = {0};
+    EACH (experiment, store->experiments) {
+        ValueList *list = map_obtain(&by_command, key_of(string_or(get(store, *experiment, ATTR_command), NULL)), 0, &arena, sizeof *list);
+        PUSH_IN(&arena, *list, *experiment);
+    }
+    EACH (experiment, store->experiments) {
+        const ValueList *list = map_get(&by_command, key_of(string_or(get(store, *experiment, ATTR_command), NULL)), 0);
+        if (values_equal(*experiment, list->items[0]))
+            put_set(store, *experiment, ATTR_related, *list);
+        else
+            put(store, *experiment, ATTR_related, get(store, list->items[0], ATTR_related));
+    }
+    map_free(&by_command);
+    arena_free(&arena);
+}
+
 static void find_regions_inside(Selection *selection, const Store *store)
 {
     map_put(&selection->inside_basis, selection->basis.bits, 0, selection);
@@ -208,6 +235,7 @@ bool selection_make(Selection *selection, Store *store, const RankOptions *optio
     selection->all_experiments = set_value(&store->arena, store->experiments.items, store->experiments.count, true);
     selection->typical = of_median_wall_time(store, selection->experiments);
     set_executions(store, chosen);
+    relate_experiments(store);
     forget_function_basis(store);
     if (!options->basis)
         return true;

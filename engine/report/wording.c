@@ -92,8 +92,7 @@ const char *advice_lead(const Finding *finding)
 Value shown_location(const Store *store, const Finding *finding)
 {
     const Finding *part = located_part(store, finding);
-    return is_defined(finding->location) || finding->parts.count || !speaks_for(part, finding) ? finding->location
-                                                                                               : part->location;
+    return is_defined(finding->location) || finding->parts.count || !speaks_for(part, finding) ? pointed_at(finding) : pointed_at(part);
 }
 
 FindingList in_reading_order(const Ranking *ranking)
@@ -112,10 +111,10 @@ bool is_notable(const Finding *finding)
 
 const Finding *located_part(const Store *store, const Finding *finding)
 {
-    if (is_defined(get(store, finding->location, ATTR_file)) || !finding->refinements.count)
+    if (is_defined(get(store, pointed_at(finding), ATTR_file)) || !finding->refinements.count)
         return finding;
     const Finding *part = located_part(store, finding->refinements.items[0]);
-    return is_defined(get(store, part->location, ATTR_file)) ? part : finding;
+    return is_defined(get(store, pointed_at(part), ATTR_file)) ? part : finding;
 }
 
 void add_change(Text *text, const Difference *difference)
@@ -246,6 +245,24 @@ void add_headline(Text *text, const Ranking *ranking)
     text_add(text, lost.property ? ", the largest cause: " : ", ");
     add_gain(text, lost.gain, lost.severity);
     text_add(text, " lost");
+}
+
+void add_real_loss(Text *text, const Ranking *ranking)
+{
+    const RealLoss real = ranking->real_loss;
+    const double share = real.lost / number_or(get(ranking->store, ranking->selection->typical, ATTR_wall_time), 1);
+    if (!real.nr_threads)
+        return;
+    text_format(text, real.nr_threads == 1 ? "Against one thread " : "Against %d threads ", real.nr_threads);
+    if (share < LEAST_CAUSE) {
+        text_add(text, "nothing is lost.");
+        return;
+    }
+    text_add(text, "the real loss is ");
+    add_gain(text, real.lost, share);
+    text_add(text, ", and the findings explain ");
+    text_add_percent(text, real.explained / real.lost);
+    text_add(text, " of that.");
 }
 
 void add_causes(Text *text, const Ranking *ranking)

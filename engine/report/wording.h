@@ -18,7 +18,7 @@ Place place_of_caller(Places *places, const Caller *caller);
 /* Whose advice and caution to show: the closest description that has advice and covers most of the loss. */
 const Finding *adviser(const Finding *finding);
 const char *advice_lead(const Finding *finding);
-/* The finding's region. One that has none takes that of a refinement with most of its loss. */
+/* The finding's place or region. One that has none takes that of a refinement with most of its loss. */
 Value shown_location(const Store *store, const Finding *finding);
 /* The findings with the asides last. The caller releases the list. */
 FindingList in_reading_order(const Ranking *ranking);
@@ -38,6 +38,8 @@ CauseTotal total_loss(const Ranking *ranking);
 /* Neither of these two depends on the threshold. The second adds nothing if nothing is lost. */
 void add_headline(Text *text, const Ranking *ranking);
 void add_causes(Text *text, const Ranking *ranking);
+/* A sentence that goes with the headline, if a run with fewer threads is at hand. */
+void add_real_loss(Text *text, const Ranking *ranking);
 /* What it means that there are no findings; nothing if there are some. */
 void add_lack_of_findings(Text *text, const Ranking *ranking);
 /* What was not looked at, and the one option to try next. Something must have been skipped. */

@@ -18,7 +18,7 @@ LAYERS = {
     "engine/review": ["engine/eval"], "engine/report": ["engine/review"],
     "engine/report/views": ["engine/eval"],
     **{f"engine/report/{part}": ["engine/report", "engine/report/views"] for part in ("formats", "show")},
-    "engine/api": ["engine/report/show", "engine/import", "aslcheck"],
+    "engine/experiments": ["engine/eval"], "engine/api": ["engine/experiments", "engine/report/show", "engine/import", "aslcheck"],
 
     **{f"collector/arch/{name}": [] for name in ("generic", "x86_64", "aarch64")},
     "collector/arch": ["collector/arch/generic", "collector/arch/x86_64", "collector/arch/aarch64"], "collector/tables": ["collector/arch"],

@@ -10,17 +10,19 @@ enum { CPU_HAS_COUNTER = true, CALLS_PUSH_RETURN_ADDRESS = false };
 
 enum { ELF_MACHINE = 183, DWARF_SP = 31, DWARF_FP = 29, DWARF_LINK = 30, DWARF_IP = 32 };
 
-#define PERF_REGISTERS (UINT64_C(15) << 29)
+#define PERF_REGISTERS ((UINT64_C(1) << 33) - 1)
 
-static inline Registers sampled_registers(const uint64_t *values)
+static inline Registers unwinding_registers(const RegisterFile *file)
 {
-    return (Registers){.fp = values[0], .link = values[1], .sp = values[2], .ip = values[3]};
+    return (Registers){file->of[DWARF_IP], file->of[DWARF_SP], file->of[DWARF_FP], file->of[DWARF_LINK]};
 }
 
-static inline Registers interrupted_registers(const ucontext_t *context)
+static inline RegisterFile interrupted_registers(const ucontext_t *context)
 {
-    const mcontext_t *values = &context->uc_mcontext;
-    return (Registers){values->pc, values->sp, values->regs[DWARF_FP], values->regs[DWARF_LINK]};
+    RegisterFile file = {.of = {[DWARF_SP] = context->uc_mcontext.sp, [DWARF_IP] = context->uc_mcontext.pc}};
+    for (int i = 0; i < DWARF_SP; i++)
+        file.of[i] = context->uc_mcontext.regs[i];
+    return file;
 }
 
 #define CPU_CLOCK_SOURCE "arch_sys_counter"
@@ -55,13 +57,35 @@ static inline void cpu_restore_float_state(FloatState state)
     __asm__ volatile("msr fpcr, %0\nmsr fpsr, %1" : : "r"(state.modes), "r"(state.flags) : "memory");
 }
 
+static inline FloatState cpu_float_state(void)
+{
+    FloatState state = {0};
+    __asm__ volatile("mrs %0, fpcr\nmrs %1, fpsr" : "=r"(state.modes), "=r"(state.flags) : : "memory");
+    return state;
+}
+
 static inline FloatState cpu_hold_float_state(void)
 {
     enum { TRAPS = 0x9f00 };
-    FloatState state = {0};
-    __asm__ volatile("mrs %0, fpcr\nmrs %1, fpsr" : "=r"(state.modes), "=r"(state.flags) : : "memory");
+    const FloatState state = cpu_float_state();
     cpu_restore_float_state((FloatState){state.modes & ~(uint64_t)TRAPS, state.flags});
     return state;
+}
+
+enum { CPU_FLUSHES_DENORMALS = 1 << 24 };
+
+/* A denormal operand raises a flag only when it is flushed, so this goes by results. */
+static inline bool cpu_has_met_denormals(void)
+{
+    enum { UNDERFLOW = 0x8 };
+    const FloatState state = cpu_float_state();
+    return state.flags & UNDERFLOW && !(state.modes & CPU_FLUSHES_DENORMALS);
+}
+
+static inline void cpu_flush_denormals(void)
+{
+    const FloatState state = cpu_float_state();
+    cpu_restore_float_state((FloatState){state.modes | CPU_FLUSHES_DENORMALS, state.flags});
 }
 
 #define HAS_SYSTEM_CALL

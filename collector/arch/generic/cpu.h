@@ -14,16 +14,16 @@ enum { ELF_MACHINE = 0, DWARF_SP = 0, DWARF_FP = 1, DWARF_LINK = 2, DWARF_IP = 3
 /* The registers that perf is to sample, which it gives in the order of these bits. */
 #define PERF_REGISTERS UINT64_C(0)
 
-static inline Registers sampled_registers(const uint64_t *values)
+static inline Registers unwinding_registers(const RegisterFile *file)
 {
-    (void)values;
+    (void)file;
     return (Registers){0};
 }
 
-static inline Registers interrupted_registers(const ucontext_t *context)
+static inline RegisterFile interrupted_registers(const ucontext_t *context)
 {
     (void)context;
-    return (Registers){0};
+    return (RegisterFile){{0}};
 }
 
 /* The kernel's name for the counter. It is fit for use only if the kernel keeps its own time by it. */
@@ -60,6 +60,17 @@ static inline FloatState cpu_hold_float_state(void)
 static inline void cpu_restore_float_state(FloatState state)
 {
     (void)state;
+}
+
+/* Whether the thread has computed with numbers so small that they lack their leading bit. It changes no flag. */
+static inline bool cpu_has_met_denormals(void)
+{
+    return false;
+}
+
+/* From now on the thread takes those as zero, and so do the threads that it starts. */
+static inline void cpu_flush_denormals(void)
+{
 }
 
 /* Others define HAS_SYSTEM_CALL, and cpu_system_call, which gives the kernel's own result. Here raw futexes go unseen.

@@ -10,17 +10,21 @@ enum { CPU_HAS_COUNTER = true, CALLS_PUSH_RETURN_ADDRESS = true };
 
 enum { ELF_MACHINE = 62, DWARF_SP = 7, DWARF_FP = 6, DWARF_LINK = -1, DWARF_IP = 16 };
 
-#define PERF_REGISTERS (UINT64_C(7) << 6)
+#define PERF_REGISTERS UINT64_C(0xff01ff)
 
-static inline Registers sampled_registers(const uint64_t *values)
+static inline Registers unwinding_registers(const RegisterFile *file)
 {
-    return (Registers){.fp = values[0], .sp = values[1], .ip = values[2]};
+    return (Registers){.fp = file->of[6], .sp = file->of[7], .ip = file->of[8]};
 }
 
-static inline Registers interrupted_registers(const ucontext_t *context)
+static inline RegisterFile interrupted_registers(const ucontext_t *context)
 {
-    const greg_t *values = context->uc_mcontext.gregs;
-    return (Registers){(uint64_t)values[REG_RIP], (uint64_t)values[REG_RSP], (uint64_t)values[REG_RBP], 0};
+    static const int order[] = {REG_RAX, REG_RBX, REG_RCX, REG_RDX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_RIP,
+                                REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+    RegisterFile file = {{0}};
+    for (unsigned i = 0; i < sizeof order / sizeof *order; i++)
+        file.of[i] = (uint64_t)context->uc_mcontext.gregs[order[i]];
+    return file;
 }
 
 #define CPU_CLOCK_SOURCE "tsc"
@@ -48,13 +52,32 @@ static inline void cpu_restore_float_state(FloatState state)
     __asm__ volatile("ldmxcsr %0" : : "m"(state) : "memory");
 }
 
+static inline FloatState cpu_float_state(void)
+{
+    FloatState state = 0;
+    __asm__ volatile("stmxcsr %0" : "=m"(state) : : "memory");
+    return state;
+}
+
 static inline FloatState cpu_hold_float_state(void)
 {
     enum { NO_TRAPS = 0x1f80 };
-    FloatState state = 0;
-    __asm__ volatile("stmxcsr %0" : "=m"(state) : : "memory");
+    const FloatState state = cpu_float_state();
     cpu_restore_float_state(state | NO_TRAPS);
     return state;
+}
+
+static inline bool cpu_has_met_denormals(void)
+{
+    enum { DENORMAL_OPERAND = 0x2, UNDERFLOW = 0x10, FLUSHES = 0x8000 };
+    const FloatState state = cpu_float_state();
+    return state & DENORMAL_OPERAND || (state & (UNDERFLOW | FLUSHES)) == UNDERFLOW;
+}
+
+static inline void cpu_flush_denormals(void)
+{
+    enum { RESULTS_AND_OPERANDS = 0x8040 };
+    cpu_restore_float_state(cpu_float_state() | RESULTS_AND_OPERANDS);
 }
 
 #define HAS_SYSTEM_CALL

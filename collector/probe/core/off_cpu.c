@@ -6,6 +6,8 @@
  */
 #include "collector/probe/core/off_cpu.h"
 
+#include "collector/probe/core/kernel_use.h"
+
 enum {
     SHORTEST_SLEEP = 5 * MICROSECOND,
     SHORTEST_ABSENCE = 20 * MICROSECOND,
@@ -53,7 +55,9 @@ OffCpu cpu_check(Thread *thread, int64_t now)
     if (!is_reading_due(thread, now))
         return (OffCpu){0};
     thread->cpu.works_long = true;
+    const CpuReading before = thread->cpu.last;
     OffCpu off = renew(thread, now);
+    kernel_use_add(thread, before, thread->cpu.last, thread->strand ? off.blocked : 0, 0);
     /* Asking for the CPU time can end a time slice, so the reading itself may have been away for long. */
     if (off.cost > SHORTEST_ABSENCE)
         off.cost = most(off.cost - off.no_cpu - off.blocked, 0);
@@ -67,5 +71,8 @@ int64_t cpu_restart(Thread *thread, int64_t wait_start, int64_t now)
     thread->cpu.works_long = false;
     if (!is_reading_due(thread, now) && !may_have_slept)
         return 0;
-    return renew(thread, now).cost;
+    const CpuReading before = thread->cpu.last;
+    const int64_t cost = renew(thread, now).cost;
+    kernel_use_skip(thread, before, thread->cpu.last);
+    return cost;
 }

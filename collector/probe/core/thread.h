@@ -61,6 +61,7 @@ typedef struct {
     CpuReading last;
     int64_t known_delay; /* its time without a CPU so far */
     bool works_long;     /* a reading fell due since its last wait */
+    int64_t unbooked[NR_KERNEL_VALUES];
 } CpuHistory;
 
 /* The serial code since the last region. */

@@ -7,6 +7,8 @@
 typedef struct {
     int64_t at, cpu_time;
     long voluntary, involuntary;
+    int64_t kernel_time, nr_faults; /* the kernel estimates the former from its ticks */
+    bool has_met_denormals;
 } CpuReading;
 
 RARE CpuReading cpu_read(void);

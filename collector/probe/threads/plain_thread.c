@@ -5,6 +5,7 @@
 
 #include "collector/probe/core/attach.h"
 #include "collector/probe/core/figures.h"
+#include "collector/probe/core/kernel_use.h"
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/rows.h"
 #include "collector/probe/core/serial.h"
@@ -37,16 +38,19 @@ static int64_t cpu_time_for_work(const PlainThread *own, int64_t cpu_time, int64
 }
 
 /* What a thread lacks of its due is divided between its preemptions and the sleeps in which it was not seen to wait. */
-static void read_cpu_time(PlainThread *own)
+static void read_cpu_time(Thread *thread, PlainThread *own)
 {
+    enum { KERNEL_TIME_OF_WAIT = 20 * MICROSECOND }; /* with the call that ends another's */
     const CpuReading reading = cpu_read();
     const int64_t used = cpu_time_for_work(own, reading.cpu_time, own->allotted);
     if (!is_paused)
         own->figures->values[THREAD_CPU_TIME] += used;
     const int64_t unseen = reading.voluntary - own->reading.voluntary - own->nr_waits;
-    if (unseen > 0)
-        own->figures->values[THREAD_UNSEEN_WAIT] +=
-            most(0, own->allotted - used) / (unseen + reading.involuntary - own->reading.involuntary) * unseen;
+    const int64_t asleep =
+        unseen > 0 ? most(0, own->allotted - used) / (unseen + reading.involuntary - own->reading.involuntary) * unseen : 0;
+    own->figures->values[THREAD_UNSEEN_WAIT] += asleep;
+    if (!is_paused && !thread->depth && !(own->is_first && uses_runtime(thread->process)))
+        kernel_use_add(thread, own->reading, reading, asleep, own->nr_waits * KERNEL_TIME_OF_WAIT);
     own->reading = reading;
     own->allotted = own->nr_waits = 0;
     own->may_have_spun = false;
@@ -115,7 +119,7 @@ Integrals plain_thread_stop(Thread *thread, Activity activity, int64_t now, bool
     own->since = until;
     own->activity = activity;
     if (own->allotted >= MILLISECOND || activity == ACTIVITY_NONE)
-        read_cpu_time(own);
+        read_cpu_time(thread, own);
     own->nr_waits++;
     if (is_moment && !thread->depth)
         hand_over_figures(thread, own, own->rows[kind]);

@@ -6,7 +6,7 @@
 
 static Place place_for(const Report *report, const Finding *finding)
 {
-    return place_of(report->places, located_part(report->ranking->store, finding)->location);
+    return place_of(report->places, pointed_at(located_part(report->ranking->store, finding)));
 }
 
 static void add_printable_finding(Text *out, const Report *report, const Finding *finding)

@@ -4,6 +4,7 @@
 
 #include "engine/report/formats/json.h"
 #include "engine/report/views/call_trees.h"
+#include "engine/report/views/loops.h"
 #include "engine/report/views/region_tree.h"
 #include "engine/report/views/scaling.h"
 #include "engine/report/views/thread_times.h"
@@ -12,6 +13,7 @@
 
 enum {
     MOST_HOT_FUNCTIONS = 30,
+    MOST_HOT_LOOPS = 30,
     MOST_DETAILED_FINDINGS = 50,
     MOST_CURVES = 6,
     LINES_BEFORE = 1,
@@ -94,7 +96,7 @@ static void add_detail(json_t *object, const Report *report, const Finding *find
                            json_pack("{so ss so so so so so}", "timeline", json_of_timeline(store, finding),
                                      "advice_lead", advice_lead(finding), "advice", json_text(adviser(finding)->advice),
                                      "caution", json_text(adviser(finding)->caution), "source",
-                                     json_of_source(place_source_line(report->places, part->location)), "threads",
+                                     json_of_source(place_source_line(report->places, pointed_at(part))), "threads",
                                      json_of_threads(store, region, finding->experiment), "instances",
                                      json_of_instances(store, store_summary(store, region, finding->experiment))));
 }
@@ -183,6 +185,29 @@ static void add_plain_threads(json_t *data, const Store *store, Value experiment
     json_object_update_new(data, json_pack("{so so}", "roles", roles, "concurrency", concurrency));
 }
 
+/* Each with its name, time, vectors' width, footprint and shares. */
+static json_t *json_of_loops(const Store *store, Value experiment)
+{
+    json_t *rows = json_array(), *kinds = json_array();
+    ValueList loops = hot_loops_by_time(store, experiment);
+    for (size_t i = 0; i < loops.count && i < MOST_HOT_LOOPS; i++) {
+        const Value loop = loops.items[i];
+        Text name = {0}, footprint = {0};
+        add_loop_name(&name, store, loop);
+        if (is_defined(get(store, loop, ATTR_footprint)))
+            text_add_byte_count(&footprint, number_or(get(store, loop, ATTR_footprint), 0));
+        json_t *row = json_pack("[o o o o]", json_take_text(&name), json_of_time(number_or(get(store, loop, ATTR_seconds), NAN)),
+                                json_figure(number_or(get(store, loop, ATTR_vector_bits), 0)), json_take_text(&footprint));
+        for (size_t j = 0; j < COUNT_OF(INSTRUCTION_MIX); j++)
+            json_array_append_new(row, json_figure(number_or(get(store, loop, INSTRUCTION_MIX[j].share), 0)));
+        json_array_append_new(rows, row);
+    }
+    RELEASE(loops);
+    for (size_t j = 0; j < COUNT_OF(INSTRUCTION_MIX); j++)
+        json_array_append_new(kinds, json_string(INSTRUCTION_MIX[j].name));
+    return json_pack("{so so}", "kinds", kinds, "rows", rows);
+}
+
 static json_t *page_data(const Report *report)
 {
     const Ranking *ranking = report->ranking;
@@ -198,7 +223,11 @@ static json_t *page_data(const Report *report)
         add_regions(regions, ranking->store, root, 0);
     add_plain_threads(data, ranking->store, experiment);
     add_stacks(data, &arena, ranking->store, experiment);
+    json_object_set_new(data, "loops", json_of_loops(ranking->store, experiment));
     Text headline = {0}, causes = {0}, lack = {0}, skipped = {0};
+    Text real_loss = {0};
+    add_real_loss(&real_loss, ranking);
+    json_object_set_new(data, "real_loss", json_take_text(&real_loss));
     add_headline(&headline, ranking);
     add_causes(&causes, ranking);
     add_lack_of_findings(&lack, ranking);

@@ -70,7 +70,7 @@ static json_t *json_of_identity(Places *places, const Finding *finding)
     if (!is_defined(region))
         return object;
     json_t *location = json_object();
-    set_text(location, "region", string_or(get(places->store, region, ATTR_name), NULL));
+    set_text(location, "region", string_or(get(places->store, store_is(places->store, region, CLASS_Region) ? region : finding->location, ATTR_name), NULL));
     set_place(location, place_of(places, region));
     json_object_set_new(object, "location", location);
     return object;
@@ -140,6 +140,10 @@ static json_t *json_of_experiment(const Ranking *ranking)
     set_text(object, "command", string_or(get(store, selection->typical, ATTR_command), NULL));
     set_text(object, "basis", string_or(get(store, selection->basis, ATTR_name), NULL));
     set_figure(object, "lost_seconds", total_loss(ranking).gain);
+    if (ranking->real_loss.nr_threads) {
+        set_figure(object, "real_loss_seconds", ranking->real_loss.lost);
+        set_figure(object, "explained_seconds", ranking->real_loss.explained);
+    }
     json_t *causes = json_array();
     EACH (cause, ranking->causes)
         json_array_append_new(causes,

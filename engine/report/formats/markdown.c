@@ -32,7 +32,7 @@ static void add_sentence(Text *out, const char *lead, const char *sentence)
 
 static void add_place(Text *out, Places *places, const Finding *finding)
 {
-    const Value region = located_part(places->store, finding)->location;
+    const Value region = pointed_at(located_part(places->store, finding));
     const Place place = place_of(places, region);
     Text text = {0};
     text_add(&text, place.file ? place.file : string_or(get(places->store, region, ATTR_name), "the whole run"));
@@ -99,6 +99,8 @@ void write_markdown_report(Text *out, const Report *report)
     const Ranking *ranking = report->ranking;
     Text headline = {0};
     add_headline(&headline, ranking);
+    text_add(&headline, ranking->real_loss.nr_threads ? ". " : "");
+    add_real_loss(&headline, ranking);
     text_add(out, "**aslcheck:** ");
     add_escaped(out, &headline);
     text_add_char(out, '\n');

@@ -54,7 +54,7 @@ static json_t *artifact_of(const char *file)
 /* GitHub refuses a whole log in which one result has no file or no line. */
 static json_t *locations_of(Places *places, const Finding *finding)
 {
-    const Value region = located_part(places->store, finding)->location;
+    const Value region = pointed_at(located_part(places->store, finding));
     const Place place = place_of(places, region);
     const Place anchor = anchor_of_place(places, place, finding->experiment);
     const char *name = place.function ? place.function : string_or(get(places->store, region, ATTR_name), "program");

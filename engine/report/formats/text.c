@@ -71,12 +71,12 @@ static void write_refinements(const TextPage *page, const Finding *parent, size_
         if (!parent->parts.count)
             text_format(&line, "%s, ", finding->property->name.text);
         add_gain(&line, finding->gain, finding->severity);
-        const char *name = string_or(get(page->ranking->store, finding->location, ATTR_name), "");
-        if (is_defined(finding->location) &&
-            !values_equal(finding->location, shown_location(page->ranking->store, parent)) &&
+        const Value place = pointed_at(finding);
+        const char *name = string_or(get(page->ranking->store, place, ATTR_name), "");
+        if (is_defined(place) && !values_equal(place, shown_location(page->ranking->store, parent)) && !values_equal(place, parent->location) &&
             !(finding->message && strstr(finding->message, name))) {
             text_add(&line, ", ");
-            add_place(&line, page, finding->location);
+            add_place(&line, page, place);
         }
         text_add(&line, ": ");
         const size_t start = line.length;
@@ -232,6 +232,9 @@ static void write_headline(const TextPage *page)
     style(page, STYLE_PLAIN);
     text_add_char(page->out, '\n');
     text_truncate(&line, 0);
+    add_real_loss(&line, ranking);
+    if (line.length)
+        write_paragraph(page, "", 0, &line);
     add_causes(&line, ranking);
     if (line.length)
         write_paragraph(page, "By cause: ", strlen("By cause: "), &line);
@@ -239,7 +242,9 @@ static void write_headline(const TextPage *page)
     if (line.length)
         write_paragraph(page, "", 0, &line);
     text_free(&line);
-    const size_t nr_others = ranking->store->experiments.count - ranking->selection->experiments.count;
+    size_t nr_others = ranking->store->experiments.count - ranking->selection->experiments.count;
+    EACH (experiment, ranking->store->experiments)
+        nr_others -= nr_others && is_defined(get(ranking->store, *experiment, ATTR_variation));
     if (nr_others)
         text_format(
             page->out,

@@ -116,6 +116,10 @@ static void write_experiment(XmlWriter *xml, const Ranking *ranking)
     xml_attribute(xml, "command", string_or(get(store, experiment, ATTR_command), NULL));
     xml_attribute(xml, "basis", string_or(get(store, ranking->selection->basis, ATTR_name), NULL));
     xml_number(xml, "lost_seconds", total_loss(ranking).gain);
+    if (ranking->real_loss.nr_threads) {
+        xml_number(xml, "real_loss_seconds", ranking->real_loss.lost);
+        xml_number(xml, "explained_seconds", ranking->real_loss.explained);
+    }
     EACH (repeat, ranking->selection->experiments)
         for (size_t i = 0; i < set_count(get(store, *repeat, ATTR_gaps)); i++)
             write_words(xml, "gap", set_item(get(store, *repeat, ATTR_gaps), i).string);

@@ -1,10 +1,11 @@
-/* The sampled code: as a flat profile, and as folded stacks. */
+/* The sampled code: as a flat profile, by loop, and as folded stacks. */
 #include <string.h>
 
 #include "base/number.h"
 #include "engine/report/show/parts.h"
+#include "engine/report/views/loops.h"
 
-enum { BRIEF_FUNCTIONS = 10, BRIEF_LINES = 3 };
+enum { BRIEF_FUNCTIONS = 10, BRIEF_LINES = 3, BRIEF_LOOPS = 5 };
 
 typedef struct {
     const char *file;
@@ -91,6 +92,31 @@ void write_code(Text *out, const Store *store, Value experiment, Presentation pr
     write_section(out, "Code (sampled CPU time, without the runtime and the kernel)", &grid, presentation);
     RELEASE(code);
     arena_free(&arena);
+}
+
+void write_loops(Text *out, const Store *store, Value experiment, Presentation presentation)
+{
+    Grid grid = {.nr_columns = 4 + COUNT_OF(INSTRUCTION_MIX)};
+    text_add(grid_cell(&grid, true), "time");
+    for (size_t i = 0; i < COUNT_OF(INSTRUCTION_MIX); i++)
+        text_add(grid_cell(&grid, true), INSTRUCTION_MIX[i].name);
+    text_add(grid_cell(&grid, true), "vector bits");
+    text_add(grid_cell(&grid, true), "footprint");
+    text_add(grid_cell(&grid, false), "loop");
+    ValueList loops = hot_loops_by_time(store, experiment);
+    for (size_t i = 0; i < loops.count && (i < BRIEF_LOOPS || !presentation.is_brief); i++) {
+        const Value loop = loops.items[i];
+        add_value_cell(&grid, store, get(store, loop, ATTR_seconds), FORMAT_TIME);
+        for (size_t j = 0; j < COUNT_OF(INSTRUCTION_MIX); j++) {
+            const Value share = get(store, loop, INSTRUCTION_MIX[j].share);
+            add_value_cell(&grid, store, number_or(share, 0) > 0 ? share : UNDEFINED, FORMAT_PERCENT);
+        }
+        add_value_cell(&grid, store, get(store, loop, ATTR_vector_bits), FORMAT_COUNT);
+        add_value_cell(&grid, store, get(store, loop, ATTR_footprint), FORMAT_BYTES);
+        add_loop_name(grid_cell(&grid, false), store, loop);
+    }
+    write_section(out, "Hot loops (shares of the samples, by the instruction that held them up)", &grid, presentation);
+    RELEASE(loops);
 }
 
 void add_folded_frame(Text *stack, const char *name)

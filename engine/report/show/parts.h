@@ -21,6 +21,7 @@ void write_threads(Text *out, const Store *store, Value experiment, Presentation
 void write_roles(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_mpi_calls(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_code(Text *out, const Store *store, Value experiment, Presentation presentation);
+void write_loops(Text *out, const Store *store, Value experiment, Presentation presentation);
 void add_folded_frame(Text *stack, const char *name); /* a semicolon would part it */
 bool write_folded_calls(Text *out, const Store *store, Value experiment);
 void write_files(Text *out, const Store *store, Value experiment, Presentation presentation);

@@ -133,6 +133,7 @@ void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const
     write_mpi_calls(out, evaluator->store, experiment, presentation);
     write_scaling(out, evaluator->store, experiment, presentation);
     write_code(out, evaluator->store, experiment, presentation);
+    write_loops(out, evaluator->store, experiment, presentation);
     write_top_down(out, evaluator->store, experiment,
                    presentation.is_brief ? SMALLEST_BRIEF_CALL : SMALLEST_BRIEF_SHARE, presentation);
     write_files(out, evaluator->store, experiment, presentation);

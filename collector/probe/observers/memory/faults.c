@@ -58,7 +58,8 @@ static void pass_on(int signal, siginfo_t *info, ucontext_t *context)
 /* One byte further, it is looked up like a return address. */
 static const char *fault_site(const ucontext_t *context)
 {
-    return (const char *)interrupted_registers(context).ip + 1; // NOLINT(performance-no-int-to-ptr): a register
+    const RegisterFile registers = interrupted_registers(context);
+    return (const char *)unwinding_registers(&registers).ip + 1; // NOLINT(performance-no-int-to-ptr): a register
 }
 
 static void on_fault(int signal, siginfo_t *info, void *context)

@@ -2,10 +2,9 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
-#include <malloc.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "collector/probe/host/allocator.h"
 #include "collector/probe/host/modules.h"
 #include "collector/probe/observers/memory/memory.h"
 #include "collector/probe/observers/memory/shadow.h"
@@ -16,27 +15,6 @@ static _Atomic size_t early_heap_used;
 
 static const Module *libc;
 static const struct r_debug *loader;
-
-#define ALLOCATORS(X) X(malloc) X(calloc) X(realloc) X(free) X(posix_memalign) X(aligned_alloc) X(memalign) X(valloc)
-#define ALLOCATOR(name) (find_allocator(), (__typeof__(&name))atomic_load_explicit(&next_##name, memory_order_relaxed))
-
-#define X(name) static void *_Atomic next_##name;
-ALLOCATORS(X)
-#undef X
-
-/* All at the first call: a lookup frees the pending dlerror, so one from within dlerror would corrupt the heap. */
-static void find_allocator(void)
-{
-    if (atomic_load_explicit(&next_valloc, memory_order_acquire))
-        return;
-#define X(name) next_function(&next_##name, #name);
-    ALLOCATORS(X)
-#undef X
-}
-
-/* A leak checker excuses blocks by their callers, such as the loader. A tail call leaves it the stack that it expects.
- */
-extern void leak_check(void) __asm__("__lsan_do_leak_check") __attribute__((weak, visibility("default")));
 
 #define ALLOCATE(next, size, ...) \
     (leak_check ? (next)(__VA_ARGS__) : allocated((next)(__VA_ARGS__), size, CALLER, false))

@@ -77,10 +77,11 @@ static size_t send(StackNote note, size_t most_bytes)
     return size;
 }
 
-void stacks_add_sample(const ucontext_t *context, int64_t time)
+void stacks_add_sample(const RegisterFile *registers, int64_t time)
 {
-    own.has_notes |= send((StackNote){.kind = NOTE_SAMPLE, .time = time, .registers = interrupted_registers(context)},
+    own.has_notes |= send((StackNote){.kind = NOTE_SAMPLE, .time = time, .registers = unwinding_registers(registers)},
                           SAMPLED_STACK_SIZE) > 0;
+    send((StackNote){.kind = NOTE_REGISTERS, .registers.sp = (uintptr_t)registers}, sizeof *registers);
 }
 
 /* Gives the fork's depth, or 0 if the chain could not be sent. */
@@ -141,6 +142,16 @@ __attribute__((noinline)) static size_t send_with_stack(const StackNote *note)
     whole.registers = CALLERS_REGISTERS;
     const volatile size_t size = send(whole, NOTED_STACK_SIZE); /* no tail call, which would reuse this frame */
     return size;
+}
+
+bool stacks_are_sent(void)
+{
+    return own.end.shared && !own.is_sending;
+}
+
+void stacks_add_allocation(int64_t fresh_bytes)
+{
+    own.has_notes |= send_with_stack(&(StackNote){.kind = NOTE_ALLOCATION, .time = fresh_bytes}) > 0;
 }
 
 static size_t send_charge(Thread *thread, const Charge *charge, int64_t time)

@@ -39,9 +39,10 @@ static void on_timer(int number, siginfo_t *info, void *context)
     PerfRing *ring = own.ring;
     if (!ring || info->si_code != SI_TIMER)
         return;
+    const RegisterFile registers = interrupted_registers(context);
     for (int i = 0; i <= info->si_overrun; i++)
-        perf_ring_add(ring, interrupted_registers(context).ip);
-    stacks_add_sample(context, (int64_t)SAMPLE_PERIOD * (info->si_overrun + 1));
+        perf_ring_add(ring, unwinding_registers(&registers).ip);
+    stacks_add_sample(&registers, (int64_t)SAMPLE_PERIOD * (info->si_overrun + 1));
 }
 
 /* The signal comes only while the thread computes. But one that it has blocked stays, and these would get it later. */

@@ -347,12 +347,23 @@ function flameGraph() {
     search, " ", reset, status, graph, hotFunctions(whole, name => { search.value = name; focus = null; draw(); graph.scrollIntoView({ block: "nearest" }); }))];
 }
 
+/** @returns {Child[]} */
+function hotLoops() {
+  const { kinds, rows } = data.loops;
+  const head = element("tr", ["loop", "time", ...kinds, "vector bits", "footprint"].map(text => element("th", text)));
+  const body = rows.map(([name, length, bits, footprint, ...shares]) => element("tr",
+    [name, time(length), ...shares.map(share => share ? percent(share) : "-"), String(bits || "-"), footprint || "-"].map(text => element("td", text))));
+  return rows.length > 0 ? [element("h2", "Hot loops"), element("section.card", element("div.faint", "The shares of each loop's samples, by the instruction that held them up"),
+    element("div.scroll", element("table.functions", element("thead", head), element("tbody", body))))] : [];
+}
+
 document.title = `aslcheck: ${data.experiment.command || "report"}`;
 document.getElementById("page").replaceChildren(element("div",
   element("h1", data.headline),
+  data.real_loss && element("p", data.real_loss),
   data.experiment.gaps.map(gap => element("p", element("span.bad", "Partial: "), gap)),
   summary(), overview(), review(), inReadingOrder().map(findingCard),
   data.notes.map(note => element("p", element("b", "Note: "), [note.message, note.advice, note.caution && `Caution: ${note.caution}`].filter(Boolean).join(" "))),
-  scaling(), plainThreads(), flameGraph(), regionTree(),
+  scaling(), plainThreads(), flameGraph(), hotLoops(), regionTree(),
   data.skipped.length > 0 && element("details.faint", element("summary", `Skipped ${data.not_looked_at}`),
     data.skipped.map(skipped => element("p", `Skipped ${skipped.property}: ${skipped.reason}.`)))));

@@ -1,0 +1,102 @@
+#include "collector/convert/hot_loops.h"
+
+#include <math.h>
+
+#include "collector/convert/user_code.h"
+
+enum { MOST_LOOPS = 8, LEAST_TIME = 5 * SAMPLE_PERIOD, LEAST_PART = 200 }; /* the last: of all samples, one in so many */
+
+typedef struct {
+    size_t construct, order;
+    const SampledCode *heaviest;
+    double time, by_kind[NR_OPERATION_KINDS];
+    double measured, log_footprint; /* the time at sites that have a footprint, and the logarithms weighted by that */
+} HotLoop;
+
+static void add_sample(HotLoop *loop, const SampledCode *code, double time)
+{
+    loop->time += time;
+    loop->by_kind[code->slow->kind] += time;
+    if (!loop->heaviest || code->time > loop->heaviest->time)
+        loop->heaviest = code;
+    if (code->accesses.footprint > 0) {
+        loop->measured += time;
+        loop->log_footprint += time * log(code->accesses.footprint);
+    }
+}
+
+static void put_instructions(Store *store, Value object, MachineLoop loop)
+{
+    int64_t nr_scalar = 0, nr_vector = 0, bits = 0;
+    bool has_call = false;
+    for (const Operation *operation = loop.first; operation <= loop.last; operation++) {
+        nr_scalar += operation->computes && !operation->vector_bits;
+        nr_vector += operation->computes && operation->vector_bits;
+        bits = most(bits, operation->vector_bits);
+        has_call |= operation->is_call;
+    }
+    put(store, object, ATTR_nr_instructions, int_value(loop.last - loop.first + 1));
+    put(store, object, ATTR_nr_scalar_instructions, int_value(nr_scalar));
+    put(store, object, ATTR_nr_vector_instructions, int_value(nr_vector));
+    put(store, object, ATTR_vector_bits, bits ? int_value(bits) : UNDEFINED);
+    put(store, object, ATTR_has_call, bool_value(has_call));
+}
+
+static Value add_hot_loop(Conversion *conversion, const HotLoop *loop)
+{
+    static const AttributeId shares[] = {[OPERATION_SCALAR] = ATTR_scalar_share, [OPERATION_VECTOR] = ATTR_vector_share,
+                                         [OPERATION_MEMORY] = ATTR_memory_share, [OPERATION_DIVISION] = ATTR_division_share,
+                                         [OPERATION_LOCKED] = ATTR_locked_share};
+    Store *store = conversion->store;
+    const Value object = add_quotable_place(conversion, CLASS_HotLoop, loop->heaviest->place);
+    put_string(store, object, ATTR_module, loop->heaviest->module);
+    put(store, object, ATTR_seconds, seconds_value(loop->time));
+    for (OperationKind kind = OPERATION_SCALAR; kind <= OPERATION_LOCKED; kind++)
+        put(store, object, shares[kind], float_value(round(1000 * loop->by_kind[kind] / loop->time) / 1000));
+    put_instructions(store, object, loop->heaviest->loop);
+    if (loop->measured > loop->by_kind[OPERATION_MEMORY] / 3)
+        put(store, object, ATTR_footprint, count_value(exp2(round(loop->log_footprint / loop->measured / M_LN2))));
+    return object;
+}
+
+static int by_owner(const void *a, const void *b)
+{
+    const HotLoop *first = *(HotLoop *const *)a, *second = *(HotLoop *const *)b;
+    int order = ORDER(first->construct, second->construct);
+    order = order ? order : ORDER(second->time, first->time);
+    return order ? order : ORDER(first->order, second->order);
+}
+
+void put_hot_loops(const SampledSites *sites)
+{
+    Conversion *conversion = sites->conversion;
+    Map known = {0};
+    VECTOR(HotLoop *) all = {0};
+    EACH (process, conversion->run->processes) {
+        EACH (record, process->figures) {
+            const CallPath *path = record->figures.subject.kind == FIGURES_SAMPLES ? call_path_of(conversion, process, record->path) : NULL;
+            const SampledCode *code = path ? code_of_record(sites, process, record) : NULL;
+            if (!code || !code->loop.first || record->figures.values[0] <= 0)
+                continue;
+            HotLoop *loop = map_obtain(&known, key_of(path->construct), key_of(code->loop.last), conversion->arena, sizeof *loop);
+            if (!loop->heaviest) {
+                *loop = (HotLoop){path->construct->index, .order = all.count};
+                PUSH_IN(conversion->arena, all, loop);
+            }
+            add_sample(loop, code, (double)record->figures.values[0]);
+        }
+    }
+    SORT(all, by_owner);
+    ValueList members = {0};
+    EACH (entry, all) {
+        const HotLoop *loop = *entry;
+        if (members.count < MOST_LOOPS && loop->time >= fmax(LEAST_TIME, sites->time / LEAST_PART))
+            PUSH(members, add_hot_loop(conversion, loop));
+        if (members.count && (entry == &LAST(all) || entry[1]->construct != loop->construct)) {
+            put_set(conversion->store, conversion->accounts[loop->construct].summary, ATTR_hot_loops, members);
+            members.count = 0;
+        }
+    }
+    RELEASE(members);
+    map_free(&known);
+}

@@ -1,0 +1,205 @@
+#include "collector/convert/slow_code.h"
+
+#include <string.h>
+
+#include "collector/convert/library_calls.h"
+#include "collector/convert/user_code.h"
+
+enum { MOST_KEPT = 4, LONGEST_LOCK_FUNCTION = 48, LONGEST_COPY_LOOP = 48 }; /* the last two count instructions */
+
+static const char ATOMIC[] = "atomic", LIBRARY_LOCK[] = "library lock", FALSE_SHARING[] = "false sharing",
+                  TRUE_SHARING[] = "true sharing", SYSTEM_CALL[] = "system call", PRIVATE_COPY[] = "private copy";
+
+typedef struct {
+    Value sums;
+    const char *kind, *library_function;
+    SourcePlace place;
+    const SampledCode *heaviest; /* NULL in a thread's */
+    double time;
+    size_t order;
+} SlowLine;
+
+typedef struct {
+    Conversion *conversion;
+    Map lines, copy_loops;
+    VECTOR(SlowLine *) all;
+} SlowLines;
+
+static bool is_at_copying_directive(Conversion *conversion, SourcePlace place)
+{
+    static const char *const clauses[] = {"reduction", "firstprivate", "lastprivate", "copyin", "copyprivate"};
+    const Directive *directive =
+        place.file ? last_directive_up_to(source_file_at(&conversion->placer.constructs, place.file)->directives, place.line) : NULL;
+    bool copies = false;
+    for (size_t i = 0; directive && place.line <= directive->last_line && i < COUNT_OF(clauses); i++)
+        copies |= has_clause(directive, clauses[i]);
+    return copies;
+}
+
+/* The loop that a directive governs has instructions at the directive's line too, but not only there. */
+static bool is_in_copy_loop(SlowLines *lines, const SampledCode *code)
+{
+    static const bool answers[] = {false, true};
+    Conversion *conversion = lines->conversion;
+    const MachineLoop loop = code->loop;
+    if (!loop.first || loop.last - loop.first > LONGEST_COPY_LOOP || !is_at_copying_directive(conversion, code->place))
+        return false;
+    const bool *known = map_get(&lines->copy_loops, key_of(loop.first), key_of(loop.last));
+    if (known)
+        return *known;
+    bool copies = true, stores = false;
+    for (const Operation *operation = loop.first; copies && operation <= loop.last; operation++) {
+        const CodeLocation *location = locate_sample(&conversion->placer.constructs.symbols,
+                                                     module_of(code->process, code->site), operation->address + 1);
+        copies = !location->places.count || !LAST(location->places).line;
+        EACH (place, location->places)
+            copies |= is_at_copying_directive(conversion, *place);
+        stores |= operation->stores;
+    }
+    map_put(&lines->copy_loops, key_of(loop.first), key_of(loop.last), (void *)&answers[copies && stores]);
+    return copies && stores;
+}
+
+static bool is_in_c_library(const SampledCode *code)
+{
+    return code->module && (starts_with(code->module, "libc.so") || starts_with(code->module, "libc-2") || starts_with(code->module, "libpthread"));
+}
+
+/* By its instructions, since the library's symbols are mostly not installed. It calls the kernel only under contention. */
+static bool is_in_contended_lock(const SampledCode *code)
+{
+    return code->function->names_futex &&
+           (code->function->operations.count <= LONGEST_LOCK_FUNCTION || code->slow->kind == OPERATION_SYSTEM_CALL);
+}
+
+/* NULL if the code shows no cause. */
+static const char *cause_in(SlowLines *lines, const SampledCode *code, double *share)
+{
+    const SiteAccesses *accesses = &code->accesses;
+    *share = 1;
+    if (!code->slow || code->is_spinning)
+        return NULL;
+    if (is_in_copy_loop(lines, code))
+        return PRIVATE_COPY;
+    if (is_in_c_library(code) && is_in_contended_lock(code))
+        return LIBRARY_LOCK;
+    if (code->slow->kind == OPERATION_SYSTEM_CALL)
+        return SYSTEM_CALL;
+    *share = accesses->true_sharing + accesses->false_sharing;
+    if (accesses->is_atomic)
+        return is_in_c_library(code) ? LIBRARY_LOCK : ATOMIC;
+    return accesses->false_sharing > 0 ? FALSE_SHARING : TRUE_SHARING;
+}
+
+static void add_to_line(SlowLines *lines, SlowLine part)
+{
+    const uint64_t key = hash_word(hash_word(hash_word(key_of(part.kind), key_of(part.library_function)), key_of(part.place.file)),
+                                   hash_word(key_of(part.place.function), (uint64_t)part.place.line));
+    SlowLine *line = map_obtain(&lines->lines, part.sums.bits, key, lines->conversion->arena, sizeof *line);
+    if (!line->kind) {
+        *line = part;
+        line->order = lines->all.count;
+        PUSH_IN(lines->conversion->arena, lines->all, line);
+        return;
+    }
+    line->time += part.time;
+    if (part.heaviest && part.heaviest->time > line->heaviest->time)
+        line->heaviest = part.heaviest;
+}
+
+static void add_part(SlowLines *lines, Value thread_sums, SlowLine part)
+{
+    if (!part.kind || part.time <= 0)
+        return;
+    add_to_line(lines, part);
+    if (is_defined(thread_sums))
+        add_to_line(lines, (SlowLine){thread_sums, part.kind, .time = part.time});
+}
+
+/* A library's time goes to the user's calls, in the shares that the stacks give. */
+static void add_record(SlowLines *lines, const SampledCode *code, const CallPath *path, const FiguresRecord *record)
+{
+    Conversion *conversion = lines->conversion;
+    const Value sums = sums_of(conversion, path->construct->index), thread = thread_sums_of(conversion, code->process, path, record->thread);
+    const double time = (double)record->figures.values[0];
+    double share = 0;
+    const char *kind = cause_in(lines, code, &share);
+    const LibraryCalls *calls = code->place.file && !is_system_header(code->place.file)
+                                    ? NULL : calls_that_reach(conversion, path, function_label(conversion->interner, code->location));
+    if (!calls) {
+        if (!is_system_module(code->location->module))
+            add_part(lines, thread, (SlowLine){sums, kind, NULL, code->place, code, .time = share * time});
+        return;
+    }
+    EACH (call, calls->calls) {
+        const bool copies = is_at_copying_directive(conversion, call->place);
+        add_part(lines, thread, (SlowLine){sums, copies ? PRIVATE_COPY : kind, call->function, call->place, code,
+                                           .time = (copies ? 1 : share) * time * call->time / calls->time});
+    }
+}
+
+static int by_owner(const void *a, const void *b)
+{
+    const SlowLine *first = *(SlowLine *const *)a, *second = *(SlowLine *const *)b;
+    int order = ORDER(first->sums.bits, second->sums.bits);
+    order = order ? order : strcmp(first->kind, second->kind);
+    order = order ? order : ORDER(second->time, first->time);
+    return order ? order : ORDER(first->order, second->order);
+}
+
+static Value add_slow_code(Conversion *conversion, const SlowLine *line, bool has_place)
+{
+    Store *store = conversion->store;
+    const Value object = has_place ? add_quotable_place(conversion, CLASS_SlowCode, line->place) : store_add(store, CLASS_SlowCode);
+    put_string(store, object, ATTR_kind, line->kind);
+    put(store, object, ATTR_seconds, seconds_value(line->time));
+    if (!has_place)
+        return object;
+    const SiteAccesses *accesses = &line->heaviest->accesses;
+    put_string(store, object, ATTR_library_function, line->library_function);
+    if (accesses->true_sharing + accesses->false_sharing > 0 && line->kind != PRIVATE_COPY && line->kind != LIBRARY_LOCK)
+        put_string(store, object, ATTR_variable, accesses->variable);
+    if (accesses->false_sharing > 0 && (int64_t)accesses->other_offset >= 0) {
+        put(store, object, ATTR_offset, int_value((int64_t)accesses->offset));
+        put(store, object, ATTR_other_offset, int_value((int64_t)accesses->other_offset));
+    }
+    return object;
+}
+
+/* Of each kind, the lighter lines become one without a place. */
+static void put_lines(SlowLines *lines)
+{
+    SORT(lines->all, by_owner);
+    ValueList members = {0};
+    size_t rank = 0;
+    EACH (entry, lines->all) {
+        SlowLine *line = *entry, *next = entry < &LAST(lines->all) && values_equal(entry[1]->sums, line->sums) ? entry[1] : NULL;
+        const bool ends_kind = !next || next->kind != line->kind;
+        if (rank >= MOST_KEPT && !ends_kind)
+            next->time += line->time;
+        else
+            PUSH(members, add_slow_code(lines->conversion, line, line->heaviest && rank < MOST_KEPT));
+        rank = ends_kind ? 0 : rank + 1;
+        if (!next) {
+            put_set(lines->conversion->store, line->sums, ATTR_slow_code, members);
+            members.count = 0;
+        }
+    }
+    RELEASE(members);
+}
+
+void put_slow_code(const SampledSites *sites)
+{
+    SlowLines lines = {.conversion = sites->conversion};
+    EACH (process, sites->conversion->run->processes) {
+        EACH (record, process->figures) {
+            const CallPath *path =
+                record->figures.subject.kind == FIGURES_SAMPLES ? call_path_of(sites->conversion, process, record->path) : NULL;
+            if (path && code_of_record(sites, process, record)->location)
+                add_record(&lines, code_of_record(sites, process, record), path, record);
+        }
+    }
+    put_lines(&lines);
+    map_free(&lines.lines);
+    map_free(&lines.copy_loops);
+}

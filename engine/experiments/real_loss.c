@@ -1,0 +1,58 @@
+#include "engine/experiments/real_loss.h"
+
+#include <math.h>
+#include <string.h>
+
+static Value call_prelude(Evaluator *evaluator, const char *name, Value experiment)
+{
+    const Spec *spec = evaluator->store->spec;
+    evaluator_restart(evaluator);
+    EACH (definition, spec->prelude->definitions)
+        if (strcmp((*definition)->name.text, name) == 0)
+            return evaluate_function(evaluator, *definition, &experiment);
+    return UNDEFINED;
+}
+
+static double gain_with_cause(Evaluator *evaluator, const Ranking *ranking)
+{
+    const char *symptom = string_or(constant_value(evaluator, evaluator->store->spec->prelude, "_loss_without_cause"), "");
+    double gain = 0;
+    EACH (cause, ranking->causes)
+        gain += strcmp(cause->property->name.text, symptom) != 0 ? cause->gain : 0;
+    return gain;
+}
+
+/* What fewer threads lose as well, such as small writes, is no loss against them. */
+static double gain_in_base(Evaluator *evaluator, const Selection *selection, ValueList base, const RankOptions *options)
+{
+    const Selection of_base = {base, base.items[0], .all_experiments = selection->all_experiments};
+    Diagnostics ignored = {0};
+    Ranking ranking;
+    rank(&ranking, evaluator, &of_base, options, &ignored);
+    const double gain = gain_with_cause(evaluator, &ranking);
+    ranking_free(&ranking);
+    diagnostics_free(&ignored);
+    return gain;
+}
+
+RealLoss find_real_loss(Evaluator *evaluator, const Ranking *ranking, const RankOptions *options)
+{
+    const Store *store = ranking->store;
+    const Selection *selection = ranking->selection;
+    if (is_defined(selection->basis) || ranking->is_narrowed || store->experiments.count == selection->experiments.count)
+        return (RealLoss){0};
+    const Value lost = call_prelude(evaluator, "real_loss", selection->typical),
+                set = call_prelude(evaluator, "base_runs", selection->typical);
+    if (!is_defined(lost) || !set_count(set))
+        return (RealLoss){0};
+    ValueList base = {0};
+    for (size_t i = 0; i < set_count(set); i++)
+        PUSH(base, set_item(set, i));
+    const double fewest = number_or(get(store, base.items[0], ATTR_nr_threads), 1),
+                 part = fewest / number_or(get(store, selection->typical, ATTR_nr_threads), 1),
+                 in_base = part < 1 ? part * gain_in_base(evaluator, selection, base, options) : 0,
+                 seconds = fmax(number_or(lost, 0), 0);
+    RELEASE(base);
+    /* With as many threads, they have had one CPU. */
+    return (RealLoss){part < 1 ? (int)fewest : 1, seconds, fmin(seconds, fmax(gain_with_cause(evaluator, ranking) - in_base, 0))};
+}

@@ -1,0 +1,213 @@
+// Divides a region's work among the causes that make a busy thread slow. What one run shows goes first: the C library's
+// locks, atomics, private copies and the kernel. Then comes what only further runs show. Each cause also takes the
+// waiting at the barrier that it explains.
+
+IMPORT "regions.asl";
+
+LET
+/// A page fault, with giving the page back, takes no longer than this in the kernel.
+time longest_page_fault = 10 us;
+
+/// Memory counts as mapped again and again once the faults have brought in so many times the most that the program held.
+/// A page that is read before it is written faults twice.
+float least_page_turnover = 2.5;
+
+/// Fewer samples than this may be chance.
+time _few_samples = 5 ms;
+
+setof SlowCode _slow_code(SmSums sums, string kind) = {c IN coalesce(sums.slow_code, {}) WITH c.kind == kind};
+time _sampled(SmSums sums, string kind) = SUM(c.seconds WHERE c IN _slow_code(sums, kind));
+SlowCode _slowest_line(Region r, Experiment e, string kind) = ARGMAX(c.seconds WHERE c IN _slow_code(_sums(r, e), kind) AND defined(c.name));
+bool _shows(Region r, Experiment e, string kind) = _sampled(_sums(r, e), kind) >= _few_samples;
+
+int _nr_faults(SmSums sums) = coalesce(sums.kernel.nr_page_faults, 0);
+time _in_kernel(SmSums sums) = MAX(0, coalesce(sums.kernel.seconds, 0) - coalesce(sums.io, 0));
+time _hidden_sleep(SmSums sums) = MAX(0, coalesce(sums.kernel.asleep, 0) - coalesce(sums.io, 0));
+
+float _peak_memory(Experiment e) = e.peak_memory * coalesce(e.nr_processes, 1);
+float _fresh_memory(Experiment e) = SUM(a.size WHERE a IN coalesce(e.allocations, {}));
+
+/// The fault of a huge page takes as long as clearing it.
+time _fault_time(SmSums sums, Experiment e) =
+    MIN(_in_kernel(sums), _nr_faults(sums) * (longest_page_fault + coalesce(0.25 ns * MAX(_peak_memory(e), _fresh_memory(e)) / e.nr_page_faults, 0)));
+
+/// Faults that take long are of huge pages, so their number says too little.
+float _mapped_memory(Experiment e) =
+    MAX(e.nr_page_faults * coalesce(e.system.page_size, 4096),
+        IF SUM(_fault_time(s.sums, e) WHERE s IN e.profile) > e.nr_page_faults * longest_page_fault / 2 THEN _fresh_memory(e) ELSE 0);
+
+/// The share of the faults that the program would not have if it kept its memory.
+share _repeated_faults(Experiment e) =
+    IF coalesce(_mapped_memory(e) > least_page_turnover * _peak_memory(e), FALSE) THEN 1 - _peak_memory(e) / _mapped_memory(e) ELSE 0;
+
+/// The recorder sees the program's own locks, whose waits are ranked where they are taken.
+bool _is_recorded_lock(string function) =
+    _is_one_of(function, {"pthread_*", "sem_*", "mtx_*", "cnd_*", "*mutex*", "*_lock*", "*unlock*", "*lock_guard*", "*condition*", "*::notify*"});
+
+bool _has_library_lock(Region r, Experiment e) =
+    _shows(r, e, "library lock") AND NOT coalesce(_is_recorded_lock(_slowest_line(r, e, "library lock").library_function), TRUE)
+    AND NOT member(r.kind, {"critical", "lock", "atomic", "ordered"}) AND NOT _is_serial(r);
+
+time _in_system_calls(SmSums sums, Experiment e) = _in_kernel(sums) - _fault_time(sums, e);
+
+/// Among brief executions, the kernel's count cannot tell the work from the waits beside it.
+time _kernel_time_of_waits(SmSums sums, Region r, Experiment e) =
+    IF coalesce(_sums(r, e).duration / _executions(r, e) > 5 ms * _team(r, e), FALSE) OR _is_plain(e) THEN 0
+    ELSE coalesce(sums.region_wait, 0) + coalesce(sums.region_ctrl, 0) + coalesce(sums.idle, 0) / MAX(1, width(r, e) - 1);
+
+/// Samples from perf leave the kernel out, so that cannot have more than they lack of the work.
+share _kernel_confirmed(Experiment e) =
+    IF coalesce(e.sampling == "perf", FALSE)
+    THEN MAX(0, MIN(1, coalesce(SUM(coalesce(s.sums.work, 0) - SUM(c.seconds WHERE c IN coalesce(s.sums.samples, {})) - _fault_time(s.sums, e) WHERE s IN e.profile)
+                                / SUM(_in_system_calls(s.sums, e) WHERE s IN e.profile), 0)))
+    ELSE 1;
+
+/// The causes that one run shows.
+ENUM _Cause { _library_lock, _atomics, _copies, _faults_again, _system_calls }
+setof _Cause _causes = {_library_lock, _atomics, _copies, _faults_again, _system_calls};
+
+/// In the sums of r, or in those of one of its threads. A lock's waiters call the kernel, and sleep there.
+time _claimed(_Cause cause, SmSums sums, Region r, Experiment e) =
+    IF cause == _library_lock
+    THEN (IF _has_library_lock(r, e) THEN _sampled(sums, "library lock") + _in_system_calls(sums, e) + _hidden_sleep(sums) ELSE 0)
+    ELSE IF cause == _atomics THEN (IF _shows(r, e, "atomic") THEN _sampled(sums, "atomic") ELSE 0)
+    ELSE IF cause == _copies THEN (IF _shows(r, e, "private copy") THEN _sampled(sums, "private copy") ELSE 0)
+    ELSE IF cause == _faults_again THEN _fault_time(sums, e) * _repeated_faults(e)
+    ELSE IF _has_library_lock(r, e) OR _is_mpi(r) THEN 0
+    ELSE MAX(0, _in_system_calls(sums, e) - coalesce(sums.probe, 0) - _kernel_time_of_waits(sums, r, e)) * _kernel_confirmed(e);
+
+bool _has_evidence(Region r, Experiment e) =
+    (defined(_sums(r, e).slow_code) OR defined(_sums(r, e).kernel)) AND NOT _is_instrumented(e);
+
+/// The sleeping of plain threads is no part of their work.
+time _claimed_sleep(Region r, Experiment e) = IF _is_plain(e) AND _has_library_lock(r, e) THEN _hidden_sleep(_sums(r, e)) ELSE 0;
+
+/// The figures are sampled, and so may add up to more than the work.
+share _fitted(Region r, Experiment e) =
+    MIN(1, coalesce((_sums(r, e).work + _claimed_sleep(r, e)) / SUM(_claimed(cause, _sums(r, e), r, e) WHERE cause IN _causes), 1));
+
+time _work_for(_Cause cause, Region r, Experiment e) =
+    IF _has_evidence(r, e) THEN _claimed(cause, _sums(r, e), r, e) * _fitted(r, e) ELSE 0;
+
+time _seen_work(Region r, Experiment e) =
+    IF _has_evidence(r, e) THEN SUM(_work_for(cause, r, e) WHERE cause IN _causes) - _claimed_sleep(r, e) ELSE 0;
+
+SmThreadSums _last_thread(Region r, Experiment e) = ARGMIN(_uneven(t) WHERE t IN summary(r, e).thread_sums);
+
+/// Waiting for one thread is a cause's as far as that thread has more of it. Where the last thread changes, the cause
+/// has the share that it has of the work.
+time _wait_claimed(_Cause cause, Region r, Experiment e) =
+    IF _work_for(cause, r, e) == 0 THEN 0
+    ELSE coalesce(SUM(_uneven(_last_thread(r, e)) * _work_for(cause, r, e) / _sums(r, e).work
+                      + MAX(0, MIN(_uneven(t) - _uneven(_last_thread(r, e)),
+                                   MAX(_claimed(cause, _last_thread(r, e), r, e) - _claimed(cause, t, r, e),
+                                       _work_for(cause, r, e) / _sums(r, e).work * (_uneven(t) - _uneven(_last_thread(r, e)))
+                                           * (IF cause == _library_lock OR cause == _atomics THEN 1 ELSE 0))))
+                      WHERE t IN summary(r, e).thread_sums), 0);
+
+time _all_wait_claimed(Region r, Experiment e) = IF _has_evidence(r, e) THEN SUM(_wait_claimed(cause, r, e) WHERE cause IN _causes) ELSE 0;
+time _seen_wait(Region r, Experiment e) = IF _all_wait_claimed(r, e) > 0 THEN MIN(_all_wait_claimed(r, e), _uneven(_sums(r, e))) ELSE 0;
+
+time _wait_for(_Cause cause, Region r, Experiment e) =
+    IF _seen_wait(r, e) > 0 THEN _wait_claimed(cause, r, e) * _seen_wait(r, e) / _all_wait_claimed(r, e) ELSE 0;
+
+/// While serial code is slow, the other threads are idle for longer.
+float _threads_held(Region r, Experiment e) = IF _is_serial(r) THEN width(r, e) ELSE 1;
+
+/// The thread-seconds that a cause costs in r.
+time _loss_to(_Cause cause, Region r, Experiment e) = _work_for(cause, r, e) * _threads_held(r, e) + _wait_for(cause, r, e);
+
+// What further runs show.
+
+time _unseen_work(Region r, Experiment e) = _sums(r, e).work - _seen_work(r, e);
+time _usual_work(Region r, setof Experiment runs) = MEDIAN(_unseen_work(r, x) WHERE x IN runs AND defined(_sums(r, x).work));
+
+/// The standard error of that median, by the quartiles. Of few runs, it is taken to be 3.5%.
+time _scatter(Region r, setof Experiment runs) =
+    IF COUNT(runs) < 3 THEN 0.035 * _usual_work(r, runs)
+    ELSE (PERCENTILE(75, _unseen_work(r, x) WHERE x IN runs AND defined(_sums(r, x).work))
+          - PERCENTILE(25, _unseen_work(r, x) WHERE x IN runs AND defined(_sums(r, x).work))) / sqrt(COUNT(runs));
+
+/// How much more work r has in the first runs than in the others; 0 if that may be chance.
+time _more_work(Region r, setof Experiment runs, setof Experiment others) =
+    IF coalesce(_usual_work(r, runs) - _usual_work(r, others)
+                > 2 * sqrt(pow(_scatter(r, runs), 2) + pow(_scatter(r, others), 2)) + 0.01 * _usual_work(r, others), FALSE)
+    THEN _usual_work(r, runs) - _usual_work(r, others) ELSE 0;
+
+string _flushing = "--flush-denormals";
+
+time _usual_wait(Region r, setof Experiment runs) = MEDIAN(_uneven(_sums(r, x)) WHERE x IN runs AND defined(_sums(r, x).region_wait));
+
+time _denormal_work(Region r, Experiment e) =
+    IF COUNT(varied_runs(e, _flushing)) > 0 AND NOT defined(e.variation) AND _executions(r, e) > 0
+    THEN MIN(_unseen_work(r, e), _more_work(r, repeats(e), varied_runs(e, _flushing))) ELSE 0;
+
+time _denormal_wait(Region r, Experiment e) =
+    IF _denormal_work(r, e) > 0
+    THEN MAX(0, MIN(coalesce(_usual_wait(r, repeats(e)) - _usual_wait(r, varied_runs(e, _flushing)), 0), _uneven(_sums(r, e)) - _seen_wait(r, e),
+                    _denormal_work(r, e) * (_team(r, e) - 1))) ELSE 0;
+
+/// How much more work r has than with the fewest threads, beyond what the causes above take.
+time _inflation(Region r, Experiment e) =
+    IF COUNT(base_runs(e)) == 0 OR _is_serial(r) THEN 0
+    ELSE MAX(0, _more_work(r, repeats(e), base_runs(e)) - _denormal_work(r, e));
+
+/// The slow access also holds up the instructions around it, whose samples do not count for it.
+time _sharing_reach(Region r, Experiment e, string kind) =
+    1.5 * coalesce(AVG(_sampled(_sums(r, x), kind) WHERE x IN repeats(e) AND defined(_sums(r, x).work)), 0);
+
+time _falsely_shared_work(Region r, Experiment e) =
+    IF _inflation(r, e) > 0 THEN MIN(_inflation(r, e), _sharing_reach(r, e, "false sharing")) ELSE 0;
+time _truly_shared_work(Region r, Experiment e) =
+    IF _inflation(r, e) > 0 THEN MIN(_inflation(r, e) - _falsely_shared_work(r, e), _sharing_reach(r, e, "true sharing")) ELSE 0;
+
+/// Threads get a contended line unevenly, so sharing has the part of the waiting that it has of the work.
+time _wait_for_sharing(time work, Region r, Experiment e) =
+    IF work > 0 THEN MAX(0, _uneven(_sums(r, e)) - _seen_wait(r, e) - _denormal_wait(r, e)) * MIN(1, work / _usual_work(r, repeats(e))) ELSE 0;
+
+time _wait_for_slow_work(Region r, Experiment e) =
+    _seen_wait(r, e) + _denormal_wait(r, e) + _wait_for_sharing(_falsely_shared_work(r, e) + _truly_shared_work(r, e), r, e);
+
+time _unshared_inflation(Region r, Experiment e) = _inflation(r, e) - _falsely_shared_work(r, e) - _truly_shared_work(r, e);
+
+/// On one CPU threads do not slow each other, so what they have beyond one thread's work is more work. Switching
+/// between them disturbs a brief execution too much to tell.
+bool _can_replicate(Region r, Experiment e) =
+    _unshared_inflation(r, e) > 0 AND NOT _is_plain(e) AND coalesce(_sums(r, e).work / _executions(r, e) > 0.2 ms * _team(r, e), FALSE);
+
+time _work_on_one_cpu(Region r, Experiment e) =
+    IF _can_replicate(r, e) THEN _more_work(r, varied_runs(e, _one_cpu), base_runs(e)) ELSE 0;
+
+time _replicated(Region r, Experiment e) =
+    IF _work_on_one_cpu(r, e) == 0 OR _work_on_one_cpu(r, e) < 0.2 * _usual_work(r, base_runs(e)) THEN 0
+    ELSE IF _work_on_one_cpu(r, e) > 0.6 * _unshared_inflation(r, e) THEN _unshared_inflation(r, e) ELSE _work_on_one_cpu(r, e);
+
+/// A loop that goes through more than this on each thread does not fit a core's own cache.
+bytes streaming_footprint = 2097152;
+
+/// Half of the instructions of any loop may be loads and stores, and they alone say little.
+bool _waits_for_memory(HotLoop loop) = coalesce(loop.memory_share >= 0.6 AND loop.footprint >= streaming_footprint, FALSE);
+
+setof HotLoop _streaming_loops(Region r, Experiment e) = {loop IN coalesce(summary(r, e).hot_loops, {}) WITH _waits_for_memory(loop)};
+
+share _streaming_part(Region r, Experiment e) =
+    MIN(1, coalesce(AVG(SUM(loop.seconds WHERE loop IN _streaming_loops(r, x)) / SUM(c.seconds WHERE c IN _sums(r, x).samples)
+                        WHERE x IN repeats(e) AND SUM(c.seconds WHERE c IN _sums(r, x).samples) > 0), 0));
+
+time _bandwidth_work(Region r, Experiment e) =
+    IF _inflation(r, e) > 0 AND _streaming_part(r, e) >= 0.3 THEN (_unshared_inflation(r, e) - _replicated(r, e)) * MIN(1, 1.25 * _streaming_part(r, e)) ELSE 0;
+
+/// All of r's work that has a cause above.
+time _slow_work(Region r, Experiment e) =
+    _seen_work(r, e) + _denormal_work(r, e) + _falsely_shared_work(r, e) + _truly_shared_work(r, e) + _replicated(r, e) + _bandwidth_work(r, e);
+
+/// For a property that compares with fewer threads.
+bool _has_base(Experiment e) =
+    IF COUNT(base_runs(e)) > 0 THEN TRUE ELSE IF _base_needed(e) != "" THEN missing("there is no run with fewer threads (--deep)") ELSE FALSE;
+
+/// A program that chooses its own number of threads gets one CPU instead.
+string _base_needed(Experiment e) =
+    IF e.nr_threads <= coalesce(e.nr_processes, 1) OR _used_mpi(e) AND NOT _used_openmp(e) THEN ""
+    ELSE IF NOT _is_plain(e) AND NOT EXISTS x IN varied_runs(e, _one_thread) SUCH THAT x.nr_threads >= e.nr_threads THEN _one_thread
+    ELSE IF _used_mpi(e) THEN "" ELSE _one_cpu;
+IN
