@@ -165,10 +165,13 @@ static void warn_of_confidence(Spec *spec, const Expr *expr)
 
 Type type_of_field(const Spec *spec, Field field)
 {
-    static const TypeKind kinds[NR_FIELDS] = {TYPE_BOOL,   TYPE_FLOAT,  TYPE_FLOAT,  TYPE_STRING, TYPE_STRING,
-                                              TYPE_STRING, TYPE_OBJECT, TYPE_OBJECT, TYPE_BOOL,   TYPE_OBJECT, TYPE_OBJECT, TYPE_STRING};
-    static const char *const classes[NR_FIELDS] = {
-        [FIELD_HOTSPOTS] = "CodeTime", [FIELD_WORST] = "Visit", [FIELD_CALLERS] = "StackTime", [FIELD_PLACE] = "CodePlace"};
+    static const TypeKind kinds[NR_FIELDS] = {TYPE_BOOL,   TYPE_FLOAT,  TYPE_FLOAT,  TYPE_STRING,
+                                              TYPE_STRING, TYPE_STRING, TYPE_OBJECT, TYPE_OBJECT,
+                                              TYPE_BOOL,   TYPE_OBJECT, TYPE_OBJECT, TYPE_STRING};
+    static const char *const classes[NR_FIELDS] = {[FIELD_HOTSPOTS] = "CodeTime",
+                                                   [FIELD_WORST] = "Visit",
+                                                   [FIELD_CALLERS] = "StackTime",
+                                                   [FIELD_PLACE] = "CodePlace"};
     Type type = plain_type(kinds[field]);
     if (type.kind == TYPE_OBJECT)
         type.class = spec_lookup(spec, spec->model, SPACE_TYPE, classes[field])->class;

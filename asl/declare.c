@@ -180,7 +180,9 @@ Type use_definition(Context *context, Definition *definition, Span span)
     }
     check_definition(context->spec, definition, context->depth + 1);
     if (definition->is_function) {
-        context->expansion += is_remembered(definition) && definition->expansion > REMEMBERED_EXPANSION ? REMEMBERED_EXPANSION : definition->expansion;
+        context->expansion += is_remembered(definition) && definition->expansion > REMEMBERED_EXPANSION
+                                  ? REMEMBERED_EXPANSION
+                                  : definition->expansion;
         context->visits_sets |= definition->visits_sets;
     }
     return definition->type;

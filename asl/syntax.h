@@ -267,7 +267,8 @@ enum { MOST_REMEMBERED_ARGUMENTS = 4 };
 /* Functions are pure, so a result that took a visit of a set is kept for the same arguments. */
 static inline bool is_remembered(const Definition *function)
 {
-    return function->visits_sets && !function->owner && !function->type.set_depth && function->parameters.count <= MOST_REMEMBERED_ARGUMENTS;
+    return function->visits_sets && !function->owner && !function->type.set_depth &&
+           function->parameters.count <= MOST_REMEMBERED_ARGUMENTS;
 }
 
 #endif

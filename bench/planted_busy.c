@@ -1,6 +1,6 @@
 /*
- * Programs whose threads are busy but slow, in the form of planted.c: planted NAME [fixed]. The healthy ones use malloc,
- * atomics or much memory, and lose nothing by it.
+ * Programs whose threads are busy but slow, in the form of planted.c: planted NAME [fixed]. The healthy ones use
+ * malloc, atomics or much memory, and lose nothing by it.
  */
 #include <malloc.h>
 #include <math.h>
@@ -117,10 +117,7 @@ static void reference_count(void)
     free(references);
 }
 
-#define SWEEP(array)                       \
-    _Pragma("omp parallel for")            \
-    for (int i = 0; i < MEBIBYTE / 8; i++) \
-    (array)[i] = i + step
+#define SWEEP(array) _Pragma("omp parallel for") for (int i = 0; i < MEBIBYTE / 8; i++)(array)[i] = i + step
 
 /* The faults are spread over many regions, and the serial code gives the memory back. */
 static void temporaries(void)
@@ -217,8 +214,9 @@ static void interleaved_elements(void)
     double *values = calloc(LENGTH, sizeof *values);
     const int chunk = fixed ? LENGTH / omp_get_max_threads() : 1;
 #pragma omp parallel
-    for (int round = 0; round < 12000; round++) {
-        for (int first = omp_get_thread_num() * chunk, step = omp_get_num_threads() * chunk; first < LENGTH; first += step)
+    for (int round = 0; round < 40000; round++) {
+        for (int first = omp_get_thread_num() * chunk, step = omp_get_num_threads() * chunk; first < LENGTH;
+             first += step)
             for (int i = first; i < first + chunk; i++)
                 values[i] = values[i] * 0.5 + 1; /* @ interleaved_elements */
 #pragma omp barrier
@@ -248,7 +246,7 @@ static void repeated_table(void)
         const int step = fixed ? omp_get_num_threads() : 1;
         for (int row = fixed ? omp_get_thread_num() : 0; row < 200; row += step)
             sink = compute(row, 400000);
-#pragma omp barrier
+#pragma omp barrier /* @ repeated_table */
 #pragma omp for nowait
         for (int row = 0; row < 200; row++)
             sink = compute(row, 400000);
@@ -308,14 +306,18 @@ static void healthy_memory(void)
 
 int main(int argc, char **argv)
 {
-#define CASE(name) {#name, name}
+#define CASE(name)  \
+    {               \
+#name, name \
+    }
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(shared_random), CASE(shared_stream), CASE(shared_arena), CASE(shared_counter), CASE(small_histogram),
-                 CASE(reference_count), CASE(temporaries), CASE(one_sided_buffers), CASE(system_calls), CASE(array_reduction),
-                 CASE(large_firstprivate), CASE(adjacent_sums), CASE(interleaved_elements), CASE(missing_for),
-                 CASE(repeated_table), CASE(fading_signal), CASE(healthy_malloc), CASE(healthy_atomics), CASE(healthy_memory)};
+    } cases[] = {CASE(shared_random),        CASE(shared_stream),   CASE(shared_arena),       CASE(shared_counter),
+                 CASE(small_histogram),      CASE(reference_count), CASE(temporaries),        CASE(one_sided_buffers),
+                 CASE(system_calls),         CASE(array_reduction), CASE(large_firstprivate), CASE(adjacent_sums),
+                 CASE(interleaved_elements), CASE(missing_for),     CASE(repeated_table),     CASE(fading_signal),
+                 CASE(healthy_malloc),       CASE(healthy_atomics), CASE(healthy_memory)};
     fixed = argc > 2;
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) == 0) {

@@ -45,8 +45,8 @@ typedef struct {
     const char *format, *profile, *snapshot, *repeat, *threads, *baseline, *waivers;
     const char *sampling, *included_functions, *excluded_functions, *delay, *duration;
     const char *counters, *numa_nodes, *remote_access_time, *trace_limit, *budget;
-    bool is_deep, traces, omits_stacks, uses_pomp2, uses_mpi, watches_memory, fails_on_regression, shows_all, lists_model,
-        wants_help, wants_version;
+    bool is_deep, traces, omits_stacks, uses_pomp2, uses_mpi, watches_memory, fails_on_regression, shows_all,
+        lists_model, wants_help, wants_version;
 } Invocation;
 
 typedef struct {
@@ -113,7 +113,8 @@ int finish_after(CommandEnd end, int status); /* gives the status, unless the co
 extern const char DEFAULT_PROFILE[];
 
 /* deep.c: records with the further runs that the properties ask for. The budget is in seconds, or 0. */
-Outcome record_deeply(const Invocation *invocation, aslcheck_analysis *analysis, const Recording *recording, double budget, CommandEnd *end);
+Outcome record_deeply(const Invocation *invocation, aslcheck_analysis *analysis, const Recording *recording,
+                      double budget, CommandEnd *end);
 
 typedef enum { CONTENT_NONE, CONTENT_PROFILE, CONTENT_OTHER } FileContent;
 

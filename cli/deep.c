@@ -28,7 +28,8 @@ static bool take_count(Interner *interner, const char **rest, int *count)
 }
 
 /* False if it is not known, or lacks its value. */
-static bool take_word(Interner *interner, const char *word, const char **rest, Invocation *invocation, Recording *recording)
+static bool take_word(Interner *interner, const char *word, const char **rest, Invocation *invocation,
+                      Recording *recording)
 {
     Variation *variation = &recording->variation;
     if (strcmp(word, "--threads") == 0)
@@ -53,8 +54,11 @@ static bool vary(const Asking *asking, Need need, Recording *recording)
     for (const char *word = NULL; *(word = next_word(&analysis->interner, &rest));) {
         if (!take_word(&analysis->interner, word, &rest, &invocation, recording)) {
             diagnose(&analysis->diagnostics, LEVEL_ERROR, need.property->fields[FIELD_NEEDS]->span,
-                     "'%s' needs a run with \"%s\", which is not understood at '%s'", need.property->name.text, need.words, word);
-            diagnose_hint(&analysis->diagnostics, "a run may have --threads N, --cpus N, --flush-denormals, --memory, --counters A,B and NAME=VALUE");
+                     "'%s' needs a run with \"%s\", which is not understood at '%s'", need.property->name.text,
+                     need.words, word);
+            diagnose_hint(
+                &analysis->diagnostics,
+                "a run may have --threads N, --cpus N, --flush-denormals, --memory, --counters A,B and NAME=VALUE");
             return false;
         }
     }
@@ -76,6 +80,8 @@ static bool ask(void *context, const Recording *recording, RecordingList *variat
         if (!vary(asking, asking->needs.items[i], &LAST(*variations)))
             return false;
     }
+    for (size_t i = 0; i < variations->count; i++)
+        variations->items[i].variation.is_withdrawn = asking->needs.items[i].is_withdrawn;
     return true;
 }
 
@@ -97,7 +103,8 @@ static bool prepare_input(Diagnostics *diagnostics)
 {
     struct stat status;
     if (fstat(STDIN_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))) {
-        diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "--deep runs the command several times, and its standard input is a %s, which cannot be read twice",
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
+                 "--deep runs the command several times, and its standard input is a %s, which cannot be read twice",
                  S_ISFIFO(status.st_mode) ? "pipe" : "socket");
         diagnose_hint(diagnostics, "save the input and add '< FILE', or add '< /dev/null' if the program reads none");
         return false;
@@ -109,7 +116,8 @@ static bool prepare_input(Diagnostics *diagnostics)
     return true;
 }
 
-Outcome record_deeply(const Invocation *invocation, aslcheck_analysis *analysis, const Recording *recording, double budget, CommandEnd *end)
+Outcome record_deeply(const Invocation *invocation, aslcheck_analysis *analysis, const Recording *recording,
+                      double budget, CommandEnd *end)
 {
     Asking asking = {invocation, .analysis = analysis};
     const Outcome outcome = prepare_input(&analysis->diagnostics)

@@ -144,9 +144,11 @@ static bool plan_memory(const Invocation *invocation, Recording *recording, aslc
 
 bool plan_observers(const Invocation *invocation, Recording *recording, aslcheck_analysis *analysis)
 {
-    recording->probe = preloadable_path(&analysis->interner, probe_library(&analysis->interner, watches_memory(invocation)));
+    recording->probe =
+        preloadable_path(&analysis->interner, probe_library(&analysis->interner, watches_memory(invocation)));
     return plan_memory(invocation, recording, analysis) &&
-           (!invocation->counters || choose_counters(&recording->settings, invocation->counters, &analysis->interner, &analysis->diagnostics));
+           (!invocation->counters ||
+            choose_counters(&recording->settings, invocation->counters, &analysis->interner, &analysis->diagnostics));
 }
 
 static StringList split_patterns(Interner *interner, const char *text)
@@ -195,10 +197,11 @@ Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, con
         .mpi_library =
             preloadable_path(&analysis->interner,
                              path_join(&analysis->interner, library_folder(&analysis->interner), "libaslcheck-mpi.so")),
+        .is_deep = invocation->is_deep,
         .preloads_mpi = invocation->uses_mpi,
         .profile = given_path ? given_path : DEFAULT_PROFILE,
         .source_root = source_root(&analysis->interner, analysis->source_root),
-        .settings.launcher = getpid(),
+        .settings = {getpid(), .samples_densely = invocation->is_deep},
         .warns_of_gaps = invocation->command == COMMAND_RECORD,
         .spec = &analysis->spec,
         .flush_diagnostics = print_diagnostics,
@@ -227,7 +230,8 @@ Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, con
         recording.settings.is_timer_unasked = true;
     }
     recording.has_stacks = recording.settings.sampling != SAMPLING_OFF && !invocation->omits_stacks;
-    return invocation->is_deep ? record_deeply(invocation, analysis, &recording, budget, end) : record(&recording, NULL, end);
+    return invocation->is_deep ? record_deeply(invocation, analysis, &recording, budget, end)
+                               : record(&recording, NULL, end);
 }
 
 /* A shell leaves its loop or script on Ctrl-C only if its child has died of that. */

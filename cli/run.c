@@ -24,8 +24,11 @@ int command_run(const Invocation *invocation)
         return usage_error(COMMAND_RUN, "name the command to record");
     if (invocation->budget && !invocation->is_deep)
         return usage_error(COMMAND_RUN, "--budget is the time for --deep");
-    if (invocation->is_deep && (invocation->repeat || invocation->traces || invocation->trace_limit || (invocation->threads && strchr(invocation->threads, ','))))
-        return usage_error(COMMAND_RUN, "--deep chooses its own runs, and so takes no --repeat, no --trace and one number of --threads");
+    if (invocation->is_deep && (invocation->repeat || invocation->traces || invocation->trace_limit ||
+                                (invocation->threads && strchr(invocation->threads, ','))))
+        return usage_error(
+            COMMAND_RUN,
+            "--deep chooses its own runs, and so takes no --repeat, no --trace and one number of --threads");
     aslcheck_analysis *analysis = open_analysis(invocation, invocation->asl_files);
     if (!analysis)
         return STATUS_BAD_INPUT;

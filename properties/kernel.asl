@@ -40,6 +40,7 @@ time _work_in_all(_Cause cause, Experiment e) = SUM(_work_for(cause, s.region, e
 setof FreshMemory _repeated_allocations(Experiment e) =
     {a IN coalesce(e.allocations, {}) WITH a.size > 0.05 * _mapped_memory(e) AND _fresh_memory(e) > 1.5 * _peak_memory(e)};
 FreshMemory _main_allocation(Experiment e) = ARGMAX(a.size WHERE a IN _repeated_allocations(e));
+FreshMemory _next_allocation(FreshMemory main, Experiment e) = ARGMAX(a.size WHERE a IN _repeated_allocations(e) AND a != main);
 
 /// A program with an allocator of its own does not read the C library's settings, and one that maps memory itself passes it by.
 bool _uses_malloc(Experiment e) =
@@ -76,7 +77,8 @@ PROPERTY page_faults(SmRegion r, Experiment e, Region rank_basis) {
                   "{_mapped_memory(e):bytes}, although the program never holds more than {_peak_memory(e):bytes}."
                   + (IF NOT defined(main) THEN ""
                      ELSE " About {MIN(1, main.size / MAX(_fresh_memory(e), _mapped_memory(e))):percent} of that is allocated at {main.name}"
-                          + (IF COUNT(_repeated_allocations(e)) > 1 THEN ", and more at {{a.name WHERE a IN _repeated_allocations(e) AND a != main}}." ELSE "."))
+                          + (IF COUNT(_repeated_allocations(e)) > 1 THEN ", and more at {_next_allocation(main, e).name}"
+                               + (IF COUNT(_repeated_allocations(e)) > 2 THEN " and other lines." ELSE ".") ELSE "."))
              ELSE "{_faults(_sums(r, e)):count} page faults{_where(r)} take an estimated {_fault_loss(r, e):time}.";
     ADVICE: "Keep buffers and use them again, in place of freeing and allocating them."
             + (IF is_timed THEN _allocator_advice(lost * wall_time(rank_basis, e), e)
@@ -91,7 +93,8 @@ PROPERTY faults_in_region(SmRegion part, Experiment e, Region rank_basis) REFINE
     CONDITION: _work_for(_faults_again, part, e) > 0;
     CONFIDENCE: 0.8 * measurement_confidence(part, e);
     SEVERITY: loss_share(_loss_to(_faults_again, part, e), part, e, rank_basis);
-    MESSAGE: "The {_serial_name(part)} has {_nr_faults(_sums(part, e)):count} of them.";
+    MESSAGE: "The {_serial_name(part)} " + (IF _nr_faults(_sums(part, e)) * longest_page_fault < _fault_time(_sums(part, e), e) / 2
+                                          THEN "gives the memory back." ELSE "has {_nr_faults(_sums(part, e)):count} of them.");
 }
 
 /// Threads spend CPU time in system calls that are neither I/O on files nor waits. The loss adds over the regions.

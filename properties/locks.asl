@@ -44,8 +44,8 @@ string _library_lock_caution(string function) =
 
 string _and_waiting(time waiting, time lost) = IF waiting > 0.05 * lost THEN ", which makes others wait {waiting:time} more at the barrier." ELSE ".";
 
-setof string _other_lines(SlowCode main, Region r, Experiment e) =
-    {c.name WHERE c IN _slow_code(_sums(r, e), main.kind) AND c.name != main.name AND c.seconds > 0.2 * _sampled(_sums(r, e), main.kind)};
+SlowCode _next_line(SlowCode main, Region r, Experiment e) =
+    ARGMAX(c.seconds WHERE c IN _slow_code(_sums(r, e), main.kind) AND c.name != main.name AND c.seconds > 0.2 * _sampled(_sums(r, e), main.kind));
 
 /// With libgomp, threads merge their copies of an array under the lock of atomics. This is the region that reduces.
 Region _merged_for(Region r, Experiment e) =
@@ -145,8 +145,10 @@ PROPERTY lock_held_elsewhere(SmRegion r, Experiment e, Region rank_basis) REFINE
 PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
     LET
     bool is_locked = r.kind == "atomic" AND _lock_loss(r, e) > 0 AND NOT defined(_merged_for(r, e));
-    time inline = _loss_to(_atomics, r, e);
-    SlowCode code = IF is_locked THEN undefined ELSE _slowest_line(r, e, "atomic");
+    time work = _work_for(_atomics, r, e) + _scattered_atomics(r, e);
+    time inline = _loss_to(_atomics, r, e) + _scattered_atomics(r, e) + _wait_for_sharing(_scattered_atomics(r, e), r, e);
+    bool is_scattered = _scattered_atomics(r, e) > work / 2;
+    SlowCode code = IF is_locked THEN undefined ELSE _slowest_line(r, e, IF is_scattered THEN "scattered atomic" ELSE "atomic");
     IN
     CONDITION: is_locked OR inline > 0;
     CONFIDENCE: measurement_confidence(r, e) * (IF is_locked THEN 1 ELSE 0.9);
@@ -154,13 +156,14 @@ PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
     MESSAGE: IF is_locked
              THEN "An atomic update or a reduction takes the runtime's one lock {_times(_executions(r, e))} here, and threads "
                   "spend {_lock_loss(r, e) - _induced(r, e):time} on that" + _barrier_part(r, e)
-             ELSE "Threads spend {_work_for(_atomics, r, e):time} on atomic updates of " + coalesce(code.variable, "memory")
+             ELSE "Threads lose {work:time} on atomic updates of " + coalesce(code.variable, "memory")
                   + coalesce(" in " + code.library_function, "") + " whose cache lines go back and forth between them"
-                  + _and_waiting(_wait_for(_atomics, r, e), inline)
-                  + (IF COUNT(_other_lines(code, r, e)) > 0 THEN " More of that is at {_other_lines(code, r, e)}." ELSE "");
+                  + _and_waiting(inline - work, inline)
+                  + coalesce(" More of that is at " + _next_line(code, r, e).name + ".", "");
     PLACE: code;
     ADVICE: IF NOT is_locked
             THEN (IF defined(code.offset) THEN "The threads update different bytes, so align what each one updates to 64 bytes."
+                  ELSE IF is_scattered THEN "Let each thread update a part of the array of its own, as by sorting the updates by their target first, or count in private copies."
                   ELSE "Use a reduction clause, or collect in a private variable and update the shared one seldom. "
                        "If this is a reference count, pass the shared pointer by reference, in place of copying it.")
             ELSE IF coalesce(_hold(r, e) > long_hold, FALSE)
@@ -173,11 +176,11 @@ PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
 /// Each thread fills a large private copy of an array, for a reduction or firstprivate, and merges it at the end.
 PROPERTY private_copies(SmRegion r, Experiment e, Region rank_basis) {
     LET
-    time merging = SUM(_lock_loss(s.region, e) + _unseen_work(s.region, e) WHERE s IN _merges(e) AND _merged_for(s.region, e) == r);
+    time merging = SUM(_lock_loss(s.region, e) + _unseen_work(s.region, e) + _work_for(_copies, s.region, e) WHERE s IN _merges(e) AND _merged_for(s.region, e) == r);
     time lost = _loss_to(_copies, r, e) + merging;
     bool reduces = merging > 0 OR _has_clause(r, "reduction") AND NOT _has_clause(r, "firstprivate");
     IN
-    CONDITION: lost > 0;
+    CONDITION: lost > 0 AND NOT defined(_merged_for(r, e));
     CONFIDENCE: 0.85 * measurement_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
     MESSAGE: "Threads spend {lost:time} on the private copies that the directive's clauses ask for"

@@ -194,8 +194,8 @@ CLASS CodePlace {
 
 /// A line of the user's whose samples show why it is slow. A thread's have only a kind and seconds, and so have the lighter lines.
 CLASS SlowCode EXTENDS CodePlace {
-    /// One of: atomic, on a cache line that other threads use too; false sharing and true sharing, for other accesses to such
-    /// lines; library lock, for a contended lock within the C library; system call, for the way into the kernel; and
+    /// One of: atomic, on a cache line that other threads are seen to use too, and else scattered atomic; false sharing and true sharing, for other accesses to such
+    /// lines; library lock, for a contended lock within the C library, and locked call for the rest of such a call; system call, for the way into the kernel; and
     /// private copy, for the code that a reduction, firstprivate or a like clause makes.
     string kind;
     time seconds;
@@ -667,6 +667,8 @@ CLASS System {
     float cpu_speed;
     /// By what share of its time the slowest CPU lagged the mean one, when all did equal work just after the run.
     share unevenness;
+    /// With --deep: how many times as long that work took on the mean CPU as on the first one alone.
+    float team_slowdown;
     /// The CPUs that the launch allowed the run, by its affinity mask.
     int nr_cpus;
     /// The CPUs that the run's threads were bound to, all together.

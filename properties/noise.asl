@@ -21,7 +21,7 @@ float _beyond_noise(share waiting, bool is_erratic, Experiment e) =
 
 string _noise_in_words(Experiment e) =
     " The machine may be the cause"
-    + (IF defined(e.system.unevenness) THEN ": just after the run, its CPUs differed by {e.system.unevenness:percent} on equal work." ELSE ".");
+    + (IF coalesce(e.system.unevenness >= least_noise, FALSE) THEN ": just after the run, its CPUs differed by {e.system.unevenness:percent} on equal work." ELSE ", as equal work often waits this much.");
 
 string _noise_advice = "Record again on a quiet machine, or with --repeat 5. If the waiting stays: ";
 IN

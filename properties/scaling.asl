@@ -35,7 +35,7 @@ string _threads(int n) = IF n == 1 THEN "1 thread" ELSE "{n} threads";
 
 /// Less what the findings from counters and --memory claim of it.
 time _unexplained_inflation(Region r, Experiment e) =
-    MAX(0, _unshared_inflation(r, e) - _replicated(r, e) - _bandwidth_work(r, e)
+    MAX(0, _unshared_inflation(r, e) - _replicated(r, e) - _bandwidth_work(r, e) - _work_on_slower_cores(r, e)
            - MAX(0, _own_work(r, e) - _plain_work(r, e) - coalesce(MEDIAN(_own_work(r, x) - _plain_work(r, x) WHERE x IN base_runs(e) AND defined(_sums(r, x).work)), 0)));
 
 bool _is_comparable(Region r, Experiment e) = NOT _is_disturbed(r, e) AND NOT _is_too_fine(r, e);
@@ -100,8 +100,22 @@ PROPERTY denormal_arithmetic(SmRegion r, Experiment e, Region rank_basis) {
     NEEDS: IF coalesce(e.met_denormals, FALSE) THEN _flushing ELSE "";
 }
 
-/// A region's work takes more thread time with more threads, and no other property has found why. Cores that share their
-/// units or their power do that, and so do caches that other threads have written.
+/// The CPUs are slower together than the first one alone: they share a core or their power, or some are of a slower kind.
+/// A fixed calculation shows that after each run of --deep, and as much of the work's growth is put down to it.
+PROPERTY slower_cores(Experiment e, Region rank_basis) {
+    LET
+    share lost = MIN(1, SUM(coalesce(loss_share(_work_on_slower_cores(s.region, e), s.region, e, rank_basis), 0) WHERE s IN e.profile));
+    IN
+    CONDITION: _team_slowdown(e) > 1.03 AND lost > 0;
+    CONFIDENCE: 0.6 * _run_confidence(e);
+    SEVERITY: lost;
+    MESSAGE: "The machine is the likely cause: a fixed calculation takes {_team_slowdown(e) - 1:percent} longer on all its CPUs at once than on the first alone.";
+    ADVICE: "Use one thread for each core, with OMP_PLACES=cores, on a machine that nobody shares.";
+    ASIDE: TRUE;
+}
+
+/// A region's work takes more thread time with more threads, and no other property has found why. Data that moves
+/// between the cores' caches from one loop to the next does that.
 PROPERTY work_inflation(SmRegion r, Experiment e, setof Experiment all, Region rank_basis) {
     LET
     time growth = _unexplained_inflation(r, e);

@@ -64,7 +64,7 @@ time _measured_sharing(time work, Region r, Experiment e, string var, string kin
         / SUM(c.seconds WHERE x IN repeats(e), c IN _slow_code(_sums(r, x), kind) AND defined(c.name)), 0);
 
 string _against_base(Region r, Experiment e) =
-    "The work here takes {_usual_work(r, repeats(e)):time}, but {_usual_work(r, base_runs(e)):time} "
+    "The work " + (IF r.kind == "barrier" THEN "before this barrier" ELSE "here") + " takes {_usual_work(r, repeats(e)):time}, but {_usual_work(r, base_runs(e)):time} "
     + (IF EXISTS x IN base_runs(e) SUCH THAT coalesce(x.variation == _one_cpu, FALSE) THEN "on one CPU."
        ELSE IF MIN(x.nr_threads WHERE x IN base_runs(e)) == 1 THEN "on one thread." ELSE "on {MIN(x.nr_threads WHERE x IN base_runs(e))} threads.");
 

@@ -52,8 +52,8 @@ static void read_x86(FlowReader *reader, const char *mnemonic, const char *opera
         instruction->flow = FLOW_END;
     else if (reader->result && (is(name, "test") || is(name, "cmp")))
         reader->result = is(operands, "al, al")                              ? LET_IN_IF_UNEQUAL
-                          : is(operands, "al, 1") || is(operands, "rax, rax") ? LET_IN_IF_EQUAL
-                                                                              : RESULT_UNTESTED;
+                         : is(operands, "al, 1") || is(operands, "rax, rax") ? LET_IN_IF_EQUAL
+                                                                             : RESULT_UNTESTED;
 }
 
 /* The bit for "x16" or "w16"; 0 for any other operand. */
@@ -73,8 +73,8 @@ static void read_aarch64(FlowReader *reader, const char *name, const char *opera
         instruction->target = strtoull(strrchr(operands, '#') + 1, NULL, 0);
     if (reader->result && (tests_itself || is(name, "tst") || is(name, "cmp")))
         reader->result = begins(operands, "x0,") || (is(name, "cmp") && is(operands, "w0, #1")) ? LET_IN_IF_EQUAL
-                          : begins(operands, "w0,")                                              ? LET_IN_IF_UNEQUAL
-                                                                                                 : RESULT_UNTESTED;
+                         : begins(operands, "w0,")                                              ? LET_IN_IF_UNEQUAL
+                                                                                                : RESULT_UNTESTED;
     if (is(name, "bl") || is(name, "blr"))
         instruction->flow = FLOW_CALL;
     else if (is(name, "b"))

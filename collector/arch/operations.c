@@ -29,9 +29,9 @@ static int8_t x86_register(csh handle, unsigned id)
 static int8_t aarch64_register(csh handle, unsigned id)
 {
     const char *name = id ? cs_reg_name(handle, id) : NULL;
-    return (int8_t)(!name                               ? NO_REGISTER
+    return (int8_t)(!name                                   ? NO_REGISTER
                     : IS_ONE_OF(name, "x[0-9]*", "w[0-9]*") ? strtol(name + 1, NULL, 10)
-                                                        : UNUSABLE_REGISTER);
+                                                            : UNUSABLE_REGISTER);
 }
 
 static void set_addressing(Operation *operation, Addressing addressing, int8_t written)
@@ -52,13 +52,14 @@ static void read_x86_memory(Decoded decoded, const char *name, const cs_x86_op *
     operation->size = operand->size;
     operation->stores = (operand == first && !only_reads) || strcmp(name, "xchg") == 0;
     operation->changes_addressing = IS_ONE_OF(name, "movs[bwq]", "stos?", "lods?", "scas?");
-    set_addressing(operation,
-                   (Addressing){(int8_t)(is_relative      ? NO_REGISTER
-                                         : memory.segment == X86_REG_FS ? UNUSABLE_REGISTER
-                                                          : x86_register(decoded.handle, memory.base)),
-                                x86_register(decoded.handle, memory.index), (uint8_t)memory.scale, is_relative,
-                                memory.disp + (is_relative ? (int64_t)operation->address + decoded.instruction->size : 0)},
-                   (int8_t)(first->type == X86_OP_REG && !only_reads ? x86_register(decoded.handle, first->reg) : NO_REGISTER));
+    set_addressing(
+        operation,
+        (Addressing){(int8_t)(is_relative                    ? NO_REGISTER
+                              : memory.segment == X86_REG_FS ? UNUSABLE_REGISTER
+                                                             : x86_register(decoded.handle, memory.base)),
+                     x86_register(decoded.handle, memory.index), (uint8_t)memory.scale, is_relative,
+                     memory.disp + (is_relative ? (int64_t)operation->address + decoded.instruction->size : 0)},
+        (int8_t)(first->type == X86_OP_REG && !only_reads ? x86_register(decoded.handle, first->reg) : NO_REGISTER));
 }
 
 /* Moves of registers, and logic that clears one or changes a sign, are packed in scalar code too. */
@@ -159,7 +160,8 @@ static void read_aarch64(Decoded decoded, Operation *operation)
             operation->names_futex = operand->imm == AARCH64_FUTEX && IS_ONE_OF(name, "mov*");
     }
     const bool is_in_memory = operation->kind == OPERATION_MEMORY;
-    operation->computes = !is_in_memory && !IS_ONE_OF(name, "mov*", "fmov", "dup", "ins") && (is_packed || name[0] == 'f');
+    operation->computes =
+        !is_in_memory && !IS_ONE_OF(name, "mov*", "fmov", "dup", "ins") && (is_packed || name[0] == 'f');
     if ((operation->computes || is_in_memory) && (is_packed || operands[0] == 'q'))
         operation->vector_bits = IS_ONE_OF(operands, "v*.2s*", "v*.4h*", "v*.8b*") ? 64 : 128;
     operation->is_call = IS_ONE_OF(name, "bl", "blr");

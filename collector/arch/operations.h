@@ -33,8 +33,8 @@ typedef struct {
     uint64_t address;
     uint64_t target; /* of a jump or a branch, or 0 */
     OperationKind kind;
-    uint16_t vector_bits; /* if it moves or computes whole vectors; else 0 */
-    bool computes;        /* in those registers, whatever its kind */
+    uint16_t vector_bits;  /* if it moves or computes whole vectors; else 0 */
+    bool computes;         /* in those registers, whatever its kind */
     bool is_call, goes_on; /* the latter: the next instruction may follow it at once */
     bool names_futex;      /* it loads the number of that system call */
     /* Its operand in memory, unless that is on the stack or local to the thread. */

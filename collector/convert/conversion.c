@@ -60,10 +60,12 @@ Value sums_of(const Conversion *conversion, size_t construct)
     return get(conversion->store, conversion->accounts[construct].summary, ATTR_sums);
 }
 
-Value thread_sums_of(const Conversion *conversion, const RecordedProcess *process, const CallPath *path, uint32_t thread)
+Value thread_sums_of(const Conversion *conversion, const RecordedProcess *process, const CallPath *path,
+                     uint32_t thread)
 {
-    const ThreadAccount *account = account_find_thread(&conversion->threads, &conversion->accounts[path->construct->index],
-                                                       (uint32_t)(process - conversion->run->processes.items), thread);
+    const ThreadAccount *account =
+        account_find_thread(&conversion->threads, &conversion->accounts[path->construct->index],
+                            (uint32_t)(process - conversion->run->processes.items), thread);
     return account ? account->stored : UNDEFINED;
 }
 

@@ -38,7 +38,7 @@ typedef struct {
     struct PlainThreads *plain; /* by process; thread_rows.c has it */
     Map late_paths;             /* of plain threads, like the next */
     Map paths_of_rows;          /* by a process's index and a row's path */
-    Map library_calls; /* library_calls.c has it */
+    Map library_calls;          /* library_calls.c has it */
     CallList *mpi_calls;        /* by the construct's index, in order of process */
     Value experiment;
     StringList remarks;
@@ -65,7 +65,8 @@ Value object_named(Conversion *conversion, Map *known, ValueList *list, ClassId 
 void add_remark(Conversion *conversion, const char *sentence);
 const CallPath *call_path_of(const Conversion *conversion, const RecordedProcess *process, uint64_t path); /* or NULL */
 Value sums_of(const Conversion *conversion, size_t construct);
-Value thread_sums_of(const Conversion *conversion, const RecordedProcess *process, const CallPath *path, uint32_t thread); /* or undefined */
+Value thread_sums_of(const Conversion *conversion, const RecordedProcess *process, const CallPath *path,
+                     uint32_t thread); /* or undefined */
 /* By the construct's index. */
 FiguresSumList *sum_by_construct(Conversion *conversion, FiguresKind kind);
 

@@ -146,7 +146,10 @@ static Value add_system(const Conversion *conversion, const RecordedRun *run)
         run->machine.cpu_speed > 0 ? float_value(run->machine.cpu_speed) : UNDEFINED);
     put(conversion->store, system, ATTR_unevenness,
         run->machine.unevenness > 0 ? float_value(run->machine.unevenness) : UNDEFINED);
-    put(conversion->store, system, ATTR_page_size, run->machine.page_size ? int_value(run->machine.page_size) : UNDEFINED);
+    put(conversion->store, system, ATTR_team_slowdown,
+        run->machine.team_slowdown > 0 ? float_value(run->machine.team_slowdown) : UNDEFINED);
+    put(conversion->store, system, ATTR_page_size,
+        run->machine.page_size ? int_value(run->machine.page_size) : UNDEFINED);
     put(conversion->store, system, ATTR_nr_cpus,
         int_value(run->nr_launchers && nr_bound ? nr_bound : run->machine.nr_cpus));
     put(conversion->store, system, ATTR_nr_bound_cpus, nr_bound ? int_value(nr_bound) : UNDEFINED);

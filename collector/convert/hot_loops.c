@@ -4,7 +4,11 @@
 
 #include "collector/convert/user_code.h"
 
-enum { MOST_LOOPS = 8, LEAST_TIME = 5 * SAMPLE_PERIOD, LEAST_PART = 200 }; /* the last: of all samples, one in so many */
+enum {
+    MOST_LOOPS = 8,
+    LEAST_TIME = 5 * SAMPLE_PERIOD,
+    LEAST_PART = 200
+}; /* the last: of all samples, one in so many */
 
 typedef struct {
     size_t construct, order;
@@ -13,8 +17,24 @@ typedef struct {
     double measured, log_footprint; /* the time at sites that have a footprint, and the logarithms weighted by that */
 } HotLoop;
 
-static void add_sample(HotLoop *loop, const SampledCode *code, double time)
+typedef struct {
+    Arena *arena;
+    Map known;
+    VECTOR(HotLoop *) all;
+} HotLoops;
+
+static void add_sample(const SampledCode *code, const CallPath *path, const FiguresRecord *record, void *context)
 {
+    HotLoops *loops = context;
+    if (!code->loop.first)
+        return;
+    HotLoop *loop =
+        map_obtain(&loops->known, key_of(path->construct), key_of(code->loop.last), loops->arena, sizeof *loop);
+    if (!loop->heaviest) {
+        *loop = (HotLoop){path->construct->index, .order = loops->all.count};
+        PUSH_IN(loops->arena, loops->all, loop);
+    }
+    const double time = (double)record->figures.values[0];
     loop->time += time;
     loop->by_kind[code->slow->kind] += time;
     if (!loop->heaviest || code->time > loop->heaviest->time)
@@ -44,11 +64,14 @@ static void put_instructions(Store *store, Value object, MachineLoop loop)
 
 static Value add_hot_loop(Conversion *conversion, const HotLoop *loop)
 {
-    static const AttributeId shares[] = {[OPERATION_SCALAR] = ATTR_scalar_share, [OPERATION_VECTOR] = ATTR_vector_share,
-                                         [OPERATION_MEMORY] = ATTR_memory_share, [OPERATION_DIVISION] = ATTR_division_share,
+    static const AttributeId shares[] = {[OPERATION_SCALAR] = ATTR_scalar_share,
+                                         [OPERATION_VECTOR] = ATTR_vector_share,
+                                         [OPERATION_MEMORY] = ATTR_memory_share,
+                                         [OPERATION_DIVISION] = ATTR_division_share,
                                          [OPERATION_LOCKED] = ATTR_locked_share};
     Store *store = conversion->store;
-    const Value object = add_quotable_place(conversion, CLASS_HotLoop, loop->heaviest->place);
+    const Value object = add_quotable_place(
+        conversion, CLASS_HotLoop, place_of_operation(conversion, loop->heaviest, loop->heaviest->slow, false));
     put_string(store, object, ATTR_module, loop->heaviest->module);
     put(store, object, ATTR_seconds, seconds_value(loop->time));
     for (OperationKind kind = OPERATION_SCALAR; kind <= OPERATION_LOCKED; kind++)
@@ -70,33 +93,19 @@ static int by_owner(const void *a, const void *b)
 void put_hot_loops(const SampledSites *sites)
 {
     Conversion *conversion = sites->conversion;
-    Map known = {0};
-    VECTOR(HotLoop *) all = {0};
-    EACH (process, conversion->run->processes) {
-        EACH (record, process->figures) {
-            const CallPath *path = record->figures.subject.kind == FIGURES_SAMPLES ? call_path_of(conversion, process, record->path) : NULL;
-            const SampledCode *code = path ? code_of_record(sites, process, record) : NULL;
-            if (!code || !code->loop.first || record->figures.values[0] <= 0)
-                continue;
-            HotLoop *loop = map_obtain(&known, key_of(path->construct), key_of(code->loop.last), conversion->arena, sizeof *loop);
-            if (!loop->heaviest) {
-                *loop = (HotLoop){path->construct->index, .order = all.count};
-                PUSH_IN(conversion->arena, all, loop);
-            }
-            add_sample(loop, code, (double)record->figures.values[0]);
-        }
-    }
-    SORT(all, by_owner);
+    HotLoops loops = {.arena = conversion->arena};
+    visit_samples(sites, add_sample, &loops);
+    SORT(loops.all, by_owner);
     ValueList members = {0};
-    EACH (entry, all) {
+    EACH (entry, loops.all) {
         const HotLoop *loop = *entry;
         if (members.count < MOST_LOOPS && loop->time >= fmax(LEAST_TIME, sites->time / LEAST_PART))
             PUSH(members, add_hot_loop(conversion, loop));
-        if (members.count && (entry == &LAST(all) || entry[1]->construct != loop->construct)) {
+        if (members.count && (entry == &LAST(loops.all) || entry[1]->construct != loop->construct)) {
             put_set(conversion->store, conversion->accounts[loop->construct].summary, ATTR_hot_loops, members);
             members.count = 0;
         }
     }
     RELEASE(members);
-    map_free(&known);
+    map_free(&loops.known);
 }

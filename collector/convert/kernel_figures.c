@@ -3,7 +3,8 @@
 
 static void add_seconds(Store *store, Value use, AttributeId attribute, int64_t nanoseconds)
 {
-    put(store, use, attribute, seconds_value(1e9 * number_or(get(store, use, attribute), 0) + (double)most(nanoseconds, 0)));
+    put(store, use, attribute,
+        seconds_value(1e9 * number_or(get(store, use, attribute), 0) + (double)most(nanoseconds, 0)));
 }
 
 static void add_use(Store *store, Value sums, const int64_t *values)
@@ -22,7 +23,8 @@ void put_kernel_use(Conversion *conversion)
 {
     Store *store = conversion->store;
     put(store, conversion->experiment, ATTR_nr_page_faults, int_value(0));
-    put(store, conversion->experiment, ATTR_met_denormals, bool_value(flags_of_any(conversion->run) & PROCESS_MET_DENORMALS));
+    put(store, conversion->experiment, ATTR_met_denormals,
+        bool_value(flags_of_any(conversion->run) & PROCESS_MET_DENORMALS));
     EACH (process, conversion->run->processes) {
         EACH (record, process->figures) {
             const CallPath *path =
@@ -31,7 +33,8 @@ void put_kernel_use(Conversion *conversion)
                 continue;
             add_use(store, sums_of(conversion, path->construct->index), record->figures.values);
             add_use(store, thread_sums_of(conversion, process, path, record->thread), record->figures.values);
-            add_to(store, conversion->experiment, ATTR_nr_page_faults, (double)most(record->figures.values[KERNEL_FAULTS], 0));
+            add_to(store, conversion->experiment, ATTR_nr_page_faults,
+                   (double)most(record->figures.values[KERNEL_FAULTS], 0));
         }
     }
 }

@@ -35,7 +35,8 @@ const LibraryCalls *calls_that_reach(const Conversion *conversion, const CallPat
 static int by_size(const void *a, const void *b)
 {
     const Allocation *first = a, *second = b;
-    return first->size != second->size ? ORDER(second->size, first->size) : ORDER(first->place.line, second->place.line);
+    return first->size != second->size ? ORDER(second->size, first->size)
+                                       : ORDER(first->place.line, second->place.line);
 }
 
 /* A line that allocates for several callers only wraps the allocator, and they are the places to change. */

@@ -1,4 +1,5 @@
-/* What the stacks say of the user's calls into libraries: which lead to a sampled function, and which get fresh memory. */
+/* What the stacks say of the user's calls into libraries: which lead to a sampled function, and which get fresh memory.
+ */
 #ifndef COLLECTOR_CONVERT_LIBRARY_CALLS_H
 #define COLLECTOR_CONVERT_LIBRARY_CALLS_H
 
@@ -17,7 +18,8 @@ typedef struct {
 
 /* The function is the innermost, by its label. */
 void note_library_call(Conversion *conversion, const Construct *construct, const char *function, LibraryCall call);
-/* With gcc a static loop has no stacks of its own, so those of the constructs around it serve. NULL if there are none. */
+/* With gcc a static loop has no stacks of its own, so those of the constructs around it serve. NULL if there are none.
+ */
 const LibraryCalls *calls_that_reach(const Conversion *conversion, const CallPath *path, const char *function);
 
 typedef struct {

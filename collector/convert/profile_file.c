@@ -38,7 +38,8 @@ bool write_profile(const Recording *recording, RunList runs)
     Store store = {.spec = recording->spec};
     Map told = {0};
     EACH (run, runs) {
-        const Value experiment = add_experiment(&store, run->recording ? run->recording : recording, &run->launch, &run->tables);
+        const Value experiment =
+            add_experiment(&store, run->recording ? run->recording : recording, &run->launch, &run->tables);
         if (recording->warns_of_gaps && has_ended) {
             warn_once(diagnostics, &told, get(&store, experiment, ATTR_gaps));
             warn_once(diagnostics, &told, get(&store, experiment, ATTR_remarks));

@@ -33,25 +33,46 @@ typedef struct {
 
 struct SiteTally {
     SampledCode *code;
-    const Operation *operation; /* NULL if its address cannot be told */
+    const Operation *operation; /* as in the code's accesses */
     bool is_written;
     AccessList accesses;
     Pairs own, across;
     Access example, other_example;
 };
 
+/* All from the load to the compare-and-swap is repeated when another thread comes between. */
+static const Operation *swap_around(const SampledCode *code)
+{
+    const Operation *first = code->function->operations.items, *last = &LAST(code->function->operations),
+                    *swap = code->next;
+    while (swap < last && swap - code->next < REACH / 2 && swap->kind != OPERATION_LOCKED && swap->goes_on)
+        swap++;
+    for (const Operation *load = code->next;
+         swap->kind == OPERATION_LOCKED && swap->has_addressing && swap - load <= REACH / 2; load--) {
+        if (load != swap && load->has_addressing && load->kind == OPERATION_MEMORY &&
+            is_same_addressing(load->addressing, swap->addressing))
+            return swap;
+        if (load == first)
+            break;
+    }
+    return NULL;
+}
+
 static const Operation *addressed_operation(const SampledCode *code)
 {
-    const Operation *slow = code->slow;
+    const Operation *slow = code->slow, *swap = slow->kind < OPERATION_DIVISION ? swap_around(code) : NULL;
+    if (swap)
+        return swap;
     if (slow->has_addressing && (!slow->changes_addressing || slow == code->next))
         return slow;
-    return code->next->has_addressing && (slow->kind == OPERATION_OTHER || slow->kind == OPERATION_MEMORY) ? code->next : NULL;
+    return code->next->has_addressing && (slow->kind == OPERATION_OTHER || slow->kind == OPERATION_MEMORY) ? code->next
+                                                                                                           : NULL;
 }
 
 /* A store does not hold a thread up, so the samples land on the load that goes with it. */
 static void start_tally(SiteTally *tally, SampledCode *code)
 {
-    *tally = (SiteTally){code, .operation = addressed_operation(code)};
+    *tally = (SiteTally){code, .operation = code->accesses.operation = addressed_operation(code)};
     const Operation *own = tally->operation, *all = code->function->operations.items;
     for (int64_t i = own ? most(own - all - REACH, 0) : 0;
          own && i <= own - all + REACH && i < (int64_t)code->function->operations.count; i++) {
@@ -78,13 +99,15 @@ static int by_line(const void *a, const void *b)
 static int by_address(const void *a, const void *b)
 {
     const Access *first = a, *second = b;
-    return first->address != second->address ? ORDER(first->address, second->address) : ORDER(first->sample, second->sample);
+    return first->address != second->address ? ORDER(first->address, second->address)
+                                             : ORDER(first->sample, second->sample);
 }
 
 static int by_thread(const void *a, const void *b)
 {
     const Access *first = a, *second = b;
-    return first->sample->thread != second->sample->thread ? ORDER(first->sample->thread, second->sample->thread) : by_address(a, b);
+    return first->sample->thread != second->sample->thread ? ORDER(first->sample->thread, second->sample->thread)
+                                                           : by_address(a, b);
 }
 
 static void count_pair(const Access *own, const Access *other)
@@ -162,7 +185,9 @@ static double footprint_of(AccessList accesses)
             PUSH(gaps, (double)(access->address - access[-1].address));
     SORT(gaps, by_value);
     const double each = (double)accesses.count / (double)(accesses.count - gaps.count),
-                 footprint = gaps.count >= FEWEST_FOR_FOOTPRINT ? fmax(each * gaps.items[gaps.count / 2] / M_LN2, CACHE_LINE_SIZE) : 0;
+                 footprint = gaps.count >= FEWEST_FOR_FOOTPRINT
+                                 ? fmax(each * gaps.items[gaps.count / 2] / M_LN2, CACHE_LINE_SIZE)
+                                 : 0;
     RELEASE(gaps);
     return footprint;
 }
@@ -178,7 +203,8 @@ static void name_variable(Conversion *conversion, const RecordedStacks *stacks, 
         if (sample->bias <= address && (!nearest || sample->bias > nearest->bias))
             nearest = sample;
     const ModuleRecord *module = nearest ? stacks->modules.items[nearest->site >> SITE_MODULE_SHIFT] : NULL;
-    const bool is_global = module && address - nearest->bias < SITE_IS_NAMED && global_symbol(symbols, module, address - nearest->bias);
+    const bool is_global =
+        module && address - nearest->bias < SITE_IS_NAMED && global_symbol(symbols, module, address - nearest->bias);
     result->offset = is_global ? offset_in_global(symbols, module, address - nearest->bias) : address % CACHE_LINE_SIZE;
     result->other_offset = result->offset + site->other_example.address - address;
     result->variable = is_global ? name_of_global(conversion, module, address - nearest->bias) : NULL;
@@ -191,7 +217,8 @@ static void conclude(Conversion *conversion, const RecordedStacks *stacks, SiteT
     if (across.all >= FEWEST_PAIRS) {
         const double shared = fmin(1, 2.5 * across.all / (own.all + across.all)),
                      in_same_bytes = across.overlapping / across.all / ((own.overlapping + 1) / (own.all + 1));
-        *(in_same_bytes < 0.25 && own.overlapping >= FEWEST_PAIRS ? &result->false_sharing : &result->true_sharing) = shared;
+        *(in_same_bytes < 0.25 && own.overlapping >= FEWEST_PAIRS ? &result->false_sharing : &result->true_sharing) =
+            shared;
     }
     if (is_interleaved(site)) {
         result->true_sharing = 0;
@@ -213,16 +240,20 @@ static void find_accesses_of(SampledSites *sites, const RecordedProcess *process
         SampledCode *code = *entry;
         if (code->process != process || !code->slow)
             continue;
-        PUSH_IN(&arena, tallies, map_obtain(&by_place, key_of(code->location->module), code->location->offset, &arena, sizeof(SiteTally)));
+        PUSH_IN(
+            &arena, tallies,
+            map_obtain(&by_place, key_of(code->location->module), code->location->offset, &arena, sizeof(SiteTally)));
         start_tally(LAST(tallies), code);
     }
     AccessList all = {0};
     EACH (sample, stacks->register_samples) {
-        const char *module = intern(conversion->interner, stacks->modules.items[sample->site >> SITE_MODULE_SHIFT]->path);
+        const char *module =
+            intern(conversion->interner, stacks->modules.items[sample->site >> SITE_MODULE_SHIFT]->path);
         SiteTally *site = map_get(&by_place, key_of(module), sample->site % SITE_IS_NAMED);
         if (!site || !site->operation)
             continue;
-        PUSH_IN(&arena, all, (Access){site, sample, address_from(site->operation->addressing, &sample->registers, sample->bias)});
+        PUSH_IN(&arena, all,
+                (Access){site, sample, address_from(site->operation->addressing, &sample->registers, sample->bias)});
         PUSH_IN(&arena, site->accesses, LAST(all));
     }
     count_pairs(all);

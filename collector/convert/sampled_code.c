@@ -26,25 +26,44 @@ static int by_site(const void *a, const void *b)
     return ORDER((*(SampledCode *const *)a)->site, (*(SampledCode *const *)b)->site);
 }
 
-/* Code from the system's headers goes by the user's line that it was inlined into. */
+/* Code from the system's headers goes by the user's line that it was inlined into. The callers may be NULL. */
+static SourcePlace users_place(Conversion *conversion, const CodeLocation *location, Text *callers)
+{
+    SourcePlace own = {0};
+    for (size_t i = location->places.count; i-- > 0;) {
+        const SourcePlace place = location->places.items[i];
+        if (is_system_header(place.file) && own.file)
+            continue;
+        if (own.function && callers)
+            text_format(callers, "%s%s", callers->length ? ";" : "", own.function);
+        own = place;
+    }
+    own.function = own.function ? own.function : function_label(conversion->interner, location);
+    return own;
+}
+
+SourcePlace place_of_operation(Conversion *conversion, const SampledCode *code, const Operation *operation,
+                               bool skips_wrapper)
+{
+    const CodeLocation *location = locate_sample(&conversion->placer.constructs.symbols,
+                                                 module_of(code->process, code->site), operation->address + 1);
+    const SourcePlace place = users_place(conversion, location, NULL), *inlined = location->places.items;
+    if (skips_wrapper && location->places.count > 1 && inlined[0].file == place.file && inlined[1].file != place.file &&
+        !is_system_header(inlined[1].file) && inlined[1].line)
+        return inlined[1];
+    return place.line ? place : code->place;
+}
+
 static void name_code(Conversion *conversion, SampledCode *code)
 {
     Symbols *symbols = &conversion->placer.constructs.symbols;
     const ModuleRecord *module = module_of(code->process, code->site);
     const CodeLocation *location = code->location = locate_sample(symbols, module, code->site);
     Text callers = {0};
-    for (size_t i = location->places.count; i-- > 0;) {
-        const SourcePlace place = location->places.items[i];
-        if (is_system_header(place.file) && code->place.file)
-            continue;
-        if (code->place.function)
-            text_format(&callers, "%s%s", callers.length ? ";" : "", code->place.function);
-        code->place = place;
-    }
+    code->place = users_place(conversion, location, &callers);
     code->callers = callers.length ? intern(conversion->interner, callers.bytes) : NULL;
     text_free(&callers);
     code->module = location->module ? intern(conversion->interner, path_basename(location->module)) : NULL;
-    code->place.function = code->place.function ? code->place.function : function_label(conversion->interner, location);
     code->is_spinning = code->time >= LEAST_SPIN && is_spinning_at(symbols, module, code->site);
 }
 
@@ -68,7 +87,8 @@ static int by_address(const void *a, const void *b)
 static const Operation *operation_at(const DecodedFunction *function, uint64_t address)
 {
     const size_t count = COUNT_UP_TO(function->operations, &(Operation){.address = address}, by_address);
-    return count && function->operations.items[count - 1].address == address ? &function->operations.items[count - 1] : NULL;
+    return count && function->operations.items[count - 1].address == address ? &function->operations.items[count - 1]
+                                                                             : NULL;
 }
 
 /* Of several jumps to one head, the last closes the loop. */
@@ -76,7 +96,8 @@ static MachineLoop loop_around(const DecodedFunction *function, const Operation 
 {
     MachineLoop loop = {0};
     for (const Operation *jump = inner; jump <= &LAST(function->operations); jump++) {
-        const Operation *head = jump->target && jump->target <= inner->address ? operation_at(function, jump->target) : NULL;
+        const Operation *head =
+            jump->target && jump->target <= inner->address ? operation_at(function, jump->target) : NULL;
         if (head && (!loop.first || head == loop.first || jump - head < loop.last - loop.first))
             loop = (MachineLoop){head, jump};
     }
@@ -91,7 +112,8 @@ static void decode_code(SampledSites *sites, SampledCode *code, double *bytes_le
     DecodedFunction *function = map_get(&sites->functions, key_of(code->location->module), bytes.address);
     if (!function && bytes.size && (double)bytes.size <= *bytes_left) {
         *bytes_left -= (double)bytes.size;
-        function = map_obtain(&sites->functions, key_of(code->location->module), bytes.address, conversion->arena, sizeof *function);
+        function = map_obtain(&sites->functions, key_of(code->location->module), bytes.address, conversion->arena,
+                              sizeof *function);
         read_operations(bytes, add_operation, &(Decoding){conversion->arena, function});
     }
     if (!function || !(code->next = operation_at(function, code->location->offset - 1)))
@@ -132,9 +154,23 @@ SampledSites find_sampled_sites(Conversion *conversion)
     return sites;
 }
 
-const SampledCode *code_of_record(const SampledSites *sites, const RecordedProcess *process, const FiguresRecord *record)
+const SampledCode *code_of_record(const SampledSites *sites, const RecordedProcess *process,
+                                  const FiguresRecord *record)
 {
     return map_get(&sites->by_site, key_of(process), record->figures.subject.words[0]);
+}
+
+void visit_samples(const SampledSites *sites, SampleVisitor *visit, void *context)
+{
+    EACH (process, sites->conversion->run->processes) {
+        EACH (record, process->figures) {
+            const CallPath *path = record->figures.subject.kind == FIGURES_SAMPLES
+                                       ? call_path_of(sites->conversion, process, record->path)
+                                       : NULL;
+            if (path && record->figures.values[0] > 0 && code_of_record(sites, process, record)->location)
+                visit(code_of_record(sites, process, record), path, record, context);
+        }
+    }
 }
 
 void sampled_sites_free(SampledSites *sites)

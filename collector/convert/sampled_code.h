@@ -17,10 +17,11 @@ typedef struct {
 
 /* What the registers of a site's samples say of the memory that it uses. */
 typedef struct {
+    const Operation *operation;         /* that makes the access; NULL if no address can be told */
     double true_sharing, false_sharing; /* the shares of its time on cache lines that another thread writes */
     bool is_atomic;
-    double footprint;     /* in bytes for each thread; 0 if it is not known */
-    const char *variable; /* the global with such a line, or NULL */
+    double footprint;              /* in bytes for each thread; 0 if it is not known */
+    const char *variable;          /* the global with such a line, or NULL */
     uint64_t offset, other_offset; /* of two threads' accesses; without a variable, within the line */
 } SiteAccesses;
 
@@ -48,7 +49,15 @@ typedef struct {
 
 bool is_sample(const FiguresRecord *record);
 SampledSites find_sampled_sites(Conversion *conversion);
-const SampledCode *code_of_record(const SampledSites *sites, const RecordedProcess *process, const FiguresRecord *record);
+const SampledCode *code_of_record(const SampledSites *sites, const RecordedProcess *process,
+                                  const FiguresRecord *record);
+/* Visits the records of work whose sites were looked up. */
+typedef void SampleVisitor(const SampledCode *code, const CallPath *path, const FiguresRecord *record, void *context);
+void visit_samples(const SampledSites *sites, SampleVisitor *visit, void *context);
+/* Of one in the code's function. Where that has no line, the code's own. A wrapper is a function from another file, if
+ * inlined. */
+SourcePlace place_of_operation(Conversion *conversion, const SampledCode *code, const Operation *operation,
+                               bool skips_wrapper);
 void sampled_sites_free(SampledSites *sites);
 
 #endif

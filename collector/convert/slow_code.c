@@ -7,8 +7,9 @@
 
 enum { MOST_KEPT = 4, LONGEST_LOCK_FUNCTION = 48, LONGEST_COPY_LOOP = 48 }; /* the last two count instructions */
 
-static const char ATOMIC[] = "atomic", LIBRARY_LOCK[] = "library lock", FALSE_SHARING[] = "false sharing",
-                  TRUE_SHARING[] = "true sharing", SYSTEM_CALL[] = "system call", PRIVATE_COPY[] = "private copy";
+static const char ATOMIC[] = "atomic", SCATTERED_ATOMIC[] = "scattered atomic", LIBRARY_LOCK[] = "library lock",
+                  LOCKED_CALL[] = "locked call", FALSE_SHARING[] = "false sharing", TRUE_SHARING[] = "true sharing",
+                  SYSTEM_CALL[] = "system call", PRIVATE_COPY[] = "private copy";
 
 typedef struct {
     Value sums;
@@ -22,18 +23,34 @@ typedef struct {
 typedef struct {
     Conversion *conversion;
     Map lines, copy_loops;
+    Map locking_calls; /* by the sums and the library's function */
     VECTOR(SlowLine *) all;
 } SlowLines;
 
-static bool is_at_copying_directive(Conversion *conversion, SourcePlace place)
+static bool is_bare_header(const Source *source, int line)
+{
+    const Span span = source_line(source, (size_t)line);
+    const char *text = source->text + span.start;
+    size_t nr_semicolons = 0;
+    for (size_t i = 0; i < span.end - span.start; i++)
+        nr_semicolons += text[i] == ';';
+    text += strspn(text, " \t");
+    return nr_semicolons == (starts_with(text, "for") ? 2 : 0) && (starts_with(text, "for") || *text == '{');
+}
+
+/* The directive's own place, if this is on its lines and it makes copies. clang puts its calls for that on the next
+ * line. */
+static SourcePlace copying_directive_at(Conversion *conversion, SourcePlace place, bool is_call)
 {
     static const char *const clauses[] = {"reduction", "firstprivate", "lastprivate", "copyin", "copyprivate"};
-    const Directive *directive =
-        place.file ? last_directive_up_to(source_file_at(&conversion->placer.constructs, place.file)->directives, place.line) : NULL;
-    bool copies = false;
-    for (size_t i = 0; directive && place.line <= directive->last_line && i < COUNT_OF(clauses); i++)
-        copies |= has_clause(directive, clauses[i]);
-    return copies;
+    const SourceFile *file = place.file ? source_file_at(&conversion->placer.constructs, place.file) : NULL;
+    const Directive *directive = file ? last_directive_up_to(file->directives, place.line) : NULL;
+    if (!directive || place.line > directive->last_line + (is_call && is_bare_header(file->source, place.line)))
+        return (SourcePlace){0};
+    for (size_t i = 0; i < COUNT_OF(clauses); i++)
+        if (has_clause(directive, clauses[i]))
+            return (SourcePlace){place.file, directive->line, place.function};
+    return (SourcePlace){0};
 }
 
 /* The loop that a directive governs has instructions at the directive's line too, but not only there. */
@@ -42,7 +59,8 @@ static bool is_in_copy_loop(SlowLines *lines, const SampledCode *code)
     static const bool answers[] = {false, true};
     Conversion *conversion = lines->conversion;
     const MachineLoop loop = code->loop;
-    if (!loop.first || loop.last - loop.first > LONGEST_COPY_LOOP || !is_at_copying_directive(conversion, code->place))
+    if (!loop.first || loop.last - loop.first > LONGEST_COPY_LOOP ||
+        !copying_directive_at(conversion, code->place, false).file)
         return false;
     const bool *known = map_get(&lines->copy_loops, key_of(loop.first), key_of(loop.last));
     if (known)
@@ -53,7 +71,7 @@ static bool is_in_copy_loop(SlowLines *lines, const SampledCode *code)
                                                      module_of(code->process, code->site), operation->address + 1);
         copies = !location->places.count || !LAST(location->places).line;
         EACH (place, location->places)
-            copies |= is_at_copying_directive(conversion, *place);
+            copies |= copying_directive_at(conversion, *place, false).file != NULL;
         stores |= operation->stores;
     }
     map_put(&lines->copy_loops, key_of(loop.first), key_of(loop.last), (void *)&answers[copies && stores]);
@@ -62,10 +80,12 @@ static bool is_in_copy_loop(SlowLines *lines, const SampledCode *code)
 
 static bool is_in_c_library(const SampledCode *code)
 {
-    return code->module && (starts_with(code->module, "libc.so") || starts_with(code->module, "libc-2") || starts_with(code->module, "libpthread"));
+    return code->module && (starts_with(code->module, "libc.so") || starts_with(code->module, "libc-2") ||
+                            starts_with(code->module, "libpthread"));
 }
 
-/* By its instructions, since the library's symbols are mostly not installed. It calls the kernel only under contention. */
+/* By its instructions, since the library's symbols are mostly not installed. It calls the kernel only under contention.
+ */
 static bool is_in_contended_lock(const SampledCode *code)
 {
     return code->function->names_futex &&
@@ -86,6 +106,10 @@ static const char *cause_in(SlowLines *lines, const SampledCode *code, double *s
     if (code->slow->kind == OPERATION_SYSTEM_CALL)
         return SYSTEM_CALL;
     *share = accesses->true_sharing + accesses->false_sharing;
+    if ((accesses->is_atomic || code->slow->kind == OPERATION_LOCKED) && *share == 0 && !is_in_c_library(code)) {
+        *share = 1;
+        return SCATTERED_ATOMIC;
+    }
     if (accesses->is_atomic)
         return is_in_c_library(code) ? LIBRARY_LOCK : ATOMIC;
     return accesses->false_sharing > 0 ? FALSE_SHARING : TRUE_SHARING;
@@ -93,8 +117,9 @@ static const char *cause_in(SlowLines *lines, const SampledCode *code, double *s
 
 static void add_to_line(SlowLines *lines, SlowLine part)
 {
-    const uint64_t key = hash_word(hash_word(hash_word(key_of(part.kind), key_of(part.library_function)), key_of(part.place.file)),
-                                   hash_word(key_of(part.place.function), (uint64_t)part.place.line));
+    const uint64_t key =
+        hash_word(hash_word(hash_word(key_of(part.kind), key_of(part.library_function)), key_of(part.place.file)),
+                  hash_word(key_of(part.place.function), (uint64_t)part.place.line));
     SlowLine *line = map_obtain(&lines->lines, part.sums.bits, key, lines->conversion->arena, sizeof *line);
     if (!line->kind) {
         *line = part;
@@ -116,25 +141,55 @@ static void add_part(SlowLines *lines, Value thread_sums, SlowLine part)
         add_to_line(lines, (SlowLine){thread_sums, part.kind, .time = part.time});
 }
 
-/* A library's time goes to the user's calls, in the shares that the stacks give. */
-static void add_record(SlowLines *lines, const SampledCode *code, const CallPath *path, const FiguresRecord *record)
+/* NULL for the user's own code. */
+static const LibraryCalls *calls_of(const SlowLines *lines, const SampledCode *code, const CallPath *path)
 {
+    return code->place.file && !is_system_header(code->place.file)
+               ? NULL
+               : calls_that_reach(lines->conversion, path, function_label(lines->conversion->interner, code->location));
+}
+
+static void note_locking_calls(const SampledCode *code, const CallPath *path, const FiguresRecord *record,
+                               void *context)
+{
+    SlowLines *lines = context;
+    (void)record;
+    const LibraryCalls *calls =
+        code->slow && is_in_c_library(code) && is_in_contended_lock(code) ? calls_of(lines, code, path) : NULL;
+    for (size_t i = 0; calls && i < calls->calls.count; i++)
+        map_put(&lines->locking_calls, key_of(path->construct), key_of(calls->calls.items[i].function), lines);
+}
+
+/* A library's time goes to the user's calls, in the shares that the stacks give. */
+static void add_record(const SampledCode *code, const CallPath *path, const FiguresRecord *record, void *context)
+{
+    SlowLines *lines = context;
     Conversion *conversion = lines->conversion;
-    const Value sums = sums_of(conversion, path->construct->index), thread = thread_sums_of(conversion, code->process, path, record->thread);
+    const Value sums = sums_of(conversion, path->construct->index),
+                thread = thread_sums_of(conversion, code->process, path, record->thread);
     const double time = (double)record->figures.values[0];
     double share = 0;
     const char *kind = cause_in(lines, code, &share);
-    const LibraryCalls *calls = code->place.file && !is_system_header(code->place.file)
-                                    ? NULL : calls_that_reach(conversion, path, function_label(conversion->interner, code->location));
-    if (!calls) {
-        if (!is_system_module(code->location->module))
-            add_part(lines, thread, (SlowLine){sums, kind, NULL, code->place, code, .time = share * time});
-        return;
+    const LibraryCalls *calls = calls_of(lines, code, path);
+    if (!calls && kind && share > 0 && !is_system_module(code->location->module)) {
+        const Operation *operation =
+            code->accesses.operation && kind != PRIVATE_COPY ? code->accesses.operation : code->next;
+        add_part(lines, thread,
+                 (SlowLine){sums, kind, NULL,
+                            place_of_operation(conversion, code, operation, kind == ATOMIC || kind == SCATTERED_ATOMIC),
+                            code, .time = share * time});
     }
-    EACH (call, calls->calls) {
-        const bool copies = is_at_copying_directive(conversion, call->place);
-        add_part(lines, thread, (SlowLine){sums, copies ? PRIVATE_COPY : kind, call->function, call->place, code,
-                                           .time = (copies ? 1 : share) * time * call->time / calls->time});
+    for (size_t i = 0; calls && i < calls->calls.count; i++) {
+        const LibraryCall *call = &calls->calls.items[i];
+        const SourcePlace directive = copying_directive_at(conversion, call->place, true);
+        const char *of_call = directive.file ? PRIVATE_COPY
+                              : (kind != LIBRARY_LOCK || share == 0) &&
+                                      map_get(&lines->locking_calls, key_of(path->construct), key_of(call->function))
+                                  ? LOCKED_CALL
+                                  : NULL;
+        add_part(lines, thread,
+                 (SlowLine){sums, of_call ? of_call : kind, call->function, directive.file ? directive : call->place,
+                            code, .time = (of_call ? 1 : share) * time * call->time / calls->time});
     }
 }
 
@@ -150,14 +205,16 @@ static int by_owner(const void *a, const void *b)
 static Value add_slow_code(Conversion *conversion, const SlowLine *line, bool has_place)
 {
     Store *store = conversion->store;
-    const Value object = has_place ? add_quotable_place(conversion, CLASS_SlowCode, line->place) : store_add(store, CLASS_SlowCode);
+    const Value object =
+        has_place ? add_quotable_place(conversion, CLASS_SlowCode, line->place) : store_add(store, CLASS_SlowCode);
     put_string(store, object, ATTR_kind, line->kind);
     put(store, object, ATTR_seconds, seconds_value(line->time));
     if (!has_place)
         return object;
     const SiteAccesses *accesses = &line->heaviest->accesses;
     put_string(store, object, ATTR_library_function, line->library_function);
-    if (accesses->true_sharing + accesses->false_sharing > 0 && line->kind != PRIVATE_COPY && line->kind != LIBRARY_LOCK)
+    if (accesses->true_sharing + accesses->false_sharing > 0 &&
+        (line->kind == ATOMIC || line->kind == FALSE_SHARING || line->kind == TRUE_SHARING))
         put_string(store, object, ATTR_variable, accesses->variable);
     if (accesses->false_sharing > 0 && (int64_t)accesses->other_offset >= 0) {
         put(store, object, ATTR_offset, int_value((int64_t)accesses->offset));
@@ -173,7 +230,8 @@ static void put_lines(SlowLines *lines)
     ValueList members = {0};
     size_t rank = 0;
     EACH (entry, lines->all) {
-        SlowLine *line = *entry, *next = entry < &LAST(lines->all) && values_equal(entry[1]->sums, line->sums) ? entry[1] : NULL;
+        SlowLine *line = *entry,
+                 *next = entry < &LAST(lines->all) && values_equal(entry[1]->sums, line->sums) ? entry[1] : NULL;
         const bool ends_kind = !next || next->kind != line->kind;
         if (rank >= MOST_KEPT && !ends_kind)
             next->time += line->time;
@@ -191,15 +249,10 @@ static void put_lines(SlowLines *lines)
 void put_slow_code(const SampledSites *sites)
 {
     SlowLines lines = {.conversion = sites->conversion};
-    EACH (process, sites->conversion->run->processes) {
-        EACH (record, process->figures) {
-            const CallPath *path =
-                record->figures.subject.kind == FIGURES_SAMPLES ? call_path_of(sites->conversion, process, record->path) : NULL;
-            if (path && code_of_record(sites, process, record)->location)
-                add_record(&lines, code_of_record(sites, process, record), path, record);
-        }
-    }
+    visit_samples(sites, note_locking_calls, &lines);
+    visit_samples(sites, add_record, &lines);
     put_lines(&lines);
     map_free(&lines.lines);
     map_free(&lines.copy_loops);
+    map_free(&lines.locking_calls);
 }

@@ -23,7 +23,7 @@ typedef struct {
     const CodeLocation *code;
     const Construct *construct;
     SourcePlace users_line, users_caller; /* the last two in the user's code */
-    const char *library_function; /* that the first of them has called, or NULL */
+    const char *library_function;         /* that the first of them has called, or NULL */
 } Reached;
 
 typedef struct {
@@ -136,7 +136,9 @@ static Reached enter_code(StackMerge *merge, Reached from, const CodeLocation *c
         if (!is_body && !calls_itself(reached, step))
             reached.context = context_below(&merge->tree, reached.context, step);
         reached.line = place;
-        reached.library_function = !step.is_library ? NULL : reached.library_function ? reached.library_function : step.name;
+        reached.library_function = !step.is_library           ? NULL
+                                   : reached.library_function ? reached.library_function
+                                                              : step.name;
         if (!step.is_library) {
             reached.users_caller = reached.users_line;
             reached.users_line = place;
@@ -190,13 +192,15 @@ static CallingContext *context_of_loss(StackMerge *merge, Reached reached, const
     return enter_construct(merge, reached, construct, false).context;
 }
 
-static void note_call_of_library(StackMerge *merge, const Reached *reached, const Construct *construct, const RecordedStackTime *time)
+static void note_call_of_library(StackMerge *merge, const Reached *reached, const Construct *construct,
+                                 const RecordedStackTime *time)
 {
     Conversion *conversion = merge->conversion;
     if (!reached->users_line.function)
         return;
     if (time->use == STACK_ALLOCATION)
-        PUSH_IN(conversion->arena, merge->allocations, (Allocation){reached->users_line, reached->users_caller, (double)time->time});
+        PUSH_IN(conversion->arena, merge->allocations,
+                (Allocation){reached->users_line, reached->users_caller, (double)time->time});
     else if (time->use == STACK_WORK && reached->library_function)
         note_library_call(conversion, construct, function_label(conversion->interner, reached->code),
                           (LibraryCall){reached->library_function, reached->users_line, (double)time->time});

@@ -9,7 +9,12 @@
 #include "collector/convert/profile_file.h"
 
 enum { USUAL_ROUNDS = 7, MOST_ROUNDS = 25, ASKING_ROUNDS = 3, MOST_VARIATIONS = 16 };
-enum { LEAST_BUDGET = 10, BUDGET_IN_RUNS = 30, SHORT_SEARCH = 4, LEAST_TIME_LIMIT = 2 }; /* seconds, but for the second */
+enum {
+    LEAST_BUDGET = 10,
+    BUDGET_IN_RUNS = 30,
+    SHORT_SEARCH = 4,
+    LEAST_TIME_LIMIT = 2
+}; /* seconds, but for the second */
 
 typedef struct {
     double seconds; /* of its last run, or 0 */
@@ -39,7 +44,8 @@ static const Launch *run(Rounds *rounds, const Recording *recording, double *sec
 {
     Series *series = rounds->series;
     recording->flush_diagnostics(recording->spec->diagnostics);
-    rounds->search->show_progress(++rounds->nr_runs, rounds->start ? seconds_since(rounds->start) : 0, rounds->budget, recording->variation.words);
+    rounds->search->show_progress(++rounds->nr_runs, rounds->start ? seconds_since(rounds->start) : 0, rounds->budget,
+                                  recording->variation.words);
     const Launch *launch = series_run(series, recording) ? &LAST(series->runs).launch : NULL;
     rounds->is_over = !launch || series_was_stopped(series);
     *seconds = launch ? (double)(launch->end - launch->start) / 1e9 : 0;
@@ -52,7 +58,8 @@ static void run_unvaried(Rounds *rounds)
     if (launch)
         *rounds->end = end_of(launch);
     if (launch && launch->status != 0 && !rounds->is_over)
-        diagnose(rounds->unvaried.spec->diagnostics, LEVEL_WARNING, NOWHERE, "--deep stops, as run %zu has failed", rounds->nr_runs);
+        diagnose(rounds->unvaried.spec->diagnostics, LEVEL_WARNING, NOWHERE, "--deep stops, as run %zu has failed",
+                 rounds->nr_runs);
     rounds->is_over |= !launch || launch->status != 0;
     if (launch && launch->was_told_to_stop && rounds->nr_runs > 1)
         rounds->series->runs.count--;
@@ -68,7 +75,8 @@ static double time_left(const Rounds *rounds)
 static bool only_observes(const Recording *recording)
 {
     const Variation *variation = &recording->variation;
-    return !variation->nr_threads && !variation->nr_cpus && !variation->environment.count && !recording->settings.flushes_denormals;
+    return !variation->nr_threads && !variation->nr_cpus && !variation->environment.count &&
+           !recording->settings.flushes_denormals;
 }
 
 /* Gives whether it ran. A run that has failed says nothing of the program as it is, and is left out. */
@@ -78,7 +86,8 @@ static bool run_variation(Rounds *rounds, Recording *recording, VariationState *
     const bool is_first = state->seconds == 0;
     state->is_over = time_left(rounds) < (is_first ? rounds->unvaried_seconds : state->seconds);
     if (state->is_over && is_first)
-        diagnose(diagnostics, LEVEL_WARNING, NOWHERE, "no time is left for a run with %s; give a larger --budget", recording->variation.words);
+        diagnose(diagnostics, LEVEL_WARNING, NOWHERE, "no time is left for a run with %s; give a larger --budget",
+                 recording->variation.words);
     if (state->is_over)
         return false;
     recording->variation.is_silent = true;
@@ -88,9 +97,11 @@ static bool run_variation(Rounds *rounds, Recording *recording, VariationState *
     if (has_failed && launch->was_told_to_stop)
         rounds->end->was_interrupted = end_of(launch).was_interrupted;
     else if (has_failed && launch->was_out_of_time)
-        diagnose(diagnostics, LEVEL_WARNING, NOWHERE, "the run with %s was ended, as the time was up; give a larger --budget", recording->variation.words);
+        diagnose(diagnostics, LEVEL_WARNING, NOWHERE,
+                 "the run with %s was ended, as the time was up; give a larger --budget", recording->variation.words);
     else if (has_failed)
-        diagnose(diagnostics, LEVEL_WARNING, NOWHERE, "the run with %s failed, with status %d, and is left out", recording->variation.words, launch->status);
+        diagnose(diagnostics, LEVEL_WARNING, NOWHERE, "the run with %s failed, with status %d, and is left out",
+                 recording->variation.words, launch->status);
     rounds->series->runs.count -= has_failed;
     state->is_over = has_failed || only_observes(recording);
     return true;
@@ -100,21 +111,26 @@ static bool run_round(Rounds *rounds)
 {
     bool has_run = false;
     for (size_t i = 0; i < rounds->variations.count && !rounds->is_over; i++)
-        has_run |= !rounds->states[i].is_over && run_variation(rounds, &rounds->variations.items[i], &rounds->states[i]);
+        has_run |= !rounds->states[i].is_over && !rounds->variations.items[i].variation.is_withdrawn &&
+                   run_variation(rounds, &rounds->variations.items[i], &rounds->states[i]);
     if (has_run && !rounds->is_over)
         run_unvaried(rounds);
     else if (has_run)
-        diagnose(rounds->unvaried.spec->diagnostics, LEVEL_WARNING, NOWHERE, "--deep was stopped, so files that the program writes may be those of a varied run");
+        diagnose(rounds->unvaried.spec->diagnostics, LEVEL_WARNING, NOWHERE,
+                 "--deep was stopped, so files that the program writes may be those of a varied run");
     return has_run;
 }
 
 static void ask(Rounds *rounds)
 {
     const Recording *recording = rounds->series->recording;
-    rounds->is_over = !write_profile(recording, rounds->series->runs) || !rounds->search->ask(rounds->search->context, recording, &rounds->variations);
+    rounds->is_over = !write_profile(recording, rounds->series->runs) ||
+                      !rounds->search->ask(rounds->search->context, recording, &rounds->variations);
     if (rounds->variations.count > MOST_VARIATIONS) {
-        diagnose(recording->spec->diagnostics, LEVEL_WARNING, NOWHERE, "the properties ask for more than %d kinds of run; only those are made", MOST_VARIATIONS);
-        rounds->variations.count = MOST_VARIATIONS;
+        diagnose(recording->spec->diagnostics, LEVEL_ERROR, NOWHERE,
+                 "the properties ask for %zu kinds of run, and %d is the most", rounds->variations.count,
+                 MOST_VARIATIONS);
+        rounds->is_over = true;
     }
 }
 
@@ -128,7 +144,9 @@ bool run_search(Series *series, const DeepSearch *search, CommandEnd *end)
     if (rounds.budget == 0)
         rounds.budget = fmax(LEAST_BUDGET, BUDGET_IN_RUNS * rounds.unvaried_seconds);
     /* Short runs scatter more, and cost less. */
-    for (int round = 0; !rounds.is_over && round < (seconds_since(rounds.start) < SHORT_SEARCH ? MOST_ROUNDS : USUAL_ROUNDS); round++) {
+    for (int round = 0;
+         !rounds.is_over && round < (seconds_since(rounds.start) < SHORT_SEARCH ? MOST_ROUNDS : USUAL_ROUNDS);
+         round++) {
         if (round < ASKING_ROUNDS)
             ask(&rounds);
         if (!run_round(&rounds))

@@ -192,8 +192,7 @@ bool launch_start(Launch *launch, const Recording *recording, const HeldSignals 
     if (!clock_scale)
         calibrate_clock(interner);
     const int error =
-        spawn(launch, recording,
-              (Surroundings){probe, tables, uses_mpi ? recording->mpi_library : NULL, signals});
+        spawn(launch, recording, (Surroundings){probe, tables, uses_mpi ? recording->mpi_library : NULL, signals});
     if (error)
         report_start_error(recording, error);
     launch->next_snapshot = launch->start + (int64_t)(recording->snapshot_seconds * NANOSECONDS);
@@ -236,14 +235,16 @@ bool launch_wait(Launch *launch, const Recording *recording, StackCollector *sta
             recording->snapshot_seconds > 0 ? launch->next_snapshot - clock_now() : NANOSECONDS * INT64_C(3600);
         if (left <= 0)
             break;
-        left = least(least(left, pause), has_own_group ? enforce_time_limit(launch, recording->variation.time_limit) : left);
+        left = least(least(left, pause),
+                     has_own_group ? enforce_time_limit(launch, recording->variation.time_limit) : left);
         siginfo_t info;
         const struct timespec patience = {left / NANOSECONDS, left % NANOSECONDS};
         const int signal = sigtimedwait(&handled, &info, &patience);
         if (signal == SIGUSR1 && !reap(launch))
             break;
         /* What the terminal sends goes to the whole foreground group, so the command has it already. */
-        const bool is_from_terminal = !has_own_group && (signal == SIGINT || signal == SIGQUIT) && info.si_code == SI_KERNEL;
+        const bool is_from_terminal =
+            !has_own_group && (signal == SIGINT || signal == SIGQUIT) && info.si_code == SI_KERNEL;
         if (launch->has_ended)
             break;
         launch->was_told_to_stop |= means_stop(signal);

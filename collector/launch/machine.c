@@ -109,10 +109,14 @@ double cpu_quota(Interner *interner, const char *root)
     return tightest;
 }
 
-Machine describe_machine(Interner *interner, const Launch *launch)
+Machine describe_machine(const Recording *recording, const Launch *launch)
 {
-    return (Machine){cpu_model(interner), allowed_cpus(), cpu_quota(interner, ""), launch->has_ended ? cpu_speed() : 0,
-                     launch->has_ended ? measure_unevenness(launch->end - launch->start) : 0, getpagesize()};
+    Interner *interner = recording->spec->interner;
+    const double speed = launch->has_ended ? cpu_speed() : 0;
+    const Unevenness trial =
+        launch->has_ended ? measure_unevenness(launch->end - launch->start, recording->is_deep) : (Unevenness){0};
+    return (Machine){cpu_model(interner), allowed_cpus(), cpu_quota(interner, ""), speed, trial.unevenness,
+                     trial.team_slowdown, getpagesize()};
 }
 
 uint64_t clock_scale;

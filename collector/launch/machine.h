@@ -6,7 +6,7 @@
 #include "collector/recording/run.h"
 
 /* Speed and unevenness take the CPUs for a few milliseconds, so they are measured only once the command has ended. */
-Machine describe_machine(Interner *interner, const Launch *launch);
+Machine describe_machine(const Recording *recording, const Launch *launch);
 /* The tightest quota of the process's control groups, in CPUs; 0 for none. The root is "" outside tests. */
 double cpu_quota(Interner *interner, const char *root);
 

@@ -14,7 +14,7 @@ static bool read_and_write(const Recording *recording, Launch launch, TablesRead
     Arena arena = {0};
     Run run = {.launch = launch};
     run.tables = read(source, &run.launch, with_events, &arena);
-    run.tables.machine = describe_machine(recording->spec->interner, &run.launch);
+    run.tables.machine = describe_machine(recording, &run.launch);
     const bool is_written = write_profile(recording, (RunList){&run, 1, 1});
     arena_free(&arena);
     return is_written;

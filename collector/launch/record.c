@@ -8,18 +8,21 @@ static bool run_repeats(Series *series, int nr_runs)
 {
     const Recording *recording = series->recording;
     Recording next = *recording;
-    for (int i = 0; i < nr_runs && (i == 0 || (LAST(series->runs).launch.status == 0 && !series_was_stopped(series))); i++) {
+    for (int i = 0; i < nr_runs && (i == 0 || (LAST(series->runs).launch.status == 0 && !series_was_stopped(series)));
+         i++) {
         next.variation.nr_threads = recording->thread_counts[i % most(recording->nr_thread_counts, 1)];
         recording->show_progress(i + 1, nr_runs, next.variation.nr_threads);
         if (!series_run(series, &next))
             break;
     }
     if (series->runs.count && series->runs.count < (size_t)nr_runs)
-        diagnose(recording->spec->diagnostics, LEVEL_WARNING, NOWHERE, "stopped after %zu of %d runs", series->runs.count, nr_runs);
+        diagnose(recording->spec->diagnostics, LEVEL_WARNING, NOWHERE, "stopped after %zu of %d runs",
+                 series->runs.count, nr_runs);
     return series->runs.count && write_profile(recording, series->runs);
 }
 
-static Outcome record_runs(const Recording *recording, const DeepSearch *search, const HeldSignals *signals, CommandEnd *end)
+static Outcome record_runs(const Recording *recording, const DeepSearch *search, const HeldSignals *signals,
+                           CommandEnd *end)
 {
     const int nr_runs = recording->nr_repeats * (int)most(recording->nr_thread_counts, 1);
     Recording first = *recording;
@@ -38,12 +41,13 @@ Outcome record(const Recording *recording, const DeepSearch *search, CommandEnd 
 {
     const Job job = find_job(recording);
     if (search && job.nr_ranks > 1) {
-        diagnose(recording->spec->diagnostics, LEVEL_ERROR, NOWHERE, "--deep needs one launcher for the whole job; put aslcheck before mpirun");
+        diagnose(recording->spec->diagnostics, LEVEL_ERROR, NOWHERE,
+                 "--deep needs one launcher for the whole job; put aslcheck before mpirun");
         return RECORDING_FAILED;
     }
     const HeldSignals signals = hold_signals();
-    const Outcome outcome =
-        job.nr_ranks > 1 ? record_one_rank(recording, &job, &signals, end) : record_runs(recording, search, &signals, end);
+    const Outcome outcome = job.nr_ranks > 1 ? record_one_rank(recording, &job, &signals, end)
+                                             : record_runs(recording, search, &signals, end);
     recording->flush_diagnostics(recording->spec->diagnostics);
     end->was_interrupted |= release_signals(&signals);
     return outcome;

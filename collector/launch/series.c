@@ -17,7 +17,7 @@ static RecordedRun read_tables(const void *tables, Launch *launch, bool with_eve
 static void read_run(const Recording *recording, Run *run, const SharedTables *tables, Arena *arena)
 {
     run->tables = read_tables(tables, &run->launch, false, arena);
-    run->tables.machine = describe_machine(recording->spec->interner, &run->launch);
+    run->tables.machine = describe_machine(recording, &run->launch);
 }
 
 static void write_snapshot(const Recording *recording, RunList runs, const SharedTables *tables)
@@ -31,7 +31,6 @@ static void write_snapshot(const Recording *recording, RunList runs, const Share
     recording->flush_diagnostics(diagnostics);
     diagnostics->nr_errors = nr_errors; /* a later profile makes up for a failed snapshot */
 }
-
 
 Series series_begin(const Recording *recording, const HeldSignals *signals)
 {

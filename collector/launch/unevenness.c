@@ -43,17 +43,33 @@ static bool start_on(CpuTrial *trial, size_t cpu)
     return has_started;
 }
 
-double measure_unevenness(int64_t run_length)
+static double time_alone(size_t cpu, int nr_rounds)
+{
+    CpuTrial trial = {.nr_rounds = nr_rounds};
+    if (!start_on(&trial, cpu))
+        return 0;
+    pthread_join(trial.thread, NULL);
+    double time = 0;
+    for (int round = 0; round < nr_rounds; round++)
+        time += trial.lengths[round];
+    return time;
+}
+
+Unevenness measure_unevenness(int64_t run_length, bool with_slowdown)
 {
     uint64_t allowed[CPU_MASK_WORDS] = {0};
     sched_getaffinity(0, sizeof allowed, (cpu_set_t *)allowed);
     const int nr_cpus = CPU_COUNT_S(sizeof allowed, (cpu_set_t *)allowed), stride = (nr_cpus - 1) / MOST_TRIED_CPUS + 1;
-    const int nr_rounds = (int)least(most(run_length * 3 / 1000 / ROUND_LENGTH, 4), MOST_ROUNDS);
+    const int nr_rounds =
+        with_slowdown ? MOST_ROUNDS : (int)least(most(run_length * 3 / 1000 / ROUND_LENGTH, 4), MOST_ROUNDS);
     CpuTrial trials[MOST_TRIED_CPUS];
     int count = 0, seen = 0;
+    double alone = 0;
     for (size_t cpu = 0; nr_cpus > 1 && cpu < 8 * sizeof allowed && count < MOST_TRIED_CPUS; cpu++) {
         if (!CPU_ISSET_S(cpu, sizeof allowed, (cpu_set_t *)allowed) || seen++ % stride)
             continue;
+        if (with_slowdown && seen == 1)
+            alone = time_alone(cpu, nr_rounds);
         trials[count].nr_rounds = nr_rounds;
         count += start_on(&trials[count], cpu);
     }
@@ -68,5 +84,5 @@ double measure_unevenness(int64_t run_length)
         }
         slowest += longest;
     }
-    return count > 1 && slowest > 0 ? 1 - mean / slowest : 0;
+    return count > 1 && slowest > 0 ? (Unevenness){1 - mean / slowest, alone > 0 ? mean / alone : 0} : (Unevenness){0};
 }

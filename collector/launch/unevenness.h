@@ -2,9 +2,15 @@
 #ifndef COLLECTOR_LAUNCH_UNEVENNESS_H
 #define COLLECTOR_LAUNCH_UNEVENNESS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-/* As the model's System has it, or 0 with one CPU. It takes 0.3% of the run's length, but from 1 to 8 ms. */
-double measure_unevenness(int64_t run_length);
+/* As the model's System has them; 0 for what is not measured, as with one CPU. */
+typedef struct {
+    double unevenness, team_slowdown;
+} Unevenness;
+
+/* It takes 0.3% of the run's length, but from 1 to 8 ms; with the slowdown, 16 ms. */
+Unevenness measure_unevenness(int64_t run_length, bool with_slowdown);
 
 #endif

@@ -19,6 +19,7 @@ typedef struct {
     const char *words; /* of a further run: what was asked for */
     int nr_threads, nr_cpus;
     StringList environment; /* as NAME=VALUE */
+    bool is_withdrawn;      /* no property asks for it any more */
     bool is_silent;         /* its output is dropped */
     double time_limit;      /* in seconds, after which it is ended */
 } Variation;
@@ -35,7 +36,7 @@ typedef struct {
     double snapshot_seconds;                                 /* 0 for no snapshots */
     Variation variation;
     ProbeSettings settings;
-    bool has_stacks;
+    bool has_stacks, is_deep;
     Network network;
     StringList included_functions, excluded_functions;   /* patterns */
     const Topology *topology;                            /* NULL unless memory is watched */

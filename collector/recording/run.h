@@ -66,6 +66,7 @@ typedef struct {
     double cpu_quota;      /* in CPUs; 0 for none */
     double cpu_speed;      /* steps of a fixed calculation per nanosecond, which follows the clock rate; or 0 */
     double unevenness;     /* as in the model; or 0 */
+    double team_slowdown;  /* likewise */
     int page_size;
 } Machine;
 

@@ -28,9 +28,11 @@ bool read_stacks(const char *bytes, size_t size, int64_t process_start, Arena *a
     if (size < sizeof header)
         return false;
     memcpy(&header, bytes, sizeof header);
-    if (header.zero || header.process_start != process_start || !header.nr_calls || header.nr_register_samples > MOST_REGISTER_SAMPLES ||
-        size - sizeof header < (uint64_t)header.nr_modules * STACK_MODULE_SIZE +
-                                   header.nr_calls * sizeof(RecordedCall) + header.nr_times * sizeof(RecordedStackTime) + header.nr_register_samples * sizeof(RegisterSample))
+    if (header.zero || header.process_start != process_start || !header.nr_calls ||
+        header.nr_register_samples > MOST_REGISTER_SAMPLES ||
+        size - sizeof header <
+            (uint64_t)header.nr_modules * STACK_MODULE_SIZE + header.nr_calls * sizeof(RecordedCall) +
+                header.nr_times * sizeof(RecordedStackTime) + header.nr_register_samples * sizeof(RegisterSample))
         return false;
     RecordedStacks read = {.lost_time = header.lost_time};
     bytes = read_modules(bytes + sizeof header, header.nr_modules, arena, &read);

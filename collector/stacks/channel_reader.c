@@ -99,7 +99,8 @@ static void keep_registers(const ChannelReader *reader, const RegisterFile *regi
     const CodeMapping *mapping = reader->doubts_code ? NULL : mapping_at(&process->space, ip);
     if (!mapping || mapping->image->owner >= CODE_OF_RUNTIME)
         return;
-    const RegisterSample sample = {(Site)mapping->image->number << SITE_MODULE_SHIFT | (ip + 1 - mapping->bias) % SITE_IS_NAMED,
+    const RegisterSample sample = {(Site)mapping->image->number << SITE_MODULE_SHIFT |
+                                       (ip + 1 - mapping->bias) % SITE_IS_NAMED,
                                    mapping->bias, clock_now(), (uint64_t)reader->channel->thread_id, *registers};
     process->nr_offered++;
     const uint64_t place = hash_word(0, process->nr_offered) % process->nr_offered;
@@ -184,7 +185,9 @@ static void take_note(ChannelReader *reader, const StackNote *note, const char *
     const StackCopy copy = {note->registers, note->kind == NOTE_SAMPLE, bytes, .size = note->stack_size};
     const size_t depth = note->depth;
     if (note->kind == NOTE_SAMPLE || note->kind == NOTE_IO || note->kind == NOTE_ALLOCATION) {
-        const StackUse use = note->kind == NOTE_SAMPLE ? STACK_WORK : note->kind == NOTE_IO ? STACK_IO : STACK_ALLOCATION;
+        const StackUse use = note->kind == NOTE_SAMPLE ? STACK_WORK
+                             : note->kind == NOTE_IO   ? STACK_IO
+                                                       : STACK_ALLOCATION;
         hold(&reader->since_moment, (HeldStack){own_stack(reader, copy), use, note->time});
     } else if (note->kind == NOTE_REGISTERS && note->stack_size == sizeof(RegisterFile)) {
         RegisterFile registers;

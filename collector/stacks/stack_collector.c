@@ -155,7 +155,10 @@ void stack_collector_write(StackCollector *collector, int pid, int64_t start, Te
         return;
     const RegisterSampleList samples = process->register_samples;
     write_call_table(&process->table, &collector->images,
-                     (StacksHeader){.process_start = start, .lost_time = process->lost_time, .nr_register_samples = (uint32_t)samples.count}, out);
+                     (StacksHeader){.process_start = start,
+                                    .lost_time = process->lost_time,
+                                    .nr_register_samples = (uint32_t)samples.count},
+                     out);
     if (samples.count)
         text_add_bytes(out, (const char *)samples.items, samples.count * sizeof *samples.items);
 }

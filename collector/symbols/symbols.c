@@ -242,7 +242,8 @@ CodeBytes function_around(Symbols *symbols, const ModuleRecord *module, Site sam
 
 uint64_t offset_in_global(Symbols *symbols, const ModuleRecord *module, Site site)
 {
-    return global_symbol(symbols, module, site) ? (site & (SITE_IS_ENTRY - 1)) - binary_of(symbols, module)->last_start : 0;
+    return global_symbol(symbols, module, site) ? (site & (SITE_IS_ENTRY - 1)) - binary_of(symbols, module)->last_start
+                                                : 0;
 }
 
 bool is_fortran_module(Symbols *symbols, const ModuleRecord *module)

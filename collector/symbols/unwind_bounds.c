@@ -40,5 +40,6 @@ FunctionBounds function_by_unwind_table(Elf *elf, uint64_t address)
                            key = {(int32_t)(address - segment.p_vaddr), 0};
     const size_t count = vector_count_up_to(entries, index->count, sizeof key, &key, by_function);
     return (FunctionBounds){count ? segment.p_vaddr + (uint64_t)(int64_t)entries[count - 1].function : 0,
-                            count < index->count ? segment.p_vaddr + (uint64_t)(int64_t)entries[count].function : UINT64_MAX};
+                            count < index->count ? segment.p_vaddr + (uint64_t)(int64_t)entries[count].function
+                                                 : UINT64_MAX};
 }

@@ -48,9 +48,9 @@ typedef struct {
     uint16_t multiplexes_counters, counts_without_papi;
     uint32_t core_kinds[MOST_CORE_KINDS]; /* of a hybrid processor: perf's type for each; the rest are 0 */
     char counters[MOST_COUNTERS][NAME_SIZE];
-    char mpi_library[PATH_SIZE]; /* for an MPI launcher to preload into its ranks */
-    uint32_t flushes_denormals;
-    uint32_t nr_modelled_nodes;  /* 0 for the machine's own */
+    char mpi_library[PATH_SIZE];                 /* for an MPI launcher to preload into its ranks */
+    uint16_t flushes_denormals, samples_densely; /* the latter: also among brief intervals */
+    uint32_t nr_modelled_nodes;                  /* 0 for the machine's own */
     uint16_t node_of_cpu[64 * CPU_MASK_WORDS];
 } ProbeSettings;
 

@@ -18,15 +18,15 @@ enum {
 };
 
 typedef enum {
-    NOTE_PADDING, /* up to the ring's end */
-    NOTE_SAMPLE,  /* from the timer */
+    NOTE_PADDING,   /* up to the ring's end */
+    NOTE_SAMPLE,    /* from the timer */
     NOTE_REGISTERS, /* of the same, in place of a stack's bytes */
     NOTE_IO,
     NOTE_ALLOCATION, /* its time counts bytes that the kernel has yet to map */
-    NOTE_FORK,   /* the call that opened the team at that depth */
-    NOTE_MOMENT, /* the samples and the I/O since the last one are that row's; with path 0, nobody's */
-    NOTE_SERIAL, /* the row of the serial code that has just ended */
-    NOTE_LOSS,   /* waiting or overhead in that row; without registers, at the innermost team's end */
+    NOTE_FORK,       /* the call that opened the team at that depth */
+    NOTE_MOMENT,     /* the samples and the I/O since the last one are that row's; with path 0, nobody's */
+    NOTE_SERIAL,     /* the row of the serial code that has just ended */
+    NOTE_LOSS,       /* waiting or overhead in that row; without registers, at the innermost team's end */
 } NoteKind;
 
 /* In a moment: the serial code whose row a later note will give. */

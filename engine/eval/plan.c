@@ -282,7 +282,8 @@ static Node *plan_kind(Plan *plan, const Expr *expr, const Bound *bound)
 Node *plan_expression(Plan *plan, const Expr *expr, const Bound *bound)
 {
     plan->depth++;
-    Node *node = (plan->depth > DEEPEST_PLAN || plan->nodes.count > MOST_NODES ? plan_plain : plan_kind)(plan, expr, bound);
+    Node *node =
+        (plan->depth > DEEPEST_PLAN || plan->nodes.count > MOST_NODES ? plan_plain : plan_kind)(plan, expr, bound);
     plan->depth--;
     return node;
 }

@@ -48,6 +48,7 @@ typedef struct {
 typedef struct {
     int nr_threads; /* of those; 0 if there are none */
     double lost, explained;
+    CauseTotal placed; /* a further part, of which the findings know the region but not the cause */
 } RealLoss;
 
 typedef struct {

@@ -104,7 +104,8 @@ static Value choose_experiment(const Store *store, const char *wanted, Diagnosti
             return experiment;
         if (wanted ? parse_number(wanted, &number) && number == (double)i + 1
                    : !is_defined(chosen) || (!is_defined(get(store, experiment, ATTR_variation)) &&
-                     number_or(get(store, experiment, ATTR_nr_threads), 0) > number_or(get(store, chosen, ATTR_nr_threads), 0)))
+                                             number_or(get(store, experiment, ATTR_nr_threads), 0) >
+                                                 number_or(get(store, chosen, ATTR_nr_threads), 0)))
             chosen = experiment;
     }
     if (!is_defined(chosen) && wanted)
@@ -120,7 +121,9 @@ static Value choose_experiment(const Store *store, const char *wanted, Diagnosti
 static const char *variation_beside_threads(const Store *store, Value experiment)
 {
     const Value variation = get(store, experiment, ATTR_variation);
-    return is_defined(variation) && fnmatch("--threads +([0-9])", variation.string, FNM_EXTMATCH) != 0 ? variation.string : NULL;
+    return is_defined(variation) && fnmatch("--threads +([0-9])", variation.string, FNM_EXTMATCH) != 0
+               ? variation.string
+               : NULL;
 }
 
 bool are_launched_alike(const Store *store, Value a, Value b)
@@ -134,6 +137,7 @@ bool are_launched_alike(const Store *store, Value a, Value b)
 static bool are_repeats(const Store *store, Value a, Value b)
 {
     return are_launched_alike(store, a, b) &&
+           is_defined(get(store, a, ATTR_variation)) == is_defined(get(store, b, ATTR_variation)) &&
            values_equal(get(store, a, ATTR_nr_threads), get(store, b, ATTR_nr_threads));
 }
 
@@ -178,7 +182,8 @@ static void relate_experiments(Store *store)
     Map by_command = {0};
     Arena arena = {0};
     EACH (experiment, store->experiments) {
-        ValueList *list = map_obtain(&by_command, key_of(string_or(get(store, *experiment, ATTR_command), NULL)), 0, &arena, sizeof *list);
+        ValueList *list = map_obtain(&by_command, key_of(string_or(get(store, *experiment, ATTR_command), NULL)), 0,
+                                     &arena, sizeof *list);
         PUSH_IN(&arena, *list, *experiment);
     }
     EACH (experiment, store->experiments) {

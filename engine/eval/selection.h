@@ -19,7 +19,8 @@ typedef struct {
     Map inside_basis;
 } Selection;
 
-/* Also sets the related experiments, and each region's nr_executions, which depends on the ranked one. Reports what it cannot find. */
+/* Also sets the related experiments, and each region's nr_executions, which depends on the ranked one. Reports what it
+ * cannot find. */
 bool selection_make(Selection *selection, Store *store, const RankOptions *options, Diagnostics *diagnostics);
 void selection_free(Selection *selection);
 Value selection_basis(const Selection *selection, const Store *store, Value experiment);

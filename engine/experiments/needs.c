@@ -9,14 +9,18 @@ static bool is_chosen(const RankOptions *options, const Property *property)
     bool is_named = !options->only.count || matches_any(options->only, property->name.text);
     EACH (parent, property->parents)
         is_named = is_named || is_chosen(options, *parent);
-    return is_named && !property->is_template && !property->is_replaced && !matches_any(options->skip, property->name.text);
+    return is_named && !property->is_template && !property->is_replaced &&
+           !matches_any(options->skip, property->name.text);
 }
 
 static void add_need(NeedList *needs, Need need)
 {
-    EACH (known, *needs)
-        if (known->words == need.words)
+    EACH (known, *needs) {
+        if (known->words == need.words) {
+            known->is_withdrawn = false;
             return;
+        }
+    }
     PUSH(*needs, need);
 }
 
@@ -28,13 +32,16 @@ static void ask(Evaluator *evaluator, Bindings *bindings, NeedList *needs, Diagn
         if (evaluator->error)
             report_evaluation_error(evaluator, bindings->property, bindings->arguments, diagnostics);
         else if (*string_or(words, ""))
-            add_need(needs, (Need){intern(evaluator->store->spec->interner, words.string), bindings->property});
+            add_need(needs, (Need){intern(evaluator->store->spec->interner, words.string), bindings->property, false});
     }
 }
 
-void find_needs(Evaluator *evaluator, const Selection *selection, const RankOptions *options, NeedList *needs, Diagnostics *diagnostics)
+void find_needs(Evaluator *evaluator, const Selection *selection, const RankOptions *options, NeedList *needs,
+                Diagnostics *diagnostics)
 {
     Map objects = {0};
+    EACH (known, *needs)
+        known->is_withdrawn = true;
     EACH (property, evaluator->store->spec->properties) {
         if (!(*property)->fields[FIELD_NEEDS] || !is_chosen(options, *property))
             continue;

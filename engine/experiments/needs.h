@@ -5,13 +5,15 @@
 #include "engine/eval/ranking.h"
 
 typedef struct {
-    const char *words; /* interned */
+    const char *words;        /* interned */
     const Property *property; /* the first to ask */
+    bool is_withdrawn;        /* none has asked for it the last time */
 } Need;
 
 typedef VECTOR(Need) NeedList;
 
 /* Adds those that the list lacks, by the NEEDS of every binding in the typical experiment, whether or not it holds. */
-void find_needs(Evaluator *evaluator, const Selection *selection, const RankOptions *options, NeedList *needs, Diagnostics *diagnostics);
+void find_needs(Evaluator *evaluator, const Selection *selection, const RankOptions *options, NeedList *needs,
+                Diagnostics *diagnostics);
 
 #endif

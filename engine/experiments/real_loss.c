@@ -13,12 +13,20 @@ static Value call_prelude(Evaluator *evaluator, const char *name, Value experime
     return UNDEFINED;
 }
 
+static CauseTotal loss_without_cause(Evaluator *evaluator, const Ranking *ranking)
+{
+    const char *name = string_or(constant_value(evaluator, evaluator->store->spec->prelude, "_loss_without_cause"), "");
+    EACH (cause, ranking->causes)
+        if (strcmp(cause->property->name.text, name) == 0)
+            return *cause;
+    return (CauseTotal){0};
+}
+
 static double gain_with_cause(Evaluator *evaluator, const Ranking *ranking)
 {
-    const char *symptom = string_or(constant_value(evaluator, evaluator->store->spec->prelude, "_loss_without_cause"), "");
-    double gain = 0;
+    double gain = -loss_without_cause(evaluator, ranking).gain;
     EACH (cause, ranking->causes)
-        gain += strcmp(cause->property->name.text, symptom) != 0 ? cause->gain : 0;
+        gain += cause->gain;
     return gain;
 }
 
@@ -39,7 +47,8 @@ RealLoss find_real_loss(Evaluator *evaluator, const Ranking *ranking, const Rank
 {
     const Store *store = ranking->store;
     const Selection *selection = ranking->selection;
-    if (is_defined(selection->basis) || ranking->is_narrowed || store->experiments.count == selection->experiments.count)
+    if (is_defined(selection->basis) || ranking->is_narrowed ||
+        store->experiments.count == selection->experiments.count)
         return (RealLoss){0};
     const Value lost = call_prelude(evaluator, "real_loss", selection->typical),
                 set = call_prelude(evaluator, "base_runs", selection->typical);
@@ -54,5 +63,9 @@ RealLoss find_real_loss(Evaluator *evaluator, const Ranking *ranking, const Rank
                  seconds = fmax(number_or(lost, 0), 0);
     RELEASE(base);
     /* With as many threads, they have had one CPU. */
-    return (RealLoss){part < 1 ? (int)fewest : 1, seconds, fmin(seconds, fmax(gain_with_cause(evaluator, ranking) - in_base, 0))};
+    RealLoss real = {part < 1 ? (int)fewest : 1, seconds,
+                     fmin(seconds, fmax(gain_with_cause(evaluator, ranking) - in_base, 0)),
+                     loss_without_cause(evaluator, ranking)};
+    real.placed.gain = fmin(real.placed.gain, seconds - real.explained);
+    return real;
 }

@@ -151,7 +151,8 @@ static bool is_wanted(const Finding *finding, const Wanted *wanted)
     if (finding->property != wanted->property || finding->parts.count)
         return false;
     if (wanted->place)
-        return region_is_at(wanted->store, finding->location, wanted->place) || region_is_at(wanted->store, finding->place, wanted->place);
+        return region_is_at(wanted->store, finding->location, wanted->place) ||
+               region_is_at(wanted->store, finding->place, wanted->place);
     for (size_t i = 0; i < finding->property->parameters.count; i++)
         if (!values_equal(finding->arguments[i], wanted->arguments[i]))
             return false;

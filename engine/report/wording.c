@@ -92,7 +92,8 @@ const char *advice_lead(const Finding *finding)
 Value shown_location(const Store *store, const Finding *finding)
 {
     const Finding *part = located_part(store, finding);
-    return is_defined(finding->location) || finding->parts.count || !speaks_for(part, finding) ? pointed_at(finding) : pointed_at(part);
+    return is_defined(finding->location) || finding->parts.count || !speaks_for(part, finding) ? pointed_at(finding)
+                                                                                               : pointed_at(part);
 }
 
 FindingList in_reading_order(const Ranking *ranking)
@@ -263,6 +264,11 @@ void add_real_loss(Text *text, const Ranking *ranking)
     text_add(text, ", and the findings explain ");
     text_add_percent(text, real.explained / real.lost);
     text_add(text, " of that.");
+    if (real.placed.gain < 0.05 * real.lost)
+        return;
+    text_format(text, " %s places another ", real.placed.property->name.text);
+    text_add_percent(text, real.placed.gain / real.lost);
+    text_add(text, ", without a cause.");
 }
 
 void add_causes(Text *text, const Ranking *ranking)

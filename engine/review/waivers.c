@@ -54,10 +54,11 @@ bool read_waivers(Interner *interner, const char *path, WaiverList *waivers, Dia
 const Waiver *waiver_for(WaiverList waivers, const Store *store, const Finding *finding)
 {
     const char *file = string_or(get(store, finding->location, ATTR_file), ""),
- *place = string_or(get(store, finding->place, ATTR_file), file);
+               *place = string_or(get(store, finding->place, ATTR_file), file);
     EACH (waiver, waivers)
         if (same_ignoring_case(waiver->subject, finding->id) ||
-            (waiver->subject == finding->property->name.text && (!waiver->file || paths_agree(waiver->file, file) || paths_agree(waiver->file, place))))
+            (waiver->subject == finding->property->name.text &&
+             (!waiver->file || paths_agree(waiver->file, file) || paths_agree(waiver->file, place))))
             return waiver;
     return NULL;
 }

@@ -16,8 +16,13 @@ CpuReading cpu_read(void)
     const bool is_known = getrusage(RUSAGE_THREAD, &usage) == 0 && clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) == 0;
     const int64_t now = clock_now();
     errno = saved;
-    return (CpuReading){now, is_known ? nanoseconds_of(used) : now, usage.ru_nvcsw, usage.ru_nivcsw,
- usage.ru_stime.tv_sec * 1000 * MILLISECOND + usage.ru_stime.tv_usec * MICROSECOND, usage.ru_minflt, cpu_has_met_denormals()};
+    return (CpuReading){now,
+                        is_known ? nanoseconds_of(used) : now,
+                        usage.ru_nvcsw,
+                        usage.ru_nivcsw,
+                        usage.ru_stime.tv_sec * 1000 * MILLISECOND + usage.ru_stime.tv_usec * MICROSECOND,
+                        usage.ru_minflt,
+                        cpu_has_met_denormals()};
 }
 
 int64_t read_run_delay(void)

@@ -47,7 +47,8 @@ static void read_cpu_time(Thread *thread, PlainThread *own)
         own->figures->values[THREAD_CPU_TIME] += used;
     const int64_t unseen = reading.voluntary - own->reading.voluntary - own->nr_waits;
     const int64_t asleep =
-        unseen > 0 ? most(0, own->allotted - used) / (unseen + reading.involuntary - own->reading.involuntary) * unseen : 0;
+        unseen > 0 ? most(0, own->allotted - used) / (unseen + reading.involuntary - own->reading.involuntary) * unseen
+                   : 0;
     own->figures->values[THREAD_UNSEEN_WAIT] += asleep;
     if (!is_paused && !thread->depth && !(own->is_first && uses_runtime(thread->process)))
         kernel_use_add(thread, own->reading, reading, asleep, own->nr_waits * KERNEL_TIME_OF_WAIT);

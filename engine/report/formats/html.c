@@ -196,8 +196,9 @@ static json_t *json_of_loops(const Store *store, Value experiment)
         add_loop_name(&name, store, loop);
         if (is_defined(get(store, loop, ATTR_footprint)))
             text_add_byte_count(&footprint, number_or(get(store, loop, ATTR_footprint), 0));
-        json_t *row = json_pack("[o o o o]", json_take_text(&name), json_of_time(number_or(get(store, loop, ATTR_seconds), NAN)),
-                                json_figure(number_or(get(store, loop, ATTR_vector_bits), 0)), json_take_text(&footprint));
+        json_t *row =
+            json_pack("[o o o o]", json_take_text(&name), json_of_time(number_or(get(store, loop, ATTR_seconds), NAN)),
+                      json_figure(number_or(get(store, loop, ATTR_vector_bits), 0)), json_take_text(&footprint));
         for (size_t j = 0; j < COUNT_OF(INSTRUCTION_MIX); j++)
             json_array_append_new(row, json_figure(number_or(get(store, loop, INSTRUCTION_MIX[j].share), 0)));
         json_array_append_new(rows, row);

@@ -70,7 +70,10 @@ static json_t *json_of_identity(Places *places, const Finding *finding)
     if (!is_defined(region))
         return object;
     json_t *location = json_object();
-    set_text(location, "region", string_or(get(places->store, store_is(places->store, region, CLASS_Region) ? region : finding->location, ATTR_name), NULL));
+    set_text(location, "region",
+             string_or(get(places->store, store_is(places->store, region, CLASS_Region) ? region : finding->location,
+                           ATTR_name),
+                       NULL));
     set_place(location, place_of(places, region));
     json_object_set_new(object, "location", location);
     return object;

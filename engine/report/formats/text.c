@@ -73,8 +73,8 @@ static void write_refinements(const TextPage *page, const Finding *parent, size_
         add_gain(&line, finding->gain, finding->severity);
         const Value place = pointed_at(finding);
         const char *name = string_or(get(page->ranking->store, place, ATTR_name), "");
-        if (is_defined(place) && !values_equal(place, shown_location(page->ranking->store, parent)) && !values_equal(place, parent->location) &&
-            !(finding->message && strstr(finding->message, name))) {
+        if (is_defined(place) && !values_equal(place, shown_location(page->ranking->store, parent)) &&
+            !values_equal(place, parent->location) && !(finding->message && strstr(finding->message, name))) {
             text_add(&line, ", ");
             add_place(&line, page, place);
         }

@@ -8,7 +8,8 @@ typedef struct {
 static int by_seconds(const void *a, const void *b)
 {
     const TimedLoop *first = a, *second = b;
-    return first->seconds != second->seconds ? ORDER(second->seconds, first->seconds) : ORDER(first->loop.bits, second->loop.bits);
+    return first->seconds != second->seconds ? ORDER(second->seconds, first->seconds)
+                                             : ORDER(first->loop.bits, second->loop.bits);
 }
 
 ValueList hot_loops_by_time(const Store *store, Value experiment)

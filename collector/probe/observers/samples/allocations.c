@@ -46,7 +46,8 @@ __attribute__((noinline)) static void *draw(void *block, size_t size)
                   fresh = fresh_part(block, size, most((int64_t)size, gap));
     if (fresh)
         stacks_add_allocation(fresh);
-    own.doublings += (pause < SHORTEST_PAUSE && own.doublings < MOST_DOUBLINGS) - (pause > LONGEST_PAUSE && own.doublings);
+    own.doublings +=
+        (pause < SHORTEST_PAUSE && own.doublings < MOST_DOUBLINGS) - (pause > LONGEST_PAUSE && own.doublings);
     own.last_draw = clock_now();
     unbilled_cost += own.last_draw - start;
     errno = saved;
@@ -61,16 +62,16 @@ static inline bool is_of_interest(size_t size)
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
 
 /* The large blocks go through a function of their own, so that the quick way needs no frame. */
-#define WRAP(name, parameters, arguments, size)                                          \
-    __attribute__((noinline)) static void *large_##name parameters                       \
-    {                                                                                    \
-        __typeof__(&name) const next = ALLOCATOR(name);                                  \
-        return !next ? NULL : is_of_interest(size) ? draw(next arguments, size) : next arguments; \
-    }                                                                                    \
-    EXPORTED __attribute__((weak)) void *name parameters                                 \
-    {                                                                                    \
+#define WRAP(name, parameters, arguments, size)                                                                     \
+    __attribute__((noinline)) static void *large_##name parameters                                                  \
+    {                                                                                                               \
+        __typeof__(&name) const next = ALLOCATOR(name);                                                             \
+        return !next ? NULL : is_of_interest(size) ? draw(next arguments, size) : next arguments;                   \
+    }                                                                                                               \
+    EXPORTED __attribute__((weak)) void *name parameters                                                            \
+    {                                                                                                               \
         __typeof__(&name) const next = (__typeof__(&name))atomic_load_explicit(&next_##name, memory_order_relaxed); \
-        return next && (size) < SMALLEST_DRAWN ? next arguments : large_##name arguments; \
+        return next && (size) < SMALLEST_DRAWN ? next arguments : large_##name arguments;                           \
     }
 
 WRAP(malloc, (size_t size), (size), size)

@@ -132,8 +132,8 @@ static bool was_full(const PerfRing *ring, int64_t count)
 
 static int64_t next_period(Pace *pace, const Thread *thread, int64_t nr_samples)
 {
-    const bool is_brief =
-        nr_samples == 1 && (int64_t)(thread->nr_intervals - pace->nr_intervals) * BRIEF_INTERVAL >= pace->period;
+    const bool is_brief = nr_samples == 1 && !process_settings()->samples_densely &&
+                          (int64_t)(thread->nr_intervals - pace->nr_intervals) * BRIEF_INTERVAL >= pace->period;
     pace->nr_intervals = thread->nr_intervals;
     pace->sampled += nr_samples * pace->period;
     /* A long interval was sampled sparsely, which the next should not be. */
