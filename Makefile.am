@@ -100,7 +100,7 @@ pkgconfig_DATA = aslcheck.pc
 librecord_la_SOURCES = \
     collector/arch/arch.h collector/arch/aarch64/cpu.h collector/arch/generic/cpu.h collector/arch/instructions.c \
     collector/arch/instructions.h collector/arch/spin_loops.c collector/arch/spin_loops.h \
-    collector/arch/decoder.c collector/arch/decoder.h collector/arch/operations.c collector/arch/operations.h \
+    collector/arch/code_bytes.h collector/arch/decoder.c collector/arch/decoder.h collector/arch/operations.c collector/arch/operations.h \
     collector/arch/x86_64/cpu.h collector/tables/clock.h collector/tables/layout.h \
     collector/tables/trace_events.h collector/counters/kernel_events.h collector/counters/papi_library.h \
     collector/recording/network.c collector/recording/network.h collector/recording/recording.h \
@@ -118,7 +118,7 @@ librecord_la_SOURCES = \
     collector/stacks/stack_collector.h collector/stacks/unwind.c collector/stacks/unwind.h \
     collector/recording/members.c collector/constructs/thread_places.c \
     collector/constructs/thread_places.h collector/convert/thread_rows.c \
-    collector/convert/stack_figures.c collector/symbols/unwind_bounds.c collector/symbols/unwind_bounds.h \
+    collector/convert/code/stack_figures.c collector/symbols/unwind_bounds.c collector/symbols/unwind_bounds.h \
     collector/symbols/function_names.c collector/symbols/function_names.h collector/symbols/location.h \
     collector/symbols/symbols.c collector/symbols/symbols.h collector/constructs/construct_names.c \
     collector/constructs/constructs.c collector/constructs/constructs.h collector/constructs/directives.c \
@@ -135,11 +135,11 @@ librecord_la_SOURCES = \
     collector/convert/experiment.c collector/convert/experiment.h collector/convert/file_figures.c \
     collector/convert/gaps.c collector/convert/memory_figures.c collector/convert/mpi_figures.c \
     collector/convert/mpi_waiting.c collector/convert/mpi_waiting.h collector/convert/profile_file.c \
-    collector/convert/profile_file.h collector/convert/rows.c collector/convert/sample_figures.c \
-    collector/convert/hot_loops.c collector/convert/hot_loops.h collector/convert/kernel_figures.c \
-    collector/convert/library_calls.c collector/convert/library_calls.h collector/convert/sampled_accesses.c \
-    collector/convert/sampled_accesses.h collector/convert/sampled_code.c collector/convert/sampled_code.h \
-    collector/convert/slow_code.c collector/convert/slow_code.h \
+    collector/convert/profile_file.h collector/convert/rows.c collector/convert/code/sample_figures.c \
+    collector/convert/code/hot_loops.c collector/convert/code/hot_loops.h collector/convert/kernel_figures.c \
+    collector/convert/code/library_calls.c collector/convert/code/library_calls.h collector/convert/code/sampled_accesses.c \
+    collector/convert/code/sampled_accesses.h collector/convert/code/sampled_code.c collector/convert/code/sampled_code.h \
+    collector/convert/code/slow_code.c collector/convert/code/slow_code.h \
     collector/convert/timeline.c collector/convert/timeline.h collector/convert/user_code.c \
     collector/convert/user_code.h collector/convert/variable_names.c collector/launch/counter_choice.c \
     collector/launch/counter_choice.h collector/launch/launch.c collector/launch/launch.h collector/launch/machine.c \

@@ -56,7 +56,8 @@ string _allocator_advice(time gain, Experiment e) =
     ELSE IF _won_by_keeping(e) > gain / 3 THEN " Without an edit, {keeping_allocator} wins {_won_by_keeping(e):time}, as measured."
     ELSE " Settings that make malloc keep what is freed were tried, and do not help.";
 
-setof SlowCode _system_call_code(Experiment e) = {c WHERE s IN e.profile, c IN _slow_code(s.sums, "system call") AND defined(c.library_function)};
+setof SlowCode _system_call_code(Experiment e) =
+    {c WHERE s IN {s IN e.profile WITH _work_for(_system_calls, s.region, e) > 0}, c IN _slow_code(s.sums, "system call") AND defined(c.library_function)};
 IN
 
 /// The program gives memory back and gets it again, so the kernel maps and clears the same amount over and over. The
@@ -131,4 +132,46 @@ NOTE PROPERTY first_touch_faults(Experiment e) {
     CONDITION: _has_kernel_times(e) AND _repeated_faults(e) == 0 AND lost > 0.1 * e.wall_time AND lost > 50 ms;
     MESSAGE: "The kernel takes {lost:time} of the run to map the program's {_peak_memory(e):bytes} at their first touch.";
     ADVICE: "Huge pages may shorten that: try GLIBC_TUNABLES=glibc.malloc.hugetlb=1.";
+}
+
+TEST "faults of the same memory add up over regions, and come before imbalance and serial code" {
+    nr_page_faults = 100000; peak_memory = 40960000;
+    allocations { name = "a.c:4"; file = "a.c"; line = 4; size = 400000000; }
+    region fill {
+        work = 0.6 s; region_wait = 0.4 s; kernel { seconds = 0.4 s; nr_page_faults = 100000; }
+        thread_sums { work = 0.5 s; region_wait = 0; kernel { seconds = 0.4 s; nr_page_faults = 100000; } }
+        thread_sums { work = 0.1 s; region_wait = 0.4 s; }
+    }
+    region freeing { kind = "serial"; work = 0.1 s; idle = 0.1 s; kernel { seconds = 0.1 s; nr_page_faults = 10000; } }
+    EXPECT page_faults WITH near(gain, 0.45 s) AND contains(message, "a.c:4") AND contains(advice, "MALLOC_TRIM_THRESHOLD_");
+    EXPECT faults_in_region AT fill WITH near(gain, 0.36 s);
+    EXPECT NO kernel_time;
+    EXPECT NO first_touch_faults;
+    ASSERT near(imbalance(fill, e), 0.04 s);
+}
+
+TEST "memory that is needed faults once" {
+    nr_page_faults = 200000; peak_memory = 409600000;
+    region fill { work = 1 s; kernel { seconds = 0.5 s; nr_page_faults = 200000; } }
+    EXPECT NO page_faults;
+    EXPECT NO faults_in_region;
+    EXPECT first_touch_faults WITH contains(advice, "hugetlb");
+}
+
+TEST "the allocator's setting is advised only if it has won" {
+    experiment { nr_page_faults = 100000; peak_memory = 4096000; region fill { work = 1 s; kernel { seconds = 0.4 s; nr_page_faults = 100000; } } }
+    experiment { variation = "MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=17179869184 MALLOC_TOP_PAD_=268435456"; wall_time = 0.99 s; region fill { work = 1 s; } }
+    EXPECT page_faults WITH contains(advice, "do not help");
+}
+
+TEST "system calls, unless they watch the clock" {
+    nr_page_faults = 0; peak_memory = 1000000;
+    call_nodes { id = top; name = "main"; }
+    region asking { duration = 1 s; nr_executions = 1; work = 1 s; kernel { seconds = 0.6 s; nr_page_faults = 0; }
+                    slow_code { kind = "system call"; name = "a.c:8"; library_function = "getrusage"; seconds = 0.1 s; } }
+    region pacing { duration = 1 s; nr_executions = 1; work = 1 s; kernel { seconds = 0.6 s; nr_page_faults = 0; }
+                    slow_code { kind = "system call"; name = "a.c:9"; library_function = "clock_gettime"; seconds = 0.01 s; } }
+    EXPECT kernel_time WITH near(gain, 0.3 s) AND contains(message, "getrusage at a.c:8");
+    EXPECT kernel_time_in_region AT asking;
+    EXPECT NO kernel_time_in_region AT pacing;
 }

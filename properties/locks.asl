@@ -259,3 +259,43 @@ TEST "atomics and ordered blocks have properties of their own" {
     EXPECT ordered_serialization AT output WITH near(severity, 0.4) AND starts_with(advice, "Move work out");
     EXPECT NO lock_contention;
 }
+
+TEST "a lock within the C library takes the kernel's time, the sleep and the waiting that it explains" {
+    sampling = "perf"; nr_page_faults = 0;
+    region draw {
+        kind = "for"; work = 1.6 s; region_wait = 0.2 s; cross_thread_dep_wait = 0; samples { seconds = 1 s; }
+        kernel { seconds = 0.5 s; asleep = 0.1 s; nr_page_faults = 0; }
+        slow_code { kind = "library lock"; name = "dice.c:9"; library_function = "rand"; seconds = 0.6 s; }
+        thread_sums { work = 0.9 s, 0.7 s; region_wait = 0, 0.2 s; }
+    }
+    region wake { kind = "for"; work = 0.2 s; slow_code { kind = "library lock"; name = "a.c:3"; library_function = "pthread_mutex_unlock"; seconds = 0.1 s; } }
+    EXPECT lock_contention AT draw WITH near(gain, 0.675 s) AND starts_with(message, "rand takes") AND contains(advice, "rand_r");
+    EXPECT NO lock_contention AT wake;
+    ASSERT near(imbalance(draw, e), 0.05 s);
+}
+
+TEST "atomics count where threads meet at them" {
+    region counter { work = 1 s; slow_code { kind = "atomic"; name = "a.c:3"; variable = "hits"; seconds = 0.8 s; } }
+    region apart { work = 1 s; slow_code { kind = "atomic"; name = "a.c:5"; offset = 0; other_offset = 8; seconds = 0.4 s; } }
+    region scattered { work = 1 s; slow_code { kind = "scattered atomic"; name = "a.c:7"; seconds = 0.8 s; } }
+    EXPECT frequent_atomics AT counter WITH near(gain, 0.4 s) AND contains(message, "of hits");
+    EXPECT frequent_atomics AT apart WITH contains(advice, "64 bytes");
+    EXPECT NO frequent_atomics AT scattered;
+}
+
+TEST "scattered atomics are priced against one thread" {
+    experiment { nr_threads = 2; region degrees { work = 1 s; slow_code { kind = "scattered atomic"; name = "a.c:7"; seconds = 0.8 s; } } }
+    experiment { nr_threads = 1; region degrees { work = 0.4 s; slow_code { kind = "scattered atomic"; name = "a.c:7"; seconds = 0.2 s; } } }
+    EXPECT frequent_atomics WITH near(gain, 0.3 s) AND contains(advice, "part of the array");
+}
+
+TEST "an array reduction takes its copies, and their merging under the runtime's lock" {
+    path outer { region = loop; }
+    path inner { region = merge; parent = outer; }
+    region loop { kind = "parallel for"; clauses = "reduction"; nr_executions = 100; work = 0.6 s;
+                  slow_code { kind = "private copy"; name = "a.c:3"; seconds = 0.2 s; } }
+    region merge { kind = "atomic"; nr_executions = 200; work = 0.2 s; held = 0.2 s; cross_thread_dep_wait = 0.1 s; path_sums { path = inner; duration = 0.3 s; } }
+    EXPECT private_copies AT loop WITH near(gain, 0.25 s) AND starts_with(advice, "Reduce only");
+    EXPECT NO private_copies AT merge;
+    EXPECT NO frequent_atomics;
+}

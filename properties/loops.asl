@@ -41,3 +41,23 @@ NOTE PROPERTY memory_bound_loop(Experiment e) {
              "which range over about {loop.footprint:bytes}.";
     ADVICE: "Fewer bytes or a better order of access would help it, and fewer instructions would not.";
 }
+
+TEST "a scalar loop, and one that streams" {
+    region solve {
+        samples { seconds = 1 s; }
+        hot_loops { name = "a.c:3"; file = "a.c"; function = "force"; seconds = 0.5 s; scalar_share = 0.7; division_share = 0; memory_share = 0.2; locked_share = 0;
+                    nr_instructions = 20; nr_scalar_instructions = 9; nr_vector_instructions = 0; has_call = FALSE; }
+        hot_loops { name = "a.c:9"; file = "a.c"; function = "triad"; seconds = 0.4 s; memory_share = 0.9; footprint = 67108864; nr_vector_instructions = 2; }
+    }
+    EXPECT unvectorized_loop WITH contains(message, "a.c:3 in force has 50%");
+    EXPECT memory_bound_loop WITH contains(message, "a.c:9") AND contains(message, "64 MiB");
+}
+
+TEST "a vector loop whose loads stay in the cache" {
+    region solve {
+        samples { seconds = 1 s; }
+        hot_loops { name = "a.c:3"; file = "a.c"; function = "kernel"; seconds = 1 s; memory_share = 0.7; footprint = 32768; nr_vector_instructions = 8; }
+    }
+    EXPECT NO unvectorized_loop;
+    EXPECT NO memory_bound_loop;
+}

@@ -76,10 +76,25 @@ PROPERTY memory_bandwidth(SmRegion r, Experiment e, Region rank_basis) {
     SEVERITY: loss_share(_bandwidth_work(r, e), r, e, rank_basis);
     MESSAGE: _against_base(r, e) + " {_streaming_part(r, e):percent} of its samples are in loops that mostly wait for memory.";
     PLACE: ARGMAX(l.seconds WHERE l IN {l WHERE x IN repeats(e), l IN _streaming_loops(r, x)});
-    ADVICE: "Move fewer bytes: fuse loops over the same arrays, work in blocks that fit the cache, or use smaller types. More threads will not help.";
+    ADVICE: "Move fewer bytes: fuse loops over the same arrays, work in blocks that fit the cache, or use smaller types.";
     CAUTION: _reordering_caution;
     NEEDS: IF COUNT(base_runs(e)) == 0 THEN _base_needed(e)
            ELSE IF loss_share(_bandwidth_work(r, e), r, e, rank_basis) > 0.02 AND NOT defined(_sums(r, e).counters) THEN _counting ELSE "";
+}
+
+/// Much of that memory lies on another NUMA node than its thread. A further run with --memory shows that.
+PROPERTY remote_streaming(SmRegion r, Experiment e, Region rank_basis) REFINES memory_bandwidth {
+    LET
+    Experiment watched = ARGMAX(x.wall_time WHERE x IN varied_runs(e, "--memory"));
+    VariableRemoteAccesses worst = ARGMAX(v.nr_remote_transfers WHERE v IN _accessed(r, watched));
+    IN
+    CONDITION: coalesce(_remote_share(r, watched) > 0.2, FALSE);
+    CONFIDENCE: 0.6 * measurement_confidence(r, e);
+    SEVERITY: loss_share(_bandwidth_work(r, e) * MIN(1, 2 * _remote_share(r, watched)), r, e, rank_basis);
+    MESSAGE: "{_remote_share(r, watched):percent} of the cache lines that it fetches lie on another NUMA node, most of them in {worst.var_name}.";
+    ADVICE: "Let each thread be the first to write the part of {worst.var_name} that it uses later. A run with --memory names the line that does so now.";
+    NEEDS: IF coalesce(e.system.nr_numa_nodes > 1, FALSE) AND NOT defined(e.memory_method)
+              AND loss_share(_bandwidth_work(r, e), r, e, rank_basis) > 0.02 THEN "--memory" ELSE "";
 }
 
 /// Arithmetic on numbers so small that they lack their leading bit is slow. The loss is what a run wins that flushes them to zero.
@@ -219,4 +234,63 @@ TEST "one slow repeat hides no inflation, and other settings are no base" {
     experiment { settings = "OMP_SCHEDULE=dynamic"; nr_threads = 1; region loop { work = 9 s; } }
     experiment { settings = ""; nr_threads = 2; region loop { work = 1 s; } }
     EXPECT work_inflation WITH near(gain, 0.25 s);
+}
+
+TEST "further runs divide the growth of the work" {
+    experiment {
+        nr_threads = 2; wall_time = 3 s; nr_page_faults = 0;
+        region states { work = 1 s; slow_code { kind = "false sharing"; name = "a.c:3"; variable = "seeds"; offset = 8; other_offset = 0; seconds = 0.7 s; } }
+        region flag { work = 0.6 s; slow_code { kind = "true sharing"; name = "a.c:5"; seconds = 0.3 s; } }
+        region all_rows { kind = "parallel"; nr_executions = 1; work = 1 s; }
+        region triad { nr_executions = 10; work = 1 s; samples { seconds = 1 s; } hot_loops { seconds = 1 s; memory_share = 0.9; footprint = 67108864; } }
+        region other { nr_executions = 10; work = 1 s; }
+    }
+    experiment { nr_threads = 1; variation = "--threads 1"; region states { work = 0.2 s; } region flag { work = 0.2 s; } region all_rows { work = 0.5 s; }
+                 region triad { work = 0.6 s; } region other { work = 0.8 s; } }
+    experiment { nr_threads = 2; variation = "--cpus 1 OMP_WAIT_POLICY=passive"; region all_rows { work = 0.95 s; } region triad { work = 0.6 s; } region other { work = 0.8 s; } }
+    experiment { nr_threads = 2; variation = "--memory"; region triad { accessed_variables { var_name = "a"; nr_transfers = 100; nr_remote_transfers = 50; } } }
+    EXPECT false_sharing AT states WITH near(gain, 0.4 s) AND contains(message, "of seeds, such as 0 and 8");
+    EXPECT true_sharing AT flag WITH near(gain, 0.2 s);
+    EXPECT replicated_work AT all_rows WITH near(gain, 0.25 s) AND contains(advice, "lack its for");
+    EXPECT memory_bandwidth AT triad WITH near(gain, 0.2 s);
+    EXPECT remote_streaming AT triad WITH contains(message, "50%");
+    EXPECT work_inflation AT other WITH near(gain, 0.1 s);
+    EXPECT NO work_inflation AT states;
+    EXPECT NO work_inflation AT all_rows;
+    EXPECT NO work_inflation AT triad;
+    EXPECT NO replicated_work AT other;
+    EXPECT NO memory_bandwidth AT other;
+    EXPECT NO slower_cores;
+    EXPECT NO slowed_work_not_sought;
+    ASSERT near(real_loss(e), 2.5 s);
+}
+
+TEST "counters confirm the memory system, and slower cores come before it" {
+    experiment { nr_threads = 2; system { nr_cpus = 2; team_slowdown = 1.2; } wall_time = 100 s;
+                 region plain { work = 1.2 s; }
+                 region counted { work = 2 s; samples { seconds = 1 s; } hot_loops { seconds = 1 s; memory_share = 0.9; footprint = 67108864; } }
+                 region uncounted { work = 2 s; samples { seconds = 1 s; } hot_loops { seconds = 1 s; memory_share = 0.9; footprint = 67108864; } } }
+    experiment { nr_threads = 1; region plain { work = 1 s; } region counted { work = 1 s; } region uncounted { work = 1 s; } }
+    experiment { variation = "--counters auto"; region counted { counters { name = "PAPI_L3_TCM"; value = 1e8; } } }
+    EXPECT slower_cores WITH near(gain, 0.2 s);
+    EXPECT memory_bandwidth AT counted WITH near(gain, 0.45 s) AND near(confidence, 0.6);
+    EXPECT memory_bandwidth AT uncounted WITH near(confidence, 0.48);
+    EXPECT NO remote_streaming;
+    EXPECT NO work_inflation;
+}
+
+TEST "denormals on one thread are no imbalance" {
+    experiment { met_denormals = TRUE; region filter { nr_executions = 1; work = 1.1 s; region_wait = 0.9 s; } region mix { nr_executions = 1; work = 0.2 s; } }
+    experiment { variation = "--flush-denormals"; region filter { work = 0.2 s; region_wait = 0; } region mix { work = 0.195 s; } }
+    EXPECT denormal_arithmetic AT filter WITH near(gain, 0.9 s);
+    EXPECT NO denormal_arithmetic AT mix;
+    EXPECT NO load_imbalance;
+}
+
+TEST "one thread count says what it cannot see" {
+    nr_page_faults = 0; met_denormals = TRUE;
+    region states { kind = "for"; work = 1 s; slow_code { kind = "false sharing"; name = "a.c:3"; seconds = 0.7 s; } }
+    EXPECT slowed_work_not_sought WITH contains(message, "a.c:3") AND starts_with(advice, "--deep") AND contains(advice, "denormal");
+    EXPECT SKIPPED false_sharing;
+    EXPECT SKIPPED denormal_arithmetic;
 }

@@ -65,6 +65,16 @@ bool _has_library_lock(Region r, Experiment e) =
     _shows(r, e, "library lock") AND NOT coalesce(_is_recorded_lock(_slowest_line(r, e, "library lock").library_function), TRUE)
     AND NOT member(r.kind, {"critical", "lock", "atomic", "ordered"}) AND NOT _is_serial(r);
 
+setof SlowCode _ways_into_kernel(Region r, Experiment e) = union(_slow_code(_sums(r, e), "system call"), _slow_code(_sums(r, e), "library lock"));
+
+/// Waking other threads belongs to their waits, and a loop that watches the clock would only turn more often. Without
+/// samples of the calls, neither can be ruled out.
+bool _calls_kernel_to_wait(Region r, Experiment e) =
+    NOT defined(e.call_nodes)
+    OR 3 * SUM(c.seconds WHERE c IN _ways_into_kernel(r, e) AND (_is_recorded_lock(c.library_function) OR _is_one_of(c.library_function, {"clock_gettime", "*sleep*", "*yield"})))
+       > SUM(c.seconds WHERE c IN _ways_into_kernel(r, e))
+    OR _is_plain(e) AND COUNT(_ways_into_kernel(r, e)) == 0;
+
 time _in_system_calls(SmSums sums, Experiment e) = _in_kernel(sums, e) - _fault_time(sums, e);
 
 /// Among brief executions, the kernel's count cannot tell the work from the waits beside it.
@@ -91,7 +101,7 @@ time _claimed(_Cause cause, SmSums sums, Region r, Experiment e) =
     ELSE IF cause == _atomics THEN (IF _shows(r, e, "atomic") THEN _sampled(sums, "atomic") ELSE 0)
     ELSE IF cause == _copies THEN (IF _shows(r, e, "private copy") THEN _sampled(sums, "private copy") ELSE 0)
     ELSE IF cause == _faults_again THEN _fault_time(sums, e) * _repeated_faults(e)
-    ELSE IF _has_library_lock(r, e) OR _is_mpi(r) THEN 0
+    ELSE IF _has_library_lock(r, e) OR _is_mpi(r) OR _calls_kernel_to_wait(r, e) THEN 0
     ELSE MAX(0, MIN(_in_system_calls(sums, e), 1.5 * _counted_in_kernel(sums)) - coalesce(sums.probe, 0) - _kernel_time_of_waits(sums, r, e))
          * (1 + (IF _samples_lack_kernel(e) THEN MIN(0.5, coalesce(_sampled(sums, "system call") / _in_system_calls(sums, e), 0)) ELSE 0));
 

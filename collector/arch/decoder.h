@@ -5,7 +5,7 @@
 #include <capstone.h>
 #include <stdbool.h>
 
-#include "collector/arch/instructions.h"
+#include "collector/arch/code_bytes.h"
 
 typedef struct {
     csh handle;

@@ -91,15 +91,6 @@ static void read_aarch64(FlowReader *reader, const char *name, const char *opera
         reader->loaded &= ~first;
 }
 
-CodeBytes code_between(CodeBytes code, uint64_t start, uint64_t end)
-{
-    const uint64_t offset = start - code.address;
-    if (offset >= code.size)
-        return (CodeBytes){0};
-    return (CodeBytes){code.machine, code.bytes + offset,
-                       end - start < code.size - offset ? end - start : code.size - offset, start};
-}
-
 static void read_flow(Decoded decoded, void *context)
 {
     FlowReader *reader = context;

@@ -2,8 +2,7 @@
 #ifndef COLLECTOR_ARCH_INSTRUCTIONS_H
 #define COLLECTOR_ARCH_INSTRUCTIONS_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "collector/arch/code_bytes.h"
 
 typedef enum {
     FLOW_ONWARD,
@@ -22,15 +21,6 @@ typedef struct {
     Flow flow;
 } Instruction;
 
-typedef struct {
-    unsigned machine; /* ELF's number for it */
-    const uint8_t *bytes;
-    size_t size;
-    uint64_t address;
-} CodeBytes;
-
-/* As much of that range as the code has, if it has the start. */
-CodeBytes code_between(CodeBytes code, uint64_t start, uint64_t end);
 /* Visits nothing for a processor that is not known. */
 void disassemble(CodeBytes code, void (*visit)(const Instruction *instruction, void *context), void *context);
 

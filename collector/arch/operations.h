@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "collector/arch/arch.h"
-#include "collector/arch/instructions.h"
+#include "collector/arch/code_bytes.h"
 
 /* Of two that fit, the later. Scalar and vector are arithmetic in the floating-point and vector registers. */
 typedef enum {

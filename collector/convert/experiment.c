@@ -148,6 +148,8 @@ static Value add_system(const Conversion *conversion, const RecordedRun *run)
         run->machine.unevenness > 0 ? float_value(run->machine.unevenness) : UNDEFINED);
     put(conversion->store, system, ATTR_team_slowdown,
         run->machine.team_slowdown > 0 ? float_value(run->machine.team_slowdown) : UNDEFINED);
+    put(conversion->store, system, ATTR_nr_numa_nodes,
+        run->machine.nr_numa_nodes ? int_value(run->machine.nr_numa_nodes) : UNDEFINED);
     put(conversion->store, system, ATTR_page_size,
         run->machine.page_size ? int_value(run->machine.page_size) : UNDEFINED);
     put(conversion->store, system, ATTR_nr_cpus,

@@ -22,7 +22,7 @@ typedef struct {
 } VariationState;
 
 typedef struct {
-    Series *series;
+    RunSeries *series;
     const DeepSearch *search;
     CommandEnd *end;
     Recording unvaried;
@@ -42,7 +42,7 @@ static double seconds_since(int64_t start)
 /* NULL if it did not start. */
 static const Launch *run(Rounds *rounds, const Recording *recording, double *seconds)
 {
-    Series *series = rounds->series;
+    RunSeries *series = rounds->series;
     recording->flush_diagnostics(recording->spec->diagnostics);
     rounds->search->show_progress(++rounds->nr_runs, rounds->start ? seconds_since(rounds->start) : 0, rounds->budget,
                                   recording->variation.words);
@@ -134,7 +134,7 @@ static void ask(Rounds *rounds)
     }
 }
 
-bool run_search(Series *series, const DeepSearch *search, CommandEnd *end)
+bool run_search(RunSeries *series, const DeepSearch *search, CommandEnd *end)
 {
     Rounds rounds = {series, search, end, *series->recording, .budget = search->budget};
     run_unvaried(&rounds);

@@ -15,6 +15,6 @@ typedef struct {
 } DeepSearch;
 
 /* Gives whether the profile was written. The end is that of the last unvaried run. */
-bool run_search(Series *series, const DeepSearch *search, CommandEnd *end);
+bool run_search(RunSeries *series, const DeepSearch *search, CommandEnd *end);
 
 #endif

@@ -1,5 +1,6 @@
 #include "collector/launch/machine.h"
 
+#include <glob.h>
 #include <linux/perf_event.h>
 #include <math.h>
 #include <sched.h>
@@ -109,14 +110,24 @@ double cpu_quota(Interner *interner, const char *root)
     return tightest;
 }
 
+static int count_numa_nodes(void)
+{
+    glob_t nodes = {0};
+    glob("/sys/devices/system/node/node[0-9]*", GLOB_NOSORT, NULL, &nodes);
+    const int count = (int)nodes.gl_pathc;
+    globfree(&nodes);
+    return count;
+}
+
 Machine describe_machine(const Recording *recording, const Launch *launch)
 {
     Interner *interner = recording->spec->interner;
     const double speed = launch->has_ended ? cpu_speed() : 0;
     const Unevenness trial =
         launch->has_ended ? measure_unevenness(launch->end - launch->start, recording->is_deep) : (Unevenness){0};
-    return (Machine){cpu_model(interner), allowed_cpus(), cpu_quota(interner, ""), speed, trial.unevenness,
-                     trial.team_slowdown, getpagesize()};
+    return (Machine){
+        cpu_model(interner), allowed_cpus(),      cpu_quota(interner, ""), speed,
+        trial.unevenness,    trial.team_slowdown, getpagesize(),           recording->is_deep ? count_numa_nodes() : 0};
 }
 
 uint64_t clock_scale;

@@ -4,7 +4,7 @@
 #include "collector/launch/one_rank.h"
 
 /* Thread counts take turns, so that a machine that drifts favours none. */
-static bool run_repeats(Series *series, int nr_runs)
+static bool run_repeats(RunSeries *series, int nr_runs)
 {
     const Recording *recording = series->recording;
     Recording next = *recording;
@@ -27,7 +27,7 @@ static Outcome record_runs(const Recording *recording, const DeepSearch *search,
     const int nr_runs = recording->nr_repeats * (int)most(recording->nr_thread_counts, 1);
     Recording first = *recording;
     first.variation.nr_threads = recording->thread_counts[0];
-    Series series = series_begin(&first, signals);
+    RunSeries series = series_begin(&first, signals);
     const bool is_written = search        ? run_search(&series, search, end)
                             : nr_runs > 1 ? run_repeats(&series, nr_runs)
                                           : series_run_and_write(&series);

@@ -32,13 +32,13 @@ static void write_snapshot(const Recording *recording, RunList runs, const Share
     diagnostics->nr_errors = nr_errors; /* a later profile makes up for a failed snapshot */
 }
 
-Series series_begin(const Recording *recording, const HeldSignals *signals)
+RunSeries series_begin(const Recording *recording, const HeldSignals *signals)
 {
-    return (Series){recording, signals, .input_start = lseek(STDIN_FILENO, 0, SEEK_CUR)};
+    return (RunSeries){recording, signals, .input_start = lseek(STDIN_FILENO, 0, SEEK_CUR)};
 }
 
 /* If it gives true, the caller reads the tables and closes them. */
-static bool run_once(Series *series, const Recording *recording, SharedTables *tables)
+static bool run_once(RunSeries *series, const Recording *recording, SharedTables *tables)
 {
     Launch launch;
     if (series->runs.count && series->input_start >= 0)
@@ -55,7 +55,7 @@ static bool run_once(Series *series, const Recording *recording, SharedTables *t
     return true;
 }
 
-bool series_run(Series *series, const Recording *recording)
+bool series_run(RunSeries *series, const Recording *recording)
 {
     SharedTables tables;
     if (!run_once(series, arena_copy(&series->arena, recording, sizeof *recording), &tables))
@@ -65,7 +65,7 @@ bool series_run(Series *series, const Recording *recording)
     return true;
 }
 
-bool series_run_and_write(Series *series)
+bool series_run_and_write(RunSeries *series)
 {
     SharedTables tables;
     if (!run_once(series, series->recording, &tables))
@@ -75,7 +75,7 @@ bool series_run_and_write(Series *series)
     return is_written;
 }
 
-bool series_was_stopped(const Series *series)
+bool series_was_stopped(const RunSeries *series)
 {
     return (series->runs.count && LAST(series->runs).launch.was_told_to_stop) || is_stop_pending();
 }

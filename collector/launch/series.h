@@ -10,13 +10,13 @@ typedef struct {
     off_t input_start; /* negative unless the standard input is a file */
     Arena arena;
     RunList runs;
-} Series;
+} RunSeries;
 
-Series series_begin(const Recording *recording, const HeldSignals *signals);
+RunSeries series_begin(const Recording *recording, const HeldSignals *signals);
 /* Adds a run by a copy of that recording. False if it could not start. */
-bool series_run(Series *series, const Recording *recording);
+bool series_run(RunSeries *series, const Recording *recording);
 /* For a series of one, whose trace is not kept in memory. Gives whether its profile was written. */
-bool series_run_and_write(Series *series);
-bool series_was_stopped(const Series *series); /* by a signal, since the last run began */
+bool series_run_and_write(RunSeries *series);
+bool series_was_stopped(const RunSeries *series); /* by a signal, since the last run began */
 
 #endif

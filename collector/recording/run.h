@@ -68,6 +68,7 @@ typedef struct {
     double unevenness;     /* as in the model; or 0 */
     double team_slowdown;  /* likewise */
     int page_size;
+    int nr_numa_nodes; /* 0 unless it was looked up */
 } Machine;
 
 typedef struct {

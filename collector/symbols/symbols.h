@@ -2,7 +2,7 @@
 #ifndef COLLECTOR_SYMBOLS_SYMBOLS_H
 #define COLLECTOR_SYMBOLS_SYMBOLS_H
 
-#include "collector/arch/instructions.h"
+#include "collector/arch/code_bytes.h"
 #include "collector/symbols/location.h"
 #include "collector/tables/layout.h"
 

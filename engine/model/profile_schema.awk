@@ -33,7 +33,7 @@ function write_scalar(scalar, pattern) {
     print "  <xs:simpleType name=\"" scalar "s\"><xs:list itemType=\"" scalar "\"/></xs:simpleType>"
 }
 
-function write_class(class,    i, takes_lists) {
+function write_class(class,    i, takes_lists, written) {
     takes_lists = is_member_of_sets(class)
     print "\n  <xs:complexType name=\"" class "\">"
     print "    <xs:choice minOccurs=\"0\" maxOccurs=\"unbounded\">"
@@ -43,7 +43,7 @@ function write_class(class,    i, takes_lists) {
                 (type[i] in base ? type[i] : "Value") "\"/>"
     print "    </xs:choice>"
     for (i = 1; i <= nr_attributes; i++)
-        if (applies(i, class))
+        if (applies(i, class) && !written[name[i]]++)
             print "    <xs:attribute name=\"" name[i] "\" type=\"" schema_type(i, takes_lists) "\"" \
                 (is_marked(i, "Required") ? " use=\"required\"" : "") "/>"
     print "    <xs:attributeGroup ref=\"OfAnyObject\"/>\n  </xs:complexType>"

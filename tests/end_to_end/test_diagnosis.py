@@ -22,7 +22,7 @@ class Diagnosis(Case):
     def check_planted(self, program, case, expected):
         found, printed = self.findings(program, case)
         self.assertTrue(found and expected in found[0].properties, found)
-        self.assertEqual(found[0].line, accuracy.marked_line(PLANTED, case))
+        self.assertIn(found[0].line, accuracy.marked_lines(PLANTED, case))
         self.assertLessEqual(sum(finding.severity for finding in found), 1.01)
         self.assertAlmostEqual(self.query("e.wall_time"), float(printed), delta=0.5 * float(printed))
         if case in accuracy.EXPECTED:

@@ -33,7 +33,8 @@ LAYERS = {
 
     "collector/recording": ["collector/tables", "engine/eval"], "collector/symbols": ["collector/tables", "base"],
     "collector/constructs": ["collector/recording", "collector/symbols"],
-    "collector/convert": ["collector/constructs", "engine/accounting"], "collector/convert/trace": ["collector/convert", "engine/import"],
+    "collector/convert": ["collector/constructs", "engine/accounting"], "collector/convert/code": ["collector/convert"],
+    "collector/convert/trace": ["collector/convert", "engine/import"],
     "collector/stacks": ["collector/recording", "collector/symbols"],
     "collector/launch": ["collector/stacks", "collector/convert/trace", "collector/counters"], "cli": ["engine/api", "collector/launch"],
 }

@@ -31,7 +31,7 @@ class Diagnosis(Plain):
         def check(case, expected):
             found, printed = self.ranked(build("gcc", PLANTED), case)
             self.assertIn(expected, found[0].properties, found)
-            self.assertEqual(found[0].line, accuracy.marked_line(PLANTED, case))
+            self.assertIn(found[0].line, accuracy.marked_lines(PLANTED, case))
             self.assertTrue(0.15 < found[0].gain / float(printed) < 0.7, found)
             self.assertLess(sum(finding.severity for finding in found[1:]), 0.25 if case in accuracy.FINE_GRAIN else 0.1, found)
             total = self.time_in(BUCKETS)

@@ -26,6 +26,7 @@ RUNS = {
     "scopes": ("gcc -finstrument-functions", "tests/programs/marked.c", "", "./program"),
     "files": ("gcc", "tests/programs/files.c", "", "./program critical"),
     "sampled-lock": ("gcc", "tests/programs/hot_code.c", "", "./program lock"),
+    "atomics": ("gcc", "bench/planted_busy.c", "", "./program small_histogram"),
     "memory": ("aslcheck instrument gcc", "tests/programs/sharing.c", "--numa-nodes 2", "./program heap 20000"),
     "killed": ("gcc", "tests/programs/hazards.c", "", "./program kill"),
     "mpi": ("mpicc.mpich -w", "bench/planted_mpi.c", "", f"{MPIRUN} ./program late_sender"),

@@ -1,8 +1,8 @@
-#include "collector/convert/slow_code.h"
+#include "collector/convert/code/slow_code.h"
 
 #include <string.h>
 
-#include "collector/convert/library_calls.h"
+#include "collector/convert/code/library_calls.h"
 #include "collector/convert/user_code.h"
 
 enum { MOST_KEPT = 4, LONGEST_LOCK_FUNCTION = 48, LONGEST_COPY_LOOP = 48 }; /* the last two count instructions */

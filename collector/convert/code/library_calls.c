@@ -1,4 +1,4 @@
-#include "collector/convert/library_calls.h"
+#include "collector/convert/code/library_calls.h"
 
 #include "collector/convert/user_code.h"
 

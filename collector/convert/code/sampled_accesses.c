@@ -2,7 +2,7 @@
  * Samples are far too rare to see a line change hands. But two of them on one line show that the line is hot. If such
  * pairs are as often of two threads as of one, the threads share it; and if they then miss each other's bytes, falsely.
  */
-#include "collector/convert/sampled_accesses.h"
+#include "collector/convert/code/sampled_accesses.h"
 
 #include <math.h>
 
@@ -23,9 +23,9 @@ typedef struct {
     SiteTally *site;
     const RegisterSample *sample;
     uint64_t address;
-} Access;
+} SampledAccess;
 
-typedef VECTOR(Access) AccessList;
+typedef VECTOR(SampledAccess) AccessList;
 
 typedef struct {
     double all, overlapping;
@@ -37,7 +37,7 @@ struct SiteTally {
     bool is_written;
     AccessList accesses;
     Pairs own, across;
-    Access example, other_example;
+    SampledAccess example, other_example;
 };
 
 /* All from the load to the compare-and-swap is repeated when another thread comes between. */
@@ -83,14 +83,14 @@ static void start_tally(SiteTally *tally, SampledCode *code)
     }
 }
 
-static uint64_t line_of(const Access *access)
+static uint64_t line_of(const SampledAccess *access)
 {
     return access->address / CACHE_LINE_SIZE;
 }
 
 static int by_line(const void *a, const void *b)
 {
-    const Access *first = a, *second = b;
+    const SampledAccess *first = a, *second = b;
     const int order = line_of(first) != line_of(second) ? ORDER(line_of(first), line_of(second))
                                                         : ORDER(first->sample->time, second->sample->time);
     return order ? order : ORDER(first->sample, second->sample);
@@ -98,19 +98,19 @@ static int by_line(const void *a, const void *b)
 
 static int by_address(const void *a, const void *b)
 {
-    const Access *first = a, *second = b;
+    const SampledAccess *first = a, *second = b;
     return first->address != second->address ? ORDER(first->address, second->address)
                                              : ORDER(first->sample, second->sample);
 }
 
 static int by_thread(const void *a, const void *b)
 {
-    const Access *first = a, *second = b;
+    const SampledAccess *first = a, *second = b;
     return first->sample->thread != second->sample->thread ? ORDER(first->sample->thread, second->sample->thread)
                                                            : by_address(a, b);
 }
 
-static void count_pair(const Access *own, const Access *other)
+static void count_pair(const SampledAccess *own, const SampledAccess *other)
 {
     SiteTally *site = own->site;
     const bool is_across = own->sample->thread != other->sample->thread,
@@ -129,12 +129,12 @@ static void count_pair(const Access *own, const Access *other)
 static void count_pairs(AccessList all)
 {
     SORT(all, by_line);
-    const Access *end = all.items;
+    const SampledAccess *end = all.items;
     EACH (access, all) {
         while (end <= &LAST(all) && line_of(end) <= line_of(access) &&
                (line_of(end) < line_of(access) || end->sample->time - access->sample->time < PAIRING_TIME))
             end++;
-        for (const Access *other = access + 1; other < end; other += 1 + (end - access) / MOST_PARTNERS) {
+        for (const SampledAccess *other = access + 1; other < end; other += 1 + (end - access) / MOST_PARTNERS) {
             if (access->site->is_written || other->site->is_written) {
                 count_pair(access, other);
                 count_pair(other, access);
@@ -150,10 +150,10 @@ static bool is_interleaved(SiteTally *site)
     if (!site->is_written || accesses.count < FEWEST_FOR_INTERLEAVING || site->operation->size >= CACHE_LINE_SIZE)
         return false;
     SORT(accesses, by_address);
-    const Access *users[CACHE_LINE_SIZE] = {0}, *turn = NULL;
+    const SampledAccess *users[CACHE_LINE_SIZE] = {0}, *turn = NULL;
     size_t nr_turns = 0;
     EACH (access, accesses) {
-        const Access **user = &users[access->address % CACHE_LINE_SIZE];
+        const SampledAccess **user = &users[access->address % CACHE_LINE_SIZE];
         if (*user && (*user)->sample->thread != access->sample->thread)
             return false;
         *user = access;
@@ -252,8 +252,9 @@ static void find_accesses_of(SampledSites *sites, const RecordedProcess *process
         SiteTally *site = map_get(&by_place, key_of(module), sample->site % SITE_IS_NAMED);
         if (!site || !site->operation)
             continue;
-        PUSH_IN(&arena, all,
-                (Access){site, sample, address_from(site->operation->addressing, &sample->registers, sample->bias)});
+        PUSH_IN(
+            &arena, all,
+            (SampledAccess){site, sample, address_from(site->operation->addressing, &sample->registers, sample->bias)});
         PUSH_IN(&arena, site->accesses, LAST(all));
     }
     count_pairs(all);

@@ -1,6 +1,6 @@
 /* The sites that samples have landed on: their names, their instructions and the memory that those used. */
-#ifndef COLLECTOR_CONVERT_SAMPLED_CODE_H
-#define COLLECTOR_CONVERT_SAMPLED_CODE_H
+#ifndef COLLECTOR_CONVERT_CODE_SAMPLED_CODE_H
+#define COLLECTOR_CONVERT_CODE_SAMPLED_CODE_H
 
 #include "collector/arch/operations.h"
 #include "collector/convert/conversion.h"

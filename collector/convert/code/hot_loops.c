@@ -1,4 +1,4 @@
-#include "collector/convert/hot_loops.h"
+#include "collector/convert/code/hot_loops.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* The sampled code of each region, thread and call path. Only the heaviest is kept by name, to keep profiles small. */
 #include <math.h>
 
-#include "collector/convert/hot_loops.h"
-#include "collector/convert/sampled_accesses.h"
-#include "collector/convert/slow_code.h"
+#include "collector/convert/code/hot_loops.h"
+#include "collector/convert/code/sampled_accesses.h"
+#include "collector/convert/code/slow_code.h"
 
 enum { MOST_LINES = 64, MOST_FUNCTIONS = 12 };
 

@@ -1,7 +1,7 @@
 /* What the stacks say of the user's calls into libraries: which lead to a sampled function, and which get fresh memory.
  */
-#ifndef COLLECTOR_CONVERT_LIBRARY_CALLS_H
-#define COLLECTOR_CONVERT_LIBRARY_CALLS_H
+#ifndef COLLECTOR_CONVERT_CODE_LIBRARY_CALLS_H
+#define COLLECTOR_CONVERT_CODE_LIBRARY_CALLS_H
 
 #include "collector/convert/conversion.h"
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/files.h"
-#include "collector/convert/library_calls.h"
+#include "collector/convert/code/library_calls.h"
 #include "engine/accounting/contexts.h"
 
 enum { MOST_LOCATED_CALLS = 6000 };

@@ -1,4 +1,4 @@
-#include "collector/convert/sampled_code.h"
+#include "collector/convert/code/sampled_code.h"
 
 #include <math.h>
 
