@@ -41,7 +41,7 @@ class Trial:
     def shell(self, words: list[str], checkout: Path, threads: int = 1) -> str:
         environment = os.environ | {"OMP_NUM_THREADS": str(threads), "OMP_PROC_BIND": "true"}
         return subprocess.run(words, cwd=checkout / self.settings.get("folder", "."), env=environment, check=True, text=True,
-                              errors="replace", stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
+                              errors="replace", stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
 
     def run(self, checkout: Path, width: int, *recorder: str) -> tuple[float, list[str]]:
         """The whole command's seconds, and its result."""
@@ -86,6 +86,19 @@ def first_finding(reports: list[dict]) -> str:
     return "`{}` {:.0%}, {:.2f}".format(name, *(statistics.median(found[key] for found in alike) for key in ("severity", "confidence")))
 
 
+def explained_by_deep(trial: Trial, options: argparse.Namespace, scratch: Path) -> str:
+    """The real loss by the search's own runs, and the shares of it that have a cause and that have at least a region."""
+    searches = []
+    for _ in range(options.searches):
+        report = scratch / "deep.json"
+        trial.run(trial.checkout, options.width, options.aslcheck, "run", "--deep", "--profile", str(scratch / "deep.xml"), "-o", str(report), "--")
+        whole = json.loads(report.read_text())["experiment"]
+        real, explained = whole.get("real_loss_seconds", 0), whole.get("explained_seconds", 0)
+        placed = sum(cause["gain_seconds"] for cause in whole["causes"] if cause["property"] == "work_inflation")
+        searches += [(real / whole["wall_seconds"], explained / real, min(1, (explained + placed) / real))] if real else []
+    return "{:.0%}, {:.0%}, {:.0%}".format(*map(statistics.median, zip(*searches))) if searches else ""
+
+
 def assess(trial: Trial, options: argparse.Namespace, scratch: Path) -> str:
     aslcheck, profile = options.aslcheck, str(scratch / "profile.xml")
     trial.build(trial.checkout)
@@ -107,7 +120,7 @@ def assess(trial: Trial, options: argparse.Namespace, scratch: Path) -> str:
     real, lost, cost, stated, promised, won = map(statistics.median, zip(*rows))
     verdict = "not compared" if not result else "the same" if is_same else "differs"
     fix = f"{promised:.0%}, {won:.0%}, {verdict}" if fixed else ""
-    return f"| {trial.name} | {real:.0%} | {lost:.0%} | {first_finding(reports)} | {fix} | {cost:.0%}, {stated:.0%} |"
+    return f"| {trial.name} | {real:.0%} | {lost:.0%} | {first_finding(reports)} | {fix} | {cost:.0%}, {stated:.0%} | {explained_by_deep(trial, options, scratch)} |"
 
 
 def find_trials(folder: Path, pattern: str) -> list[Trial]:
@@ -126,13 +139,14 @@ def main() -> None:
     parser.add_argument("--only", default="", help="a regular expression for the sections' names")
     parser.add_argument("--width", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--searches", type=int, default=3, help="with --deep")
     parser.add_argument("--tolerance", type=float, default=1e-6)
     options = parser.parse_args()
     trials = find_trials(options.folder, options.only)
     if not trials:
         parser.error(f"no checkout in {options.folder} has a trial.ini with such a section")
-    print("| program | real loss | reported | first finding, confidence | fix: promised, won, result | recording: cost, stated |")
-    print("|---|--:|--:|---|---|--:|")
+    print("| program | real loss | reported | first finding, confidence | fix: promised, won, result | recording: cost, stated | --deep: real loss, explained, placed |")
+    print("|---|--:|--:|---|---|--:|--:|")
     for trial in trials:
         with tempfile.TemporaryDirectory() as scratch:
             try:

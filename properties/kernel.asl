@@ -38,7 +38,7 @@ share _share_in_all(_Cause cause, Experiment e, Region rank_basis) =
 time _work_in_all(_Cause cause, Experiment e) = SUM(_work_for(cause, s.region, e) WHERE s IN e.profile);
 
 setof FreshMemory _repeated_allocations(Experiment e) =
-    {a IN coalesce(e.allocations, {}) WITH a.size > 0.05 * _mapped_memory(e) AND _fresh_memory(e) > 1.5 * _peak_memory(e)};
+    {a IN coalesce(e.fresh_memory, {}) WITH a.size > 0.05 * _mapped_memory(e) AND _fresh_memory(e) > 1.5 * _peak_memory(e)};
 FreshMemory _main_allocation(Experiment e) = ARGMAX(a.size WHERE a IN _repeated_allocations(e));
 FreshMemory _next_allocation(FreshMemory main, Experiment e) = ARGMAX(a.size WHERE a IN _repeated_allocations(e) AND a != main);
 
@@ -136,13 +136,13 @@ NOTE PROPERTY first_touch_faults(Experiment e) {
 
 TEST "faults of the same memory add up over regions, and come before imbalance and serial code" {
     nr_page_faults = 100000; peak_memory = 40960000;
-    allocations { name = "a.c:4"; file = "a.c"; line = 4; size = 400000000; }
+    fresh_memory { name = "a.c:4"; file = "a.c"; line = 4; size = 400000000; }
     region fill {
-        work = 0.6 s; region_wait = 0.4 s; kernel { seconds = 0.4 s; nr_page_faults = 100000; }
-        thread_sums { work = 0.5 s; region_wait = 0; kernel { seconds = 0.4 s; nr_page_faults = 100000; } }
+        work = 0.6 s; region_wait = 0.4 s; kernel_use { seconds = 0.4 s; nr_page_faults = 100000; }
+        thread_sums { work = 0.5 s; region_wait = 0; kernel_use { seconds = 0.4 s; nr_page_faults = 100000; } }
         thread_sums { work = 0.1 s; region_wait = 0.4 s; }
     }
-    region freeing { kind = "serial"; work = 0.1 s; idle = 0.1 s; kernel { seconds = 0.1 s; nr_page_faults = 10000; } }
+    region freeing { kind = "serial"; work = 0.1 s; idle = 0.1 s; kernel_use { seconds = 0.1 s; nr_page_faults = 10000; } }
     EXPECT page_faults WITH near(gain, 0.45 s) AND contains(message, "a.c:4") AND contains(advice, "MALLOC_TRIM_THRESHOLD_");
     EXPECT faults_in_region AT fill WITH near(gain, 0.36 s);
     EXPECT NO kernel_time;
@@ -152,24 +152,24 @@ TEST "faults of the same memory add up over regions, and come before imbalance a
 
 TEST "memory that is needed faults once" {
     nr_page_faults = 200000; peak_memory = 409600000;
-    region fill { work = 1 s; kernel { seconds = 0.5 s; nr_page_faults = 200000; } }
+    region fill { work = 1 s; kernel_use { seconds = 0.5 s; nr_page_faults = 200000; } }
     EXPECT NO page_faults;
     EXPECT NO faults_in_region;
     EXPECT first_touch_faults WITH contains(advice, "hugetlb");
 }
 
 TEST "the allocator's setting is advised only if it has won" {
-    experiment { nr_page_faults = 100000; peak_memory = 4096000; region fill { work = 1 s; kernel { seconds = 0.4 s; nr_page_faults = 100000; } } }
-    experiment { variation = "MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=17179869184 MALLOC_TOP_PAD_=268435456"; wall_time = 0.99 s; region fill { work = 1 s; } }
+    experiment { nr_page_faults = 100000; peak_memory = 4096000; region fill { work = 1 s; kernel_use { seconds = 0.4 s; nr_page_faults = 100000; } } }
+    experiment { further_run = "MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=17179869184 MALLOC_TOP_PAD_=268435456"; wall_time = 0.99 s; region fill { work = 1 s; } }
     EXPECT page_faults WITH contains(advice, "do not help");
 }
 
 TEST "system calls, unless they watch the clock" {
     nr_page_faults = 0; peak_memory = 1000000;
     call_nodes { id = top; name = "main"; }
-    region asking { duration = 1 s; nr_executions = 1; work = 1 s; kernel { seconds = 0.6 s; nr_page_faults = 0; }
+    region asking { duration = 1 s; nr_executions = 1; work = 1 s; kernel_use { seconds = 0.6 s; nr_page_faults = 0; }
                     slow_code { kind = "system call"; name = "a.c:8"; library_function = "getrusage"; seconds = 0.1 s; } }
-    region pacing { duration = 1 s; nr_executions = 1; work = 1 s; kernel { seconds = 0.6 s; nr_page_faults = 0; }
+    region pacing { duration = 1 s; nr_executions = 1; work = 1 s; kernel_use { seconds = 0.6 s; nr_page_faults = 0; }
                     slow_code { kind = "system call"; name = "a.c:9"; library_function = "clock_gettime"; seconds = 0.01 s; } }
     EXPECT kernel_time WITH near(gain, 0.3 s) AND contains(message, "getrusage at a.c:8");
     EXPECT kernel_time_in_region AT asking;

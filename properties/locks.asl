@@ -264,7 +264,7 @@ TEST "a lock within the C library takes the kernel's time, the sleep and the wai
     sampling = "perf"; nr_page_faults = 0;
     region draw {
         kind = "for"; work = 1.6 s; region_wait = 0.2 s; cross_thread_dep_wait = 0; samples { seconds = 1 s; }
-        kernel { seconds = 0.5 s; asleep = 0.1 s; nr_page_faults = 0; }
+        kernel_use { seconds = 0.5 s; asleep = 0.1 s; nr_page_faults = 0; }
         slow_code { kind = "library lock"; name = "dice.c:9"; library_function = "rand"; seconds = 0.6 s; }
         thread_sums { work = 0.9 s, 0.7 s; region_wait = 0, 0.2 s; }
     }

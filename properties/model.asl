@@ -146,7 +146,7 @@ CLASS SmSums {
     /// The parts of those samples whose instructions or calls show a cause. Undefined where there are none.
     setof SlowCode slow_code;
     /// Of sums and of threads. Undefined where the kernel had next to no part.
-    KernelUse kernel;
+    KernelUse kernel_use;
     /// Of a summary's sums. The program's are those of threads that are neither in a team nor the serial one.
     /// Missing: the profile has no I/O
     setof FileCalls files;
@@ -708,13 +708,13 @@ CLASS Experiment {
     /// Missing: the profile does not say what the kernel did
     int nr_page_faults;
     /// The eight lines that got most fresh memory from malloc and its kin.
-    setof FreshMemory allocations;
+    setof FreshMemory fresh_memory;
     /// Whether a thread has computed with denormal numbers, however few.
     bool met_denormals;
     /// Of a further run of --deep: what a property's NEEDS has asked for, as in "--threads 1".
-    string variation;
+    string further_run;
     /// The loaded experiments with the same command, this one included. This is not stored in a profile.
-    setof Experiment related;
+    setof Experiment related_runs;
     /// How code was sampled: perf or timer. Undefined if it was not.
     string sampling;
     int nr_processes;

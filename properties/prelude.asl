@@ -33,29 +33,29 @@ float irreg_behavior_threshold = 1;
 share gathering_limit = 0.01;
 
 /// The further runs of e's command that a property's NEEDS has asked for with these words.
-setof Experiment varied_runs(Experiment e, string variation) = {x IN e.related WITH coalesce(x.variation == variation, FALSE)};
+setof Experiment varied_runs(Experiment e, string variation) = {x IN e.related_runs WITH coalesce(x.further_run == variation, FALSE)};
 
 bool _has_same_settings(Experiment a, Experiment b) = coalesce(a.settings == b.settings, TRUE);
 
 /// The runs that differ from e in nothing, with e itself.
 setof Experiment repeats(Experiment e) =
-    {x IN e.related WITH x.nr_threads == e.nr_threads AND _has_same_settings(x, e) AND coalesce(x.variation, "") == coalesce(e.variation, "")};
+    {x IN e.related_runs WITH x.nr_threads == e.nr_threads AND _has_same_settings(x, e) AND coalesce(x.further_run, "") == coalesce(e.further_run, "")};
 
 string _one_thread = "--threads 1";
 string _one_cpu = "--cpus 1 OMP_WAIT_POLICY=passive";
 
 setof Experiment _narrower(Experiment e) =
-    {x IN e.related WITH x.nr_threads < e.nr_threads AND _has_same_settings(x, e) AND coalesce(x.variation == _one_thread, TRUE)};
+    {x IN e.related_runs WITH x.nr_threads < e.nr_threads AND _has_same_settings(x, e) AND coalesce(x.further_run == _one_thread, TRUE)};
 
 /// The runs of e's command with the fewest threads, if those are fewer than e's. Else those of --deep on one CPU.
 setof Experiment base_runs(Experiment e) =
     IF COUNT(_narrower(e)) > 0 THEN {x IN _narrower(e) WITH x.nr_threads == MIN(y.nr_threads WHERE y IN _narrower(e))}
-    ELSE IF defined(e.variation) THEN {} ELSE varied_runs(e, _one_cpu);
+    ELSE IF defined(e.further_run) THEN {} ELSE varied_runs(e, _one_cpu);
 
 /// The wall time of e's repeats, less what the base runs would take if their time were spread over e's threads.
 time real_loss(Experiment e) =
     MEDIAN(x.wall_time WHERE x IN repeats(e))
-    - MEDIAN(x.wall_time * (IF coalesce(x.variation == _one_cpu, FALSE) THEN 1 ELSE x.nr_threads) WHERE x IN base_runs(e)) / e.nr_threads;
+    - MEDIAN(x.wall_time * (IF coalesce(x.further_run == _one_cpu, FALSE) THEN 1 ELSE x.nr_threads) WHERE x IN base_runs(e)) / e.nr_threads;
 
 /// This property says where time is lost but not why, so a headline does not count it as explained.
 string _loss_without_cause = "work_inflation";

@@ -11,7 +11,7 @@ LET
 share acceptable_efficiency = 0.8;
 
 bool _is_same_command(Experiment a, Experiment b) =
-    coalesce(a.command, "") == coalesce(b.command, "") AND _has_same_settings(a, b) AND coalesce(a.variation == _one_thread, TRUE);
+    coalesce(a.command, "") == coalesce(b.command, "") AND _has_same_settings(a, b) AND coalesce(a.further_run == _one_thread, TRUE);
 int _fewest(Experiment e, setof Experiment all) = MIN(x.nr_threads WHERE x IN all AND _is_same_command(x, e));
 bool _is_wider(Experiment e, setof Experiment all) = e.nr_threads > _fewest(e, all);
 
@@ -141,7 +141,7 @@ PROPERTY work_inflation(SmRegion r, Experiment e, setof Experiment all, Region r
     MESSAGE: _against_base(r, e) + (IF growth < 0.9 * _inflation(r, e) THEN " For {growth:time} of the difference no" ELSE " No") + " cause was found.";
     ADVICE: "Look for data that one thread writes and another then reads, and keep each part of an array with the same thread in every loop."
             + (IF _is_set("OMP_PLACES=cores", e) THEN "" ELSE " OMP_PLACES=cores keeps threads off each other's cores.")
-            + (IF EXISTS x IN all SUCH THAT defined(x.variation) THEN "" ELSE " --deep tells more causes apart.");
+            + (IF EXISTS x IN all SUCH THAT defined(x.further_run) THEN "" ELSE " --deep tells more causes apart.");
     CAUTION: _reordering_caution;
     CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
     NEEDS: _base_needed(e);
@@ -245,10 +245,10 @@ TEST "further runs divide the growth of the work" {
         region triad { nr_executions = 10; work = 1 s; samples { seconds = 1 s; } hot_loops { seconds = 1 s; memory_share = 0.9; footprint = 67108864; } }
         region other { nr_executions = 10; work = 1 s; }
     }
-    experiment { nr_threads = 1; variation = "--threads 1"; region states { work = 0.2 s; } region flag { work = 0.2 s; } region all_rows { work = 0.5 s; }
+    experiment { nr_threads = 1; further_run = "--threads 1"; region states { work = 0.2 s; } region flag { work = 0.2 s; } region all_rows { work = 0.5 s; }
                  region triad { work = 0.6 s; } region other { work = 0.8 s; } }
-    experiment { nr_threads = 2; variation = "--cpus 1 OMP_WAIT_POLICY=passive"; region all_rows { work = 0.95 s; } region triad { work = 0.6 s; } region other { work = 0.8 s; } }
-    experiment { nr_threads = 2; variation = "--memory"; region triad { accessed_variables { var_name = "a"; nr_transfers = 100; nr_remote_transfers = 50; } } }
+    experiment { nr_threads = 2; further_run = "--cpus 1 OMP_WAIT_POLICY=passive"; region all_rows { work = 0.95 s; } region triad { work = 0.6 s; } region other { work = 0.8 s; } }
+    experiment { nr_threads = 2; further_run = "--memory"; region triad { accessed_variables { var_name = "a"; nr_transfers = 100; nr_remote_transfers = 50; } } }
     EXPECT false_sharing AT states WITH near(gain, 0.4 s) AND contains(message, "of seeds, such as 0 and 8");
     EXPECT true_sharing AT flag WITH near(gain, 0.2 s);
     EXPECT replicated_work AT all_rows WITH near(gain, 0.25 s) AND contains(advice, "lack its for");
@@ -271,7 +271,7 @@ TEST "counters confirm the memory system, and slower cores come before it" {
                  region counted { work = 2 s; samples { seconds = 1 s; } hot_loops { seconds = 1 s; memory_share = 0.9; footprint = 67108864; } }
                  region uncounted { work = 2 s; samples { seconds = 1 s; } hot_loops { seconds = 1 s; memory_share = 0.9; footprint = 67108864; } } }
     experiment { nr_threads = 1; region plain { work = 1 s; } region counted { work = 1 s; } region uncounted { work = 1 s; } }
-    experiment { variation = "--counters auto"; region counted { counters { name = "PAPI_L3_TCM"; value = 1e8; } } }
+    experiment { further_run = "--counters auto"; region counted { counters { name = "PAPI_L3_TCM"; value = 1e8; } } }
     EXPECT slower_cores WITH near(gain, 0.2 s);
     EXPECT memory_bandwidth AT counted WITH near(gain, 0.45 s) AND near(confidence, 0.6);
     EXPECT memory_bandwidth AT uncounted WITH near(confidence, 0.48);
@@ -281,7 +281,7 @@ TEST "counters confirm the memory system, and slower cores come before it" {
 
 TEST "denormals on one thread are no imbalance" {
     experiment { met_denormals = TRUE; region filter { nr_executions = 1; work = 1.1 s; region_wait = 0.9 s; } region mix { nr_executions = 1; work = 0.2 s; } }
-    experiment { variation = "--flush-denormals"; region filter { work = 0.2 s; region_wait = 0; } region mix { work = 0.195 s; } }
+    experiment { further_run = "--flush-denormals"; region filter { work = 0.2 s; region_wait = 0; } region mix { work = 0.195 s; } }
     EXPECT denormal_arithmetic AT filter WITH near(gain, 0.9 s);
     EXPECT NO denormal_arithmetic AT mix;
     EXPECT NO load_imbalance;

@@ -65,7 +65,7 @@ time _measured_sharing(time work, Region r, Experiment e, string var, string kin
 
 string _against_base(Region r, Experiment e) =
     "The work " + (IF r.kind == "barrier" THEN "before this barrier" ELSE "here") + " takes {_usual_work(r, repeats(e)):time}, but {_usual_work(r, base_runs(e)):time} "
-    + (IF EXISTS x IN base_runs(e) SUCH THAT coalesce(x.variation == _one_cpu, FALSE) THEN "on one CPU."
+    + (IF EXISTS x IN base_runs(e) SUCH THAT coalesce(x.further_run == _one_cpu, FALSE) THEN "on one CPU."
        ELSE IF MIN(x.nr_threads WHERE x IN base_runs(e)) == 1 THEN "on one thread." ELSE "on {MIN(x.nr_threads WHERE x IN base_runs(e))} threads.");
 
 string _counting = "--counters auto";

@@ -20,9 +20,9 @@ time _sampled(SmSums sums, string kind) = SUM(c.seconds WHERE c IN _slow_code(su
 SlowCode _slowest_line(Region r, Experiment e, string kind) = ARGMAX(c.seconds WHERE c IN _slow_code(_sums(r, e), kind) AND defined(c.name));
 bool _shows(Region r, Experiment e, string kind) = _sampled(_sums(r, e), kind) >= _few_samples;
 
-int _nr_faults(SmSums sums) = coalesce(sums.kernel.nr_page_faults, 0);
-time _counted_in_kernel(SmSums sums) = MAX(0, coalesce(sums.kernel.seconds, 0) - coalesce(sums.io, 0));
-time _hidden_sleep(SmSums sums) = MAX(0, coalesce(sums.kernel.asleep, 0) - coalesce(sums.io, 0));
+int _nr_faults(SmSums sums) = coalesce(sums.kernel_use.nr_page_faults, 0);
+time _counted_in_kernel(SmSums sums) = MAX(0, coalesce(sums.kernel_use.seconds, 0) - coalesce(sums.io, 0));
+time _hidden_sleep(SmSums sums) = MAX(0, coalesce(sums.kernel_use.asleep, 0) - coalesce(sums.io, 0));
 
 bool _samples_lack_kernel(Experiment e) = coalesce(e.sampling == "perf", FALSE);
 
@@ -40,7 +40,7 @@ time _in_kernel(SmSums sums, Experiment e) =
     ELSE _counted_in_kernel(sums) * _kernel_scale(e);
 
 float _peak_memory(Experiment e) = e.peak_memory * coalesce(e.nr_processes, 1);
-float _fresh_memory(Experiment e) = SUM(a.size WHERE a IN coalesce(e.allocations, {}));
+float _fresh_memory(Experiment e) = SUM(a.size WHERE a IN coalesce(e.fresh_memory, {}));
 
 /// Beside the faults themselves: giving the pages back, and clearing huge ones. That may be in any region.
 share _paging_part(Experiment e) =
@@ -106,7 +106,7 @@ time _claimed(_Cause cause, SmSums sums, Region r, Experiment e) =
          * (1 + (IF _samples_lack_kernel(e) THEN MIN(0.5, coalesce(_sampled(sums, "system call") / _in_system_calls(sums, e), 0)) ELSE 0));
 
 bool _has_evidence(Region r, Experiment e) =
-    (defined(_sums(r, e).slow_code) OR defined(_sums(r, e).kernel)) AND NOT _is_instrumented(e);
+    (defined(_sums(r, e).slow_code) OR defined(_sums(r, e).kernel_use)) AND NOT _is_instrumented(e);
 
 /// The sleeping of plain threads is no part of their work.
 time _claimed_sleep(Region r, Experiment e) = IF _is_plain(e) AND _has_library_lock(r, e) THEN _hidden_sleep(_sums(r, e)) ELSE 0;
@@ -169,7 +169,7 @@ string _flushing = "--flush-denormals";
 time _usual_wait(Region r, setof Experiment runs) = MEDIAN(_uneven(_sums(r, x)) WHERE x IN runs AND defined(_sums(r, x).region_wait));
 
 time _denormal_work(Region r, Experiment e) =
-    IF COUNT(varied_runs(e, _flushing)) > 0 AND NOT defined(e.variation) AND _executions(r, e) > 0
+    IF COUNT(varied_runs(e, _flushing)) > 0 AND NOT defined(e.further_run) AND _executions(r, e) > 0
     THEN MIN(_unseen_work(r, e), _more_work(r, repeats(e), varied_runs(e, _flushing))) ELSE 0;
 
 time _denormal_wait(Region r, Experiment e) =
@@ -241,7 +241,7 @@ share _streaming_part(Region r, Experiment e) =
 
 /// The trial is of all the CPUs, and so says nothing of a team that leaves many out.
 float _team_slowdown(Experiment e) =
-    IF coalesce(e.nr_threads >= 0.75 * e.system.nr_cpus, FALSE) THEN coalesce(AVG(x.system.team_slowdown WHERE x IN e.related AND defined(x.system.team_slowdown)), 1) ELSE 1;
+    IF coalesce(e.nr_threads >= 0.75 * e.system.nr_cpus, FALSE) THEN coalesce(AVG(x.system.team_slowdown WHERE x IN e.related_runs AND defined(x.system.team_slowdown)), 1) ELSE 1;
 
 /// A loop that waits for memory feels a slower core less than the trial does.
 time _work_on_slower_cores(Region r, Experiment e) =

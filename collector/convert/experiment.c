@@ -244,7 +244,7 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     const Value experiment = conversion.experiment = store_add(store, CLASS_Experiment);
     PUSH(store->experiments, experiment);
     put_string(store, experiment, ATTR_command, command_line(conversion.interner, recording->command));
-    put_string(store, experiment, ATTR_variation, recording->variation.words);
+    put_string(store, experiment, ATTR_further_run, recording->variation.words);
     if (run->processes.count)
         put_string(store, experiment, ATTR_settings, settings_of(conversion.interner, run->processes.items));
     put(store, experiment, ATTR_wall_time,

@@ -11,9 +11,9 @@ static void add_use(Store *store, Value sums, const int64_t *values)
 {
     if (!is_defined(sums))
         return;
-    if (!is_defined(get(store, sums, ATTR_kernel)))
-        put(store, sums, ATTR_kernel, store_add(store, CLASS_KernelUse));
-    const Value use = get(store, sums, ATTR_kernel);
+    if (!is_defined(get(store, sums, ATTR_kernel_use)))
+        put(store, sums, ATTR_kernel_use, store_add(store, CLASS_KernelUse));
+    const Value use = get(store, sums, ATTR_kernel_use);
     add_seconds(store, use, ATTR_seconds, values[KERNEL_TIME]);
     add_seconds(store, use, ATTR_asleep, values[KERNEL_ASLEEP]);
     add_to(store, use, ATTR_nr_page_faults, (double)most(values[KERNEL_FAULTS], 0));

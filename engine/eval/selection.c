@@ -103,7 +103,7 @@ static Value choose_experiment(const Store *store, const char *wanted, Diagnosti
         if (wanted && strcmp(string_or(get(store, experiment, ATTR_name), ""), wanted) == 0)
             return experiment;
         if (wanted ? parse_number(wanted, &number) && number == (double)i + 1
-                   : !is_defined(chosen) || (!is_defined(get(store, experiment, ATTR_variation)) &&
+                   : !is_defined(chosen) || (!is_defined(get(store, experiment, ATTR_further_run)) &&
                                              number_or(get(store, experiment, ATTR_nr_threads), 0) >
                                                  number_or(get(store, chosen, ATTR_nr_threads), 0)))
             chosen = experiment;
@@ -120,7 +120,7 @@ static Value choose_experiment(const Store *store, const char *wanted, Diagnosti
 /* One that only sets the number of threads is a point on the same curve. */
 static const char *variation_beside_threads(const Store *store, Value experiment)
 {
-    const Value variation = get(store, experiment, ATTR_variation);
+    const Value variation = get(store, experiment, ATTR_further_run);
     return is_defined(variation) && fnmatch("--threads +([0-9])", variation.string, FNM_EXTMATCH) != 0
                ? variation.string
                : NULL;
@@ -137,7 +137,7 @@ bool are_launched_alike(const Store *store, Value a, Value b)
 static bool are_repeats(const Store *store, Value a, Value b)
 {
     return are_launched_alike(store, a, b) &&
-           is_defined(get(store, a, ATTR_variation)) == is_defined(get(store, b, ATTR_variation)) &&
+           is_defined(get(store, a, ATTR_further_run)) == is_defined(get(store, b, ATTR_further_run)) &&
            values_equal(get(store, a, ATTR_nr_threads), get(store, b, ATTR_nr_threads));
 }
 
@@ -189,9 +189,9 @@ static void relate_experiments(Store *store)
     EACH (experiment, store->experiments) {
         const ValueList *list = map_get(&by_command, key_of(string_or(get(store, *experiment, ATTR_command), NULL)), 0);
         if (values_equal(*experiment, list->items[0]))
-            put_set(store, *experiment, ATTR_related, *list);
+            put_set(store, *experiment, ATTR_related_runs, *list);
         else
-            put(store, *experiment, ATTR_related, get(store, list->items[0], ATTR_related));
+            put(store, *experiment, ATTR_related_runs, get(store, list->items[0], ATTR_related_runs));
     }
     map_free(&by_command);
     arena_free(&arena);

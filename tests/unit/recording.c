@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "collector/arch/operations.h"
 #include "collector/arch/spin_loops.h"
 #include "collector/launch/machine.h"
 #include "collector/recording/run.h"
@@ -91,6 +92,59 @@ static void spinning_is_told_from_short_loops_that_work(void **state)
     assert_false(SPINS_ON_ARM(0x38401401, 0x35ffffe1));            /* while (*text++) */
 }
 
+static void keep_operation(const Operation *operation, void *last)
+{
+    *(Operation *)last = *operation;
+}
+
+static Operation operation_in(unsigned machine, const void *bytes, size_t size)
+{
+    Operation last = {0};
+    read_operations((CodeBytes){machine, bytes, size, 0x1000}, keep_operation, &last);
+    return last;
+}
+
+#define ON_X86(...) operation_in(EM_X86_64, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
+#define ON_ARM(word) operation_in(EM_AARCH64, &(const uint32_t){word}, sizeof(uint32_t))
+
+static uint64_t address_used_by(Operation operation)
+{
+    RegisterFile registers;
+    for (uint64_t i = 0; i < MOST_REGISTERS; i++)
+        registers.of[i] = 1000 * i;
+    return operation.has_addressing ? address_from(operation.addressing, &registers, 0x500000) : UINT64_MAX;
+}
+
+static void operations_have_their_kind_and_address(void **state)
+{
+    (void)state;
+    assert_int_equal(ON_X86(0xf2, 0x0f, 0x58, 0xc1).kind, OPERATION_SCALAR);       /* addsd xmm0, xmm1 */
+    assert_int_equal(ON_X86(0xc5, 0xfd, 0x58, 0xc1).vector_bits, 256);             /* vaddpd ymm0, ymm0, ymm1 */
+    assert_int_equal(ON_X86(0x0f, 0x28, 0xc1).vector_bits, 0);                     /* movaps xmm0, xmm1 */
+    assert_int_equal(ON_X86(0xf2, 0x0f, 0x5e, 0x07).kind, OPERATION_DIVISION);     /* divsd xmm0, [rdi] */
+    assert_int_equal(ON_X86(0xf0, 0x48, 0x0f, 0xb1, 0x3e).kind, OPERATION_LOCKED); /* lock cmpxchg [rsi], rdi */
+    assert_int_equal(ON_X86(0x48, 0x8d, 0x47, 0x08).kind, OPERATION_OTHER);        /* lea rax, [rdi + 8] */
+    assert_int_equal(address_used_by(ON_X86(0x4a, 0x89, 0x44, 0xcb, 0x10)),
+                     1000 + 80000 + 16);                                            /* mov [rbx + r9*8 + 16], rax */
+    assert_int_equal(address_used_by(ON_X86(0x8b, 0x05, 0x10, 0, 0, 0)), 0x501016); /* mov eax, [rip + 16] */
+    assert_int_equal(address_used_by(ON_X86(0x8b, 0x04, 0x24)), UINT64_MAX);        /* mov eax, [rsp] */
+    assert_true(ON_X86(0x0f, 0x11, 0x07).stores && !ON_X86(0x39, 0x07).stores);     /* movups and cmp at [rdi] */
+    assert_true(ON_X86(0x8b, 0x00).changes_addressing);                             /* mov eax, [rax] */
+
+    assert_int_equal(ON_ARM(0x1e612800).kind, OPERATION_SCALAR);         /* fadd d0, d0, d1 */
+    assert_int_equal(ON_ARM(0x4e62cc20).kind, OPERATION_VECTOR);         /* fmla v0.2d, v1.2d, v2.2d */
+    assert_int_equal(ON_ARM(0x1e611800).kind, OPERATION_DIVISION);       /* fdiv d0, d0, d1 */
+    assert_int_equal(ON_ARM(0x885ffc20).kind, OPERATION_LOCKED);         /* ldaxr w0, [x1] */
+    assert_int_equal(ON_ARM(0xc8e0fc61).kind, OPERATION_LOCKED);         /* casal x0, x1, [x3] */
+    assert_int_equal(ON_ARM(0xd4000001).kind, OPERATION_SYSTEM_CALL);    /* svc 0 */
+    assert_int_equal(address_used_by(ON_ARM(0xb8e00041)), 2000);         /* ldaddal w0, w1, [x2] */
+    assert_int_equal(address_used_by(ON_ARM(0xfc627820)), 1000 + 16000); /* ldr d0, [x1, x2, lsl 3] */
+    assert_int_equal(address_used_by(ON_ARM(0xf94007e0)), UINT64_MAX);   /* ldr x0, [sp, 8] */
+    const Operation store = ON_ARM(0x3d800420);                          /* str q0, [x1, 16] */
+    assert_true(store.stores && store.size == 16 && store.vector_bits == 128 && address_used_by(store) == 1016);
+    assert_true(ON_ARM(0xf9400021).changes_addressing); /* ldr x1, [x1] */
+}
+
 static void the_tightest_quota_counts(void **state)
 {
     (void)state;
@@ -168,9 +222,13 @@ static void damaged_tables_are_survived(void **state)
 int test_recording(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(symbols_become_names),        cmocka_unit_test(branches_are_followed),
-        cmocka_unit_test(the_tightest_quota_counts),   cmocka_unit_test(thinning_keeps_weight_mean_and_extreme),
-        cmocka_unit_test(damaged_tables_are_survived), cmocka_unit_test(spinning_is_told_from_short_loops_that_work),
+        cmocka_unit_test(symbols_become_names),
+        cmocka_unit_test(branches_are_followed),
+        cmocka_unit_test(the_tightest_quota_counts),
+        cmocka_unit_test(thinning_keeps_weight_mean_and_extreme),
+        cmocka_unit_test(damaged_tables_are_survived),
+        cmocka_unit_test(spinning_is_told_from_short_loops_that_work),
+        cmocka_unit_test(operations_have_their_kind_and_address),
     };
     return cmocka_run_group_tests_name("recording", tests, NULL, NULL);
 }

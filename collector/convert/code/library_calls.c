@@ -70,5 +70,5 @@ void put_allocations(Conversion *conversion, AllocationList allocations)
         put(conversion->store, LAST(kept), ATTR_size, count_value(sums.items[i].size));
     }
     if (kept.count)
-        put_set(conversion->store, conversion->experiment, ATTR_allocations, kept);
+        put_set(conversion->store, conversion->experiment, ATTR_fresh_memory, kept);
 }

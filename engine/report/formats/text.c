@@ -244,7 +244,7 @@ static void write_headline(const TextPage *page)
     text_free(&line);
     size_t nr_others = ranking->store->experiments.count - ranking->selection->experiments.count;
     EACH (experiment, ranking->store->experiments)
-        nr_others -= nr_others && is_defined(get(ranking->store, *experiment, ATTR_variation));
+        nr_others -= nr_others && is_defined(get(ranking->store, *experiment, ATTR_further_run));
     if (nr_others)
         text_format(
             page->out,
