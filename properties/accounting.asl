@@ -115,7 +115,7 @@ time _lock_loss(Region r, Experiment e) =
 time _task_wait(Region r, Experiment e) = _sums(r, e).region_wait + coalesce(_sums(r, e).region_ctrl, 0);
 
 bool _has_many_tasks(Region r, Experiment e) =
-    _is_task(r) AND coalesce(_executions(r, e) >= 100 AND _sums(r, e).region_ctrl > 0, FALSE);
+    _is_task(r) AND coalesce(_executions(r, e) >= 100 AND _sums(r, e).region_ctrl > 0, FALSE) AND NOT _copies_for_tasks(r, e);
 time _all_task_ctrl(Experiment e) = SUM(s.sums.region_ctrl WHERE s IN e.profile AND _has_many_tasks(s.region, e));
 
 /// Waits as short as handing a task over are the runtime's cost for tasks that are too small.

@@ -37,10 +37,17 @@ share _share_in_all(_Cause cause, Experiment e, Region rank_basis) =
     MIN(1, SUM(coalesce(loss_share(_loss_to(cause, s.region, e), s.region, e, rank_basis), 0) WHERE s IN e.profile));
 time _work_in_all(_Cause cause, Experiment e) = SUM(_work_for(cause, s.region, e) WHERE s IN e.profile);
 
+/// A line that gets more than all faults have mapped leaves most of it untouched, and counts only if no other explains them.
+setof FreshMemory _touched_allocations(Experiment e) = {a IN coalesce(e.fresh_memory, {}) WITH a.size < 1.5 * _mapped_memory(e)};
+
 setof FreshMemory _repeated_allocations(Experiment e) =
-    {a IN coalesce(e.fresh_memory, {}) WITH a.size > 0.05 * _mapped_memory(e) AND _fresh_memory(e) > 1.5 * _peak_memory(e)};
+    {a IN IF SUM(t.size WHERE t IN _touched_allocations(e)) > 0.4 * _mapped_memory(e) THEN _touched_allocations(e) ELSE coalesce(e.fresh_memory, {})
+     WITH a.size > 0.05 * _mapped_memory(e) AND _fresh_memory(e) > 1.5 * _peak_memory(e)};
 FreshMemory _main_allocation(Experiment e) = ARGMAX(a.size WHERE a IN _repeated_allocations(e));
 FreshMemory _next_allocation(FreshMemory main, Experiment e) = ARGMAX(a.size WHERE a IN _repeated_allocations(e) AND a != main);
+
+SlowCode _mapping_call(Experiment e) =
+    ARGMAX(c.seconds WHERE c IN {c WHERE s IN e.profile, c IN _slow_code(s.sums, "system call")} AND _is_one_of(c.library_function, {"*mmap*", "*munmap", "*madvise"}));
 
 /// A program with an allocator of its own does not read the C library's settings, and one that maps memory itself passes it by.
 bool _uses_malloc(Experiment e) =
@@ -77,7 +84,7 @@ PROPERTY page_faults(SmRegion r, Experiment e, Region rank_basis) {
              THEN "The kernel spends {_work_in_all(_faults_again, e):time} on {e.nr_page_faults:count} page faults. It maps "
                   "{_mapped_memory(e):bytes}, although the program never holds more than {_peak_memory(e):bytes}."
                   + (IF NOT defined(main) THEN ""
-                     ELSE " About {MIN(1, main.size / MAX(_fresh_memory(e), _mapped_memory(e))):percent} of that is allocated at {main.name}"
+                     ELSE " About {MIN(1, main.size / MAX(SUM(a.size WHERE a IN _repeated_allocations(e)), _mapped_memory(e))):percent} of that is allocated at {main.name}"
                           + (IF COUNT(_repeated_allocations(e)) > 1 THEN ", and more at {_next_allocation(main, e).name}"
                                + (IF COUNT(_repeated_allocations(e)) > 2 THEN " and other lines." ELSE ".") ELSE "."))
              ELSE "{_faults(_sums(r, e)):count} page faults{_where(r)} take an estimated {_fault_loss(r, e):time}.";
@@ -85,7 +92,7 @@ PROPERTY page_faults(SmRegion r, Experiment e, Region rank_basis) {
             + (IF is_timed THEN _allocator_advice(lost * wall_time(rank_basis, e), e)
                ELSE " For memory that is touched once, try huge pages: GLIBC_TUNABLES=glibc.malloc.hugetlb=1.");
     CAUTION: "A buffer that is used again holds its old content, where a fresh one may have held zeros.";
-    PLACE: IF is_timed THEN main ELSE undefined;
+    PLACE: IF is_timed THEN coalesce(CodePlace(main), _mapping_call(e)) ELSE undefined;
     NEEDS: IF r == rank_basis AND lost >= 0.02 AND _uses_malloc(e) THEN keeping_allocator ELSE "";
 }
 
@@ -136,6 +143,7 @@ NOTE PROPERTY first_touch_faults(Experiment e) {
 
 TEST "faults of the same memory add up over regions, and come before imbalance and serial code" {
     nr_page_faults = 100000; peak_memory = 40960000;
+    fresh_memory { name = "a.c:3"; file = "a.c"; line = 3; size = 4000000000; }
     fresh_memory { name = "a.c:4"; file = "a.c"; line = 4; size = 400000000; }
     region fill {
         work = 0.6 s; region_wait = 0.4 s; kernel_use { seconds = 0.4 s; nr_page_faults = 100000; }

@@ -177,14 +177,14 @@ PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
 PROPERTY private_copies(SmRegion r, Experiment e, Region rank_basis) {
     LET
     time merging = SUM(_lock_loss(s.region, e) + _unseen_work(s.region, e) + _work_for(_copies, s.region, e) WHERE s IN _merges(e) AND _merged_for(s.region, e) == r);
-    time lost = _loss_to(_copies, r, e) + merging;
+    time lost = _loss_to(_copies, r, e) + merging + (IF _copies_for_tasks(r, e) THEN _sums(r, e).region_ctrl + _induced(r, e) ELSE 0);
     bool reduces = merging > 0 OR _has_clause(r, "reduction") AND NOT _has_clause(r, "firstprivate");
     IN
     CONDITION: lost > 0 AND NOT defined(_merged_for(r, e));
     CONFIDENCE: 0.85 * measurement_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
     MESSAGE: "Threads spend {lost:time} on the private copies that the directive's clauses ask for"
-             + coalesce(IF _executions(r, e) > 1 THEN ", {lost / _executions(r, e) / _team(r, e):time} each in every execution." ELSE ".", ".");
+             + coalesce(IF _is_task(r) THEN ", {lost / _executions(r, e):time} for each task." ELSE IF _executions(r, e) > 1 THEN ", {lost / _executions(r, e) / _team(r, e):time} each in every execution." ELSE ".", ".");
     PLACE: _slowest_line(r, e, "private copy");
     ADVICE: IF reduces THEN "Reduce only the part of the array that changes, or keep the copies over many executions and merge them once. "
                             "If updates seldom meet, use one shared array and atomics."
@@ -298,4 +298,11 @@ TEST "an array reduction takes its copies, and their merging under the runtime's
     EXPECT private_copies AT loop WITH near(gain, 0.25 s) AND starts_with(advice, "Reduce only");
     EXPECT NO private_copies AT merge;
     EXPECT NO frequent_atomics;
+}
+
+TEST "a task's large copy is no matter of grain" {
+    region job { kind = "task"; nr_executions = 1000; work = 0.1 s; region_ctrl = 0.6 s; induced_wait = 0.4 s;
+                 slow_code { kind = "private copy"; name = "a.c:3"; seconds = 0.5 s; } }
+    EXPECT private_copies WITH near(gain, 0.5 s);
+    ASSERT NOT _has_many_tasks(job, e);
 }

@@ -15,7 +15,7 @@ setof HotLoop _hot_loops(Experiment e) =
 
 bool _is_scalar(HotLoop loop) =
     loop.nr_vector_instructions == 0 AND NOT loop.has_call AND loop.locked_share == 0 AND NOT _waits_for_memory(loop)
-    AND loop.nr_scalar_instructions >= 0.2 * loop.nr_instructions AND loop.scalar_share + loop.division_share >= 0.4;
+    AND loop.nr_scalar_instructions >= 0.15 * loop.nr_instructions AND loop.scalar_share + loop.division_share >= 0.4;
 
 string _loop_in_words(HotLoop loop, Experiment e) =
     "The loop at {loop.name} in {loop.function} has {MIN(1, loop.seconds / _all_samples(e)):percent} of the samples";
@@ -39,7 +39,7 @@ NOTE PROPERTY memory_bound_loop(Experiment e) {
     CONDITION: defined(loop);
     MESSAGE: _loop_in_words(loop, e) + ", and mostly waits for memory: {loop.memory_share:percent} of them are at loads and stores, "
              "which range over about {loop.footprint:bytes}.";
-    ADVICE: "Fewer bytes or a better order of access would help it, and fewer instructions would not.";
+    ADVICE: "Try fewer bytes, or an order of access that stays in the cache.";
 }
 
 TEST "a scalar loop, and one that streams" {

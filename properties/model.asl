@@ -212,7 +212,7 @@ CLASS SlowCode EXTENDS CodePlace {
 CLASS HotLoop EXTENDS CodePlace {
     string module;
     time seconds;
-    /// The shares of its samples by the instruction that held them up. One that fits two counts for the later.
+    /// The shares of its samples by the instruction that held them up. One that fits two counts for the later, but for a scalar addition from memory.
     /// Scalar and vector are arithmetic in the floating-point and vector registers, and division includes square roots.
     share scalar_share;
     share vector_share;

@@ -40,6 +40,11 @@ time _unexplained_inflation(Region r, Experiment e) =
 
 bool _is_comparable(Region r, Experiment e) = NOT _is_disturbed(r, e) AND NOT _is_too_fine(r, e);
 
+/// A loop's iterations are shared out, so more of its work means a larger problem.
+bool _grows_with_team(Region r, Experiment e) =
+    _replicated(r, e) > 0 AND (r.kind == "parallel for" OR _is_loop(r)
+                               AND coalesce(summary(r, e).nr_iterations > 1.2 * MAX(summary(r, x).nr_iterations WHERE x IN base_runs(e)), FALSE));
+
 time _sampled_at(string file, int line, Region r, setof Experiment runs) =
     SUM(c.seconds WHERE x IN runs, c IN coalesce(_sums(r, x).samples, {}) AND coalesce(c.line == line AND c.file == file, FALSE)) / COUNT(runs);
 
@@ -56,10 +61,11 @@ PROPERTY replicated_work(SmRegion r, Experiment e, Region rank_basis) {
     float factor = _usual_work(r, repeats(e)) / _usual_work(r, base_runs(e));
     bool is_whole = factor > 0.85 * _team(r, e);
     IN
-    CONDITION: IF _has_base(e) THEN _replicated(r, e) > 0 ELSE FALSE;
-    CONFIDENCE: (IF is_whole THEN 0.9 ELSE 0.7) * measurement_confidence(r, e);
+    CONDITION: IF _has_base(e) THEN _replicated(r, e) > 0 AND NOT _grows_with_team(r, e) ELSE FALSE;
+    CONFIDENCE: (IF is_whole AND NOT _is_loop(r) THEN 0.9 ELSE 0.65) * measurement_confidence(r, e);
     SEVERITY: loss_share(_replicated(r, e), r, e, rank_basis);
-    MESSAGE: _against_base(r, e) + (IF is_whole THEN " So each thread does about all of it." ELSE " More threads have more to do, also where they share one CPU.");
+    MESSAGE: _against_base(r, e) + (IF is_whole THEN " So each thread does about all of it." ELSE " More threads have more to do, also where they share one CPU.")
+             + " That is no loss if the problem is meant to grow with the threads.";
     ADVICE: IF r.kind == "parallel" AND is_whole THEN "Share the loop out: the directive may lack its for or do."
             ELSE "Look for code that every thread runs in full, such as setting up a table. Share it out, or run it once before the region.";
     CAUTION: "Threads must not need what they computed for themselves. " + _parallel_caution;
@@ -67,6 +73,16 @@ PROPERTY replicated_work(SmRegion r, Experiment e, Region rank_basis) {
     NEEDS: IF COUNT(base_runs(e)) == 0 THEN _base_needed(e)
            ELSE IF _can_replicate(r, e) AND NOT _used_mpi(e) AND _unshared_inflation(r, e) > 0.2 * _usual_work(r, base_runs(e))
                    AND loss_share(_unshared_inflation(r, e), r, e, rank_basis) > 0.02 THEN _one_cpu ELSE "";
+}
+
+/// The program gives more threads a larger problem, so a run with fewer is no measure for it.
+NOTE PROPERTY problem_grows_with_threads(Experiment e) {
+    LET
+    Region r = ARGMAX(_replicated(s.region, e) WHERE s IN e.profile AND _grows_with_team(s.region, e)).region;
+    IN
+    CONDITION: COUNT(base_runs(e)) > 0 AND defined(r);
+    MESSAGE: "The {r.name} shares out more work if it has more threads. The speed-up and the real loss assume the same work.";
+    ADVICE: "Keep the problem's size the same to measure those.";
 }
 
 /// Loops that stream through memory are slower beside each other, since the threads share its bandwidth and the last cache.
@@ -153,7 +169,7 @@ NOTE PROPERTY slowed_work_not_sought(Experiment e) {
     SlowCode suspect = ARGMAX(c.seconds WHERE c IN {c WHERE s IN e.profile, c IN _slow_code(s.sums, "false sharing") AND defined(c.name)});
     IN
     CONDITION: _base_needed(e) != "" AND COUNT(base_runs(e)) == 0 AND NOT defined(e.imported_from) AND _has_kernel_times(e);
-    MESSAGE: "With one thread count, work that the threads slow down or repeat was not looked for."
+    MESSAGE: "Without a run on fewer threads, work that threads slow down or repeat was not looked for."
              + (IF coalesce(suspect.seconds > 0.05 * duration(e.program, e), FALSE) THEN " Samples at {suspect.name} point to false sharing." ELSE "");
     ADVICE: "--deep does that" + (IF coalesce(e.met_denormals, FALSE) THEN ", and prices the denormal numbers that the program has met." ELSE ".");
 }
@@ -261,6 +277,7 @@ TEST "further runs divide the growth of the work" {
     EXPECT NO replicated_work AT other;
     EXPECT NO memory_bandwidth AT other;
     EXPECT NO slower_cores;
+    EXPECT NO problem_grows_with_threads;
     EXPECT NO slowed_work_not_sought;
     ASSERT near(real_loss(e), 2.5 s);
 }
@@ -293,4 +310,13 @@ TEST "one thread count says what it cannot see" {
     EXPECT slowed_work_not_sought WITH contains(message, "a.c:3") AND starts_with(advice, "--deep") AND contains(advice, "denormal");
     EXPECT SKIPPED false_sharing;
     EXPECT SKIPPED denormal_arithmetic;
+}
+
+TEST "a shared loop that grows with the team is a larger problem" {
+    experiment { nr_threads = 2; region loop { kind = "parallel for"; nr_executions = 1; work = 2 s; } }
+    experiment { nr_threads = 1; region loop { work = 1 s; } }
+    experiment { further_run = "--cpus 1 OMP_WAIT_POLICY=passive"; region loop { work = 2 s; } }
+    EXPECT problem_grows_with_threads;
+    EXPECT NO replicated_work;
+    EXPECT NO work_inflation;
 }

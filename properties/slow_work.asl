@@ -82,13 +82,24 @@ time _kernel_time_of_waits(SmSums sums, Region r, Experiment e) =
     IF coalesce(_sums(r, e).duration / _executions(r, e) > 5 ms * _team(r, e), FALSE) OR _is_plain(e) THEN 0
     ELSE coalesce(sums.region_wait, 0) + coalesce(sums.region_ctrl, 0) + coalesce(sums.idle, 0) / MAX(1, width(r, e) - 1);
 
+/// Where plain threads count as one, a sleeper leaves no CPU of the run idle.
+time _lost_sleep(SmSums sums, Experiment e) = IF e.nr_threads > 1 THEN _hidden_sleep(sums) ELSE 0;
+
 /// A lock's waiters call the kernel, and sleep there.
 time _in_library_lock(SmSums sums, Experiment e) =
-    _sampled(sums, "library lock") + _hidden_sleep(sums) + (IF _samples_lack_kernel(e) THEN _in_system_calls(sums, e) ELSE 0);
+    _sampled(sums, "library lock") + _lost_sleep(sums, e) + (IF _samples_lack_kernel(e) THEN _in_system_calls(sums, e) ELSE 0);
 
 /// What the lock guards moves between the cores with it, which slows the rest of the call, the more so the hotter the lock.
 time _behind_library_lock(SmSums sums, Experiment e) =
     _sampled(sums, "locked call") * MIN(0.9, coalesce(1.25 * _in_library_lock(sums, e) / (_in_library_lock(sums, e) + _sampled(sums, "locked call")), 0));
+
+setof SlowCode _all_copies(Experiment e) = {c WHERE s IN e.profile, c IN _slow_code(s.sums, "private copy")};
+
+/// A task's copies are made while it is created, which is the runtime's cost and no work. With libomp their samples are the creator's.
+bool _copies_for_tasks(Region r, Experiment e) =
+    _is_task(r) AND coalesce(_sums(r, e).region_ctrl > 5 us * _executions(r, e), FALSE)
+    AND MAX(_sampled(_sums(r, e), "private copy"), SUM(c.seconds WHERE c IN _all_copies(e) AND c.line == r.line AND c.file == r.file))
+        > MAX(_few_samples, 0.15 * _sums(r, e).region_ctrl);
 
 /// The causes that one run shows.
 ENUM _Cause { _library_lock, _atomics, _copies, _faults_again, _system_calls }
@@ -99,7 +110,7 @@ time _claimed(_Cause cause, SmSums sums, Region r, Experiment e) =
     IF cause == _library_lock
     THEN (IF _has_library_lock(r, e) THEN _in_library_lock(sums, e) + _behind_library_lock(sums, e) ELSE 0)
     ELSE IF cause == _atomics THEN (IF _shows(r, e, "atomic") THEN _sampled(sums, "atomic") ELSE 0)
-    ELSE IF cause == _copies THEN (IF _shows(r, e, "private copy") THEN _sampled(sums, "private copy") ELSE 0)
+    ELSE IF cause == _copies THEN (IF _shows(r, e, "private copy") AND NOT _copies_for_tasks(r, e) THEN _sampled(sums, "private copy") ELSE 0)
     ELSE IF cause == _faults_again THEN _fault_time(sums, e) * _repeated_faults(e)
     ELSE IF _has_library_lock(r, e) OR _is_mpi(r) OR _calls_kernel_to_wait(r, e) THEN 0
     ELSE MAX(0, MIN(_in_system_calls(sums, e), 1.5 * _counted_in_kernel(sums)) - coalesce(sums.probe, 0) - _kernel_time_of_waits(sums, r, e))
@@ -109,7 +120,7 @@ bool _has_evidence(Region r, Experiment e) =
     (defined(_sums(r, e).slow_code) OR defined(_sums(r, e).kernel_use)) AND NOT _is_instrumented(e);
 
 /// The sleeping of plain threads is no part of their work.
-time _claimed_sleep(Region r, Experiment e) = IF _is_plain(e) AND _has_library_lock(r, e) THEN _hidden_sleep(_sums(r, e)) ELSE 0;
+time _claimed_sleep(Region r, Experiment e) = IF _is_plain(e) AND _has_library_lock(r, e) THEN _lost_sleep(_sums(r, e), e) ELSE 0;
 
 /// The figures are sampled, and so may add up to more than the work.
 share _fitted(Region r, Experiment e) =

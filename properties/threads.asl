@@ -56,7 +56,7 @@ PROPERTY threads_take_turns(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _is_plain(e) AND e.nr_threads == 1 AND _self_driven(e) > 0.7
                AND coalesce(possible > 1.5 AND _sums(r, e).work > e.wall_time / 2, FALSE);
     CONFIDENCE: 0.6 * measurement_confidence(r, e);
-    SEVERITY: loss_share(_sums(r, e).work * (1 - 1 / possible), r, e, rank_basis);
+    SEVERITY: loss_share(_unseen_work(r, e) * (1 - 1 / possible), r, e, rank_basis);
     MESSAGE: "There are {_nr_at_once(summary(r, e).role):count} of these threads, but hardly ever more than one has work.";
     ADVICE: "Hand out several pieces of work at a time." + _if_queue_is_lock(e);
     CAUTION: _parallel_caution;

@@ -100,6 +100,8 @@ static void read_x86(Decoded decoded, Operation *operation)
         operation->kind = OPERATION_LOCKED;
     else if (strstr(name, "div") || strstr(name, "sqrt"))
         operation->kind = OPERATION_DIVISION;
+    else if (operation->computes && !operation->vector_bits && IS_ONE_OF(name, "*add*", "*sub*", "*min*", "*max*"))
+        operation->kind = OPERATION_SCALAR; /* a running sum waits for its last addition, wherever the operand is */
 }
 
 static uint8_t aarch64_size(const char *name, const char *operands)

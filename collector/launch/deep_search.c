@@ -8,7 +8,8 @@
 
 #include "collector/convert/profile_file.h"
 
-enum { USUAL_ROUNDS = 7, MOST_ROUNDS = 25, ASKING_ROUNDS = 3, MOST_VARIATIONS = 16 };
+/* With the first run these give odd numbers of repeats, which have a median of their own. */
+enum { USUAL_ROUNDS = 6, MOST_ROUNDS = 24, ASKING_ROUNDS = 3, MOST_VARIATIONS = 16 };
 enum {
     LEAST_BUDGET = 10,
     BUDGET_IN_RUNS = 30,
@@ -98,7 +99,8 @@ static bool run_variation(Rounds *rounds, Recording *recording, VariationState *
         rounds->end->was_interrupted = end_of(launch).was_interrupted;
     else if (has_failed && launch->was_out_of_time)
         diagnose(diagnostics, LEVEL_WARNING, NOWHERE,
-                 "the run with %s was ended, as the time was up; give a larger --budget", recording->variation.words);
+                 "the run with %s was ended, as the time was up; it hangs, or needs a larger --budget",
+                 recording->variation.words);
     else if (has_failed)
         diagnose(diagnostics, LEVEL_WARNING, NOWHERE, "the run with %s failed, with status %d, and is left out",
                  recording->variation.words, launch->status);

@@ -92,8 +92,9 @@ const char *advice_lead(const Finding *finding)
 Value shown_location(const Store *store, const Finding *finding)
 {
     const Finding *part = located_part(store, finding);
-    return is_defined(finding->location) || finding->parts.count || !speaks_for(part, finding) ? pointed_at(finding)
-                                                                                               : pointed_at(part);
+    const bool has_own = is_defined(finding->location) &&
+                         !values_equal(finding->location, get(store, finding->experiment, ATTR_program));
+    return has_own || finding->parts.count || !speaks_for(part, finding) ? pointed_at(finding) : pointed_at(part);
 }
 
 FindingList in_reading_order(const Ranking *ranking)

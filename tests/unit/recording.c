@@ -120,6 +120,7 @@ static void operations_have_their_kind_and_address(void **state)
     (void)state;
     assert_int_equal(ON_X86(0xf2, 0x0f, 0x58, 0xc1).kind, OPERATION_SCALAR);       /* addsd xmm0, xmm1 */
     assert_int_equal(ON_X86(0xc5, 0xfd, 0x58, 0xc1).vector_bits, 256);             /* vaddpd ymm0, ymm0, ymm1 */
+    assert_int_equal(ON_X86(0xf3, 0x0f, 0x58, 0x07).kind, OPERATION_SCALAR);       /* addss xmm0, [rdi] */
     assert_int_equal(ON_X86(0x0f, 0x28, 0xc1).vector_bits, 0);                     /* movaps xmm0, xmm1 */
     assert_int_equal(ON_X86(0xf2, 0x0f, 0x5e, 0x07).kind, OPERATION_DIVISION);     /* divsd xmm0, [rdi] */
     assert_int_equal(ON_X86(0xf0, 0x48, 0x0f, 0xb1, 0x3e).kind, OPERATION_LOCKED); /* lock cmpxchg [rsi], rdi */

@@ -122,6 +122,7 @@ static void decode_code(SampledSites *sites, SampledCode *code, double *bytes_le
     code->loop = loop_around(function, code->next);
     const bool follows = code->next > function->operations.items && code->next[-1].goes_on;
     code->slow = code->next == code->loop.first ? code->loop.last : code->next - follows;
+    function->was_in_kernel |= code->slow->kind == OPERATION_SYSTEM_CALL;
 }
 
 SampledSites find_sampled_sites(Conversion *conversion)

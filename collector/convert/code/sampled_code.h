@@ -8,6 +8,7 @@
 typedef struct {
     VECTOR(Operation) operations;
     bool names_futex;
+    bool was_in_kernel; /* a sample has landed after one of its system calls */
 } DecodedFunction;
 
 /* From a backward jump's target to that jump. */

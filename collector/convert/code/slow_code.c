@@ -88,7 +88,7 @@ static bool is_in_c_library(const SampledCode *code)
  */
 static bool is_in_contended_lock(const SampledCode *code)
 {
-    return code->function->names_futex &&
+    return code->function->names_futex && code->function->was_in_kernel &&
            (code->function->operations.count <= LONGEST_LOCK_FUNCTION || code->slow->kind == OPERATION_SYSTEM_CALL);
 }
 

@@ -105,7 +105,7 @@ static void write_heading(const TextPage *page, const Finding *finding)
     style(page, finding->severity >= 0.1 ? STYLE_RED : STYLE_YELLOW);
     add_gain(page->out, finding->gain, finding->severity);
     style(page, STYLE_PLAIN);
-    if (page->ranking->selection->experiments.count > 1) {
+    if (page->ranking->selection->experiments.count > 1 && finding->most_gain > 1.001 * finding->least_gain) {
         text_add(page->out, ", from ");
         text_add_seconds(page->out, finding->least_gain);
         text_add(page->out, " to ");

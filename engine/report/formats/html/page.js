@@ -175,7 +175,7 @@ function hotspots(code) {
 
 /** @param {Entry} finding @returns {HTMLElement} */
 function findingCard(finding) {
-  const range = "most_gain_seconds" in finding && `${time(finding.least_gain_seconds * 1e9)} to ${time(finding.most_gain_seconds * 1e9)}`;
+  const range = finding.most_gain_seconds > 1.001 * finding.least_gain_seconds && `${time(finding.least_gain_seconds * 1e9)} to ${time(finding.most_gain_seconds * 1e9)}`;
   const was = finding.change !== "new" && "baseline_severity" in finding ? `, was ${gain(finding.baseline_gain_seconds, finding.baseline_severity)}` : "";
   const source = finding.source || [];
   const card = element("section.card.finding",
