@@ -271,7 +271,7 @@ static void healthy_malloc(void)
 {
 #pragma omp parallel for
     for (int i = 0; i < 10000000; i++) {
-        char *volatile block = malloc((size_t)(16 + i % 100 * (i % 1000 ? 40 : 800)));
+        char *volatile block = malloc(16 + (size_t)i % 100 * (i % 1000 ? 40 : 800));
         free(block);
     }
 }

@@ -52,7 +52,7 @@ Region _merged_for(Region r, Experiment e) =
     IF r.kind == "atomic" AND coalesce(_sums(r, e).held / _executions(r, e) > 5 * long_hold, FALSE)
     THEN ARGMAX(p.duration WHERE p IN summary(r, e).path_sums AND _has_clause(p.path.parent.region, "reduction")).path.parent.region ELSE undefined;
 
-setof SmRegionSummary _merges(Experiment e) = {s IN e.profile WITH defined(_merged_for(s.region, e))};
+bool _has_merges(Experiment e) = EXISTS s IN e.profile SUCH THAT defined(_merged_for(s.region, e));
 
 string _turns(SmRegion r, Experiment e) =
     (IF coalesce(r.is_library_lock, FALSE) THEN "While threads contend for it, it" ELSE "It") + " is taken {_times(_executions(r, e))}";
@@ -176,7 +176,9 @@ PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
 /// Each thread fills a large private copy of an array, for a reduction or firstprivate, and merges it at the end.
 PROPERTY private_copies(SmRegion r, Experiment e, Region rank_basis) {
     LET
-    time merging = SUM(_lock_loss(s.region, e) + _unseen_work(s.region, e) + _work_for(_copies, s.region, e) WHERE s IN _merges(e) AND _merged_for(s.region, e) == r);
+    time merging = IF _has_clause(r, "reduction") AND _has_merges(e)
+                   THEN SUM(_lock_loss(s.region, e) + _unseen_work(s.region, e) + _work_for(_copies, s.region, e)
+                            WHERE s IN e.profile AND s.region.kind == "atomic" AND _merged_for(s.region, e) == r) ELSE 0;
     time lost = _loss_to(_copies, r, e) + merging + (IF _copies_for_tasks(r, e) THEN _sums(r, e).region_ctrl + _induced(r, e) ELSE 0);
     bool reduces = merging > 0 OR _has_clause(r, "reduction") AND NOT _has_clause(r, "firstprivate");
     IN

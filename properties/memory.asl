@@ -134,7 +134,7 @@ NOTE PROPERTY serially_placed_variable(Experiment e, Variable v) {
 
 /// Memory was watched on a machine with one NUMA node, where no access is remote.
 NOTE PROPERTY single_numa_node(Experiment e) {
-    CONDITION: e.system.nr_numa_nodes == 1 AND NOT _is_modelled(e);
+    CONDITION: e.system.nr_numa_nodes == 1 AND NOT _is_modelled(e) AND (defined(e.memory_method) OR NOT defined(e.system.team_slowdown));
     MESSAGE: "This machine has one NUMA node, so no access is remote.";
     ADVICE: "--numa-nodes 2 predicts them for a server with two.";
 }

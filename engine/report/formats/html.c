@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "engine/report/formats/json.h"
 #include "engine/report/views/call_trees.h"
 #include "engine/report/views/loops.h"
