@@ -10,7 +10,7 @@ AM_CFLAGS = $(STRICT_CFLAGS) $(SANITIZERS)
 AM_YFLAGS = -d -Wall
 
 # The language and the engine. The command links this in, so that it runs from any folder.
-noinst_LTLIBRARIES = libengine.la librecord.la libprobe.la
+noinst_LTLIBRARIES = libengine.la librecord.la libtuning.la libprobe.la
 libengine_la_SOURCES = \
     base/diagnostics.c base/diagnostics.h base/files.c base/files.h base/hash.c base/hash.h base/intern.c \
     base/intern.h base/json.c base/json.h base/memory.c base/memory.h base/number.c base/number.h base/source.c \
@@ -46,7 +46,9 @@ libengine_la_SOURCES = \
     engine/report/explain.h engine/report/grid.c engine/report/grid.h engine/report/places.c engine/report/places.h \
     engine/report/report.h engine/report/wording.c engine/report/wording.h engine/review/comparison.c \
     engine/review/comparison.h engine/review/gate.c engine/review/gate.h engine/review/significance.c \
-    engine/review/significance.h engine/review/waivers.c engine/review/waivers.h engine/trace/barriers.c \
+    engine/review/significance.h engine/review/pairs.c engine/review/pairs.h \
+    engine/report/markdown_text.c engine/report/markdown_text.h \
+    engine/review/waivers.c engine/review/waivers.h engine/trace/barriers.c \
     engine/trace/causes.c engine/trace/cells.c engine/trace/clocks.c engine/trace/figures.c engine/trace/instances.c \
     engine/trace/matching.c engine/trace/mpi_waits.c engine/trace/narrow_teams.c engine/trace/objects.c \
     engine/trace/teams.c engine/trace/thread_waits.c engine/trace/trace.c engine/trace/trace.h \
@@ -270,18 +272,27 @@ linked-in-probe.o: $(LINKED_IN_FILES) libprobe.la
 	    $$(printf '$(srcdir)/%s\n' $(LINKED_IN_FILES) | grep '\.c$$') -o $@.part && \
 	    $(OBJCOPY) --localize-hidden --rename-section .text=aslcheck_probe $@.part $@ && rm $@.part
 
+libtuning_la_SOURCES = \
+    tuning/builder.c tuning/builder.h tuning/edits/directive_text.c tuning/edits/directive_text.h \
+    tuning/edits/edits.c tuning/edits/edits.h tuning/edits/loop_nests.c tuning/edits/loop_nests.h \
+    tuning/edits/patch.c tuning/edits/patch.h tuning/edits/reductions.c tuning/edits/reductions.h \
+    tuning/edits/tokens.c tuning/edits/tokens.h tuning/leads.c tuning/leads.h tuning/outputs.c tuning/outputs.h \
+    tuning/report/json.c tuning/report/markdown.c tuning/report/text.c tuning/report/tuning_report.h \
+    tuning/report/wording.c tuning/runner.c tuning/runner.h tuning/search.c tuning/search.h tuning/tuning.h \
+    tuning/workspace.c tuning/workspace.h
+
 bin_PROGRAMS = aslcheck
 aslcheck_SOURCES = \
     cli/cli.h cli/convert.c cli/deep.c cli/explain.c cli/installation.c cli/instrument.c cli/line_editor.c cli/line_editor.h \
     cli/limits.c cli/list.c cli/main.c cli/options.c cli/query.c cli/rank.c cli/record.c cli/run.c cli/setup.c cli/show.c \
-    cli/terminal.c cli/test.c
-aslcheck_LDADD = librecord.la libengine.la $(EDIT_LIBS)
+    cli/terminal.c cli/test.c cli/tune.c
+aslcheck_LDADD = libtuning.la librecord.la libengine.la $(EDIT_LIBS)
 
 dist_properties_DATA = \
     properties/accounting.asl properties/advice.asl properties/callers.asl properties/noise.asl \
     properties/all.asl properties/counters.asl properties/grain.asl properties/imbalance.asl \
     properties/io.asl properties/launch.asl properties/locks.asl properties/memory.asl properties/metrics.asl \
-    properties/model.asl properties/mpi.asl properties/network.asl \
+    properties/model.asl properties/mpi.asl properties/network.asl properties/tuning.asl \
     properties/notes.asl properties/openmp.asl properties/patterns.asl \
     properties/prelude.asl properties/review.asl properties/scaling.asl properties/serial.asl properties/sharing.asl \
     properties/kernel.asl properties/loops.asl properties/regions.asl properties/slow_work.asl \
@@ -332,8 +343,8 @@ check_PROGRAMS += $(UNIT_TESTS)
 endif
 tests_units_SOURCES = \
     tests/unit/base.c tests/unit/directives.c tests/unit/evaluation.c tests/unit/library.c tests/unit/planning.c \
-    tests/unit/profile.c tests/unit/recording.c tests/unit/review.c tests/unit/units.c tests/unit/units.h
-tests_units_LDADD = librecord.la libengine.la $(CMOCKA_LIBS)
+    tests/unit/profile.c tests/unit/recording.c tests/unit/review.c tests/unit/tuning.c tests/unit/units.c tests/unit/units.h
+tests_units_LDADD = libtuning.la librecord.la libengine.la $(CMOCKA_LIBS)
 
 # The probe's core and its teams, on a clock and CPUs that the tests set.
 tests_probe_units_SOURCES = \

@@ -165,9 +165,9 @@ static void warn_of_confidence(Spec *spec, const Expr *expr)
 
 Type type_of_field(const Spec *spec, Field field)
 {
-    static const TypeKind kinds[NR_FIELDS] = {TYPE_BOOL,   TYPE_FLOAT,  TYPE_FLOAT,  TYPE_STRING,
-                                              TYPE_STRING, TYPE_STRING, TYPE_OBJECT, TYPE_OBJECT,
-                                              TYPE_BOOL,   TYPE_OBJECT, TYPE_OBJECT, TYPE_STRING};
+    static const TypeKind kinds[NR_FIELDS] = {TYPE_BOOL,   TYPE_FLOAT,  TYPE_FLOAT,  TYPE_STRING, TYPE_STRING,
+                                              TYPE_STRING, TYPE_OBJECT, TYPE_OBJECT, TYPE_BOOL,   TYPE_OBJECT,
+                                              TYPE_OBJECT, TYPE_STRING, TYPE_STRING};
     static const char *const classes[NR_FIELDS] = {[FIELD_HOTSPOTS] = "CodeTime",
                                                    [FIELD_WORST] = "Visit",
                                                    [FIELD_CALLERS] = "StackTime",
@@ -175,7 +175,7 @@ Type type_of_field(const Spec *spec, Field field)
     Type type = plain_type(kinds[field]);
     if (type.kind == TYPE_OBJECT)
         type.class = spec_lookup(spec, spec->model, SPACE_TYPE, classes[field])->class;
-    type.set_depth = field == FIELD_HOTSPOTS || field == FIELD_CALLERS;
+    type.set_depth = field == FIELD_HOTSPOTS || field == FIELD_CALLERS || field == FIELD_TRIALS;
     return type;
 }
 

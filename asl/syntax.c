@@ -1,7 +1,8 @@
 #include "asl/syntax.h"
 
-const char *const field_names[NR_FIELDS] = {"CONDITION", "CONFIDENCE", "SEVERITY", "MESSAGE", "ADVICE", "CAUTION",
-                                            "HOTSPOTS",  "WORST",      "ASIDE",    "CALLERS", "PLACE",  "NEEDS"};
+const char *const field_names[NR_FIELDS] = {"CONDITION", "CONFIDENCE", "SEVERITY", "MESSAGE", "ADVICE",
+                                            "CAUTION",   "HOTSPOTS",   "WORST",    "ASIDE",   "CALLERS",
+                                            "PLACE",     "NEEDS",      "TRIALS"};
 
 static Expr *copy_expr(Arena *arena, const Expr *original);
 

@@ -89,6 +89,7 @@ typedef enum {
     FIELD_CALLERS,
     FIELD_PLACE,
     FIELD_NEEDS,
+    FIELD_TRIALS,
     NR_FIELDS
 } Field;
 

@@ -27,17 +27,24 @@ Source *source_from_bytes(Arena *arena, const char *name, const char *bytes, siz
     return source;
 }
 
-Source *source_read(Arena *arena, const char *path)
+bool text_read_file(Text *text, const char *path, size_t limit)
 {
     FILE *file = fopen(path, "rbe");
     if (!file)
-        return NULL;
-    Text raw = {0};
+        return false;
     char block[16384];
-    for (size_t size; raw.length <= SOURCE_SIZE_LIMIT && (size = fread(block, 1, sizeof block, file)) > 0;)
-        text_add_bytes(&raw, block, size);
-    const int error = ferror(file) ? errno : raw.length > SOURCE_SIZE_LIMIT ? EFBIG : 0;
+    for (size_t size; text->length <= limit && (size = fread(block, 1, sizeof block, file)) > 0;)
+        text_add_bytes(text, block, size);
+    const int error = ferror(file) ? errno : text->length > limit ? EFBIG : 0;
     fclose(file);
+    errno = error;
+    return !error;
+}
+
+Source *source_read(Arena *arena, const char *path)
+{
+    Text raw = {0};
+    const int error = text_read_file(&raw, path, SOURCE_SIZE_LIMIT) ? 0 : errno;
     Source *source = error ? NULL : source_from_bytes(arena, path, text_string(&raw), raw.length);
     text_free(&raw);
     errno = error;

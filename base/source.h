@@ -21,6 +21,8 @@ typedef struct {
     uint32_t start, end; /* byte offsets */
 } Span;
 
+/* Adds a file's bytes as they are. False, with errno set, if it cannot be read; EFBIG past the limit. */
+bool text_read_file(Text *text, const char *path, size_t limit);
 /* Decodes as text_decode does, and makes every kind of line end a newline. */
 Source *source_from_bytes(Arena *arena, const char *name, const char *bytes, size_t length);
 /* Returns NULL and sets errno if the file cannot be read; EFBIG past SOURCE_SIZE_LIMIT. */

@@ -19,6 +19,7 @@ typedef enum {
     COMMAND_RANK,
     COMMAND_RUN,
     COMMAND_RECORD,
+    COMMAND_TUNE,
     COMMAND_SHOW,
     COMMAND_QUERY,
     COMMAND_EXPLAIN,
@@ -39,12 +40,12 @@ typedef struct {
     VECTOR(AnalysisOption) analysis_options;
     StringList asl_files;
     StringList words; /* the other arguments */
-    char **program;   /* of run, record and instrument, ending with NULL */
+    char **program;   /* of run, record, tune and instrument, ending with NULL */
     StringList outputs;
     StringList limits;
     const char *format, *profile, *snapshot, *repeat, *threads, *baseline, *waivers;
     const char *sampling, *included_functions, *excluded_functions, *delay, *duration;
-    const char *counters, *numa_nodes, *remote_access_time, *trace_limit, *budget;
+    const char *counters, *numa_nodes, *remote_access_time, *trace_limit, *budget, *build, *patch, *check;
     bool is_deep, traces, omits_stacks, uses_pomp2, uses_mpi, watches_memory, fails_on_regression, shows_all,
         lists_model, wants_help, wants_version;
 } Invocation;
@@ -60,6 +61,7 @@ extern const Command commands[NR_COMMANDS];
 int command_rank(const Invocation *invocation);
 int command_run(const Invocation *invocation);
 int command_record(const Invocation *invocation);
+int command_tune(const Invocation *invocation);
 int command_convert(const Invocation *invocation);
 int command_show(const Invocation *invocation);
 int command_query(const Invocation *invocation);
@@ -104,11 +106,16 @@ bool check_reports(const Invocation *invocation, StringList inputs, Diagnostics 
 bool prepare_review(const Invocation *invocation, aslcheck_analysis *analysis);
 Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, FILE *screen);
 
-/* record.c, for run too */
+/* record.c, for run and tune too. Planning gives false after an error. */
+bool plan_recording(const Invocation *invocation, aslcheck_analysis *analysis, const char *profile,
+                    Recording *recording);
 Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, CommandEnd *end);
 /* Sets what the options for memory and counters ask for. False after an error. */
 bool plan_observers(const Invocation *invocation, Recording *recording, aslcheck_analysis *analysis);
 bool parse_count(const char *text, size_t length, int most, int *count);
+bool parse_seconds(const char *option, const char *text, double least, double *seconds, Diagnostics *diagnostics);
+/* For what runs the command several times. False after an error. */
+bool prepare_repeated_input(const char *asker, Diagnostics *diagnostics);
 int finish_after(CommandEnd end, int status); /* gives the status, unless the command was interrupted */
 extern const char DEFAULT_PROFILE[];
 

@@ -1,8 +1,5 @@
 /* aslcheck run --deep: turns the words of the properties' NEEDS into recordings. */
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/cli.h"
 
@@ -39,9 +36,9 @@ static bool take_word(Interner *interner, const char *word, const char **rest, I
     if (strcmp(word, "--counters") == 0)
         return *(invocation->counters = next_word(interner, rest));
     if (strcmp(word, "--memory") == 0)
-        return invocation->watches_memory = true;
+        return (invocation->watches_memory = true);
     if (strcmp(word, "--flush-denormals") == 0)
-        return recording->settings.flushes_denormals = true;
+        return (recording->settings.flushes_denormals = true);
     PUSH_IN(&interner->arena, variation->environment, word);
     return word[0] != '-' && word[0] != '=' && strchr(word, '=');
 }
@@ -98,29 +95,11 @@ static void show_progress(size_t run, double spent, double budget, const char *v
     text_free(&line);
 }
 
-/* A terminal is what a command has when nothing was meant for it, so every run reads an empty input instead. */
-static bool prepare_input(Diagnostics *diagnostics)
-{
-    struct stat status;
-    if (fstat(STDIN_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))) {
-        diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
-                 "--deep runs the command several times, and its standard input is a %s, which cannot be read twice",
-                 S_ISFIFO(status.st_mode) ? "pipe" : "socket");
-        diagnose_hint(diagnostics, "save the input and add '< FILE', or add '< /dev/null' if the program reads none");
-        return false;
-    }
-    if (isatty(STDIN_FILENO) && !freopen("/dev/null", "r", stdin)) {
-        diagnose_file(diagnostics, LEVEL_ERROR, "/dev/null", 0, "cannot read: %s", strerror(errno));
-        return false;
-    }
-    return true;
-}
-
 Outcome record_deeply(const Invocation *invocation, aslcheck_analysis *analysis, const Recording *recording,
                       double budget, CommandEnd *end)
 {
     Asking asking = {invocation, .analysis = analysis};
-    const Outcome outcome = prepare_input(&analysis->diagnostics)
+    const Outcome outcome = prepare_repeated_input("--deep", &analysis->diagnostics)
                                 ? record(recording, &(DeepSearch){budget, ask, show_progress, &asking}, end)
                                 : RECORDING_FAILED;
     RELEASE(asking.needs);

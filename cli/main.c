@@ -11,6 +11,8 @@ const Command commands[NR_COMMANDS] = {
      "aslcheck run -- ./solver input.dat"},
     {"record", command_record, "record [OPTION...] -- COMMAND", "record only",
      "aslcheck record -o profile.xml -- ./solver"},
+    {"tune", command_tune, "tune [OPTION...] [FILE.asl...] -- COMMAND", "try the advice, and keep what wins",
+     "aslcheck tune --build make --patch fix.patch -- ./solver input.dat"},
     {"show", command_show, "show PROFILE", "print the plain profile", "aslcheck show profile.xml"},
     {"query", command_query, "query PROFILE [FILE.asl...] [EXPRESSION]", "evaluate ASL, or give a prompt",
      "aslcheck query profile.xml 'SUM(s.sums.region_wait WHERE s IN e.profile)'"},

@@ -7,7 +7,7 @@
 #define IN(command) (1U << COMMAND_##command)
 #define RANKING (IN(RANK) | IN(RUN))
 #define RECORDING (IN(RUN) | IN(RECORD))
-#define LOADING (RANKING | IN(SHOW) | IN(QUERY) | IN(EXPLAIN) | IN(TEST) | IN(LIST))
+#define LOADING (RANKING | IN(TUNE) | IN(SHOW) | IN(QUERY) | IN(EXPLAIN) | IN(TEST) | IN(LIST))
 #define EVERYWHERE (~0U)
 
 typedef struct {
@@ -22,6 +22,12 @@ static const Option options[] = {
     {"output", 'o', "FILE", RANKING, "write a .txt, .xml, .json, .sarif, .md or .html report; may be repeated"},
     {"output", 'o', "PROFILE", IN(RECORD), "where the profile goes (profile.xml); .gz compresses it"},
     {"output", 'o', "PROFILE", IN(CONVERT), "where the profile goes; .gz compresses it"},
+    {"output", 'o', "FILE", IN(TUNE), "write a .txt, .json or .md report; may be repeated"},
+    {"build", 0, "LINE", IN(TUNE), "try edits too, and build each with this line in a copy of the source root"},
+    {"patch", 0, "FILE", IN(TUNE), "write the edits that won, for patch -p1"},
+    {"check", 0, "LINE", IN(TUNE), "a run is right if this line, which may read its output, then succeeds"},
+    {"budget", 0, "SECONDS", IN(TUNE), "the time for all (60 times the first build and run, and at least 60)"},
+    {"format", 0, "NAME", IN(TUNE), "text, json or markdown"},
     {"profile", 0, "PROFILE", IN(RUN), "where the profile is kept (profile.xml)"},
     {"snapshot", 0, "SECONDS", RECORDING, "write the profile so far this often, as SIGUSR1 does once"},
     {"repeat", 0, "N", RECORDING, "run the command this many times"},
@@ -34,7 +40,7 @@ static const Option options[] = {
     {"duration", 0, "SECONDS", RECORDING, "stop recording at the first one after so long; the program runs on"},
     {"include-functions", 0, "PATTERNS", RECORDING, "of a build with -finstrument-functions, keep only these"},
     {"exclude-functions", 0, "PATTERNS", RECORDING, "leave these out, so that their time is their callers'"},
-    {"mpi", 0, NULL, RECORDING, "record MPI although the command is neither linked to it nor calls mpirun"},
+    {"mpi", 0, NULL, RECORDING | IN(TUNE), "record MPI although the command is neither linked to it nor calls mpirun"},
     {"trace", 0, NULL, RECORDING, "also record events, as an OTF2 archive beside the profile"},
     {"trace-limit", 0, "MIB", RECORDING, "the same, with this much room for each process (256)"},
     {"pomp2", 0, NULL, IN(INSTRUMENT), "link sources from opari2 with the probe, in place of counting accesses"},
@@ -56,11 +62,12 @@ static const Option options[] = {
     {"basis", 0, "REGION", RANKING | IN(EXPLAIN), "rank within one function or region, given by name or as FILE:LINE"},
     {"experiment", 0, "N", IN(RANK) | IN(SHOW) | IN(QUERY) | IN(EXPLAIN),
      "the experiment, by number or name (the widest)"},
-    {"only", 0, "PATTERNS", RANKING | IN(EXPLAIN) | IN(LIST), "only these properties, as in 'lock_*,load_imbalance'"},
-    {"skip", 0, "PATTERNS", RANKING | IN(EXPLAIN) | IN(LIST), "not these properties"},
+    {"only", 0, "PATTERNS", RANKING | IN(TUNE) | IN(EXPLAIN) | IN(LIST),
+     "only these properties, as in 'lock_*,load_imbalance'"},
+    {"skip", 0, "PATTERNS", RANKING | IN(TUNE) | IN(EXPLAIN) | IN(LIST), "not these properties"},
     {"define", 'D', "NAME=VALUE", LOADING | IN(RECORD), "give an ASL constant another value"},
     {"import-folder", 'I', "FOLDER", LOADING, "look for imported ASL files there too"},
-    {"source-root", 0, "FOLDER", RANKING | IN(RECORD) | IN(EXPLAIN),
+    {"source-root", 0, "FOLDER", RANKING | IN(RECORD) | IN(TUNE) | IN(EXPLAIN),
      "paths are relative to it (the git top level, else here)"},
     {"help", 'h', NULL, EVERYWHERE, "print this text"},
     {"version", 0, NULL, EVERYWHERE, "print the version"},
@@ -137,6 +144,9 @@ static void apply_option(Invocation *invocation, const char *name, const char *v
         {"threads", &invocation->threads, NULL},
         {"deep", NULL, &invocation->is_deep},
         {"budget", &invocation->budget, NULL},
+        {"build", &invocation->build, NULL},
+        {"patch", &invocation->patch, NULL},
+        {"check", &invocation->check, NULL},
         {"baseline", &invocation->baseline, NULL},
         {"waivers", &invocation->waivers, NULL},
         {"fail-on-regression", NULL, &invocation->fails_on_regression},
@@ -235,7 +245,7 @@ bool parse_arguments(Invocation *invocation, char **arguments)
         arguments++;
     }
     char **command_word = find_command(arguments, &invocation->command);
-    const bool records = ((RECORDING | IN(INSTRUMENT)) & 1U << invocation->command) != 0;
+    const bool records = ((RECORDING | IN(TUNE) | IN(INSTRUMENT)) & 1U << invocation->command) != 0;
     bool options_ended = false;
     for (char **next = arguments; *next && !invocation->program; next++) {
         if (next == command_word)

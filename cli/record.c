@@ -1,6 +1,7 @@
 /* aslcheck record -- COMMAND */
 #include "collector/launch/record.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -174,7 +175,7 @@ static bool plan_functions(const Invocation *invocation, Recording *recording, a
     return false;
 }
 
-static bool parse_seconds(const char *option, const char *text, double least, double *seconds, Diagnostics *diagnostics)
+bool parse_seconds(const char *option, const char *text, double least, double *seconds, Diagnostics *diagnostics)
 {
     if (!text || (parse_number(text, seconds) && *seconds >= least && *seconds <= 1e6))
         return true;
@@ -190,16 +191,35 @@ static void show_progress(int run, int nr_runs, int nr_threads)
     fputc('\n', stderr);
 }
 
-Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, CommandEnd *end)
+/* A terminal is what a command has when nothing was meant for it, so every run reads an empty input instead. */
+bool prepare_repeated_input(const char *asker, Diagnostics *diagnostics)
 {
-    Recording recording = {
+    struct stat status;
+    if (fstat(STDIN_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))) {
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
+                 "%s runs the command several times, and its standard input is a %s, which cannot be read twice", asker,
+                 S_ISFIFO(status.st_mode) ? "pipe" : "socket");
+        diagnose_hint(diagnostics, "save the input and add '< FILE', or add '< /dev/null' if the program reads none");
+        return false;
+    }
+    if (isatty(STDIN_FILENO) && !freopen("/dev/null", "r", stdin)) {
+        diagnose_file(diagnostics, LEVEL_ERROR, "/dev/null", 0, "cannot read: %s", strerror(errno));
+        return false;
+    }
+    return true;
+}
+
+bool plan_recording(const Invocation *invocation, aslcheck_analysis *analysis, const char *profile,
+                    Recording *recording)
+{
+    *recording = (Recording){
         .command = invocation->program,
         .mpi_library =
             preloadable_path(&analysis->interner,
                              path_join(&analysis->interner, library_folder(&analysis->interner), "libaslcheck-mpi.so")),
         .is_deep = invocation->is_deep,
         .preloads_mpi = invocation->uses_mpi,
-        .profile = given_path ? given_path : DEFAULT_PROFILE,
+        .profile = profile,
         .source_root = source_root(&analysis->interner, analysis->source_root),
         .settings = {getpid(), .samples_densely = invocation->is_deep},
         .warns_of_gaps = invocation->command == COMMAND_RECORD,
@@ -207,29 +227,39 @@ Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, con
         .flush_diagnostics = print_diagnostics,
         .show_progress = show_progress,
     };
-    double delay = 0, duration = 0, budget = 0;
-    if (!parse_seconds("--snapshot", invocation->snapshot, 0.01, &recording.snapshot_seconds, &analysis->diagnostics) ||
-        !parse_seconds("--budget", invocation->budget, 0.01, &budget, &analysis->diagnostics) ||
+    double delay = 0, duration = 0;
+    if (!parse_seconds("--snapshot", invocation->snapshot, 0.01, &recording->snapshot_seconds,
+                       &analysis->diagnostics) ||
         !parse_seconds("--delay", invocation->delay, 0, &delay, &analysis->diagnostics) ||
         !parse_seconds("--duration", invocation->duration, 0.01, &duration, &analysis->diagnostics))
-        return RECORDING_FAILED;
-    recording.settings.delay = (int64_t)(1e9 * delay);
-    recording.settings.duration = (int64_t)(1e9 * duration);
-    if (strlen(recording.mpi_library) < PATH_SIZE)
-        memcpy(recording.settings.mpi_library, recording.mpi_library, strlen(recording.mpi_library));
-    if (!plan_runs(invocation, &recording, &analysis->diagnostics) ||
-        !plan_functions(invocation, &recording, analysis) || !plan_trace(invocation, &recording, analysis) ||
-        !network_load(&recording.network, &analysis->spec) ||
-        !check_profile_path(invocation, recording.profile, !given_path, &analysis->diagnostics) ||
-        !plan_observers(invocation, &recording, analysis))
-        return RECORDING_FAILED;
+        return false;
+    recording->settings.delay = (int64_t)(1e9 * delay);
+    recording->settings.duration = (int64_t)(1e9 * duration);
+    if (strlen(recording->mpi_library) < PATH_SIZE)
+        memcpy(recording->settings.mpi_library, recording->mpi_library, strlen(recording->mpi_library));
+    if (!plan_runs(invocation, recording, &analysis->diagnostics) || !plan_functions(invocation, recording, analysis) ||
+        !plan_trace(invocation, recording, analysis) || !network_load(&recording->network, &analysis->spec) ||
+        !plan_observers(invocation, recording, analysis))
+        return false;
     print_diagnostics(&analysis->diagnostics);
-    if (recording.settings.sampling == SAMPLING_PERF && !try_perf_events() && !invocation->sampling &&
+    if (recording->settings.sampling == SAMPLING_PERF && !try_perf_events() && !invocation->sampling &&
         has_harmless_cpu_timers()) {
-        recording.settings.sampling = SAMPLING_TIMER;
-        recording.settings.is_timer_unasked = true;
+        recording->settings.sampling = SAMPLING_TIMER;
+        recording->settings.is_timer_unasked = true;
     }
-    recording.has_stacks = recording.settings.sampling != SAMPLING_OFF && !invocation->omits_stacks;
+    recording->has_stacks = recording->settings.sampling != SAMPLING_OFF && !invocation->omits_stacks;
+    return true;
+}
+
+Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, CommandEnd *end)
+{
+    const char *profile = given_path ? given_path : DEFAULT_PROFILE;
+    Recording recording;
+    double budget = 0;
+    if (!parse_seconds("--budget", invocation->budget, 0.01, &budget, &analysis->diagnostics) ||
+        !check_profile_path(invocation, profile, !given_path, &analysis->diagnostics) ||
+        !plan_recording(invocation, analysis, profile, &recording))
+        return RECORDING_FAILED;
     return invocation->is_deep ? record_deeply(invocation, analysis, &recording, budget, end)
                                : record(&recording, NULL, end);
 }

@@ -50,6 +50,23 @@ string _buffer_caution = "Until the wait, a non-blocking call's buffer must not 
 
 string _spreading_advice(Experiment e) = IF _is_bound(e) THEN "." ELSE ", and set OMP_PROC_BIND=spread so that threads stay on their nodes.";
 
+/// For TRIALS. An empty text is no trial.
+string _fewer_threads(Experiment e) =
+    IF _used_openmp(e) AND e.nr_threads >= 2 * e.nr_processes THEN "OMP_NUM_THREADS={floor(e.nr_threads / e.nr_processes / 2):exact}" ELSE "";
+
+string _binding(Experiment e) =
+    IF _used_openmp(e) AND NOT _is_bound(e) AND NOT _used_mpi(e) THEN "OMP_PROC_BIND=spread OMP_PLACES=cores" ELSE "";
+
+string _wait_policy(string policy, Experiment e) =
+    IF _used_openmp(e) AND NOT _is_set("OMP_WAIT_POLICY={policy}", e) THEN "OMP_WAIT_POLICY={policy}" ELSE "";
+
+setof string _grain_trials(Experiment e) =
+    {"grainsize(1 + $iterations / {_round_down(32 * e.nr_threads / e.nr_processes):exact})", "num_tasks({_round_up(4 * e.nr_threads / e.nr_processes):exact})"};
+
+/// Without the source it cannot be told whether a loop reads OMP_SCHEDULE.
+string _runtime_schedule(string schedule, SmRegion r, Experiment e) =
+    IF coalesce(r.has_runtime_schedule, NOT defined(r.clauses)) THEN "OMP_SCHEDULE={schedule} // {_split_caution(r, e)}" ELSE "";
+
 string _joined(string first, string second) = IF first == "" OR second == "" THEN first + second ELSE "{first} {second}";
 IN
 

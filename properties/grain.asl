@@ -25,6 +25,12 @@ string _serial_advice(SmRegion r, Experiment e) =
          + (IF defined(_iterations(r, e)) THEN "about {_round_up(_break_even(r, e) * _iterations(r, e))}."
             ELSE "about {_round_up(_break_even(r, e))} times the iterations that it has now.");
 
+/// Where the number of iterations is not known, the limit must be found by trying.
+setof string _serial_trials(SmRegion r, Experiment e) =
+    IF NOT coalesce(r.kind == "parallel for" AND _break_even(r, e) > 0.5, FALSE) THEN {}
+    ELSE {"if($iterations > {limit:exact}) //"
+          WHERE limit IN IF defined(_iterations(r, e)) THEN {_round_up(MAX(1, _break_even(r, e)) * _iterations(r, e))} ELSE {100, 1000, 10000}};
+
 time _brief_task_waits(Experiment e) =
     SUM(_task_wait(s.region, e) WHERE s IN e.profile AND _is_brief_task_wait(s.region, e));
 
@@ -65,6 +71,7 @@ PROPERTY fine_grained_region(SmRegion r, Experiment e, Region rank_basis) {
                                 "The enclosing loop may be parallel only if its iterations are independent."
              ELSE IF has_nowait THEN _reordering_caution ELSE _nowait_caution;
     CALLERS: _stacks_of_loss(lost, r, e);
+    TRIALS: IF is_alone THEN {} ELSE union(_serial_trials(r, e), {IF each > 10 us THEN _wait_policy("active", e) ELSE "", _binding(e), _fewer_threads(e)});
 }
 
 /// Creating or waking the team's threads takes a notable part of the run, although the region runs only a few times.
@@ -74,6 +81,7 @@ PROPERTY team_startup(SmRegion r, Experiment e, Region rank_basis) {
     SEVERITY: loss_share(_team_overhead(r, e), r, e, rank_basis);
     MESSAGE: "Starting and joining a team of {_team(r, e):count} threads takes {_team_overhead(r, e) / _team(r, e):time} here.";
     ADVICE: "Use fewer threads for a run this short, and keep the team's size the same, so that threads are created once.";
+    TRIALS: {_fewer_threads(e)};
 }
 
 /// A dynamic or guided loop hands out chunks so small that fetching them takes a notable part of the run. The cost is
@@ -87,6 +95,7 @@ PROPERTY scheduling_overhead(SmRegion r, Experiment e, Region rank_basis) {
     /// Large enough to hide the cost, but leaving each thread several chunks.
     int chunk = MIN(_round_up(MAX(2 * per_chunk, grain_factor * cost / iteration)),
                     _round_down(_iterations(r, e) / _team(r, e) / 8));
+    int tried = coalesce(chunk, 64);
     IN
     CONDITION: _is_loop(r) AND _sums(r, e).chunk_ctrl > 0;
     CONFIDENCE: 0.85 * measurement_confidence(r, e);
@@ -98,6 +107,8 @@ PROPERTY scheduling_overhead(SmRegion r, Experiment e, Region rank_basis) {
             ELSE "Use schedule(static): the loop is too short for larger chunks.";
     CAUTION: IF _has_clause(r, "ordered") THEN "With larger chunks, threads wait longer for their turn at the ordered block." ELSE "";
     CALLERS: _stacks_of_loss(_sums(r, e).chunk_ctrl, r, e);
+    TRIALS: {_runtime_schedule("dynamic,{tried:exact}", r, e), _runtime_schedule("static", r, e),
+             "schedule(dynamic, {tried:exact})", "schedule(guided)", "schedule(static)"};
 }
 
 /// Tasks are so small that creating them and handing them to threads takes a notable part of the run. The loss
@@ -120,6 +131,7 @@ PROPERTY fine_grained_tasks(SmRegion r, Experiment e, Region rank_basis) {
              ELSE IF r.kind == "taskloop" THEN ""
              ELSE "A task has its own copy of each firstprivate variable, and a direct call or a batch has not.";
     CALLERS: _stacks_of_loss(_sums(r, e).region_ctrl, r, e);
+    TRIALS: IF r.kind == "taskloop" THEN _grain_trials(e) ELSE {_fewer_threads(e)};
 }
 
 TEST "a region with more overhead than work also takes its jitter" {

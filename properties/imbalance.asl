@@ -8,6 +8,9 @@ LET
 /// Irregular instances must cost at least this much wall time together, so that one slip of the scheduler is none.
 time irregularity_floor = 5 ms;
 
+/// Where the machine may be the cause, "aslcheck tune" edits a loop only if this share of its time is waiting.
+share least_doubtful_imbalance = 0.1;
+
 /// The thread that waited least is the one that the others waited for.
 SmThreadSums _straggler(Region r, Experiment e) = ARGMIN(_uneven(t) WHERE t IN summary(r, e).thread_sums);
 
@@ -45,6 +48,8 @@ time _work_each(Region r, Experiment e) =
 
 /// How many chunks to cut a loop into: 32 for each thread, but none shorter than 10 microseconds.
 float _chunks_wanted(Region r, Experiment e) = MIN(32 * _team(r, e), _work_each(r, e) / 10 us);
+
+int _chunk_wanted(Region r, Experiment e) = coalesce(_round_down(_iterations(r, e) / _chunks_wanted(r, e)), 16);
 
 /// A parallel region's duration has that of its inner constructs too, whose barriers have waits of their own.
 time _time_to_barrier(Region r, Experiment e) =
@@ -105,6 +110,20 @@ string _loop_advice(Region r, Experiment e) =
     ELSE IF defined(_chunks_wanted(r, e))
     THEN "Use schedule(dynamic, 1 + n / {_round_down(_chunks_wanted(r, e))}) for a loop of n iterations."
     ELSE "Use schedule(dynamic) with a chunk size that gives each thread about 32 chunks.";
+
+/// Only static schedules keep the split that loops without a barrier between them may rely on.
+setof string _schedule_trials(SmRegion r, Experiment e) =
+    union({_runtime_schedule("dynamic,{_chunk_wanted(r, e):exact}", r, e), _runtime_schedule("guided", r, e), _runtime_schedule("static,1", r, e)},
+          IF coalesce(r.shares_split, FALSE) THEN {"schedule(static, 1)", "schedule(static, 8)", "schedule(static, 64)"}
+          ELSE {IF defined(_iterations(r, e)) THEN "schedule(dynamic, {_chunk_wanted(r, e):exact})"
+                ELSE "schedule(dynamic, 1 + $iterations / {_round_down(coalesce(MAX(_chunks_wanted(r, e), 4 * _team(r, e)), 64)):exact})",
+                "schedule(dynamic, 1)", "schedule(static, 1)", "schedule(guided)"});
+
+string _collapse_caution = "collapse(2) needs an inner loop whose iterations are independent too.";
+
+setof string _collapse_trials(SmRegion r, Experiment e) =
+    IF _has_clause(r, "collapse") THEN {}
+    ELSE {"{words} // {_joined(_collapse_caution, _split_caution(r, e))}" WHERE words IN {"collapse(2)", "collapse(2) schedule(guided)"}};
 IN
 
 /// Threads wait at a barrier for others that have more work. Waiting is taken per instance, and what a lock, a single,
@@ -142,6 +161,11 @@ PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
              ELSE "It was not checked whether the loops before this barrier rely on their split, through nowait or the thread's number.";
     HOTSPOTS: IF SUM(c.seconds WHERE c IN _late_code(r, e)) >= 0.2 * imbalance(r, e) / _team(r, e) THEN _late_code(r, e) ELSE undefined;
     CALLERS: _stacks_of_loss(imbalance(r, e), r, e);
+    TRIALS: IF _is_plain(e) OR _may_be_barrier(r, e) THEN {}
+            ELSE IF r.kind == "taskloop" THEN _grain_trials(e)
+            ELSE IF is_for_tasks OR NOT (_is_loop(r) OR member(r.kind, {"parallel", "barrier"})) THEN {}
+            ELSE IF _may_be_noise(r, e) AND imbalance(r, e) < least_doubtful_imbalance * _time_to_barrier(r, e) THEN {_binding(e)}
+            ELSE union(_schedule_trials(r, e), IF defined(_iterations(r, e)) OR NOT _is_loop(r) THEN {} ELSE _collapse_trials(r, e));
 }
 
 /// The same thread has the most work every time.
@@ -190,8 +214,8 @@ PROPERTY too_few_iterations(SmRegion r, Experiment e, Region rank_basis) REFINES
     ADVICE: (IF _may_be_noise(r, e) THEN _noise_advice ELSE "") + "Make at least {8 * _team(r, e):count} iterations, with "
             + (IF _has_clause(r, "collapse") THEN "" ELSE "collapse(2) or ") + "smaller blocks"
             + (IF _is_balanced_at_run_time(r, e) THEN "." ELSE ", and use schedule(dynamic).");
-    CAUTION: _joined(IF _has_clause(r, "collapse") THEN "" ELSE "collapse(2) needs an inner loop whose iterations are independent too.",
-                     _split_caution(r, e));
+    CAUTION: _joined(IF _has_clause(r, "collapse") THEN "" ELSE _collapse_caution, _split_caution(r, e));
+    TRIALS: _collapse_trials(r, e);
 }
 
 /// There are sections enough, but of different lengths.

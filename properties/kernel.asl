@@ -94,6 +94,7 @@ PROPERTY page_faults(SmRegion r, Experiment e, Region rank_basis) {
     CAUTION: "A buffer that is used again holds its old content, where a fresh one may have held zeros.";
     PLACE: IF is_timed THEN coalesce(CodePlace(main), _mapping_call(e)) ELSE undefined;
     NEEDS: IF r == rank_basis AND lost >= 0.02 AND _uses_malloc(e) THEN keeping_allocator ELSE "";
+    TRIALS: IF _uses_malloc(e) OR NOT is_timed THEN {keeping_allocator, "GLIBC_TUNABLES=glibc.malloc.hugetlb=1"} ELSE {};
 }
 
 /// The part of those faults that one region has, where the memory is first touched or given back.

@@ -62,6 +62,9 @@ PROPERTY oversubscription(Experiment e, Region rank_basis) {
                ELSE IF _is_plain(e) THEN ", or let the program start no more than {MAX(1, floor(_cpus(e)))} busy threads. "
                ELSE ", or set OMP_NUM_THREADS={MAX(1, floor(_cpus(e)))} and drop larger num_threads clauses. ")
             + "Do that before acting on the other findings.";
+    TRIALS: {coalesce(_pool_variable(pool.role.module) + "=1", ""),
+             IF by_binding AND _is_bound(e) THEN "OMP_PROC_BIND=spread OMP_PLACES=threads" ELSE "",
+             IF _used_openmp(e) THEN "OMP_NUM_THREADS={MAX(1, floor(_cpus(e) / e.nr_processes)):exact}" ELSE "", _wait_policy("passive", e)};
 }
 
 /// Nested teams multiply the number of threads past the CPUs.
@@ -72,6 +75,7 @@ PROPERTY nested_oversubscription(SmRegion r, Experiment e, Region rank_basis) RE
     SEVERITY: loss_share(_cpu_loss(r, e), r, e, rank_basis);
     MESSAGE: "Each outer thread opens a team of {_team(r, e):count} here, which makes {width(r, e):count} threads.";
     ADVICE: "Set OMP_MAX_ACTIVE_LEVELS=1, or give OMP_NUM_THREADS a list whose product is at most {MAX(1, floor(_cpus(e)))}.";
+    TRIALS: {"OMP_MAX_ACTIVE_LEVELS=1"};
 }
 
 /// There were CPUs enough, but threads were kept from them: by other processes, by the host of a virtual machine, or
@@ -93,6 +97,7 @@ PROPERTY cpu_contention(Experiment e, Region rank_basis) {
             + " Where the program must share its CPUs, use fewer threads"
             + (IF _is_set("OMP_WAIT_POLICY=passive", e) OR _is_plain(e) THEN "." ELSE ", or OMP_WAIT_POLICY=passive.");
     ASIDE: is_small;
+    TRIALS: IF is_small THEN {} ELSE {_binding(e), _wait_policy("passive", e), _fewer_threads(e)};
 }
 
 TEST "two threads bound to one CPU" {

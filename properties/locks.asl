@@ -54,6 +54,10 @@ Region _merged_for(Region r, Experiment e) =
 
 bool _has_merges(Experiment e) = EXISTS s IN e.profile SUCH THAT defined(_merged_for(s.region, e));
 
+string _reduction_trial =
+    "reduction // Functions that the parallel region calls must not use the variable, and those in the update now run in several "
+    "threads at once. Floating-point sums will round differently.";
+
 string _turns(SmRegion r, Experiment e) =
     (IF coalesce(r.is_library_lock, FALSE) THEN "While threads contend for it, it" ELSE "It") + " is taken {_times(_executions(r, e))}";
 IN
@@ -85,6 +89,9 @@ PROPERTY lock_contention(SmRegion r, Experiment e, Region rank_basis) {
              ELSE "All that touches shared data must stay under the lock. Copies keep the result only if the order of the updates does not matter.";
     HOTSPOTS: IF in_library > 0 THEN undefined ELSE _while_held(r, e);
     CALLERS: IF in_library > 0 THEN undefined ELSE _stacks_of_loss(_lock_loss(r, e), r, e);
+    TRIALS: {IF r.kind == "critical" AND in_library == 0 THEN _reduction_trial ELSE "",
+             IF coalesce(_is_one_of(call.library_function, {"*alloc", "*free", "operator new*", "operator delete*"}), FALSE)
+             THEN "GLIBC_TUNABLES=glibc.malloc.tcache_count=4096" ELSE "", _fewer_threads(e)};
 }
 
 /// Each turn is long, so the others queue.
@@ -171,6 +178,7 @@ PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
             ELSE "Use a reduction clause, or a type that the hardware updates atomically, such as double.";
     CAUTION: IF defined(code.offset) THEN "Padding changes the layout that files, messages and other code may expect." ELSE _reduction_caution;
     CALLERS: IF is_locked THEN _stacks_of_loss(_lock_loss(r, e), r, e) ELSE undefined;
+    TRIALS: {_reduction_trial, _fewer_threads(e)};
 }
 
 /// Each thread fills a large private copy of an array, for a reduction or firstprivate, and merges it at the end.
@@ -210,6 +218,7 @@ PROPERTY ordered_serialization(SmRegion r, Experiment e, Region rank_basis) {
     CAUTION: "What leaves the ordered block runs in any order, and another schedule changes which thread runs an iteration.";
     HOTSPOTS: _while_held(r, e);
     CALLERS: _stacks_of_loss(_lock_loss(r, e), r, e);
+    TRIALS: {"schedule(static, 1)", "schedule(dynamic, 1)"};
 }
 
 TEST "a critical section takes the barrier waiting that it causes" {

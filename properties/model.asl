@@ -59,6 +59,8 @@ CLASS SmRegion EXTENDS Region {
     bool shares_split;
     /// The line of that other loop. Undefined if it may be in another function.
     int partner_line;
+    /// True if the directive says schedule(runtime), so that OMP_SCHEDULE decides.
+    bool has_runtime_schedule;
 }
 
 /// A region together with the regions that enclose it at run time.

@@ -356,6 +356,7 @@ PROPERTY rank_bound_to_one_core(Experiment e, Region rank_basis) REFINES oversub
     MESSAGE: "{COUNT(cramped):count} of {COUNT(e.ranks):count} ranks have up to {threads} threads on a single CPU.";
     ADVICE: "Give each rank {threads} CPUs: mpirun --map-by slot:PE={threads} for Open MPI, -bind-to core:{threads} for MPICH, "
             "or srun --cpus-per-task={threads}.";
+    TRIALS: {"OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none"};
 }
 
 TEST "each kind of waiting goes to its own property" {

@@ -22,6 +22,7 @@ NOTE PROPERTY small_team(Experiment e) {
     ADVICE: IF _used_mpi(e) THEN "Start more ranks, or give each more CPUs and threads."
             ELSE IF _is_plain(e) THEN "That is how many threads usually had work at once. Ask the program for more, or give it more to do."
             ELSE "Try OMP_NUM_THREADS={cpus}, unless the program chooses its own number.";
+    TRIALS: IF _used_mpi(e) OR _is_plain(e) THEN {} ELSE {"OMP_NUM_THREADS={cpus:exact}"};
 }
 
 /// One process ran parallel regions on two OpenMP runtimes, each with threads of its own.

@@ -172,6 +172,7 @@ NOTE PROPERTY slowed_work_not_sought(Experiment e) {
     MESSAGE: "Without a run on fewer threads, work that threads slow down or repeat was not looked for."
              + (IF coalesce(suspect.seconds > 0.05 * duration(e.program, e), FALSE) THEN " Samples at {suspect.name} point to false sharing." ELSE "");
     ADVICE: "--deep does that" + (IF coalesce(e.met_denormals, FALSE) THEN ", and prices the denormal numbers that the program has met." ELSE ".");
+    TRIALS: {_fewer_threads(e), _binding(e)};
 }
 
 /// The loss takes a larger share of the run with more threads, so it will dominate on a larger machine.

@@ -61,6 +61,7 @@ PROPERTY tasks_on_one_thread(SmRegion tasks, SmRegion r, Experiment e, Region ra
             THEN "Use num_tasks({32 * _team(r, e):count}): libgomp runs a taskloop of more than 64 tasks per thread serially."
             ELSE "Check whether an if or final clause makes the tasks run at once, or their dependences form one chain, "
                  "or one task is far longer than the rest.";
+    TRIALS: IF tasks.kind == "taskloop" THEN _grain_trials(e) ELSE {};
 }
 
 /// One thread creates the tasks, and does so much between them that the others run dry.

@@ -41,14 +41,15 @@ typedef struct Directive {
     int last_line; /* of the directive, with its continuations */
     int end_line;  /* of the code that it governs */
     bool has_nowait;
-    bool is_dispatched;   /* a loop whose chunks gcc gets from the runtime */
-    bool ends_block;      /* nothing follows it in the parallel region around it */
-    bool is_opaque;       /* a macro, whose clauses are not known */
-    const char *text;     /* after "omp", in lower case and without blanks */
-    StringList clauses;   /* their names */
-    const char *schedule; /* as in "static" or "runtime", with whatever follows it in the text */
-    const Branch *branch; /* the innermost around it, or NULL */
-    const char *name;     /* of a critical section, or NULL */
+    bool has_end_directive; /* in Fortran; it is the end line */
+    bool is_dispatched;     /* a loop whose chunks gcc gets from the runtime */
+    bool ends_block;        /* nothing follows it in the parallel region around it */
+    bool is_opaque;         /* a macro, whose clauses are not known */
+    const char *text;       /* after "omp", in lower case and without blanks */
+    StringList clauses;     /* their names */
+    const char *schedule;   /* as in "static" or "runtime", with whatever follows it in the text */
+    const Branch *branch;   /* the innermost around it, or NULL */
+    const char *name;       /* of a critical section, or NULL */
     uint64_t digest; /* of its kind and the first lines that it governs, but not of its clauses, which fixes change */
 } Directive;
 

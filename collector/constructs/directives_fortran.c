@@ -103,6 +103,7 @@ static void close_directive(Scanner *scanner, const Directive *end, int line, in
     scanner->open.count = depth - 1;
     Directive *closed = &scanner->directives.items[scanner->open.items[depth - 1]];
     closed->end_line = last_line;
+    closed->has_end_directive = true;
     closed->has_nowait |= end->has_nowait;
     EACH (clause, end->clauses)
         PUSH_IN(scanner->arena, closed->clauses, *clause);

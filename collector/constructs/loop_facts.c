@@ -49,15 +49,21 @@ static const Directive *unparted_loop(const TeamCode *around, const Directive *l
     }
 }
 
-static void find_partner(const TeamCode *around, const Directive *loop, LoopFacts *facts)
+static SplitPartners partners_within(const TeamCode *around, const Directive *loop)
 {
-    const Directive *after = unparted_loop(around, loop, 1), *partner = after ? after : unparted_loop(around, loop, -1);
+    if (!is_static_loop(loop))
+        return (SplitPartners){0};
     bool may_leave_function = loop->has_nowait && !around->region;
     for (const Directive *later = loop;
          may_leave_function && later <= &LAST(around->file->directives) && later->line <= around->last; later++)
         may_leave_function &= !has_own_barrier(later);
-    facts->shares_split = partner || may_leave_function;
-    facts->partner_line = partner ? partner->line : 0;
+    return (SplitPartners){unparted_loop(around, loop, -1), unparted_loop(around, loop, 1), may_leave_function};
+}
+
+SplitPartners find_split_partners(Interner *interner, const SourceFile *file, const Directive *loop)
+{
+    const TeamCode around = surroundings_of(interner, file, loop);
+    return partners_within(&around, loop);
 }
 
 static bool names_a_thread(const char *name)
@@ -203,8 +209,11 @@ LoopFacts read_loop_facts(Interner *interner, const Construct *construct)
     const TeamCode around = surroundings_of(interner, file, directive);
     LoopFacts facts = {.depends_on_thread = depends_on_thread(&around, directive)};
     for (const Directive *loop = directive;
-         loop <= &LAST(file->directives) && governs(directive, loop->line) && !facts.shares_split; loop++)
-        if (is_static_loop(loop))
-            find_partner(&around, loop, &facts);
+         loop <= &LAST(file->directives) && governs(directive, loop->line) && !facts.shares_split; loop++) {
+        const SplitPartners partners = partners_within(&around, loop);
+        const Directive *partner = partners.after ? partners.after : partners.before;
+        facts.shares_split = partner || partners.may_be_elsewhere;
+        facts.partner_line = partner ? partner->line : 0;
+    }
     return facts;
 }

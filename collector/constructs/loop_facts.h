@@ -13,6 +13,13 @@ typedef struct {
     bool depends_on_thread;
 } LoopFacts;
 
+/* The static loops beside a static one that no barrier parts from it. */
+typedef struct {
+    const Directive *before, *after; /* or NULL */
+    bool may_be_elsewhere;           /* the function may end before the next barrier */
+} SplitPartners;
+
+SplitPartners find_split_partners(Interner *interner, const SourceFile *file, const Directive *loop);
 /* The construct must have a directive. For one that is no loop, this tells of the loops and the code within it. */
 LoopFacts read_loop_facts(Interner *interner, const Construct *construct);
 /* Of a loop whose bounds are numbers; else 0. */

@@ -17,6 +17,8 @@ static void put_source_facts(const Conversion *conversion, Value region, const C
     put_set(store, region, ATTR_clauses, clauses);
     RELEASE(clauses);
     put(store, region, ATTR_depends_on_thread, loop.depends_on_thread ? bool_value(true) : UNDEFINED);
+    put(store, region, ATTR_has_runtime_schedule,
+        starts_with(construct->directive->schedule, "runtime") ? bool_value(true) : UNDEFINED);
     put(store, region, ATTR_shares_split, loop.shares_split ? bool_value(true) : UNDEFINED);
     put(store, region, ATTR_partner_line, loop.partner_line ? int_value(loop.partner_line) : UNDEFINED);
 }

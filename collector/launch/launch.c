@@ -92,8 +92,8 @@ static void add_to_variable(Interner *interner, const char *name, const char *fi
 
 /* What the command starts with. */
 typedef struct {
-    const char *probe, *tables;
-    const char *mpi_library; /* or NULL */
+    const char *probe, *tables; /* NULL for a run that is not recorded */
+    const char *mpi_library;    /* or NULL */
     const HeldSignals *signals;
 } Surroundings;
 
@@ -119,20 +119,25 @@ static void vary(Interner *interner, const Variation *variation)
     if (variation->time_limit > 0)
         setpgid(0, 0);
     const int nowhere = variation->is_silent ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1;
-    for (int stream = STDOUT_FILENO; nowhere >= 0 && stream <= STDERR_FILENO; stream++)
-        dup2(nowhere, stream);
+    for (int stream = STDOUT_FILENO; (nowhere >= 0 || variation->streams) && stream <= STDERR_FILENO; stream++)
+        dup2(variation->streams ? variation->streams[stream - STDOUT_FILENO] : nowhere, stream);
 }
 
-static void become_command(const Recording *recording, Surroundings surroundings, int errors)
+static void preload(Interner *interner, Surroundings surroundings)
 {
-    Interner *interner = recording->spec->interner;
-    vary(interner, &recording->variation);
     add_to_variable(interner, "LD_PRELOAD", surroundings.probe);
     if (surroundings.mpi_library)
         add_to_variable(interner, "LD_PRELOAD", surroundings.mpi_library);
     /* AddressSanitizer refuses to start after another library, lest that one replace malloc. The probe does not. */
     add_to_variable(interner, "ASAN_OPTIONS", "verify_asan_link_order=0");
     setenv(TABLES_VARIABLE, intern_format(interner, "%llu%s", (unsigned long long)clock_scale, surroundings.tables), 1);
+}
+
+static void become_command(const Recording *recording, Surroundings surroundings, int errors)
+{
+    vary(recording->spec->interner, &recording->variation);
+    if (surroundings.probe)
+        preload(recording->spec->interner, surroundings);
     sigaction(SIGCHLD, &surroundings.signals->child_action, NULL);
     sigprocmask(SIG_SETMASK, &surroundings.signals->mask, NULL);
     execvp(recording->command[0], recording->command);
@@ -199,6 +204,17 @@ bool launch_start(Launch *launch, const Recording *recording, const HeldSignals 
     return !error;
 }
 
+bool launch_unrecorded(Launch *launch, const Recording *recording, const HeldSignals *signals)
+{
+    *launch = (Launch){0};
+    if (!clock_scale)
+        calibrate_clock(recording->spec->interner);
+    const int error = spawn(launch, recording, (Surroundings){.signals = signals});
+    if (error)
+        report_start_error(recording, error);
+    return !error;
+}
+
 static bool reap(Launch *launch)
 {
     int status = 0;
@@ -216,12 +232,15 @@ static bool reap(Launch *launch)
 /* It is asked first, so that it can tidy up. Gives how long until the next step. */
 static int64_t enforce_time_limit(Launch *launch, double seconds)
 {
-    const int64_t left = launch->start + (int64_t)(seconds * NANOSECONDS) - clock_now();
-    if (left > 0)
+    const int64_t now = clock_now(), left = launch->start + (int64_t)(seconds * NANOSECONDS) - now;
+    if (left > 0 && !launch->was_told_to_stop)
         return left;
-    if (!launch->was_out_of_time || left < -2 * (int64_t)NANOSECONDS)
-        kill(-launch->pid, launch->was_out_of_time ? SIGKILL : SIGTERM);
-    launch->was_out_of_time = true;
+    if (!launch->asked_to_end && !launch->was_told_to_stop)
+        kill(-launch->pid, SIGTERM);
+    launch->was_out_of_time |= !launch->was_told_to_stop;
+    launch->asked_to_end = launch->asked_to_end ? launch->asked_to_end : now;
+    if (now - launch->asked_to_end > 2 * (int64_t)NANOSECONDS)
+        kill(-launch->pid, SIGKILL);
     return NANOSECONDS / 10;
 }
 
@@ -263,21 +282,35 @@ CommandEnd end_of(const Launch *launch)
     return (CommandEnd){launch->status, launch->was_told_to_stop && launch->signal == SIGINT};
 }
 
-/* Such a process has the tables' path in its environment. */
-bool is_any_process_left(const Launch *launch)
+static bool has_variable(const char *environment, const char *name, const char *end)
 {
+    FILE *file = fopen(environment, "re");
+    char *variable = NULL;
+    bool is_found = false;
+    for (size_t size = 0; file && !is_found && getdelim(&variable, &size, '\0', file) > 0;)
+        is_found =
+            starts_with(variable, name) && variable[strlen(name)] == '=' && ends_with_ignoring_case(variable, end);
+    free(variable);
+    if (file)
+        fclose(file);
+    return is_found;
+}
+
+bool signal_descendants(const char *name, const char *end, int signal)
+{
+    /* In a PID namespace that shares its parent's /proc, the numbers there are those of other processes. */
+    char self[32] = "";
+    const bool has_own_numbers =
+        readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) == getpid();
     glob_t environments = {0};
     bool is_found = false;
     glob("/proc/[0-9]*/environ", GLOB_NOSORT, NULL, &environments);
-    for (size_t i = 0; i < environments.gl_pathc && !is_found; i++) {
-        FILE *file = fopen(environments.gl_pathv[i], "re");
-        char *variable = NULL;
-        for (size_t size = 0; file && !is_found && getdelim(&variable, &size, '\0', file) > 0;)
-            is_found =
-                starts_with(variable, TABLES_VARIABLE "=") && ends_with_ignoring_case(variable, launch->tables_path);
-        free(variable);
-        if (file)
-            fclose(file);
+    for (size_t i = 0; i < environments.gl_pathc; i++) {
+        if (!has_variable(environments.gl_pathv[i], name, end))
+            continue;
+        is_found = true;
+        if (has_own_numbers)
+            kill((pid_t)strtol(environments.gl_pathv[i] + strlen("/proc/"), NULL, 10), signal);
     }
     globfree(&environments);
     return is_found;

@@ -21,10 +21,14 @@ bool release_signals(const HeldSignals *signals); /* gives whether SIGINT has co
 /* LD_PRELOAD has no way to quote its separators, so a path with one gets an alias. */
 const char *preloadable_path(Interner *interner, const char *path);
 bool launch_start(Launch *launch, const Recording *recording, const HeldSignals *signals, int tables_file);
+bool launch_unrecorded(Launch *launch, const Recording *recording, const HeldSignals *signals);
 /* True when the command has ended, false when a snapshot is due. The stacks may be NULL. */
 bool launch_wait(Launch *launch, const Recording *recording, StackCollector *stacks);
 CommandEnd end_of(const Launch *launch);
-/* Whether a process still runs that the command has started. */
-bool is_any_process_left(const Launch *launch);
+/*
+ * Processes that a command has started are known by a variable of their environment, whose value has this end. Gives
+ * whether there are any. A signal of 0 only asks that.
+ */
+bool signal_descendants(const char *name, const char *end, int signal);
 
 #endif

@@ -37,14 +37,20 @@ static Outcome record_runs(const Recording *recording, const DeepSearch *search,
     return is_written ? RECORDING_WRITTEN : RECORDING_FAILED;
 }
 
+bool is_whole_job(const Recording *recording, const char *asker)
+{
+    const bool is_whole = find_job(recording).nr_ranks <= 1;
+    if (!is_whole)
+        diagnose(recording->spec->diagnostics, LEVEL_ERROR, NOWHERE,
+                 "%s needs one launcher for the whole job; put aslcheck before mpirun", asker);
+    return is_whole;
+}
+
 Outcome record(const Recording *recording, const DeepSearch *search, CommandEnd *end)
 {
-    const Job job = find_job(recording);
-    if (search && job.nr_ranks > 1) {
-        diagnose(recording->spec->diagnostics, LEVEL_ERROR, NOWHERE,
-                 "--deep needs one launcher for the whole job; put aslcheck before mpirun");
+    if (search && !is_whole_job(recording, "--deep"))
         return RECORDING_FAILED;
-    }
+    const Job job = find_job(recording);
     const HeldSignals signals = hold_signals();
     const Outcome outcome = job.nr_ranks > 1 ? record_one_rank(recording, &job, &signals, end)
                                              : record_runs(recording, search, &signals, end);

@@ -10,7 +10,8 @@
 static RecordedRun read_tables(const void *tables, Launch *launch, bool with_events, Arena *arena)
 {
     const RecordedRun run = shared_tables_read(tables, with_events, arena);
-    launch->has_left_process = launch->has_ended && has_only_serial_code(&run) && is_any_process_left(launch);
+    launch->has_left_process =
+        launch->has_ended && has_only_serial_code(&run) && signal_descendants(TABLES_VARIABLE, launch->tables_path, 0);
     return run;
 }
 

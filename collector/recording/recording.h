@@ -21,6 +21,7 @@ typedef struct {
     StringList environment; /* as NAME=VALUE */
     bool is_withdrawn;      /* no property asks for it any more */
     bool is_silent;         /* its output is dropped */
+    const int *streams;     /* files for its standard output and error instead, or NULL */
     double time_limit;      /* in seconds, after which it is ended */
 } Variation;
 

@@ -36,11 +36,14 @@ LAYERS = {
     "collector/convert": ["collector/constructs", "engine/accounting"], "collector/convert/code": ["collector/convert"],
     "collector/convert/trace": ["collector/convert", "engine/import"],
     "collector/stacks": ["collector/recording", "collector/symbols"],
-    "collector/launch": ["collector/stacks", "collector/convert/trace", "collector/counters"], "cli": ["engine/api", "collector/launch"],
+    "collector/launch": ["collector/stacks", "collector/convert/trace", "collector/counters"],
+
+    "tuning/edits": ["collector/constructs"], "tuning": ["tuning/edits", "collector/launch", "engine/report"],
+    "tuning/report": ["tuning"], "cli": ["engine/api", "tuning/report"],
 }
 FOR_ALL = {"engine/accounting/times.h", "engine/accounting/waiting.h"}  # they need only the C library
 
-SOURCES = {path.relative_to(SOURCE): path.read_text() for top in ("base", "asl", "engine", "collector", "cli")
+SOURCES = {path.relative_to(SOURCE): path.read_text() for top in ("base", "asl", "engine", "collector", "tuning", "cli")
            for path in (SOURCE / top).rglob("*.[chly]") if path.name not in ("lexer.c", "parser.c", "parser.h")}
 
 

@@ -53,7 +53,7 @@ int main(int argc, char **argv)
     if (!mkdtemp(scratch))
         return 1;
     const int failures = test_base() + test_directives() + test_evaluation() + test_library() + test_planning() +
-                         test_profile() + test_recording() + test_review();
+                         test_profile() + test_recording() + test_review() + test_tuning();
     nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     interner_free(&strings);
     return failures > 0;

@@ -32,5 +32,6 @@ int test_planning(void);
 int test_profile(void);
 int test_recording(void);
 int test_review(void);
+int test_tuning(void);
 
 #endif

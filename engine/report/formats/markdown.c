@@ -1,34 +1,10 @@
 /* A short comment for a pull request. */
 #include <string.h>
 
+#include "engine/report/markdown_text.h"
 #include "engine/report/wording.h"
 
 enum { MOST_ROWS = 10, MOST_DETAILS = 3 };
-
-/* Neither markup, nor a link, nor a mention. Takes the text. */
-static void add_escaped(Text *out, Text *text)
-{
-    Text printable = {0};
-    text_add_printable(&printable, text_string(text));
-    for (const char *at = text_string(&printable); *at; at++) {
-        if (strchr("\\`*_[]<>|~&$", *at))
-            text_add_char(out, '\\');
-        text_add_char(out, *at);
-        if (*at == '@' || *at == '#' || starts_with(at, "://") || starts_with(at, "ww."))
-            text_add(out, "&#8203;");
-    }
-    text_free(&printable);
-    text_free(text);
-}
-
-static void add_sentence(Text *out, const char *lead, const char *sentence)
-{
-    Text text = {0};
-    text_add(&text, sentence);
-    text_add(out, lead);
-    add_escaped(out, &text);
-    text_add_char(out, '\n');
-}
 
 static void add_place(Text *out, Places *places, const Finding *finding)
 {
@@ -40,7 +16,7 @@ static void add_place(Text *out, Places *places, const Finding *finding)
         text_format(&text, ":%d", place.line);
     if (finding->parts.count)
         text_format(&text, " and %zu more", finding->nr_places - 1);
-    add_escaped(out, &text);
+    markdown_add_text(out, &text);
 }
 
 static void write_table(Text *out, const Report *report)
@@ -71,7 +47,7 @@ static void write_table(Text *out, const Report *report)
         Text words = {0};
         add_whole_finding(&words, report, findings.items[i]);
         text_format(out, "%zu. ", findings.items[i]->rank);
-        add_escaped(out, &words);
+        markdown_add_text(out, &words);
         text_add_char(out, '\n');
     }
     RELEASE(findings);
@@ -80,9 +56,9 @@ static void write_table(Text *out, const Report *report)
 static void write_comparison(Text *out, const Report *report)
 {
     const Comparison *comparison = report->comparison;
-    add_sentence(out, "\n**Baseline:** ", comparison->summary);
+    markdown_add_line(out, "\n**Baseline:** ", comparison->summary);
     EACH (mismatch, comparison->mismatches)
-        add_sentence(out, "- Unlike: ", *mismatch);
+        markdown_add_line(out, "- Unlike: ", *mismatch);
     EACH (difference, comparison->differences) {
         if (difference->change != CHANGE_FIXED)
             continue;
@@ -102,29 +78,29 @@ void write_markdown_report(Text *out, const Report *report)
     text_add(&headline, ranking->real_loss.nr_threads ? ". " : "");
     add_real_loss(&headline, ranking);
     text_add(out, "**aslcheck:** ");
-    add_escaped(out, &headline);
+    markdown_add_text(out, &headline);
     text_add_char(out, '\n');
     add_causes(&headline, ranking);
     if (headline.length)
-        add_sentence(out, "\n**By cause:** ", text_string(&headline));
+        markdown_add_line(out, "\n**By cause:** ", text_string(&headline));
     text_truncate(&headline, 0);
     add_lack_of_findings(&headline, ranking);
     if (headline.length)
-        add_sentence(out, "\n", text_string(&headline));
+        markdown_add_line(out, "\n", text_string(&headline));
     text_free(&headline);
     EACH (experiment, ranking->selection->experiments)
         for (size_t i = 0; i < set_count(get(ranking->store, *experiment, ATTR_gaps)); i++)
-            add_sentence(out, "\n**Partial:** ", set_item(get(ranking->store, *experiment, ATTR_gaps), i).string);
+            markdown_add_line(out, "\n**Partial:** ", set_item(get(ranking->store, *experiment, ATTR_gaps), i).string);
     if (report->comparison)
         write_comparison(out, report);
     if (report->gate.outcome != GATE_NONE)
         text_format(out, "\n**Gate: %s**\n", gate_outcome_names[report->gate.outcome]);
     EACH (reason, report->gate.reasons)
         if (!report->comparison || *reason != report->comparison->summary)
-            add_sentence(out, "- ", *reason);
+            markdown_add_line(out, "- ", *reason);
     if (ranking->findings.count)
         write_table(out, report);
     EACH (note, ranking->notes)
         if ((*note)->message)
-            add_sentence(out, "\nNote: ", (*note)->message);
+            markdown_add_line(out, "\nNote: ", (*note)->message);
 }
