@@ -87,7 +87,7 @@ static bool tune(const Invocation *invocation, aslcheck_analysis *analysis, Runn
     if (!workspace_open(runner->workspace))
         return false;
     const char *profile = path_join(&analysis->interner, runner->workspace->folder, DEFAULT_PROFILE);
-    Builder builder = {runner, .line = invocation->build};
+    TrialBuilder builder = {runner, .line = invocation->build};
     TrialSearch search = {tuning, &builder, .check = invocation->check};
     runner_begin(runner);
     const bool has_leads = build_original(&builder) && record_original(&search, profile, &end->status) &&

@@ -61,7 +61,7 @@ string _wait_policy(string policy, Experiment e) =
     IF _used_openmp(e) AND NOT _is_set("OMP_WAIT_POLICY={policy}", e) THEN "OMP_WAIT_POLICY={policy}" ELSE "";
 
 setof string _grain_trials(Experiment e) =
-    {"grainsize(1 + $iterations / {_round_down(32 * e.nr_threads / e.nr_processes):exact})", "num_tasks({_round_up(4 * e.nr_threads / e.nr_processes):exact})"};
+    {"grainsize(1 + $iterations / {tasks * floor(e.nr_threads / e.nr_processes):exact})" WHERE tasks IN {4, 32, 1}};
 
 /// Without the source it cannot be told whether a loop reads OMP_SCHEDULE.
 string _runtime_schedule(string schedule, SmRegion r, Experiment e) =

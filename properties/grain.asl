@@ -27,7 +27,7 @@ string _serial_advice(SmRegion r, Experiment e) =
 
 /// Where the number of iterations is not known, the limit must be found by trying.
 setof string _serial_trials(SmRegion r, Experiment e) =
-    IF NOT coalesce(r.kind == "parallel for" AND _break_even(r, e) > 0.5, FALSE) THEN {}
+    IF NOT coalesce(r.kind == "parallel for" AND _break_even(r, e) > 0.2, FALSE) THEN {}
     ELSE {"if($iterations > {limit:exact}) //"
           WHERE limit IN IF defined(_iterations(r, e)) THEN {_round_up(MAX(1, _break_even(r, e)) * _iterations(r, e))} ELSE {100, 1000, 10000}};
 

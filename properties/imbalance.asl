@@ -318,3 +318,13 @@ TEST "a schedule is advised with a caution only where it is unsafe" {
     EXPECT load_imbalance AT safe WITH NOT defined(caution);
     EXPECT load_imbalance AT paired WITH contains(caution, "line 19") AND contains(message, "next barrier");
 }
+
+TEST "trials keep a split that another loop relies on" {
+    wall_time = 1 s; nr_threads = 2;
+    region free { kind = "for"; clauses = "private"; nr_executions = 10; nr_iterations = 64000; duration = 1 s; work = 0.5 s; region_wait = 0.5 s; }
+    region paired { kind = "for"; clauses = "nowait"; shares_split = TRUE; nr_executions = 10; duration = 0.5 s; work = 0.25 s; region_wait = 0.25 s; }
+    region chosen { kind = "for"; clauses = "schedule"; has_runtime_schedule = TRUE; }
+    ASSERT member("schedule(dynamic, 100)", TRIALS(load_imbalance(free, e, e.program)));
+    ASSERT FORALL t IN TRIALS(load_imbalance(paired, e, e.program)) SUCH THAT NOT contains(t, "dynamic");
+    ASSERT member("OMP_SCHEDULE=guided // ", _schedule_trials(chosen, e)) AND NOT member("OMP_SCHEDULE=guided // ", _schedule_trials(free, e));
+}

@@ -45,7 +45,7 @@ static const char *build_failure(Interner *interner, const RunResult *result)
 }
 
 /* It holds no edit yet, so the worst that it can do to the user's files is what their own build would. */
-static RunResult build_unedited(Builder *builder, Side side)
+static RunResult build_unedited(TrialBuilder *builder, Side side)
 {
     const Workspace *workspace = builder->runner->workspace;
     struct timespec start;
@@ -69,7 +69,7 @@ static bool names_folder(const char *line, const char *folder)
     return false;
 }
 
-bool build_original(Builder *builder)
+bool build_original(TrialBuilder *builder)
 {
     Workspace *workspace = builder->runner->workspace;
     if (!builder->line)
@@ -96,7 +96,7 @@ bool build_original(Builder *builder)
 }
 
 /* Of the edited copy's programs and libraries whose twins the original has run. 0 if there are none. */
-static uint64_t digest_of_modules(const Builder *builder)
+static uint64_t digest_of_modules(const TrialBuilder *builder)
 {
     const Workspace *workspace = builder->runner->workspace;
     uint64_t digest = 0;
@@ -123,7 +123,7 @@ static bool edits_file(EditList edits, const EditedFile *file)
     return false;
 }
 
-static void write_file(Builder *builder, const EditedFile *file, LineChangeList changes)
+static void write_file(TrialBuilder *builder, const EditedFile *file, LineChangeList changes)
 {
     Text content = {0};
     write_changed_file(&content, file, changes);
@@ -131,7 +131,7 @@ static void write_file(Builder *builder, const EditedFile *file, LineChangeList 
     text_free(&content);
 }
 
-static void note_files(Builder *builder, EditList edits)
+static void note_files(TrialBuilder *builder, EditList edits)
 {
     EACH (edit, edits) {
         bool is_new = true;
@@ -142,7 +142,7 @@ static void note_files(Builder *builder, EditList edits)
     }
 }
 
-void prepare_edits(Builder *builder, const Tuning *tuning)
+void prepare_edits(TrialBuilder *builder, const Tuning *tuning)
 {
     Interner *interner = builder->runner->workspace->interner;
     EACH (lead, tuning->leads)
@@ -164,7 +164,7 @@ void prepare_edits(Builder *builder, const Tuning *tuning)
     result_free(&result);
 }
 
-const char *build_edits(Builder *builder, EditList edits)
+const char *build_edits(TrialBuilder *builder, EditList edits)
 {
     Interner *interner = builder->runner->workspace->interner;
     if (!edits.count || edits.items == builder->built.items)

@@ -15,14 +15,14 @@ typedef struct {
     EditList built;                   /* what the edited copy holds */
     uint64_t unedited;                /* a digest of its modules without edits */
     double seconds;                   /* of the last build */
-} Builder;
+} TrialBuilder;
 
 /* Copies the root and builds the original, if there is a line to run. False after an error. */
-bool build_original(Builder *builder);
+bool build_original(TrialBuilder *builder);
 /* Builds the other copy, with the files that the trials will edit made new. It may set the obstacle. */
-void prepare_edits(Builder *builder, const Tuning *tuning);
+void prepare_edits(TrialBuilder *builder, const Tuning *tuning);
 /* Why these edits cannot be run, or NULL. */
-const char *build_edits(Builder *builder, EditList edits);
+const char *build_edits(TrialBuilder *builder, EditList edits);
 /* Adds the last lines that something has printed to the error that was just reported. */
 void quote_last_lines(Diagnostics *diagnostics, const RunResult *result);
 

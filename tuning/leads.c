@@ -7,9 +7,9 @@
 typedef struct {
     const Finding *finding;
     const char *text, *caution;
-} Offer;
+} TrialOffer;
 
-typedef VECTOR(Offer) OfferList;
+typedef VECTOR(TrialOffer) OfferList;
 
 typedef struct {
     Tuning *tuning;
@@ -57,7 +57,7 @@ static void collect_offers(LeadFinder *finder, const Finding *finding, const cha
         report_evaluation_error(evaluator, finding->property, finding->arguments, evaluator->store->spec->diagnostics);
     for (size_t i = 0; i < set_count(texts); i++)
         if (*string_or(set_item(texts, i), ""))
-            PUSH_IN(&finder->interner->arena, *offers, (Offer){finding, set_item(texts, i).string, caution});
+            PUSH_IN(&finder->interner->arena, *offers, (TrialOffer){finding, set_item(texts, i).string, caution});
 }
 
 /* The length of a setting, or of a clause with its bracket. 0 if it is neither. */
@@ -102,7 +102,7 @@ void add_alteration(Arena *arena, Alteration *whole, const Alteration *part)
             PUSH_IN(arena, whole->cautions, *caution);
 }
 
-static void refuse_offer(const LeadFinder *finder, const Offer *offer, const char *at)
+static void refuse_offer(const LeadFinder *finder, const TrialOffer *offer, const char *at)
 {
     Diagnostics *diagnostics = finder->evaluator.store->spec->diagnostics;
     const Property *property = offer->finding->property;
@@ -111,7 +111,21 @@ static void refuse_offer(const LeadFinder *finder, const Offer *offer, const cha
     diagnose_hint(diagnostics, "a trial may have NAME=VALUE, clauses such as schedule(guided), and the word reduction");
 }
 
-static Trial read_offer(LeadFinder *finder, const Offer *offer)
+/* The clauses that the word has led to, each once. */
+static const char *as_written(Interner *interner, const char *word, EditList edits, size_t first)
+{
+    const char *clauses = "";
+    for (const Edit *edit = edits.items + first; first < edits.count && edit <= &LAST(edits); edit++) {
+        const char *clause = edit->kind == EDIT_SET_CLAUSE && *edit->arguments
+                                 ? intern_format(interner, " %s(%s)", edit->name, edit->arguments)
+                                 : "";
+        if (!strstr(clauses, clause) && (!*clauses || strcmp(word, "reduction") == 0))
+            clauses = intern_format(interner, "%s%s", clauses, clause);
+    }
+    return *clauses ? clauses + 1 : word;
+}
+
+static Trial read_offer(LeadFinder *finder, const TrialOffer *offer)
 {
     Interner *interner = finder->interner;
     const Place place = place_of(finder->places, pointed_at(offer->finding));
@@ -132,9 +146,7 @@ static Trial read_offer(LeadFinder *finder, const Offer *offer)
             trial.reason = place.file && place.line
                                ? plan_edit(finder->editor, place.file, place.line, word, &trial.alteration.edits)
                                : "the finding has no line of source; build with -g";
-        const Edit *edit = trial.alteration.edits.count > nr_earlier ? &LAST(trial.alteration.edits) : NULL;
-        if (edit && *edit->arguments)
-            word = intern_format(interner, "%s(%s)", edit->name, edit->arguments);
+        word = as_written(interner, word, trial.alteration.edits, nr_earlier);
         trial.words = intern_format(interner, "%s%s%s", trial.words, *trial.words ? " " : "", word);
     }
     const char *caution = *at ? at + 2 + strspn(at + 2, " ") : trial.alteration.edits.count ? offer->caution : NULL;

@@ -130,16 +130,25 @@ static const LineShape *shape_in(const ParsedOutput *output, uint64_t key)
     return line ? line->shape : NULL;
 }
 
+/* Lines of bare numbers have one shape whatever they mean, so each stands for itself. */
+static bool varies_in_numbers(const OutputLine *line)
+{
+    bool has_word = false;
+    for (const char *at = line->start; at + 1 < line->end && !has_word; at++)
+        has_word = isalpha((unsigned char)*at) && !strchr("+-", at[1]);
+    return has_word ? line->shape->varies_in_numbers : line->varying != 0;
+}
+
 /* The numbers of a line of the first run that must be the same in every other. */
 static uint64_t steady_numbers(const OutputLine *line)
 {
     const NumberBits bits = compare_numbers(line, line, 0);
-    return line->shape->varies_in_numbers ? bits.telling & ~line->varying : bits.all;
+    return varies_in_numbers(line) ? bits.telling & ~line->varying : bits.all;
 }
 
 static bool is_compared(const OutputLine *line)
 {
-    return !line->shape->varies_in_count && (!line->shape->varies_in_numbers || steady_numbers(line));
+    return !line->shape->varies_in_count && (!varies_in_numbers(line) || steady_numbers(line));
 }
 
 /* The first line of the other output that stands elsewhere among the compared ones, or NULL. */

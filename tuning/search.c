@@ -284,6 +284,8 @@ static void describe_verification(const TrialSearch *search)
 {
     Tuning *tuning = search->tuning;
     const OutputCoverage coverage = output_coverage(&search->usual);
+    const size_t nr_left_out = coverage.nr_lines - coverage.nr_compared;
+    Interner *interner = interner_of(search);
     tuning->is_verified = search->check || coverage.nr_compared;
     if (search->check)
         tuning->verification = "The check passed after every run of what won.";
@@ -293,11 +295,14 @@ static void describe_verification(const TrialSearch *search)
             "run. Only its status was compared; --check can test more.";
     else
         tuning->verification = intern_format(
-            interner_of(search), "The status and %zu of %zu line%s of output were the same in every run%s. %s",
-            coverage.nr_compared, coverage.nr_lines, coverage.nr_lines == 1 ? "" : "s",
-            coverage.nr_compared < coverage.nr_lines ? "; the rest differs between unchanged runs too" : "",
-            coverage.nr_with_numbers ? "Files that the program writes were not compared."
-                                     : "Those hold no number, so they may not show the result; --check can test more.");
+            interner, "The status and the output were the same in every run%s. %s",
+            nr_left_out
+                ? intern_format(interner, ", but for %zu of %zu lines, such as differ between unchanged runs too",
+                                nr_left_out, coverage.nr_lines)
+                : "",
+            coverage.nr_with_numbers
+                ? "Files that the program writes were not compared."
+                : "What was compared holds no number, so it may not show the result; --check can test more.");
 }
 
 static void note_gaps(TrialSearch *search)
@@ -353,8 +358,15 @@ void search_trials(TrialSearch *search)
     prepare_edits(search->builder, tuning);
     for (int runs = rule_out_edits(search) ? FIRST_RUNS : 1; runs > 0; runs--)
         run_original(search);
-    EACH (lead, tuning->leads)
+    bool has_won = false;
+    EACH (lead, tuning->leads) {
+        /* A note promises nothing of its own, and its settings would mostly win what has been won already. */
+        EACH (trial, lead->trials)
+            if (has_won && !lead->promised && !trial->reason)
+                trial->reason = "tune again for this, once what has won is in place";
         follow_lead(search, lead);
+        has_won |= lead->best && lead->best->outcome == TRIAL_WON;
+    }
     combine_winners(search);
     /* So that the files that the program leaves are the original's. */
     if (search->was_last_altered && !search->builder->runner->workspace->copies[SIDE_ORIGINAL])

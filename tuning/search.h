@@ -9,7 +9,7 @@
 /* Set the first three; the rest starts as zero. */
 typedef struct {
     Tuning *tuning;
-    Builder *builder;
+    TrialBuilder *builder;
     const char *check; /* a line that replaces the comparison of outputs, or NULL */
     UsualOutput usual;
     SampleList original_times;

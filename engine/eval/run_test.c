@@ -16,46 +16,46 @@ typedef struct {
     Evaluator evaluator;
     Ranking ranking;
     ValueList regions; /* in the order of the test's names */
-} Trial;
+} TestRun;
 
 static bool has_id(const Store *store, Value object, const char *id)
 {
     return store_id(store, object) && strcmp(store_id(store, object), id) == 0;
 }
 
-static void find_regions(Trial *trial, const Store *store)
+static void find_regions(TestRun *run, const Store *store)
 {
     ValueList all = {0};
     store_list(store, store_model_class(store, CLASS_Region), UNDEFINED, &all);
-    EACH (name, trial->test->regions) {
-        PUSH(trial->regions, UNDEFINED);
+    EACH (name, run->test->regions) {
+        PUSH(run->regions, UNDEFINED);
         EACH (region, all)
             if (has_id(store, *region, name->text))
-                LAST(trial->regions) = *region;
+                LAST(run->regions) = *region;
     }
     RELEASE(all);
 }
 
-static void gather(const Trial *trial, const Expectation *expectation, FindingList findings, FindingList *matches)
+static void gather(const TestRun *run, const Expectation *expectation, FindingList findings, FindingList *matches)
 {
     EACH (entry, findings) {
         Finding *finding = *entry;
         const Value place = finding->location;
         if (finding->property == expectation->property &&
-            (!expectation->region.text || has_id(trial->ranking.store, place, expectation->region.text)))
+            (!expectation->region.text || has_id(run->ranking.store, place, expectation->region.text)))
             PUSH(*matches, finding);
-        gather(trial, expectation, finding->refinements, matches);
+        gather(run, expectation, finding->refinements, matches);
     }
 }
 
-static Value evaluate_condition(Trial *trial, const Expectation *expectation, const Finding *finding)
+static Value evaluate_condition(TestRun *run, const Expectation *expectation, const Finding *finding)
 {
-    Evaluator *evaluator = &trial->evaluator;
+    Evaluator *evaluator = &run->evaluator;
     evaluator_restart(evaluator);
     Activation frame;
     if (!frame_push(evaluator, &frame, expectation->frame_size, NULL, 0, expectation->span))
         return UNDEFINED;
-    frame.slots[TEST_SLOT_EXPERIMENT].value = trial->ranking.selection->experiments.items[0];
+    frame.slots[TEST_SLOT_EXPERIMENT].value = run->ranking.selection->experiments.items[0];
     if (finding) {
         frame.slots[TEST_SLOT_SEVERITY].value = float_value(finding->severity);
         frame.slots[TEST_SLOT_CONFIDENCE].value = float_value(finding->confidence);
@@ -64,46 +64,46 @@ static Value evaluate_condition(Trial *trial, const Expectation *expectation, co
         frame.slots[TEST_SLOT_ADVICE].value = string_value(finding->advice);
         frame.slots[TEST_SLOT_CAUTION].value = string_value(finding->caution);
     }
-    for (size_t i = 0; i < trial->regions.count; i++)
-        frame.slots[NR_TEST_SLOTS + i].value = trial->regions.items[i];
+    for (size_t i = 0; i < run->regions.count; i++)
+        frame.slots[NR_TEST_SLOTS + i].value = run->regions.items[i];
     const Value value = evaluate(evaluator, expectation->condition, &frame);
     frame_pop(evaluator, &frame);
     if (evaluator->error)
-        report_evaluation_error(evaluator, NULL, NULL, trial->diagnostics);
+        report_evaluation_error(evaluator, NULL, NULL, run->diagnostics);
     return value;
 }
 
-static const char *reason_for_skipping(const Trial *trial, const Property *property)
+static const char *reason_for_skipping(const TestRun *run, const Property *property)
 {
-    EACH (skipped, trial->ranking.skipped)
+    EACH (skipped, run->ranking.skipped)
         if (skipped->property == property)
             return skipped->reason;
     return NULL;
 }
 
-static void list_matches(const Trial *trial, FindingList matches)
+static void list_matches(const TestRun *run, FindingList matches)
 {
     for (size_t i = 0; i < matches.count && i < MOST_LISTED; i++) {
         const Finding *finding = matches.items[i];
         Text binding = {0};
-        describe_binding(&binding, trial->ranking.store, finding->property, finding->arguments);
-        diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE,
+        describe_binding(&binding, run->ranking.store, finding->property, finding->arguments);
+        diagnose(run->diagnostics, LEVEL_NOTE, NOWHERE,
                  "it holds for %s, with severity %g, confidence %g and gain %g s", text_string(&binding),
                  finding->severity, finding->confidence, finding->gain);
         if (finding->message)
-            diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "its message: %s", finding->message);
+            diagnose(run->diagnostics, LEVEL_NOTE, NOWHERE, "its message: %s", finding->message);
         if (finding->advice)
-            diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "its advice: %s", finding->advice);
+            diagnose(run->diagnostics, LEVEL_NOTE, NOWHERE, "its advice: %s", finding->advice);
         if (finding->caution)
-            diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "its caution: %s", finding->caution);
+            diagnose(run->diagnostics, LEVEL_NOTE, NOWHERE, "its caution: %s", finding->caution);
         text_free(&binding);
     }
 }
 
 /* Ends the tracing, and shows the values near the top of the expression. */
-static void list_steps(Trial *trial, Trace *trace, int deepest)
+static void list_steps(TestRun *run, Trace *trace, int deepest)
 {
-    trial->evaluator.trace = NULL;
+    run->evaluator.trace = NULL;
     size_t shown = 0;
     EACH (step, trace->steps) {
         if (step->depth < 1 || step->depth > deepest || step->binder || shown++ >= 2 * (size_t)MOST_LISTED)
@@ -111,40 +111,40 @@ static void list_steps(Trial *trial, Trace *trace, int deepest)
         Text line = {0};
         text_add_span(&line, step->expr->span, 60);
         text_add(&line, " is ");
-        describe_value(&line, trial->ranking.store, step->value, FORMAT_EXACT);
-        diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "%s", text_string(&line));
+        describe_value(&line, run->ranking.store, step->value, FORMAT_EXACT);
+        diagnose(run->diagnostics, LEVEL_NOTE, NOWHERE, "%s", text_string(&line));
         text_free(&line);
     }
     RELEASE(trace->steps);
     map_free(&trace->expanded);
 }
 
-static void show_assertion(Trial *trial, const Expectation *expectation)
+static void show_assertion(TestRun *run, const Expectation *expectation)
 {
     Trace trace = {0};
-    trial->evaluator.trace = &trace;
-    evaluate_condition(trial, expectation, NULL);
-    list_steps(trial, &trace, 1);
+    run->evaluator.trace = &trace;
+    evaluate_condition(run, expectation, NULL);
+    list_steps(run, &trace, 1);
 }
 
 /* For the first binding at the region where a finding was expected. */
-static void show_condition(Trial *trial, const Expectation *expectation)
+static void show_condition(TestRun *run, const Expectation *expectation)
 {
-    const Store *store = trial->ranking.store;
+    const Store *store = run->ranking.store;
     Domains domains;
     Map objects = {0};
-    evaluator_restart(&trial->evaluator);
-    domains_make(&domains, &trial->evaluator, trial->ranking.selection, expectation->property,
-                 trial->ranking.selection->experiments.items[0], &objects);
+    evaluator_restart(&run->evaluator);
+    domains_make(&domains, &run->evaluator, run->ranking.selection, expectation->property,
+                 run->ranking.selection->experiments.items[0], &objects);
     Bindings bindings = bindings_begin(store, &domains, NULL, NULL);
     while (bindings.count <= LIMIT_FINDINGS && bindings_next(&bindings)) {
         const Value place = binding_location(store, expectation->property, bindings.arguments);
         if (is_defined(place) && expectation->region.text && !has_id(store, place, expectation->region.text))
             continue;
         Trace trace = {0};
-        trial->evaluator.trace = &trace;
-        evaluate_field(&trial->evaluator, expectation->property, FIELD_CONDITION, bindings.arguments);
-        list_steps(trial, &trace, 2);
+        run->evaluator.trace = &trace;
+        evaluate_field(&run->evaluator, expectation->property, FIELD_CONDITION, bindings.arguments);
+        list_steps(run, &trace, 2);
         break;
     }
     bindings_end(&bindings);
@@ -153,12 +153,12 @@ static void show_condition(Trial *trial, const Expectation *expectation)
 }
 
 /* What is wrong, or NULL. A skipped property was never decided, so it does not meet EXPECT NO. */
-static const char *judge(Trial *trial, const Expectation *expectation, FindingList matches)
+static const char *judge(TestRun *run, const Expectation *expectation, FindingList matches)
 {
-    const bool is_skipped = reason_for_skipping(trial, expectation->property) != NULL;
+    const bool is_skipped = reason_for_skipping(run, expectation->property) != NULL;
     switch (expectation->kind) {
     case EXPECT_TRUTH: {
-        const Value truth = evaluate_condition(trial, expectation, NULL);
+        const Value truth = evaluate_condition(run, expectation, NULL);
         return is_true(truth) ? NULL : is_defined(truth) ? "this is false" : "this is undefined";
     }
     case EXPECT_SKIPPED:
@@ -167,7 +167,7 @@ static const char *judge(Trial *trial, const Expectation *expectation, FindingLi
         return matches.count ? "the property holds" : is_skipped ? "the property is skipped, not decided" : NULL;
     default:
         EACH (finding, matches)
-            if (!expectation->condition || is_true(evaluate_condition(trial, expectation, *finding)))
+            if (!expectation->condition || is_true(evaluate_condition(run, expectation, *finding)))
                 return NULL;
         return matches.count ? "no finding meets the condition"
                : is_skipped  ? "the property is skipped"
@@ -175,24 +175,23 @@ static const char *judge(Trial *trial, const Expectation *expectation, FindingLi
     }
 }
 
-static bool check_expectation(Trial *trial, const Expectation *expectation)
+static bool check_expectation(TestRun *run, const Expectation *expectation)
 {
     FindingList matches = {0};
-    gather(trial, expectation, trial->ranking.findings, &matches);
-    gather(trial, expectation, trial->ranking.notes, &matches);
-    const char *complaint = judge(trial, expectation, matches);
+    gather(run, expectation, run->ranking.findings, &matches);
+    gather(run, expectation, run->ranking.notes, &matches);
+    const char *complaint = judge(run, expectation, matches);
     if (complaint) {
-        diagnose(trial->diagnostics, LEVEL_ERROR, expectation->span, "test \"%s\": %s", trial->test->title.text,
-                 complaint);
-        list_matches(trial, matches);
-        if (reason_for_skipping(trial, expectation->property))
-            diagnose(trial->diagnostics, LEVEL_NOTE, NOWHERE, "%s", reason_for_skipping(trial, expectation->property));
-        else if (expectation->kind == EXPECT_TRUTH && !trial->evaluator.error)
-            show_assertion(trial, expectation);
+        diagnose(run->diagnostics, LEVEL_ERROR, expectation->span, "test \"%s\": %s", run->test->title.text, complaint);
+        list_matches(run, matches);
+        if (reason_for_skipping(run, expectation->property))
+            diagnose(run->diagnostics, LEVEL_NOTE, NOWHERE, "%s", reason_for_skipping(run, expectation->property));
+        else if (expectation->kind == EXPECT_TRUTH && !run->evaluator.error)
+            show_assertion(run, expectation);
         else if (expectation->kind == EXPECT_FINDING && !matches.count)
-            show_condition(trial, expectation);
+            show_condition(run, expectation);
         if (expectation->kind == EXPECT_FINDING && !matches.count && expectation->property->parents.count)
-            diagnose_hint(trial->diagnostics, "a refinement is tried only where its parent, '%s', holds",
+            diagnose_hint(run->diagnostics, "a refinement is tried only where its parent, '%s', holds",
                           expectation->property->parents.items[0]->name.text);
     }
     RELEASE(matches);
@@ -207,15 +206,15 @@ bool run_test(const Spec *spec, const Test *test, Diagnostics *diagnostics)
     bool passes =
         build_test_data(&store, test, diagnostics) && selection_make(&selection, &store, &options, diagnostics);
     if (passes) {
-        Trial trial = {test, diagnostics, .evaluator = {.store = &store}};
-        find_regions(&trial, &store);
-        rank(&trial.ranking, &trial.evaluator, &selection, &options, diagnostics);
-        passes = !trial.ranking.has_errors;
+        TestRun run = {test, diagnostics, .evaluator = {.store = &store}};
+        find_regions(&run, &store);
+        rank(&run.ranking, &run.evaluator, &selection, &options, diagnostics);
+        passes = !run.ranking.has_errors;
         EACH (expectation, test->expectations)
-            passes &= check_expectation(&trial, *expectation);
-        ranking_free(&trial.ranking);
-        evaluator_free(&trial.evaluator);
-        RELEASE(trial.regions);
+            passes &= check_expectation(&run, *expectation);
+        ranking_free(&run.ranking);
+        evaluator_free(&run.evaluator);
+        RELEASE(run.regions);
     }
     selection_free(&selection);
     store_free(&store);

@@ -165,6 +165,7 @@ static void outputs_may_differ_only_where_unchanged_runs_do(void **state)
         {"e 3.14159 t 2\ne 2.71828 t 3", "e 3.14159 t 2\ne 2.71828 t 4", "e 3.14159 t 1\ne 2.71828 t 1", ""},
         {"e 3.14159 t 2", "e 3.14159 t 3", "e 3.14169 t 1",
          "the output has \"e 3.14169 t 1\" in place of \"e 3.14159 t 2\""},
+        {"7\n0.5", "7\n0.6", "8\n0.4", "the output has \"8\" in place of \"7\""},
         {"a\nb\n", "a\nb\n", "b\na\n", "the output has \"a\" in another place"},
         {"a\nb\nc", "b\na\nc", "c\na\nb", ""},
         {"a\nb\n", "a\nb\n", "a\n", "the output lacks \"b\""},

@@ -6,7 +6,7 @@
 
 typedef struct {
     const Directive *guard;
-    Tokens target;       /* a variable, or an element of an array */
+    CodeTokens target;   /* a variable, or an element of an array */
     const char *reducer; /* as in the clause; NULL if the statement is no reduction */
     size_t nr_mentions;  /* of the variable, by the statement's form */
     bool is_chosen;
@@ -16,39 +16,39 @@ typedef VECTOR(Update) UpdateList;
 
 #define BELOW_PRODUCT "<< >> < > <= >= == != /= & | ^ && || ? , .and. .or. .eqv. .neqv."
 
-static bool take_same(Tokens *tokens, Tokens wanted)
+static bool take_same(CodeTokens *tokens, CodeTokens wanted)
 {
-    Tokens rest = *tokens;
+    CodeTokens rest = *tokens;
     const bool is_there = same_tokens(take_variable(&rest), wanted);
     *tokens = is_there ? rest : *tokens;
     return is_there;
 }
 
 /* As in max(x, v) or std::min(v, x). */
-static const char *read_extreme(Tokens target, Tokens value)
+static const char *read_extreme(CodeTokens target, CodeTokens value)
 {
     if (take_token(&value, "std") && !take_token(&value, "::"))
         return NULL;
     const char *reducer = take_token(&value, "max fmax fmaxf MAX amax1 dmax1 max0")   ? "max"
                           : take_token(&value, "min fmin fminf MIN amin1 dmin1 min0") ? "min"
                                                                                       : NULL;
-    Tokens arguments = take_bracket(&value);
-    const Tokens first = take_until(&arguments, ",");
+    CodeTokens arguments = take_bracket(&value);
+    const CodeTokens first = take_until(&arguments, ",");
     return is_empty(value) && (same_tokens(first, target) || same_tokens(arguments, target)) ? reducer : NULL;
 }
 
 /* The value of "target = value". The rest of it must not bind more loosely than the operator. */
-static const char *read_value(Tokens target, Tokens value)
+static const char *read_value(CodeTokens target, CodeTokens value)
 {
     if (take_same(&value, target)) {
-        const Token *sign = value.first;
+        const CodeToken *sign = value.first;
         if (take_token(&value, "+ -"))
             return find_outside_brackets(value, BELOW_PRODUCT) ? NULL : "+";
         if (take_token(&value, "* & | ^ .and. .or."))
             return find_outside_brackets(value, "+ - / % * " BELOW_PRODUCT) ? NULL : sign->text;
         return NULL;
     }
-    for (Tokens rest = value; !is_empty(rest) && !find_outside_brackets(value, BELOW_PRODUCT);) {
+    for (CodeTokens rest = value; !is_empty(rest) && !find_outside_brackets(value, BELOW_PRODUCT);) {
         take_until(&rest, "+");
         if (same_tokens(rest, target))
             return "+";
@@ -57,14 +57,14 @@ static const char *read_value(Tokens target, Tokens value)
 }
 
 /* As in: if (v > x) x = v */
-static Update read_comparison(Tokens statement)
+static Update read_comparison(CodeTokens statement)
 {
     static const char GREATER[] = "> >= .gt. .ge.", COMPARISONS[] = "> >= .gt. .ge. < <= .lt. .le.";
-    Tokens right = take_bracket(&statement);
-    const Token *sign = find_outside_brackets(right, COMPARISONS);
-    const Tokens left = take_until(&right, COMPARISONS);
-    Tokens value = bare(statement);
-    const Tokens target = take_variable(&value);
+    CodeTokens right = take_bracket(&statement);
+    const CodeToken *sign = find_outside_brackets(right, COMPARISONS);
+    const CodeTokens left = take_until(&right, COMPARISONS);
+    CodeTokens value = bare(statement);
+    const CodeTokens target = take_variable(&value);
     const bool is_on_right = same_tokens(right, target);
     if (!sign || !take_token(&value, "=") || !same_tokens(value, is_on_right ? left : right) ||
         !(is_on_right || same_tokens(left, target)))
@@ -72,7 +72,7 @@ static Update read_comparison(Tokens statement)
     return (Update){NULL, target, token_is(sign, GREATER) == is_on_right ? "max" : "min", .nr_mentions = 2};
 }
 
-static Update read_update(Tokens statement)
+static Update read_update(CodeTokens statement)
 {
     static const char *const signs[][2] = {{"+= -=", "+"}, {"*=", "*"}, {"&=", "&"}, {"|=", "|"}, {"^=", "^"}};
     if (take_token(&statement, "if"))
@@ -89,7 +89,7 @@ static Update read_update(Tokens statement)
         if (take_token(&statement, signs[i][0]))
             update.reducer = signs[i][1];
     /* Another assignment within it may need the lock. */
-    for (const Token *token = update.target.first; token < statement.end; token++)
+    for (const CodeToken *token = update.target.first; token < statement.end; token++)
         if (token_is(token, ASSIGNMENTS) && token != update.target.end)
             update.reducer = NULL;
     return is_empty(update.target) || find_outside_brackets(statement, ",") ? (Update){0} : update;
@@ -99,7 +99,8 @@ static Update read_update(Tokens statement)
 static void read_guard(Interner *interner, const Source *source, const Directive *guard, UpdateList *updates)
 {
     const size_t nr_earlier = updates->count;
-    for (Tokens code = bare(read_tokens(interner, source, guard->last_line + 1, guard->end_line)); !is_empty(code);) {
+    for (CodeTokens code = bare(read_tokens(interner, source, guard->last_line + 1, guard->end_line));
+         !is_empty(code);) {
         Update update = read_update(take_until(&code, ";"));
         update.guard = guard;
         PUSH_IN(&interner->arena, *updates, update);
@@ -140,7 +141,7 @@ static bool is_in_clause(const Directive *directive, const char *name)
     return false;
 }
 
-static bool is_only_updated(Tokens region, UpdateList updates, const Update *update)
+static bool is_only_updated(CodeTokens region, UpdateList updates, const Update *update)
 {
     size_t nr_mentions = 0;
     EACH (other, updates)
@@ -188,7 +189,7 @@ const char *plan_reduction(Interner *interner, const EditedFile *file, const Dir
         if (end->kinds & GUARDS && team_around(end) == team)
             read_guard(interner, source, end, &updates);
     choose(updates, guard);
-    const Tokens region = read_tokens(interner, source, team->last_line + 1, team->end_line);
+    const CodeTokens region = read_tokens(interner, source, team->last_line + 1, team->end_line);
     const size_t nr_earlier = edits->count;
     EACH (update, updates) {
         bool is_free = !update->is_chosen || is_only_updated(region, updates, update);

@@ -11,7 +11,7 @@ typedef struct {
     Interner *interner;
     const Source *source;
     bool is_fortran;
-    VECTOR(Token) tokens;
+    VECTOR(CodeToken) tokens;
 } TokenReader;
 
 bool is_fixed_form(const Source *source)
@@ -52,9 +52,9 @@ static const char *add_token(TokenReader *reader, const char *at)
     const uint32_t start = (uint32_t)(at - reader->source->text);
     const char *text = intern_bytes(reader->interner, at, length);
     PUSH_IN(&reader->interner->arena, reader->tokens,
-            (Token){reader->is_fortran ? intern_lowercase(reader->interner, text) : text,
-                    {reader->source, start, start + (uint32_t)length},
-                    isalpha((unsigned char)*at) || *at == '_'});
+            (CodeToken){reader->is_fortran ? intern_lowercase(reader->interner, text) : text,
+                        {reader->source, start, start + (uint32_t)length},
+                        isalpha((unsigned char)*at) || *at == '_'});
     return at + length;
 }
 
@@ -85,7 +85,7 @@ static void end_statement(TokenReader *reader)
 {
     if (reader->tokens.count)
         PUSH_IN(&reader->interner->arena, reader->tokens,
-                (Token){intern(reader->interner, ";"), LAST(reader->tokens).span, false});
+                (CodeToken){intern(reader->interner, ";"), LAST(reader->tokens).span, false});
 }
 
 static void read_fortran(TokenReader *reader, int line, int last_line)
@@ -110,7 +110,7 @@ static void read_fortran(TokenReader *reader, int line, int last_line)
     end_statement(reader);
 }
 
-Tokens read_tokens(Interner *interner, const Source *source, int first_line, int last_line)
+CodeTokens read_tokens(Interner *interner, const Source *source, int first_line, int last_line)
 {
     TokenReader reader = {interner, source, .is_fortran = is_fortran_file(source->name)};
     if (reader.is_fortran)
@@ -118,11 +118,12 @@ Tokens read_tokens(Interner *interner, const Source *source, int first_line, int
     else
         read_c(&reader, source->text + source_line(source, (size_t)first_line).start,
                source->text + source_line(source, (size_t)last_line).end);
-    static const Token none;
-    return reader.tokens.count ? (Tokens){reader.tokens.items, &LAST(reader.tokens) + 1} : (Tokens){&none, &none};
+    static const CodeToken none;
+    return reader.tokens.count ? (CodeTokens){reader.tokens.items, &LAST(reader.tokens) + 1}
+                               : (CodeTokens){&none, &none};
 }
 
-bool token_is(const Token *token, const char *texts)
+bool token_is(const CodeToken *token, const char *texts)
 {
     for (size_t length = 0; *texts; texts += length + (texts[length] != '\0')) {
         length = strcspn(texts, " ");
@@ -132,19 +133,19 @@ bool token_is(const Token *token, const char *texts)
     return false;
 }
 
-bool begins_with(Tokens tokens, const char *texts)
+bool begins_with(CodeTokens tokens, const char *texts)
 {
     return !is_empty(tokens) && token_is(tokens.first, texts);
 }
 
-bool take_token(Tokens *tokens, const char *texts)
+bool take_token(CodeTokens *tokens, const char *texts)
 {
     const bool is_there = begins_with(*tokens, texts);
     tokens->first += is_there;
     return is_there;
 }
 
-const Token *find_outside_brackets(Tokens tokens, const char *texts)
+const CodeToken *find_outside_brackets(CodeTokens tokens, const char *texts)
 {
     for (int depth = 0; !is_empty(tokens); tokens.first++) {
         if (depth == 0 && begins_with(tokens, texts))
@@ -154,59 +155,59 @@ const Token *find_outside_brackets(Tokens tokens, const char *texts)
     return NULL;
 }
 
-Tokens take_until(Tokens *tokens, const char *texts)
+CodeTokens take_until(CodeTokens *tokens, const char *texts)
 {
-    const Token *found = find_outside_brackets(*tokens, texts);
-    const Tokens before = {tokens->first, found ? found : tokens->end};
+    const CodeToken *found = find_outside_brackets(*tokens, texts);
+    const CodeTokens before = {tokens->first, found ? found : tokens->end};
     tokens->first = found ? found + 1 : tokens->end;
     return before;
 }
 
-Tokens take_bracket(Tokens *tokens)
+CodeTokens take_bracket(CodeTokens *tokens)
 {
-    return take_token(tokens, "( [ {") ? take_until(tokens, ") ] }") : (Tokens){tokens->first, tokens->first};
+    return take_token(tokens, "( [ {") ? take_until(tokens, ") ] }") : (CodeTokens){tokens->first, tokens->first};
 }
 
-Tokens take_variable(Tokens *tokens)
+CodeTokens take_variable(CodeTokens *tokens)
 {
-    const Token *first = tokens->first;
+    const CodeToken *first = tokens->first;
     if (!is_empty(*tokens) && first->is_name)
         for (tokens->first++; begins_with(*tokens, is_fortran_file(first->span.source->name) ? "(" : "[");)
             take_bracket(tokens);
-    return (Tokens){first, tokens->first};
+    return (CodeTokens){first, tokens->first};
 }
 
-Tokens bare(Tokens tokens)
+CodeTokens bare(CodeTokens tokens)
 {
     for (;;) {
         while (!is_empty(tokens) && token_is(tokens.end - 1, ";"))
             tokens.end--;
-        Tokens rest = tokens;
-        const Tokens inner = take_bracket(&rest);
+        CodeTokens rest = tokens;
+        const CodeTokens inner = take_bracket(&rest);
         if (!begins_with(tokens, "{") || !is_empty(rest))
             return tokens;
         tokens = inner;
     }
 }
 
-bool same_tokens(Tokens a, Tokens b)
+bool same_tokens(CodeTokens a, CodeTokens b)
 {
     while (!is_empty(a) && !is_empty(b) && a.first->text == b.first->text)
         a.first++, b.first++;
     return is_empty(a) && is_empty(b);
 }
 
-size_t count_mentions(Tokens tokens, const char *name)
+size_t count_mentions(CodeTokens tokens, const char *name)
 {
     size_t count = 0;
-    for (const Token *token = tokens.first; token < tokens.end; token++)
+    for (const CodeToken *token = tokens.first; token < tokens.end; token++)
         count += token->text == name;
     return count;
 }
 
-void text_add_tokens(Text *text, Tokens tokens)
+void text_add_tokens(Text *text, CodeTokens tokens)
 {
-    for (const Token *token = tokens.first; token < tokens.end; token++) {
+    for (const CodeToken *token = tokens.first; token < tokens.end; token++) {
         text_add(text, token > tokens.first && token[-1].span.end != token->span.start ? " " : "");
         text_add_bytes(text, token->span.source->text + token->span.start, token->span.end - token->span.start);
     }
