@@ -11,6 +11,9 @@ Each checkout in FOLDER has a file trial.ini, with a section for each way to run
     fix = dynamic.patch               optional: a patch beside trial.ini that follows the advice to the letter
     fixes = load_imbalance:42         the finding that it is for, and optionally its line
 
+With --tune, the table says instead what "aslcheck tune" wins, and what that wins when it is measured again. A section may
+then have "check = LINE" for its --check.
+
 The patch is applied to a copy, which is then built in the same way.
 """
 
@@ -53,9 +56,9 @@ class Trial:
     def build(self, checkout: Path) -> None:
         self.shell(["sh", "-c", self.settings["build"]], checkout)
 
-    def build_fixed(self, copy: Path) -> Path:
+    def build_patched(self, copy: Path, patch: str) -> Path:
         shutil.copytree(self.checkout, copy, symlinks=True)
-        subprocess.run(["patch", "-s", "-p1", "-i", self.settings["fix"]], cwd=copy, check=True)
+        subprocess.run(["patch", "-s", "-p1", "-i", patch], cwd=copy, check=True)
         self.build(copy)
         return copy
 
@@ -102,7 +105,7 @@ def explained_by_deep(trial: Trial, options: argparse.Namespace, scratch: Path) 
 def assess(trial: Trial, options: argparse.Namespace, scratch: Path) -> str:
     aslcheck, profile = options.aslcheck, str(scratch / "profile.xml")
     trial.build(trial.checkout)
-    fixed = trial.build_fixed(scratch / "fixed") if "fix" in trial.settings else None
+    fixed = trial.build_patched(scratch / "fixed", trial.settings["fix"]) if "fix" in trial.settings else None
     rows, reports, is_same = [], [], True
     for _ in range(options.rounds):
         alone = trial.run(trial.checkout, 1)[0]
@@ -123,6 +126,26 @@ def assess(trial: Trial, options: argparse.Namespace, scratch: Path) -> str:
     return f"| {trial.name} | {real:.0%} | {lost:.0%} | {first_finding(reports)} | {fix} | {cost:.0%}, {stated:.0%} | {explained_by_deep(trial, options, scratch)} |"
 
 
+def assess_tuning(trial: Trial, options: argparse.Namespace, scratch: Path) -> str:
+    patch, path = str(scratch / "tuned.patch"), scratch / "tuning.json"
+    check = ["--check", trial.settings["check"]] if "check" in trial.settings else []
+    trial.build(trial.checkout)
+    trial.run(trial.checkout, options.width, options.aslcheck, "tune", "--source-root", str(trial.checkout), "--build", trial.settings["build"],
+              "--patch", patch, "--budget", options.budget, "-o", str(path), *check, "--")
+    report = json.loads(path.read_text())
+    tried = sum(one["outcome"] != "untried" for one in report["trials"])
+    if not report["won"]:
+        return f"| {trial.name} | {tried} | nothing | |"
+    tuned = trial.build_patched(scratch / "tuned", patch)
+    settings = [f"{name}={value}" for name, value in report["environment"].items()]
+    pairs = [(trial.run(trial.checkout, options.width), trial.run(tuned, options.width, "env", *settings)) for _ in range(options.rounds)]
+    won = statistics.median(1 - after[0] / before[0] for before, after in pairs)
+    is_same = all(agree(before[1], after[1], options.tolerance) for before, after in pairs)
+    verdict = "not compared" if not pairs[0][0][1] else "the same" if is_same else "differs"
+    kept = ", ".join(f"`{one['change']}`" for one in report["trials"] if one["kept"])
+    return f"| {trial.name} | {tried} | {kept} | {report['won']['seconds'] / report['before_seconds']:.0%}, {won:.0%}, {verdict} |"
+
+
 def find_trials(folder: Path, pattern: str) -> list[Trial]:
     trials = []
     for path in sorted(folder.resolve().glob("*/trial.ini")):
@@ -140,17 +163,22 @@ def main() -> None:
     parser.add_argument("--width", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--searches", type=int, default=3, help="with --deep")
+    parser.add_argument("--tune", action="store_true")
+    parser.add_argument("--budget", default="120", help="for --tune")
     parser.add_argument("--tolerance", type=float, default=1e-6)
     options = parser.parse_args()
     trials = find_trials(options.folder, options.only)
     if not trials:
         parser.error(f"no checkout in {options.folder} has a trial.ini with such a section")
-    print("| program | real loss | reported | first finding, confidence | fix: promised, won, result | recording: cost, stated | --deep: real loss, explained, placed |")
-    print("|---|--:|--:|---|---|--:|--:|")
+    if options.tune:
+        print("| program | trials | what won | gain: claimed, measured again, result |\n|---|--:|---|---|")
+    else:
+        print("| program | real loss | reported | first finding, confidence | fix: promised, won, result | recording: cost, stated | --deep: real loss, explained, placed |")
+        print("|---|--:|--:|---|---|--:|--:|")
     for trial in trials:
         with tempfile.TemporaryDirectory() as scratch:
             try:
-                print(assess(trial, options, Path(scratch)), flush=True)
+                print((assess_tuning if options.tune else assess)(trial, options, Path(scratch)), flush=True)
             except subprocess.CalledProcessError as failure:
                 parser.exit(2, f"{trial.name}: {failure}\n{(failure.output or '')[-2000:]}")
 

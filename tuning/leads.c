@@ -175,28 +175,61 @@ static bool is_offered_already(const Tuning *tuning, const Trial *trial)
     return false;
 }
 
-/* The nth trial of several findings is the nth of each, as far as it can be made. */
+/* A trial that several findings make together. */
+typedef struct {
+    Trial trial;
+    const char *text;    /* of its first offer */
+    const Finding *last; /* that has joined it */
+} JointTrial;
+
+typedef VECTOR(JointTrial) JointTrialList;
+
+static bool differ_only_in_numbers(const char *a, const char *b)
+{
+    static const char DIGITS[] = "0123456789";
+    while (*(a += strspn(a, DIGITS)) == *(b += strspn(b, DIGITS)) && *a && !starts_with(a, "//"))
+        a++, b++;
+    return *a == *b;
+}
+
+static JointTrial *find_alike(JointTrialList trials, const TrialOffer *offer, const Finding *finding)
+{
+    JointTrial *found = NULL;
+    EACH (joint, trials)
+        if (joint->last != finding &&
+            (joint->text == offer->text || (!found && differ_only_in_numbers(joint->text, offer->text))))
+            found = joint;
+    return found;
+}
+
 static void add_trials(LeadFinder *finder, Lead *lead, FindingList findings)
 {
     Arena *arena = &finder->interner->arena;
-    __typeof__(lead->trials) trials = {0};
+    JointTrialList trials = {0};
     EACH (finding, findings) {
         OfferList offers = {0};
         collect_offers(finder, *finding, NULL, &offers);
-        for (size_t i = 0; i < offers.count; i++) {
-            const Trial trial = read_offer(finder, &offers.items[i]);
-            if (i == trials.count)
-                PUSH_IN(arena, trials, trial);
-            else if (trials.items[i].reason && !trial.reason)
-                trials.items[i] = trial;
-            else if (!trial.reason && trial.alteration.edits.count && trials.items[i].alteration.edits.count)
-                add_alteration(arena, &trials.items[i].alteration, &trial.alteration);
+        EACH (offer, offers) {
+            const Trial trial = read_offer(finder, offer);
+            JointTrial *joint = find_alike(trials, offer, *finding);
+            if (!joint) {
+                PUSH_IN(arena, trials, (JointTrial){trial, offer->text, *finding});
+                continue;
+            }
+            joint->last = *finding;
+            if (joint->trial.reason && !trial.reason)
+                joint->trial = trial;
+            else if (!trial.reason && trial.alteration.edits.count)
+                add_alteration(arena, &joint->trial.alteration, &trial.alteration);
         }
     }
-    EACH (trial, trials)
-        if (*trial->words && !is_offered_already(finder->tuning, trial))
-            PUSH_IN(arena, lead->trials, *trial);
-    if (!trials.count && lead->promised)
+    EACH (joint, trials) {
+        const bool repeats_reason =
+            joint > trials.items && joint->trial.reason && joint[-1].trial.reason == joint->trial.reason;
+        if (*joint->trial.words && !repeats_reason && !is_offered_already(finder->tuning, &joint->trial))
+            PUSH_IN(arena, lead->trials, joint->trial);
+    }
+    if (!trials.count && lead->promised && !findings.items[0]->is_aside)
         PUSH_IN(arena, finder->tuning->not_offered,
                 lead->file ? intern_format(finder->interner, "%s at %s:%d", lead->property, lead->file, lead->line)
                            : lead->property);

@@ -102,14 +102,25 @@ static double run_original(TrialSearch *search)
     return result.seconds;
 }
 
-/* A line that has so far been the same by chance, such as the time of day, may differ in the next unchanged run too. */
-static const char *wrong_output(TrialSearch *search, const Text *printed)
+static bool looks_like_win(const TrialSearch *search, double ratio)
 {
-    const char *difference = output_difference(&search->usual, printed, interner_of(search));
-    for (bool is_first = true;
-         difference && (is_first || search->usual.nr_runs < SURE_OF_OUTPUT) && run_original(search); is_first = false)
-        difference = output_difference(&search->usual, printed, interner_of(search));
-    return difference;
+    return ratio < 1 - search->tuning->rules.least_win;
+}
+
+/* A line that has so far been the same by chance, such as the time of day, may differ in the next unchanged run too. */
+static const char *wrong_output(TrialSearch *search, const Text *printed, double seconds)
+{
+    Interner *interner = interner_of(search);
+    const double ratio = seconds / usual_seconds(search);
+    const char *difference = output_difference(&search->usual, printed, interner);
+    for (bool is_worth_a_run = true; difference && is_worth_a_run && run_original(search);) {
+        difference = output_difference(&search->usual, printed, interner);
+        is_worth_a_run = looks_like_win(search, ratio) && search->usual.nr_runs < SURE_OF_OUTPUT;
+    }
+    return difference && looks_like_win(search, ratio)
+               ? intern_format(interner, "%s; it took %.0f%% of the time, and --check can allow a harmless difference",
+                               difference, 100 * ratio)
+               : difference;
 }
 
 static void decide(Trial *trial, TrialOutcome outcome, const char *reason)
@@ -136,7 +147,7 @@ static double run_trial(TrialSearch *search, Trial *trial)
     if (!failure && search->check)
         check = run_line(runner, side, search->check, true, NULL);
     if (!failure)
-        failure = !search->check  ? wrong_output(search, &printed)
+        failure = !search->check  ? wrong_output(search, &printed, result.seconds)
                   : check.failure ? intern_format(interner, "the check %s", check.failure)
                                   : NULL;
     if (failure && !must_stop(search))
@@ -144,11 +155,6 @@ static double run_trial(TrialSearch *search, Trial *trial)
     text_free(&printed);
     result_free(&check);
     return failure ? 0 : result.seconds;
-}
-
-static bool looks_like_win(const TrialSearch *search, double ratio)
-{
-    return ratio < 1 - search->tuning->rules.least_win;
 }
 
 static const char *against_original(const TrialSearch *search, double ratio, const char *when)
@@ -297,7 +303,7 @@ static void describe_verification(const TrialSearch *search)
         tuning->verification = intern_format(
             interner, "The status and the output were the same in every run%s. %s",
             nr_left_out
-                ? intern_format(interner, ", but for %zu of %zu lines, such as differ between unchanged runs too",
+                ? intern_format(interner, ", apart from %zu of %zu lines, of kinds that vary without any change",
                                 nr_left_out, coverage.nr_lines)
                 : "",
             coverage.nr_with_numbers

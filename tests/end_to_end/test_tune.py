@@ -90,7 +90,7 @@ class Tune(Case):
         self.shell("sh", "-c", 'exec "$@" <input', "sh", ASLCHECK, "tune", "own.asl", *DECISIVE, "-o", "t.json", "-o", "t.txt", "--", "sh", "-c", script)
         report = json.loads((self.root / "t.json").read_text())
         outcomes = self.outcomes(report)
-        self.assertEqual(outcomes["HOW=wrong"], 'failed: the output has "answer 43" in place of "answer 42"')
+        self.assertRegex(outcomes["HOW=wrong"], 'failed: the output has "answer 43" in place of "answer 42"')
         self.assertIn("died of a signal", outcomes["HOW=crash"])
         self.assertIn("was ended after", outcomes["HOW=hang"])
         self.assertRegex(outcomes["schedule(guided)"], "^untried")

@@ -71,7 +71,7 @@ void add_trial(Text *text, const Trial *trial)
 void add_not_offered(Text *text, const Tuning *tuning)
 {
     EACH (name, tuning->not_offered)
-        text_format(text, "%s%s", name == tuning->not_offered.items ? "The properties know no trial for " : ", ",
+        text_format(text, "%s%s", name == tuning->not_offered.items ? "The properties offer no trial for " : ", ",
                     *name);
     if (tuning->not_offered.count)
         text_add(text, "; \"aslcheck run\" gives their advice.");
