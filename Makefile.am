@@ -46,7 +46,8 @@ libengine_la_SOURCES = \
     engine/report/explain.h engine/report/grid.c engine/report/grid.h engine/report/places.c engine/report/places.h \
     engine/report/report.h engine/report/wording.c engine/report/wording.h engine/review/comparison.c \
     engine/review/comparison.h engine/review/gate.c engine/review/gate.h engine/review/significance.c \
-    engine/review/significance.h engine/review/pairs.c engine/review/pairs.h \
+    engine/review/significance.h engine/experiments/forecast.c engine/experiments/forecast.h engine/report/forecast_table.c \
+    engine/report/forecast_table.h engine/review/pairs.c engine/review/pairs.h \
     engine/report/markdown_text.c engine/report/markdown_text.h \
     engine/review/waivers.c engine/review/waivers.h engine/trace/barriers.c \
     engine/trace/causes.c engine/trace/cells.c engine/trace/clocks.c engine/trace/figures.c engine/trace/instances.c \
@@ -105,7 +106,8 @@ librecord_la_SOURCES = \
     collector/arch/code_bytes.h collector/arch/decoder.c collector/arch/decoder.h collector/arch/operations.c collector/arch/operations.h \
     collector/arch/x86_64/cpu.h collector/tables/clock.h collector/tables/layout.h \
     collector/tables/trace_events.h collector/counters/kernel_events.h collector/counters/papi_library.h \
-    collector/recording/network.c collector/recording/network.h collector/recording/recording.h \
+    collector/recording/network.c collector/recording/network.h collector/recording/prediction.c \
+    collector/recording/prediction.h collector/convert/modelled_run.c collector/convert/modelled_run.h collector/recording/recording.h \
     collector/recording/run.c collector/recording/run.h collector/symbols/debug_info.c collector/symbols/debug_info.h \
     collector/symbols/compile_units.c collector/symbols/compile_units.h \
     collector/symbols/control_flow.c collector/symbols/control_flow.h \
@@ -178,6 +180,10 @@ PROBE_CORE = \
     collector/probe/openmp/brief_intervals.c collector/probe/openmp/brief_intervals.h collector/probe/openmp/events.h \
     collector/probe/openmp/fork_join.c collector/probe/openmp/fork_join.h collector/probe/openmp/intervals.c \
     collector/probe/openmp/intervals.h collector/probe/openmp/shortcuts.c collector/probe/openmp/tasks.c \
+    collector/probe/openmp/chains.c collector/probe/openmp/chains.h collector/probe/openmp/modelled_interval.c \
+    collector/probe/openmp/modelled_interval.h collector/probe/openmp/prediction.c collector/probe/openmp/prediction.h \
+    collector/probe/simulation/dealing.c collector/probe/simulation/dealing.h collector/probe/simulation/queueing.c \
+    collector/probe/simulation/queueing.h collector/probe/simulation/modelled_clock.c collector/probe/simulation/modelled_clock.h \
     collector/probe/openmp/team.h collector/probe/openmp/worksharing.c
 PROBE_WITHOUT_LOADER = \
     collector/probe/lifetime.c collector/probe/observer_list.c collector/probe/host/basics.c \
@@ -292,7 +298,7 @@ dist_properties_DATA = \
     properties/accounting.asl properties/advice.asl properties/callers.asl properties/noise.asl \
     properties/all.asl properties/counters.asl properties/grain.asl properties/imbalance.asl \
     properties/io.asl properties/launch.asl properties/locks.asl properties/memory.asl properties/metrics.asl \
-    properties/model.asl properties/mpi.asl properties/network.asl properties/tuning.asl \
+    properties/model.asl properties/mpi.asl properties/network.asl properties/prediction.asl properties/tuning.asl \
     properties/notes.asl properties/openmp.asl properties/patterns.asl \
     properties/prelude.asl properties/review.asl properties/scaling.asl properties/serial.asl properties/sharing.asl \
     properties/kernel.asl properties/loops.asl properties/regions.asl properties/slow_work.asl \

@@ -146,6 +146,18 @@ def assess_tuning(trial: Trial, options: argparse.Namespace, scratch: Path) -> s
     return f"| {trial.name} | {tried} | {kept} | {report['won']['seconds'] / report['before_seconds']:.0%}, {won:.0%}, {verdict} |"
 
 
+def assess_prediction(trial: Trial, options: argparse.Namespace, scratch: Path) -> str:
+    profile = str(scratch / "profile.xml")
+    trial.build(trial.checkout)
+    rows = []
+    for _ in range(options.rounds):
+        trial.run(trial.checkout, options.width, "taskset", "-c", str(min(os.sched_getaffinity(0))), options.aslcheck, "record", "-o", profile,
+                  "--predict", str(options.width), "--")
+        rows.append((float(trial.shell([options.aslcheck, "query", profile, "e.wall_time"], trial.checkout)), trial.run(trial.checkout, options.width)[0]))
+    predicted, measured = map(statistics.median, zip(*rows))
+    return f"| {trial.name} | {predicted:.2f} s | {measured:.2f} s | {predicted / measured - 1:+.0%} |"
+
+
 def find_trials(folder: Path, pattern: str) -> list[Trial]:
     trials = []
     for path in sorted(folder.resolve().glob("*/trial.ini")):
@@ -163,6 +175,7 @@ def main() -> None:
     parser.add_argument("--width", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--searches", type=int, default=3, help="with --deep")
+    parser.add_argument("--predict", action="store_true", help="hold a prediction from one CPU against the unrecorded run")
     parser.add_argument("--tune", action="store_true")
     parser.add_argument("--budget", default="120", help="for --tune")
     parser.add_argument("--tolerance", type=float, default=1e-6)
@@ -172,13 +185,15 @@ def main() -> None:
         parser.error(f"no checkout in {options.folder} has a trial.ini with such a section")
     if options.tune:
         print("| program | trials | what won | gain: claimed, measured again, result |\n|---|--:|---|---|")
+    elif options.predict:
+        print("| program | predicted | measured | error |\n|---|--:|--:|--:|")
     else:
         print("| program | real loss | reported | first finding, confidence | fix: promised, won, result | recording: cost, stated | --deep: real loss, explained, placed |")
         print("|---|--:|--:|---|---|--:|--:|")
     for trial in trials:
         with tempfile.TemporaryDirectory() as scratch:
             try:
-                print((assess_tuning if options.tune else assess)(trial, options, Path(scratch)), flush=True)
+                print((assess_tuning if options.tune else assess_prediction if options.predict else assess)(trial, options, Path(scratch)), flush=True)
             except subprocess.CalledProcessError as failure:
                 parser.exit(2, f"{trial.name}: {failure}\n{(failure.output or '')[-2000:]}")
 

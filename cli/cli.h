@@ -45,7 +45,8 @@ typedef struct {
     StringList limits;
     const char *format, *profile, *snapshot, *repeat, *threads, *baseline, *waivers;
     const char *sampling, *included_functions, *excluded_functions, *delay, *duration;
-    const char *counters, *numa_nodes, *remote_access_time, *trace_limit, *budget, *build, *patch, *check;
+    const char *counters, *numa_nodes, *remote_access_time, *trace_limit, *budget, *predict, *costs_from, *build,
+        *patch, *check;
     bool is_deep, traces, omits_stacks, uses_pomp2, uses_mpi, watches_memory, fails_on_regression, shows_all,
         lists_model, wants_help, wants_version;
 } Invocation;

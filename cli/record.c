@@ -15,6 +15,7 @@
 #include "collector/launch/launch.h"
 #include "collector/launch/machine.h"
 #include "collector/launch/topology.h"
+#include "engine/import/import.h"
 #include "engine/profile/source_paths.h"
 
 const char DEFAULT_PROFILE[] = "profile.xml";
@@ -45,6 +46,9 @@ static bool check_profile_path(const Invocation *invocation, const char *path, b
     else if (invocation->baseline && same_file(path, invocation->baseline))
         diagnose_file(diagnostics, LEVEL_ERROR, path, 0,
                       "the new profile would replace the baseline; name another with --profile");
+    else if (invocation->costs_from && same_file(path, invocation->costs_from))
+        diagnose_file(diagnostics, LEVEL_ERROR, path, 0,
+                      "the new profile would replace that of --costs-from; name another");
     else if (same_file(path, invocation->program[0]))
         diagnose_file(diagnostics, LEVEL_ERROR, path, 0, "the profile would replace the program");
     else if ((is_default || !is_named_like_profile(path)) && content_of(path) == CONTENT_OTHER)
@@ -64,6 +68,24 @@ bool parse_count(const char *text, size_t length, int most, int *count)
     return end == text + length && number >= 1 && number <= most;
 }
 
+static bool parse_thread_counts(const char *option, const char *text, int most, int *counts, int *length,
+                                Diagnostics *diagnostics)
+{
+    for (const char *rest = text; rest; rest = strchr(rest, ',') ? strchr(rest, ',') + 1 : NULL) {
+        if (*length == MOST_THREAD_COUNTS || !parse_count(rest, strcspn(rest, ","), most, &counts[(*length)++])) {
+            diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "%s %s: expected up to %d numbers from 1 to %d, as in 1,2,4",
+                     option, text, MOST_THREAD_COUNTS, most);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool watches_memory(const Invocation *invocation)
+{
+    return invocation->watches_memory || invocation->numa_nodes || invocation->remote_access_time;
+}
+
 static bool plan_runs(const Invocation *invocation, Recording *recording, Diagnostics *diagnostics)
 {
     enum { MOST_REPEATS = 1000, MOST_THREADS = 65536 };
@@ -74,16 +96,32 @@ static bool plan_runs(const Invocation *invocation, Recording *recording, Diagno
                  MOST_REPEATS);
         return false;
     }
-    for (const char *rest = invocation->threads; rest; rest = strchr(rest, ',') ? strchr(rest, ',') + 1 : NULL) {
-        if (recording->nr_thread_counts == MOST_THREAD_COUNTS ||
-            !parse_count(rest, strcspn(rest, ","), MOST_THREADS,
-                         &recording->thread_counts[recording->nr_thread_counts++])) {
-            diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "--threads %s: expected up to %d numbers, as in 1,2,4",
-                     invocation->threads, MOST_THREAD_COUNTS);
-            return false;
-        }
+    return parse_thread_counts("--threads", invocation->threads, MOST_THREADS, recording->thread_counts,
+                               &recording->nr_thread_counts, diagnostics);
+}
+
+static bool plan_prediction(const Invocation *invocation, Recording *recording, aslcheck_analysis *analysis)
+{
+    Diagnostics *diagnostics = &analysis->diagnostics;
+    if (!invocation->predict && invocation->costs_from)
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "--costs-from is for --predict");
+    if (!invocation->predict)
+        return !invocation->costs_from;
+    if (invocation->is_deep || invocation->traces || invocation->trace_limit || invocation->snapshot ||
+        invocation->delay || invocation->duration || invocation->counters || watches_memory(invocation)) {
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
+                 "--predict has a clock of its own, and so takes no --deep, --trace, --snapshot, --delay, --duration, "
+                 "--counters or --memory");
+        return false;
     }
-    return true;
+    Store measured = {.spec = &analysis->spec};
+    const bool is_planned =
+        parse_thread_counts("--predict", invocation->predict, MOST_MODELLED_THREADS, recording->predicted_counts,
+                            &recording->nr_predicted_counts, diagnostics) &&
+        (!invocation->costs_from || profile_open(&measured, invocation->costs_from, diagnostics)) &&
+        prediction_rules_load(&recording->prediction, &analysis->spec, &measured, invocation->costs_from);
+    store_free(&measured);
+    return is_planned;
 }
 
 static bool plan_trace(const Invocation *invocation, Recording *recording, aslcheck_analysis *analysis)
@@ -106,11 +144,6 @@ static bool plan_trace(const Invocation *invocation, Recording *recording, aslch
     recording->settings.trace_limit = (uint32_t)limit;
     recording->trace_folder = trace_folder_for(&analysis->interner, recording->profile);
     return trace_folder_check(&analysis->interner, recording->trace_folder, &analysis->diagnostics);
-}
-
-static bool watches_memory(const Invocation *invocation)
-{
-    return invocation->watches_memory || invocation->numa_nodes || invocation->remote_access_time;
 }
 
 static bool plan_memory(const Invocation *invocation, Recording *recording, aslcheck_analysis *analysis)
@@ -183,11 +216,11 @@ bool parse_seconds(const char *option, const char *text, double least, double *s
     return false;
 }
 
-static void show_progress(int run, int nr_runs, int nr_threads)
+static void show_progress(int run, int nr_runs, int nr_threads, bool is_modelled)
 {
     fprintf(stderr, "aslcheck: run %d of %d", run, nr_runs);
     if (nr_threads)
-        fprintf(stderr, ", with OMP_NUM_THREADS=%d", nr_threads);
+        fprintf(stderr, is_modelled ? ", to predict %d threads" : ", with OMP_NUM_THREADS=%d", nr_threads);
     fputc('\n', stderr);
 }
 
@@ -237,7 +270,8 @@ bool plan_recording(const Invocation *invocation, aslcheck_analysis *analysis, c
     recording->settings.duration = (int64_t)(1e9 * duration);
     if (strlen(recording->mpi_library) < PATH_SIZE)
         memcpy(recording->settings.mpi_library, recording->mpi_library, strlen(recording->mpi_library));
-    if (!plan_runs(invocation, recording, &analysis->diagnostics) || !plan_functions(invocation, recording, analysis) ||
+    if (!plan_runs(invocation, recording, &analysis->diagnostics) ||
+        !plan_prediction(invocation, recording, analysis) || !plan_functions(invocation, recording, analysis) ||
         !plan_trace(invocation, recording, analysis) || !network_load(&recording->network, &analysis->spec) ||
         !plan_observers(invocation, recording, analysis))
         return false;

@@ -17,7 +17,8 @@ aslcheck_analysis *open_analysis(const Invocation *invocation, StringList asl_fi
         is_ready &= aslcheck_load_properties(analysis, asl_files.items[i]);
     /* Now, so that --define finds its constants. */
     if (is_ready && invocation->program)
-        is_ready = analysis_start(analysis) && spec_load_shipped(&analysis->spec, NETWORK_FILE);
+        is_ready = analysis_start(analysis) && spec_load_shipped(&analysis->spec, NETWORK_FILE) &&
+                   (!invocation->predict || spec_load_shipped(&analysis->spec, PREDICTION_FILE));
     if (is_ready)
         return analysis;
     close_analysis(analysis, NULL);

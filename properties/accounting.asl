@@ -184,7 +184,7 @@ float _length_confidence(Experiment e) = 1 - 0.5 * 10 ms / (e.wall_time + 10 ms)
 float _import_confidence(Experiment e) = IF NOT defined(e.imported_from) THEN 1 ELSE IF e.complete THEN 0.9 ELSE 0.3;
 
 float _run_confidence(Experiment e) =
-    _length_confidence(e) * (IF _is_instrumented(e) THEN 0.3 ELSE 1) * _import_confidence(e)
+    _length_confidence(e) * (IF _is_instrumented(e) THEN 0.3 ELSE 1) * _import_confidence(e) * (IF _is_modelled(e) THEN 0.7 ELSE 1)
     * (1 - MIN(0.5, 2 * _total_cpu_loss(e) / e.wall_time))
     * (IF _is_oversubscribed(e.program, e) THEN 0.6 ELSE 1)
     * (1 - 0.5 * MIN(1, coalesce(_sums(e.program, e).unmeasured / duration(e.program, e), 0)));

@@ -511,6 +511,9 @@ CLASS SmRegionSummary {
     time orphaned_time;
     /// The tasks that ran before this region's barrier released its team, or within this taskwait.
     int nr_tasks;
+    /// Of a task construct: its part of the longest chain of tasks that must run one after another, added over the
+    /// stretches between barriers. A measured run follows only depend clauses.
+    time chain_time;
     /// True for a task whose creations, or a region whose executions, were so brief that only a sample of them was
     /// timed in full. Counts are still exact.
     bool is_sampled;
@@ -713,6 +716,8 @@ CLASS Experiment {
     setof FreshMemory fresh_memory;
     /// Whether a thread has computed with denormal numbers, however few.
     bool met_denormals;
+    /// True if its times are those that --predict has derived for a machine with a CPU for each thread.
+    bool is_modelled;
     /// Of a further run of --deep: what a property's NEEDS has asked for, as in "--threads 1".
     string further_run;
     /// The loaded experiments with the same command, this one included. This is not stored in a profile.

@@ -25,6 +25,13 @@ NOTE PROPERTY small_team(Experiment e) {
     TRIALS: IF _used_mpi(e) OR _is_plain(e) THEN {} ELSE {"OMP_NUM_THREADS={cpus:exact}"};
 }
 
+/// The times are a model's, from --predict.
+NOTE PROPERTY modelled_run(Experiment e) {
+    CONDITION: _is_modelled(e);
+    MESSAGE: "This is a best case. The model leaves out memory bandwidth, NUMA, caches and the lines that threads share, and locks within "
+             "the kernel and the C library.";
+}
+
 /// One process ran parallel regions on two OpenMP runtimes, each with threads of its own.
 NOTE PROPERTY mixed_runtimes(Experiment e) {
     CONDITION: e.mixes_runtimes;
@@ -126,4 +133,15 @@ TEST "a run that deserves none" {
     EXPECT NO short_run;
     EXPECT NO unmeasured_offloading;
     EXPECT NO probe_overhead;
+}
+
+TEST "a prediction says what it leaves out, and is less sure" {
+    wall_time = 100 s; is_modelled = TRUE;
+    EXPECT modelled_run;
+    ASSERT _run_confidence(e) < 0.71;
+}
+
+TEST "a measured run is no model" {
+    wall_time = 1 s;
+    EXPECT NO modelled_run;
 }

@@ -35,7 +35,9 @@ share gathering_limit = 0.01;
 /// The further runs of e's command that a property's NEEDS has asked for with these words.
 setof Experiment varied_runs(Experiment e, string variation) = {x IN e.related_runs WITH coalesce(x.further_run == variation, FALSE)};
 
-bool _has_same_settings(Experiment a, Experiment b) = coalesce(a.settings == b.settings, TRUE);
+bool _is_modelled(Experiment e) = coalesce(e.is_modelled, FALSE);
+
+bool _has_same_settings(Experiment a, Experiment b) = coalesce(a.settings == b.settings, TRUE) AND _is_modelled(a) == _is_modelled(b);
 
 /// The runs that differ from e in nothing, with e itself.
 setof Experiment repeats(Experiment e) =
@@ -45,12 +47,13 @@ string _one_thread = "--threads 1";
 string _one_cpu = "--cpus 1 OMP_WAIT_POLICY=passive";
 
 setof Experiment _narrower(Experiment e) =
-    {x IN e.related_runs WITH x.nr_threads < e.nr_threads AND _has_same_settings(x, e) AND coalesce(x.further_run == _one_thread, TRUE)};
+    {x IN e.related_runs WITH x.nr_threads < e.nr_threads AND _has_same_settings(x, e) AND coalesce(x.further_run == _one_thread, TRUE)
+                              AND NOT _is_modelled(x)};
 
 /// The runs of e's command with the fewest threads, if those are fewer than e's. Else those of --deep on one CPU.
 setof Experiment base_runs(Experiment e) =
     IF COUNT(_narrower(e)) > 0 THEN {x IN _narrower(e) WITH x.nr_threads == MIN(y.nr_threads WHERE y IN _narrower(e))}
-    ELSE IF defined(e.further_run) THEN {} ELSE varied_runs(e, _one_cpu);
+    ELSE IF defined(e.further_run) OR _is_modelled(e) THEN {} ELSE varied_runs(e, _one_cpu);
 
 /// The wall time of e's repeats, less what the base runs would take if their time were spread over e's threads.
 time real_loss(Experiment e) =
@@ -59,3 +62,9 @@ time real_loss(Experiment e) =
 
 /// This property says where time is lost but not why, so a headline does not count it as explained.
 string _loss_without_cause = "work_inflation";
+
+/// What one thread would take for the work of e. A predicted speed-up is against this.
+time _time_alone(Experiment e) = SUM(s.sums.work + coalesce(s.sums.io, 0) + coalesce(s.sums.sleeping, 0) WHERE s IN e.profile);
+
+/// In a prediction, more threads count as paying while each doubling of them saves this share of the time.
+share worthwhile_doubling = 0.15;

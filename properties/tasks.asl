@@ -10,6 +10,17 @@ int _tasks_nearby(Region r, Experiment e) =
     coalesce(summary(r, e).nr_tasks, 0)
     + coalesce(SUM(summary(p.path.parent.region, e).nr_tasks WHERE p IN summary(r, e).path_sums
         AND NOT _runs_tasks(r, e)), 0);
+
+/// A task's call path lies directly below that of its parallel region.
+bool _shares_team(Region tasks, Region r, Experiment e) =
+    coalesce(EXISTS t IN summary(tasks, e).path_sums SUCH THAT EXISTS p IN summary(r, e).path_sums SUCH THAT _lies_within(p.path, t.path.parent.region), TRUE);
+
+setof SmRegionSummary _chained(Experiment e) = {s IN e.profile WITH defined(s.chain_time)};
+setof SmRegionSummary _linked_tasks(Region r, Experiment e) = {s IN _chained(e) WITH _shares_team(s.region, r, e)};
+
+/// One long task in each execution is no chain.
+time _longest_task(Region tasks, Region r, Experiment e) =
+    coalesce(MAX(i.work WHERE i IN summary(tasks, e).instance_sums) * (IF _is_task_wait(r) THEN 1 ELSE _executions(r, e)), 0);
 IN
 
 /// A thread waits at a taskwait, at the end of a taskgroup or for an undeferred task's dependences, and has no task to
@@ -44,6 +55,25 @@ PROPERTY too_few_tasks(SmRegion r, Experiment e, Region rank_basis) REFINES load
     MESSAGE: "{_team(r, e):count} threads have only {each} tasks to share.";
     ADVICE: "Cut the work into at least {8 * _team(r, e):count} tasks.";
     CAUTION: _parallel_caution;
+}
+
+/// Tasks depend on each other in a chain that takes nearly as long as all of them together do, so more threads cannot help.
+PROPERTY task_chain(SmRegion tasks, SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance, wait_at_taskwait {
+    LET
+    setof SmRegionSummary linked = _linked_tasks(r, e);
+    time chain = SUM(s.chain_time WHERE s IN linked);
+    time work = SUM(s.sums.work WHERE s IN e.profile AND _is_task(s.region) AND _shares_team(s.region, r, e));
+    time lost = MIN(IF _is_task_wait(r) THEN _task_wait(r, e) ELSE imbalance(r, e), chain * _team(r, e) - work);
+    IN
+    CONDITION: _runs_tasks(r, e) AND defined(summary(tasks, e).chain_time) AND tasks == ARGMAX(s.chain_time WHERE s IN linked).region
+               AND lost > 0.5 * _sums(r, e).region_wait
+               AND summary(tasks, e).chain_time > 1.5 * _longest_task(tasks, r, e);
+    CONFIDENCE: measurement_confidence(r, e);
+    SEVERITY: loss_share(lost, r, e, rank_basis);
+    MESSAGE: "The longest chain of tasks that must run one after another takes {chain:time}, of {work:time} in all tasks. That keeps at most "
+             "{work / chain} threads busy.";
+    ADVICE: "Shorten the chain: split its tasks into parts that can run together, or make their depend clauses name only what they use.";
+    CAUTION: "Tasks that no dependence orders run at the same time, which is a data race if one writes what the other uses.";
 }
 
 /// One thread runs nearly all tasks of a construct while the others wait.
@@ -112,4 +142,18 @@ TEST "a slow producer" {
     region plain { kind = "single"; nr_tasks = 0; max_team_size = 2; held = 0.1 s; induced_wait = 0.1 s; }
     EXPECT single_producer AT producer WITH contains(message, "10 ms for each");
     EXPECT NO single_producer AT plain;
+}
+
+TEST "a chain explains the waiting only if it is longer than the work spread evenly" {
+    wall_time = 1 s; nr_threads = 4;
+    region team { kind = "parallel"; nr_executions = 1; nr_tasks = 100; duration = 4 s; region_wait = 2 s; }
+    region links { kind = "task"; nr_executions = 100; work = 2 s; duration = 2 s; chain_time = 1 s; }
+    EXPECT task_chain WITH near(gain, 0.5 s);
+}
+
+TEST "a short chain" {
+    wall_time = 1 s; nr_threads = 4;
+    region team { kind = "parallel"; nr_executions = 1; nr_tasks = 100; duration = 4 s; region_wait = 2 s; }
+    region links { kind = "task"; nr_executions = 100; work = 2 s; duration = 2 s; chain_time = 0.5 s; }
+    EXPECT NO task_chain;
 }

@@ -115,6 +115,15 @@ static void put_summaries(Conversion *conversion)
     put(store, conversion->experiment, ATTR_program, conversion->accounts[0].region);
 }
 
+static void put_chains(Conversion *conversion)
+{
+    const FiguresSumList *sums = sum_by_construct(conversion, FIGURES_CHAIN);
+    EACH (construct, conversion->placer.constructs.all)
+        if (sums[(*construct)->index].count && is_defined(conversion->accounts[(*construct)->index].summary))
+            put(conversion->store, conversion->accounts[(*construct)->index].summary, ATTR_chain_time,
+                seconds_value(fmax(0, sums[(*construct)->index].items[0]->values[0])));
+}
+
 /* The CPUs that the run's threads could use, added over its nodes. */
 static int count_bound_cpus(const Conversion *conversion, size_t *nr_nodes)
 {
@@ -139,7 +148,7 @@ static Value add_system(const Conversion *conversion, const RecordedRun *run)
 {
     const Value system = store_add(conversion->store, CLASS_System);
     size_t nr_nodes = 0;
-    const int nr_bound = count_bound_cpus(conversion, &nr_nodes);
+    const int nr_bound = conversion->recording->settings.predicts ? 0 : count_bound_cpus(conversion, &nr_nodes);
     if (conversion->uses_mpi)
         put(conversion->store, system, ATTR_nr_nodes, count_value((double)nr_nodes));
     const double quota = nr_nodes > 1 ? 0 : run->machine.cpu_quota;
@@ -197,12 +206,21 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+static bool is_set_for_model(const Recording *recording, const char *setting)
+{
+    EACH (own, recording->variation.environment)
+        if (recording->settings.predicts && starts_with(setting, *own))
+            return true;
+    return false;
+}
+
 /* Those of the first process, since an MPI launcher may give each rank its own. */
-static const char *settings_of(Interner *interner, const RecordedProcess *process)
+static const char *settings_of(Interner *interner, const Recording *recording, const RecordedProcess *process)
 {
     StringList settings = {0};
     for (const char *at = process->settings; *at; at += strcspn(at, "\n"), at += *at != '\0')
-        PUSH(settings, intern_bytes(interner, at, strcspn(at, "\n")));
+        if (!is_set_for_model(recording, at))
+            PUSH(settings, intern_bytes(interner, at, strcspn(at, "\n")));
     SORT(settings, by_text);
     Text text = {0};
     EACH (setting, settings) {
@@ -248,7 +266,7 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put_string(store, experiment, ATTR_command, command_line(conversion.interner, recording->command));
     put_string(store, experiment, ATTR_further_run, recording->variation.words);
     if (run->processes.count)
-        put_string(store, experiment, ATTR_settings, settings_of(conversion.interner, run->processes.items));
+        put_string(store, experiment, ATTR_settings, settings_of(conversion.interner, recording, run->processes.items));
     put(store, experiment, ATTR_wall_time,
         seconds_value((double)(conversion.timeline.end - conversion.timeline.start)));
     put(store, experiment, ATTR_nr_processes, count_value(run->processes.count ? (double)run->processes.count : 1));
@@ -263,7 +281,11 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put_mpi_calls(&conversion);
     put_stacks(&conversion);
     put_samples(&conversion);
-    put_kernel_use(&conversion);
+    put_chains(&conversion);
+    if (recording->settings.predicts)
+        put(store, experiment, ATTR_is_modelled, bool_value(true));
+    else
+        put_kernel_use(&conversion);
     put_files(&conversion);
     put_annotations(&conversion);
     put_counters(&conversion);

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "collector/convert/experiment.h"
+#include "collector/convert/modelled_run.h"
 #include "engine/profile/profile_xml.h"
 
 /* The run may have taken hours, so a profile that cannot go where it should is still kept somewhere. */
@@ -38,8 +39,18 @@ bool write_profile(const Recording *recording, RunList runs)
     Store store = {.spec = recording->spec};
     Map told = {0};
     EACH (run, runs) {
-        const Value experiment =
-            add_experiment(&store, run->recording ? run->recording : recording, &run->launch, &run->tables);
+        const Recording *own = run->recording ? run->recording : recording;
+        const Value experiment = add_experiment(&store, own, &run->launch, &run->tables);
+        const char *obstacle =
+            own->settings.predicts ? obstacle_to_prediction(&store, experiment, own, &run->tables) : NULL;
+        if (obstacle && !map_get(&told, key_of(obstacle), 1))
+            diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "there is no prediction for %d threads: %s",
+                     own->variation.nr_threads, obstacle);
+        if (obstacle) {
+            map_put(&told, key_of(obstacle), 1, &told);
+            store.experiments.count--;
+            continue;
+        }
         if (recording->warns_of_gaps && has_ended) {
             warn_once(diagnostics, &told, get(&store, experiment, ATTR_gaps));
             warn_once(diagnostics, &told, get(&store, experiment, ATTR_remarks));
@@ -47,8 +58,8 @@ bool write_profile(const Recording *recording, RunList runs)
     }
     Text profile = {0};
     profile_write(&store, &profile);
-    const bool is_written = output_write(recording->profile, &profile, diagnostics);
-    if (!is_written && has_ended)
+    const bool is_written = store.experiments.count && output_write(recording->profile, &profile, diagnostics);
+    if (!is_written && has_ended && store.experiments.count)
         save_elsewhere(recording, &profile);
     text_free(&profile);
     map_free(&told);

@@ -123,6 +123,8 @@ Machine describe_machine(const Recording *recording, const Launch *launch)
 {
     Interner *interner = recording->spec->interner;
     const double speed = launch->has_ended ? cpu_speed() : 0;
+    if (recording->settings.predicts)
+        return (Machine){cpu_model(interner), recording->variation.nr_threads, 0, speed, .page_size = getpagesize()};
     const Unevenness trial =
         launch->has_ended ? measure_unevenness(launch->end - launch->start, recording->is_deep) : (Unevenness){0};
     return (Machine){
@@ -131,6 +133,7 @@ Machine describe_machine(const Recording *recording, const Launch *launch)
 }
 
 uint64_t clock_scale;
+int64_t (*modelled_clock)(void);
 
 typedef struct {
     uint64_t ticks;

@@ -3,15 +3,38 @@
 #include "collector/convert/profile_file.h"
 #include "collector/launch/one_rank.h"
 
+/* A predicted run stands in for the measured one, unless --threads asks for that too. */
+static int nr_measured(const Recording *recording)
+{
+    return (int)most(recording->nr_thread_counts, !recording->nr_predicted_counts);
+}
+
+/* The wide team must wait passively, or its threads would take the CPUs from each other. */
+static Recording configuration(const Recording *recording, int number)
+{
+    static const char *passive[] = {"OMP_WAIT_POLICY=passive", "GOMP_SPINCOUNT=0", "KMP_BLOCKTIME=0",
+                                    "OMP_DYNAMIC=false"};
+    Recording chosen = *recording;
+    if (number < nr_measured(recording)) {
+        chosen.variation.nr_threads = recording->thread_counts[number];
+        return chosen;
+    }
+    chosen.variation.nr_threads = recording->predicted_counts[number - nr_measured(recording)];
+    chosen.variation.environment = (StringList){passive, COUNT_OF(passive), 0};
+    chosen.settings.predicts = true;
+    chosen.settings.costs = recording->prediction.costs;
+    chosen.has_stacks = false;
+    return chosen;
+}
+
 /* Thread counts take turns, so that a machine that drifts favours none. */
 static bool run_repeats(RunSeries *series, int nr_runs)
 {
     const Recording *recording = series->recording;
-    Recording next = *recording;
     for (int i = 0; i < nr_runs && (i == 0 || (LAST(series->runs).launch.status == 0 && !series_was_stopped(series)));
          i++) {
-        next.variation.nr_threads = recording->thread_counts[i % most(recording->nr_thread_counts, 1)];
-        recording->show_progress(i + 1, nr_runs, next.variation.nr_threads);
+        const Recording next = configuration(recording, i % (nr_runs / recording->nr_repeats));
+        recording->show_progress(i + 1, nr_runs, next.variation.nr_threads, next.settings.predicts);
         if (!series_run(series, &next))
             break;
     }
@@ -24,13 +47,13 @@ static bool run_repeats(RunSeries *series, int nr_runs)
 static Outcome record_runs(const Recording *recording, const DeepSearch *search, const HeldSignals *signals,
                            CommandEnd *end)
 {
-    const int nr_runs = recording->nr_repeats * (int)most(recording->nr_thread_counts, 1);
+    const int nr_runs = recording->nr_repeats * (nr_measured(recording) + recording->nr_predicted_counts);
     Recording first = *recording;
     first.variation.nr_threads = recording->thread_counts[0];
     RunSeries series = series_begin(&first, signals);
-    const bool is_written = search        ? run_search(&series, search, end)
-                            : nr_runs > 1 ? run_repeats(&series, nr_runs)
-                                          : series_run_and_write(&series);
+    const bool is_written = search                                          ? run_search(&series, search, end)
+                            : nr_runs > 1 || recording->nr_predicted_counts ? run_repeats(&series, nr_runs)
+                                                                            : series_run_and_write(&series);
     if (series.runs.count && !search)
         *end = end_of(&LAST(series.runs).launch);
     arena_free(&series.arena);
@@ -48,7 +71,7 @@ bool is_whole_job(const Recording *recording, const char *asker)
 
 Outcome record(const Recording *recording, const DeepSearch *search, CommandEnd *end)
 {
-    if (search && !is_whole_job(recording, "--deep"))
+    if ((search || recording->nr_predicted_counts) && !is_whole_job(recording, search ? "--deep" : "--predict"))
         return RECORDING_FAILED;
     const Job job = find_job(recording);
     const HeldSignals signals = hold_signals();

@@ -1,4 +1,4 @@
-/* The observers, in the order in which they hear of a moment. Each has a folder in observers/. */
+/* The observers, in the order in which they hear of a moment. All but the last have a folder in observers/. */
 #include "collector/probe/core/observers.h"
 
 #define OBSERVERS(X)    \
@@ -6,7 +6,8 @@
     X(io_observer)      \
     X(counter_observer) \
     X(memory_observer)  \
-    X(trace_observer)
+    X(trace_observer)   \
+    X(prediction_observer)
 
 /* These stand in where a build of the probe lacks one. A mere weak reference could bind to a static program's name. */
 #define X(name) const Observer name __attribute__((weak, visibility("hidden")));

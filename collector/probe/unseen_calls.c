@@ -13,7 +13,7 @@
 /* libgomp's entry points that need no wrapper, after "GOMP_". */
 static const char *const PLAIN_ENTRIES[] = {
     "alloc", "free", "cancel", "cancellation_point", "doacross_*post", "error", "warning", "interop", "offload_*", "PLUGIN_*",
-    "scope_*", "sections_next", "single_end", "*masked_*", "*_static_worksharing*", "target", "target_*", "teams", "teams4",
+    "scope_*", "single_end", "*masked_*", "*_static_worksharing*", "target", "target_*", "teams", "teams4",
     "taskgroup_start", "*task*_reduction_*", "taskwait_depend_nowait", "taskyield", NULL};
 
 /* MPI's functions that wait for no other rank, after "MPI_" or "MPIX_", in any letter case and with Fortran's endings. */

@@ -3,7 +3,7 @@
 #define COLLECTOR_RECORDING_RECORDING_H
 
 #include "collector/recording/network.h"
-#include "collector/tables/layout.h"
+#include "collector/recording/prediction.h"
 
 enum { MOST_THREAD_COUNTS = 64 };
 
@@ -34,7 +34,9 @@ typedef struct {
     const char *source_root;
     int nr_repeats;
     int thread_counts[MOST_THREAD_COUNTS], nr_thread_counts; /* with none, the environment decides */
-    double snapshot_seconds;                                 /* 0 for no snapshots */
+    int predicted_counts[MOST_THREAD_COUNTS], nr_predicted_counts;
+    PredictionRules prediction;
+    double snapshot_seconds; /* 0 for no snapshots */
     Variation variation;
     ProbeSettings settings;
     bool has_stacks, is_deep;
@@ -44,7 +46,7 @@ typedef struct {
     bool warns_of_gaps;                                  /* for when no report follows to tell of them */
     const Spec *spec;                                    /* for the model, and for its diagnostics and strings */
     void (*flush_diagnostics)(Diagnostics *diagnostics); /* called after a snapshot, while the program still runs */
-    void (*show_progress)(int run, int nr_runs, int nr_threads); /* before each of several runs */
+    void (*show_progress)(int run, int nr_runs, int nr_threads, bool is_modelled); /* before each of several runs */
 } Recording;
 
 /* How the command ended. */

@@ -8,6 +8,8 @@
 
 /* Nanoseconds for each tick of the processor's counter, times 2^32; 0 where the counter is not fit for use. */
 extern uint64_t clock_scale;
+/* Stands in for the system's clock while the scale is 0; else NULL. */
+extern int64_t (*modelled_clock)(void);
 
 /* The amount times a fraction, without overflow and without floating point. */
 static inline int64_t scaled(int64_t amount, int64_t numerator, int64_t denominator)
@@ -29,7 +31,9 @@ static inline int64_t read_clock(clockid_t clock)
 
 static inline int64_t clock_now(void)
 {
-    return CPU_HAS_COUNTER && clock_scale ? cpu_counter(clock_scale) : read_clock(CLOCK_MONOTONIC);
+    if (CPU_HAS_COUNTER && __builtin_expect(clock_scale != 0, true))
+        return cpu_counter(clock_scale);
+    return modelled_clock ? modelled_clock() : read_clock(CLOCK_MONOTONIC);
 }
 
 #endif

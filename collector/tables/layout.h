@@ -26,6 +26,7 @@ enum {
     MOST_CORE_KINDS = 3,
     MOST_CALLERS = 8,
     MOST_COUNTED_THREADS = 256,
+    MOST_MODELLED_THREADS = 4096,
     NAME_SIZE = 128,
     PATH_SIZE = 1024,
     CACHE_LINE_SIZE = 64,
@@ -35,6 +36,11 @@ typedef enum { SAMPLING_OFF, SAMPLING_PERF, SAMPLING_TIMER } Sampling;
 
 /* Of a thread's CPU time. It keeps step with no round number of the program's. */
 enum { SAMPLE_PERIOD = 1997 * 1000, SPARSE_SAMPLE_PERIOD = 5 * SAMPLE_PERIOD };
+
+/* The runtime's costs on a modelled machine. prediction.asl explains them. */
+typedef struct {
+    int64_t fork, barrier, arrival, handover, task, thread_start;
+} ModelledCosts;
 
 /* What the launcher asks of every process. */
 typedef struct {
@@ -52,6 +58,8 @@ typedef struct {
     uint16_t flushes_denormals, samples_densely; /* the latter: also among brief intervals */
     uint32_t nr_modelled_nodes;                  /* 0 for the machine's own */
     uint16_t node_of_cpu[64 * CPU_MASK_WORDS];
+    uint32_t predicts; /* times are to be those of a machine with a CPU for each thread */
+    ModelledCosts costs;
 } ProbeSettings;
 
 typedef struct {
@@ -163,7 +171,7 @@ typedef struct {
     uint64_t parent_path; /* 0 at the top level */
     Site site;
     uint64_t other; /* serial: the region before it; parallel: the call that opens it; interval: its last construct's
-                       path; MPI: the function's name */
+                       path; MPI: the function's name; a construct: 1 if a model has given it these times */
     uint32_t team_size;
     uint32_t width;  /* the threads of all teams that run side by side */
     uint32_t thread; /* whose times these are; a team's row has those of all its threads, from 0 */
@@ -207,6 +215,7 @@ typedef enum {
     FIGURES_FILES,    /* subject: a name, or 0 for all others, and whether it is a regular file; values: FileValue */
     FIGURES_ORPHANED, /* subject: a loop's site in serial code, and whether that is a barrier's; value: nanoseconds */
     FIGURES_LOCKS,    /* subject: the site of a library lock's variable, or 0; value: nanoseconds of waiting */
+    FIGURES_CHAIN,    /* value: by how much the row's tasks have lengthened the longest chain of their interval */
     NR_FIGURES_KINDS
 } FiguresKind;
 
@@ -399,6 +408,8 @@ typedef enum {
     PROCESS_LACKS_CHANNEL = 1 << 26,     /* for a thread's stacks */
     PROCESS_HAS_PLAIN_THREADS = 1 << 27,
     PROCESS_MET_DENORMALS = 1 << 28,
+    PROCESS_HAS_UNMODELLED_TEAMS = 1 << 29, /* two at a time */
+    PROCESS_HAS_UNMODELLED_WAITS = 1 << 30,
 } ProcessFlag;
 
 /* Names that tell why something was not recorded. */

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "config.h"
+#include "engine/experiments/forecast.h"
 #include "engine/experiments/real_loss.h"
 #include "engine/import/import.h"
 #include "engine/profile/source_paths.h"
@@ -190,6 +191,7 @@ bool aslcheck_rank(aslcheck_analysis *analysis)
     Evaluator evaluator = {.store = &analysis->store, .least_batch = USUAL_LEAST_BATCH};
     rank(&analysis->ranking, &evaluator, &analysis->selection, &analysis->options, &analysis->diagnostics);
     analysis->ranking.real_loss = find_real_loss(&evaluator, &analysis->ranking, &analysis->options);
+    analysis->ranking.forecast = find_forecast(&evaluator, &analysis->ranking, &analysis->options);
     evaluator_free(&evaluator);
     analysis->has_ranking = true;
     return !analysis->ranking.has_errors;

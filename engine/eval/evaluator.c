@@ -493,3 +493,12 @@ Value constant_value(Evaluator *evaluator, const File *file, const char *name)
     return symbol ? evaluate(evaluator, &(Expr){.kind = EXPR_CONSTANT, .definition = symbol->definition}, NULL)
                   : UNDEFINED;
 }
+
+Value call_function(Evaluator *evaluator, const File *file, const char *name, Value argument)
+{
+    evaluator_restart(evaluator);
+    EACH (definition, file->definitions)
+        if ((*definition)->is_function && strcmp((*definition)->name.text, name) == 0)
+            return evaluate_function(evaluator, *definition, &argument);
+    return UNDEFINED;
+}

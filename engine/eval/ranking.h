@@ -51,6 +51,23 @@ typedef struct {
     CauseTotal placed; /* a further part, of which the findings know the region but not the cause */
 } RealLoss;
 
+typedef VECTOR(CauseTotal) CauseList;
+
+/* One team size in a prediction. */
+typedef struct {
+    int nr_threads;
+    bool is_modelled;
+    double seconds, speed_up; /* the latter: against one thread with the same work */
+    CauseList causes;
+    CauseTotal limit; /* the first finding, if any */
+    Value limit_place;
+} ForecastPoint;
+
+typedef struct {
+    VECTOR(ForecastPoint) points; /* by team size; none unless a run is modelled */
+    int paying_threads;           /* the most that are worth having, of those that are modelled; at least 1 */
+} Forecast;
+
 typedef struct {
     const Store *store;
     const Selection *selection;
@@ -58,9 +75,10 @@ typedef struct {
     Arena arena;
     FindingList findings, notes;
     VECTOR(Skipped) skipped;
-    VECTOR(CauseTotal) causes; /* the largest first */
+    CauseList causes;    /* the largest first */
     FindingList all;     /* findings, their parts and notes, with those below the threshold, which have no words */
     RealLoss real_loss;  /* set by experiments/real_loss.c */
+    Forecast forecast;   /* by experiments/forecast.c */
     size_t nr_evaluated; /* properties that could have ranked */
     bool is_narrowed;    /* by --only or --skip */
     bool has_errors;     /* some property failed at run time; the others ran */

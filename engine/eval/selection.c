@@ -130,18 +130,19 @@ bool are_launched_alike(const Store *store, Value a, Value b)
 {
     const Value first = get(store, a, ATTR_settings), second = get(store, b, ATTR_settings);
     return values_equal(get(store, a, ATTR_command), get(store, b, ATTR_command)) &&
+           is_true(get(store, a, ATTR_is_modelled)) == is_true(get(store, b, ATTR_is_modelled)) &&
            variation_beside_threads(store, a) == variation_beside_threads(store, b) &&
            (!is_defined(first) || !is_defined(second) || values_equal(first, second));
 }
 
-static bool are_repeats(const Store *store, Value a, Value b)
+bool are_repeats(const Store *store, Value a, Value b)
 {
     return are_launched_alike(store, a, b) &&
            is_defined(get(store, a, ATTR_further_run)) == is_defined(get(store, b, ATTR_further_run)) &&
            values_equal(get(store, a, ATTR_nr_threads), get(store, b, ATTR_nr_threads));
 }
 
-static Value of_median_wall_time(const Store *store, ValueList experiments)
+Value of_median_wall_time(const Store *store, ValueList experiments)
 {
     SampleList times = {0};
     EACH (experiment, experiments)

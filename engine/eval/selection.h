@@ -28,6 +28,8 @@ bool selection_covers(const Selection *selection, Value region);
 bool selection_is_complete(const Selection *selection, const Store *store);
 /* With the same command and, as far as both profiles say, the same settings. The thread counts may differ. */
 bool are_launched_alike(const Store *store, Value a, Value b);
+bool are_repeats(const Store *store, Value a, Value b);
+Value of_median_wall_time(const Store *store, ValueList experiments);
 
 /* A region by its name, id, FILE:LINE or function. Undefined, with an error, unless exactly one fits. */
 Value find_region(const Store *store, const char *name, Diagnostics *diagnostics);

@@ -3,16 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-static Value call_prelude(Evaluator *evaluator, const char *name, Value experiment)
-{
-    const Spec *spec = evaluator->store->spec;
-    evaluator_restart(evaluator);
-    EACH (definition, spec->prelude->definitions)
-        if (strcmp((*definition)->name.text, name) == 0)
-            return evaluate_function(evaluator, *definition, &experiment);
-    return UNDEFINED;
-}
-
 static CauseTotal loss_without_cause(Evaluator *evaluator, const Ranking *ranking)
 {
     const char *name = string_or(constant_value(evaluator, evaluator->store->spec->prelude, "_loss_without_cause"), "");
@@ -50,8 +40,8 @@ RealLoss find_real_loss(Evaluator *evaluator, const Ranking *ranking, const Rank
     if (is_defined(selection->basis) || ranking->is_narrowed ||
         store->experiments.count == selection->experiments.count)
         return (RealLoss){0};
-    const Value lost = call_prelude(evaluator, "real_loss", selection->typical),
-                set = call_prelude(evaluator, "base_runs", selection->typical);
+    const Value lost = call_function(evaluator, store->spec->prelude, "real_loss", selection->typical),
+                set = call_function(evaluator, store->spec->prelude, "base_runs", selection->typical);
     if (!is_defined(lost) || !set_count(set))
         return (RealLoss){0};
     ValueList base = {0};

@@ -206,7 +206,8 @@ void write_run_summary(Text *out, const Store *store, Value experiment)
     text_add_seconds(out, number_or(get(store, experiment, ATTR_wall_time), 0));
     const double threads = number_or(get(store, experiment, ATTR_nr_threads), 1),
                  processes = number_or(get(store, experiment, ATTR_nr_processes), 1);
-    text_format(out, " on %.0f thread%s", threads, threads == 1 ? "" : "s");
+    text_format(out, " %s %.0f thread%s", is_true(get(store, experiment, ATTR_is_modelled)) ? "predicted for" : "on",
+                threads, threads == 1 ? "" : "s");
     if (processes > 1)
         text_format(out, " in %.0f processes", processes);
 }

@@ -132,6 +132,12 @@ static void find_mismatches(Comparison *comparison, Ranking *ranking)
         text_free(&words[0]);
         text_free(&words[1]);
     }
+    const bool is_modelled = is_true(get(ranking->store, ranking->selection->typical, ATTR_is_modelled));
+    if (is_modelled !=
+        is_true(get(comparison->baseline->store, comparison->baseline->selection->typical, ATTR_is_modelled)))
+        PUSH_IN(&ranking->arena, comparison->mismatches,
+                is_modelled ? "This run is predicted, and the baseline measured."
+                            : "This run is measured, and the baseline predicted.");
     if (!selection_is_complete(comparison->baseline->selection, comparison->baseline->store))
         PUSH_IN(&ranking->arena, comparison->mismatches, "The baseline is partial.");
 }

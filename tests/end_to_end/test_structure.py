@@ -25,7 +25,8 @@ LAYERS = {
     "collector/counters": ["collector/tables"], "collector/hooks": ["collector/arch"],
 
     f"{PROBE}/host": ["collector/tables"], f"{PROBE}/core": [f"{PROBE}/host"],
-    **{f"{PROBE}/{part}": [f"{PROBE}/core"] for part in ("openmp", "mpi", "user", "threads", *OBSERVERS)},
+    **{f"{PROBE}/{part}": [f"{PROBE}/core"] for part in ("simulation", "mpi", "user", "threads", *OBSERVERS)},
+    f"{PROBE}/openmp": [f"{PROBE}/simulation"],
     **{f"{PROBE}/openmp/{part}": [f"{PROBE}/openmp", f"{PROBE}/user", f"{PROBE}/threads"] for part in ("gomp", "llvm", "pomp2")},
     f"{PROBE}/mpi/wrappers": [f"{PROBE}/mpi"], f"{PROBE}/observers/counters": [f"{PROBE}/core", "collector/counters"],
     f"{PROBE}/observers/memory": [f"{PROBE}/openmp", f"{PROBE}/observers/io", f"{PROBE}/observers/samples", "collector/hooks"],

@@ -47,11 +47,8 @@ int64_t frame_take_readings(Thread *thread, int64_t now)
     return thread->cpu.last.at;
 }
 
-void report_cause(Thread *thread, const Row *row, int64_t amount)
+void report_cause_in(IntervalReport *report, const Row *row, int64_t amount)
 {
-    IntervalReport *report = thread->strand->report;
-    if (amount <= 0 || row == thread->overflow_row)
-        return;
     Cause *smallest = report->causes;
     for (Cause *cause = report->causes; cause < report->causes + report->nr_causes; cause++) {
         if (cause->row == row) {

@@ -26,7 +26,13 @@ static inline int64_t frame_check_cpu(Thread *thread, int64_t now)
 }
 /* Takes back estimates that exceed the time that the top frame really had. */
 void frame_bound_estimates(Thread *thread, int64_t now);
-void report_cause(Thread *thread, const Row *row, int64_t amount);
+void report_cause_in(IntervalReport *report, const Row *row, int64_t amount);
+
+static inline void report_cause(Thread *thread, const Row *row, int64_t amount)
+{
+    if (amount > 0 && row != thread->overflow_row)
+        report_cause_in(thread->strand->report, row, amount);
+}
 
 /* The strand becomes the thread's innermost. An interval must be opened before its first frame. */
 void strand_begin(Thread *thread, Strand *strand);

@@ -18,6 +18,7 @@ enum {
 void mutex_ask(Thread *thread)
 {
     thread->locks.asked_at = frame_check_cpu(thread, clock_now());
+    thread->is_in_runtime = true;
 }
 
 /* From asking until now, which moves on if a reading of the CPU time is due. */

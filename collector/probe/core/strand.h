@@ -36,8 +36,9 @@ typedef struct {
     Row *estimated_row; /* the last task whose creation here was only counted, and all such estimates */
     int64_t estimated;
     union {
-        uint64_t nr_calls; /* for chunks */
-        uint64_t lock;     /* of a mutex */
+        uint64_t nr_calls;     /* for chunks */
+        uint64_t lock;         /* of a mutex */
+        struct TaskLink *link; /* of a task that is followed */
     };
     bool is_executor; /* of a single or a master */
     bool is_untied;

@@ -13,7 +13,9 @@ CpuReading cpu_read(void)
     const int saved = errno;
     struct rusage usage = {0};
     struct timespec used = {0};
-    const bool is_known = getrusage(RUSAGE_THREAD, &usage) == 0 && clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) == 0;
+    /* A modelled thread always has a CPU, and the kernel's figures would be those of the crowded machine. */
+    const bool is_known =
+        !modelled_clock && getrusage(RUSAGE_THREAD, &usage) == 0 && clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used) == 0;
     const int64_t now = clock_now();
     errno = saved;
     return (CpuReading){now,

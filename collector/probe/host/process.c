@@ -17,6 +17,7 @@
 enum { MAPPING_STEP = 256 * 1024, LARGEST_BOOKKEEPING_COST = 25 };
 
 uint64_t clock_scale;
+int64_t (*modelled_clock)(void);
 _Atomic bool is_paused;
 int64_t clock_cost, ordered_clock_cost, bookkeeping_cost;
 

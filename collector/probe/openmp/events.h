@@ -3,7 +3,7 @@
 #define COLLECTOR_PROBE_OPENMP_EVENTS_H
 
 #include "collector/probe/core/mutexes.h"
-#include "collector/probe/openmp/team.h"
+#include "collector/probe/openmp/chains.h"
 
 /* fork_join.c, mostly behind shortcuts.c. A team that cannot be recorded is NULL, and is passed on like any other. */
 Team *team_fork(Thread *thread, FrontEnd front_end, RowKind kind, Site site, Site caller, uint32_t most_members);
@@ -51,6 +51,11 @@ void task_creation_end(Thread *thread, Frame *frame, const void *entry); /* afte
 Frame *task_begin_at_once(Thread *thread);
 void task_note_detached(Thread *thread);
 Frame *task_begin(Thread *thread, RowKind kind, Site site);
+/* Within its creation. NULL unless the task is to be followed. */
+TaskLink *task_link(Thread *thread, bool has_dependences);
+void task_follow(Thread *thread, Frame *frame, TaskLink *link); /* after it has begun; the link may be NULL */
+void task_end(Thread *thread, Frame *frame, bool is_last_part);
 Frame *task_wait_begin(Thread *thread, RowKind kind, Site site);
+void task_wait_end(Thread *thread, Frame *frame); /* which may be NULL */
 
 #endif

@@ -9,6 +9,7 @@
 #include "collector/probe/core/serial.h"
 #include "collector/probe/openmp/brief_intervals.h"
 #include "collector/probe/openmp/events.h"
+#include "collector/probe/openmp/prediction.h"
 
 StateKey teams_key = {.size = sizeof(Teams)};
 _Atomic int64_t overlap_time;
@@ -128,6 +129,8 @@ void team_begin_in_full(Thread *thread, Team *team, uint32_t index, uint32_t siz
     strand_begin(thread, &member->strand);
     if (index == 0)
         team->size = size < team->capacity ? size : team->capacity;
+    if (modelled_clock)
+        predict_team_begin(thread);
     const int64_t now = clock_now();
     if (observes_events)
         observe_event(thread, EVENT_BEGIN, now, team->serial, 0, index);
@@ -168,6 +171,8 @@ void barrier_leave(Thread *thread)
     Member *member = member_of(thread);
     if (!is_in_barrier(thread))
         return;
+    if (modelled_clock)
+        predict_barrier_end(thread, false);
     const int64_t now = clock_now(), wait_start = member->strand.base[1].idle_since;
     const int64_t accounting = member->strand.index > 0                                  ? 0
                                : account_or_count(thread, member, width_of(member), now) ? clock_now() - now
@@ -206,6 +211,8 @@ void team_join_in_full(Thread *thread, Team *team)
             scopes_leave(thread, thread->depth);
         if (!is_in_barrier(thread))
             barrier_arrive_in_full(thread, BARRIER_CLOSING, 0);
+        if (modelled_clock)
+            predict_barrier_end(thread, true);
     }
     const int64_t now = clock_now(), wait_start = master ? master->strand.base[1].idle_since : now;
     if (master) {

@@ -286,6 +286,8 @@ Row *account_interval(Thread *thread, const Member *master, uint32_t width, Pool
     }
     if (atomic_load_explicit(&team->group.was_crowded, memory_order_relaxed) != interval.is_crowded)
         atomic_store_explicit(&team->group.was_crowded, interval.is_crowded, memory_order_relaxed);
+    if (atomic_load_explicit(&team->task_ordinal, memory_order_relaxed) >= master->ordinal)
+        team->longest_chains[master->ordinal % 2] = 0;
     team->released = interval.release;
     team->ordinal = ordinal_after(master);
     return row;

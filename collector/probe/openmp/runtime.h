@@ -40,7 +40,7 @@
     ENTRY(GOMP_loop_start) ENTRY(GOMP_loop_ordered_start) ENTRY(GOMP_loop_doacross_start) \
     ENTRY(GOMP_loop_ull_start) ENTRY(GOMP_loop_ull_ordered_start) ENTRY(GOMP_loop_ull_doacross_start) \
     ENTRY(GOMP_loop_end) ENTRY(GOMP_loop_end_nowait) ENTRY(GOMP_loop_end_cancel) \
-    ENTRY(GOMP_sections_start) ENTRY(GOMP_sections2_start) \
+    ENTRY(GOMP_sections_start) ENTRY(GOMP_sections_next) ENTRY(GOMP_sections2_start) \
     ENTRY(GOMP_sections_end) ENTRY(GOMP_sections_end_nowait) ENTRY(GOMP_sections_end_cancel) \
     ENTRY(GOMP_single_start) ENTRY(GOMP_single_start_with_end) ENTRY(GOMP_single_copy_start) ENTRY(GOMP_single_copy_end) \
     ENTRY(GOMP_critical_start) ENTRY(GOMP_critical_end) ENTRY(GOMP_critical_name_start) ENTRY(GOMP_critical_name_end) \

@@ -3,6 +3,7 @@
 #include "collector/probe/core/observers.h"
 #include "collector/probe/core/rows.h"
 #include "collector/probe/openmp/events.h"
+#include "collector/probe/openmp/prediction.h"
 
 enum {
     CREATIONS_ALWAYS_TIMED = 1000,
@@ -99,6 +100,41 @@ Frame *task_begin(Thread *thread, RowKind kind, Site site)
         barrier_leave(thread);
     Row *row = task_row(thread, kind, site);
     return frame_push(thread, FRAME_TASK, row, clock_now());
+}
+
+TaskLink *task_link(Thread *thread, bool has_dependences)
+{
+    return modelled_clock    ? predict_task_creation(thread)
+           : has_dependences ? link_create(thread, (Milestone){0})
+                             : NULL;
+}
+
+void task_follow(Thread *thread, Frame *frame, TaskLink *link)
+{
+    frame->link = modelled_clock ? predict_task_begin(thread, link) : link;
+    if (frame->link)
+        link_begin(frame->link);
+}
+
+void task_end(Thread *thread, Frame *frame, bool is_last_part)
+{
+    const int64_t now = clock_now();
+    TaskLink *link = frame->link;
+    Row *row = frame->row;
+    const int64_t length = link && thread->strand ? own_time_of(thread, frame, now) : 0;
+    frame_leave(thread, frame, now);
+    if (!link || !thread->strand)
+        return;
+    if (modelled_clock)
+        predict_task_end(thread, link, row, length, is_last_part);
+    link_end(thread, link, row, length, is_last_part);
+}
+
+void task_wait_end(Thread *thread, Frame *frame)
+{
+    if (modelled_clock && frame && frame->kind == FRAME_TASK_WAIT)
+        predict_task_wait_end(thread);
+    frame_leave(thread, frame, clock_now());
 }
 
 Frame *task_wait_begin(Thread *thread, RowKind kind, Site site)

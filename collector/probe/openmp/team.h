@@ -28,6 +28,8 @@ typedef struct {
     _Atomic bool has_detached_tasks;
     const struct Member *master, *outer; /* the latter: the master's part in the enclosing team, or NULL */
 
+    _Alignas(64) _Atomic int64_t longest_chains[2]; /* of tasks, by the parity of the interval */
+
     /* The master's own. */
     _Alignas(PREFETCH_REACH) RowKind kind;
     Site caller;
@@ -59,6 +61,7 @@ typedef struct {
     const void *entry;
     int64_t start; /* 0 unless it is timed */
     const BriefTask *untimed;
+    struct TaskLink *link; /* for libomp's event */
 } TaskCreation;
 
 /* A thread's part in a team. */

@@ -5,6 +5,7 @@
 #include "collector/probe/core/rows.h"
 #include "collector/probe/core/sites.h"
 #include "collector/probe/openmp/events.h"
+#include "collector/probe/openmp/prediction.h"
 
 /* A prime, so that the timed calls do not keep step with a loop's length. */
 enum { CALLS_PER_SAMPLE = 61, LONGEST_CHUNK_CALL = 20 * MICROSECOND };
@@ -87,6 +88,10 @@ ChunkCall chunk_begin(Thread *thread, bool may_wait)
         return (ChunkCall){0};
     Row *row = thread->top->row;
     thread->top->nr_calls++;
+    if (modelled_clock) {
+        predict_chunk_call(thread);
+        return (ChunkCall){row, 0};
+    }
     if (may_wait || row->countdown-- > 0)
         return (ChunkCall){row, 0};
     /* The first calls meet cold caches, so many follow them before any one weighs much. */
@@ -96,7 +101,11 @@ ChunkCall chunk_begin(Thread *thread, bool may_wait)
 
 void chunk_end(ChunkCall call, bool got_chunk)
 {
-    if (call.start) {
+    if (modelled_clock && call.row) {
+        call.row->timed = process_settings()->costs.handover;
+        call.row->nr_timed = call.row->schedule != SCHEDULE_STATIC;
+        predict_chunk_begin(this_thread, got_chunk);
+    } else if (call.start) {
         const int64_t elapsed = clock_in_order() - call.start - ordered_clock_cost;
         if (elapsed < LONGEST_CHUNK_CALL) {
             call.row->timed += most(elapsed, 0);

@@ -32,6 +32,8 @@ static void begin_in_team(Thread *thread, LibraryWait *wait)
         mutex_ask(thread);
         return;
     }
+    if (modelled_clock && wait->kind != WAIT_OUTSIDE)
+        process_flag(thread->process, PROCESS_HAS_UNMODELLED_WAITS);
     wait->frame = frame_push(thread, FRAME_WAIT, row_for(thread, ROW_WAIT, wait->site, thread->top->path), clock_now());
     if (wait->frame)
         observe_event(thread, EVENT_ENTER, wait->frame->start, wait->frame->row->key.path, ENTRY_PLAIN, 0);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "engine/report/forecast_table.h"
 #include "engine/report/formats/json.h"
 #include "engine/report/views/call_trees.h"
 #include "engine/report/views/loops.h"
@@ -230,6 +231,9 @@ static json_t *page_data(const Report *report)
     Text real_loss = {0};
     add_real_loss(&real_loss, ranking);
     json_object_set_new(data, "real_loss", json_take_text(&real_loss));
+    Text paying = {0};
+    add_paying_threads(&paying, &ranking->forecast);
+    json_object_set_new(data, "paying", json_take_text(&paying));
     add_headline(&headline, ranking);
     add_causes(&causes, ranking);
     add_lack_of_findings(&lack, ranking);

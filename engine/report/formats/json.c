@@ -126,6 +126,35 @@ static json_t *json_of_findings(const Report *report, FindingList findings)
     return array;
 }
 
+static json_t *json_of_cause(const CauseTotal *cause)
+{
+    return json_pack("{ss so so}", "property", cause->property->name.text, "severity", json_figure(cause->severity),
+                     "gain_seconds", json_figure(cause->gain));
+}
+
+static json_t *json_of_causes(CauseList causes)
+{
+    json_t *array = json_array();
+    EACH (cause, causes)
+        json_array_append_new(array, json_of_cause(cause));
+    return array;
+}
+
+static json_t *json_of_forecast(Places *places, const Forecast *forecast)
+{
+    json_t *widths = json_array();
+    EACH (point, forecast->points) {
+        json_t *limit = point->limit.property ? json_of_cause(&point->limit) : NULL;
+        if (limit)
+            set_place(limit, place_of(places, point->limit_place));
+        json_array_append_new(widths, json_pack("{si sb so so so* so}", "threads", point->nr_threads, "modelled",
+                                                point->is_modelled, "wall_seconds", json_figure(point->seconds),
+                                                "speed_up", json_figure(point->speed_up), "limit", limit, "causes",
+                                                json_of_causes(point->causes)));
+    }
+    return json_pack("{si so}", "paying_threads", forecast->paying_threads, "widths", widths);
+}
+
 static json_t *json_of_experiment(const Ranking *ranking)
 {
     const Store *store = ranking->store;
@@ -147,12 +176,9 @@ static json_t *json_of_experiment(const Ranking *ranking)
         set_figure(object, "real_loss_seconds", ranking->real_loss.lost);
         set_figure(object, "explained_seconds", ranking->real_loss.explained);
     }
-    json_t *causes = json_array();
-    EACH (cause, ranking->causes)
-        json_array_append_new(causes,
-                              json_pack("{ss so so}", "property", cause->property->name.text, "severity",
-                                        json_figure(cause->severity), "gain_seconds", json_figure(cause->gain)));
-    json_object_set_new(object, "causes", causes);
+    if (is_true(get(store, selection->typical, ATTR_is_modelled)))
+        json_object_set_new(object, "modelled", json_true());
+    json_object_set_new(object, "causes", json_of_causes(ranking->causes));
     return object;
 }
 
@@ -189,6 +215,8 @@ json_t *report_as_json(const Report *report)
     json_t *json =
         json_pack("{si so so so so}", "version", REPORT_FORMAT_VERSION, "experiment", json_of_experiment(ranking),
                   "findings", json_of_findings(report, ranking->findings), "notes", notes, "skipped", skipped);
+    if (ranking->forecast.points.count)
+        json_object_set_new(json, "prediction", json_of_forecast(report->places, &ranking->forecast));
     if (report->comparison)
         json_object_set_new(json, "baseline", json_of_comparison(report));
     if (report->gate.outcome != GATE_NONE)

@@ -1,6 +1,7 @@
 /* A short comment for a pull request. */
 #include <string.h>
 
+#include "engine/report/forecast_table.h"
 #include "engine/report/markdown_text.h"
 #include "engine/report/wording.h"
 
@@ -53,6 +54,25 @@ static void write_table(Text *out, const Report *report)
     RELEASE(findings);
 }
 
+static void write_forecast(Text *out, Places *places, const Forecast *forecast)
+{
+    Text words = {0};
+    for (size_t column = 0; column < NR_FORECAST_COLUMNS; column++)
+        text_format(out, "%s %s |", column ? "" : "\n|", forecast_columns[column]);
+    text_add(out, "\n|--:|--:|--:|---|");
+    EACH (point, forecast->points) {
+        for (size_t column = 0; column < NR_FORECAST_COLUMNS; column++) {
+            text_add(out, column ? " " : "\n| ");
+            add_forecast_cell(&words, places, point, column);
+            markdown_add_text(out, &words);
+            text_add(out, " |");
+        }
+    }
+    text_add(out, "\n\n");
+    add_paying_threads(out, forecast);
+    text_add_char(out, '\n');
+}
+
 static void write_comparison(Text *out, const Report *report)
 {
     const Comparison *comparison = report->comparison;
@@ -98,6 +118,8 @@ void write_markdown_report(Text *out, const Report *report)
     EACH (reason, report->gate.reasons)
         if (!report->comparison || *reason != report->comparison->summary)
             markdown_add_line(out, "- ", *reason);
+    if (ranking->forecast.points.count)
+        write_forecast(out, report->places, &ranking->forecast);
     if (ranking->findings.count)
         write_table(out, report);
     EACH (note, ranking->notes)

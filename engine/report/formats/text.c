@@ -3,6 +3,8 @@
 
 #include "base/number.h"
 #include "base/style.h"
+#include "engine/report/forecast_table.h"
+#include "engine/report/grid.h"
 #include "engine/report/views/thread_bars.h"
 #include "engine/report/wording.h"
 
@@ -245,7 +247,7 @@ static void write_headline(const TextPage *page)
     size_t nr_others = ranking->store->experiments.count - ranking->selection->experiments.count;
     EACH (experiment, ranking->store->experiments)
         nr_others -= nr_others && is_defined(get(ranking->store, *experiment, ATTR_further_run));
-    if (nr_others)
+    if (nr_others && !ranking->forecast.points.count)
         text_format(
             page->out,
             "Not ranked: %zu experiment%s with another command, thread count or setting; --experiment chooses.\n",
@@ -258,6 +260,21 @@ static void write_sentence(const TextPage *page, const char *lead, const char *s
 {
     text_add(page->out, lead);
     text_add_wrapped(page->out, sentence, strlen(lead), page->presentation.width);
+}
+
+static void write_forecast(const TextPage *page, const Forecast *forecast)
+{
+    Grid grid = {.nr_columns = NR_FORECAST_COLUMNS};
+    for (size_t column = 0; column < NR_FORECAST_COLUMNS; column++)
+        text_add(grid_cell(&grid, column + 1 < NR_FORECAST_COLUMNS), forecast_columns[column]);
+    EACH (point, forecast->points)
+        for (size_t column = 0; column < NR_FORECAST_COLUMNS; column++)
+            add_forecast_cell(grid_cell(&grid, column + 1 < NR_FORECAST_COLUMNS), page->places, point, column);
+    text_add_char(page->out, '\n');
+    grid_write(page->out, &grid);
+    Text line = {0};
+    add_paying_threads(&line, forecast);
+    write_paragraph(page, "", 0, &line);
 }
 
 static void write_comparison(const TextPage *page, const Comparison *comparison)
@@ -325,6 +342,8 @@ void write_text_report(Text *out, const Report *report)
     write_headline(&page);
     if (report->comparison)
         write_comparison(&page, report->comparison);
+    if (ranking->forecast.points.count)
+        write_forecast(&page, &ranking->forecast);
     write_findings(&page);
     if (ranking->findings.count && (ranking->notes.count || ranking->skipped.count))
         text_add_char(out, '\n');

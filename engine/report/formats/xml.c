@@ -103,6 +103,43 @@ static void write_findings(XmlWriter *xml, FindingList findings, const Report *r
     }
 }
 
+static void open_cause(XmlWriter *xml, const char *element, const CauseTotal *cause)
+{
+    xml_open(xml, element);
+    xml_attribute(xml, "property", cause->property->name.text);
+    xml_number(xml, "severity", cause->severity);
+    xml_number(xml, "gain_seconds", cause->gain);
+}
+
+static void write_causes(XmlWriter *xml, CauseList causes)
+{
+    EACH (cause, causes) {
+        open_cause(xml, "cause", cause);
+        xml_close(xml);
+    }
+}
+
+static void write_forecast(XmlWriter *xml, Places *places, const Forecast *forecast)
+{
+    xml_open(xml, "prediction");
+    xml_number(xml, "paying_threads", forecast->paying_threads);
+    EACH (point, forecast->points) {
+        xml_open(xml, "width");
+        xml_number(xml, "threads", point->nr_threads);
+        xml_attribute(xml, "modelled", point->is_modelled ? "true" : "false");
+        xml_number(xml, "wall_seconds", point->seconds);
+        xml_number(xml, "speed_up", point->speed_up);
+        if (point->limit.property) {
+            open_cause(xml, "limit", &point->limit);
+            write_location(xml, place_of(places, point->limit_place));
+            xml_close(xml);
+        }
+        write_causes(xml, point->causes);
+        xml_close(xml);
+    }
+    xml_close(xml);
+}
+
 static void write_experiment(XmlWriter *xml, const Ranking *ranking)
 {
     const Store *store = ranking->store;
@@ -115,6 +152,7 @@ static void write_experiment(XmlWriter *xml, const Ranking *ranking)
     xml_number(xml, "repeats", (double)ranking->selection->experiments.count);
     xml_attribute(xml, "command", string_or(get(store, experiment, ATTR_command), NULL));
     xml_attribute(xml, "basis", string_or(get(store, ranking->selection->basis, ATTR_name), NULL));
+    xml_attribute(xml, "modelled", is_true(get(store, experiment, ATTR_is_modelled)) ? "true" : NULL);
     xml_number(xml, "lost_seconds", total_loss(ranking).gain);
     if (ranking->real_loss.nr_threads) {
         xml_number(xml, "real_loss_seconds", ranking->real_loss.lost);
@@ -123,13 +161,7 @@ static void write_experiment(XmlWriter *xml, const Ranking *ranking)
     EACH (repeat, ranking->selection->experiments)
         for (size_t i = 0; i < set_count(get(store, *repeat, ATTR_gaps)); i++)
             write_words(xml, "gap", set_item(get(store, *repeat, ATTR_gaps), i).string);
-    EACH (cause, ranking->causes) {
-        xml_open(xml, "cause");
-        xml_attribute(xml, "property", cause->property->name.text);
-        xml_number(xml, "severity", cause->severity);
-        xml_number(xml, "gain_seconds", cause->gain);
-        xml_close(xml);
-    }
+    write_causes(xml, ranking->causes);
     xml_close(xml);
 }
 
@@ -191,6 +223,8 @@ void write_xml_report(Text *out, const Report *report)
         xml_attribute(&xml, "reason", skipped->reason);
         xml_close(&xml);
     }
+    if (ranking->forecast.points.count)
+        write_forecast(&xml, report->places, &ranking->forecast);
     if (report->comparison)
         write_comparison(&xml, report);
     if (report->gate.outcome != GATE_NONE)

@@ -3,30 +3,47 @@
  * event handles, loop bounds and reductions into it. So each task function gets one of a pool of stand-ins, which
  * know from their own number whom to call.
  */
+#include <string.h>
+
 #include "collector/probe/core/frames.h"
 #include "collector/probe/openmp/events.h"
 #include "collector/probe/openmp/gomp/gomp.h"
+#include "collector/probe/openmp/prediction.h"
 
 typedef void (*Body)(void *data);
 typedef void (*Copier)(void *to, void *from);
+typedef void (*TaskCall)(Body, void *, Copier, long, long, bool, unsigned, void **, int, void *);
 
-enum { NR_STAND_INS = 1024, TASK_DEPEND = 1 << 3, TASKLOOP_NOGROUP = 1 << 11, TASK_DETACH = 1 << 13 };
+enum {
+    NR_STAND_INS = 1024,
+    LARGEST_FOLLOWED = 2048,
+    TASK_FINAL = 1 << 1,
+    TASK_DEPEND = 1 << 3,
+    TASKLOOP_NOGROUP = 1 << 11,
+    TASK_DETACH = 1 << 13
+};
 
 static _Atomic Body bodies[NR_STAND_INS];
 static _Atomic bool is_taskloop[NR_STAND_INS];
 
-__attribute__((noinline)) static void run_task(void *data, size_t number)
+static inline void run_body(Body body, void *data, RowKind kind, TaskLink *link)
 {
-    const Body body = atomic_load_explicit(&bodies[number], memory_order_relaxed);
-    const RowKind kind = atomic_load_explicit(&is_taskloop[number], memory_order_relaxed) ? ROW_TASKLOOP : ROW_TASK;
     HOLD(thread, thread_in_team(FRONT_GOMP));
     Frame *frame = NULL;
     if (thread)
         frame = member_of(thread)->creation.untimed ? task_begin_at_once(thread)
                                                     : task_begin(thread, kind, site_of_entry(thread, body));
+    if (frame && (link || modelled_clock))
+        task_follow(thread, frame, link);
     OUTSIDE(thread, body(data));
     if (frame)
-        frame_leave(thread, frame, clock_now());
+        task_end(thread, frame, true);
+}
+
+__attribute__((noinline)) static void run_task(void *data, size_t number)
+{
+    run_body(atomic_load_explicit(&bodies[number], memory_order_relaxed), data,
+             atomic_load_explicit(&is_taskloop[number], memory_order_relaxed) ? ROW_TASKLOOP : ROW_TASK, NULL);
 }
 
 /* clang-format off */
@@ -61,6 +78,61 @@ static Body stand_in_for(Thread *thread, Body body, RowKind kind)
     return body;
 }
 
+/* A task that is followed has this in front of its data. The runtime writes only into a detached one's. */
+typedef struct {
+    Body body;
+    TaskLink *link;
+    size_t offset; /* of the data */
+    Copier copy;
+    void *original;
+} TaskHead;
+
+static void run_followed(void *block)
+{
+    const TaskHead *head = block;
+    run_body(head->body, (char *)block + head->offset, ROW_TASK, head->link);
+}
+
+static void copy_followed(void *to, void *from)
+{
+    const TaskHead *head = from;
+    *(TaskHead *)to = *head;
+    head->copy((char *)to + head->offset, head->original);
+}
+
+/* Their number and that of the written ones; or 0, their number, and those of the written, exclusive and read ones. */
+static void add_dependences(TaskLink *link, void *const *list)
+{
+    enum { OBJECT_READS = 1 };
+    const uintptr_t *words = (const uintptr_t *)list;
+    const bool is_short = words[0];
+    const size_t first = is_short ? 2 : 5, nr_written = is_short ? words[1] : words[2] + words[3];
+    for (size_t i = 0; i < words[!is_short] && i < MOST_DEPENDENCES; i++) {
+        const uintptr_t *object = !is_short && i >= nr_written + words[4] ? list[first + i] : NULL;
+        link_add_dependence(link, object ? object[0] : words[first + i],
+                            object ? object[1] != OBJECT_READS : i < nr_written);
+    }
+}
+
+__attribute__((noinline)) static void create_followed(Thread *thread, TaskCall real, TaskHead head, size_t size,
+                                                      size_t alignment, bool is_deferrable, unsigned flags,
+                                                      void **dependences, int priority)
+{
+    alignment = alignment < _Alignof(TaskHead) ? _Alignof(TaskHead) : alignment;
+    head.offset = (sizeof head + alignment - 1) / alignment * alignment;
+    head.link->is_undeferred |= !is_deferrable;
+    head.link->is_final |= (flags & TASK_FINAL) != 0;
+    if (flags & TASK_DEPEND)
+        add_dependences(head.link, dependences);
+    char room[alignment + head.offset + (head.copy ? 0 : size)];
+    char *block = room + -(uintptr_t)room % alignment;
+    memcpy(block, &head, sizeof head);
+    if (!head.copy && size)
+        memcpy(block + head.offset, head.original, size);
+    OUTSIDE(thread, real(run_followed, block, head.copy ? copy_followed : NULL, (long)(head.offset + size),
+                         (long)alignment, is_deferrable, flags, dependences, priority, NULL));
+}
+
 EXPORTED void GOMP_task(Body body, void *data, Copier copy, long size, long alignment, bool is_deferrable,
                         unsigned flags, void **dependences, int priority, void *detach)
 {
@@ -73,7 +145,14 @@ EXPORTED void GOMP_task(Body body, void *data, Copier copy, long size, long alig
     Frame *frame = is_timed ? task_creation_begin(thread, ROW_TASK, site_of_entry(thread, body), 0) : NULL;
     if (frame)
         frame->may_wait = flags & TASK_DEPEND;
-    OUTSIDE(thread, real(wrapped, data, copy, size, alignment, is_deferrable, flags, dependences, priority, detach));
+    const bool may_follow = frame && !(flags & TASK_DETACH) && (copy || size + alignment <= LARGEST_FOLLOWED);
+    TaskLink *link = may_follow ? task_link(thread, flags & TASK_DEPEND) : NULL;
+    if (link)
+        create_followed(thread, real, (TaskHead){body, link, 0, copy, data}, (size_t)size, (size_t)alignment,
+                        is_deferrable, flags, dependences, priority);
+    else
+        OUTSIDE(thread,
+                real(wrapped, data, copy, size, alignment, is_deferrable, flags, dependences, priority, detach));
     task_creation_end(thread, frame, body);
 }
 
@@ -81,6 +160,8 @@ EXPORTED void GOMP_task(Body body, void *data, Copier copy, long size, long alig
 static Frame *begin_taskloop(Thread *thread, Body body, unsigned flags)
 {
     const Site site = site_of_entry(thread, body);
+    if (modelled_clock)
+        predict_taskloop(thread);
     return flags & TASKLOOP_NOGROUP ? task_creation_begin(thread, ROW_TASKLOOP, site, 0)
                                     : task_wait_begin(thread, ROW_TASKLOOP, site);
 }
@@ -95,7 +176,7 @@ static Frame *begin_taskloop(Thread *thread, Body body, unsigned flags)
         OUTSIDE(thread,                                                                                               \
                 REAL(name, body)(wrapped, data, copy, size, alignment, flags, nr_tasks, priority, start, end, step)); \
         if (frame)                                                                                                    \
-            frame_leave(thread, frame, clock_now());                                                                  \
+            task_wait_end(thread, frame);                                                                             \
     }
 
 TASKLOOP(GOMP_taskloop, long)
@@ -108,7 +189,7 @@ TASKLOOP(GOMP_taskloop_ull, unsigned long long)
         Frame *frame = thread ? task_wait_begin(thread, kind, site_of_call(thread, CALLER)) : NULL; \
         OUTSIDE(thread, REAL(name, CALLER)(argument));                                              \
         if (frame)                                                                                  \
-            frame_leave(thread, frame, clock_now());                                                \
+            task_wait_end(thread, frame);                                                           \
     }
 
 TASK_WAIT(GOMP_taskwait, ROW_TASKWAIT, void, )

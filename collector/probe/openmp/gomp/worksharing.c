@@ -136,23 +136,43 @@ EXPORTED void GOMP_sections_end_nowait(void)
     end_construct();
 }
 
-static void begin_construct(RowKind kind, unsigned count, bool is_executor, const void *caller)
+static ChunkCall begin_construct(RowKind kind, unsigned count, bool is_executor, const void *caller)
 {
     HOLD(thread, thread_in_team(FRONT_GOMP));
     if (thread)
         construct_begin(thread, kind, site_of_call(thread, caller), count, is_executor);
+    return modelled_clock && kind == ROW_SECTIONS ? chunk_begin(thread, true) : (ChunkCall){0};
+}
+
+/* Only a model needs to know where one section ends and the next begins. */
+static unsigned begin_section(ChunkCall call, unsigned number)
+{
+    chunk_end(call, number != 0);
+    return number;
 }
 
 EXPORTED unsigned GOMP_sections_start(unsigned count)
 {
-    begin_construct(ROW_SECTIONS, count, false, CALLER);
-    return REAL(GOMP_sections_start, CALLER)(count);
+    const ChunkCall call = begin_construct(ROW_SECTIONS, count, false, CALLER);
+    return begin_section(call, REAL(GOMP_sections_start, CALLER)(count));
 }
 
 EXPORTED unsigned GOMP_sections2_start(unsigned count, uintptr_t *reductions, void **memory)
 {
-    begin_construct(ROW_SECTIONS, count, false, CALLER);
-    return REAL(GOMP_sections2_start, CALLER)(count, reductions, memory);
+    const ChunkCall call = begin_construct(ROW_SECTIONS, count, false, CALLER);
+    return begin_section(call, REAL(GOMP_sections2_start, CALLER)(count, reductions, memory));
+}
+
+static ChunkCall ask_for_section(void)
+{
+    HOLD(thread, modelled_clock ? thread_in_team(FRONT_GOMP) : NULL);
+    return chunk_begin(thread, true);
+}
+
+EXPORTED unsigned GOMP_sections_next(void)
+{
+    const ChunkCall call = ask_for_section();
+    return begin_section(call, REAL(GOMP_sections_next, CALLER)());
 }
 
 #define SINGLE(name)                                         \

@@ -310,12 +310,28 @@ EXPORTED int32_t __kmpc_omp_task(void *place, int32_t id, void *task)
     return result;
 }
 
+static TaskLink *link_with_dependences(Thread *thread, const void *list, int32_t count)
+{
+    enum { WRITES = 1 << 1, EXCLUDES = 1 << 2 };
+    const struct {
+        uintptr_t address;
+        size_t size;
+        uint8_t flags;
+    } *dependences = list;
+    TaskLink *link = task_link(thread, true);
+    for (int32_t i = 0; link && i < count && i < MOST_DEPENDENCES; i++)
+        link_add_dependence(link, dependences[i].address, dependences[i].flags & (WRITES | EXCLUDES));
+    return link;
+}
+
 EXPORTED int32_t __kmpc_omp_task_with_deps(void *place, int32_t id, void *task, int32_t count, void *dependences,
                                            int32_t nr_unaliased, void *unaliased)
 {
     HOLD(thread, thread_in_team(FRONT_OMPT));
     const void *entry = thread ? member_of(thread)->creation.entry : NULL;
     Frame *frame = begin_creation(thread);
+    if (thread)
+        member_of(thread)->creation.link = link_with_dependences(thread, dependences, count);
     int32_t result = 0;
     OUTSIDE(thread, result = REAL(__kmpc_omp_task_with_deps, CALLER)(place, id, task, count, dependences, nr_unaliased,
                                                                      unaliased));
@@ -349,7 +365,7 @@ static void end_dependence_wait(DependenceWait wait)
     HOLD(thread, wait.thread);
     if (!thread || !thread->strand)
         return;
-    frame_leave(thread, wait.frame, clock_now());
+    task_wait_end(thread, wait.frame);
     member_of(thread)->creation.entry = wait.entry;
     member_of(thread)->creation.start = wait.is_creating ? clock_now() : 0;
 }

@@ -22,6 +22,7 @@ enum { CALLBACK_MASKED = 21 };
 #define TASK_IS_LOOP (UINT64_C(1) << 63)
 #define TASK_HAS_BEGUN (UINT64_C(1) << 62)
 #define TASK_IS_UNTIED (UINT64_C(1) << 61)
+#define TASK_IS_FOLLOWED (UINT64_C(1) << 60) /* the rest is the number of a link, which has the true word */
 
 /* A region's word is its team, or one of these. NULL is a region that the GOMP wrappers record. */
 static char unrecorded_team;
@@ -131,7 +132,7 @@ static void on_sync_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint
         task_wait_begin(thread, kind == ompt_sync_region_taskwait ? ROW_TASKWAIT : ROW_TASKGROUP,
                         site_of_call(thread, caller));
     else if (waits_for_tasks)
-        frame_leave(thread, frame_find(thread, FRAME_TASK_WAIT), clock_now());
+        task_wait_end(thread, frame_find(thread, FRAME_TASK_WAIT));
     else if (endpoint == ompt_scope_begin && barrier_arrive(thread, role_of(kind), 0))
         member_of(thread)->barrier_caller = caller;
     else if (endpoint != ompt_scope_begin && !closes)
@@ -212,15 +213,29 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
 {
     TELL_GUEST(task_create, task_create, parent, frame, task, flags, has_dependences, caller);
     HOLD(thread, thread_in_team(FRONT_OMPT));
-    const uint64_t untied = flags & ompt_task_untied ? TASK_IS_UNTIED : 0;
-    set_task_word(task, thread && flags & ompt_task_explicit ? word_of_new_task(thread, caller) | untied : 0);
+    if (!thread || !(flags & ompt_task_explicit)) {
+        set_task_word(task, 0);
+        return;
+    }
+    TaskLink *link = member_of(thread)->creation.link;
+    member_of(thread)->creation.link = NULL;
+    const uint64_t word = word_of_new_task(thread, caller) | (flags & ompt_task_untied ? TASK_IS_UNTIED : 0);
+    link = link || !modelled_clock ? link : task_link(thread, false);
+    if (link) {
+        link->word = word;
+        link->is_undeferred |= (flags & ompt_task_undeferred) != 0;
+        link->is_final |= (flags & ompt_task_final) != 0;
+    }
+    set_task_word(task, link ? TASK_IS_FOLLOWED | link_number(link) : word);
 }
 
 static void resume_task(Thread *thread, const ompt_data_t *prior, ompt_data_t *next)
 {
-    const uint64_t word = task_word(next);
-    if (!word)
+    const uint64_t given = task_word(next);
+    if (!given)
         return;
+    TaskLink *link = given & TASK_IS_FOLLOWED ? link_with_number((uint32_t)given) : NULL;
+    const uint64_t word = link ? link->word | (given & TASK_HAS_BEGUN) : given;
     member_of(thread)->creation.untimed = NULL;
     Frame *frame = task_begin(thread, word & TASK_IS_LOOP ? ROW_TASKLOOP : ROW_TASK,
                               word & ~(TASK_IS_LOOP | TASK_HAS_BEGUN | TASK_IS_UNTIED));
@@ -230,7 +245,9 @@ static void resume_task(Thread *thread, const ompt_data_t *prior, ompt_data_t *n
         frame->is_untied = word & TASK_IS_UNTIED;
         frame->is_later_part = word & TASK_HAS_BEGUN;
     }
-    set_task_word(next, word | TASK_HAS_BEGUN);
+    if (frame && (link || modelled_clock))
+        task_follow(thread, frame, link);
+    set_task_word(next, given | TASK_HAS_BEGUN);
 }
 
 /* An untied task runs in parts, and the thread that ran its last part is not always told that it has ended. */
@@ -242,10 +259,10 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt
         return;
     const bool switches = status == ompt_task_switch || status == ompt_task_yield;
     while (switches && thread->top->is_untied && thread->top->task != prior)
-        frame_leave(thread, thread->top, clock_now());
+        task_end(thread, thread->top, false);
     Frame *running = frame_find(thread, FRAME_TASK);
     if (running && running->task == prior && (!switches || running->resumes == next))
-        frame_leave(thread, running, clock_now());
+        task_end(thread, running, !switches);
     else if (switches)
         resume_task(thread, prior, next);
 }

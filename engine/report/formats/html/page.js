@@ -233,7 +233,7 @@ function review() {
 
 /** @returns {Child[]} */
 function scaling() {
-  if (!data.scaling.length) return [];
+  if (!data.scaling.length || data.experiment.modelled) return [];
   const counts = data.scaling[0].points.map(point => point.threads);
   const [fewest, most] = [counts[0], counts[counts.length - 1]];
   const highest = largest([most / fewest, ...data.scaling.flatMap(curve => curve.points.map(point => point.speed_up))]);
@@ -251,6 +251,34 @@ function scaling() {
     `${name}: ${points[points.length - 1].speed_up.toFixed(2)}×, ${percent(points[points.length - 1].efficiency)} efficient`);
   return [element("h2", "Scaling"), element("section.card", element("div.faint", "Speed-up by threads; the dashed line is the ideal"),
     plot([`${Number(highest.toPrecision(2))}×`, String(fewest), `${most} threads`], [ideal, ...curves], height), legend(labels))];
+}
+
+/** A column is as high as the ideal speed-up. What each cause takes from that lies on top of what is left. @returns {Child[]} */
+function prediction() {
+  if (!data.prediction) return [];
+  const { widths } = data.prediction;
+  const causes = [...new Set([...widths].reverse().flatMap(width => width.causes.filter(cause => cause.severity >= 0.01).map(cause => cause.property)))].slice(0, 7);
+  const height = 2 * PLOT.height;
+  const highest = largest(widths.map(width => Math.max(width.threads, width.speed_up)));
+  const step = PLOT.width / widths.length;
+  const columns = widths.map((width, i) => {
+    const x = PLOT.left + step * (i + 0.15);
+    const parts = [width.speed_up, ...causes.map(name => width.threads * (width.causes.find(cause => cause.property === name)?.severity || 0))];
+    let y = height;
+    return shape("g", { opacity: width.modelled ? 1 : 0.6 }, parts.map((part, j) => part > 0 &&
+      shape("rect", { x, y: (y -= height * part / highest), width: 0.7 * step, height: height * part / highest, fill: colour(j) },
+        shape("title", {}, `${j ? causes[j - 1] : "speed-up"}: ${part.toFixed(1)}`))),
+      shape(width.modelled ? "circle" : "rect", width.modelled ? { cx: x + 0.35 * step, cy: height * (1 - width.speed_up / highest), r: 3, fill: "var(--ink)" }
+        : { x: x + 0.35 * step - 3, y: height * (1 - width.speed_up / highest) - 3, width: 6, height: 6, fill: "var(--ink)" }),
+      shape("text", { x: x + 0.35 * step, y: height + 14, "text-anchor": "middle" }, `${width.threads}${width.modelled ? "" : " measured"}`));
+  });
+  const rows = widths.map(({ threads, modelled, wall_seconds, speed_up, limit }) => element("tr",
+    [`${modelled ? "predicted" : "measured"} ${threads}`, time(1e9 * wall_seconds), speed_up.toFixed(1)].map(text => element("td", text)),
+    element("td.place", limit ? `${limit.property} ${limit.file ? where(limit) : ""}: ${gain(limit.gain_seconds, limit.severity)}` : "no finding")));
+  const head = element("tr", ["threads", "time", "speed-up"].map(text => element("th", text)), element("th.place", "limited by"));
+  return [element("section.card", element("div.faint", "Speed-up by threads, and what each cause takes from the ideal one"),
+    plot([`${Number(highest.toPrecision(3))}×`, "", ""], columns, height), legend(["speed-up", ...causes]),
+    element("div.scroll", element("table.functions", element("thead", head), element("tbody", rows))), element("p", data.paying))];
 }
 
 /** @returns {Child[]} */
@@ -362,7 +390,7 @@ document.getElementById("page").replaceChildren(element("div",
   element("h1", data.headline),
   data.real_loss && element("p", data.real_loss),
   data.experiment.gaps.map(gap => element("p", element("span.bad", "Partial: "), gap)),
-  summary(), overview(), review(), inReadingOrder().map(findingCard),
+  summary(), prediction(), overview(), review(), inReadingOrder().map(findingCard),
   data.notes.map(note => element("p", element("b", "Note: "), [note.message, note.advice, note.caution && `Caution: ${note.caution}`].filter(Boolean).join(" "))),
   scaling(), plainThreads(), flameGraph(), hotLoops(), regionTree(),
   data.skipped.length > 0 && element("details.faint", element("summary", `Skipped ${data.not_looked_at}`),
