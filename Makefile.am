@@ -322,7 +322,7 @@ manualdir = $(docdir)/docs
 dist_manual_DATA = \
     docs/accounting.md docs/accuracy.md docs/architecture.md docs/catalogue.md docs/code.md docs/counters.md \
     docs/guide.md docs/importing.md docs/language.md docs/library.md docs/memory.md docs/model.md docs/mpi.md \
-    docs/profile-format.md docs/recording.md docs/report.png docs/reports.md docs/review.md docs/slow-work.md docs/tuning.md docs/speed.md docs/stacks.md docs/threads.md \
+    docs/profile-format.md docs/recording.md docs/report.png docs/reports.md docs/review.md docs/slow-work.md docs/tuning.md docs/prediction.md docs/speed.md docs/stacks.md docs/threads.md \
     docs/systems.md docs/traces.md docs/tutorial.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = \

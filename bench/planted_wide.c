@@ -209,7 +209,7 @@ static double many_regions(int team)
     for (int step = 0; step < (int)(unit * 1e6); step++) {
 #pragma omp parallel for
         for (int i = 0; i < 256; i++)
-            for (volatile int j = 0; j < 3000; j = j + 1)
+            for (volatile int j = 0; j < 5500; j = j + 1)
                 continue;
     }
     return 0 * team;

@@ -43,7 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("aslcheck", type=os.path.abspath)
     parser.add_argument("compilers", nargs="*", default=["gcc", "clang"])
-    parser.add_argument("--unit", type=float, default=8, help="in milliseconds")
+    parser.add_argument("--unit", type=float, default=12, help="in milliseconds")
     parser.add_argument("--threads", type=int, nargs="+", default=[16, 64, 256])
     options = parser.parse_args()
     print("| compiler, threads | within 10% | error: median, worst | time, against one thread | memory, for ten times the regions |\n|---|--:|--:|--:|--:|")

@@ -202,7 +202,7 @@ NOTE PROPERTY slower_in_parallel(SmRegion r, Experiment e, setof Experiment all)
     time before = _median_time(r, _base_runs(e, all));
     time now = _median_time(r, _runs(e.nr_threads, e, all));
     IN
-    CONDITION: _is_wider(e, all) AND starts_with(r.kind, "parallel") AND now > 1.1 * before
+    CONDITION: _is_wider(e, all) AND NOT _is_modelled(e) AND starts_with(r.kind, "parallel") AND now > 1.1 * before
                AND now - before > MAX(5 ms, 0.01 * e.wall_time);
     MESSAGE: "The {r.name} takes {now} on {_threads(e.nr_threads)}, but only {before} on {_threads(_fewest(e, all))}.";
     ADVICE: IF _is_contended(e) THEN "Its threads often had no CPU, so check that on a quiet machine first."

@@ -70,8 +70,8 @@ PROPERTY task_chain(SmRegion tasks, SmRegion r, Experiment e, Region rank_basis)
                AND summary(tasks, e).chain_time > 1.5 * _longest_task(tasks, r, e);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
-    MESSAGE: "The longest chain of tasks that must run one after another takes {chain:time}, of {work:time} in all tasks. That keeps at most "
-             "{work / chain} threads busy.";
+    MESSAGE: "The longest chain of tasks that must run one after another takes {chain:time}, of {work:time} in all tasks. So on average at most "
+             "{MAX(1, work / chain)} of them can run at once.";
     ADVICE: "Shorten the chain: split its tasks into parts that can run together, or make their depend clauses name only what they use.";
     CAUTION: "Tasks that no dependence orders run at the same time, which is a data race if one writes what the other uses.";
 }

@@ -26,8 +26,8 @@ static double time_of_plain_threads(const RecordedProcess *process)
 {
     double seconds = 0;
     EACH (record, process->figures)
-        if (record->figures.subject.kind == FIGURES_THREAD && record->thread)
-            seconds += 1e-9 * (double)record->figures.values[THREAD_CPU_TIME];
+        if (record->figures.subject.kind == FIGURES_UNMODELLED)
+            seconds += 1e-9 * (double)record->figures.values[0];
     return seconds;
 }
 

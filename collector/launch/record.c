@@ -1,6 +1,7 @@
 #include "collector/launch/record.h"
 
 #include "collector/convert/profile_file.h"
+#include "collector/launch/machine.h"
 #include "collector/launch/one_rank.h"
 
 /* A predicted run stands in for the measured one, unless --threads asks for that too. */
@@ -24,6 +25,11 @@ static Recording configuration(const Recording *recording, int number)
     chosen.settings.predicts = true;
     chosen.settings.costs = recording->prediction.costs;
     chosen.has_stacks = false;
+    /* The kernel would switch perf's events with every thread, which doubles the time of a crowded run. */
+    if (chosen.settings.sampling == SAMPLING_PERF && has_harmless_cpu_timers()) {
+        chosen.settings.sampling = SAMPLING_TIMER;
+        chosen.settings.is_timer_unasked = true;
+    }
     return chosen;
 }
 

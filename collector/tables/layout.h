@@ -201,21 +201,22 @@ typedef struct {
  * tables are a quarter full.
  */
 typedef enum {
-    FIGURES_COUNTER,  /* subject: its index in the settings; value: events */
-    FIGURES_WINDOWS,  /* subject: a series of intervals, of which some are sampled; values: WindowValue */
-    FIGURES_ACCESSES, /* subject: a variable, and the series if sampled; values: AccessValue */
-    FIGURES_SHARING,  /* subject: two variables in one word, and two sites; value: transfers; example: two offsets */
-    FIGURES_MPI,      /* subject: MpiSubject; values: MpiValue */
-    FIGURES_THREAD,   /* values: ThreadValue; example: a thread's name */
-    FIGURES_WAITS,    /* values: WaitsValue */
-    FIGURES_KERNEL,   /* values: KernelValue */
-    FIGURES_SAMPLES,  /* subject: a site, or 0 for all others; value: nanoseconds */
-    FIGURES_HOLDING,  /* the same, while the row's lock was held */
-    FIGURES_LATENESS, /* the same; values: by the last thread to reach the row's barrier, and by the mean other */
-    FIGURES_FILES,    /* subject: a name, or 0 for all others, and whether it is a regular file; values: FileValue */
-    FIGURES_ORPHANED, /* subject: a loop's site in serial code, and whether that is a barrier's; value: nanoseconds */
-    FIGURES_LOCKS,    /* subject: the site of a library lock's variable, or 0; value: nanoseconds of waiting */
-    FIGURES_CHAIN,    /* value: by how much the row's tasks have lengthened the longest chain of their interval */
+    FIGURES_COUNTER,    /* subject: its index in the settings; value: events */
+    FIGURES_WINDOWS,    /* subject: a series of intervals, of which some are sampled; values: WindowValue */
+    FIGURES_ACCESSES,   /* subject: a variable, and the series if sampled; values: AccessValue */
+    FIGURES_SHARING,    /* subject: two variables in one word, and two sites; value: transfers; example: two offsets */
+    FIGURES_MPI,        /* subject: MpiSubject; values: MpiValue */
+    FIGURES_THREAD,     /* values: ThreadValue; example: a thread's name */
+    FIGURES_WAITS,      /* values: WaitsValue */
+    FIGURES_KERNEL,     /* values: KernelValue */
+    FIGURES_SAMPLES,    /* subject: a site, or 0 for all others; value: nanoseconds */
+    FIGURES_HOLDING,    /* the same, while the row's lock was held */
+    FIGURES_LATENESS,   /* the same; values: by the last thread to reach the row's barrier, and by the mean other */
+    FIGURES_FILES,      /* subject: a name, or 0 for all others, and whether it is a regular file; values: FileValue */
+    FIGURES_ORPHANED,   /* subject: a loop's site in serial code, and whether that is a barrier's; value: nanoseconds */
+    FIGURES_LOCKS,      /* subject: the site of a library lock's variable, or 0; value: nanoseconds of waiting */
+    FIGURES_CHAIN,      /* value: by how much the row's tasks have lengthened the longest chain of their interval */
+    FIGURES_UNMODELLED, /* of no row; value: the CPU time of the threads that are in no team */
     NR_FIGURES_KINDS
 } FiguresKind;
 

@@ -59,8 +59,8 @@ typedef struct {
     bool is_modelled;
     double seconds, speed_up; /* the latter: against one thread with the same work */
     CauseList causes;
-    CauseTotal limit; /* the first finding, if any */
-    Value limit_place;
+    CauseTotal limit;  /* the largest cause, if it reaches the threshold */
+    Value limit_place; /* of its largest finding */
 } ForecastPoint;
 
 typedef struct {

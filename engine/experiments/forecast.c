@@ -15,13 +15,11 @@ static ForecastPoint point_of(Arena *arena, const Ranking *ranking)
                            .seconds = number_or(get(store, typical, ATTR_wall_time), 0)};
     EACH (cause, ranking->causes)
         PUSH_IN(arena, point.causes, *cause);
-    EACH (entry, ranking->findings) {
-        const Finding *finding = *entry;
-        if (finding->rank == 1) {
-            point.limit = (CauseTotal){finding->property, finding->severity, finding->gain};
-            point.limit_place = pointed_at(finding);
-        }
-    }
+    if (ranking->causes.count && ranking->causes.items->severity >= ranking->threshold)
+        point.limit = *ranking->causes.items;
+    for (size_t i = ranking->findings.count; i-- > 0;)
+        if (ranking->findings.items[i]->property == point.limit.property)
+            point.limit_place = pointed_at(ranking->findings.items[i]);
     return point;
 }
 

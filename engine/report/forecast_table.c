@@ -45,5 +45,5 @@ void add_paying_threads(Text *text, const Forecast *forecast)
     else if (forecast->paying_threads == 1)
         text_format(text, "Already %d threads hardly pay, against one.", next->nr_threads);
     else
-        text_format(text, "Past %d threads, more hardly pay.", forecast->paying_threads);
+        text_format(text, "Past %d threads, more of them hardly pay.", forecast->paying_threads);
 }

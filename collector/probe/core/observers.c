@@ -60,6 +60,7 @@ int64_t observers_notify(Thread *thread, Moment moment)
     DEFER_CANCELLATION;
     const int saved = errno;
     const int64_t start = clock_now();
+    thread->is_in_runtime = true;
     bill_probe_cost(thread, start);
     news = (News){&no_news, &no_news, 0};
     CALL_EACH(on_moment, thread, moment);

@@ -16,6 +16,9 @@ static Reservoir reservoir_for(RowKind kind)
 
 Row *row_create(Thread *thread, const RowKey *key, uint64_t hash)
 {
+    /* Its fresh pages are no part of a prediction. */
+    if (modelled_clock)
+        modelled_clock();
     const Reservoir reservoir = reservoir_for(key->kind);
     const uint32_t nr_times = key->kind <= ROW_INTERVAL ? key->team_size : 1;
     const size_t nr_instances = (size_t)reservoir.capacity[0] + reservoir.capacity[1] + reservoir.capacity[2];
@@ -26,6 +29,10 @@ Row *row_create(Thread *thread, const RowKey *key, uint64_t hash)
     row->nr_times = nr_times;
     row->reservoir = reservoir;
     process_link(thread->process, &thread->process->first_row, &row->next, row);
+    if (modelled_clock) {
+        thread->is_in_runtime = true;
+        modelled_clock();
+    }
     return row;
 }
 

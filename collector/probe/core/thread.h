@@ -79,7 +79,7 @@ typedef struct Thread {
     Frame *top;
     uint32_t depth, nr_unrecorded; /* the strands that it is in, and the teams that are not recorded within those */
     bool is_held, is_in_mpi;
-    bool is_in_runtime; /* until it next reads the clock; only a modelled clock asks, and clears it */
+    bool is_in_runtime; /* or in the probe, until it next reads the clock; only a modelled clock asks, and clears it */
     bool is_plain;      /* it counts for a run of plain threads */
     ProcessRecord *process;
     CpuHistory cpu;

@@ -10,6 +10,7 @@
 #include "collector/probe/openmp/brief_intervals.h"
 #include "collector/probe/openmp/events.h"
 #include "collector/probe/openmp/prediction.h"
+#include "collector/probe/simulation/modelled_clock.h"
 
 StateKey teams_key = {.size = sizeof(Teams)};
 _Atomic int64_t overlap_time;
@@ -221,6 +222,8 @@ void team_join_in_full(Thread *thread, Team *team)
         teams->counts_regions = !account_or_count(thread, master, width_of(master), now);
         strand_end(thread, thread->depth > 1 ? &master[-1].strand : NULL);
     }
+    if (modelled_clock)
+        modelled_clock_resume(thread);
     observe_event(thread, EVENT_JOIN, now, team->serial, 0, 0);
     const bool is_cheap = master && teams->counts_regions && is_quiet(thread, now);
     if (!is_cheap) {

@@ -1,5 +1,6 @@
 #include "collector/probe/openmp/prediction.h"
 
+#include "collector/probe/core/figures.h"
 #include "collector/probe/core/frames.h"
 #include "collector/probe/openmp/modelled_interval.h"
 #include "collector/probe/simulation/modelled_clock.h"
@@ -77,7 +78,6 @@ void predict_barrier_end(Thread *thread, bool closes_region)
         return;
     own.member = NULL;
     modelled_team = NULL;
-    modelled_clock_begin_serial_code(thread);
 }
 
 static void begin_chunk(Thread *thread, int64_t now)
@@ -283,10 +283,19 @@ static void start(Startup startup)
         modelled_clock_start();
 }
 
+static void finish(Thread *thread)
+{
+    const bool has_plain_threads = atomic_load(&thread->process->flags) & PROCESS_HAS_PLAIN_THREADS;
+    Figures *figures = has_plain_threads ? figures_for_path(thread, 0, 0, (Subject){.kind = FIGURES_UNMODELLED}) : NULL;
+    if (figures)
+        figures->values[0] = unmodelled_cpu_time();
+}
+
 static void after_fork(void)
 {
     own.member = NULL;
     modelled_team = NULL;
 }
 
-const Observer prediction_observer = {is_wanted, .start = start, .on_event = on_event, .after_fork = after_fork};
+const Observer prediction_observer = {is_wanted, .start = start, .on_event = on_event, .after_fork = after_fork,
+                                      .finish = finish};

@@ -8,11 +8,13 @@ enum { SURELY_RUNNING = 4 * MICROSECOND, SHORTEST_SLEEP = 50 * MICROSECOND };
 
 static PER_THREAD struct {
     int64_t now, true_time, cpu_time;
+    int64_t counted; /* in team_cpu_time */
     long nr_sleeps;
 } own;
 
 static uint64_t true_scale;
 static int64_t reading_cost;
+static _Atomic int64_t team_cpu_time;
 
 static int64_t true_now(void)
 {
@@ -42,6 +44,10 @@ static int64_t read_modelled_clock(void)
         const int64_t used = least(most(0, cpu_time - own.cpu_time - reading_cost), elapsed);
         const bool is_serial = !thread || !thread->depth;
         passed = top == FRAME_WAIT || (is_serial && elapsed - used > SHORTEST_SLEEP && has_slept()) ? elapsed : used;
+        if (is_first_thread || (thread && thread->nr_strands)) {
+            team_cpu_time += cpu_time - own.counted;
+            own.counted = cpu_time;
+        }
         own.cpu_time = cpu_time;
         own.true_time = true_now();
         errno = saved;
@@ -87,10 +93,15 @@ void modelled_clock_set(Thread *thread, int64_t now)
     thread->cpu.last.at = thread->cpu.last.cpu_time = now - 1;
 }
 
-void modelled_clock_begin_serial_code(Thread *thread)
+void modelled_clock_resume(Thread *thread)
 {
     const int saved = errno;
     has_slept();
     errno = saved;
     modelled_clock_skip(thread);
+}
+
+int64_t unmodelled_cpu_time(void)
+{
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID) - team_cpu_time;
 }

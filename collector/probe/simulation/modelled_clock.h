@@ -13,7 +13,10 @@ void modelled_clock_advance(int64_t time);
 void modelled_clock_set(Thread *thread, int64_t now);
 /* Forgets the time since the last reading. */
 void modelled_clock_skip(Thread *thread);
-/* From here on, sleeping counts. In a team, only the sleeps that are frames do. */
-void modelled_clock_begin_serial_code(Thread *thread);
+/* The same after a join, with the sleeps so far. In serial code any sleep counts, and in a team only one that is a
+ * frame. */
+void modelled_clock_resume(Thread *thread);
+/* That of the process, less what the first thread and those of teams have read. */
+int64_t unmodelled_cpu_time(void);
 
 #endif

@@ -274,7 +274,7 @@ function prediction() {
   });
   const rows = widths.map(({ threads, modelled, wall_seconds, speed_up, limit }) => element("tr",
     [`${modelled ? "predicted" : "measured"} ${threads}`, time(1e9 * wall_seconds), speed_up.toFixed(1)].map(text => element("td", text)),
-    element("td.place", limit ? `${limit.property} ${limit.file ? where(limit) : ""}: ${gain(limit.gain_seconds, limit.severity)}` : "no finding")));
+    element("td.place", limit ? `${limit.property}${limit.file ? ` at ${where(limit)}` : ""}: ${gain(limit.gain_seconds, limit.severity)}` : "no finding")));
   const head = element("tr", ["threads", "time", "speed-up"].map(text => element("th", text)), element("th.place", "limited by"));
   return [element("section.card", element("div.faint", "Speed-up by threads, and what each cause takes from the ideal one"),
     plot([`${Number(highest.toPrecision(3))}×`, "", ""], columns, height), legend(["speed-up", ...causes]),
