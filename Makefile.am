@@ -47,7 +47,12 @@ libengine_la_SOURCES = \
     engine/report/report.h engine/report/wording.c engine/report/wording.h engine/review/comparison.c \
     engine/review/comparison.h engine/review/gate.c engine/review/gate.h engine/review/significance.c \
     engine/review/significance.h engine/experiments/forecast.c engine/experiments/forecast.h engine/report/forecast_table.c \
-    engine/report/forecast_table.h engine/review/pairs.c engine/review/pairs.h \
+    engine/report/forecast_table.h engine/history/history.c engine/history/history.h engine/history/history_report.c engine/history/history_report.h \
+    engine/history/shifts.c engine/history/shifts.h engine/report/formats/page.c engine/report/formats/page.h \
+    engine/report/review_wording.c engine/report/review_wording.h engine/review/counterparts.c engine/review/counterparts.h \
+    engine/review/rules.c engine/review/rules.h engine/review/time_changes.c engine/review/time_changes.h \
+    engine/review/verdict.c engine/review/verdict.h engine/review/workloads.c engine/review/workloads.h \
+    engine/review/pairs.c engine/review/pairs.h \
     engine/report/markdown_text.c engine/report/markdown_text.h \
     engine/review/waivers.c engine/review/waivers.h engine/trace/barriers.c \
     engine/trace/causes.c engine/trace/cells.c engine/trace/clocks.c engine/trace/figures.c engine/trace/instances.c \
@@ -86,12 +91,12 @@ profile-extended.xsd: $(MODEL) $(MODEL_READERS)
 	$(AM_V_GEN)$(READ_MODEL) -f $(srcdir)/engine/model/profile_schema.awk -v is_extended=1 $(MODEL) >$@.part && mv $@.part $@
 
 # The HTML report's template, style and script go into the library as arrays of bytes.
-PAGE = engine/report/formats/html/page
-PAGE_FILES = $(PAGE).html $(PAGE).css $(PAGE).js
+HTML = engine/report/formats/html
+PAGE_FILES = $(HTML)/page.html $(HTML)/page.css $(HTML)/drawing.js $(HTML)/report.js $(HTML)/history.js
 BUILT_SOURCES += page_files.h
 page_files.h: $(PAGE_FILES)
-	$(AM_V_GEN)for kind in html css js; do echo "static const unsigned char PAGE_$$kind[] = {"; \
-	    od -An -v -tu1 $(srcdir)/$(PAGE).$$kind | sed 's/[0-9][0-9]*/&,/g'; echo "0};"; done >$@
+	$(AM_V_GEN)for file in $(PAGE_FILES); do echo "static const unsigned char $$(basename $$file | tr . _)[] = {"; \
+	    od -An -v -tu1 $(srcdir)/$$file | sed 's/[0-9][0-9]*/&,/g'; echo "0};"; done >$@
 
 lib_LTLIBRARIES = libaslcheck.la
 libaslcheck_la_SOURCES =
@@ -151,6 +156,7 @@ librecord_la_SOURCES = \
     collector/launch/rank_files.h collector/launch/record.c collector/launch/record.h collector/launch/shared_tables.c \
     collector/launch/shared_tables.h collector/launch/topology.c collector/launch/topology.h \
     collector/launch/deep_search.c collector/launch/deep_search.h collector/launch/series.c collector/launch/series.h \
+    collector/launch/turns.c collector/launch/turns.h collector/convert/origin.c \
     collector/launch/unevenness.c collector/launch/unevenness.h \
     collector/convert/trace/folder.c collector/convert/trace/folder.h
 if HAVE_OTF2
@@ -289,9 +295,9 @@ libtuning_la_SOURCES = \
 
 bin_PROGRAMS = aslcheck
 aslcheck_SOURCES = \
-    cli/cli.h cli/convert.c cli/deep.c cli/explain.c cli/installation.c cli/instrument.c cli/line_editor.c cli/line_editor.h \
-    cli/limits.c cli/list.c cli/main.c cli/options.c cli/query.c cli/rank.c cli/record.c cli/run.c cli/setup.c cli/show.c \
-    cli/terminal.c cli/test.c cli/tune.c
+    cli/cli.h cli/commands/convert.c cli/commands/deep.c cli/commands/explain.c cli/installation.c cli/commands/instrument.c cli/line_editor.c cli/line_editor.h \
+    cli/limits.c cli/commands/list.c cli/main.c cli/options.c cli/commands/query.c cli/commands/rank.c cli/commands/record.c cli/commands/run.c cli/setup.c cli/commands/show.c \
+    cli/terminal.c cli/commands/test.c cli/commands/tune.c cli/commands/compare.c cli/commands/history.c
 aslcheck_LDADD = libtuning.la librecord.la libengine.la $(EDIT_LIBS)
 
 dist_properties_DATA = \
@@ -337,7 +343,7 @@ editorsdir = $(pkgdatadir)/editors
 dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
 
 EXTRA_DIST = \
-    $(MODEL_READERS) $(PAGE_FILES) $(PROBE_VERSIONS) collector/probe/linked_in.c LICENSE dev bench tests/end_to_end tests/language tests/programs \
+    $(MODEL_READERS) $(PAGE_FILES) $(PROBE_VERSIONS) collector/probe/linked_in.c LICENSE dev ci bench tests/end_to_end tests/language tests/programs \
     tests/frozen tests/replay/capture.py tests/replay/captures tests/fuzz/run.py tests/matrix.py tests/numa_guest.sh tests/thread_sanitizer.sh cli/man_page.sh
 
 check_PROGRAMS = tests/replay/replay

@@ -56,6 +56,12 @@ bool paths_agree(const char *a, const char *b)
     return *shorter && strcmp(tail, shorter) == 0 && (tail == longer || tail[-1] == '/');
 }
 
+const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
 bool path_exists(const char *path)
 {
     return access(path, F_OK) == 0;

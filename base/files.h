@@ -13,6 +13,7 @@ const char *path_join(Interner *interner, const char *folder, const char *path);
 const char *path_below(const char *folder, const char *path);
 /* Whether one path is the end of the other, as solver.c is of src/solver.c. */
 bool paths_agree(const char *a, const char *b);
+const char *temporary_folder(void);
 bool path_exists(const char *path);
 bool same_file(const char *a, const char *b);
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures --fail-on-regression on a busy machine: a binary against itself, and against 20% more work."""
+"""Measures "aslcheck compare" beside a neighbour that comes and goes: a program against itself, and against more work."""
 
 import argparse
 import collections
@@ -7,7 +7,7 @@ import json
 import multiprocessing
 import os
 import random
-import shutil
+import statistics
 import subprocess
 import tempfile
 import time
@@ -15,6 +15,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 LONGEST_BURST = 0.5
+SIZE = 40
 
 
 def disturb(seed: int) -> None:
@@ -27,34 +28,29 @@ def disturb(seed: int) -> None:
         time.sleep(chance.uniform(0, LONGEST_BURST))
 
 
-def count_verdicts(aslcheck: str, folder: Path, comparisons: int, repeats: int) -> dict[str, collections.Counter[str]]:
-    def run(*command: str) -> str:
-        return subprocess.run(command, cwd=folder, env=os.environ | {"OMP_PROC_BIND": "true"}, check=True, text=True,
-                              capture_output=True).stdout
-
-    run("cc", "-O2", "-g", "-fopenmp", str(HERE / "steady.c"), "-o", "steady", "-lm")
-    verdicts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
-    for _ in range(comparisons):
-        for name, size in {"baseline": "100", "itself": "100", "20% more work": "120"}.items():
-            run(aslcheck, "record", "--repeat", str(repeats), "-o", f"{name}.xml", "--", "./steady", size)
-            if name != "baseline":
-                report = json.loads(run(aslcheck, f"{name}.xml", "--baseline", "baseline.xml", "--format", "json"))
-                verdicts[name][report["baseline"]["verdict"]] += 1
-    return verdicts
+def assess(aslcheck: str, folder: str, growth: float, count: int) -> str:
+    command = [aslcheck, "compare", "--old", f"./steady {SIZE}", "--new", f"./steady {round(SIZE * (1 + growth))}", "--format", "json"]
+    results = [json.loads(subprocess.run(command, cwd=folder, env=os.environ | {"OMP_PROC_BIND": "true"}, check=True, capture_output=True).stdout)["baseline"]
+               for _ in range(count)]
+    verdicts = collections.Counter(result["verdict"] for result in results)
+    named = sum(result["verdict"] == "regression" and "parallel" in "".join(region["name"] for region in result["regions"][:1]) for result in results)
+    pairs = [result["pairs"] for result in results]
+    others = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.items() if verdict != "regression")
+    return f"{verdicts['regression']} of {count} | {named} | {others} | {statistics.median(pairs):.0f}, {max(pairs)}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("aslcheck")
-    parser.add_argument("--comparisons", type=int, default=20)
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("aslcheck", type=os.path.abspath)
+    parser.add_argument("counts", nargs="*", type=int, default=[500, 100, 20], help="of comparisons with itself, with 15%% more work and with twice the work")
     options = parser.parse_args()
-    aslcheck = os.path.abspath(shutil.which(options.aslcheck) or options.aslcheck)
     for seed in range(len(os.sched_getaffinity(0))):
         multiprocessing.Process(target=disturb, args=(seed,), daemon=True).start()
+    print("| compared with | fails the gate | with its region named | other verdicts | pairs: median, most |\n|---|--:|--:|---|--:|")
     with tempfile.TemporaryDirectory() as folder:
-        for name, verdicts in count_verdicts(aslcheck, Path(folder), options.comparisons, options.repeats).items():
-            print(f"{name}: {verdicts['regression']} of {options.comparisons} fail the gate; verdicts {dict(verdicts)}")
+        subprocess.run(["cc", "-O2", "-g", "-fopenmp", HERE / "steady.c", "-o", "steady", "-lm"], cwd=folder, check=True)
+        for (name, growth), count in zip({"itself": 0, "15% more work": 0.15, "twice the work": 1}.items(), options.counts):
+            print(f"| {name} | {assess(options.aslcheck, folder, growth, count)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -150,12 +150,15 @@ def assess_prediction(trial: Trial, options: argparse.Namespace, scratch: Path) 
     profile = str(scratch / "profile.xml")
     trial.build(trial.checkout)
     rows = []
+
+    def predict(*launcher: str) -> float:
+        trial.run(trial.checkout, options.width, *launcher, options.aslcheck, "record", "-o", profile, "--predict", str(options.width), "--")
+        return float(trial.shell([options.aslcheck, "query", profile, "e.wall_time"], trial.checkout))
+
     for _ in range(options.rounds):
-        trial.run(trial.checkout, options.width, "taskset", "-c", str(min(os.sched_getaffinity(0))), options.aslcheck, "record", "-o", profile,
-                  "--predict", str(options.width), "--")
-        rows.append((float(trial.shell([options.aslcheck, "query", profile, "e.wall_time"], trial.checkout)), trial.run(trial.checkout, options.width)[0]))
-    predicted, measured = map(statistics.median, zip(*rows))
-    return f"| {trial.name} | {predicted:.2f} s | {measured:.2f} s | {predicted / measured - 1:+.0%} |"
+        rows.append((trial.run(trial.checkout, options.width)[0], predict("taskset", "-c", str(min(os.sched_getaffinity(0)))), predict()))
+    measured, from_one, from_all = map(statistics.median, zip(*rows))
+    return f"| {trial.name} | {measured:.2f} s | {from_one / measured - 1:+.0%} | {from_all / measured - 1:+.0%} |"
 
 
 def find_trials(folder: Path, pattern: str) -> list[Trial]:
@@ -186,7 +189,7 @@ def main() -> None:
     if options.tune:
         print("| program | trials | what won | gain: claimed, measured again, result |\n|---|--:|---|---|")
     elif options.predict:
-        print("| program | predicted | measured | error |\n|---|--:|--:|--:|")
+        print("| program | measured | error from one CPU | from all |\n|---|--:|--:|--:|")
     else:
         print("| program | real loss | reported | first finding, confidence | fix: promised, won, result | recording: cost, stated | --deep: real loss, explained, placed |")
         print("|---|--:|--:|---|---|--:|--:|")

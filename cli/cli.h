@@ -20,6 +20,8 @@ typedef enum {
     COMMAND_RUN,
     COMMAND_RECORD,
     COMMAND_TUNE,
+    COMMAND_COMPARE,
+    COMMAND_HISTORY,
     COMMAND_SHOW,
     COMMAND_QUERY,
     COMMAND_EXPLAIN,
@@ -42,13 +44,14 @@ typedef struct {
     StringList words; /* the other arguments */
     char **program;   /* of run, record, tune and instrument, ending with NULL */
     StringList outputs;
-    StringList limits;
-    const char *format, *profile, *snapshot, *repeat, *threads, *baseline, *waivers;
+    StringList limits, baselines;
+    const char *format, *profile, *snapshot, *repeat, *threads, *waivers;
+    const char *lines[2], *kept_profiles[2]; /* of compare: the old and the new */
     const char *sampling, *included_functions, *excluded_functions, *delay, *duration;
     const char *counters, *numa_nodes, *remote_access_time, *trace_limit, *budget, *predict, *costs_from, *build,
         *patch, *check;
-    bool is_deep, traces, omits_stacks, uses_pomp2, uses_mpi, watches_memory, fails_on_regression, shows_all,
-        lists_model, wants_help, wants_version;
+    bool is_deep, traces, omits_stacks, uses_pomp2, uses_mpi, watches_memory, fails_on_regression,
+        fails_on_inconclusive, shows_all, lists_model, wants_help, wants_version;
 } Invocation;
 
 typedef struct {
@@ -63,6 +66,8 @@ int command_rank(const Invocation *invocation);
 int command_run(const Invocation *invocation);
 int command_record(const Invocation *invocation);
 int command_tune(const Invocation *invocation);
+int command_compare(const Invocation *invocation);
+int command_history(const Invocation *invocation);
 int command_convert(const Invocation *invocation);
 int command_show(const Invocation *invocation);
 int command_query(const Invocation *invocation);
@@ -113,6 +118,7 @@ bool plan_recording(const Invocation *invocation, aslcheck_analysis *analysis, c
 Outcome record_to(const Invocation *invocation, aslcheck_analysis *analysis, const char *given_path, CommandEnd *end);
 /* Sets what the options for memory and counters ask for. False after an error. */
 bool plan_observers(const Invocation *invocation, Recording *recording, aslcheck_analysis *analysis);
+bool check_profile_path(const Invocation *invocation, const char *path, bool is_default, Diagnostics *diagnostics);
 bool parse_count(const char *text, size_t length, int most, int *count);
 bool parse_seconds(const char *option, const char *text, double least, double *seconds, Diagnostics *diagnostics);
 /* For what runs the command several times. False after an error. */

@@ -13,6 +13,11 @@ const Command commands[NR_COMMANDS] = {
      "aslcheck record -o profile.xml -- ./solver"},
     {"tune", command_tune, "tune [OPTION...] [FILE.asl...] -- COMMAND", "try the advice, and keep what wins",
      "aslcheck tune --build make --patch fix.patch -- ./solver input.dat"},
+    {"compare", command_compare, "compare --old LINE --new LINE [OPTION...]",
+     "run both in turns, then review the change",
+     "aslcheck compare --old ../base/solver --new ./solver --fail-on-regression"},
+    {"history", command_history, "history PROFILE|FOLDER...", "times and findings over many versions",
+     "aslcheck history profiles/ -o history.html"},
     {"show", command_show, "show PROFILE", "print the plain profile", "aslcheck show profile.xml"},
     {"query", command_query, "query PROFILE [FILE.asl...] [EXPRESSION]", "evaluate ASL, or give a prompt",
      "aslcheck query profile.xml 'SUM(s.sums.region_wait WHERE s IN e.profile)'"},
@@ -60,5 +65,6 @@ int main(int argc, char **argv)
     RELEASE(invocation.words);
     RELEASE(invocation.outputs);
     RELEASE(invocation.limits);
+    RELEASE(invocation.baselines);
     return status;
 }

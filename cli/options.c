@@ -5,9 +5,9 @@
 #include "cli/cli.h"
 
 #define IN(command) (1U << COMMAND_##command)
-#define RANKING (IN(RANK) | IN(RUN))
+#define RANKING (IN(RANK) | IN(RUN) | IN(COMPARE))
 #define RECORDING (IN(RUN) | IN(RECORD))
-#define LOADING (RANKING | IN(TUNE) | IN(SHOW) | IN(QUERY) | IN(EXPLAIN) | IN(TEST) | IN(LIST))
+#define LOADING (RANKING | IN(HISTORY) | IN(TUNE) | IN(SHOW) | IN(QUERY) | IN(EXPLAIN) | IN(TEST) | IN(LIST))
 #define EVERYWHERE (~0U)
 
 typedef struct {
@@ -28,21 +28,31 @@ static const Option options[] = {
     {"check", 0, "LINE", IN(TUNE), "a run is right if this line, which may read its output, then succeeds"},
     {"budget", 0, "SECONDS", IN(TUNE), "the time for all (60 times the first build and run, and at least 60)"},
     {"format", 0, "NAME", IN(TUNE), "text, json or markdown"},
+    {"old", 0, "LINE", IN(COMPARE), "the shell's line that runs the old version"},
+    {"new", 0, "LINE", IN(COMPARE), "and the new one"},
+    {"old-profile", 0, "PROFILE", IN(COMPARE), "keep the old version's runs there"},
+    {"new-profile", 0, "PROFILE", IN(COMPARE), "and the new one's"},
+    {"budget", 0, "SECONDS", IN(COMPARE), "the time for all runs (30 times the first turn, and at least 60)"},
+    {"output", 'o', "FILE", IN(HISTORY), "write a .txt, .csv or .html file; may be repeated"},
+    {"format", 0, "NAME", IN(HISTORY), "text, csv or html"},
     {"profile", 0, "PROFILE", IN(RUN), "where the profile is kept (profile.xml)"},
     {"snapshot", 0, "SECONDS", RECORDING, "write the profile so far this often, as SIGUSR1 does once"},
     {"repeat", 0, "N", RECORDING, "run the command this many times"},
-    {"threads", 0, "N,N...", RECORDING, "run it with each of these as OMP_NUM_THREADS"},
-    {"predict", 0, "N,N...", RECORDING, "model a machine with so many CPUs, each with a thread"},
-    {"costs-from", 0, "PROFILE", RECORDING, "take the runtime's costs for that from a profile of the real machine"},
+    {"threads", 0, "N,N...", RECORDING | IN(COMPARE), "run it with each of these as OMP_NUM_THREADS"},
+    {"predict", 0, "N,N...", RECORDING | IN(COMPARE), "model a machine with so many CPUs, each with a thread"},
+    {"costs-from", 0, "PROFILE", RECORDING | IN(COMPARE),
+     "take the runtime's costs for that from a profile of the real machine"},
     {"deep", 0, NULL, IN(RUN), "run again as the properties ask, to find what slows the work itself"},
     {"budget", 0, "SECONDS", IN(RUN), "the time for that (30 times the first run, and at least 10)"},
-    {"sampling", 0, "HOW", RECORDING, "how hot functions are found: perf (the default), timer or off"},
-    {"no-stacks", 0, NULL, RECORDING, "sample only the innermost function, so that findings name no callers"},
+    {"sampling", 0, "HOW", RECORDING | IN(COMPARE), "how hot functions are found: perf (the default), timer or off"},
+    {"no-stacks", 0, NULL, RECORDING | IN(COMPARE),
+     "sample only the innermost function, so that findings name no callers"},
     {"delay", 0, "SECONDS", RECORDING, "begin at the first parallel region or MPI call after this time"},
     {"duration", 0, "SECONDS", RECORDING, "stop recording at the first one after so long; the program runs on"},
     {"include-functions", 0, "PATTERNS", RECORDING, "of a build with -finstrument-functions, keep only these"},
     {"exclude-functions", 0, "PATTERNS", RECORDING, "leave these out, so that their time is their callers'"},
-    {"mpi", 0, NULL, RECORDING | IN(TUNE), "record MPI although the command is neither linked to it nor calls mpirun"},
+    {"mpi", 0, NULL, RECORDING | IN(COMPARE) | IN(TUNE),
+     "record MPI although the command is neither linked to it nor calls mpirun"},
     {"trace", 0, NULL, RECORDING, "also record events, as an OTF2 archive beside the profile"},
     {"trace-limit", 0, "MIB", RECORDING, "the same, with this much room for each process (256)"},
     {"pomp2", 0, NULL, IN(INSTRUMENT), "link sources from opari2 with the probe, in place of counting accesses"},
@@ -51,15 +61,17 @@ static const Option options[] = {
     {"remote-access-time", 0, "TIME", RECORDING, "the extra cost of a remote access (measured, else 60ns)"},
     {"counters", 0, "A,B...", RECORDING, "count these PAPI events, or with 'auto' a useful set"},
     {"format", 0, "NAME", RANKING, "text, xml, json, sarif, markdown, html, github, gitlab, lines or perfetto"},
-    {"baseline", 0, "PROFILE", RANKING, "compare with an earlier profile"},
+    {"baseline", 0, "PROFILE", IN(RANK) | IN(RUN), "compare with an earlier profile; may be repeated"},
     {"fail-on-regression", 0, NULL, RANKING, "exit with 1 if the run is surely slower than the baseline"},
+    {"fail-on-inconclusive", 0, NULL, RANKING, "exit with 3 if that is not decided, or a run has no baseline"},
     {"fail-above", 0, "[NAME=]X", RANKING, "exit with 1 if a severity (of that property) is above X"},
     {"waivers", 0, "FILE", RANKING, "findings that pass up to a ceiling (.aslcheck-waivers)"},
     {"format", 0, "NAME", IN(QUERY), "text, csv or json"},
     {"format", 0, "NAME", IN(SHOW), "text; top-down or bottom-up for a tree of calls; folded or pprof for other tools"},
     {"format", 0, "NAME", IN(LIST), "text or markdown"},
     {"model", 0, NULL, IN(LIST), "list the classes and attributes, and the prelude"},
-    {"all", 0, NULL, RANKING | IN(SHOW) | IN(EXPLAIN), "print everything in full, not only what fits a screen"},
+    {"all", 0, NULL, RANKING | IN(HISTORY) | IN(SHOW) | IN(EXPLAIN),
+     "print everything in full, not only what fits a screen"},
     {"threshold", 0, "X", RANKING | IN(EXPLAIN), "hide findings below this severity (0.01)"},
     {"basis", 0, "REGION", RANKING | IN(EXPLAIN), "rank within one function or region, given by name or as FILE:LINE"},
     {"experiment", 0, "N", IN(RANK) | IN(SHOW) | IN(QUERY) | IN(EXPLAIN),
@@ -151,7 +163,11 @@ static void apply_option(Invocation *invocation, const char *name, const char *v
         {"build", &invocation->build, NULL},
         {"patch", &invocation->patch, NULL},
         {"check", &invocation->check, NULL},
-        {"baseline", &invocation->baseline, NULL},
+        {"old", &invocation->lines[0], NULL},
+        {"new", &invocation->lines[1], NULL},
+        {"old-profile", &invocation->kept_profiles[0], NULL},
+        {"new-profile", &invocation->kept_profiles[1], NULL},
+        {"fail-on-inconclusive", NULL, &invocation->fails_on_inconclusive},
         {"waivers", &invocation->waivers, NULL},
         {"fail-on-regression", NULL, &invocation->fails_on_regression},
         {"memory", NULL, &invocation->watches_memory},
@@ -176,6 +192,8 @@ static void apply_option(Invocation *invocation, const char *name, const char *v
         PUSH(invocation->outputs, value);
     else if (strcmp(name, "fail-above") == 0)
         PUSH(invocation->limits, value);
+    else if (strcmp(name, "baseline") == 0)
+        PUSH(invocation->baselines, value);
     else if (i == COUNT_OF(own))
         PUSH(invocation->analysis_options, (AnalysisOption){name, value});
     else if (own[i].text)

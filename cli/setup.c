@@ -16,7 +16,7 @@ aslcheck_analysis *open_analysis(const Invocation *invocation, StringList asl_fi
     for (size_t i = 0; has_options && i < asl_files.count; i++)
         is_ready &= aslcheck_load_properties(analysis, asl_files.items[i]);
     /* Now, so that --define finds its constants. */
-    if (is_ready && invocation->program)
+    if (is_ready && (invocation->program || invocation->command == COMMAND_COMPARE))
         is_ready = analysis_start(analysis) && spec_load_shipped(&analysis->spec, NETWORK_FILE) &&
                    (!invocation->predict || spec_load_shipped(&analysis->spec, PREDICTION_FILE));
     if (is_ready)

@@ -31,6 +31,8 @@ CLASS Region {
     string module;
     /// Identifies the region across rebuilds and moved lines.
     string fingerprint;
+    /// Hashes of the first three lines that its directive governs, by which a comparison finds a construct that has moved.
+    string code_digest;
     /// In the first ranked experiment.
     int nr_executions;
     /// Whether the compiler optimised the code around the construct. Undefined without debug information.
@@ -701,6 +703,12 @@ CLASS Experiment {
     /// The program's OMP_, GOMP_ and KMP_ variables other than the thread count, as in "OMP_PROC_BIND=true
     /// OMP_SCHEDULE=static": sorted, with their values in lower case. Runs with other settings are no repeats.
     string settings;
+    /// When it was recorded, in UTC, as in "2026-03-01T12:00:00Z".
+    string recorded_at;
+    /// The commit that was checked out where the program lies, or else at the source root.
+    string git_commit;
+    /// Of a run of "aslcheck compare": a name that it shares with the other side's run of the same turn.
+    string compared_turn;
     /// The tool that measured it, as in "Score-P 8.4", if that is not aslcheck.
     string imported_from;
     /// From the first start to the last end of the processes that used OpenMP or MPI, or else several threads.

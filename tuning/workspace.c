@@ -37,7 +37,7 @@ static bool lies_in(const char *folder, const char *path)
 
 bool workspace_open(Workspace *workspace)
 {
-    const char *temporary = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    const char *temporary = temporary_folder();
     if (!(workspace->start = resolved(workspace->interner, ".")))
         return fail(workspace, ".", "find the working folder");
     char *folder = duplicate(path_join(workspace->interner, temporary, "aslcheck-XXXXXX"));

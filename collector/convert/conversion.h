@@ -79,6 +79,7 @@ void put_thread_roles(Conversion *conversion);
 void account_rows(Conversion *conversion);
 void account_mpi_waits(Conversion *conversion);
 void put_gaps(Conversion *conversion, const Launch *launch);
+void put_origin(Conversion *conversion, const Launch *launch);
 void put_mpi_calls(Conversion *conversion);
 void put_stacks(Conversion *conversion);
 void put_samples(Conversion *conversion);

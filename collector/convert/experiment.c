@@ -54,6 +54,11 @@ static Value add_region(const Conversion *conversion, const Construct *construct
         put(store, region, ATTR_is_set_up, bool_value(true));
     if (construct->has_uncertain_end)
         put(store, region, ATTR_has_uncertain_end, bool_value(true));
+    const char *code = construct->directive
+                           ? code_digest(conversion->interner, construct->source_file->source,
+                                         construct->directive->last_line + 1, construct->directive->end_line)
+                           : "";
+    put_string(store, region, ATTR_code_digest, *code ? code : NULL);
     if (construct->directive && !construct->directive->is_opaque)
         put_source_facts(conversion, region, construct, read_loop_facts(conversion->interner, construct));
     return region;
@@ -263,7 +268,12 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
 
     const Value experiment = conversion.experiment = store_add(store, CLASS_Experiment);
     PUSH(store->experiments, experiment);
-    put_string(store, experiment, ATTR_command, command_line(conversion.interner, recording->command));
+    put_string(store, experiment, ATTR_command,
+               recording->line ? hide_user(conversion.interner, recording->line)
+                               : command_line(conversion.interner, recording->command));
+    put_string(store, experiment, ATTR_compared_turn, recording->variation.turn);
+    if (recording->is_dated)
+        put_origin(&conversion, launch);
     put_string(store, experiment, ATTR_further_run, recording->variation.words);
     if (run->processes.count)
         put_string(store, experiment, ATTR_settings, settings_of(conversion.interner, recording, run->processes.items));

@@ -10,9 +10,8 @@
 /* The run may have taken hours, so a profile that cannot go where it should is still kept somewhere. */
 static void save_elsewhere(const Recording *recording, const Text *profile)
 {
-    const char *folder = getenv("TMPDIR");
     Text path = {0};
-    text_format(&path, "%s/aslcheck-profile-XXXXXX.xml", folder && *folder ? folder : "/tmp");
+    text_format(&path, "%s/aslcheck-profile-XXXXXX.xml", temporary_folder());
     const int file = mkstemps(path.bytes, 4);
     Diagnostics ignored = {0};
     if (file >= 0 && close(file) == 0 && output_write(path.bytes, profile, &ignored))

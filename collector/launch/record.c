@@ -1,37 +1,7 @@
 #include "collector/launch/record.h"
 
 #include "collector/convert/profile_file.h"
-#include "collector/launch/machine.h"
 #include "collector/launch/one_rank.h"
-
-/* A predicted run stands in for the measured one, unless --threads asks for that too. */
-static int nr_measured(const Recording *recording)
-{
-    return (int)most(recording->nr_thread_counts, !recording->nr_predicted_counts);
-}
-
-/* The wide team must wait passively, or its threads would take the CPUs from each other. */
-static Recording configuration(const Recording *recording, int number)
-{
-    static const char *passive[] = {"OMP_WAIT_POLICY=passive", "GOMP_SPINCOUNT=0", "KMP_BLOCKTIME=0",
-                                    "OMP_DYNAMIC=false"};
-    Recording chosen = *recording;
-    if (number < nr_measured(recording)) {
-        chosen.variation.nr_threads = recording->thread_counts[number];
-        return chosen;
-    }
-    chosen.variation.nr_threads = recording->predicted_counts[number - nr_measured(recording)];
-    chosen.variation.environment = (StringList){passive, COUNT_OF(passive), 0};
-    chosen.settings.predicts = true;
-    chosen.settings.costs = recording->prediction.costs;
-    chosen.has_stacks = false;
-    /* The kernel would switch perf's events with every thread, which doubles the time of a crowded run. */
-    if (chosen.settings.sampling == SAMPLING_PERF && has_harmless_cpu_timers()) {
-        chosen.settings.sampling = SAMPLING_TIMER;
-        chosen.settings.is_timer_unasked = true;
-    }
-    return chosen;
-}
 
 /* Thread counts take turns, so that a machine that drifts favours none. */
 static bool run_repeats(RunSeries *series, int nr_runs)
@@ -39,7 +9,7 @@ static bool run_repeats(RunSeries *series, int nr_runs)
     const Recording *recording = series->recording;
     for (int i = 0; i < nr_runs && (i == 0 || (LAST(series->runs).launch.status == 0 && !series_was_stopped(series)));
          i++) {
-        const Recording next = configuration(recording, i % (nr_runs / recording->nr_repeats));
+        const Recording next = configuration(recording, i % count_configurations(recording));
         recording->show_progress(i + 1, nr_runs, next.variation.nr_threads, next.settings.predicts);
         if (!series_run(series, &next))
             break;
@@ -53,7 +23,7 @@ static bool run_repeats(RunSeries *series, int nr_runs)
 static Outcome record_runs(const Recording *recording, const DeepSearch *search, const HeldSignals *signals,
                            CommandEnd *end)
 {
-    const int nr_runs = recording->nr_repeats * (nr_measured(recording) + recording->nr_predicted_counts);
+    const int nr_runs = recording->nr_repeats * count_configurations(recording);
     Recording first = *recording;
     first.variation.nr_threads = recording->thread_counts[0];
     RunSeries series = series_begin(&first, signals);

@@ -80,3 +80,37 @@ bool series_was_stopped(const RunSeries *series)
 {
     return (series->runs.count && LAST(series->runs).launch.was_told_to_stop) || is_stop_pending();
 }
+
+/* A predicted run stands in for the measured one, unless --threads asks for that too. */
+static int nr_measured(const Recording *recording)
+{
+    return (int)most(recording->nr_thread_counts, !recording->nr_predicted_counts);
+}
+
+int count_configurations(const Recording *recording)
+{
+    return nr_measured(recording) + recording->nr_predicted_counts;
+}
+
+/* The wide team must wait passively, or its threads would take the CPUs from each other. */
+Recording configuration(const Recording *recording, int number)
+{
+    static const char *passive[] = {"OMP_WAIT_POLICY=passive", "GOMP_SPINCOUNT=0", "KMP_BLOCKTIME=0",
+                                    "OMP_DYNAMIC=false"};
+    Recording chosen = *recording;
+    if (number < nr_measured(recording)) {
+        chosen.variation.nr_threads = recording->thread_counts[number];
+        return chosen;
+    }
+    chosen.variation.nr_threads = recording->predicted_counts[number - nr_measured(recording)];
+    chosen.variation.environment = (StringList){passive, COUNT_OF(passive), 0};
+    chosen.settings.predicts = true;
+    chosen.settings.costs = recording->prediction.costs;
+    chosen.has_stacks = false;
+    /* The kernel would switch perf's events with every thread, which doubles the time of a crowded run. */
+    if (chosen.settings.sampling == SAMPLING_PERF && has_harmless_cpu_timers()) {
+        chosen.settings.sampling = SAMPLING_TIMER;
+        chosen.settings.is_timer_unasked = true;
+    }
+    return chosen;
+}

@@ -12,6 +12,10 @@ typedef struct {
     RunList runs;
 } RunSeries;
 
+/* The team sizes of --threads and --predict, and a copy of the recording for each. */
+int count_configurations(const Recording *recording);
+Recording configuration(const Recording *recording, int number);
+
 RunSeries series_begin(const Recording *recording, const HeldSignals *signals);
 /* Adds a run by a copy of that recording. False if it could not start. */
 bool series_run(RunSeries *series, const Recording *recording);

@@ -30,7 +30,7 @@ bool prediction_rules_load(PredictionRules *rules, Spec *spec, const Store *meas
     for (size_t i = 0; file && i < COUNT_OF(costs); i++) {
         const char *name = intern_format(spec->interner, "predicted_%s_time", costs[i].name);
         const char *function = intern_format(spec->interner, "_measured_%s_time", costs[i].name);
-        const Value found = is_defined(experiment) ? call_function(&evaluator, file, function, experiment) : UNDEFINED;
+        const Value found = is_defined(experiment) ? call_function(&evaluator, file, function, &experiment) : UNDEFINED;
         const double seconds = number_or(is_defined(found) ? found : constant_value(&evaluator, file, name), -1);
         has_measured |= is_defined(found);
         if (seconds >= 0 && seconds <= 1)

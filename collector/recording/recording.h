@@ -17,6 +17,7 @@ typedef struct {
 /* How one of several runs differs. A zeroed one changes nothing. */
 typedef struct {
     const char *words; /* of a further run: what was asked for */
+    const char *turn;  /* of a comparison */
     int nr_threads, nr_cpus;
     StringList environment; /* as NAME=VALUE */
     bool is_withdrawn;      /* no property asks for it any more */
@@ -26,7 +27,8 @@ typedef struct {
 } Variation;
 
 typedef struct {
-    char **command; /* ends with NULL */
+    char **command;   /* ends with NULL */
+    const char *line; /* that the command hands to a shell, or NULL */
     const char *probe, *mpi_library;
     bool preloads_mpi; /* into the command itself, whatever that is */
     const char *profile;
@@ -39,7 +41,7 @@ typedef struct {
     double snapshot_seconds; /* 0 for no snapshots */
     Variation variation;
     ProbeSettings settings;
-    bool has_stacks, is_deep;
+    bool has_stacks, is_deep, is_dated;
     Network network;
     StringList included_functions, excluded_functions;   /* patterns */
     const Topology *topology;                            /* NULL unless memory is watched */

@@ -251,9 +251,9 @@ const char *aslcheck_report(aslcheck_analysis *analysis, const char *format)
     }
     Review *review = &analysis->review;
     const Report report = {
-        &analysis->ranking,    &analysis->places, review->comparison.baseline ? &review->comparison : NULL,
-        &review->places,       review->gate,      review->options.waivers,
-        analysis->presentation};
+        &analysis->ranking,     &analysis->places, review->comparison.baseline ? &review->comparison : NULL,
+        &review->places,        review->gate,      review->options.waivers,
+        analysis->presentation, review->others,    review->unpartnered};
     writer->write(analysis_result(analysis), &report);
     if (writer->is_plain)
         text_disarm(&analysis->result);

@@ -8,14 +8,16 @@
 
 /* A baseline and the gates. The command sets the options; they are no promise of the library's. */
 typedef struct {
-    const char *baseline_path;
+    StringList baseline_paths;
     GateOptions options;
-    const File *rules;
+    ReviewRules rules;
     Store store;
     Selection selection;
     Ranking ranking;
     Places places;
     Comparison comparison;
+    OtherComparisons others;
+    StringList unpartnered;
     Gate gate;
 } Review;
 
@@ -48,10 +50,14 @@ bool analysis_find_needs(aslcheck_analysis *analysis, const char *profile, NeedL
 /* Empties the text that the next result goes into. */
 Text *analysis_result(aslcheck_analysis *analysis);
 
-/* In review.c. Loading comes after the properties and before the ranking, and judging after that. */
+/* In review.c. Loading comes after the properties and the profiles. */
 bool analysis_add_limit(aslcheck_analysis *analysis, const char *limit);          /* X or PROPERTY=X */
 bool analysis_load_review(aslcheck_analysis *analysis, const char *waivers_path); /* NULL for the usual file, if any */
-void analysis_judge(aslcheck_analysis *analysis);
+bool analysis_load_baselines(aslcheck_analysis *analysis);
+/* Ranks, and compares and gates every configuration. */
+void analysis_rank_and_judge(aslcheck_analysis *analysis);
+/* Whether the runs in turns in these two profiles have a verdict for every configuration; also after an error. */
+bool analysis_is_decided(aslcheck_analysis *analysis, const char *old_profile, const char *new_profile);
 void review_free(Review *review);
 
 /* In workbench.c. Each gives its text, or NULL after an error. */

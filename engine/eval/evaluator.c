@@ -494,11 +494,11 @@ Value constant_value(Evaluator *evaluator, const File *file, const char *name)
                   : UNDEFINED;
 }
 
-Value call_function(Evaluator *evaluator, const File *file, const char *name, Value argument)
+Value call_function(Evaluator *evaluator, const File *file, const char *name, const Value *arguments)
 {
     evaluator_restart(evaluator);
     EACH (definition, file->definitions)
         if ((*definition)->is_function && strcmp((*definition)->name.text, name) == 0)
-            return evaluate_function(evaluator, *definition, &argument);
+            return evaluate_function(evaluator, *definition, arguments);
     return UNDEFINED;
 }

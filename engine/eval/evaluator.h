@@ -81,8 +81,8 @@ const char *missing_reason(Evaluator *evaluator, const Attribute *attribute);
 Value evaluator_fail(Evaluator *evaluator, Span span, const char *format, ...) __attribute__((format(printf, 3, 4)));
 bool evaluator_charge(Evaluator *evaluator, Span span, uint64_t steps);
 Value evaluate_quietly(Evaluator *evaluator, const Expr *expr, Activation *frame);
-/* A file's function of one argument, after a restart. Undefined if it has none of that name. */
-Value call_function(Evaluator *evaluator, const File *file, const char *name, Value argument);
+/* A file's function, after a restart. Undefined if it has none of that name. */
+Value call_function(Evaluator *evaluator, const File *file, const char *name, const Value *arguments);
 /* For C that takes its rules from a shipped file. Undefined if that has no such constant. */
 Value constant_value(Evaluator *evaluator, const File *file, const char *name);
 Value make_set(Evaluator *evaluator, Span span, ValueList items, bool are_distinct);

@@ -19,6 +19,7 @@ struct Finding {
     Value place;    /* a CodePlace with a file, to point at instead; or undefined */
     uint64_t key;
     char id[FINDING_ID_LENGTH + 1];
+    const char *former_id; /* of its partner in a baseline, or NULL */
     double severity, confidence, gain;
     double least_gain, most_gain; /* over the repeats, at the top level */
     HotspotList hotspots;

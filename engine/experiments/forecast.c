@@ -64,9 +64,9 @@ Forecast find_forecast(Evaluator *evaluator, Ranking *ranking, const RankOptions
     double alone = INFINITY;
     for (size_t i = 0; i < set_count(related); i++)
         if (is_modelled(store, set_item(related, i)))
-            alone = fmin(
-                alone,
-                number_or(call_function(evaluator, store->spec->prelude, "_time_alone", set_item(related, i)), alone));
+            alone = fmin(alone, number_or(call_function(evaluator, store->spec->prelude, "_time_alone",
+                                                        (Value[]){set_item(related, i)}),
+                                          alone));
     Map taken = {0};
     for (size_t i = 0; isfinite(alone) && !is_defined(ranking->selection->basis) && i < set_count(related); i++) {
         if (map_get(&taken, i, 0) || is_defined(get(store, set_item(related, i), ATTR_further_run)))

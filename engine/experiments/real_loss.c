@@ -40,8 +40,8 @@ RealLoss find_real_loss(Evaluator *evaluator, const Ranking *ranking, const Rank
     if (is_defined(selection->basis) || ranking->is_narrowed ||
         store->experiments.count == selection->experiments.count)
         return (RealLoss){0};
-    const Value lost = call_function(evaluator, store->spec->prelude, "real_loss", selection->typical),
-                set = call_function(evaluator, store->spec->prelude, "base_runs", selection->typical);
+    const Value lost = call_function(evaluator, store->spec->prelude, "real_loss", &selection->typical),
+                set = call_function(evaluator, store->spec->prelude, "base_runs", &selection->typical);
     if (!is_defined(lost) || !set_count(set))
         return (RealLoss){0};
     ValueList base = {0};

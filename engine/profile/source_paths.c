@@ -9,15 +9,20 @@
 
 #include "base/files.h"
 
+const char *source_root_around(Interner *interner, const char *start)
+{
+    for (const char *folder = start; strlen(folder) > 1; folder = path_folder(interner, folder))
+        if (path_exists(path_join(interner, folder, ".git")))
+            return folder;
+    return start;
+}
+
 const char *source_root(Interner *interner, const char *given)
 {
     char *real = realpath(given ? given : ".", NULL);
     const char *start = intern(interner, real ? real : given ? given : ".");
     free(real);
-    for (const char *folder = start; !given && strlen(folder) > 1; folder = path_folder(interner, folder))
-        if (path_exists(path_join(interner, folder, ".git")))
-            return folder;
-    return start;
+    return given ? start : source_root_around(interner, start);
 }
 
 static char account_name[LOGIN_NAME_MAX];
@@ -93,4 +98,20 @@ const char *line_digest(Interner *interner, Span line)
     const uint64_t hash = hash_string(0, text_string(&text));
     text_free(&text);
     return intern_format(interner, "%08x", (unsigned)(hash >> 32));
+}
+
+/* Lines without a letter, comments and directives tell little apart. */
+const char *code_digest(Interner *interner, const Source *source, int first_line, int last_line)
+{
+    const char *digest = "";
+    for (int line = first_line, taken = 0; line <= last_line && taken < 3; line++) {
+        const Span span = source_line(source, (size_t)line);
+        const char *text = source->text + span.start + strspn(source->text + span.start, " \t");
+        bool has_letter = false;
+        for (uint32_t i = span.start; i < span.end; i++)
+            has_letter |= ascii_lower(source->text[i]) >= 'a' && ascii_lower(source->text[i]) <= 'z';
+        if (has_letter && !strchr("#!/", *text) && strncasecmp(text + 1, "$omp", strlen("$omp")) != 0)
+            digest = intern_format(interner, "%s%s%s", digest, taken++ ? " " : "", line_digest(interner, span));
+    }
+    return digest;
 }

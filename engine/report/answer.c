@@ -117,7 +117,7 @@ static void write_text_table(Text *out, const Answer *answer)
         text_add(out, "(the set is empty)\n");
 }
 
-static void add_csv_field(Text *out, const Store *store, Value value)
+void add_csv_field(Text *out, const Store *store, Value value)
 {
     Text field = {0};
     /* A spreadsheet would run such a string as a formula. */

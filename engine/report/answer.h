@@ -9,5 +9,7 @@ typedef enum { ANSWER_TEXT, ANSWER_CSV, ANSWER_JSON } AnswerFormat;
 /* NULL means text. Reports a name that is no format. */
 bool answer_format(const char *name, AnswerFormat *format, Diagnostics *diagnostics);
 void write_answer(Text *out, const Store *store, Value value, AnswerFormat format);
+/* A string needs no store. */
+void add_csv_field(Text *out, const Store *store, Value value);
 
 #endif

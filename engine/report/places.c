@@ -30,13 +30,18 @@ Place place_of(Places *places, Value region)
     return place;
 }
 
-Span place_source_line(Places *places, Value region)
+const Source *places_read(Places *places, const char *file)
 {
-    const char *file = string_or(get(places->store, region, ATTR_file), NULL);
     const Source *source = file ? map_get(&places->sources, key_of(file), 0) : NULL;
     const char *path = file && !source ? find_file(places, file) : NULL;
     if (path && (source = source_read_regular(&places->arena, path)))
         map_put(&places->sources, key_of(file), 0, (void *)source);
+    return source;
+}
+
+Span place_source_line(Places *places, Value region)
+{
+    const Source *source = places_read(places, string_or(get(places->store, region, ATTR_file), NULL));
     if (!source)
         return NOWHERE;
     const Span line = source_line(source, (size_t)place_of(places, region).line);

@@ -27,6 +27,8 @@ Place place_of(Places *places, Value region);
 Place anchor_of_place(Places *places, Place place, Value experiment);
 /* The region's line, if the file is at hand and that line is as it was recorded. Else it has no source. */
 Span place_source_line(Places *places, Value region);
+/* As it is now; or NULL. */
+const Source *places_read(Places *places, const char *file);
 void places_free(Places *places);
 
 #endif

@@ -13,6 +13,15 @@ typedef struct {
     size_t width;
 } Presentation;
 
+/* A configuration that is not the ranked one, against its own baseline. */
+typedef struct {
+    const char *name;
+    Judgement times;
+    TimeChangeList regions;
+} OtherComparison;
+
+typedef VECTOR(OtherComparison) OtherComparisons;
+
 typedef struct {
     const Ranking *ranking;
     Places *places;
@@ -21,6 +30,8 @@ typedef struct {
     Gate gate;
     WaiverList waivers;
     Presentation presentation;
+    OtherComparisons others;
+    StringList unpartnered; /* a sentence for each configuration that only one side has */
 } Report;
 
 typedef struct {

@@ -130,7 +130,7 @@ void add_change(Text *text, const Difference *difference)
 
 void add_outcome_of_fix(Text *text, const Comparison *comparison, const Finding *fixed)
 {
-    const double won = comparison->wall_before - comparison->wall_now;
+    const double won = comparison->times.before - comparison->times.now;
     text_add(text, "predicted ");
     add_gain(text, fixed->gain, fixed->severity);
     text_add(text, won >= 0 ? "; the whole run won " : "; the whole run lost ");

@@ -3,11 +3,12 @@
 #define ENGINE_REVIEW_COMPARISON_H
 
 #include "engine/eval/ranking.h"
+#include "engine/review/time_changes.h"
+#include "engine/review/verdict.h"
 
 typedef enum { CHANGE_NEW, CHANGE_WORSE, CHANGE_UNCHANGED, CHANGE_BETTER, CHANGE_FIXED } Change;
-typedef enum { VERDICT_SAME, VERDICT_FASTER, VERDICT_REGRESSION, VERDICT_INCONCLUSIVE } Verdict;
 
-extern const char *const change_names[], *const verdict_names[];
+extern const char *const change_names[];
 
 typedef struct {
     Change change;
@@ -16,18 +17,15 @@ typedef struct {
 
 typedef struct {
     const Ranking *baseline;
-    double wall_before, wall_now; /* medians */
-    Verdict verdict;
-    size_t repeats_wanted; /* if inconclusive */
-    double speed_change;   /* of the CPUs, if that is why it is inconclusive; else 0 */
-    const char *summary;   /* a sentence */
+    Judgement times;
     StringList mismatches; /* a sentence for each way in which the two are not alike */
     VECTOR(Difference) differences;
+    TimeChangeList regions, functions;
 } Comparison;
 
-/* The rules are those of the shipped review.asl. The lists live in the ranking's arena. */
-Comparison compare(Ranking *ranking, const Ranking *baseline, const File *rules);
-/* NULL without a comparison, and for a refinement. */
+/* The lists live in the ranking's arena. Findings get the ids of their partners as former ones. */
+Comparison compare(Ranking *ranking, const Ranking *baseline, const ReviewRules *rules, SourceReader sources);
+/* NULL without a comparison. */
 const Difference *difference_of(const Comparison *comparison, const Finding *finding);
 
 #endif

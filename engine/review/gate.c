@@ -9,17 +9,25 @@
 const char *const gate_outcome_names[] = {"none", "passed", "failed", "undecided"};
 
 typedef struct {
-    Gate gate;
-    Ranking *ranking;
+    Gate *gate;
+    const Ranking *ranking;
+    const char *name;
     const GateOptions *options;
     Value exempt; /* the names of properties that only their own limit applies to */
     Map failed;   /* the properties with a finding above its limit */
 } Keeper;
 
+void gate_add_reason(Gate *gate, Interner *interner, GateOutcome outcome, const char *reason)
+{
+    gate->outcome = outcome > gate->outcome ? outcome : gate->outcome;
+    PUSH_IN(&interner->arena, gate->reasons, intern(interner, reason));
+}
+
 static void add_reason(Keeper *keeper, GateOutcome outcome, const char *reason)
 {
-    keeper->gate.outcome = outcome > keeper->gate.outcome ? outcome : keeper->gate.outcome;
-    PUSH_IN(&keeper->ranking->arena, keeper->gate.reasons, intern(keeper->ranking->store->spec->interner, reason));
+    Interner *interner = keeper->ranking->store->spec->interner;
+    gate_add_reason(keeper->gate, interner, outcome,
+                    keeper->name ? intern_format(interner, "%s: %s", keeper->name, reason) : reason);
 }
 
 /* A limit for the property by name goes before the general one, and a later limit before an earlier one. */
@@ -139,22 +147,27 @@ static void check_limits(Keeper *keeper)
     map_free(&keeper->failed);
 }
 
-Gate decide_gate(Ranking *ranking, const Comparison *comparison, const GateOptions *options, const File *rules)
+void apply_gate(Gate *gate, const Ranking *ranking, const Comparison *comparison, const char *name,
+                const GateOptions *options, const ReviewRules *rules)
 {
-    if (!options->limits.count && !options->fails_on_regression)
-        return (Gate){.outcome = GATE_NONE};
+    if (!options->limits.count && !options->fails_on_regression && !options->fails_on_inconclusive)
+        return;
     Evaluator evaluator = {.store = ranking->store};
-    Keeper keeper = {
-        {.outcome = GATE_PASSED}, ranking, options, .exempt = constant_value(&evaluator, rules, "ungated_properties")};
+    Keeper keeper = {gate, ranking, name, options,
+                     .exempt = constant_value(&evaluator, rules->file, "ungated_properties")};
+    gate->outcome = gate->outcome == GATE_NONE ? GATE_PASSED : gate->outcome;
     check_data(&keeper, ranking, "profile");
     if (options->limits.count)
         check_limits(&keeper);
-    if (options->fails_on_regression && !comparison) {
-        add_reason(&keeper, GATE_UNDECIDED, "The baseline could not be ranked.");
-    } else if (options->fails_on_regression) {
+    if (comparison && (options->fails_on_regression || options->fails_on_inconclusive)) {
+        const Verdict verdict = comparison->times.verdict;
         check_data(&keeper, comparison->baseline, "baseline");
-        add_reason(&keeper, comparison->verdict == VERDICT_REGRESSION ? GATE_FAILED : GATE_PASSED, comparison->summary);
+        gate->is_inconclusive |= verdict == VERDICT_INCONCLUSIVE;
+        add_reason(&keeper,
+                   verdict == VERDICT_REGRESSION && options->fails_on_regression       ? GATE_FAILED
+                   : verdict == VERDICT_INCONCLUSIVE && options->fails_on_inconclusive ? GATE_UNDECIDED
+                                                                                       : GATE_PASSED,
+                   comparison->times.summary);
     }
     evaluator_free(&evaluator);
-    return keeper.gate;
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     VECTOR(Limit) limits;
-    bool fails_on_regression;
+    bool fails_on_regression, fails_on_inconclusive;
     WaiverList waivers;
 } GateOptions;
 
@@ -22,10 +22,14 @@ extern const char *const gate_outcome_names[];
 
 typedef struct {
     GateOutcome outcome;
-    StringList reasons; /* a sentence each, in the ranking's arena */
+    bool is_inconclusive; /* which passes, unless it is asked not to */
+    StringList reasons;   /* a sentence each, in the interner's arena */
 } Gate;
 
-/* The comparison may be NULL. */
-Gate decide_gate(Ranking *ranking, const Comparison *comparison, const GateOptions *options, const File *rules);
+/* Adds one configuration to the gate. The comparison is NULL if it has none, and so is the name if it is the only one.
+ */
+void apply_gate(Gate *gate, const Ranking *ranking, const Comparison *comparison, const char *name,
+                const GateOptions *options, const ReviewRules *rules);
+void gate_add_reason(Gate *gate, Interner *interner, GateOutcome outcome, const char *reason);
 
 #endif

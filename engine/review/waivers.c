@@ -1,6 +1,7 @@
 #include "engine/review/waivers.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/files.h"
@@ -25,12 +26,14 @@ static const char *text_of(Interner *interner, Span span)
 
 static void read_line(Interner *interner, Span line, WaiverList *waivers, Diagnostics *diagnostics)
 {
-    const char *subject = text_of(interner, next_word(&line)), *at = strchr(subject, '@');
+    const Span first = next_word(&line);
+    const char *subject = text_of(interner, first), *at = strchr(subject, '@');
     if (!*subject || *subject == '#')
         return;
     const Span ceiling = next_word(&line);
     Waiver waiver = {intern_bytes(interner, subject, strcspn(subject, "@")), at ? at + 1 : NULL,
-                     .reason = text_of(interner, (Span){line.source, next_word(&line).start, line.end})};
+                     .reason = text_of(interner, (Span){line.source, next_word(&line).start, line.end}), .place = first,
+                     .largest = -1};
     if (!parse_share(text_of(interner, ceiling), &waiver.ceiling))
         diagnose(diagnostics, LEVEL_ERROR, ceiling,
                  "expected a ceiling, as in 0.2 or 20%%; a waiver is: ID CEILING REASON");
@@ -51,14 +54,60 @@ bool read_waivers(Interner *interner, const char *path, WaiverList *waivers, Dia
     return diagnostics->nr_errors == errors;
 }
 
-const Waiver *waiver_for(WaiverList waivers, const Store *store, const Finding *finding)
+static bool matches(const Waiver *waiver, const Store *store, const Finding *finding)
 {
     const char *file = string_or(get(store, finding->location, ATTR_file), ""),
                *place = string_or(get(store, finding->place, ATTR_file), file);
+    return same_ignoring_case(waiver->subject, finding->id) ||
+           (finding->former_id && same_ignoring_case(waiver->subject, finding->former_id)) ||
+           (waiver->subject == finding->property->name.text &&
+            (!waiver->file || paths_agree(waiver->file, file) || paths_agree(waiver->file, place)));
+}
+
+const Waiver *waiver_for(WaiverList waivers, const Store *store, const Finding *finding)
+{
     EACH (waiver, waivers)
-        if (same_ignoring_case(waiver->subject, finding->id) ||
-            (waiver->subject == finding->property->name.text &&
-             (!waiver->file || paths_agree(waiver->file, file) || paths_agree(waiver->file, place))))
+        if (matches(waiver, store, finding))
             return waiver;
     return NULL;
+}
+
+static void note_matches_among(WaiverList waivers, const Store *store, FindingList findings)
+{
+    EACH (finding, findings) {
+        Waiver *waiver = (Waiver *)waiver_for(waivers, store, *finding);
+        if (waiver)
+            waiver->largest = fmax(waiver->largest, (*finding)->severity);
+        if (waiver && (*finding)->former_id && same_ignoring_case(waiver->subject, (*finding)->former_id) &&
+            !same_ignoring_case(waiver->subject, (*finding)->id))
+            waiver->new_id = intern(store->spec->interner, (*finding)->id);
+        note_matches_among(waivers, store, (*finding)->all_refinements);
+    }
+}
+
+void note_matches(WaiverList waivers, const Ranking *ranking)
+{
+    note_matches_among(waivers, ranking->store, ranking->all);
+}
+
+void warn_of_stale_waivers(WaiverList waivers, const Spec *spec)
+{
+    EACH (waiver, waivers) {
+        if (waiver->largest < 0) {
+            diagnose(spec->diagnostics, LEVEL_WARNING, waiver->place, "the waiver for %s matches no finding",
+                     waiver->subject);
+            Suggestion suggestion = {.typed = waiver->subject};
+            spec_suggest(spec, NULL, SPACE_PROPERTY, &suggestion);
+            if (suggestion.best != waiver->subject)
+                diagnose_suggestion(spec->diagnostics, &suggestion);
+        } else if (waiver->largest > waiver->ceiling) {
+            diagnose(spec->diagnostics, LEVEL_WARNING, waiver->place,
+                     "the waiver for %s no longer covers its finding, which costs %.1f%%, above the ceiling of %g%%",
+                     waiver->subject, 100 * waiver->largest, 100 * waiver->ceiling);
+        } else if (waiver->new_id) {
+            diagnose(spec->diagnostics, LEVEL_WARNING, waiver->place,
+                     "the finding %s has moved, and is now %s; the waiver needs that id once this is the baseline",
+                     waiver->subject, waiver->new_id);
+        }
+    }
 }

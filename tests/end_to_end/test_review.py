@@ -23,7 +23,7 @@ def balanced(experiment):
                 node.set(name, re.sub(r"\d+", "0", node.get(name)))
 
 
-class Review(Case):
+class Profiles(Case):
     def profile(self, name, factors=(1,), edit=None, region=None, **attributes):
         """The example, with one run for each factor by which its times are stretched."""
         root = ElementTree.parse(EXAMPLE).getroot()
@@ -45,6 +45,8 @@ class Review(Case):
     def json(self, *words, status=0, form="json"):
         return json.loads(self.aslcheck(*words, "--format", form, status=status).stdout)
 
+
+class Review(Profiles):
     def compared(self, status=0, **now):
         return self.json(self.profile("new.xml", **now), "--baseline", self.profile("old.xml", FIVE),
                          "--fail-on-regression", status=status)

@@ -18,7 +18,8 @@ LAYERS = {
     "engine/review": ["engine/eval"], "engine/report": ["engine/review"],
     "engine/report/views": ["engine/eval"],
     **{f"engine/report/{part}": ["engine/report", "engine/report/views"] for part in ("formats", "show")},
-    "engine/experiments": ["engine/eval"], "engine/api": ["engine/experiments", "engine/report/show", "engine/import", "aslcheck"],
+    "engine/experiments": ["engine/eval"], "engine/history": ["engine/report/formats", "engine/import"],
+    "engine/api": ["engine/experiments", "engine/report/show", "engine/import", "aslcheck"],
 
     **{f"collector/arch/{name}": [] for name in ("generic", "x86_64", "aarch64")},
     "collector/arch": ["collector/arch/generic", "collector/arch/x86_64", "collector/arch/aarch64"], "collector/tables": ["collector/arch"],
@@ -40,7 +41,7 @@ LAYERS = {
     "collector/launch": ["collector/stacks", "collector/convert/trace", "collector/counters"],
 
     "tuning/edits": ["collector/constructs"], "tuning": ["tuning/edits", "collector/launch", "engine/report"],
-    "tuning/report": ["tuning"], "cli": ["engine/api", "tuning/report"],
+    "tuning/report": ["tuning"], "cli": ["engine/api", "engine/history", "tuning/report"], "cli/commands": ["cli"],
 }
 FOR_ALL = {"engine/accounting/times.h", "engine/accounting/waiting.h"}  # they need only the C library
 

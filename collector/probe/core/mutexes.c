@@ -84,6 +84,8 @@ static Row *account_success(Thread *thread, RowKind kind, Site site, int64_t *no
 void dependence_met(Thread *thread, Site site)
 {
     int64_t now = clock_now();
+    if (modelled_clock)
+        process_flag(thread->process, PROCESS_HAS_UNMODELLED_WAITS);
     const Row *row = account_success(thread, ROW_ORDERED, site, &now, 1);
     observe_event(thread, EVENT_SPAN, thread->locks.asked_at, row->key.path, (uint64_t)now, 0);
 }

@@ -257,9 +257,7 @@ static void on_event(Thread *thread, const Event *event, bool repeats)
         return;
     if (event->kind == EVENT_RELEASE)
         on_release(thread, event);
-    else if (event->kind == EVENT_SPAN && !event->number)
-        process_flag(thread->process, PROCESS_HAS_UNMODELLED_WAITS);
-    else if (!is_modelled(thread))
+    if (!is_modelled(thread))
         return;
     if (event->kind == EVENT_ACQUIRE && event->detail && thread->top->row->key.kind == ROW_ORDERED)
         wait_for_ordered_turn(thread, event->time);

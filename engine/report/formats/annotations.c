@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/json.h"
+#include "engine/report/review_wording.h"
 #include "engine/report/wording.h"
 
 static Place place_for(const Report *report, const Finding *finding)
@@ -17,16 +18,26 @@ static void add_printable_finding(Text *out, const Report *report, const Finding
     text_free(&words);
 }
 
+static void begin_line(Text *out, Place place)
+{
+    text_add_printable(out, place.file ? place.file : place.module ? place.module : "aslcheck");
+    if (place.file && place.line)
+        text_format(out, ":%d", place.line);
+    text_add(out, ": warning: ");
+}
+
 void write_lines_report(Text *out, const Report *report)
 {
     EACH (finding, report->ranking->findings) {
-        const Place place = place_for(report, *finding);
-        text_add_printable(out, place.file ? place.file : place.module ? place.module : "aslcheck");
-        if (place.file && place.line)
-            text_format(out, ":%d", place.line);
-        text_add(out, ": warning: ");
+        begin_line(out, place_for(report, *finding));
         add_printable_finding(out, report, *finding);
         text_format(out, " [%s]\n", (*finding)->property->name.text);
+    }
+    const ReviewNotices notices = review_notices(report);
+    EACH (notice, notices) {
+        begin_line(out, notice->place);
+        text_add_printable(out, notice->words);
+        text_format(out, " [%s]\n", notice->kind);
     }
     if (!selection_is_complete(report->ranking->selection, report->ranking->store))
         text_add(out, "aslcheck: warning: the profile is partial\n");
@@ -42,22 +53,30 @@ static void add_command_text(Text *out, const char *string, const char *special)
     text_free(&printable);
 }
 
+static void write_command(Text *out, const char *level, Place place, const char *title, const char *words)
+{
+    text_format(out, "::%s ", level);
+    if (place.file) {
+        text_add(out, "file=");
+        add_command_text(out, place.file, "%:,");
+        text_format(out, ",line=%d,", place.line ? place.line : 1);
+    }
+    text_format(out, "title=%s::", title);
+    add_command_text(out, words, "%");
+    text_add_char(out, '\n');
+}
+
+/* GitHub shows only the first ten warnings of a step, so the comparison's come first. */
 void write_github_report(Text *out, const Report *report)
 {
-    EACH (entry, report->ranking->findings) {
-        const Finding *finding = *entry;
-        const Place place = place_for(report, finding);
-        text_add(out, is_notable(finding) && !covering_waiver(report, finding) ? "::warning " : "::notice ");
-        if (place.file) {
-            text_add(out, "file=");
-            add_command_text(out, place.file, "%:,");
-            text_format(out, ",line=%d,", place.line ? place.line : 1);
-        }
-        text_format(out, "title=%s::", finding->property->name.text);
+    const ReviewNotices notices = review_notices(report);
+    EACH (notice, notices)
+        write_command(out, "warning", notice->place, notice->kind, notice->words);
+    EACH (finding, report->ranking->findings) {
         Text words = {0};
-        add_whole_finding(&words, report, finding);
-        add_command_text(out, text_string(&words), "%");
-        text_add_char(out, '\n');
+        add_whole_finding(&words, report, *finding);
+        write_command(out, is_notable(*finding) && !covering_waiver(report, *finding) ? "warning" : "notice",
+                      place_for(report, *finding), (*finding)->property->name.text, text_string(&words));
         text_free(&words);
     }
     if (!selection_is_complete(report->ranking->selection, report->ranking->store))
@@ -69,21 +88,31 @@ void write_github_report(Text *out, const Report *report)
     }
 }
 
+static json_t *gitlab_issue(const Report *report, Place place, const char *check, const char *id, const char *level,
+                            const char *words)
+{
+    const Place anchor = anchor_of_place(report->places, place, report->ranking->selection->typical);
+    return json_pack("{so ss ss ss s{so s{si}}}", "description", json_text(words), "check_name", check, "fingerprint",
+                     id, "severity", level, "location", "path", json_text(anchor.file), "lines", "begin", anchor.line);
+}
+
 void write_gitlab_report(Text *out, const Report *report)
 {
     json_t *issues = json_array();
     EACH (entry, report->ranking->findings) {
         const Finding *finding = *entry;
-        const Place place = anchor_of_place(report->places, place_for(report, finding), finding->experiment);
         const char *level = covering_waiver(report, finding) || !is_notable(finding) ? "info"
                             : finding->severity < 4 * NOTABLE_SEVERITY               ? "minor"
                                                                                      : "major";
         Text words = {0};
         add_whole_finding(&words, report, finding);
-        json_array_append_new(issues, json_pack("{so ss ss ss s{so s{si}}}", "description", json_take_text(&words),
-                                                "check_name", finding->property->name.text, "fingerprint", finding->id,
-                                                "severity", level, "location", "path", json_text(place.file), "lines",
-                                                "begin", place.line));
+        json_array_append_new(issues, gitlab_issue(report, place_for(report, finding), finding->property->name.text,
+                                                   finding->id, level, text_string(&words)));
+        text_free(&words);
     }
+    const ReviewNotices notices = review_notices(report);
+    EACH (notice, notices)
+        json_array_append_new(issues,
+                              gitlab_issue(report, notice->place, notice->kind, notice->id, "major", notice->words));
     text_add_json(out, issues);
 }

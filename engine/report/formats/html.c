@@ -5,13 +5,13 @@
 #include "base/number.h"
 #include "engine/report/forecast_table.h"
 #include "engine/report/formats/json.h"
+#include "engine/report/formats/page.h"
 #include "engine/report/views/call_trees.h"
 #include "engine/report/views/loops.h"
 #include "engine/report/views/region_tree.h"
 #include "engine/report/views/scaling.h"
 #include "engine/report/views/thread_times.h"
 #include "engine/report/views/timeline.h"
-#include "page_files.h"
 
 enum {
     MOST_HOT_FUNCTIONS = 30,
@@ -132,25 +132,29 @@ static json_t *json_of_scaling(Arena *arena, const Store *store, Value experimen
     return array;
 }
 
-/* Each with its depth, name, work and kind, after its caller. */
-static void add_calls(json_t *rows, const NamedCall *caller, int depth)
+/* Each with its depth, name, work, kind and work in the baseline, after its caller. */
+static void add_calls(json_t *rows, const NamedCall *caller, const NamedCall *old_caller, int depth)
 {
     EACH (entry, caller->children) {
-        const NamedCall *call = *entry;
+        const NamedCall *call = *entry, *old = old_caller ? twin_of(call, caller, old_caller) : NULL;
         if (call->inclusive <= 0)
             continue;
-        json_array_append_new(rows, json_pack("[i o o s]", depth, json_text(call->name), json_of_time(call->inclusive),
-                                              call->is_construct ? "construct"
-                                              : call->is_library ? "library"
-                                                                 : "own"));
-        add_calls(rows, call, depth + 1);
+        json_array_append_new(rows,
+                              json_pack("[i o o s o]", depth, json_text(call->name), json_of_time(call->inclusive),
+                                        call->is_construct ? "construct"
+                                        : call->is_library ? "library"
+                                                           : "own",
+                                        json_of_time(old ? old->inclusive : 0)));
+        add_calls(rows, call, old, depth + 1);
     }
 }
 
-static void add_stacks(json_t *data, Arena *arena, const Store *store, Value experiment)
+static void add_stacks(json_t *data, Arena *arena, const Store *store, Value experiment, const Ranking *baseline)
 {
     json_t *calls = json_array(), *functions = json_array();
-    add_calls(calls, top_down_tree(arena, store, experiment), 0);
+    const NamedCall *old = baseline ? top_down_tree(arena, baseline->store, baseline->selection->typical) : NULL;
+    add_calls(calls, top_down_tree(arena, store, experiment), old, 0);
+    json_object_set_new(data, "has_old_calls", json_boolean(old && old->children.count));
     const NamedCall *all = bottom_up_tree(arena, store, experiment);
     for (size_t i = 0; i < all->children.count && i < MOST_HOT_FUNCTIONS && all->children.items[i]->exclusive > 0;
          i++) {
@@ -225,7 +229,7 @@ static json_t *page_data(const Report *report)
     if (root)
         add_regions(regions, ranking->store, root, 0);
     add_plain_threads(data, ranking->store, experiment);
-    add_stacks(data, &arena, ranking->store, experiment);
+    add_stacks(data, &arena, ranking->store, experiment, report->comparison ? report->comparison->baseline : NULL);
     json_object_set_new(data, "loops", json_of_loops(ranking->store, experiment));
     Text headline = {0}, causes = {0}, lack = {0}, skipped = {0};
     Text real_loss = {0};
@@ -247,31 +251,7 @@ static json_t *page_data(const Report *report)
     return data;
 }
 
-/* In JSON a "<" can only be in a string, and escaped it cannot end the script element. */
-static void add_data(Text *out, const Report *report)
-{
-    Text json = {0};
-    text_add_json(&json, page_data(report));
-    for (const char *at = text_string(&json); *at; at++) {
-        if (*at == '\n')
-            at += strspn(at + 1, " ");
-        else
-            text_add_bytes(out, *at == '<' ? "\\u003c" : at, *at == '<' ? 6 : 1);
-    }
-    text_free(&json);
-}
-
 void write_html_report(Text *out, const Report *report)
 {
-    for (const char *at = (const char *)PAGE_html; *at; at++) {
-        if (!starts_with(at, "{{")) {
-            text_add_char(out, *at);
-            continue;
-        }
-        if (starts_with(at, "{{data}}"))
-            add_data(out, report);
-        else
-            text_add(out, (const char *)(starts_with(at, "{{style}}") ? PAGE_css : PAGE_js));
-        at += strcspn(at, "}") + 1;
-    }
+    write_page(out, page_data(report), PAGE_OF_REPORT);
 }

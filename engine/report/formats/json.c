@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "engine/eval/describe.h"
+#include "engine/report/review_wording.h"
 
 static void set_text(json_t *object, const char *key, const char *string)
 {
@@ -182,20 +183,54 @@ static json_t *json_of_experiment(const Ranking *ranking)
     return object;
 }
 
+static json_t *json_of_changes(const Report *report, TimeChangeList changes)
+{
+    json_t *array = json_array();
+    EACH (change, changes) {
+        json_t *location = json_object();
+        set_place(location, place_of_change(report, change));
+        json_array_append_new(array, json_pack("{so so so so so*}", "name", json_text(change->name), "added_seconds",
+                                               json_figure(change->now - change->before), "baseline_seconds",
+                                               json_figure(change->before), "location", location, "no_longer_parallel",
+                                               change->serial_line ? json_true() : NULL));
+    }
+    return array;
+}
+
+static json_t *json_of_verdict(const Report *report, const Judgement *times, TimeChangeList regions)
+{
+    json_t *object = json_pack("{so so so ss so so}", "wall_seconds", json_figure(times->wall_before),
+                               "compared_seconds", json_figure(times->before), "won_seconds",
+                               json_figure(times->before - times->now), "verdict", verdict_names[times->verdict],
+                               "summary", json_text(times->summary), "regions", json_of_changes(report, regions));
+    if (times->nr_pairs)
+        json_object_set_new(object, "pairs", json_integer((json_int_t)times->nr_pairs));
+    if (times->repeats_wanted)
+        json_object_set_new(object, "repeats_wanted", json_integer((json_int_t)times->repeats_wanted));
+    return object;
+}
+
 static json_t *json_of_comparison(const Report *report)
 {
     const Comparison *comparison = report->comparison;
-    json_t *fixed = json_array();
+    json_t *fixed = json_array(), *object = json_of_verdict(report, &comparison->times, comparison->regions);
     EACH (difference, comparison->differences)
         if (difference->change == CHANGE_FIXED)
             json_array_append_new(fixed, json_of_identity(report->baseline_places, difference->before));
-    json_t *object = json_pack("{so so ss so so so}", "wall_seconds", json_figure(comparison->wall_before),
-                               "won_seconds", json_figure(comparison->wall_before - comparison->wall_now), "verdict",
-                               verdict_names[comparison->verdict], "summary", json_text(comparison->summary),
-                               "mismatches", json_of_sentences(comparison->mismatches), "fixed", fixed);
-    if (comparison->repeats_wanted)
-        json_object_set_new(object, "repeats_wanted", json_integer((json_int_t)comparison->repeats_wanted));
+    json_object_update_new(object, json_pack("{so so so}", "functions", json_of_changes(report, comparison->functions),
+                                             "mismatches", json_of_sentences(comparison->mismatches), "fixed", fixed));
     return object;
+}
+
+static json_t *json_of_others(const Report *report)
+{
+    json_t *array = json_array();
+    EACH (other, report->others) {
+        json_t *object = json_of_verdict(report, &other->times, other->regions);
+        set_text(object, "name", other->name);
+        json_array_append_new(array, object);
+    }
+    return array;
 }
 
 json_t *report_as_json(const Report *report)
@@ -219,9 +254,14 @@ json_t *report_as_json(const Report *report)
         json_object_set_new(json, "prediction", json_of_forecast(report->places, &ranking->forecast));
     if (report->comparison)
         json_object_set_new(json, "baseline", json_of_comparison(report));
+    if (report->others.count)
+        json_object_set_new(json, "other_baselines", json_of_others(report));
+    if (report->unpartnered.count)
+        json_object_set_new(json, "not_compared", json_of_sentences(report->unpartnered));
     if (report->gate.outcome != GATE_NONE)
         json_object_set_new(json, "gate",
-                            json_pack("{ss so}", "outcome", gate_outcome_names[report->gate.outcome], "reasons",
+                            json_pack("{sb ss so}", "inconclusive", report->gate.is_inconclusive, "outcome",
+                                      gate_outcome_names[report->gate.outcome], "reasons",
                                       json_of_sentences(report->gate.reasons)));
     return json;
 }

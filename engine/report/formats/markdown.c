@@ -3,6 +3,7 @@
 
 #include "engine/report/forecast_table.h"
 #include "engine/report/markdown_text.h"
+#include "engine/report/review_wording.h"
 #include "engine/report/wording.h"
 
 enum { MOST_ROWS = 10, MOST_DETAILS = 3 };
@@ -73,10 +74,33 @@ static void write_forecast(Text *out, Places *places, const Forecast *forecast)
     text_add_char(out, '\n');
 }
 
+static void write_changes(Text *out, const Report *report, const char *lead, TimeChangeList changes)
+{
+    Text words = {0};
+    add_time_changes(&words, report, changes, MOST_DETAILS);
+    if (changes.count)
+        markdown_add_line(out, lead, text_string(&words));
+    text_free(&words);
+}
+
+static void write_other_configurations(Text *out, const Report *report)
+{
+    EACH (other, report->others) {
+        Text words = {0};
+        add_other_comparison(&words, report, other);
+        markdown_add_line(out, "\n**Also:** ", text_string(&words));
+        text_free(&words);
+    }
+    EACH (sentence, report->unpartnered)
+        markdown_add_line(out, "\n**Not compared:** ", *sentence);
+}
+
 static void write_comparison(Text *out, const Report *report)
 {
     const Comparison *comparison = report->comparison;
-    markdown_add_line(out, "\n**Baseline:** ", comparison->summary);
+    markdown_add_line(out, "\n**Baseline:** ", comparison->times.summary);
+    write_changes(out, report, "- Regions: ", comparison->regions);
+    write_changes(out, report, "- Functions, over all threads: ", comparison->functions);
     EACH (mismatch, comparison->mismatches)
         markdown_add_line(out, "- Unlike: ", *mismatch);
     EACH (difference, comparison->differences) {
@@ -113,10 +137,11 @@ void write_markdown_report(Text *out, const Report *report)
             markdown_add_line(out, "\n**Partial:** ", set_item(get(ranking->store, *experiment, ATTR_gaps), i).string);
     if (report->comparison)
         write_comparison(out, report);
+    write_other_configurations(out, report);
     if (report->gate.outcome != GATE_NONE)
-        text_format(out, "\n**Gate: %s**\n", gate_outcome_names[report->gate.outcome]);
+        text_format(out, "\n**Gate: %s**\n", gate_in_words(&report->gate));
     EACH (reason, report->gate.reasons)
-        if (!report->comparison || *reason != report->comparison->summary)
+        if (!report->comparison || *reason != report->comparison->times.summary)
             markdown_add_line(out, "- ", *reason);
     if (ranking->forecast.points.count)
         write_forecast(out, report->places, &ranking->forecast);

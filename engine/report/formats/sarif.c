@@ -5,12 +5,13 @@
 
 #include "base/json.h"
 #include "config.h"
+#include "engine/report/review_wording.h"
 #include "engine/report/wording.h"
 
 typedef struct {
     const Report *report;
     json_t *rules, *results;
-    VECTOR(const Property *) properties; /* in the order of the rules */
+    StringList names; /* in the order of the rules */
 } Log;
 
 /* SARIF reads [x](y) in a message as a link, and {0} as a placeholder. */
@@ -25,12 +26,12 @@ static json_t *message_of(const char *words)
     return json_pack("{so}", "text", json_take_text(&text));
 }
 
-static json_int_t rule_index(Log *log, const Property *property)
+static json_int_t rule_index(Log *log, const char *name, const char *help)
 {
-    for (size_t i = 0; i < log->properties.count; i++)
-        if (log->properties.items[i] == property)
+    for (size_t i = 0; i < log->names.count; i++)
+        if (strcmp(log->names.items[i], name) == 0)
             return (json_int_t)i;
-    const char *name = property->name.text, *help = property->documentation ? property->documentation : name;
+    help = help ? help : name;
     const size_t first_sentence = strcspn(help, ".");
     Text brief = {0};
     text_add_bytes(&brief, help, first_sentence + (help[first_sentence] == '.'));
@@ -38,8 +39,8 @@ static json_int_t rule_index(Log *log, const Property *property)
                                                 message_of(text_string(&brief)), "fullDescription", message_of(help),
                                                 "help", message_of(help), "properties", "tags", "performance"));
     text_free(&brief);
-    PUSH(log->properties, property);
-    return (json_int_t)log->properties.count - 1;
+    PUSH(log->names, name);
+    return (json_int_t)log->names.count - 1;
 }
 
 static json_t *artifact_of(const char *file)
@@ -65,12 +66,13 @@ static json_t *locations_of(Places *places, const Finding *finding)
 /* Takes the words. GitHub knows an alert again by primaryLocationLineHash alone. */
 static json_t *add_result(Log *log, Places *places, const Finding *finding, const char *level, Text *words)
 {
-    json_t *result = json_pack(
-        "{ss sI ss so so s{ss ss+} s{so so so}}", "ruleId", finding->property->name.text, "ruleIndex",
-        rule_index(log, finding->property), "level", level, "message", message_of(text_string(words)), "locations",
-        locations_of(places, finding), "partialFingerprints", "aslcheckId/v1", finding->id, "primaryLocationLineHash",
-        finding->id, ":1", "properties", "severity", json_figure(finding->severity), "gainSeconds",
-        json_figure(finding->gain), "confidence", json_figure(round(finding->confidence * 1000) / 1000));
+    json_t *result =
+        json_pack("{ss sI ss so so s{ss ss+} s{so so so}}", "ruleId", finding->property->name.text, "ruleIndex",
+                  rule_index(log, finding->property->name.text, finding->property->documentation), "level", level,
+                  "message", message_of(text_string(words)), "locations", locations_of(places, finding),
+                  "partialFingerprints", "aslcheckId/v1", finding->id, "primaryLocationLineHash", finding->id, ":1",
+                  "properties", "severity", json_figure(finding->severity), "gainSeconds", json_figure(finding->gain),
+                  "confidence", json_figure(round(finding->confidence * 1000) / 1000));
     text_free(words);
     if (log->report->waivers.count) /* either all results have this, or none */
         json_object_set_new(result, "suppressions", json_array());
@@ -105,6 +107,20 @@ static void add_fixed(Log *log, const Finding *finding)
     json_object_update_new(result, json_pack("{ss ss}", "kind", "pass", "baselineState", "absent"));
 }
 
+static void add_notice(Log *log, const ReviewNotice *notice)
+{
+    const Place anchor = anchor_of_place(log->report->places, notice->place, log->report->ranking->selection->typical);
+    json_t *result =
+        json_pack("{ss sI ss so s[{s{so s{si}}}] s{ss+} ss}", "ruleId", notice->kind, "ruleIndex",
+                  rule_index(log, notice->kind, "What the comparison with the baseline has found."), "level", "warning",
+                  "message", message_of(notice->words), "locations", "physicalLocation", "artifactLocation",
+                  artifact_of(anchor.file), "region", "startLine", anchor.line, "partialFingerprints",
+                  "primaryLocationLineHash", notice->id, ":1", "baselineState", "new");
+    if (log->report->waivers.count)
+        json_object_set_new(result, "suppressions", json_array());
+    json_array_append_new(log->results, result);
+}
+
 static json_t *invocation_of(const Ranking *ranking)
 {
     json_t *notifications = json_array();
@@ -131,9 +147,12 @@ void write_sarif_report(Text *out, const Report *report)
     for (size_t i = 0; report->comparison && i < report->comparison->differences.count; i++)
         if (report->comparison->differences.items[i].change == CHANGE_FIXED)
             add_fixed(&log, report->comparison->differences.items[i].before);
+    const ReviewNotices notices = review_notices(report);
+    EACH (notice, notices)
+        add_notice(&log, notice);
     text_add_json(out, json_pack("{ss ss s[{s{s{ss ss so}} s[o] so}]}", "$schema",
                                  "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs", "tool",
                                  "driver", "name", "aslcheck", "version", PACKAGE_VERSION, "rules", log.rules,
                                  "invocations", invocation_of(report->ranking), "results", log.results));
-    RELEASE(log.properties);
+    RELEASE(log.names);
 }

@@ -5,6 +5,7 @@
 #include "base/style.h"
 #include "engine/report/forecast_table.h"
 #include "engine/report/grid.h"
+#include "engine/report/review_wording.h"
 #include "engine/report/views/thread_bars.h"
 #include "engine/report/wording.h"
 
@@ -73,6 +74,11 @@ static void write_refinements(const TextPage *page, const Finding *parent, size_
         if (!parent->parts.count)
             text_format(&line, "%s, ", finding->property->name.text);
         add_gain(&line, finding->gain, finding->severity);
+        const Difference *difference = difference_of(page->report->comparison, finding);
+        if (difference && difference->change != CHANGE_UNCHANGED) {
+            text_add(&line, ", ");
+            add_change(&line, difference);
+        }
         const Value place = pointed_at(finding);
         const char *name = string_or(get(page->ranking->store, place, ATTR_name), "");
         if (is_defined(place) && !values_equal(place, shown_location(page->ranking->store, parent)) &&
@@ -277,9 +283,32 @@ static void write_forecast(const TextPage *page, const Forecast *forecast)
     write_paragraph(page, "", 0, &line);
 }
 
+static void write_changes(const TextPage *page, const char *lead, TimeChangeList changes)
+{
+    Text line = {0};
+    text_add(&line, lead);
+    add_time_changes(&line, page->report, changes, page->presentation.is_brief ? BRIEF_HOTSPOTS : SIZE_MAX);
+    if (changes.count)
+        write_paragraph(page, "", INDENT, &line);
+    text_free(&line);
+}
+
+static void write_other_configurations(const TextPage *page)
+{
+    Text line = {0};
+    EACH (other, page->report->others) {
+        add_other_comparison(&line, page->report, other);
+        write_paragraph(page, "Also: ", strlen("Also: "), &line);
+    }
+    EACH (sentence, page->report->unpartnered)
+        write_sentence(page, "Not compared: ", *sentence);
+}
+
 static void write_comparison(const TextPage *page, const Comparison *comparison)
 {
-    write_sentence(page, "Baseline: ", comparison->summary);
+    write_sentence(page, "Baseline: ", comparison->times.summary);
+    write_changes(page, "Regions: ", comparison->regions);
+    write_changes(page, "Functions, over all threads: ", comparison->functions);
     EACH (mismatch, comparison->mismatches)
         write_sentence(page, "Unlike: ", *mismatch);
     EACH (difference, comparison->differences) {
@@ -296,8 +325,8 @@ static void write_comparison(const TextPage *page, const Comparison *comparison)
 
 static void write_gate(const TextPage *page, const Gate *gate)
 {
-    style(page, gate->outcome == GATE_PASSED ? STYLE_GREEN : STYLE_RED);
-    text_format(page->out, "\nGate: %s", gate_outcome_names[gate->outcome]);
+    style(page, gate->outcome != GATE_PASSED ? STYLE_RED : gate->is_inconclusive ? STYLE_YELLOW : STYLE_GREEN);
+    text_format(page->out, "\nGate: %s", gate_in_words(gate));
     style(page, STYLE_PLAIN);
     text_add_char(page->out, '\n');
     EACH (reason, gate->reasons)
@@ -342,6 +371,7 @@ void write_text_report(Text *out, const Report *report)
     write_headline(&page);
     if (report->comparison)
         write_comparison(&page, report->comparison);
+    write_other_configurations(&page);
     if (ranking->forecast.points.count)
         write_forecast(&page, &ranking->forecast);
     write_findings(&page);

@@ -3,6 +3,7 @@
 
 #include "base/xml_writer.h"
 #include "engine/eval/describe.h"
+#include "engine/report/review_wording.h"
 #include "engine/report/wording.h"
 
 static void write_words(XmlWriter *xml, const char *element, const char *words)
@@ -165,15 +166,48 @@ static void write_experiment(XmlWriter *xml, const Ranking *ranking)
     xml_close(xml);
 }
 
+static void write_changes(XmlWriter *xml, const Report *report, const char *element, TimeChangeList changes)
+{
+    EACH (change, changes) {
+        xml_open(xml, element);
+        xml_attribute(xml, "name", change->name);
+        xml_number(xml, "added_seconds", change->now - change->before);
+        xml_number(xml, "baseline_seconds", change->before);
+        xml_attribute(xml, "no_longer_parallel", change->serial_line ? "true" : NULL);
+        write_location(xml, place_of_change(report, change));
+        xml_close(xml);
+    }
+}
+
+static void open_verdict(XmlWriter *xml, const char *element, const Judgement *times)
+{
+    xml_open(xml, element);
+    xml_number(xml, "wall_seconds", times->wall_before);
+    xml_number(xml, "compared_seconds", times->before);
+    xml_number(xml, "won_seconds", times->before - times->now);
+    xml_attribute(xml, "verdict", verdict_names[times->verdict]);
+    if (times->nr_pairs)
+        xml_number(xml, "pairs", (double)times->nr_pairs);
+    if (times->repeats_wanted)
+        xml_number(xml, "repeats_wanted", (double)times->repeats_wanted);
+}
+
+static void write_other_configurations(XmlWriter *xml, const Report *report)
+{
+    EACH (other, report->others) {
+        open_verdict(xml, "other_baseline", &other->times);
+        xml_attribute(xml, "name", other->name);
+        write_changes(xml, report, "region", other->regions);
+        xml_close(xml);
+    }
+    EACH (sentence, report->unpartnered)
+        write_words(xml, "not_compared", *sentence);
+}
+
 static void write_comparison(XmlWriter *xml, const Report *report)
 {
     const Comparison *comparison = report->comparison;
-    xml_open(xml, "baseline");
-    xml_number(xml, "wall_seconds", comparison->wall_before);
-    xml_number(xml, "won_seconds", comparison->wall_before - comparison->wall_now);
-    xml_attribute(xml, "verdict", verdict_names[comparison->verdict]);
-    if (comparison->repeats_wanted)
-        xml_number(xml, "repeats_wanted", (double)comparison->repeats_wanted);
+    open_verdict(xml, "baseline", &comparison->times);
     EACH (mismatch, comparison->mismatches)
         write_words(xml, "mismatch", *mismatch);
     EACH (difference, comparison->differences) {
@@ -188,6 +222,8 @@ static void write_comparison(XmlWriter *xml, const Report *report)
             write_location(xml, place_of(report->baseline_places, difference->before->location));
         xml_close(xml);
     }
+    write_changes(xml, report, "region", comparison->regions);
+    write_changes(xml, report, "function", comparison->functions);
     xml_close(xml);
 }
 
@@ -195,6 +231,7 @@ static void write_gate(XmlWriter *xml, const Gate *gate)
 {
     xml_open(xml, "gate");
     xml_attribute(xml, "outcome", gate_outcome_names[gate->outcome]);
+    xml_attribute(xml, "inconclusive", gate->is_inconclusive ? "true" : NULL);
     EACH (reason, gate->reasons)
         write_words(xml, "reason", *reason);
     xml_close(xml);
@@ -227,6 +264,7 @@ void write_xml_report(Text *out, const Report *report)
         write_forecast(&xml, report->places, &ranking->forecast);
     if (report->comparison)
         write_comparison(&xml, report);
+    write_other_configurations(&xml, report);
     if (report->gate.outcome != GATE_NONE)
         write_gate(&xml, &report->gate);
     xml_end(&xml);

@@ -104,3 +104,31 @@ NamedCall *bottom_up_tree(Arena *arena, const Store *store, Value experiment)
     map_free(&maker.children);
     return sorted(root, by_own_work);
 }
+
+/* A construct's name has its line, which moves. Those of one caller are then told apart by their kind and order. */
+const NamedCall *twin_of(const NamedCall *call, const NamedCall *caller, const NamedCall *old_caller)
+{
+    const char *place = call->is_construct ? strstr(call->name, " at ") : NULL;
+    const size_t length = place ? (size_t)(place - call->name) + strlen(" at ") : strlen(call->name) + 1;
+    const NamedCall *twin = NULL;
+    long rank = 0, nr_twins = 0, nr_alike = 0;
+    EACH (other, caller->children) {
+        nr_alike += strncmp((*other)->name, call->name, length) == 0;
+        rank += strncmp((*other)->name, call->name, length) == 0 && strverscmp((*other)->name, call->name) < 0;
+    }
+    for (size_t i = 0; old_caller && i < old_caller->children.count; i++) {
+        const NamedCall *old = old_caller->children.items[i];
+        long old_rank = 0;
+        if (strncmp(old->name, call->name, length) != 0)
+            continue;
+        nr_twins++;
+        EACH (other, old_caller->children)
+            old_rank +=
+                place && strncmp((*other)->name, call->name, length) == 0 && strverscmp((*other)->name, old->name) < 0;
+        twin = old_rank == rank ? old : twin;
+    }
+    for (size_t i = 0; nr_twins != nr_alike && old_caller && i < old_caller->children.count; i++)
+        if (old_caller->children.items[i]->name == call->name)
+            return old_caller->children.items[i];
+    return nr_twins == nr_alike ? twin : NULL;
+}

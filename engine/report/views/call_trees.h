@@ -18,5 +18,7 @@ NamedCall *top_down_tree(Arena *arena, const Store *store, Value experiment);
  * has inclusive times, in which recursion counts once.
  */
 NamedCall *bottom_up_tree(Arena *arena, const Store *store, Value experiment);
+/* The same call in a baseline's tree, or NULL. */
+const NamedCall *twin_of(const NamedCall *call, const NamedCall *caller, const NamedCall *old_caller);
 
 #endif

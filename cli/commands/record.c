@@ -37,24 +37,28 @@ bool is_named_like_profile(const char *path)
     return ends_with_ignoring_case(path, ".xml") || ends_with_ignoring_case(path, ".gz");
 }
 
-static bool check_profile_path(const Invocation *invocation, const char *path, bool is_default,
-                               Diagnostics *diagnostics)
+bool check_profile_path(const Invocation *invocation, const char *path, bool is_default, Diagnostics *diagnostics)
 {
+    bool is_baseline = false;
+    EACH (baseline, invocation->baselines)
+        is_baseline |= same_file(path, *baseline);
     if (strcmp(path, "-") == 0)
         diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
                  "the standard output is the program's; name a file for the profile");
-    else if (invocation->baseline && same_file(path, invocation->baseline))
+    else if (is_baseline)
         diagnose_file(diagnostics, LEVEL_ERROR, path, 0,
                       "the new profile would replace the baseline; name another with --profile");
     else if (invocation->costs_from && same_file(path, invocation->costs_from))
         diagnose_file(diagnostics, LEVEL_ERROR, path, 0,
                       "the new profile would replace that of --costs-from; name another");
-    else if (same_file(path, invocation->program[0]))
+    else if (invocation->program && same_file(path, invocation->program[0]))
         diagnose_file(diagnostics, LEVEL_ERROR, path, 0, "the profile would replace the program");
     else if ((is_default || !is_named_like_profile(path)) && content_of(path) == CONTENT_OTHER)
         diagnose_file(diagnostics, LEVEL_ERROR, path, 0,
                       "this file is no aslcheck profile, so it is not replaced; name another with %s",
-                      invocation->command == COMMAND_RUN ? "--profile" : "-o");
+                      invocation->command == COMMAND_RUN ? "--profile"
+                      : invocation->program              ? "-o"
+                                                         : "that option");
     else
         return output_check(path, diagnostics);
     return false;
@@ -251,6 +255,7 @@ bool plan_recording(const Invocation *invocation, aslcheck_analysis *analysis, c
             preloadable_path(&analysis->interner,
                              path_join(&analysis->interner, library_folder(&analysis->interner), "libaslcheck-mpi.so")),
         .is_deep = invocation->is_deep,
+        .is_dated = true,
         .preloads_mpi = invocation->uses_mpi,
         .profile = profile,
         .source_root = source_root(&analysis->interner, analysis->source_root),

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "cli/cli.h"
 #include "engine/import/import.h"
+#include "engine/report/review_wording.h"
 
 static bool is_standard_output(const char *path)
 {
@@ -38,16 +39,19 @@ bool check_reports(const Invocation *invocation, StringList inputs, Diagnostics 
 
 bool prepare_review(const Invocation *invocation, aslcheck_analysis *analysis)
 {
-    if (invocation->fails_on_regression && !invocation->baseline) {
-        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE, "--fail-on-regression needs --baseline PROFILE");
+    if ((invocation->fails_on_regression || invocation->fails_on_inconclusive) && !invocation->baselines.count) {
+        diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE, "--fail-on-%s needs --baseline PROFILE",
+                 invocation->fails_on_regression ? "regression" : "inconclusive");
         return false;
     }
-    analysis->review.baseline_path = invocation->baseline;
+    analysis->review.baseline_paths = invocation->baselines;
     analysis->review.options.fails_on_regression = invocation->fails_on_regression;
+    analysis->review.options.fails_on_inconclusive = invocation->fails_on_inconclusive;
     EACH (limit, invocation->limits)
         if (!analysis_add_limit(analysis, *limit))
             return false;
-    return analysis_load_review(analysis, invocation->waivers);
+    return analysis_load_review(analysis, invocation->waivers) &&
+           (invocation->command == COMMAND_COMPARE || analysis_load_baselines(analysis));
 }
 
 static void print_report(const Invocation *invocation, aslcheck_analysis *analysis, const char *format, FILE *stream)
@@ -60,8 +64,7 @@ static void print_report(const Invocation *invocation, aslcheck_analysis *analys
 
 Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, FILE *screen)
 {
-    aslcheck_rank(analysis);
-    analysis_judge(analysis);
+    analysis_rank_and_judge(analysis);
     print_diagnostics(&analysis->diagnostics);
     if (!analysis->has_ranking)
         return close_analysis(analysis, NULL);
@@ -80,8 +83,8 @@ Status write_reports(const Invocation *invocation, aslcheck_analysis *analysis, 
     const Gate gate = analysis->review.gate;
     /* A job's log should say why it failed, also when the report goes elsewhere. */
     const bool is_told = screen && (invocation->outputs.count || !invocation->format);
-    for (size_t i = 0; !is_told && gate.outcome > GATE_PASSED && i < gate.reasons.count; i++)
-        diagnose(&analysis->diagnostics, LEVEL_NOTE, NOWHERE, "gate %s: %s", gate_outcome_names[gate.outcome],
+    for (size_t i = 0; !is_told && (gate.outcome > GATE_PASSED || gate.is_inconclusive) && i < gate.reasons.count; i++)
+        diagnose(&analysis->diagnostics, LEVEL_NOTE, NOWHERE, "gate %s: %s", gate_in_words(&gate),
                  gate.reasons.items[i]);
     const Status status = close_analysis(analysis, "");
     return status != STATUS_DONE            ? status

@@ -1,60 +1,11 @@
-// Draws the report. All text enters the page through text nodes, so nothing in a name can become markup.
-"use strict";
-
-/** @typedef {(number|null)[]} Times nanoseconds for each of data.groups */
-/** @typedef {Node|string|false|null|undefined} Child */
-/** @typedef {Record<string, any>} Entry a part of the JSON report */
-
-/** @type {Entry} */
-const data = JSON.parse(document.getElementById("data").textContent);
+// Draws the report, with drawing.js.
 const MOST_THREAD_ROWS = 8;
 const MOST_COLUMNS = 128;
 const MOST_PARTS = 10;
 const FIRST_REGIONS = 40;
 const FLAME_HEIGHT = 20;
 const NARROWEST_FLAME = 0.002;
-const PLOT = { width: 360, height: 84, left: 48 };
 
-/** @param {string} tag may carry classes, as in "p.faint" @param {...(Child|Child[])} children @returns {HTMLElement} */
-function element(tag, ...children) {
-  const [name, ...classes] = tag.split(".");
-  const node = document.createElement(name);
-  node.classList.add(...classes);
-  for (const child of children.flat()) if (child) node.append(child);
-  return node;
-}
-
-/** @param {string} tag @param {Record<string, string|number>} attributes @param {...(Child|Child[])} children @returns {SVGElement} */
-function shape(tag, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
-  for (const child of children.flat()) if (child) node.append(child);
-  return node;
-}
-
-/** @param {HTMLElement} node @param {Record<string, string>} style @returns {HTMLElement} */
-function styled(node, style) {
-  Object.assign(node.style, style);
-  return node;
-}
-
-/** @param {number|null} nanoseconds @returns {string} */
-function time(nanoseconds) {
-  if (nanoseconds === null) return "-";
-  const [size, unit] = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]].find(([size]) => Math.abs(nanoseconds) >= 0.9995 * size) || [1, "ns"];
-  return nanoseconds ? `${Number((nanoseconds / size).toPrecision(3))}\u00a0${unit}` : "0";
-}
-
-/** @param {number} share @returns {string} */
-const percent = share => `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
-/** @param {number} seconds @param {number} severity @returns {string} */
-const gain = (seconds, severity) => `${time(seconds * 1e9)} (${percent(severity)})`;
-/** @param {Times} times @returns {number} */
-const total = times => times.reduce((sum, part) => sum + part, 0);
-/** @param {number[]} numbers @returns {number} never zero, so that it can divide */
-const largest = numbers => numbers.reduce((most, number) => Math.max(most, number), 1e-9);
-/** @param {number} index @returns {string} */
-const colour = index => `var(--c${index % 8})`;
 /** @param {Times} times @returns {string} */
 const inWords = times => times.map((part, i) => part && `${data.groups[i]} ${time(part)}`).filter(Boolean).join(", ");
 /** @param {Times[]} all @returns {Times} */
@@ -66,21 +17,6 @@ function stack(times, whole, tag = "div.stack") {
   const bar = styled(element(tag, parts), { width: `${Math.min(100, 100 * total(times) / whole)}%` });
   bar.title = inWords(times);
   return bar;
-}
-
-/** @param {(string|false)[]} labels in the order of the colours @returns {HTMLElement} */
-function legend(labels) {
-  return element("div.legend", labels.map((label, i) => label && element("span", styled(element("i"), { background: colour(i) }), label)));
-}
-
-/** @param {string[]} labels top, bottom left and bottom right @param {SVGElement[]} marks @param {number} [height] @returns {SVGElement} */
-function plot([top, first, last], marks, height = PLOT.height) {
-  const right = PLOT.left + PLOT.width;
-  return shape("svg", { viewBox: `0 -6 ${right + 4} ${height + 24}`, role: "img" },
-    shape("path", { class: "axis", fill: "none", d: `M${PLOT.left} 0V${height}H${right}` }),
-    shape("text", { x: PLOT.left - 6, y: 5, "text-anchor": "end" }, top),
-    shape("text", { x: PLOT.left, y: height + 14 }, first),
-    shape("text", { x: right, y: height + 14, "text-anchor": "end" }, last), marks);
 }
 
 /** @param {{x: number, width: number, times: Times, title: string}} column @param {number} highest @returns {SVGElement} */
@@ -156,7 +92,7 @@ function refinements(whole) {
   const shown = whole.places ? whole.findings.slice(0, MOST_PARTS) : whole.findings;
   return shown.length > 0 && element("ul", shown.map(part =>
     element("li", element("b", (whole.places && where(part.location)) || part.property),
-      `, ${gain(part.gain_seconds, part.severity)}: ${evidence(part)}`, !whole.places && refinements(part))),
+      `, ${gain(part.gain_seconds, part.severity)}${part.change && part.change !== "unchanged" ? `, ${part.change}` : ""}: ${evidence(part)}`, !whole.places && refinements(part))),
     whole.places > shown.length && element("li", `and ${whole.places - shown.length} smaller parts`));
 }
 
@@ -219,15 +155,29 @@ function overview() {
     legend(times.map((part, i) => part > 0 && `${data.groups[i]} ${percent(part / whole)}`)));
 }
 
+/** @param {string} subject @param {Entry[]} changes @returns {Child} */
+function changeTable(subject, changes) {
+  const rows = changes.map(({ name, location, baseline_seconds, added_seconds, no_longer_parallel }) => element("tr",
+    element("td", no_longer_parallel ? `the loop at ${where(location)}, which has lost its directive` : name),
+    [baseline_seconds, baseline_seconds + added_seconds].map(seconds => element("td", time(1e9 * seconds))),
+    element(added_seconds > 0 ? "td.worse" : "td.better", `${added_seconds > 0 ? "+" : ""}${time(1e9 * added_seconds)}`)));
+  const head = element("tr", [subject, "before", "now", "change"].map(text => element("th", text)));
+  return rows.length > 0 && element("div.scroll", element("table.functions", element("thead", head), element("tbody", rows)));
+}
+
 /** @returns {Child} */
 function review() {
-  const { baseline, gate } = data;
+  const { baseline, gate, other_baselines: others = [], not_compared: unpartnered = [] } = data;
   const won = baseline && `the whole run ${baseline.won_seconds < 0 ? "lost" : "won"} ${time(Math.abs(baseline.won_seconds) * 1e9)}`;
-  return (baseline || gate) && element("section.card",
-    baseline && element("p", element("b", "Baseline: "), element(`span.${baseline.verdict}`, baseline.summary)),
-    baseline && element("ul", baseline.mismatches.map(words => element("li", words)), baseline.fixed.map(fixed =>
-      element("li", element("span.fixed", "Fixed: "), `${fixed.property} ${where(fixed.location)}: predicted ${gain(fixed.gain_seconds, fixed.severity)}; ${won}.`))),
-    gate && element("p", element("b", "Gate: "), element(`span.${gate.outcome}`, gate.outcome)),
+  const isOpen = gate && gate.inconclusive && gate.outcome === "passed";
+  return (baseline || gate || unpartnered.length > 0) && element("section.card",
+    baseline && [element("p", element("b", "Baseline: "), element(`span.${baseline.verdict}`, baseline.summary)),
+      changeTable("region", baseline.regions), changeTable("function, over all threads", baseline.functions),
+      element("ul", baseline.mismatches.map(words => element("li", words)), baseline.fixed.map(fixed =>
+        element("li", element("span.fixed", "Fixed: "), `${fixed.property} ${where(fixed.location)}: predicted ${gain(fixed.gain_seconds, fixed.severity)}; ${won}.`)))],
+    others.flatMap(other => [element("p", element("b", `${other.name}: `), element(`span.${other.verdict}`, other.summary)), changeTable("region", other.regions)]),
+    unpartnered.map(words => element("p", element("b", "Not compared: "), words)),
+    gate && element("p", element("b", "Gate: "), isOpen ? element("span.inconclusive", "passed, but inconclusive") : element(`span.${gate.outcome}`, gate.outcome)),
     gate && element("ul", gate.reasons.filter(words => !baseline || words !== baseline.summary).map(words => element("li", words))));
 }
 
@@ -321,9 +271,9 @@ function plainThreads() {
 function layOutCalls() {
   const open = [];
   let next = 0;
-  return data.calls.map(([depth, name, width, kind]) => {
+  return data.calls.map(([depth, name, width, kind, before]) => {
     const parent = open[depth - 1];
-    const call = { depth, name, width, kind, parent, start: parent ? parent.next : next };
+    const call = { depth, name, width, kind, before, parent, start: parent ? parent.next : next };
     call.next = call.start;
     if (parent) parent.next += width; else next += width;
     return open[depth] = call;
@@ -340,6 +290,12 @@ function hotFunctions(whole, find) {
     [time(own), percent(own / whole), time(inclusive)].map(text => element("td", text)), element("td.place", caller)));
   const head = element("tr", ["function", "own work", "share", "with callees"].map(text => element("th", text)), element("th.place", "main caller"));
   return element("div.scroll", element("table.functions", element("thead", head), element("tbody", rows)));
+}
+
+/** @param {Entry} call @returns {string} red for a call that has grown against the baseline, and blue for one that has shrunk */
+function changeColour({ width, before }) {
+  const strength = Math.round(100 * Math.min(1, 1.5 * Math.abs(width - before) / Math.max(width, before)));
+  return `color-mix(in srgb, ${width > before ? "#f0655a" : "#6aa9e6"} ${strength}%, #e6e8ec)`;
 }
 
 /** @returns {Child[]} */
@@ -363,7 +319,8 @@ function flameGraph() {
     graph.replaceChildren(...shown.map(call => Object.assign(
       styled(element(`button.${matches(call) ? "found" : call.kind}`, call.name), {
         top: `${FLAME_HEIGHT * call.depth}px`, left: `${100 * Math.max(0, call.start - start) / width}%`, width: `${100 * Math.min(1, call.width / width)}%`,
-      }), { title: `${call.name}: ${time(call.width)} (${percent(call.width / whole)})`, onclick: () => { focus = call; draw(); } })));
+        background: data.has_old_calls && !matches(call) ? changeColour(call) : "",
+      }), { title: `${call.name}: ${time(call.width)} (${percent(call.width / whole)})${data.has_old_calls ? `, was ${time(call.before)}` : ""}`, onclick: () => { focus = call; draw(); } })));
     const found = total(calls.filter(call => matches(call) && !isUnder(call.parent, matches)).map(call => call.width));
     status.textContent = wanted ? ` Matches: ${time(found)} (${percent(found / whole)})` : "";
     reset.hidden = !focus;
@@ -371,7 +328,8 @@ function flameGraph() {
   search.addEventListener("input", draw);
   reset.addEventListener("click", () => { focus = null; draw(); });
   draw();
-  return [element("h2", "Calls"), element("section.card", element("div.faint", "The work under each call, added over threads. Click a call to zoom in."),
+  return [element("h2", "Calls"), element("section.card", element("div.faint", "The work under each call, added over threads. Click a call to zoom in.",
+    data.has_old_calls && " Red calls have grown against the baseline, and blue ones have shrunk."),
     search, " ", reset, status, graph, hotFunctions(whole, name => { search.value = name; focus = null; draw(); graph.scrollIntoView({ block: "nearest" }); }))];
 }
 
