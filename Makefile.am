@@ -16,6 +16,10 @@ libengine_la_SOURCES = \
     base/intern.h base/json.c base/json.h base/memory.c base/memory.h base/number.c base/number.h base/source.c \
     base/source.h base/style.h base/text.c base/text.h base/vector.c base/vector.h base/xml_writer.c base/xml_writer.h \
     asl/builtins.c asl/builtins.h asl/check.h asl/check_call.c asl/check_expr.c asl/check_pattern.c \
+    asl/check_values.c asl/editing/completion.c asl/editing/completion.h asl/editing/format.c asl/editing/format.h \
+    asl/editing/meaning.c asl/editing/meaning.h base/table_file.c base/table_file.h engine/experiments/figures.c \
+    engine/experiments/figures.h engine/accounting/traffic.c engine/accounting/traffic.h \
+    engine/report/views/traffic_matrix.c engine/report/views/traffic_matrix.h \
     asl/check_property.c asl/check_test.c asl/declare.c asl/index_keys.c asl/keywords.c asl/lexer.l asl/limits.h \
     asl/parse.c asl/parse.h asl/parser.y asl/scope.c asl/spec.c asl/spec.h asl/syntax.c asl/syntax.h \
     asl/syntax_error.c asl/types.c asl/types.h engine/accounting/accounts.c engine/accounting/accounts.h \
@@ -26,7 +30,7 @@ libengine_la_SOURCES = \
     engine/report/views/loops.c engine/report/views/loops.h engine/report/show/calls.c engine/report/show/roles.c engine/report/show/pprof.c \
     engine/accounting/instances.c engine/accounting/instances.h engine/accounting/sums.c engine/accounting/sums.h \
     engine/accounting/times.h engine/accounting/waiting.h engine/api/analysis.c engine/api/analysis.h \
-    engine/api/completion.c engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c \
+    engine/api/query.c engine/api/review.c engine/api/workbench.c engine/eval/batch.c engine/eval/binding.c \
     engine/eval/binding.h engine/eval/describe.c engine/eval/describe.h engine/eval/evaluator.c \
     engine/eval/evaluator.h engine/eval/functions.c engine/eval/gathering.c engine/eval/gathering.h \
     engine/eval/tally.h engine/attribution/hotspots.c engine/attribution/hotspots.h engine/eval/index.c \
@@ -113,7 +117,7 @@ librecord_la_SOURCES = \
     collector/tables/trace_events.h collector/counters/kernel_events.h collector/counters/papi_library.h \
     collector/recording/network.c collector/recording/network.h collector/recording/prediction.c \
     collector/recording/prediction.h collector/convert/modelled_run.c collector/convert/modelled_run.h collector/recording/recording.h \
-    collector/recording/run.c collector/recording/run.h collector/symbols/debug_info.c collector/symbols/debug_info.h \
+    collector/recording/sweep.c collector/recording/sweep.h collector/recording/run.c collector/recording/run.h collector/symbols/debug_info.c collector/symbols/debug_info.h \
     collector/symbols/compile_units.c collector/symbols/compile_units.h \
     collector/symbols/control_flow.c collector/symbols/control_flow.h \
     collector/symbols/tail_calls.c collector/symbols/tail_calls.h \
@@ -297,7 +301,8 @@ bin_PROGRAMS = aslcheck
 aslcheck_SOURCES = \
     cli/cli.h cli/commands/convert.c cli/commands/deep.c cli/commands/explain.c cli/installation.c cli/commands/instrument.c cli/line_editor.c cli/line_editor.h \
     cli/limits.c cli/commands/list.c cli/main.c cli/options.c cli/commands/query.c cli/commands/rank.c cli/commands/record.c cli/commands/run.c cli/setup.c cli/commands/show.c \
-    cli/terminal.c cli/commands/test.c cli/commands/tune.c cli/commands/compare.c cli/commands/history.c
+    cli/terminal.c cli/commands/test.c cli/commands/tune.c cli/commands/compare.c cli/commands/history.c \
+    cli/commands/format.c cli/commands/lsp.c cli/lsp/answers.c cli/lsp/answers.h cli/lsp/places.c cli/lsp/places.h cli/lsp/transport.c cli/lsp/transport.h
 aslcheck_LDADD = libtuning.la librecord.la libengine.la $(EDIT_LIBS)
 
 dist_properties_DATA = \
@@ -308,7 +313,7 @@ dist_properties_DATA = \
     properties/notes.asl properties/openmp.asl properties/patterns.asl \
     properties/prelude.asl properties/review.asl properties/scaling.asl properties/serial.asl properties/sharing.asl \
     properties/kernel.asl properties/loops.asl properties/regions.asl properties/slow_work.asl \
-    properties/tasks.asl properties/threads.asl
+    properties/tasks.asl properties/threads.asl properties/library.asl properties/trends.asl
 
 # These depend on make's variables, so configure cannot put them into config.h.
 BUILT_SOURCES += folders.h
@@ -329,7 +334,7 @@ dist_manual_DATA = \
     docs/accounting.md docs/accuracy.md docs/architecture.md docs/catalogue.md docs/code.md docs/counters.md \
     docs/guide.md docs/importing.md docs/language.md docs/library.md docs/memory.md docs/model.md docs/mpi.md \
     docs/profile-format.md docs/recording.md docs/report.png docs/reports.md docs/review.md docs/slow-work.md docs/tuning.md docs/prediction.md docs/speed.md docs/stacks.md docs/threads.md \
-    docs/systems.md docs/traces.md docs/tutorial.md
+    docs/studies.md docs/systems.md docs/traces.md docs/tutorial.md
 examplesdir = $(docdir)/examples
 dist_examples_DATA = \
     examples/heat.c examples/heat_fixed.c examples/histogram.c examples/histogram_fixed.c examples/queens.c \
@@ -337,10 +342,13 @@ dist_examples_DATA = \
     examples/triangular.c examples/triangular.xml examples/triangular_fixed.c
 hpfdir = $(examplesdir)/hpf
 dist_hpf_DATA = examples/hpf/hpf.asl examples/hpf/timings.csv examples/hpf/to_profile.py
+studydir = $(examplesdir)/study
+dist_study_DATA = examples/study/README.md examples/study/chunks.asl examples/study/chunks.xml.gz examples/study/plot.gp \
+    examples/study/rays.c examples/study/study.sh
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = cli/completion/aslcheck
 editorsdir = $(pkgdatadir)/editors
-dist_editors_DATA = editors/asl.vim editors/asl.tmLanguage.json
+dist_editors_DATA = editors/README.md editors/aslcheck.lua editors/asl.vim editors/asl.tmLanguage.json
 
 EXTRA_DIST = \
     $(MODEL_READERS) $(PAGE_FILES) $(PROBE_VERSIONS) collector/probe/linked_in.c LICENSE dev ci bench tests/end_to_end tests/language tests/programs \

@@ -20,6 +20,7 @@ AC_SUBST([LEX_OUTPUT_ROOT], [lex.yy])
 AS_IF([test -z "$YACC" || test -z "$LEX"], [AC_MSG_ERROR([bison (3.6 or later) and flex are needed])])
 
 PKG_CHECK_MODULES([ENGINE], [libxml-2.0 zlib jansson])
+AC_CHECK_LIB([csv], [csv_parse], [ENGINE_LIBS="$ENGINE_LIBS -lcsv"], [AC_MSG_ERROR([libcsv was not found; Debian's package is libcsv-dev])])
 PKG_CHECK_MODULES([DW], [libdw libelf])
 PKG_CHECK_MODULES([CAPSTONE], [capstone >= 4.0])
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])

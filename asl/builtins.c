@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 const BuiltinSignature builtin_signatures[NR_BUILTINS] = {
-#define X(id, name, parameters, result, aggregate) {name, parameters, result, aggregate},
+#define X(id, ...) {__VA_ARGS__},
     BUILTINS(X)
 #undef X
 };

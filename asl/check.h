@@ -31,6 +31,9 @@ Property *scope_property(Spec *spec, const File *file, Name name);
 Definition *scope_definition(const Context *context, const char *name, bool is_function);
 void scope_suggest(const Context *context, Suggestion *suggestion, bool is_function);
 void scope_bind(Context *context, Variable *variable);
+/* The property that a template's parameter of that name stands for, or NULL. */
+Property *scope_property_argument(const Context *context, const char *name);
+void scope_note_use(Spec *spec, NameUse use);
 
 /* declare.c */
 void check_file(Spec *spec, File *file);
@@ -57,6 +60,9 @@ void declare_property(Spec *spec, const File *file, Property *property);
 Type type_of_field(const Spec *spec, Field field);
 void check_property(Spec *spec, Property *property, int depth);
 void check_refinement(Spec *spec, Property *property);
+
+/* check_values.c: warns of a text that is compared with an attribute which never has it. */
+void check_compared_values(const Context *context, const Expr *attribute, const Expr *values);
 
 /* check_pattern.c */
 void check_pattern(Context *context, const Definition *definition);

@@ -46,6 +46,10 @@ static Type aggregate_result(Builtin builtin, Type value, Type element)
         return plain_type(TYPE_INT);
     case 'e':
         return element;
+    case 'E':
+        return set_type(element);
+    case 'f':
+        return NUMBER;
     case 'u':
         return (Type){.kind = TYPE_FLOAT, .unit = value.unit};
     default:
@@ -53,14 +57,23 @@ static Type aggregate_result(Builtin builtin, Type value, Type element)
     }
 }
 
+static void note_builtin(const Context *context, const Expr *expr)
+{
+    scope_note_use(context->spec, (NameUse){expr->name.span, .builtin = &builtin_signatures[expr->builtin]});
+}
+
 static Type check_aggregate(Context *context, Expr *expr)
 {
+    note_builtin(context, expr);
     expr->kind = EXPR_AGGREGATE;
-    const size_t wanted = expr->builtin == BUILTIN_PERCENTILE ? 2 : 1;
-    check_count(context, expr, wanted, false);
-    for (size_t i = 0; i + 1 < expr->operands.count; i++)
-        check_as(context, expr->operands.items[i], NUMBER, "the percentage");
+    const bool fits_line = is_fit(expr->builtin);
+    check_count(context, expr, 1 + (fits_line || has_leading_argument(expr->builtin)), false);
+    for (size_t i = 0; !fits_line && i + 1 < expr->operands.count; i++)
+        check_as(context, expr->operands.items[i], expr->builtin == BUILTIN_TOP ? plain_type(TYPE_INT) : NUMBER,
+                 expr->builtin == BUILTIN_TOP ? "the number of elements" : "the percentage");
     check_binders(context, expr);
+    for (size_t i = 0; fits_line && i + 1 < expr->operands.count; i++)
+        check_as(context, expr->operands.items[i], NUMBER, "the value that is fitted");
     const Type value = check_expr(context, LAST(expr->operands));
     if (expr->builtin != BUILTIN_COUNT)
         require_fit(context, LAST(expr->operands), NUMBER, "the value that is aggregated");
@@ -106,6 +119,7 @@ static Type builtin_result(Context *context, const Expr *expr, char result)
 static void check_membership(Context *context, const Expr *expr)
 {
     const Type first = expr->operands.items[0]->type, set = expr->operands.items[1]->type;
+    check_compared_values(context, expr->operands.items[0], expr->operands.items[1]);
     Type joined;
     if (!type_join(expr->builtin == BUILTIN_MEMBER ? set_type(first) : first, set, &joined))
         check_error(context->spec, expr->span, "%s can never be in %s", spell(context, first), spell(context, set));
@@ -114,10 +128,10 @@ static void check_membership(Context *context, const Expr *expr)
 static Type check_builtin(Context *context, Expr *expr)
 {
     const BuiltinSignature *signature = &builtin_signatures[expr->builtin];
+    note_builtin(context, expr);
     check_operands(context, expr);
     if (!signature->parameters) {
-        check_error(context->spec, expr->span, "%s needs a set to visit, as in %s(%sf WHERE x IN set)", signature->name,
-                    signature->name, expr->builtin == BUILTIN_PERCENTILE ? "90, " : "");
+        check_error(context->spec, expr->span, "%s needs a set to visit, as in %s", signature->name, signature->usage);
         return UNKNOWN;
     }
     const bool is_extreme = expr->builtin == BUILTIN_MIN || expr->builtin == BUILTIN_MAX;
@@ -158,7 +172,9 @@ static Type check_meta(Context *context, Expr *expr, Field field)
                     field_names[field]);
         return type;
     }
-    Property *property = scope_property(context->spec, context->file, call->name);
+    Property *property = scope_property_argument(context, call->name.text);
+    if (!property)
+        property = scope_property(context->spec, context->file, call->name);
     if (!property)
         return type;
     if (property->is_template)
@@ -191,7 +207,7 @@ static Type check_cast(Context *context, Expr *expr, const Class *class)
 static Type check_unknown_function(Context *context, Expr *expr)
 {
     const char *name = expr->name.text;
-    if (spec_lookup(context->spec, context->file, SPACE_PROPERTY, name)) {
+    if (scope_property_argument(context, name) || spec_lookup(context->spec, context->file, SPACE_PROPERTY, name)) {
         check_error(context->spec, expr->name.span, "'%s' is a property, not a function", name);
         diagnose_hint(context->spec->diagnostics, "read it with CONDITION(%s(...)), CONFIDENCE(...) or SEVERITY(...)",
                       name);
@@ -204,8 +220,8 @@ static Type check_unknown_function(Context *context, Expr *expr)
         if (!expr->binders.count)
             scope_suggest(context, &suggestion, true);
         if (!diagnose_suggestion(context->spec->diagnostics, &suggestion) && expr->binders.count)
-            diagnose_hint(context->spec->diagnostics,
-                          "WHERE goes with SUM, MIN, MAX, AVG, STDEV, MEDIAN, PERCENTILE, ARGMIN, ARGMAX and COUNT");
+            diagnose_hint(context->spec->diagnostics, "WHERE goes with SUM, MIN, MAX, AVG, STDEV, MEDIAN, PERCENTILE, "
+                                                      "ARGMIN, ARGMAX, TOP, SLOPE, INTERCEPT, CORRELATION and COUNT");
     }
     check_binders(context, expr);
     check_operands(context, expr);
@@ -223,6 +239,7 @@ Type check_call(Context *context, Expr *expr)
     Definition *function = scope_definition(context, expr->name.text, true);
     if (function) {
         expr->definition = function;
+        scope_note_use(context->spec, (NameUse){expr->name.span, .definition = function});
         check_arguments(context, expr, function->parameters, function->name);
         return use_definition(context, function, expr->span);
     }

@@ -62,6 +62,7 @@ static Type use_variable(Context *context, Expr *expr, const Variable *variable)
 {
     expr->kind = variable->value ? EXPR_CAST : EXPR_VARIABLE;
     expr->variable = variable;
+    scope_note_use(context->spec, (NameUse){expr->name.span, .variable = variable});
     if (variable->value)
         PUSH_IN(&context->spec->arena, expr->operands, variable->value);
     context->expansion += variable->expansion;
@@ -77,12 +78,14 @@ static Type check_name(Context *context, Expr *expr)
     if (definition) {
         expr->kind = definition->owner ? EXPR_LOCAL : EXPR_CONSTANT;
         expr->definition = definition;
+        scope_note_use(context->spec, (NameUse){expr->name.span, .definition = definition});
         return use_definition(context, definition, expr->span);
     }
     const Symbol *member = spec_lookup(context->spec, context->file, SPACE_CONSTANT, expr->name.text);
     if (member) {
         expr->kind = EXPR_STRING;
         expr->string = expr->name.text;
+        scope_note_use(context->spec, (NameUse){expr->name.span, .symbol = member});
         return (Type){.kind = TYPE_ENUM, .enumeration = member->enumeration};
     }
     if (!same_ignoring_case(expr->name.text, "undefined"))
@@ -125,8 +128,10 @@ static Type check_attribute(Context *context, Expr *expr)
         return UNKNOWN;
     }
     expr->attribute = type_is(owner, TYPE_OBJECT) ? class_attribute(owner.class, expr->name.text) : NULL;
-    if (expr->attribute)
+    if (expr->attribute) {
+        scope_note_use(context->spec, (NameUse){expr->name.span, .attribute = expr->attribute});
         return expr->attribute->type;
+    }
     check_error(context->spec, expr->name.span, "%s has no attribute '%s'", spell(context, owner), expr->name.text);
     if (owner.set_depth)
         diagnose_hint(context->spec->diagnostics, "visit the set's elements, as in SUM(x.%s WHERE x IN set)",
@@ -175,6 +180,8 @@ static Type check_binary(Context *context, const Expr *expr)
         if ((*operand)->kind == EXPR_UNDEFINED && same_ignoring_case((*operand)->name.text, "undefined"))
             diagnose(context->spec->diagnostics, LEVEL_WARNING, expr->span,
                      "a comparison with undefined is never true; write defined(x)");
+    for (size_t side = 0; side < 2 && expr->op <= OP_UNEQUAL; side++)
+        check_compared_values(context, expr->operands.items[side], expr->operands.items[1 - side]);
     Type joined;
     if (!type_join(left, right, &joined))
         check_error(context->spec, expr->span, "cannot compare %s with %s", spell(context, left),
@@ -210,6 +217,23 @@ static Type check_visit(Context *context, Expr *expr)
         type = set_type(expr->operands.count ? check_expr(context, expr->operands.items[0])
                                              : expr->binders.items[0]->type);
     context->variables.count -= expr->binders.count;
+    return type;
+}
+
+static Type check_let(Context *context, const Expr *expr)
+{
+    Variable *variable = expr->binders.items[0];
+    variable->type = check_expr(context, variable->set);
+    if (variable->type_name.name.text) {
+        variable->type = scope_type(context->spec, context->file, variable->type_name);
+        require_fit(context, variable->set, variable->type,
+                    intern_format(context->spec->interner, "the value of '%s'", variable->name.text));
+        if (!variable->type.unit && type_is_number(variable->type))
+            variable->type.unit = variable->set->type.unit;
+    }
+    scope_bind(context, variable);
+    const Type type = check_expr(context, expr->operands.items[0]);
+    context->variables.count--;
     return type;
 }
 
@@ -322,6 +346,8 @@ static Type check_node(Context *context, Expr *expr)
     case EXPR_EXISTS:
     case EXPR_FORALL:
         return check_visit(context, expr);
+    case EXPR_LET:
+        return check_let(context, expr);
     case EXPR_GUARD:
         return check_guard(context, expr);
     default:

@@ -16,6 +16,7 @@ static void declare_locals(Spec *spec, const File *file, Property *property)
         Definition *local = *entry;
         declare_signature(spec, file, local);
         local->owner = property;
+        scope_note_use(spec, (NameUse){local->name.span, .definition = local});
         local->slot = property->frame_size++;
         for (Definition *const *earlier = property->locals.items; earlier < entry; earlier++)
             if ((*earlier)->name.text == local->name.text && (*earlier)->is_function == local->is_function)
@@ -54,8 +55,12 @@ void declare_property(Spec *spec, const File *file, Property *property)
         declare_instance(spec, file, property);
     } else if (property->is_template) {
         const size_t errors = spec->diagnostics->nr_errors;
-        EACH (parameter, property->template_parameters)
-            declare_signature(spec, file, *parameter);
+        EACH (parameter, property->template_parameters) {
+            if ((*parameter)->property)
+                declare_parameters(spec, file, (*parameter)->parameters);
+            else
+                declare_signature(spec, file, *parameter);
+        }
         Property *specimen = ARENA_NEW(&spec->arena, Property);
         *specimen = (Property){.name = property->name,
                                .file = file,
@@ -69,16 +74,44 @@ void declare_property(Spec *spec, const File *file, Property *property)
     }
 }
 
-static const char *spell_signature(const Context *context, const Definition *function)
+static const char *spell_parameters(const Context *context, const char *before, VariableList parameters)
 {
     Text text = {0};
-    text_format(&text, "%s(", spell(context, function->type));
-    EACH (parameter, function->parameters)
-        text_format(&text, "%s%s", parameter == function->parameters.items ? "" : ", ",
-                    spell(context, (*parameter)->type));
-    const char *spelling = intern_format(context->spec->interner, "%s)", text_string(&text));
+    EACH (parameter, parameters)
+        text_format(&text, "%s%s", text.length ? ", " : "", spell(context, (*parameter)->type));
+    const char *spelling = intern_format(context->spec->interner, "%s(%s)", before, text_string(&text));
     text_free(&text);
     return spelling;
+}
+
+static const char *spell_signature(const Context *context, const Definition *function)
+{
+    return spell_parameters(context, spell(context, function->type), function->parameters);
+}
+
+static bool can_take(VariableList parameters, VariableList given)
+{
+    bool fits = parameters.count == given.count;
+    for (size_t i = 0; fits && i < given.count; i++)
+        fits = type_fits(given.items[i]->type, parameters.items[i]->type);
+    return fits;
+}
+
+static Definition *bind_property(const Context *context, const Definition *parameter, const Expr *argument)
+{
+    Spec *spec = context->spec;
+    Definition *bound = ARENA_NEW(&spec->arena, Definition);
+    if (argument->kind != EXPR_NAME)
+        check_error(spec, argument->span, "expected the name of a property");
+    else
+        bound->property = scope_property(spec, context->file, argument->name);
+    if (bound->property && bound->property->is_template)
+        check_error(spec, argument->span, "'%s' is a template; name one of its instances", argument->name.text);
+    else if (bound->property && !can_take(bound->property->parameters, parameter->parameters))
+        check_error(spec, argument->span, "'%s' must be a property of %s, but this is one of %s", parameter->name.text,
+                    spell_parameters(context, "", parameter->parameters),
+                    spell_parameters(context, "", bound->property->parameters));
+    return bound;
 }
 
 static Definition *bind_function(Context *context, const Definition *parameter, const Expr *argument)
@@ -92,11 +125,9 @@ static Definition *bind_function(Context *context, const Definition *parameter, 
         diagnose_suggestion(context->spec->diagnostics, &suggestion);
         return NULL;
     }
-    bool fits = type_fits(use_definition(context, function, argument->span), parameter->type) &&
-                function->parameters.count == parameter->parameters.count;
-    for (size_t i = 0; fits && i < function->parameters.count; i++)
-        fits = type_fits(parameter->parameters.items[i]->type, function->parameters.items[i]->type);
-    if (!fits)
+    scope_note_use(context->spec, (NameUse){argument->span, .definition = function});
+    if (!type_fits(use_definition(context, function, argument->span), parameter->type) ||
+        !can_take(function->parameters, parameter->parameters))
         check_error(context->spec, argument->span, "'%s' must be a function %s, but this is %s", parameter->name.text,
                     spell_signature(context, parameter), spell_signature(context, function));
     return function;
@@ -116,7 +147,9 @@ static void bind_template_arguments(Spec *spec, Property *instance, int depth)
         const Definition *parameter = parameters.items[i];
         Expr *argument = instance->template_arguments.items[i];
         Definition *bound = NULL;
-        if (parameter->is_function) {
+        if (parameter->property) {
+            bound = bind_property(&context, parameter, argument);
+        } else if (parameter->is_function) {
             bound = bind_function(&context, parameter, argument);
         } else {
             bound = ARENA_NEW(&spec->arena, Definition);

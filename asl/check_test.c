@@ -15,37 +15,44 @@ static void collect_regions(Spec *spec, Test *test, DatumList data)
 {
     EACH (entry, data) {
         const Datum *datum = *entry;
+        const bool names_place = datum->id.text && datum->values.count;
+        if (names_place && !test->files.count)
+            check_error(spec, datum->id.span,
+                        "only a test ON a profile names a region so; describe it as in: region %s { work = 1 s; }",
+                        datum->id.text);
+        else if (test->files.count && (!names_place || strcmp(datum->name.text, "region") != 0 ||
+                                       datum->values.count > 1 || datum->values.items[0]->kind != EXPR_STRING))
+            check_error(spec, datum->name.span,
+                        "a test ON a profile takes no data; it names a region as in: region loop = \"solver.c:11\";");
         if (datum->id.text && strcmp(datum->name.text, "region") == 0 && !has_region(test, datum->id.text))
             PUSH_IN(&spec->arena, test->regions, datum->id);
         collect_regions(spec, test, datum->children);
     }
 }
 
-static void bind(Context *context, const char *name, const char *type)
+static void bind(Context *context, const char *name, const char *type, int set_depth)
 {
     Spec *spec = context->spec;
-    Variable *variable = ARENA_NEW(&spec->arena, Variable);
-    variable->name.text = intern(spec->interner, name);
-    variable->type = scope_type(spec, spec->model, (TypeName){.name.text = type});
-    scope_bind(context, variable);
+    scope_bind(context,
+               spec_variable(spec, name, scope_type(spec, spec->model, (TypeName){{.text = type}, set_depth})));
 }
 
 static void check_condition(Spec *spec, const File *file, const Test *test, Expectation *expectation)
 {
     static const char *const variables[NR_TEST_SLOTS][2] = {
-        {"e", "Experiment"},   {"severity", "float"}, {"confidence", "float"}, {"gain", "time"},
-        {"message", "string"}, {"advice", "string"},  {"caution", "string"},
+        {"e", "Experiment"}, {"all", "Experiment"}, {"severity", "float"}, {"confidence", "float"},
+        {"gain", "time"},    {"message", "string"}, {"advice", "string"},  {"caution", "string"},
     };
     Context context = {spec, file, .frame_size = &expectation->frame_size};
-    /* Files of the first release may have a constant of this name. */
-    const bool has_own_caution = scope_definition(&context, intern(spec->interner, "caution"), false) != NULL;
     for (size_t i = 0; i < NR_TEST_SLOTS; i++) {
-        const bool is_seen = i == TEST_SLOT_EXPERIMENT ||
-                             (expectation->kind == EXPECT_FINDING && !(i == TEST_SLOT_CAUTION && has_own_caution));
-        bind(&context, is_seen ? variables[i][0] : "", variables[i][1]);
+        /* Files of the first release may have constants of the names that came later. */
+        const bool yields =
+            (i == TEST_SLOT_ALL || i == TEST_SLOT_CAUTION) && spec_lookup(spec, file, SPACE_CONSTANT, variables[i][0]);
+        const bool is_seen = !yields && (i <= TEST_SLOT_ALL || expectation->kind == EXPECT_FINDING);
+        bind(&context, is_seen ? variables[i][0] : "", variables[i][1], i == TEST_SLOT_ALL);
     }
     EACH (region, test->regions)
-        bind(&context, region->text, "SmRegion");
+        bind(&context, region->text, "SmRegion", 0);
     check_as(&context, expectation->condition, plain_type(TYPE_BOOL), "what a test demands");
     RELEASE(context.variables);
 }

@@ -109,6 +109,7 @@ void declare_parameters(Spec *spec, const File *file, VariableList parameters)
     for (size_t i = 0; i < parameters.count; i++) {
         Variable *parameter = parameters.items[i];
         parameter->type = scope_type(spec, file, parameter->type_name);
+        scope_note_use(spec, (NameUse){parameter->name.span, .variable = parameter});
         for (size_t j = 0; j < i && parameter->name.text; j++)
             if (parameters.items[j]->name.text == parameter->name.text)
                 check_error(spec, parameter->name.span, "two parameters are named '%s'", parameter->name.text);

@@ -94,6 +94,8 @@ static int test_keyword(const Cursor *c)
         return TOKEN_EXPECT;
     if (at_statement_start(c) && is_word(c, 0, "ASSERT") && !is_datum)
         return TOKEN_ASSERT;
+    if (c->previous == TOKEN_CLOSE_QUOTE && is_word(c, 0, "ON") && is(c, 1, TOKEN_OPEN_QUOTE))
+        return TOKEN_ON;
     if (c->previous == TOKEN_EXPECT && is(c, 1, TOKEN_NAME) && !is_word(c, 1, "AT"))
         return is_word(c, 0, "NO") ? TOKEN_NO : is_word(c, 0, "SKIPPED") ? TOKEN_SKIPPED : TOKEN_NAME;
     return c->previous == TOKEN_NAME && is_word(c, 0, "AT") && is(c, 1, TOKEN_NAME) ? TOKEN_AT : TOKEN_NAME;
@@ -122,7 +124,7 @@ static bool starts_expression(int kind)
 {
     return kind == TOKEN_NAME || kind == TOKEN_INTEGER || kind == TOKEN_REAL || kind == TOKEN_OPEN_QUOTE ||
            kind == '(' || kind == '{' || kind == TOKEN_NOT || kind == TOKEN_IF || kind == TOKEN_TRUE ||
-           kind == TOKEN_FALSE;
+           kind == TOKEN_FALSE || kind == TOKEN_LET;
 }
 
 /* Makes one token of "(name)" before a condition and of "(name) ->". Returns how many tokens it stands for. */
@@ -222,7 +224,7 @@ void find_keywords(Parser *parser)
         /* A field is two tokens merged, which leaves room to put in the semicolon that is so often forgotten. */
         if (token.kind == TOKEN_FIELD && depth > 0 && !at_statement_start(&cursor)) {
             const Span place = {token.span.source, cursor.tokens[kept - 1].span.end, cursor.tokens[kept - 1].span.end};
-            parse_error(parser, place, "expected ';' here");
+            parse_slip(parser, place, "expected ';' here");
             cursor.tokens[kept++] = (Token){.kind = ';', .span = place};
         }
         cursor.at += taken;

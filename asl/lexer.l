@@ -65,7 +65,7 @@ static int report_open_string(Parser *parser, Span opening)
 /* Reports the mistake and goes on as if the right token stood there. */
 static void emit_instead(Parser *parser, int kind, Span span, const char *found, const char *right)
 {
-    parse_error(parser, span, "'%s' is not ASL; write %s", found, right);
+    parse_slip(parser, span, "'%s' is not ASL; write %s", found, right);
     emit(parser, kind, span);
 }
 %}

@@ -5,13 +5,42 @@
 #include "asl/parser.h"
 #include "base/number.h"
 
+static bool may_precede_declared_name(int kind)
+{
+    return kind == TOKEN_NAME || kind == TOKEN_PROPERTY || kind == TOKEN_TEMPLATE || kind == TOKEN_CLASS ||
+           kind == TOKEN_ENUM || kind == TOKEN_PATTERN || kind == TOKEN_LET || kind == '>' || kind == '{';
+}
+
+/* The tree has lost what stood around a slip, so the tokens have to tell. A lost import might have brought anything. */
+static void note_likely_names(Parser *parser)
+{
+    size_t nr_imports = 0;
+    bool is_in_enumeration = false;
+    for (size_t i = 0; i + 1 < parser->tokens.count; i++) {
+        const Token *token = &parser->tokens.items[i];
+        nr_imports += token->kind == TOKEN_OPEN_QUOTE && i > 0 &&
+                      (token[-1].kind == TOKEN_IMPORT ||
+                       (token[-1].kind == TOKEN_NAME &&
+                        token[-1].span.start == source_line(parser->source, span_line(token->span)).start));
+        is_in_enumeration = token->kind == TOKEN_ENUM || (is_in_enumeration && token->kind != '}');
+        if (token->kind == TOKEN_LABEL ||
+            (token->kind == TOKEN_NAME &&
+             (is_in_enumeration || token[1].kind == '=' || (i > 0 && may_precede_declared_name(token[-1].kind)))))
+            PUSH_IN(parser->arena, parser->file->likely_names, token->text);
+    }
+    parser->file->has_slips = true;
+    parser->is_spoilt |= nr_imports > parser->file->imports.count;
+}
+
 static void run(Parser *parser)
 {
     lex(parser);
-    if (!parser->has_errors) {
+    if (!parser->is_spoilt) {
         find_keywords(parser);
         asl_parse(parser);
     }
+    if (parser->file && parser->has_errors && !parser->is_spoilt)
+        note_likely_names(parser);
     RELEASE(parser->tokens);
 }
 
@@ -20,7 +49,7 @@ File *parse_file(Arena *arena, Interner *interner, Diagnostics *diagnostics, con
     Parser parser = {arena, interner, diagnostics, source, ARENA_NEW(arena, File), .start_token = TOKEN_START_FILE};
     parser.file->source = source;
     run(&parser);
-    return parser.has_errors ? NULL : parser.file;
+    return parser.is_spoilt ? NULL : parser.file;
 }
 
 Expr *parse_expression(Arena *arena, Interner *interner, Diagnostics *diagnostics, const Source *source)
@@ -30,21 +59,52 @@ Expr *parse_expression(Arena *arena, Interner *interner, Diagnostics *diagnostic
     return parser.has_errors ? NULL : parser.expression;
 }
 
-bool looks_like_declaration(Interner *interner, const Source *source)
+TokenList tokens_of(Interner *interner, const Source *source)
 {
     Diagnostics ignored = {0};
-    Parser parser = {.interner = interner, .diagnostics = &ignored, .source = source, .start_token = TOKEN_START_FILE};
+    Parser parser = {.interner = interner, .diagnostics = &ignored, .source = source};
     lex(&parser);
-    find_keywords(&parser);
-    const int first = parser.tokens.items[0].kind, second = parser.tokens.count > 1 ? parser.tokens.items[1].kind : 0;
-    RELEASE(parser.tokens);
     diagnostics_free(&ignored);
+    return parser.tokens;
+}
+
+void classify_tokens(const Source *source, TokenList *tokens)
+{
+    Diagnostics ignored = {0};
+    Parser parser = {.diagnostics = &ignored, .source = source, .tokens = *tokens, .start_token = TOKEN_START_FILE};
+    find_keywords(&parser);
+    diagnostics_free(&ignored);
+    *tokens = parser.tokens;
+}
+
+bool looks_like_declaration(Interner *interner, const Source *source)
+{
+    Arena arena = {0};
+    Diagnostics ignored = {0};
+    const bool is_expression = parse_expression(&arena, interner, &ignored, source) != NULL;
+    diagnostics_free(&ignored);
+    arena_free(&arena);
+    if (is_expression)
+        return false;
+    TokenList tokens = tokens_of(interner, source);
+    classify_tokens(source, &tokens);
+    const int first = tokens.items[0].kind, second = tokens.count > 1 ? tokens.items[1].kind : 0;
+    RELEASE(tokens);
     return (first == TOKEN_NAME && second == TOKEN_NAME) || first == TOKEN_LET || first == TOKEN_SETOF ||
            first == TOKEN_IMPORT || first == TOKEN_PROPERTY || first == TOKEN_NOTE || first == TOKEN_ENUM ||
            first == TOKEN_CLASS || first == TOKEN_PATTERN || first == TOKEN_EXTEND;
 }
 
 void parse_error(Parser *parser, Span span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vdiagnose(parser->diagnostics, LEVEL_ERROR, span, format, arguments);
+    va_end(arguments);
+    parser->has_errors = parser->is_spoilt = true;
+}
+
+void parse_slip(Parser *parser, Span span, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -126,6 +186,14 @@ Expr *with_binders(Parser *parser, Expr *expr, VariableList binders, Expr *filte
     return expr;
 }
 
+Expr *new_let(Parser *parser, Span span, VariableList bindings, Expr *body)
+{
+    for (size_t i = bindings.count; i-- > 0;)
+        body = with_binders(parser, new_expr(parser, EXPR_LET, span, body, NULL, NULL),
+                            (VariableList){&bindings.items[i], 1, 0}, NULL);
+    return body;
+}
+
 Expr *new_number(Parser *parser, Token number, const Token *unit)
 {
     Expr *expr = new_expr(parser, number.kind == TOKEN_INTEGER ? EXPR_INT : EXPR_FLOAT, number.span, NULL, NULL, NULL);
@@ -135,7 +203,7 @@ Expr *new_number(Parser *parser, Token number, const Token *unit)
         return expr;
     const double per_second = units_per_second(unit->text);
     if (per_second == 0 && span_line(unit->span) > span_line(number.span)) {
-        parse_error(parser, (Span){parser->source, number.span.end, number.span.end}, "expected ';' here");
+        parse_slip(parser, (Span){parser->source, number.span.end, number.span.end}, "expected ';' here");
         parser->stumbles_until = parser->next_token + 1;
         return expr;
     }
@@ -189,6 +257,14 @@ Definition *new_definition(Parser *parser, Span span, TypeName type_name, Name n
         definition->parameters = *parameters;
     }
     return definition;
+}
+
+Definition *new_property_parameter(Parser *parser, Name name, VariableList parameters)
+{
+    Definition *parameter = new_definition(parser, name.span, (TypeName){0}, name, &parameters);
+    parameter->property = ARENA_NEW(parser->arena, Property);
+    *parameter->property = (Property){.name = name, .parameters = parameters, .state = CHECKED};
+    return parameter;
 }
 
 Class *make_pattern(Parser *parser, Definition *definition, VariableList events, Expr *constraint, VariableList exports)

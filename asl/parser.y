@@ -49,16 +49,16 @@ static void asl_error(const Span *span, Parser *parser, const char *message);
 %token AND "AND" ELSE "ELSE" FALSE "FALSE" IF "IF" IN "IN" LET "LET" NOT "NOT" OR "OR" PROPERTY "PROPERTY"
 %token SETOF "SETOF" THEN "THEN" TRUE "TRUE" WHERE "WHERE" WITH "WITH"
 %token ASSERT "ASSERT" AT "AT" CLASS "CLASS" END "END" ENUM "ENUM" EXISTS "EXISTS" EXPECT "EXPECT" EXTEND "EXTEND"
-%token EXTENDS "EXTENDS" FORALL "FORALL" HEADER "PERFORMANCE" IMPORT "IMPORT" IS "IS" NO "NO" NOTE "NOTE"
+%token EXTENDS "EXTENDS" FORALL "FORALL" HEADER "PERFORMANCE" IMPORT "IMPORT" IS "IS" NO "NO" NOTE "NOTE" ON "ON"
 %token PATTERN "PATTERN" ROOT "ROOT:" RELATED "RELATED:" CONSTRAINT "CONSTRAINT:" EXPORT "EXPORT:"
 %token REFINES "REFINES" SKIPPED "SKIPPED" SUCH_THAT "SUCH THAT" TEMPLATE "TEMPLATE" TEST "TEST"
 
 %type <Name> name base at optional_name
-%type <NameList> names refines
+%type <NameList> names refines files some_files
 %type <TypeName> type
 %type <AttributeList> attributes
-%type <Variable *> parameter binder event alias
-%type <VariableList> parameters some_parameters binders signature events exports
+%type <Variable *> parameter binder event alias binding
+%type <VariableList> parameters some_parameters binders signature events exports bindings
 %type <Definition *> definition template_parameter
 %type <DefinitionList> template_parameters
 %type <Property *> property body
@@ -122,9 +122,10 @@ item: HEADER | LET | IN | END | ';'
           ADD(parser->file->classes, make_pattern(parser, pattern, $5, $6, $7), @$);
           ADD(parser->file->definitions, pattern, @$);
       }
-    | TEST string '{' test_body '}' {
-          $4->title = constant_string(parser, $2);
-          ADD(parser->file->tests, $4, @$);
+    | TEST string files '{' test_body '}' {
+          $5->title = constant_string(parser, $2);
+          $5->files = $3;
+          ADD(parser->file->tests, $5, @$);
       }
     | PATTERN name parameters '{' error '}'
     | error ';'
@@ -208,6 +209,7 @@ template_parameters: template_parameter { $$ = (DefinitionList){0}; ADD($$, $1, 
 template_parameter: type name { $$ = new_definition(parser, @$, $1, $2, NULL); }
                   | type name '(' ')' { $$ = new_definition(parser, @$, $1, $2, &(VariableList){0}); }
                   | type name '(' signature ')' { $$ = new_definition(parser, @$, $1, $2, &$4); }
+                  | PROPERTY name '(' signature ')' { $$ = new_property_parameter(parser, $2, $4); }
                   ;
 signature: type optional_name { $$ = (VariableList){0}; ADD($$, new_variable(parser, $2, $1, NULL), @1); }
          | signature ',' type optional_name { $$ = $1; ADD($$, new_variable(parser, $4, $3, NULL), @3); }
@@ -220,12 +222,17 @@ template_argument: name { $$ = new_named(parser, EXPR_NAME, @$, $1, NULL); }
                  | '(' expr ')' { $$ = $2; }
                  ;
 
+files: %empty { $$ = (NameList){0}; } | ON some_files { $$ = $2; } ;
+some_files: string { $$ = (NameList){0}; ADD($$, constant_string(parser, $1), @1); }
+          | some_files ',' string { $$ = $1; ADD($$, constant_string(parser, $3), @3); }
+          ;
 test_body: %empty { $$ = NEW(Test); }
          | test_body datum { $$ = $1; ADD($$->data, $2, @2); }
          | test_body expectation ';' { $$ = $1; ADD($$->expectations, $2, @2); }
          | test_body error ';' { $$ = $1; }
          ;
 datum: name '=' some_arguments ';' { $$ = NEW(Datum); *$$ = (Datum){.name = $1, .values = $3}; }
+     | name name '=' some_arguments ';' { $$ = NEW(Datum); *$$ = (Datum){.name = $1, .id = $2, .values = $4}; }
      | name optional_name '{' data '}' { $$ = NEW(Datum); *$$ = (Datum){.name = $1, .id = $2, .children = $4}; }
      ;
 data: %empty { $$ = (DatumList){0}; }
@@ -276,6 +283,8 @@ expr: literal
     | expr OR expr { $$ = new_expr(parser, EXPR_OR, @$, $1, $3, NULL); }
     | GUARD expr { $$ = new_named(parser, EXPR_GUARD, @$, NAME_OF($1), $2); }
     | IF expr THEN expr ELSE expr { $$ = new_expr(parser, EXPR_IF, @$, $2, $4, $6); }
+    | LET bindings IN expr %prec ELSE { $$ = new_let(parser, @$, $2, $4); }
+    | LET bindings ';' IN expr %prec ELSE { $$ = new_let(parser, @$, $2, $5); }
     | EXISTS binders SUCH_THAT expr {
           $$ = with_binders(parser, new_expr(parser, EXPR_EXISTS, @$, $4, NULL, NULL), $2, NULL);
       }
@@ -296,6 +305,14 @@ binders: binder { $$ = (VariableList){0}; ADD($$, $1, @1); }
        | binders ',' binder { $$ = $1; ADD($$, $3, @3); }
        ;
 binder: name IN expr { $$ = new_variable(parser, $1, (TypeName){0}, $3); } ;
+
+bindings: binding { $$ = (VariableList){0}; ADD($$, $1, @1); }
+        | bindings ',' binding { $$ = $1; ADD($$, $3, @3); }
+        | bindings ';' binding { $$ = $1; ADD($$, $3, @3); }
+        ;
+binding: name '=' expr { $$ = new_variable(parser, $1, (TypeName){0}, $3); }
+       | type name '=' expr { $$ = new_variable(parser, $2, $1, $4); }
+       ;
 
 literal: TRUE { $$ = new_expr(parser, EXPR_BOOL, @$, NULL, NULL, NULL); $$->integer = 1; }
        | FALSE { $$ = new_expr(parser, EXPR_BOOL, @$, NULL, NULL, NULL); }

@@ -16,6 +16,12 @@ const char *spell(const Context *context, Type type)
     return type_spelling(context->spec->interner, type);
 }
 
+void scope_note_use(Spec *spec, NameUse use)
+{
+    if (use.span.source && use.span.source == spec->watched)
+        PUSH(spec->uses, use);
+}
+
 static uint64_t name_key(const Spec *spec, Namespace space, const char *name)
 {
     return key_of(space == SPACE_TYPE ? intern_lowercase(spec->interner, name) : intern(spec->interner, name));
@@ -29,7 +35,10 @@ void scope_declare(Spec *spec, const File *file, Namespace space, Symbol symbol)
         check_error(spec, symbol.name.span, "'%s' is defined twice in this file", symbol.name.text);
         diagnose(spec->diagnostics, LEVEL_NOTE, earlier->name.span, "the first definition is here");
     } else {
-        map_put(&spec->symbols, key_of(file) + space, key, arena_copy(&spec->arena, &symbol, sizeof symbol));
+        Symbol *kept = arena_copy(&spec->arena, &symbol, sizeof symbol);
+        map_put(&spec->symbols, key_of(file) + space, key, kept);
+        scope_note_use(spec, symbol.definition ? (NameUse){symbol.name.span, .definition = symbol.definition}
+                                               : (NameUse){symbol.name.span, .symbol = kept});
     }
 }
 
@@ -118,6 +127,7 @@ Type scope_type(Spec *spec, const File *file, TypeName name)
     Type type = {0};
     const Symbol *symbol = spec_lookup(spec, file, SPACE_TYPE, name.name.text);
     if (symbol) {
+        scope_note_use(spec, (NameUse){name.name.span, .symbol = symbol});
         type =
             symbol->class ? object_type(symbol->class) : (Type){.kind = TYPE_ENUM, .enumeration = symbol->enumeration};
     } else if (!builtin_type(name.name.text, &type)) {
@@ -142,8 +152,10 @@ const Class *scope_class(Spec *spec, const File *file, Name name)
 Property *scope_property(Spec *spec, const File *file, Name name)
 {
     const Symbol *symbol = spec_lookup(spec, file, SPACE_PROPERTY, name.text);
-    if (symbol)
+    if (symbol) {
+        scope_note_use(spec, (NameUse){name.span, .symbol = symbol});
         return symbol->property;
+    }
     check_error(spec, name.span, "unknown property '%s'", name.text);
     Suggestion suggestion = {.typed = name.text};
     spec_suggest(spec, file, SPACE_PROPERTY, &suggestion);
@@ -171,13 +183,24 @@ Definition *scope_definition(const Context *context, const char *name, bool is_f
             return local;
         for (size_t i = 0; i < property->bound_arguments.count; i++) {
             const Definition *parameter = property->template->template_parameters.items[i];
-            if (parameter->name.text == name && parameter->is_function == is_function)
+            if (parameter->name.text == name && parameter->is_function == is_function && !parameter->property)
                 return property->bound_arguments.items[i];
         }
     }
     const Symbol *symbol =
         spec_lookup(context->spec, context->file, is_function ? SPACE_FUNCTION : SPACE_CONSTANT, name);
     return symbol ? symbol->definition : NULL;
+}
+
+Property *scope_property_argument(const Context *context, const char *name)
+{
+    const Property *property = context->property;
+    for (size_t i = 0; property && i < property->bound_arguments.count; i++) {
+        const Definition *parameter = property->template->template_parameters.items[i];
+        if (parameter->property && parameter->name.text == name)
+            return property->bound_arguments.items[i]->property;
+    }
+    return NULL;
 }
 
 static void suggest_from(DefinitionList definitions, Suggestion *suggestion, bool is_function)
@@ -207,4 +230,5 @@ void scope_bind(Context *context, Variable *variable)
     variable->slot = (*context->frame_size)++;
     variable->of_property = context->in_property_frame;
     PUSH(context->variables, variable);
+    scope_note_use(context->spec, (NameUse){variable->name.span, .variable = variable});
 }

@@ -103,12 +103,45 @@ static void publish_properties(Spec *spec, const File *file)
     }
 }
 
+static bool is_about_declared_name(const File *file, Span span)
+{
+    EACH (test, file->tests)
+        if ((*test)->title.span.start == span.start)
+            return true;
+    const char *text = span.source->text + span.start + (span.source->text[span.start] == '(');
+    const size_t length = span.end - span.start - 2 * (size_t)(span.source->text[span.start] == '(');
+    EACH (name, file->likely_names)
+        if (strlen(*name) == length && strncasecmp(*name, text, length) == 0)
+            return true;
+    return false;
+}
+
+/* An error that points at a name which the file declares may only follow from what the parser has dropped. */
+static void check_despite_slips(Spec *spec, File *file)
+{
+    Diagnostics *shown = spec->diagnostics, found = {0};
+    spec->diagnostics = &found;
+    check_file(spec, file);
+    spec->diagnostics = shown;
+    bool is_kept = false;
+    EACH (diagnostic, found.pending) {
+        if (diagnostic->level <= LEVEL_WARNING)
+            is_kept = diagnostic->level == LEVEL_ERROR && diagnostic->span.source == file->source &&
+                      !is_about_declared_name(file, diagnostic->span);
+        if (is_kept)
+            diagnose(shown, diagnostic->level, diagnostic->span, "%s", diagnostic->message);
+    }
+    diagnostics_free(&found);
+}
+
 static bool check_and_publish(Spec *spec, File *file, const ImportChain *chain)
 {
     const size_t errors = spec->diagnostics->nr_errors;
     apply_overrides(spec, file);
-    check_file(spec, file);
-    if (spec->diagnostics->nr_errors > errors) {
+    (file->has_slips ? check_despite_slips : check_file)(spec, file);
+    if (file->source == spec->watched)
+        spec->watched_file = file;
+    if (spec->diagnostics->nr_errors > errors || file->has_slips) {
         note_chain(spec, chain);
         return false;
     }
@@ -166,6 +199,9 @@ static File *load_source(Spec *spec, const Source *source, const ImportChain *ch
 
 static File *load_path(Spec *spec, const char *path, const ImportChain *chain)
 {
+    EACH (unsaved, spec->unsaved)
+        if (strcmp((*unsaved)->name, path) == 0 || same_file((*unsaved)->name, path))
+            return load_source(spec, *unsaved, chain);
     const Source *source = source_read(&spec->arena, path);
     if (source)
         return load_source(spec, source, chain);
@@ -209,13 +245,19 @@ File *spec_load_text(Spec *spec, const char *name, const char *text)
 {
     const Source *source = source_from_bytes(&spec->arena, name, text, strlen(text));
     File *file = parse_file(&spec->arena, spec->interner, spec->diagnostics, source);
-    if (!file || !load_imports(spec, file, NULL))
+    if (!file || file->has_slips || !load_imports(spec, file, NULL))
         return NULL;
     import_everything(spec, file);
     return check_and_publish(spec, file, NULL) ? file : NULL;
 }
 
-const Definition *spec_query(Spec *spec, const char *name, const char *text)
+Variable *spec_variable(Spec *spec, const char *name, Type type)
+{
+    return arena_copy(&spec->arena, &(Variable){.name.text = intern(spec->interner, name), .type = type},
+                      sizeof(Variable));
+}
+
+const Definition *spec_query(Spec *spec, const char *name, const char *text, VariableList further)
 {
     const size_t errors = spec->diagnostics->nr_errors;
     const Source *source = source_from_bytes(&spec->arena, name, text, strlen(text));
@@ -225,14 +267,19 @@ const Definition *spec_query(Spec *spec, const char *name, const char *text)
     File *file = ARENA_NEW(&spec->arena, File);
     file->source = source;
     import_everything(spec, file);
+    if (spec->watched_file)
+        PUSH_IN(&spec->arena, file->imports, ((Import){.file = spec->watched_file}));
     scope_set_visible(spec, file);
 
-    Variable *experiment = ARENA_NEW(&spec->arena, Variable);
-    experiment->name.text = intern(spec->interner, "e");
-    experiment->type = scope_type(spec, spec->model, (TypeName){.name.text = "Experiment"});
+    const Type experiment = scope_type(spec, spec->model, (TypeName){.name.text = "Experiment"});
     Definition *query = ARENA_NEW(&spec->arena, Definition);
     *query = (Definition){.name = {name, body->span}, .is_function = true, .body = body, .file = file};
-    PUSH_IN(&spec->arena, query->parameters, experiment);
+    PUSH_IN(&spec->arena, query->parameters, spec_variable(spec, "e", experiment));
+    /* A user's constant of that name goes first. */
+    PUSH_IN(&spec->arena, query->parameters,
+            spec_variable(spec, spec_lookup(spec, file, SPACE_CONSTANT, "all") ? "" : "all", set_type(experiment)));
+    EACH (variable, further)
+        PUSH_IN(&spec->arena, query->parameters, *variable);
     check_definition(spec, query, 0);
     query->type = body->type;
     return spec->diagnostics->nr_errors > errors ? NULL : query;
@@ -264,6 +311,8 @@ void spec_free(Spec *spec)
 {
     RELEASE(spec->import_folders);
     RELEASE(spec->overrides);
+    RELEASE(spec->unsaved);
+    RELEASE(spec->uses);
     RELEASE(spec->files);
     RELEASE(spec->classes);
     RELEASE(spec->properties);

@@ -12,12 +12,35 @@ typedef struct {
     bool is_used;
 } Override;
 
+typedef enum { SPACE_TYPE, SPACE_CONSTANT, SPACE_FUNCTION, SPACE_PROPERTY, NR_SPACES } Namespace;
+
+/* What a name at the top level of a file stands for. A member of an enumeration has only the enumeration. */
+typedef struct {
+    Name name;
+    Class *class;
+    const Enumeration *enumeration;
+    Definition *definition;
+    Property *property;
+} Symbol;
+
+/* One use of a name, or its declaration, and what that is. Exactly one of the last five is set. */
+typedef struct {
+    Span span;
+    const Variable *variable;
+    const Definition *definition;
+    const Attribute *attribute;
+    const Symbol *symbol; /* a class, an enumeration, its member or a property */
+    const BuiltinSignature *builtin;
+} NameUse;
+
 typedef struct {
     Interner *interner;
     Diagnostics *diagnostics;
     const char *shipped_folder;
     StringList import_folders;
     VECTOR(Override) overrides;
+    VECTOR(const Source *) unsaved; /* an editor's texts, which stand in for the files of their names */
+    const Source *watched;          /* the one of them whose uses of names are kept */
 
     Arena arena;
     File *model, *prelude;
@@ -27,6 +50,8 @@ typedef struct {
     PropertyList properties;
     Map symbols;
     Map files_by_identity;
+    const File *watched_file; /* also if it has errors, as long as it was checked */
+    VECTOR(NameUse) uses;
 } Spec;
 
 /* Each of these reports its errors and then returns false or NULL. */
@@ -41,20 +66,13 @@ File *spec_load_shipped(Spec *spec, const char *name);
 File *spec_load_text(Spec *spec, const char *name, const char *text);
 /* Reports what shows only once all files are loaded: unused definitions and unused overrides. */
 bool spec_finish(Spec *spec);
-/* An expression that sees all that is loaded, and the experiment e in slot 0, as the body of a function. */
-const Definition *spec_query(Spec *spec, const char *name, const char *text);
+/*
+ * An expression that sees all that is loaded, as the body of a function. Its parameters are the experiment e, the set
+ * of all, and the further variables.
+ */
+const Definition *spec_query(Spec *spec, const char *name, const char *text, VariableList further);
+Variable *spec_variable(Spec *spec, const char *name, Type type);
 void spec_free(Spec *spec);
-
-typedef enum { SPACE_TYPE, SPACE_CONSTANT, SPACE_FUNCTION, SPACE_PROPERTY, NR_SPACES } Namespace;
-
-/* What a name at the top level of a file stands for. A member of an enumeration has only the enumeration. */
-typedef struct {
-    Name name;
-    Class *class;
-    const Enumeration *enumeration;
-    Definition *definition;
-    Property *property;
-} Symbol;
 
 /* Looks through the files that the given one sees; with NULL, through all, the newest first. */
 const Symbol *spec_lookup(const Spec *spec, const File *file, Namespace space, const char *name);

@@ -16,7 +16,7 @@ typedef VECTOR(Expr *) ExprList;
 typedef struct {
     Name name;
     TypeName type_name; /* of a parameter */
-    Expr *set;          /* of a visited element */
+    Expr *set;          /* of a visited element; or what a LET gives the name */
     Expr *value;        /* of a pattern's member that stands for an expression */
     /* checked */
     Type type;
@@ -58,6 +58,7 @@ typedef enum {
     EXPR_COLLECT, /* {x IN s WITH p} without an operand, {f WHERE x IN s} with one */
     EXPR_EXISTS,
     EXPR_FORALL,
+    EXPR_LET, /* with one binder */
     EXPR_LABEL,
     EXPR_GUARD,
     EXPR_MATCH, /* a new object of a pattern's class; the operands are its attributes */
@@ -144,6 +145,7 @@ struct Definition {
     VariableList parameters;
     Expr *body;
     const Pattern *pattern; /* if it is one: its body then collects the matches */
+    Property *property;     /* if it is a template's parameter for one, or the argument for that */
     const char *documentation;
     /* checked */
     const File *file;
@@ -186,7 +188,7 @@ struct Property {
     size_t frame_size;
 };
 
-/* A test's data: "name = values;" or "name id { children }". */
+/* A test's data: "name = values;" or "name id { children }"; on recorded profiles, "region id = place;". */
 typedef struct Datum Datum;
 typedef VECTOR(Datum *) DatumList;
 
@@ -202,6 +204,7 @@ typedef enum { EXPECT_FINDING, EXPECT_NO_FINDING, EXPECT_SKIPPED, EXPECT_TRUTH }
 /* The variables that an expectation's condition sees, in slot order. The test's named regions follow. */
 typedef enum {
     TEST_SLOT_EXPERIMENT,
+    TEST_SLOT_ALL,
     TEST_SLOT_SEVERITY,
     TEST_SLOT_CONFIDENCE,
     TEST_SLOT_GAIN,
@@ -224,6 +227,7 @@ typedef struct {
 
 typedef struct {
     Name title;
+    NameList files; /* after ON: profiles and figures, in place of made-up data */
     DatumList data;
     VECTOR(Expectation *) expectations;
     /* checked */
@@ -232,7 +236,7 @@ typedef struct {
 
 typedef struct {
     Name path;
-    File *file; /* NULL if it could not be loaded */
+    const File *file; /* NULL if it could not be loaded */
 } Import;
 
 struct File {
@@ -243,6 +247,8 @@ struct File {
     DefinitionList definitions;
     PropertyList properties;
     VECTOR(Test *) tests;
+    bool has_slips;          /* syntax errors, around which parts of it were dropped */
+    StringList likely_names; /* of such a file: all that it seems to declare */
     /* checked */
     VECTOR(const File *) visible; /* itself, then its imports, then the prelude and the model */
     CheckState state;

@@ -109,13 +109,13 @@ void report_unexpected(Parser *parser, const char *const *expected_names, size_t
     if ((token->kind == TOKEN_END_OF_TEXT && parser->has_errors) || index < parser->stumbles_until)
         return; /* most likely the recovery from the earlier error went astray */
     if (is_decimal_comma(token, index)) {
-        parse_error(parser, (Span){parser->source, token[-1].span.start, token[1].span.end},
-                    "a decimal comma; ASL writes numbers with a point, as in 0.5, and without separators");
+        parse_slip(parser, (Span){parser->source, token[-1].span.start, token[1].span.end},
+                   "a decimal comma; ASL writes numbers with a point, as in 0.5, and without separators");
         return;
     }
     if (index > 0 && expects(expected, "';'") && expects(expected, "'*'") &&
         (token->kind == '}' || token->kind == TOKEN_FIELD || span_line(token->span) > span_line(token[-1].span))) {
-        parse_error(parser, (Span){parser->source, token[-1].span.end, token[-1].span.end}, "expected ';' here");
+        parse_slip(parser, (Span){parser->source, token[-1].span.end, token[-1].span.end}, "expected ';' here");
         return;
     }
     Text message = {0};
@@ -128,7 +128,7 @@ void report_unexpected(Parser *parser, const char *const *expected_names, size_t
         text_add_span(&message, token->span, 40);
         text_add(&message, "'");
     }
-    parse_error(parser, token->span, "%s", text_string(&message));
+    parse_slip(parser, token->span, "%s", text_string(&message));
     text_free(&message);
     add_hint(parser, token, index, expected);
 }

@@ -30,3 +30,8 @@ size_t vector_count_up_to(const void *items, size_t count, size_t item_size, con
     }
     return low;
 }
+
+int by_string(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}

@@ -44,4 +44,6 @@ size_t vector_count_up_to(const void *items, size_t count, size_t item_size, con
 
 typedef VECTOR(const char *) StringList;
 
+int by_string(const void *a, const void *b); /* for sorting one */
+
 #endif

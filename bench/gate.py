@@ -15,7 +15,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 LONGEST_BURST = 0.5
-SIZE = 40
+SIZE = 120
 
 
 def disturb(seed: int) -> None:

@@ -27,6 +27,8 @@ typedef enum {
     COMMAND_EXPLAIN,
     COMMAND_TEST,
     COMMAND_LIST,
+    COMMAND_FORMAT,
+    COMMAND_LSP,
     COMMAND_CONVERT,
     COMMAND_INSTRUMENT,
     NR_COMMANDS
@@ -44,14 +46,15 @@ typedef struct {
     StringList words; /* the other arguments */
     char **program;   /* of run, record, tune and instrument, ending with NULL */
     StringList outputs;
-    StringList limits, baselines;
+    StringList limits, baselines, parameters, columns;
+    const char *sort, *limit;
     const char *format, *profile, *snapshot, *repeat, *threads, *waivers;
     const char *lines[2], *kept_profiles[2]; /* of compare: the old and the new */
     const char *sampling, *included_functions, *excluded_functions, *delay, *duration;
     const char *counters, *numa_nodes, *remote_access_time, *trace_limit, *budget, *predict, *costs_from, *build,
         *patch, *check;
-    bool is_deep, traces, omits_stacks, uses_pomp2, uses_mpi, watches_memory, fails_on_regression,
-        fails_on_inconclusive, shows_all, lists_model, wants_help, wants_version;
+    bool is_descending, only_checks, is_deep, traces, omits_stacks, uses_pomp2, uses_mpi, watches_memory,
+        fails_on_regression, fails_on_inconclusive, shows_all, lists_model, wants_help, wants_version;
 } Invocation;
 
 typedef struct {
@@ -74,6 +77,8 @@ int command_query(const Invocation *invocation);
 int command_explain(const Invocation *invocation);
 int command_test(const Invocation *invocation);
 int command_list(const Invocation *invocation);
+int command_format(const Invocation *invocation);
+int command_lsp(const Invocation *invocation);
 int command_instrument(const Invocation *invocation);
 
 /* options.c */

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "asl/editing/completion.h"
 #include "base/files.h"
 #include "config.h"
 
@@ -39,11 +40,11 @@ static const char *give_prompt(EditLine *line)
     return editor_of(line)->prompt;
 }
 
-static size_t common_length(StringList names)
+static size_t common_length(CompletionList names)
 {
-    size_t length = strlen(names.items[0]);
+    size_t length = strlen(names.items[0].name);
     EACH (name, names)
-        while (strncmp(*name, names.items[0], length) != 0)
+        while (strncmp(name->name, names.items[0].name, length) != 0)
             length--;
     return length;
 }
@@ -54,19 +55,20 @@ static unsigned char complete(EditLine *line, int key)
     (void)key;
     aslcheck_analysis *analysis = editor_of(line)->analysis;
     const LineInfo *info = el_line(line);
-    const char *typed = intern_bytes(&analysis->interner, info->buffer, (size_t)(info->cursor - info->buffer));
-    StringList names = {0};
-    const size_t word = strlen(typed) - analysis_complete(analysis, typed, &names);
+    const Source *typed =
+        source_from_bytes(&analysis->interner.arena, "", info->buffer, (size_t)(info->cursor - info->buffer));
+    CompletionList names = {0};
+    const size_t word = typed->length - complete_name(&analysis->spec, typed, typed->length, &names);
     const size_t common = names.count ? common_length(names) : 0;
     unsigned char action = names.count ? CC_REDISPLAY : CC_REFRESH_BEEP;
     if (names.count == 1 || common > word) {
         el_deletestr(line, (int)word);
-        el_insertstr(line, intern_bytes(&analysis->interner, names.items[0], common));
+        el_insertstr(line, intern_bytes(&analysis->interner, names.items[0].name, common));
         action = CC_REFRESH;
     } else if (names.count) {
         Text list = {0}, wrapped = {0};
         EACH (name, names)
-            text_format(&list, "%s ", *name);
+            text_format(&list, "%s ", name->name);
         text_add_wrapped(&wrapped, text_string(&list), 0, analysis->presentation.width);
         printf("\n%s", text_string(&wrapped));
         text_free(&list);

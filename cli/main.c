@@ -27,6 +27,9 @@ const Command commands[NR_COMMANDS] = {
     {"test", command_test, "test FILE.asl...", "type-check, and run the files' tests", "aslcheck test mine.asl"},
     {"list", command_list, "list [FILE.asl...]", "document the properties or the model",
      "aslcheck list --only 'lock_*'"},
+    {"format", command_format, "format [--check] FILE.asl...", "lay ASL files out, in place",
+     "aslcheck format mine.asl"},
+    {"lsp", command_lsp, "lsp", "serve an editor, over the standard streams", "aslcheck lsp -I ~/properties"},
     {"convert", command_convert, "convert INPUT... -o PROFILE", "write another tool's data as a profile",
      "aslcheck convert profile.cubex -o profile.xml"},
     {"instrument", command_instrument, "instrument COMPILER ARGUMENT...",
@@ -66,5 +69,7 @@ int main(int argc, char **argv)
     RELEASE(invocation.outputs);
     RELEASE(invocation.limits);
     RELEASE(invocation.baselines);
+    RELEASE(invocation.parameters);
+    RELEASE(invocation.columns);
     return status;
 }

@@ -39,6 +39,7 @@ static const Option options[] = {
     {"snapshot", 0, "SECONDS", RECORDING, "write the profile so far this often, as SIGUSR1 does once"},
     {"repeat", 0, "N", RECORDING, "run the command this many times"},
     {"threads", 0, "N,N...", RECORDING | IN(COMPARE), "run it with each of these as OMP_NUM_THREADS"},
+    {"param", 0, "NAME=VALUE,...", RECORDING, "run it with each value in place of {NAME}; may be repeated"},
     {"predict", 0, "N,N...", RECORDING | IN(COMPARE), "model a machine with so many CPUs, each with a thread"},
     {"costs-from", 0, "PROFILE", RECORDING | IN(COMPARE),
      "take the runtime's costs for that from a profile of the real machine"},
@@ -67,6 +68,12 @@ static const Option options[] = {
     {"fail-above", 0, "[NAME=]X", RANKING, "exit with 1 if a severity (of that property) is above X"},
     {"waivers", 0, "FILE", RANKING, "findings that pass up to a ceiling (.aslcheck-waivers)"},
     {"format", 0, "NAME", IN(QUERY), "text, csv or json"},
+    {"column", 0, "[NAME=]EXPR", IN(QUERY), "print this for each row of a set, as in row.sums.work; may be repeated"},
+    {"sort", 0, "EXPR", IN(QUERY), "order the rows by this, or by the column of this name"},
+    {"descending", 0, NULL, IN(QUERY), "put the largest first"},
+    {"limit", 0, "N", IN(QUERY), "print only the first so many rows"},
+    {"check", 0, NULL, IN(FORMAT), "change nothing, and exit with 1 if a file would change"},
+    {"stdio", 0, NULL, IN(LSP), "accepted for clients that pass it"},
     {"format", 0, "NAME", IN(SHOW), "text; top-down or bottom-up for a tree of calls; folded or pprof for other tools"},
     {"format", 0, "NAME", IN(LIST), "text or markdown"},
     {"model", 0, NULL, IN(LIST), "list the classes and attributes, and the prelude"},
@@ -79,8 +86,10 @@ static const Option options[] = {
     {"only", 0, "PATTERNS", RANKING | IN(TUNE) | IN(EXPLAIN) | IN(LIST),
      "only these properties, as in 'lock_*,load_imbalance'"},
     {"skip", 0, "PATTERNS", RANKING | IN(TUNE) | IN(EXPLAIN) | IN(LIST), "not these properties"},
+    {"figures", 0, "FILE.csv", IN(RANK) | IN(RUN) | IN(QUERY) | IN(EXPLAIN),
+     "join your own figures to the regions; may be repeated"},
     {"define", 'D', "NAME=VALUE", LOADING | IN(RECORD), "give an ASL constant another value"},
-    {"import-folder", 'I', "FOLDER", LOADING, "look for imported ASL files there too"},
+    {"import-folder", 'I', "FOLDER", LOADING | IN(FORMAT) | IN(LSP), "look for imported ASL files there too"},
     {"source-root", 0, "FOLDER", RANKING | IN(RECORD) | IN(TUNE) | IN(EXPLAIN),
      "paths are relative to it (the git top level, else here)"},
     {"help", 'h', NULL, EVERYWHERE, "print this text"},
@@ -162,7 +171,11 @@ static void apply_option(Invocation *invocation, const char *name, const char *v
         {"costs-from", &invocation->costs_from, NULL},
         {"build", &invocation->build, NULL},
         {"patch", &invocation->patch, NULL},
-        {"check", &invocation->check, NULL},
+        {"check", value ? &invocation->check : NULL, &invocation->only_checks},
+        {"sort", &invocation->sort, NULL},
+        {"descending", NULL, &invocation->is_descending},
+        {"limit", &invocation->limit, NULL},
+        {"stdio", NULL, &(bool){false}},
         {"old", &invocation->lines[0], NULL},
         {"new", &invocation->lines[1], NULL},
         {"old-profile", &invocation->kept_profiles[0], NULL},
@@ -194,6 +207,10 @@ static void apply_option(Invocation *invocation, const char *name, const char *v
         PUSH(invocation->limits, value);
     else if (strcmp(name, "baseline") == 0)
         PUSH(invocation->baselines, value);
+    else if (strcmp(name, "param") == 0)
+        PUSH(invocation->parameters, value);
+    else if (strcmp(name, "column") == 0)
+        PUSH(invocation->columns, value);
     else if (i == COUNT_OF(own))
         PUSH(invocation->analysis_options, (AnalysisOption){name, value});
     else if (own[i].text)

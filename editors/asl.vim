@@ -12,11 +12,11 @@ syntax keyword aslType bool boolean int float string time bytes share
 
 " These are keywords only where a name could not stand, so they are matched with what follows them.
 syntax match aslKeyword /\<PERFORMANCE\s\+\(DATA\|PROPERTIES\)\>\|\<SUCH\s\+THAT\>\|^END\s*$/
-syntax match aslKeyword /\<\(IMPORT\|TEST\)\ze\s*"/
+syntax match aslKeyword /\<\(IMPORT\|TEST\|ON\)\ze\s*"/
 syntax match aslKeyword /\<\(CLASS\|ENUM\|EXTEND\|EXTENDS\|NOTE\|PATTERN\|TEMPLATE\|REFINES\|EXISTS\|FORALL\|IS\|AT\)\ze\s\+\h/
 syntax match aslKeyword /\<\(EXPECT\(\s\+NO\>\|\s\+SKIPPED\>\)\?\|ASSERT\)\ze\s\+[^ =]/
 syntax match aslField /\<\(CONDITION\|CONFIDENCE\|SEVERITY\|MESSAGE\|ADVICE\|CAUTION\|HOTSPOTS\|WORST\|ASIDE\|CALLERS\|PLACE\|NEEDS\|TRIALS\|ROOT\|RELATED\|CONSTRAINT\|EXPORT\)\ze\s*[:(]/
-syntax match aslAggregate /\<\(SUM\|MIN\|MAX\|AVG\|STDEV\|MEDIAN\|PERCENTILE\|ARGMIN\|ARGMAX\|COUNT\|UNIQUE\)\ze\s*(/
+syntax match aslAggregate /\<\(SUM\|MIN\|MAX\|AVG\|STDEV\|MEDIAN\|PERCENTILE\|ARGMIN\|ARGMAX\|TOP\|SLOPE\|INTERCEPT\|CORRELATION\|COUNT\|UNIQUE\)\ze\s*(/
 syntax match aslNumber /\<\d\+\(\.\d*\)\?\(e[-+]\?\d\+\)\?\(\s*\(ns\|us\|ms\|s\)\>\)\?/
 
 syntax region aslString start=/"/ skip=/\\./ end=/"/ oneline contains=aslEscape,aslPlaceholder

@@ -36,9 +36,9 @@ setof StackTime _if_enough_stacks(setof StackTime stacks) = IF SUM(t.seconds WHE
 setof string _callers(setof StackTime stacks) = {t.node.caller WHERE t IN stacks AND defined(t.node.caller)};
 time _through(string caller, setof StackTime stacks) = SUM(t.seconds WHERE t IN stacks AND coalesce(t.node.caller == caller, FALSE));
 
-/// The stacks are of all r's waiting and overhead together, and so say nothing about a small part of that.
-setof StackTime _stacks_of_loss(time lost, Region r, Experiment e) =
-    IF COUNT(summary(r, e).loss_stacks) == 1 OR 2 * lost >= sync(r, e) + coalesce(_sums(r, e).mpi, 0)
+/// For CALLERS. The stacks are of all r's waiting and overhead together, so they are undefined for a small part of that.
+setof StackTime stacks_of_loss(time lost, Region r, Experiment e) =
+    IF COUNT(summary(r, e).loss_stacks) == 1 OR 2 * lost >= sync(r, e) + coalesce(sums(r, e).mpi, 0)
     THEN summary(r, e).loss_stacks ELSE undefined;
 
 string _dominant_caller(Region r, Experiment e) =
@@ -52,29 +52,36 @@ string _dominant_caller_in_words(Region r, Experiment e) =
     "{_dominant_part(r, e):percent} of the waiting comes through one call, in {_dominant_caller(r, e)}.";
 
 /// The wait at r's barrier that has no other known cause.
-time _own_wait(Region r, Experiment e) = MAX(0, _uneven(_sums(r, e)) - _wait_for_slow_work(r, e));
+time own_wait(Region r, Experiment e) = MAX(0, _uneven(sums(r, e)) - _wait_for_slow_work(r, e));
+
+/// The thread that the others waited for at r's barrier, which is the one that waited least.
+SmThreadSums straggler(Region r, Experiment e) = ARGMIN(_uneven(t) WHERE t IN summary(r, e).thread_sums);
+
+/// From a trace: the thread that was waited for longest in r, and where it was meanwhile.
+WaitCause main_wait_cause(Region r, Experiment e) = ARGMAX(c.seconds WHERE c IN summary(r, e).wait_causes);
 
 /// What the others waited while one thread ran a single or a master. A profile that does not trace waits to their
 /// causes has this as the construct's own wait.
 time _solo_wait(Region r, Experiment e) =
-    IF NOT _is_solo(r) THEN 0
-    ELSE IF NOT defined(_sums(r, e).induced_wait) THEN _sums(r, e).region_wait
-    ELSE coalesce(MIN(_induced(r, e), _sums(r, e).held * (summary(r, e).max_team_size - 1)), _induced(r, e));
+    IF NOT is_single_or_master(r) THEN 0
+    ELSE IF NOT defined(sums(r, e).induced_wait) THEN sums(r, e).region_wait
+    ELSE coalesce(MIN(induced_wait(r, e), sums(r, e).held * (summary(r, e).max_team_size - 1)), induced_wait(r, e));
 
 /// Fork, join and barrier, with the waiting for threads that these delayed.
-time _team_overhead(Region r, Experiment e) =
-    IF _is_task(r) OR _is_task_wait(r) OR member(r.kind, {"critical", "lock", "atomic", "ordered", "mpi", "thread", "join", "wait"}) THEN 0
-    ELSE MAX(0, _sums(r, e).region_ctrl - coalesce(_sums(r, e).chunk_ctrl, 0) + MAX(0, _induced(r, e) - _solo_wait(r, e)));
+time team_overhead(Region r, Experiment e) =
+    IF is_task(r) OR is_task_wait(r) OR member(r.kind, {"critical", "lock", "atomic", "ordered", "mpi", "thread", "join", "wait"}) THEN 0
+    ELSE MAX(0, sums(r, e).region_ctrl - coalesce(sums(r, e).chunk_ctrl, 0) + MAX(0, induced_wait(r, e) - _solo_wait(r, e)));
 
 /// With little more work than overhead, what looks like imbalance is the runtime's jitter.
 bool _is_too_fine(Region r, Experiment e) =
-    coalesce(_executions(r, e) >= 100 AND 3 * _team_overhead(r, e) > _sums(r, e).work + _io(r, e) + _solo_wait(r, e)
-             AND _team_overhead(r, e) > _own_wait(r, e) / 2, FALSE);
+    coalesce(executions(r, e) >= 100 AND 3 * team_overhead(r, e) > sums(r, e).work + _io(r, e) + _solo_wait(r, e)
+             AND team_overhead(r, e) > own_wait(r, e) / 2, FALSE);
 
-float _iterations(Region r, Experiment e) = summary(r, e).nr_iterations / _executions(r, e);
+/// Of one execution of a loop or of sections. Undefined where neither the runtime nor the source shows them.
+float iterations(Region r, Experiment e) = summary(r, e).nr_iterations / executions(r, e);
 
 bool _has_too_few_sections(Region r, Experiment e) =
-    _is_sections(r) AND coalesce(_iterations(r, e) < _team(r, e) - 0.5, FALSE);
+    is_sections(r) AND coalesce(iterations(r, e) < team_size(r, e) - 0.5, FALSE);
 
 float _nr_at_once(ThreadRole role) = role.lifetime / (role.end - role.start) + (IF coalesce(role.includes_main, FALSE) THEN 1 ELSE 0);
 
@@ -83,15 +90,15 @@ float _nr_at_once(ThreadRole role) = role.lifetime / (role.end - role.start) + (
 bool _is_stage(Region r, Experiment e) =
     r.kind == "thread" AND coalesce(_nr_at_once(summary(r, e).role) < width(r, e) - 0.5, FALSE)
     AND EXISTS s IN e.profile SUCH THAT s.region != r
-        AND coalesce(s.role.cpu_time > 0.02 * e.wall_time AND s.role.starved * width(r, e) > _own_wait(r, e) / 4, FALSE);
+    AND coalesce(s.role.cpu_time > 0.02 * e.wall_time AND s.role.starved * width(r, e) > own_wait(r, e) / 4, FALSE);
 
 /// The call in which plain threads wait longest while a CPU is idle, if that is no lock, barrier or join.
 Region _main_queue(Experiment e) = ARGMAX(s.starved WHERE s IN e.profile AND coalesce(s.starved > 0, FALSE)).region;
 
 /// It also seldom waits for work itself.
-bool _is_slow_stage(Region r, Experiment e) = _is_stage(r, e) AND coalesce(summary(r, e).role.starved < _own_wait(r, e) / 4, FALSE);
+bool _is_slow_stage(Region r, Experiment e) = _is_stage(r, e) AND coalesce(summary(r, e).role.starved < own_wait(r, e) / 4, FALSE);
 
-time _all_asleep(Experiment e) = IF _is_plain(e) THEN coalesce(_sums(e.program, e).sleeping, 0) ELSE 0;
+time _all_asleep(Experiment e) = IF _is_plain(e) THEN coalesce(sums(e.program, e).sleeping, 0) ELSE 0;
 
 /// While all plain threads sleep, the work comes from outside, as a server's does. The more of that, the less an idle CPU says.
 float _self_driven(Experiment e) =
@@ -99,28 +106,28 @@ float _self_driven(Experiment e) =
 
 /// So short a wait is for a thread to start or to end, and no imbalance.
 bool _is_brief_join(Region r, Experiment e) =
-    r.kind == "join" AND coalesce(_executions(r, e) >= 100 AND _own_wait(r, e) < 30 us * _executions(r, e) * width(r, e), FALSE);
+    r.kind == "join" AND coalesce(executions(r, e) >= 100 AND own_wait(r, e) < 30 us * executions(r, e) * width(r, e), FALSE);
 
 /// The thread-seconds that r's team waited because its work was uneven, and for no other known reason.
 time imbalance(Region r, Experiment e) =
-    IF _is_task_wait(r) OR r.kind == "task" OR _has_too_few_sections(r, e) OR _is_too_fine(r, e) OR _is_brief_join(r, e)
-       OR (r.kind == "thread" AND (_is_slow_stage(r, e) OR _self_driven(e) == 0)) OR (_is_solo(r) AND NOT defined(_sums(r, e).induced_wait)) THEN 0
-    ELSE _own_wait(r, e);
+    IF is_task_wait(r) OR r.kind == "task" OR _has_too_few_sections(r, e) OR _is_too_fine(r, e) OR _is_brief_join(r, e)
+    OR (r.kind == "thread" AND (_is_slow_stage(r, e) OR _self_driven(e) == 0)) OR (is_single_or_master(r) AND NOT defined(sums(r, e).induced_wait)) THEN 0
+    ELSE own_wait(r, e);
 
 /// Waiting for and taking a lock, with the barrier waiting that this causes.
-time _lock_loss(Region r, Experiment e) =
-    _sums(r, e).cross_thread_dep_wait + coalesce(_sums(r, e).cross_thread_dep_ctrl, 0)
-    + (IF member(r.kind, {"critical", "lock", "atomic", "ordered"}) THEN _induced(r, e) ELSE 0);
+time lock_loss(Region r, Experiment e) =
+    sums(r, e).cross_thread_dep_wait + coalesce(sums(r, e).cross_thread_dep_ctrl, 0)
+    + (IF is_lock(r) THEN induced_wait(r, e) ELSE 0);
 
-time _task_wait(Region r, Experiment e) = _sums(r, e).region_wait + coalesce(_sums(r, e).region_ctrl, 0);
+time _task_wait(Region r, Experiment e) = sums(r, e).region_wait + coalesce(sums(r, e).region_ctrl, 0);
 
 bool _has_many_tasks(Region r, Experiment e) =
-    _is_task(r) AND coalesce(_executions(r, e) >= 100 AND _sums(r, e).region_ctrl > 0, FALSE) AND NOT _copies_for_tasks(r, e);
+    is_task(r) AND coalesce(executions(r, e) >= 100 AND sums(r, e).region_ctrl > 0, FALSE) AND NOT _copies_for_tasks(r, e);
 time _all_task_ctrl(Experiment e) = SUM(s.sums.region_ctrl WHERE s IN e.profile AND _has_many_tasks(s.region, e));
 
 /// Waits as short as handing a task over are the runtime's cost for tasks that are too small.
 bool _is_brief_task_wait(Region r, Experiment e) =
-    _is_task_wait(r) AND coalesce(_task_wait(r, e) / _executions(r, e) < 5 us, FALSE) AND _all_task_ctrl(e) > 0;
+    is_task_wait(r) AND coalesce(_task_wait(r, e) / executions(r, e) < 5 us, FALSE) AND _all_task_ctrl(e) > 0;
 
 /// The CPUs that the run's threads could use together.
 float _cpus(Experiment e) =
@@ -133,7 +140,7 @@ bool _is_mpi_startup(Region r) = member(r.mpi_function, {"MPI_Init", "MPI_Init_t
 
 /// While a thread is in MPI, its team-mates are idle or wait for it at their next barrier. This is the thread time that
 /// goes with each of its seconds.
-float _mpi_factor(Region r, Experiment e) = coalesce(1 + (coalesce(_sums(r, e).idle, 0) + _induced(r, e)) / _sums(r, e).mpi, 1);
+float _mpi_factor(Region r, Experiment e) = coalesce(1 + (coalesce(sums(r, e).idle, 0) + induced_wait(r, e)) / sums(r, e).mpi, 1);
 
 /// The wall time in which a rank's first thread is not in MPI.
 time _outside_mpi(MpiRank k, Experiment e) =
@@ -151,11 +158,11 @@ bool _waits_for_pool(Region r, Experiment e) =
                  OR EXISTS t IN summary(r, e).loss_stacks SUCH THAT t.node.is_library AND t.node.module == _busiest_pool(e).role.module, FALSE);
 
 /// Sleeping in a team, with the barrier waiting that this causes.
-time _sleep_loss(Region r, Experiment e) = IF r.kind == "wait" THEN coalesce(_sums(r, e).sleeping, 0) + _induced(r, e) ELSE 0;
+time _sleep_loss(Region r, Experiment e) = IF r.kind == "wait" THEN coalesce(sums(r, e).sleeping, 0) + induced_wait(r, e) ELSE 0;
 
 time _cpu_loss(Region r, Experiment e) =
-    _sums(r, e).no_cpu + coalesce(_sums(r, e).no_cpu_wait, 0) + (IF _waits_for_pool(r, e) THEN _sleep_loss(r, e) + _lock_loss(r, e) ELSE 0)
-    + (IF _is_mpi(r) THEN _mpi_without_cpu(r, e) * _mpi_factor(r, e) * _sums(r, e).mpi ELSE 0);
+    sums(r, e).no_cpu + coalesce(sums(r, e).no_cpu_wait, 0) + (IF _waits_for_pool(r, e) THEN _sleep_loss(r, e) + lock_loss(r, e) ELSE 0)
+    + (IF is_mpi_call(r) THEN _mpi_without_cpu(r, e) * _mpi_factor(r, e) * sums(r, e).mpi ELSE 0);
 
 /// The wall time that the whole run lost to threads without a CPU.
 time _total_cpu_loss(Experiment e) = SUM(coalesce(_cpu_loss(s.region, e) / width(s.region, e), 0) WHERE s IN e.profile);
@@ -183,23 +190,24 @@ float _length_confidence(Experiment e) = 1 - 0.5 * 10 ms / (e.wall_time + 10 ms)
 /// Another tool's own cost is within its figures. Its profile is partial if those cannot be true.
 float _import_confidence(Experiment e) = IF NOT defined(e.imported_from) THEN 1 ELSE IF e.complete THEN 0.9 ELSE 0.3;
 
-float _run_confidence(Experiment e) =
+/// The part of measurement_confidence that holds for the whole run.
+float run_confidence(Experiment e) =
     _length_confidence(e) * (IF _is_instrumented(e) THEN 0.3 ELSE 1) * _import_confidence(e) * (IF _is_modelled(e) THEN 0.7 ELSE 1)
     * (1 - MIN(0.5, 2 * _total_cpu_loss(e) / e.wall_time))
     * (IF _is_oversubscribed(e.program, e) THEN 0.6 ELSE 1)
-    * (1 - 0.5 * MIN(1, coalesce(_sums(e.program, e).unmeasured / duration(e.program, e), 0)));
+    * (1 - 0.5 * MIN(1, coalesce(sums(e.program, e).unmeasured / duration(e.program, e), 0)));
 
 bool _is_contended(Experiment e) = _all_no_cpu(e) > 0.1 * duration(e.program, e);
 
 /// Where the probe takes longer than a lock is held or a task runs, threads meet in another rhythm than without it.
 bool _is_disturbed(Region r, Experiment e) =
-    (_is_task(r) OR member(r.kind, {"critical", "lock", "atomic"}))
-        AND coalesce(_sums(r, e).probe > MAX(_sums(r, e).work + _io(r, e), _sums(r, e).held), FALSE);
+    (is_task(r) OR member(r.kind, {"critical", "lock", "atomic"}))
+    AND coalesce(sums(r, e).probe > MAX(sums(r, e).work + _io(r, e), sums(r, e).held), FALSE);
 
 /// How far r's figures can be trusted, from 0 to 1. It falls with a short run, with threads that lacked a CPU, with
 /// time that was not measured, and with a probe cost that is a large part of r or of the work in it.
 float measurement_confidence(Region r, Experiment e) =
-    _run_confidence(e) * (1 - MIN(0.5, coalesce(_sums(r, e).probe / duration(r, e), 0)))
+    run_confidence(e) * (1 - MIN(0.5, coalesce(sums(r, e).probe / duration(r, e), 0)))
     * (IF _is_disturbed(r, e) THEN 0.75 ELSE 1);
 
 string _times(int n) = IF n == 1 THEN "once" ELSE "{n:count} times";
@@ -207,10 +215,20 @@ string _times(int n) = IF n == 1 THEN "once" ELSE "{n:count} times";
 /// The nearest of 1, 2, 5, 10, 20, 50... that is not below x.
 int _round_up(float x) =
     IF x <= 1 THEN 1 ELSE IF x <= 2 THEN 2 ELSE IF x <= 5 THEN 5 ELSE IF x > 1e12 THEN 1000000000000
-        ELSE 10 * _round_up(x / 10);
+    ELSE 10 * _round_up(x / 10);
 
 int _round_down(float x) = IF x < 2 THEN 1 ELSE IF x < 5 THEN 2 ELSE IF x < 10 THEN 5
     ELSE IF x > 1e12 THEN 1000000000000 ELSE 10 * _round_down(x / 10);
+
+// Other names for these, which files that were copied from the catalogue may use.
+float _iterations(Region r, Experiment e) = iterations(r, e);
+time _own_wait(Region r, Experiment e) = own_wait(r, e);
+time _lock_loss(Region r, Experiment e) = lock_loss(r, e);
+time _team_overhead(Region r, Experiment e) = team_overhead(r, e);
+float _run_confidence(Experiment e) = run_confidence(e);
+SmThreadSums _straggler(Region r, Experiment e) = straggler(r, e);
+WaitCause _main_cause(Region r, Experiment e) = main_wait_cause(r, e);
+setof StackTime _stacks_of_loss(time lost, Region r, Experiment e) = stacks_of_loss(lost, r, e);
 IN
 
 TEST "a loss becomes wall time by the region's own width" {

@@ -6,17 +6,18 @@ LET
 bool _is_set(string setting, Experiment e) = contains(" {e.settings}", " {setting}");
 bool _is_bound(Experiment e) =
     (_is_set("OMP_PROC_BIND=", e) OR _is_set("OMP_PLACES=", e)) AND NOT _is_set("OMP_PROC_BIND=false", e);
-bool _has_clause(SmRegion r, string clause) = coalesce(member(clause, r.clauses), FALSE);
+/// Whether r's directive is seen to have a clause of this name, in lower case.
+bool has_clause(SmRegion r, string clause) = coalesce(member(clause, r.clauses), FALSE);
 bool _is_balanced_at_run_time(Region r, Experiment e) = coalesce(member(summary(r, e).schedule, {"dynamic", "guided"}), FALSE);
 
-/// For advice that changes which thread runs which of r's iterations. It is empty if the source shows no risk.
-string _split_caution(SmRegion r, Experiment e) =
+/// For the CAUTION of advice that changes which thread runs which of r's iterations. It is empty if the source shows no risk.
+string schedule_caution(SmRegion r, Experiment e) =
     IF _is_balanced_at_run_time(r, e) THEN ""
     ELSE IF NOT defined(r.clauses)
     THEN "The directive's source could not be read, so it was not checked whether the result depends on how the loop is "
          "split, through nowait or the thread's number."
     ELSE IF coalesce(r.shares_split, FALSE)
-    THEN "No barrier parts " + (IF _is_loop(r) THEN "this loop" ELSE "a loop in here") + " from "
+    THEN "No barrier parts " + (IF is_loop(r) THEN "this loop" ELSE "a loop in here") + " from "
          + (IF defined(r.partner_line) THEN "the one at line {r.partner_line}" ELSE "the code after its function")
          + ". If one reads what the other writes, both must keep the same static schedule: give both schedule(static, N), or remove nowait first."
     ELSE IF coalesce(r.depends_on_thread, FALSE)
@@ -65,9 +66,13 @@ setof string _grain_trials(Experiment e) =
 
 /// Without the source it cannot be told whether a loop reads OMP_SCHEDULE.
 string _runtime_schedule(string schedule, SmRegion r, Experiment e) =
-    IF coalesce(r.has_runtime_schedule, NOT defined(r.clauses)) THEN "OMP_SCHEDULE={schedule} // {_split_caution(r, e)}" ELSE "";
+    IF coalesce(r.has_runtime_schedule, NOT defined(r.clauses)) THEN "OMP_SCHEDULE={schedule} // {schedule_caution(r, e)}" ELSE "";
 
 string _joined(string first, string second) = IF first == "" OR second == "" THEN first + second ELSE "{first} {second}";
+
+// Other names for these, which files that were copied from the catalogue may use.
+bool _has_clause(SmRegion r, string clause) = has_clause(r, clause);
+string _split_caution(SmRegion r, Experiment e) = schedule_caution(r, e);
 IN
 
 TEST "a loop's caution follows from its source" {
@@ -78,8 +83,8 @@ TEST "a loop's caution follows from its source" {
     region counting { kind = "for"; clauses = "schedule"; depends_on_thread = TRUE; }
     region unread { kind = "for"; }
     region dynamic { kind = "for"; schedule = "dynamic"; }
-    ASSERT _split_caution(plain, e) == "" AND _split_caution(dynamic, e) == "";
-    ASSERT contains(_split_caution(paired, e), "line 19") AND contains(_split_caution(orphaned, e), "after its function");
-    ASSERT contains(_split_caution(counting, e), "thread's number") AND contains(_split_caution(unread, e), "not checked");
+    ASSERT schedule_caution(plain, e) == "" AND schedule_caution(dynamic, e) == "";
+    ASSERT contains(schedule_caution(paired, e), "line 19") AND contains(schedule_caution(orphaned, e), "after its function");
+    ASSERT contains(schedule_caution(counting, e), "thread's number") AND contains(schedule_caution(unread, e), "not checked");
     ASSERT _is_set("OMP_WAIT_POLICY=active", e) AND NOT _is_bound(e);
 }

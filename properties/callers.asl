@@ -31,8 +31,8 @@ IN
 PROPERTY one_caller(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance, lock_contention, wait_at_taskwait {
     CONDITION: _has_dominant_caller(r, e) AND NOT _has_library_lock(r, e);
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
-    SEVERITY: _dominant_part(r, e) * loss_share(coalesce(imbalance(r, e), 0) + coalesce(_lock_loss(r, e), 0)
-                                                + (IF _is_task_wait(r) THEN _task_wait(r, e) ELSE 0),
+    SEVERITY: _dominant_part(r, e) * loss_share(coalesce(imbalance(r, e), 0) + coalesce(lock_loss(r, e), 0)
+                                                + (IF is_task_wait(r) THEN _task_wait(r, e) ELSE 0),
                                                 r, e, rank_basis);
     MESSAGE: _dominant_caller_in_words(r, e);
 }
@@ -41,13 +41,13 @@ PROPERTY one_caller(SmRegion r, Experiment e, Region rank_basis) REFINES load_im
 PROPERTY serial_function(SmRegion r, FunctionTime f, Experiment e, Region rank_basis) REFINES serial_stretch {
     LET
     time sampled = SUM(t.seconds WHERE t IN summary(r, e).work_stacks);
-    time awake = _work_and_sleep(_sums(r, e)) - coalesce(_sums(r, e).blocked, 0);
+    time awake = _work_and_sleep(sums(r, e)) - coalesce(sums(r, e).blocked, 0);
     time seconds = awake * f.seconds / sampled;
     IN
     CONDITION: coalesce(f.seconds >= 20 ms AND member(f, summary(r, e).functions) AND f.seconds >= 0.1 * sampled, FALSE)
                AND NOT defined(summary(r, e).orphaned_time) AND NOT _is_scope(r) AND coalesce(summary(r, e).part_in_basis > 0.9, TRUE);
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
-    SEVERITY: loss_share(_serial_loss(r, e) * seconds / _work_and_sleep(_sums(r, e)), r, e, rank_basis);
+    SEVERITY: loss_share(_serial_loss(r, e) * seconds / _work_and_sleep(sums(r, e)), r, e, rank_basis);
     MESSAGE: (IF defined(f.library_function) THEN "{f.call.caller} calls {f.library_function} for" ELSE "{f.function} itself takes")
              + " {seconds / _nr_ranks(e):time}.";
     ADVICE: IF _reads(f) THEN "{f.function} parses input. Read a binary format, or read the file whole and let each thread parse a part."

@@ -19,7 +19,7 @@ float peak_ipc = 4;
 float events(Region r, Experiment e, string name, string other_name) =
     IF r == e.program AND EXISTS s IN e.profile SUCH THAT defined(_events_in(s.sums, name, other_name))
     THEN SUM(coalesce(_events_in(s.sums, name, other_name), 0) WHERE s IN e.profile)
-    ELSE _events_in(_sums(r, e), name, other_name);
+    ELSE _events_in(sums(r, e), name, other_name);
 
 float _cycles(SmSums sums) = _events_in(sums, "PAPI_TOT_CYC", "perf::CYCLES");
 float _instructions(SmSums sums) = _events_in(sums, "PAPI_TOT_INS", "perf::INSTRUCTIONS");
@@ -31,18 +31,18 @@ float _level_2_misses(SmSums sums) = _events_in(sums, "PAPI_L2_DCM", "PAPI_L2_TC
 /// A core that retires many instructions in a cycle has hidden its misses.
 time _stalled(Region r, Experiment e) =
     (_work_left(r, e) - coalesce(_fault_loss(r, e), 0))
-    * MAX(0, 1 - coalesce(_instructions(_sums(r, e)) / _cycles(_sums(r, e)) / peak_ipc, 0));
+    * MAX(0, 1 - coalesce(_instructions(sums(r, e)) / _cycles(sums(r, e)) / peak_ipc, 0));
 
-time _tlb_loss(Region r, Experiment e) = MIN(_stalled(r, e), _tlb_misses(_sums(r, e)) * tlb_miss_time);
+time _tlb_loss(Region r, Experiment e) = MIN(_stalled(r, e), _tlb_misses(sums(r, e)) * tlb_miss_time);
 
 time _cache_loss(Region r, Experiment e) =
     MIN(_stalled(r, e) - coalesce(_tlb_loss(r, e), 0),
-        IF defined(_level_2_misses(_sums(r, e))) AND NOT defined(_last_level_misses(_sums(r, e)))
-        THEN _level_2_misses(_sums(r, e)) * level_2_miss_time ELSE _last_level_misses(_sums(r, e)) * cache_miss_time);
+        IF defined(_level_2_misses(sums(r, e))) AND NOT defined(_last_level_misses(sums(r, e)))
+        THEN _level_2_misses(sums(r, e)) * level_2_miss_time ELSE _last_level_misses(sums(r, e)) * cache_miss_time);
 
 time _branch_loss(Region r, Experiment e) =
     MIN(_stalled(r, e) - coalesce(_tlb_loss(r, e), 0) - coalesce(_cache_loss(r, e), 0),
-        _mispredictions(_sums(r, e)) * misprediction_time);
+        _mispredictions(sums(r, e)) * misprediction_time);
 
 /// The work that no property of memory or of counters claims.
 time _plain_work(Region r, Experiment e) =
@@ -50,16 +50,16 @@ time _plain_work(Region r, Experiment e) =
     - coalesce(_branch_loss(r, e), 0);
 
 float _stall_confidence(Region r, Experiment e) =
-    _counter_confidence(r, e) * (IF defined(_instructions(_sums(r, e)) / _cycles(_sums(r, e))) THEN 0.5 ELSE 0.35);
+    _counter_confidence(r, e) * (IF defined(_instructions(sums(r, e)) / _cycles(sums(r, e))) THEN 0.5 ELSE 0.35);
 
 string _per_thousand(float count, Region r, Experiment e) =
-    coalesce(" ({1000 * count / _instructions(_sums(r, e)):plain} in 1,000 instructions)", "");
+    coalesce(" ({1000 * count / _instructions(sums(r, e)):plain} in 1,000 instructions)", "");
 
 /// By how much the straggler's figure is above the mean of the team.
 float _excess_work(Region r, Experiment e) =
-    _straggler(r, e).work / AVG(t.work WHERE t IN summary(r, e).thread_sums) - 1;
+    straggler(r, e).work / AVG(t.work WHERE t IN summary(r, e).thread_sums) - 1;
 float _excess_instructions(Region r, Experiment e) =
-    _instructions(_straggler(r, e)) / AVG(_instructions(t) WHERE t IN summary(r, e).thread_sums) - 1;
+    _instructions(straggler(r, e)) / AVG(_instructions(t) WHERE t IN summary(r, e).thread_sums) - 1;
 
 /// The part of a fixed straggler's extra time that its extra instructions explain.
 share _by_instructions(Region r, Experiment e) = MAX(0, MIN(1, _excess_instructions(r, e) / _excess_work(r, e)));
@@ -73,7 +73,7 @@ PROPERTY tlb_misses(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _tlb_loss(r, e) > 0.1 * _own_work(r, e) AND _tlb_loss(r, e) > 1 ms;
     CONFIDENCE: _stall_confidence(r, e);
     SEVERITY: loss_share(_tlb_loss(r, e), r, e, rank_basis);
-    MESSAGE: "{_tlb_misses(_sums(r, e)):count} TLB misses{_where(r)}{_per_thousand(_tlb_misses(_sums(r, e)), r, e)} stall for an "
+    MESSAGE: "{_tlb_misses(sums(r, e)):count} TLB misses{_where(r)}{_per_thousand(_tlb_misses(sums(r, e)), r, e)} stall for an "
              "estimated {_tlb_loss(r, e):time}.";
     ADVICE: "Make the innermost loop run along memory, or try huge pages: GLIBC_TUNABLES=glibc.malloc.hugetlb=1.";
     CAUTION: _reordering_caution;
@@ -83,7 +83,7 @@ PROPERTY tlb_misses(SmRegion r, Experiment e, Region rank_basis) {
 /// The region's data is not in the cache: the last level, or the second where only that is counted.
 PROPERTY cache_misses(SmRegion r, Experiment e, Region rank_basis) {
     LET
-    float misses = coalesce(_last_level_misses(_sums(r, e)), _level_2_misses(_sums(r, e)));
+    float misses = coalesce(_last_level_misses(sums(r, e)), _level_2_misses(sums(r, e)));
     IN
     CONDITION: _cache_loss(r, e) > 0.1 * _own_work(r, e) AND _cache_loss(r, e) > 1 ms;
     CONFIDENCE: _stall_confidence(r, e);
@@ -99,7 +99,7 @@ PROPERTY branch_mispredictions(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _branch_loss(r, e) > 0.1 * _own_work(r, e) AND _branch_loss(r, e) > 1 ms;
     CONFIDENCE: _stall_confidence(r, e);
     SEVERITY: loss_share(_branch_loss(r, e), r, e, rank_basis);
-    MESSAGE: "{_mispredictions(_sums(r, e)):count} mispredicted branches{_where(r)}{_per_thousand(_mispredictions(_sums(r, e)), r, e)} "
+    MESSAGE: "{_mispredictions(sums(r, e)):count} mispredicted branches{_where(r)}{_per_thousand(_mispredictions(sums(r, e)), r, e)} "
              "stall for an estimated {_branch_loss(r, e):time}.";
     ADVICE: "Replace branches that depend on the data by arithmetic or a table, or sort the data by its cases.";
     CAUTION: "Without the branch both sides are evaluated, so neither may have an effect or fail. Sorting changes the order of the results.";
@@ -111,7 +111,7 @@ PROPERTY uneven_instructions(SmRegion r, Experiment e, Region rank_basis) REFINE
     CONDITION: _has_slow_straggler(r, e) AND _by_instructions(r, e) >= 0.3;
     CONFIDENCE: 0.9 * _counter_confidence(r, e);
     SEVERITY: loss_share(_by_instructions(r, e) * imbalance(r, e), r, e, rank_basis);
-    MESSAGE: "Thread {_straggler(r, e).thread} runs {_excess_instructions(r, e):percent} more instructions than the mean.";
+    MESSAGE: "Thread {straggler(r, e).thread} runs {_excess_instructions(r, e):percent} more instructions than the mean.";
 }
 
 /// The slowest thread has no more to do, but does it more slowly.
@@ -119,11 +119,11 @@ PROPERTY uneven_speed(SmRegion r, Experiment e, Region rank_basis) REFINES load_
     CONDITION: _has_slow_straggler(r, e) AND _by_instructions(r, e) <= 0.7;
     CONFIDENCE: 0.8 * _counter_confidence(r, e);
     SEVERITY: loss_share((1 - _by_instructions(r, e)) * imbalance(r, e), r, e, rank_basis);
-    MESSAGE: "Thread {_straggler(r, e).thread} takes {(1 + _excess_work(r, e)) / (1 + _excess_instructions(r, e)) - 1:percent} "
+    MESSAGE: "Thread {straggler(r, e).thread} takes {(1 + _excess_work(r, e)) / (1 + _excess_instructions(r, e)) - 1:percent} "
              "longer for an instruction than the mean.";
     ADVICE: "Look for data that is remote for this thread (--memory), for a core that it shares (OMP_PLACES=cores), and "
             "for slower cores, to which schedule(dynamic) adapts.";
-    CAUTION: IF _is_loop(r) THEN _split_caution(r, e) ELSE _next_loop_caution;
+    CAUTION: IF is_loop(r) THEN schedule_caution(r, e) ELSE _next_loop_caution;
 }
 
 TEST "each stall is its events times their cost" {

@@ -11,67 +11,64 @@ time irregularity_floor = 5 ms;
 /// Where the machine may be the cause, "aslcheck tune" edits a loop only if this share of its time is waiting.
 share least_doubtful_imbalance = 0.1;
 
-/// The thread that waited least is the one that the others waited for.
-SmThreadSums _straggler(Region r, Experiment e) = ARGMIN(_uneven(t) WHERE t IN summary(r, e).thread_sums);
-
 /// Even the straggler waits when another thread is last, and then so do all.
 time _moving_part(Region r, Experiment e) =
-    MIN(imbalance(r, e), _uneven(_straggler(r, e)) * COUNT(summary(r, e).thread_sums));
+    MIN(imbalance(r, e), _uneven(straggler(r, e)) * COUNT(summary(r, e).thread_sums));
 
 /// As much of the waiting as the straggler's greater share of I/O explains.
 time _wait_for_io(Region r, Experiment e) =
-    coalesce(MIN(imbalance(r, e), SUM(MAX(0, _straggler(r, e).io - t.io) WHERE t IN summary(r, e).thread_sums)), 0);
+    coalesce(MIN(imbalance(r, e), SUM(MAX(0, straggler(r, e).io - t.io) WHERE t IN summary(r, e).thread_sums)), 0);
 
 /// Without instances, other things may explain the waiting as well: a lock within the region, or the barrier itself.
-bool _is_untraced(Region r, Experiment e) = defined(e.imported_from) AND NOT defined(_sums(r, e).passed_on_wait);
+bool _is_untraced(Region r, Experiment e) = defined(e.imported_from) AND NOT defined(sums(r, e).passed_on_wait);
 
 bool _may_be_locks(Region r, Experiment e) =
     _is_untraced(r, e)
     AND coalesce(SUM(p.cross_thread_dep_wait WHERE s IN _contended(e), p IN s.path_sums AND _lies_within(p.path, r))
-                 * (_team(r, e) - 1) > imbalance(r, e) / 4, FALSE);
+                 * (team_size(r, e) - 1) > imbalance(r, e) / 4, FALSE);
 
 setof SmRegionSummary _contended(Experiment e) = {s IN e.profile WITH s.sums.cross_thread_dep_wait > 0};
 
 bool _may_be_barrier(Region r, Experiment e) =
-    _is_untraced(r, e) AND coalesce(imbalance(r, e) / _executions(r, e) / _team(r, e) < 10 us, FALSE);
+    _is_untraced(r, e) AND coalesce(imbalance(r, e) / executions(r, e) / team_size(r, e) < 10 us, FALSE);
 
 bool _has_one_team(Region r, Experiment e) =
-    COUNT(summary(r, e).thread_sums) > 1 AND COUNT(summary(r, e).thread_sums) < _team(r, e) + 0.5;
+    COUNT(summary(r, e).thread_sums) > 1 AND COUNT(summary(r, e).thread_sums) < team_size(r, e) + 0.5;
 
 bool _runs_tasks(Region r, Experiment e) = coalesce(summary(r, e).nr_tasks > 0, FALSE);
 
 /// With that of the constructs within it, such as loops with nowait.
 time _work_each(Region r, Experiment e) =
-    (IF _is_loop(r) THEN _sums(r, e).work
-     ELSE MAX(_sums(r, e).work, coalesce(duration(r, e) - _sums(r, e).region_wait - coalesce(_sums(r, e).region_ctrl, 0), 0)))
-    / _executions(r, e);
+    (IF is_loop(r) THEN sums(r, e).work
+     ELSE MAX(sums(r, e).work, coalesce(duration(r, e) - sums(r, e).region_wait - coalesce(sums(r, e).region_ctrl, 0), 0)))
+    / executions(r, e);
 
 /// How many chunks to cut a loop into: 32 for each thread, but none shorter than 10 microseconds.
-float _chunks_wanted(Region r, Experiment e) = MIN(32 * _team(r, e), _work_each(r, e) / 10 us);
+float _chunks_wanted(Region r, Experiment e) = MIN(32 * team_size(r, e), _work_each(r, e) / 10 us);
 
-int _chunk_wanted(Region r, Experiment e) = coalesce(_round_down(_iterations(r, e) / _chunks_wanted(r, e)), 16);
+int _chunk_wanted(Region r, Experiment e) = coalesce(_round_down(iterations(r, e) / _chunks_wanted(r, e)), 16);
 
 /// A parallel region's duration has that of its inner constructs too, whose barriers have waits of their own.
 time _time_to_barrier(Region r, Experiment e) =
     IF r.kind == "thread" THEN coalesce(width(r, e) * (summary(r, e).role.end - summary(r, e).role.start), duration(r, e))
-    ELSE IF r.kind == "parallel" AND coalesce(_sums(r, e).work > imbalance(r, e) / 2, FALSE) AND NOT _runs_tasks(r, e)
-    THEN _sums(r, e).work + _sums(r, e).region_wait ELSE duration(r, e);
+    ELSE IF r.kind == "parallel" AND coalesce(sums(r, e).work > imbalance(r, e) / 2, FALSE) AND NOT _runs_tasks(r, e)
+    THEN sums(r, e).work + sums(r, e).region_wait ELSE duration(r, e);
 
 bool _has_long_stall(Region r, Experiment e) =
     coalesce(SUM(_uneven(i) WHERE i IN summary(r, e).instance_sums
-                 AND _uneven(i) > long_stall * (_team(r, e) - 1) AND _uneven(i) > 0.4 * i.duration) > imbalance(r, e) / 2, FALSE);
+                 AND _uneven(i) > long_stall * (team_size(r, e) - 1) AND _uneven(i) > 0.4 * i.duration) > imbalance(r, e) / 2, FALSE);
 
 /// How surely the code is the cause, and not the machine.
 float _code_at_fault(Region r, Experiment e) =
     IF _has_long_stall(r, e) THEN 1
-    ELSE coalesce(_beyond_noise(imbalance(r, e) / _time_to_barrier(r, e),
-                                coalesce(_executions(r, e) < 5 AND r.kind != "thread", FALSE) OR coalesce(_moving_part(r, e) > imbalance(r, e) / 2, FALSE), e), 1);
+    ELSE coalesce(noise_confidence(imbalance(r, e) / _time_to_barrier(r, e),
+                                   coalesce(executions(r, e) < 5 AND r.kind != "thread", FALSE) OR coalesce(_moving_part(r, e) > imbalance(r, e) / 2, FALSE), e), 1);
 
 bool _may_be_noise(Region r, Experiment e) = _code_at_fault(r, e) < 0.7;
 /// Threads of one role that hardly ever run together, and wait often, may be taking turns at a lock.
 float _not_a_lock(Region r, Experiment e) =
-    IF coalesce(_executions(r, e) > 1 AND imbalance(r, e) > 0.8 * (width(r, e) - 1) * _sums(r, e).work
-                AND _executions(_main_queue(e), e) >= 10, FALSE) THEN 0.6 ELSE 0.9;
+    IF coalesce(executions(r, e) > 1 AND imbalance(r, e) > 0.8 * (width(r, e) - 1) * sums(r, e).work
+                AND executions(_main_queue(e), e) >= 10, FALSE) THEN 0.6 ELSE 0.9;
 
 float _imbalance_confidence(Region r, Experiment e) =
     measurement_confidence(r, e) * _code_at_fault(r, e) * (IF r.kind == "thread" THEN _self_driven(e) * _not_a_lock(r, e) ELSE 1);
@@ -80,14 +77,14 @@ float _imbalance_confidence(Region r, Experiment e) =
 string _waiting_in_words(SmRegion r, Experiment e) =
     IF _is_stage(r, e) THEN "CPUs stand idle for {imbalance(r, e):time} while this stage runs, although at other times it waits for the others"
     ELSE IF r.kind == "thread" THEN "CPUs stand idle for {imbalance(r, e):time} while "
-        + (IF defined(summary(r, e).role.includes_main) THEN "only some of these threads and the main one have work"
-           ELSE IF _executions(r, e) == 1 THEN "this thread has work and others have none" ELSE "only some of these threads have work")
+    + (IF defined(summary(r, e).role.includes_main) THEN "only some of these threads and the main one have work"
+       ELSE IF executions(r, e) == 1 THEN "this thread has work and others have none" ELSE "only some of these threads have work")
     ELSE IF r.kind == "join" THEN "CPUs stand idle for {imbalance(r, e):time} while this join waits for the last thread"
     ELSE "Threads wait {imbalance(r, e):time} for the slowest one "
          + (IF r.kind == "barrier" AND coalesce(r.has_uncertain_end, FALSE) THEN "at a barrier or a loop's end near here"
             ELSE IF r.kind == "barrier" THEN "at this barrier"
-            ELSE IF _is_loop(r) AND _has_clause(r, "nowait") THEN "at the next barrier after this loop"
-            ELSE IF _is_loop(r) THEN "at the end of this loop" ELSE "at the end of this region");
+            ELSE IF is_loop(r) AND has_clause(r, "nowait") THEN "at the next barrier after this loop"
+            ELSE IF is_loop(r) THEN "at the end of this loop" ELSE "at the end of this region");
 
 string _plain_advice(Region r, Experiment e) =
     IF _is_stage(r, e) THEN "Let it work on the next piece while the others work on this one, with a longer queue or a second buffer."
@@ -100,13 +97,13 @@ setof CodeTime _late_code(Region r, Experiment e) =
     IF _is_plain(e) AND r.kind != "thread" THEN _code_beside_idle(e) ELSE summary(r, e).late_code;
 
 string _loop_advice(Region r, Experiment e) =
-    IF coalesce(_chunks_wanted(r, e) < 2 * _team(r, e), FALSE)
+    IF coalesce(_chunks_wanted(r, e) < 2 * team_size(r, e), FALSE)
     THEN "The loop is too short for a dynamic schedule to pay. Try schedule(static, N) with a small chunk size N."
     ELSE IF coalesce(summary(r, e).schedule == "dynamic"
-        AND summary(r, e).chunk_size <= _round_down(_iterations(r, e) / _chunks_wanted(r, e)), FALSE)
+                     AND summary(r, e).chunk_size <= _round_down(iterations(r, e) / _chunks_wanted(r, e)), FALSE)
     THEN "The chunks are small already, so a few iterations are much longer than the rest. Start those first, or split them."
-    ELSE IF defined(_iterations(r, e) / _chunks_wanted(r, e))
-    THEN "Use schedule(dynamic, {_round_down(_iterations(r, e) / _chunks_wanted(r, e))})."
+    ELSE IF defined(iterations(r, e) / _chunks_wanted(r, e))
+    THEN "Use schedule(dynamic, {_round_down(iterations(r, e) / _chunks_wanted(r, e))})."
     ELSE IF defined(_chunks_wanted(r, e))
     THEN "Use schedule(dynamic, 1 + n / {_round_down(_chunks_wanted(r, e))}) for a loop of n iterations."
     ELSE "Use schedule(dynamic) with a chunk size that gives each thread about 32 chunks.";
@@ -115,15 +112,15 @@ string _loop_advice(Region r, Experiment e) =
 setof string _schedule_trials(SmRegion r, Experiment e) =
     union({_runtime_schedule("dynamic,{_chunk_wanted(r, e):exact}", r, e), _runtime_schedule("guided", r, e), _runtime_schedule("static,1", r, e)},
           IF coalesce(r.shares_split, FALSE) THEN {"schedule(static, 1)", "schedule(static, 8)", "schedule(static, 64)"}
-          ELSE {IF defined(_iterations(r, e)) THEN "schedule(dynamic, {_chunk_wanted(r, e):exact})"
-                ELSE "schedule(dynamic, 1 + $iterations / {_round_down(coalesce(MAX(_chunks_wanted(r, e), 4 * _team(r, e)), 64)):exact})",
+          ELSE {IF defined(iterations(r, e)) THEN "schedule(dynamic, {_chunk_wanted(r, e):exact})"
+                ELSE "schedule(dynamic, 1 + $iterations / {_round_down(coalesce(MAX(_chunks_wanted(r, e), 4 * team_size(r, e)), 64)):exact})",
                 "schedule(dynamic, 1)", "schedule(static, 1)", "schedule(guided)"});
 
 string _collapse_caution = "collapse(2) needs an inner loop whose iterations are independent too.";
 
 setof string _collapse_trials(SmRegion r, Experiment e) =
-    IF _has_clause(r, "collapse") THEN {}
-    ELSE {"{words} // {_joined(_collapse_caution, _split_caution(r, e))}" WHERE words IN {"collapse(2)", "collapse(2) schedule(guided)"}};
+    IF has_clause(r, "collapse") THEN {}
+    ELSE {"{words} // {_joined(_collapse_caution, schedule_caution(r, e))}" WHERE words IN {"collapse(2)", "collapse(2) schedule(guided)"}};
 IN
 
 /// Threads wait at a barrier for others that have more work. Waiting is taken per instance, and what a lock, a single,
@@ -134,7 +131,7 @@ PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
     bool is_for_tasks = _runs_tasks(r, e) OR r.kind == "taskloop";
     IN
     CONDITION: imbalance(r, e) > 0;
-    CONFIDENCE: _imbalance_confidence(r, e) * (IF defined(_sums(r, e).passed_on_wait) THEN 1 ELSE 0.7)
+    CONFIDENCE: _imbalance_confidence(r, e) * (IF defined(sums(r, e).passed_on_wait) THEN 1 ELSE 0.7)
                 * (IF _may_be_locks(r, e) OR _may_be_barrier(r, e) THEN 0.5 ELSE 1);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
     MESSAGE: _waiting_in_words(r, e)
@@ -152,20 +149,20 @@ PROPERTY load_imbalance(SmRegion r, Experiment e, Region rank_basis) {
                  + (IF _is_plain(e) THEN _plain_advice(r, e)
                     ELSE IF is_for_tasks
                     THEN "Split the longest tasks or start them first, and check whether dependences leave enough ready to run."
-                    ELSE IF _is_loop(r) THEN _loop_advice(r, e)
+                    ELSE IF is_loop(r) THEN _loop_advice(r, e)
                     ELSE "Give the threads equal work. For a loop in here: " + _loop_advice(r, e));
     CAUTION: IF _may_be_locks(r, e) OR _may_be_barrier(r, e) OR is_for_tasks THEN ""
              ELSE IF is_for_io THEN "Threads that share one file must not rely on its position, or on the order of their calls."
              ELSE IF _is_plain(e) THEN "Another split changes which thread does which piece, and in what order they finish."
-             ELSE IF _is_loop(r) OR r.kind == "parallel" THEN _split_caution(r, e)
+             ELSE IF is_loop(r) OR r.kind == "parallel" THEN schedule_caution(r, e)
              ELSE "It was not checked whether the loops before this barrier rely on their split, through nowait or the thread's number.";
-    HOTSPOTS: IF SUM(c.seconds WHERE c IN _late_code(r, e)) >= 0.2 * imbalance(r, e) / _team(r, e) THEN _late_code(r, e) ELSE undefined;
-    CALLERS: _stacks_of_loss(imbalance(r, e), r, e);
+    HOTSPOTS: IF SUM(c.seconds WHERE c IN _late_code(r, e)) >= 0.2 * imbalance(r, e) / team_size(r, e) THEN _late_code(r, e) ELSE undefined;
+    CALLERS: stacks_of_loss(imbalance(r, e), r, e);
     TRIALS: IF _is_plain(e) OR _may_be_barrier(r, e) THEN {}
             ELSE IF r.kind == "taskloop" THEN _grain_trials(e)
-            ELSE IF is_for_tasks OR NOT (_is_loop(r) OR member(r.kind, {"parallel", "barrier"})) THEN {}
+            ELSE IF is_for_tasks OR NOT (is_loop(r) OR member(r.kind, {"parallel", "barrier"})) THEN {}
             ELSE IF _may_be_noise(r, e) AND imbalance(r, e) < least_doubtful_imbalance * _time_to_barrier(r, e) THEN {_binding(e)}
-            ELSE union(_schedule_trials(r, e), IF defined(_iterations(r, e)) OR NOT _is_loop(r) THEN {} ELSE _collapse_trials(r, e));
+            ELSE union(_schedule_trials(r, e), IF defined(iterations(r, e)) OR NOT is_loop(r) THEN {} ELSE _collapse_trials(r, e));
 }
 
 /// The same thread has the most work every time.
@@ -173,16 +170,16 @@ PROPERTY persistent_straggler(SmRegion r, Experiment e, Region rank_basis) REFIN
     LET
     time lost = imbalance(r, e) - _moving_part(r, e);
     IN
-    CONDITION: _has_one_team(r, e) AND coalesce(_executions(r, e) > 1, TRUE) AND lost > 0.7 * imbalance(r, e)
+    CONDITION: _has_one_team(r, e) AND coalesce(executions(r, e) > 1, TRUE) AND lost > 0.7 * imbalance(r, e)
                AND NOT _may_be_locks(r, e);
     CONFIDENCE: _imbalance_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
-    MESSAGE: "Thread {_straggler(r, e).thread} " + (IF _may_be_noise(r, e) THEN "is the last" ELSE "has the most work") + " nearly every time.";
+    MESSAGE: "Thread {straggler(r, e).thread} " + (IF _may_be_noise(r, e) THEN "is the last" ELSE "has the most work") + " nearly every time.";
 }
 
 /// A different thread is last from one instance to the next, so that totals per thread look even.
 PROPERTY moving_straggler(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
-    CONDITION: _has_one_team(r, e) AND coalesce(_executions(r, e) > 1, TRUE)
+    CONDITION: _has_one_team(r, e) AND coalesce(executions(r, e) > 1, TRUE)
                AND _moving_part(r, e) >= 0.3 * imbalance(r, e) AND NOT _may_be_locks(r, e) AND NOT _may_be_barrier(r, e);
     CONFIDENCE: _imbalance_confidence(r, e);
     SEVERITY: loss_share(_moving_part(r, e), r, e, rank_basis);
@@ -207,20 +204,20 @@ PROPERTY irregular_sync_across_instances(SmRegion r, Experiment e, Region rank_b
 
 /// A loop has so few iterations that no schedule can even them out.
 PROPERTY too_few_iterations(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
-    CONDITION: _is_loop(r) AND coalesce(_iterations(r, e) <= 2 * _team(r, e), FALSE);
+    CONDITION: is_loop(r) AND coalesce(iterations(r, e) <= 2 * team_size(r, e), FALSE);
     CONFIDENCE: _imbalance_confidence(r, e);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
-    MESSAGE: "The loop has only {_iterations(r, e)} iterations for {_team(r, e):count} threads.";
-    ADVICE: (IF _may_be_noise(r, e) THEN _noise_advice ELSE "") + "Make at least {8 * _team(r, e):count} iterations, with "
-            + (IF _has_clause(r, "collapse") THEN "" ELSE "collapse(2) or ") + "smaller blocks"
+    MESSAGE: "The loop has only {iterations(r, e)} iterations for {team_size(r, e):count} threads.";
+    ADVICE: (IF _may_be_noise(r, e) THEN _noise_advice ELSE "") + "Make at least {8 * team_size(r, e):count} iterations, with "
+            + (IF has_clause(r, "collapse") THEN "" ELSE "collapse(2) or ") + "smaller blocks"
             + (IF _is_balanced_at_run_time(r, e) THEN "." ELSE ", and use schedule(dynamic).");
-    CAUTION: _joined(IF _has_clause(r, "collapse") THEN "" ELSE _collapse_caution, _split_caution(r, e));
+    CAUTION: _joined(IF has_clause(r, "collapse") THEN "" ELSE _collapse_caution, schedule_caution(r, e));
     TRIALS: _collapse_trials(r, e);
 }
 
 /// There are sections enough, but of different lengths.
 PROPERTY uneven_sections(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
-    CONDITION: _is_sections(r) AND NOT _runs_tasks(r, e) AND NOT _may_be_noise(r, e);
+    CONDITION: is_sections(r) AND NOT _runs_tasks(r, e) AND NOT _may_be_noise(r, e);
     CONFIDENCE: _imbalance_confidence(r, e);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
     MESSAGE: "The sections differ in length, or do not divide evenly among the threads.";

@@ -37,16 +37,16 @@ time _other_time(FileCalls f, Experiment e) = MAX(0, _call_time(f) - _small_time
 /// In serial code the whole team loses the time. Threads beside a team are taken to overlap their I/O with its work.
 share _io_share(time spent, SmRegionSummary s, Experiment e, Region basis) =
     IF s.region == e.program AND _is_parallel(e) THEN 0
-    ELSE loss_share(spent * (IF _is_serial(s.region) THEN width(s.region, e) ELSE 1), s.region, e, basis);
+    ELSE loss_share(spent * (IF is_serial(s.region) THEN width(s.region, e) ELSE 1), s.region, e, basis);
 
 /// The stacks do not tell files apart, so they serve only where this one has nearly all of a region's I/O.
 setof StackTime _io_stacks(setof SmRegionSummary summaries, string file) =
     {t WHERE s IN {s IN summaries WITH defined(s.io_stacks)
                    AND SUM(_call_time(f) WHERE f IN _calls(s, file)) >= 0.8 * SUM(_call_time(f) WHERE f IN s.sums.files)},
-             t IN s.io_stacks};
+     t IN s.io_stacks};
 
 float _io_confidence(Experiment e, string file) =
-    _run_confidence(e) * (IF coalesce(COUNT(_calls(summary(e.program, e), file)) > 0, FALSE) THEN 0.5 ELSE 1);
+    run_confidence(e) * (IF coalesce(COUNT(_calls(summary(e.program, e), file)) > 0, FALSE) THEN 0.5 ELSE 1);
 IN
 
 /// A file is read or written in pieces of under 1 KiB, each with a system call of its own.
@@ -63,7 +63,7 @@ PROPERTY small_io(string file, Experiment e, Region rank_basis) {
     MESSAGE: "{count:count} small system calls " + (IF writes THEN "write " ELSE "read ") + file
              + (IF size < 1024 THEN ", {size:bytes} at a time," ELSE "") + " and take {SUM(_small_time(f, e) WHERE f IN all)}.";
     ADVICE: IF writes THEN "Collect the data and write it in blocks of 64 KiB or more. With a stream, drop fflush and std::endl, "
-                           "and give it a buffer with setvbuf."
+            "and give it a buffer with setvbuf."
             ELSE "Read blocks of 64 KiB or more, through a buffered stream or mmap, and in the file's own order.";
     CAUTION: IF writes THEN "Buffered output is lost in a crash, and reaches other readers later." ELSE "";
     CALLERS: _io_stacks(_with_io(e), file);
@@ -84,13 +84,13 @@ PROPERTY repeated_opening(string file, Experiment e, Region rank_basis) {
 /// Serial code reads or writes a file while the other threads are idle. The gain is what giving them work meanwhile would win.
 PROPERTY io_while_team_idle(string file, Experiment e, Region rank_basis) {
     LET
-    setof SmRegionSummary serial = {s IN _with_io(e) WITH _is_serial(s.region) AND width(s.region, e) > 1};
+    setof SmRegionSummary serial = {s IN _with_io(e) WITH is_serial(s.region) AND width(s.region, e) > 1};
     time spent = SUM(_other_time(f, e) WHERE s IN serial, f IN _calls(s, file));
     bool syncs = SUM(f.sync_time WHERE s IN serial, f IN _calls(s, file)) > spent / 2;
     bool waits = EXISTS f IN _all_calls(e, file) SUCH THAT NOT f.is_regular AND file != "other files";
     IN
     CONDITION: IF _knows_io(e) THEN spent > 0 ELSE FALSE;
-    CONFIDENCE: _run_confidence(e) * (IF waits THEN 0.5 ELSE 0.9);
+    CONFIDENCE: run_confidence(e) * (IF waits THEN 0.5 ELSE 0.9);
     SEVERITY: MIN(1, SUM(loss_share(_other_time(f, e) * (width(s.region, e) - 1), s.region, e, rank_basis)
                          WHERE s IN serial, f IN _calls(s, file)));
     MESSAGE: "For {spent} one thread " + (IF syncs THEN "waits for {file} to reach the disk" ELSE "reads or writes {file}")
@@ -111,19 +111,19 @@ PROPERTY io_in_region(SmRegion r, string file, Experiment e, Region rank_basis)
     time spent = SUM(_call_time(f) WHERE f IN _calls(summary(r, e), file));
     IN
     CONDITION: coalesce(r != e.program AND _is_parallel(e) OR _is_scope(r), FALSE) AND coalesce(spent > 0, FALSE);
-    CONFIDENCE: _run_confidence(e);
+    CONFIDENCE: run_confidence(e);
     SEVERITY: _io_share(spent, summary(r, e), e, rank_basis);
-    MESSAGE: "All calls on it together take {spent} in the " + (IF _is_serial(r) THEN _serial_name(r) ELSE r.name) + ".";
+    MESSAGE: "All calls on it together take {spent} in the " + (IF is_serial(r) THEN _serial_name(r) ELSE r.name) + ".";
 }
 
 /// The thread that holds a lock or is in a critical section or an ordered block does I/O, while the others wait.
 PROPERTY io_in_critical_section(SmRegion r, Experiment e, Region rank_basis) REFINES lock_contention, ordered_serialization {
     LET
-    share part = MIN(1, _sums(r, e).held_io / _sums(r, e).held);
+    share part = MIN(1, sums(r, e).held_io / sums(r, e).held);
     IN
     CONDITION: coalesce(part >= 0.2, FALSE);
     CONFIDENCE: measurement_confidence(r, e);
-    SEVERITY: loss_share(part * _lock_loss(r, e), r, e, rank_basis);
+    SEVERITY: loss_share(part * lock_loss(r, e), r, e, rank_basis);
     MESSAGE: "For {part} of the time that it is held, the holder is in system calls on files.";
     ADVICE: "Collect each thread's output in a buffer of its own and write that outside, or let each thread use pread or "
             "pwrite at its own offset.";
@@ -133,13 +133,13 @@ PROPERTY io_in_critical_section(SmRegion r, Experiment e, Region rank_basis) REF
 /// The thread that runs a single or a master block does I/O, while the others wait.
 PROPERTY io_in_single(SmRegion r, Experiment e, Region rank_basis) REFINES work_in_single, work_in_master {
     LET
-    share part = MIN(1, _sums(r, e).io / _sums(r, e).held);
+    share part = MIN(1, sums(r, e).io / sums(r, e).held);
     IN
     CONDITION: coalesce(part >= 0.2, FALSE);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(part * _solo_wait(r, e), r, e, rank_basis);
     MESSAGE: "For {part} of the block, its thread is in system calls on files.";
-    ADVICE: "Let the others go on meanwhile: " + (IF r.kind == "master" OR _has_clause(r, "nowait") THEN "" ELSE "add nowait, ")
+    ADVICE: "Let the others go on meanwhile: " + (IF r.kind == "master" OR has_clause(r, "nowait") THEN "" ELSE "add nowait, ")
             + "work from a copy of the data, and give the next loop schedule(dynamic).";
     CAUTION: _joined(_nowait_caution, _next_loop_caution);
 }
@@ -149,7 +149,7 @@ PROPERTY uneven_io(SmRegion r, Experiment e, Region rank_basis) REFINES load_imb
     CONDITION: _wait_for_io(r, e) >= 0.2 * imbalance(r, e);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(_wait_for_io(r, e), r, e, rank_basis);
-    MESSAGE: "Thread {_straggler(r, e).thread}, which the others wait for, is in system calls on files for {_straggler(r, e).io}.";
+    MESSAGE: "Thread {straggler(r, e).thread}, which the others wait for, is in system calls on files for {straggler(r, e).io}.";
     ADVICE: "Let each thread move a part with pread or pwrite, or give the thread that does the I/O less other work.";
     CAUTION: "Threads that share one file must not rely on its position, or on the order of their calls.";
 }

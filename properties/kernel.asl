@@ -23,7 +23,7 @@ float _counter_confidence(Region r, Experiment e) =
     measurement_confidence(r, e) * (IF coalesce(e.multiplexes_counters, FALSE) THEN 0.7 ELSE 1);
 
 /// Serial code has its neighbour's line, which alone would mislead.
-string _where(Region r) = IF _is_serial(r) THEN " in the {_serial_name(r)}" ELSE "";
+string _where(Region r) = IF is_serial(r) THEN " in the {_serial_name(r)}" ELSE "";
 
 time _work_left(Region r, Experiment e) = _own_work(r, e) - _sharing_loss(r, e) - coalesce(_remote_loss(r, e), 0);
 
@@ -31,7 +31,7 @@ bool _has_kernel_times(Experiment e) = defined(e.nr_page_faults);
 float _faults(SmSums sums) = _events_in(sums, "perf::PAGE-FAULTS", "perf::FAULTS");
 
 /// The estimate, for a profile without those times.
-time _fault_loss(Region r, Experiment e) = IF _has_kernel_times(e) THEN 0 ELSE MIN(_work_left(r, e), _faults(_sums(r, e)) * page_fault_time);
+time _fault_loss(Region r, Experiment e) = IF _has_kernel_times(e) THEN 0 ELSE MIN(_work_left(r, e), _faults(sums(r, e)) * page_fault_time);
 
 share _share_in_all(_Cause cause, Experiment e, Region rank_basis) =
     MIN(1, SUM(coalesce(loss_share(_loss_to(cause, s.region, e), s.region, e, rank_basis), 0) WHERE s IN e.profile));
@@ -52,7 +52,7 @@ SlowCode _mapping_call(Experiment e) =
 /// A program with an allocator of its own does not read the C library's settings, and one that maps memory itself passes it by.
 bool _uses_malloc(Experiment e) =
     defined(_main_allocation(e)) OR EXISTS n IN coalesce(e.call_nodes, {}) SUCH THAT
-        member(n.name, {"malloc", "free", "calloc", "realloc"}) AND coalesce(starts_with(n.module, "libc.so"), FALSE);
+    member(n.name, {"malloc", "free", "calloc", "realloc"}) AND coalesce(starts_with(n.module, "libc.so"), FALSE);
 
 time _won_by_keeping(Experiment e) =
     MEDIAN(x.wall_time WHERE x IN repeats(e)) - MEDIAN(x.wall_time WHERE x IN varied_runs(e, keeping_allocator));
@@ -77,8 +77,8 @@ PROPERTY page_faults(SmRegion r, Experiment e, Region rank_basis) {
     FreshMemory main = _main_allocation(e);
     IN
     CONDITION: IF is_timed THEN r == rank_basis AND _work_in_all(_faults_again, e) >= _few_samples
-               ELSE _fault_loss(r, e) > 0 AND _faults(_sums(r, e)) >= 2000;
-    CONFIDENCE: IF is_timed THEN 0.9 * _run_confidence(e) ELSE 0.6 * _counter_confidence(r, e);
+               ELSE _fault_loss(r, e) > 0 AND _faults(sums(r, e)) >= 2000;
+    CONFIDENCE: IF is_timed THEN 0.9 * run_confidence(e) ELSE 0.6 * _counter_confidence(r, e);
     SEVERITY: IF is_timed THEN lost ELSE loss_share(_fault_loss(r, e), r, e, rank_basis);
     MESSAGE: IF is_timed
              THEN "The kernel spends {_work_in_all(_faults_again, e):time} on {e.nr_page_faults:count} page faults. It maps "
@@ -86,8 +86,8 @@ PROPERTY page_faults(SmRegion r, Experiment e, Region rank_basis) {
                   + (IF NOT defined(main) THEN ""
                      ELSE " About {MIN(1, main.size / MAX(SUM(a.size WHERE a IN _repeated_allocations(e)), _mapped_memory(e))):percent} of that is allocated at {main.name}"
                           + (IF COUNT(_repeated_allocations(e)) > 1 THEN ", and more at {_next_allocation(main, e).name}"
-                               + (IF COUNT(_repeated_allocations(e)) > 2 THEN " and other lines." ELSE ".") ELSE "."))
-             ELSE "{_faults(_sums(r, e)):count} page faults{_where(r)} take an estimated {_fault_loss(r, e):time}.";
+                             + (IF COUNT(_repeated_allocations(e)) > 2 THEN " and other lines." ELSE ".") ELSE "."))
+             ELSE "{_faults(sums(r, e)):count} page faults{_where(r)} take an estimated {_fault_loss(r, e):time}.";
     ADVICE: "Keep buffers and use them again, in place of freeing and allocating them."
             + (IF is_timed THEN _allocator_advice(lost * wall_time(rank_basis, e), e)
                ELSE " For memory that is touched once, try huge pages: GLIBC_TUNABLES=glibc.malloc.hugetlb=1.");
@@ -102,8 +102,8 @@ PROPERTY faults_in_region(SmRegion part, Experiment e, Region rank_basis) REFINE
     CONDITION: _work_for(_faults_again, part, e) > 0;
     CONFIDENCE: 0.8 * measurement_confidence(part, e);
     SEVERITY: loss_share(_loss_to(_faults_again, part, e), part, e, rank_basis);
-    MESSAGE: "The {_serial_name(part)} " + (IF _nr_faults(_sums(part, e)) * longest_page_fault < _fault_time(_sums(part, e), e) / 2
-                                          THEN "gives the memory back." ELSE "has {_nr_faults(_sums(part, e)):count} of them.");
+    MESSAGE: "The {_serial_name(part)} " + (IF _nr_faults(sums(part, e)) * longest_page_fault < _fault_time(sums(part, e), e) / 2
+                                            THEN "gives the memory back." ELSE "has {_nr_faults(sums(part, e)):count} of them.");
 }
 
 /// Threads spend CPU time in system calls that are neither I/O on files nor waits. The loss adds over the regions.
@@ -114,7 +114,7 @@ PROPERTY kernel_time(Experiment e, Region rank_basis) {
     IN
     CONDITION: e.nr_page_faults >= 0 AND _share_in_all(_system_calls, e, e.program) >= least_kernel_share
                AND _work_in_all(_system_calls, e) >= 6 * _few_samples;
-    CONFIDENCE: (IF is_known THEN 0.8 ELSE 0.5) * _run_confidence(e);
+    CONFIDENCE: (IF is_known THEN 0.8 ELSE 0.5) * run_confidence(e);
     SEVERITY: _share_in_all(_system_calls, e, rank_basis);
     MESSAGE: "Threads spend {_work_in_all(_system_calls, e):time} in the kernel, beside I/O and page faults"
              + (IF is_known THEN ", mostly for {call.library_function} at {call.name}." ELSE ".");

@@ -48,20 +48,20 @@ PROPERTY oversubscription(Experiment e, Region rank_basis) {
              THEN _pool_in_words(pool) + " take {pool.role.cpu_time:time} of CPU time beside the run's {e.nr_threads} on {cpus}, so they "
                   "take turns and wait for each other. The gain leaves out the pool's own work, which must still be done."
              ELSE "{_widest_starved(e):count} threads "
-             + (IF by_quota THEN "share a control group's quota of {cpus}"
-                ELSE IF by_binding THEN "are bound to {cpus} of the {e.system.nr_cpus} available" ELSE "share {cpus}")
-             + ", so they take turns and wait for each other. The gain is what a CPU for each would win.";
+                  + (IF by_quota THEN "share a control group's quota of {cpus}"
+                     ELSE IF by_binding THEN "are bound to {cpus} of the {e.system.nr_cpus} available" ELSE "share {cpus}")
+                  + ", so they take turns and wait for each other. The gain is what a CPU for each would win.";
     ADVICE: IF defined(pool)
             THEN (IF defined(_pool_variable(pool.role.module))
                   THEN "Set {_pool_variable(pool.role.module)}=1, or call the library only outside parallel regions."
                   ELSE "Give that pool fewer threads, or the teams, so that together they have no more than the CPUs.")
             ELSE (IF by_quota THEN "Raise the container's CPU limit"
-             ELSE IF by_binding THEN "Widen the binding (taskset, OMP_PLACES, OMP_PROC_BIND, or the job launcher's)"
-             ELSE "Run with more CPUs")
-            + (IF _used_mpi(e) THEN ", or keep ranks times threads at {MAX(1, floor(_cpus(e)))} or below. "
-               ELSE IF _is_plain(e) THEN ", or let the program start no more than {MAX(1, floor(_cpus(e)))} busy threads. "
-               ELSE ", or set OMP_NUM_THREADS={MAX(1, floor(_cpus(e)))} and drop larger num_threads clauses. ")
-            + "Do that before acting on the other findings.";
+                  ELSE IF by_binding THEN "Widen the binding (taskset, OMP_PLACES, OMP_PROC_BIND, or the job launcher's)"
+                  ELSE "Run with more CPUs")
+                 + (IF _used_mpi(e) THEN ", or keep ranks times threads at {MAX(1, floor(_cpus(e)))} or below. "
+                    ELSE IF _is_plain(e) THEN ", or let the program start no more than {MAX(1, floor(_cpus(e)))} busy threads. "
+                    ELSE ", or set OMP_NUM_THREADS={MAX(1, floor(_cpus(e)))} and drop larger num_threads clauses. ")
+                 + "Do that before acting on the other findings.";
     TRIALS: {coalesce(_pool_variable(pool.role.module) + "=1", ""),
              IF by_binding AND _is_bound(e) THEN "OMP_PROC_BIND=spread OMP_PLACES=threads" ELSE "",
              IF _used_openmp(e) THEN "OMP_NUM_THREADS={MAX(1, floor(_cpus(e) / e.nr_processes)):exact}" ELSE "", _wait_policy("passive", e)};
@@ -69,11 +69,11 @@ PROPERTY oversubscription(Experiment e, Region rank_basis) {
 
 /// Nested teams multiply the number of threads past the CPUs.
 PROPERTY nested_oversubscription(SmRegion r, Experiment e, Region rank_basis) REFINES oversubscription {
-    CONDITION: starts_with(r.kind, "parallel") AND _is_too_wide(r, e) AND _team(r, e) < width(r, e)
-               AND _team(r, e) > 1 AND _is_nested(r, e) AND _cpu_loss(r, e) > 0;
+    CONDITION: starts_with(r.kind, "parallel") AND _is_too_wide(r, e) AND team_size(r, e) < width(r, e)
+               AND team_size(r, e) > 1 AND _is_nested(r, e) AND _cpu_loss(r, e) > 0;
     CONFIDENCE: _length_confidence(e);
     SEVERITY: loss_share(_cpu_loss(r, e), r, e, rank_basis);
-    MESSAGE: "Each outer thread opens a team of {_team(r, e):count} here, which makes {width(r, e):count} threads.";
+    MESSAGE: "Each outer thread opens a team of {team_size(r, e):count} here, which makes {width(r, e):count} threads.";
     ADVICE: "Set OMP_MAX_ACTIVE_LEVELS=1, or give OMP_NUM_THREADS a list whose product is at most {MAX(1, floor(_cpus(e)))}.";
     TRIALS: {"OMP_MAX_ACTIVE_LEVELS=1"};
 }
@@ -104,7 +104,7 @@ TEST "two threads bound to one CPU" {
     system { nr_cpus = 8; nr_bound_cpus = 1; }
     region loop { no_cpu = 0.8 s; region_wait = 0.2 s; passed_on_wait = 0.2 s; no_cpu_wait = 0.2 s; }
     EXPECT oversubscription WITH near(severity, 0.5) AND contains(message, "bound to 1 CPU of the 8")
-                                 AND contains(advice, "OMP_NUM_THREADS=1");
+        AND contains(advice, "OMP_NUM_THREADS=1");
     EXPECT NO cpu_contention;
     EXPECT NO nested_oversubscription;
 }

@@ -7,24 +7,24 @@ LET
 /// A lock that is held for longer than this, on average, is held too long; else it is taken too often.
 time long_hold = 2 us;
 
-time _hold(Region r, Experiment e) = IF _has_library_lock(r, e) THEN undefined ELSE _sums(r, e).held / _executions(r, e);
+time _hold(Region r, Experiment e) = IF _has_library_lock(r, e) THEN undefined ELSE sums(r, e).held / executions(r, e);
 
 /// Where a lock's holder is not followed, and it idles CPUs for much of the run, what ran meanwhile stands in.
 setof CodeTime _while_held(Region r, Experiment e) =
-    _if_enough(IF _is_plain(e) AND NOT defined(_sums(r, e).held) AND _lock_loss(r, e) > 0.2 * duration(e.program, e) THEN _code_beside_idle(e)
-               ELSE IF r.kind == "lock" THEN summary(r, e).holding_code ELSE _sums(r, e).samples);
+    _if_enough(IF _is_plain(e) AND NOT defined(sums(r, e).held) AND lock_loss(r, e) > 0.2 * duration(e.program, e) THEN _code_beside_idle(e)
+               ELSE IF r.kind == "lock" THEN summary(r, e).holding_code ELSE sums(r, e).samples);
 
 string _barrier_part(Region r, Experiment e) =
-    IF _induced(r, e) <= 0.05 * _lock_loss(r, e) THEN "."
-    ELSE ", which makes others wait {_induced(r, e):time} more " + (IF _is_plain(e) THEN "later on." ELSE "at the next barrier.");
+    IF induced_wait(r, e) <= 0.05 * lock_loss(r, e) THEN "."
+    ELSE ", which makes others wait {induced_wait(r, e):time} more " + (IF _is_plain(e) THEN "later on." ELSE "at the next barrier.");
 
 SmRegionSummary _longest_holder(Region r, Experiment e) =
     ARGMAX(s.sums.held WHERE s IN e.profile AND s.region.kind == r.kind AND defined(s.sums.held));
 
 bool _is_held_elsewhere(Region r, Experiment e) =
-    _sums(r, e).cross_thread_dep_wait > 4 * width(r, e) * _sums(r, e).held
-    AND _sums(r, e).cross_thread_dep_wait / _executions(r, e) >= 50 * long_hold
-    AND _longest_holder(r, e).sums.held * width(r, e) > _sums(r, e).cross_thread_dep_wait;
+    sums(r, e).cross_thread_dep_wait > 4 * width(r, e) * sums(r, e).held
+    AND sums(r, e).cross_thread_dep_wait / executions(r, e) >= 50 * long_hold
+    AND _longest_holder(r, e).sums.held * width(r, e) > sums(r, e).cross_thread_dep_wait;
 
 /// The advice for a lock within the C library, by the function that the program calls.
 string _library_lock_advice(string function) =
@@ -45,12 +45,12 @@ string _library_lock_caution(string function) =
 string _and_waiting(time waiting, time lost) = IF waiting > 0.05 * lost THEN ", which makes others wait {waiting:time} more at the barrier." ELSE ".";
 
 SlowCode _next_line(SlowCode main, Region r, Experiment e) =
-    ARGMAX(c.seconds WHERE c IN _slow_code(_sums(r, e), main.kind) AND c.name != main.name AND c.seconds > 0.2 * _sampled(_sums(r, e), main.kind));
+    ARGMAX(c.seconds WHERE c IN _slow_code(sums(r, e), main.kind) AND c.name != main.name AND c.seconds > 0.2 * _sampled(sums(r, e), main.kind));
 
 /// With libgomp, threads merge their copies of an array under the lock of atomics. This is the region that reduces.
 Region _merged_for(Region r, Experiment e) =
-    IF r.kind == "atomic" AND coalesce(_sums(r, e).held / _executions(r, e) > 5 * long_hold, FALSE)
-    THEN ARGMAX(p.duration WHERE p IN summary(r, e).path_sums AND _has_clause(p.path.parent.region, "reduction")).path.parent.region ELSE undefined;
+    IF r.kind == "atomic" AND coalesce(sums(r, e).held / executions(r, e) > 5 * long_hold, FALSE)
+    THEN ARGMAX(p.duration WHERE p IN summary(r, e).path_sums AND has_clause(p.path.parent.region, "reduction")).path.parent.region ELSE undefined;
 
 bool _has_merges(Experiment e) = EXISTS s IN e.profile SUCH THAT defined(_merged_for(s.region, e));
 
@@ -59,7 +59,7 @@ string _reduction_trial =
     "threads at once. Floating-point sums will round differently.";
 
 string _turns(SmRegion r, Experiment e) =
-    (IF coalesce(r.is_library_lock, FALSE) THEN "While threads contend for it, it" ELSE "It") + " is taken {_times(_executions(r, e))}";
+    (IF coalesce(r.is_library_lock, FALSE) THEN "While threads contend for it, it" ELSE "It") + " is taken {_times(executions(r, e))}";
 IN
 
 /// Threads wait for a lock or a critical section. The loss includes the cost of taking it, and the barrier waiting
@@ -67,15 +67,15 @@ IN
 /// and by the time in the kernel.
 PROPERTY lock_contention(SmRegion r, Experiment e, Region rank_basis) {
     LET
-    time waiting = _sums(r, e).cross_thread_dep_wait;
-    time taking = coalesce(_sums(r, e).cross_thread_dep_ctrl, 0);
+    time waiting = sums(r, e).cross_thread_dep_wait;
+    time taking = coalesce(sums(r, e).cross_thread_dep_ctrl, 0);
     string what = IF r.kind == "critical" THEN "this critical section" ELSE IF defined(r.variable) THEN "the lock {r.variable}" ELSE "this lock";
     time in_library = _loss_to(_library_lock, r, e);
     SlowCode call = IF in_library > 0 THEN _slowest_line(r, e, "library lock") ELSE undefined;
     IN
-    CONDITION: in_library > 0 OR r.kind != "ordered" AND r.kind != "atomic" AND _lock_loss(r, e) > 0 AND NOT _waits_for_pool(r, e);
+    CONDITION: in_library > 0 OR r.kind != "ordered" AND r.kind != "atomic" AND lock_loss(r, e) > 0 AND NOT _waits_for_pool(r, e);
     CONFIDENCE: measurement_confidence(r, e) * (IF in_library > 0 THEN 0.9 ELSE 1);
-    SEVERITY: loss_share(IF in_library > 0 THEN in_library ELSE _lock_loss(r, e), r, e, rank_basis);
+    SEVERITY: loss_share(IF in_library > 0 THEN in_library ELSE lock_loss(r, e), r, e, rank_basis);
     MESSAGE: IF in_library > 0
              THEN "{call.library_function} takes a lock within the C library, and threads spend {_work_for(_library_lock, r, e):time} on that"
                   + _and_waiting(_wait_for(_library_lock, r, e), in_library)
@@ -88,7 +88,7 @@ PROPERTY lock_contention(SmRegion r, Experiment e, Region rank_basis) {
     CAUTION: IF in_library > 0 THEN _library_lock_caution(call.library_function)
              ELSE "All that touches shared data must stay under the lock. Copies keep the result only if the order of the updates does not matter.";
     HOTSPOTS: IF in_library > 0 THEN undefined ELSE _while_held(r, e);
-    CALLERS: IF in_library > 0 THEN undefined ELSE _stacks_of_loss(_lock_loss(r, e), r, e);
+    CALLERS: IF in_library > 0 THEN undefined ELSE stacks_of_loss(lock_loss(r, e), r, e);
     TRIALS: {IF r.kind == "critical" AND in_library == 0 THEN _reduction_trial ELSE "",
              IF coalesce(_is_one_of(call.library_function, {"*alloc", "*free", "operator new*", "operator delete*"}), FALSE)
              THEN "GLIBC_TUNABLES=glibc.malloc.tcache_count=4096" ELSE "", _fewer_threads(e)};
@@ -98,7 +98,7 @@ PROPERTY lock_contention(SmRegion r, Experiment e, Region rank_basis) {
 PROPERTY lock_held_too_long(SmRegion r, Experiment e, Region rank_basis) REFINES lock_contention {
     CONDITION: _hold(r, e) > long_hold AND NOT coalesce(_is_held_elsewhere(r, e), FALSE);
     CONFIDENCE: measurement_confidence(r, e);
-    SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
+    SEVERITY: loss_share(lock_loss(r, e), r, e, rank_basis);
     MESSAGE: "{_turns(r, e)} and held for {_hold(r, e):time} each time.";
     ADVICE: "Compute outside it and keep only the update of shared data inside. If it guards independent data, use "
             + (IF r.kind == "critical" THEN "a named critical section or a lock" ELSE "a lock") + " for each part.";
@@ -108,26 +108,26 @@ PROPERTY lock_held_too_long(SmRegion r, Experiment e, Region rank_basis) REFINES
 /// Each turn is short, so the cost lies in passing the lock from thread to thread.
 PROPERTY lock_taken_too_often(SmRegion r, Experiment e, Region rank_basis) REFINES lock_contention {
     LET
-    time cost = (_sums(r, e).cross_thread_dep_wait + coalesce(_sums(r, e).cross_thread_dep_ctrl, 0)) / _executions(r, e);
+    time cost = (sums(r, e).cross_thread_dep_wait + coalesce(sums(r, e).cross_thread_dep_ctrl, 0)) / executions(r, e);
     IN
     /// A short turn that waits long is queueing behind another place that takes the same lock.
     CONDITION: _hold(r, e) <= long_hold AND cost < 50 * long_hold;
     CONFIDENCE: measurement_confidence(r, e);
-    SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
+    SEVERITY: loss_share(lock_loss(r, e), r, e, rank_basis);
     MESSAGE: "{_turns(r, e)}, at {cost:time} each, and held for only {_hold(r, e):time}.";
     ADVICE: (IF _is_plain(e) THEN "Collect" ELSE "Use a reduction clause, or collect") + " in private variables and take it once for every "
-            "{_round_up(MAX(10, _lock_loss(r, e) / (0.002 * duration(e.program, e)))):count} updates or more.";
+            "{_round_up(MAX(10, lock_loss(r, e) / (0.002 * duration(e.program, e)))):count} updates or more.";
     CAUTION: _reduction_caution;
 }
 
 /// The lock passes from one waiting thread to the next, so the threads run one after the other.
 PROPERTY lock_convoy(SmRegion r, Experiment e, Region rank_basis) REFINES lock_contention {
     LET
-    share queued = MIN(1, SUM(m.wait WHERE m IN queued_turn(e) AND m.call.region == r) / _sums(r, e).cross_thread_dep_wait);
+    share queued = MIN(1, SUM(m.wait WHERE m IN queued_turn(e) AND m.call.region == r) / sums(r, e).cross_thread_dep_wait);
     IN
     CONDITION: queued > 0.25;
     CONFIDENCE: measurement_confidence(r, e);
-    SEVERITY: loss_share(queued * _lock_loss(r, e), r, e, rank_basis);
+    SEVERITY: loss_share(queued * lock_loss(r, e), r, e, rank_basis);
     MESSAGE: "In {queued} of the waiting, the thread ahead had to wait for the lock too. More threads would only lengthen the queue.";
 }
 
@@ -138,11 +138,11 @@ PROPERTY lock_held_elsewhere(SmRegion r, Experiment e, Region rank_basis) REFINE
     IN
     CONDITION: _is_held_elsewhere(r, e);
     CONFIDENCE: 0.7 * measurement_confidence(r, e);
-    SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
-    MESSAGE: "It is held here for only {_sums(r, e).held:time}. The likely holder is the {holder.region.name}, with {holder.sums.held:time}.";
+    SEVERITY: loss_share(lock_loss(r, e), r, e, rank_basis);
+    MESSAGE: "It is held here for only {sums(r, e).held:time}. The likely holder is the {holder.region.name}, with {holder.sums.held:time}.";
     ADVICE: "Shorten the {holder.region.name}. If the two guard different data, give each "
             + (IF r.kind == "critical" THEN "a name of its own: all unnamed critical sections share one lock."
-                ELSE "a lock of its own.");
+               ELSE "a lock of its own.");
     CAUTION: "With different locks the two run at the same time, which is a data race if they share anything.";
     HOTSPOTS: _while_held(holder.region, e);
 }
@@ -151,7 +151,7 @@ PROPERTY lock_held_elsewhere(SmRegion r, Experiment e, Region rank_basis) REFINE
 /// those instructions show. Or the hardware cannot do an atomic or a reduction, so that the runtime does it under one lock.
 PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
     LET
-    bool is_locked = r.kind == "atomic" AND _lock_loss(r, e) > 0 AND NOT defined(_merged_for(r, e));
+    bool is_locked = r.kind == "atomic" AND lock_loss(r, e) > 0 AND NOT defined(_merged_for(r, e));
     time work = _work_for(_atomics, r, e) + _scattered_atomics(r, e);
     time inline = _loss_to(_atomics, r, e) + _scattered_atomics(r, e) + _wait_for_sharing(_scattered_atomics(r, e), r, e);
     bool is_scattered = _scattered_atomics(r, e) > work / 2;
@@ -159,10 +159,10 @@ PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
     IN
     CONDITION: is_locked OR inline > 0;
     CONFIDENCE: measurement_confidence(r, e) * (IF is_locked THEN 1 ELSE 0.9);
-    SEVERITY: loss_share(inline + (IF is_locked THEN _lock_loss(r, e) ELSE 0), r, e, rank_basis);
+    SEVERITY: loss_share(inline + (IF is_locked THEN lock_loss(r, e) ELSE 0), r, e, rank_basis);
     MESSAGE: IF is_locked
-             THEN "An atomic update or a reduction takes the runtime's one lock {_times(_executions(r, e))} here, and threads "
-                  "spend {_lock_loss(r, e) - _induced(r, e):time} on that" + _barrier_part(r, e)
+             THEN "An atomic update or a reduction takes the runtime's one lock {_times(executions(r, e))} here, and threads "
+                  "spend {lock_loss(r, e) - induced_wait(r, e):time} on that" + _barrier_part(r, e)
              ELSE "Threads lose {work:time} on atomic updates of " + coalesce(code.variable, "memory")
                   + coalesce(" in " + code.library_function, "") + " whose cache lines go back and forth between them"
                   + _and_waiting(inline - work, inline)
@@ -177,47 +177,47 @@ PROPERTY frequent_atomics(SmRegion r, Experiment e, Region rank_basis) {
             THEN "The threads merge their copies one after the other. Reduce less data, or merge the copies in a parallel loop."
             ELSE "Use a reduction clause, or a type that the hardware updates atomically, such as double.";
     CAUTION: IF defined(code.offset) THEN "Padding changes the layout that files, messages and other code may expect." ELSE _reduction_caution;
-    CALLERS: IF is_locked THEN _stacks_of_loss(_lock_loss(r, e), r, e) ELSE undefined;
+    CALLERS: IF is_locked THEN stacks_of_loss(lock_loss(r, e), r, e) ELSE undefined;
     TRIALS: {_reduction_trial, _fewer_threads(e)};
 }
 
 /// Each thread fills a large private copy of an array, for a reduction or firstprivate, and merges it at the end.
 PROPERTY private_copies(SmRegion r, Experiment e, Region rank_basis) {
     LET
-    time merging = IF _has_clause(r, "reduction") AND _has_merges(e)
-                   THEN SUM(_lock_loss(s.region, e) + _unseen_work(s.region, e) + _work_for(_copies, s.region, e)
-                            WHERE s IN e.profile AND s.region.kind == "atomic" AND _merged_for(s.region, e) == r) ELSE 0;
-    time lost = _loss_to(_copies, r, e) + merging + (IF _copies_for_tasks(r, e) THEN _sums(r, e).region_ctrl + _induced(r, e) ELSE 0);
-    bool reduces = merging > 0 OR _has_clause(r, "reduction") AND NOT _has_clause(r, "firstprivate");
+    time merging = IF has_clause(r, "reduction") AND _has_merges(e)
+        THEN SUM(lock_loss(s.region, e) + _unseen_work(s.region, e) + _work_for(_copies, s.region, e)
+                 WHERE s IN e.profile AND s.region.kind == "atomic" AND _merged_for(s.region, e) == r) ELSE 0;
+    time lost = _loss_to(_copies, r, e) + merging + (IF _copies_for_tasks(r, e) THEN sums(r, e).region_ctrl + induced_wait(r, e) ELSE 0);
+    bool reduces = merging > 0 OR has_clause(r, "reduction") AND NOT has_clause(r, "firstprivate");
     IN
     CONDITION: lost > 0 AND NOT defined(_merged_for(r, e));
     CONFIDENCE: 0.85 * measurement_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
     MESSAGE: "Threads spend {lost:time} on the private copies that the directive's clauses ask for"
-             + coalesce(IF _is_task(r) THEN ", {lost / _executions(r, e):time} for each task." ELSE IF _executions(r, e) > 1 THEN ", {lost / _executions(r, e) / _team(r, e):time} each in every execution." ELSE ".", ".");
+             + coalesce(IF is_task(r) THEN ", {lost / executions(r, e):time} for each task." ELSE IF executions(r, e) > 1 THEN ", {lost / executions(r, e) / team_size(r, e):time} each in every execution." ELSE ".", ".");
     PLACE: _slowest_line(r, e, "private copy");
     ADVICE: IF reduces THEN "Reduce only the part of the array that changes, or keep the copies over many executions and merge them once. "
-                            "If updates seldom meet, use one shared array and atomics."
+            "If updates seldom meet, use one shared array and atomics."
             ELSE "Make what the threads only read shared. If they write it, keep each thread's copy over many executions.";
     CAUTION: IF reduces THEN _reduction_caution ELSE "A shared variable that a thread writes is a data race, and a kept copy holds its old content.";
 }
 
 /// Iterations wait their turn at an ordered block, or for the iterations that they depend on.
 PROPERTY ordered_serialization(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: r.kind == "ordered" AND _lock_loss(r, e) > 0;
+    CONDITION: r.kind == "ordered" AND lock_loss(r, e) > 0;
     CONFIDENCE: measurement_confidence(r, e);
-    SEVERITY: loss_share(_lock_loss(r, e), r, e, rank_basis);
-    MESSAGE: "Threads wait {_lock_loss(r, e) - _induced(r, e):time} for their turn"
+    SEVERITY: loss_share(lock_loss(r, e), r, e, rank_basis);
+    MESSAGE: "Threads wait {lock_loss(r, e) - induced_wait(r, e):time} for their turn"
              + (IF coalesce(_hold(r, e) > 0, FALSE) THEN " at a block of {_hold(r, e):time}" ELSE "") + _barrier_part(r, e)
              + _cause(r, e);
     WORST: _longest_wait(r, e);
-    ADVICE: IF coalesce(_sums(r, e).held * width(r, e) < _lock_loss(r, e) / 2 AND _hold(r, e) > 0, FALSE)
+    ADVICE: IF coalesce(sums(r, e).held * width(r, e) < lock_loss(r, e) / 2 AND _hold(r, e) > 0, FALSE)
             THEN "The block is short, so threads wait for earlier iterations to reach it: use schedule(static, 1) or "
                  "schedule(dynamic, 1), or store the results by index and put them in order after the loop."
             ELSE "Move work out of the ordered block, or store the results by index and put them in order after the loop.";
     CAUTION: "What leaves the ordered block runs in any order, and another schedule changes which thread runs an iteration.";
     HOTSPOTS: _while_held(r, e);
-    CALLERS: _stacks_of_loss(_lock_loss(r, e), r, e);
+    CALLERS: stacks_of_loss(lock_loss(r, e), r, e);
     TRIALS: {"schedule(static, 1)", "schedule(dynamic, 1)"};
 }
 

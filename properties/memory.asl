@@ -13,14 +13,14 @@ bytes core_cache_size = 1048576;
 bool _is_modelled(Experiment e) = coalesce(e.system.has_modelled_nodes, FALSE);
 
 /// The bytes that the team fetches in one execution.
-float _footprint(Region r, Experiment e) = 64 * SUM(v.nr_transfers WHERE v IN _accessed(r, e)) / _executions(r, e);
+float _footprint(Region r, Experiment e) = 64 * SUM(v.nr_transfers WHERE v IN _accessed(r, e)) / executions(r, e);
 
 /// Exact counts allow for the core's cache already, and a written profile's are taken as they are.
 time _remote_time(VariableRemoteAccesses v, Region r, Experiment e) =
     e.system.remote_access_time * _slowdown(r, e)
     * (IF NOT defined(v.nr_remote_transfers) THEN v.nr_remote_accesses
        ELSE v.nr_remote_transfers / overlapping_transfers
-            / (IF defined(v.nr_samples) AND _footprint(r, e) <= core_cache_size * _team(r, e) THEN _executions(r, e) ELSE 1));
+            / (IF defined(v.nr_samples) AND _footprint(r, e) <= core_cache_size * team_size(r, e) THEN executions(r, e) ELSE 1));
 
 time _all_remote_time(Region r, Experiment e) = SUM(_remote_time(v, r, e) WHERE v IN _accessed(r, e));
 
@@ -35,7 +35,7 @@ time _remote_loss_of(Region r, Experiment e, string var) =
     _remote_loss(r, e) * coalesce(_remote_time(_accesses_to(r, e, var), r, e) / _all_remote_time(r, e), 0);
 
 bool _may_stay_in_cache(Region r, Experiment e) =
-    coalesce(_executions(r, e) > 1 AND _footprint(r, e) <= e.system.cache_size * e.system.nr_numa_nodes, FALSE);
+    coalesce(executions(r, e) > 1 AND _footprint(r, e) <= e.system.cache_size * e.system.nr_numa_nodes, FALSE);
 
 float _remote_confidence(Region r, Experiment e, string var) =
     _memory_confidence(r, e) * 0.8 * (1 - 0.5 * coalesce(1 / sqrt(_accesses_to(r, e, var).nr_samples), 0))
@@ -43,7 +43,7 @@ float _remote_confidence(Region r, Experiment e, string var) =
 
 bool _is_used_in_common(VariableRemoteAccesses v, Region r, Experiment e) =
     coalesce(v.nr_used_in_common > 0.25 * v.nr_remote_transfers, FALSE)
-    OR coalesce(member(summary(r, e).schedule, {"dynamic", "guided"}), FALSE) OR _is_task(r);
+    OR coalesce(member(summary(r, e).schedule, {"dynamic", "guided"}), FALSE) OR is_task(r);
 
 string _at(CodePlace place) =
     IF NOT defined(place) THEN ""
@@ -60,10 +60,10 @@ PROPERTY remote_access_to_variable(SmRegion r, Experiment e, string var, Region 
     LET
     VariableRemoteAccesses v = _accesses_to(r, e, var);
     string amount = IF defined(v.nr_remote_transfers)
-                    THEN (IF defined(v.nr_samples) THEN "An estimated " ELSE "")
-                         + "{v.nr_remote_transfers / v.nr_transfers:percent} of the {64 * v.nr_transfers:bytes} "
-                           "that threads fetch of {var}"
-                    ELSE "{v.nr_remote_accesses:count} accesses to {var}";
+        THEN (IF defined(v.nr_samples) THEN "An estimated " ELSE "")
+             + "{v.nr_remote_transfers / v.nr_transfers:percent} of the {64 * v.nr_transfers:bytes} "
+             "that threads fetch of {var}"
+        ELSE "{v.nr_remote_accesses:count} accesses to {var}";
     IN
     CONDITION: coalesce(v.nr_remote_transfers, v.nr_remote_accesses) > 0;
     CONFIDENCE: _remote_confidence(r, e, var);
@@ -109,7 +109,7 @@ PROPERTY changing_distribution(SmRegion r, Experiment e, string var, Region rank
     MESSAGE: "A team first touches {var}{_at(_variable(e, var).team_toucher)}, but here the pages go to other threads.";
     ADVICE: IF _is_used_in_common(v, r, e) THEN _interleaving_advice(var)
             ELSE "Give both loops the same order, bounds and static schedule" + _spreading_advice(e);
-    CAUTION: IF _is_used_in_common(v, r, e) THEN "" ELSE _joined(_reordering_caution, _split_caution(r, e));
+    CAUTION: IF _is_used_in_common(v, r, e) THEN "" ELSE _joined(_reordering_caution, schedule_caution(r, e));
 }
 
 /// The remote accesses of a region, over all its variables. Each variable is ranked on its own, so this is not.

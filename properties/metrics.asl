@@ -21,9 +21,9 @@ time _mean_useful(Experiment e) =
 /// ompP: locks, critical, ordered, atomics, explicit barriers, taskwait.
 /// Like the next three, it is a share of the run's thread time.
 share synchronization_overhead(Experiment e) =
-    SUM(_of_run(_lock_loss(s.region, e), s.region, e)
+    SUM(_of_run(lock_loss(s.region, e), s.region, e)
         + _of_run(IF s.region.kind == "barrier" THEN imbalance(s.region, e)
-            ELSE IF _is_task_wait(s.region) THEN s.sums.region_wait ELSE 0, s.region, e)
+                  ELSE IF is_task_wait(s.region) THEN s.sums.region_wait ELSE 0, s.region, e)
         WHERE s IN e.profile);
 
 /// ompP: uneven work at the end of loops, sections and regions.
@@ -32,8 +32,8 @@ share imbalance_overhead(Experiment e) =
 
 /// ompP: waiting for single, master and too few sections.
 share limited_parallelism_overhead(Experiment e) =
-    SUM(_of_run(_solo_wait(s.region, e) + (IF _has_too_few_sections(s.region, e) THEN _own_wait(s.region, e)
-        ELSE 0), s.region, e)
+    SUM(_of_run(_solo_wait(s.region, e) + (IF _has_too_few_sections(s.region, e) THEN own_wait(s.region, e)
+                                           ELSE 0), s.region, e)
         WHERE s IN e.profile);
 
 /// ompP: fork, join, barriers, chunks and tasks in the runtime.
@@ -41,13 +41,13 @@ share management_overhead(Experiment e) = SUM(_of_run(s.sums.region_ctrl, s.regi
 
 /// VTune: wall time outside all parallel regions.
 time serial_time(Experiment e) = SUM(IF _is_scope(s.region) THEN _work_and_sleep(s.sums) + _io(s.region, e) ELSE wall_time(s.region, e)
-        WHERE s IN e.profile AND _is_serial(s.region));
+                                     WHERE s IN e.profile AND is_serial(s.region));
 
 /// VTune: wall time to win if the parallel regions lost nothing.
 time potential_gain(Experiment e) =
     SUM(coalesce((sync(s.region, e) + coalesce(s.sums.no_cpu, 0) + (IF s.region == e.program THEN 0 ELSE coalesce(s.sums.sleeping, 0)))
                  / width(s.region, e), 0) WHERE s IN e.profile
-        AND NOT _is_serial(s.region));
+        AND NOT is_serial(s.region));
 
 /// POP: mean useful time per thread / wall time; 80% is acceptable.
 share parallel_efficiency(Experiment e) = IF COUNT(e.profile) > 1 THEN _mean_useful(e) / e.wall_time ELSE undefined;
@@ -74,7 +74,7 @@ share thread_efficiency(Experiment e) = MIN(1, 1 - process_efficiency(e) + paral
 
 /// POP, additive: its part for threads that idle in serial code.
 share serial_region_efficiency(Experiment e) =
-    IF defined(e.ranks) THEN 1 - SUM(_of_run(s.sums.idle, s.region, e) WHERE s IN e.profile AND _is_serial(s.region)) ELSE undefined;
+    IF defined(e.ranks) THEN 1 - SUM(_of_run(s.sums.idle, s.region, e) WHERE s IN e.profile AND is_serial(s.region)) ELSE undefined;
 
 /// POP, additive: its part for losses within parallel regions.
 share openmp_region_efficiency(Experiment e) = MIN(1, 1 + thread_efficiency(e) - serial_region_efficiency(e));

@@ -2,7 +2,8 @@
 //
 // A "time" is a float in seconds. Times in sums are thread-seconds: they add over threads and executions.
 // An attribute that was not measured is undefined. A line that begins "Missing:" in an attribute's comment
-// is the reason that reports give for skipping a property that needs the attribute.
+// is the reason that reports give for skipping a property that needs the attribute. One that begins "Values:" lists
+// all that a string can be, and a comparison with another text gets a warning.
 //
 // The build makes the C ids and the profile's schema from this file, and reads three more such lines. "A bucket" marks
 // one of the times that divide a run, "Derived" a time of SmSums that the probe has no room for, and "Required" what the
@@ -14,10 +15,8 @@ PERFORMANCE DATA
 CLASS Region {
     /// As in "parallel for at solver.c:11". A user's region or a function has its bare name.
     string name;
-    /// One of: program, serial, parallel, parallel for, parallel sections, teams, for, sections, single, master,
-    /// barrier, critical, lock, atomic, ordered, task, taskloop, taskwait, taskgroup, user, function, mpi; and for the C
-    /// library's threads also thread, join and wait.
-    /// Fortran's do is "for", and masked is "master". A written profile may use others.
+    /// Fortran's do is "for", and masked is "master". Thread, join and wait are of the C library's threads. A written profile may use other kinds.
+    /// Values: program, serial, parallel, parallel for, parallel sections, teams, for, sections, single, master, barrier, critical, lock, atomic, ordered, task, taskloop, taskwait, taskgroup, user, function, mpi, thread, join, wait.
     string kind;
     /// Of a region of kind mpi, which is a call site: the function, as in "MPI_Recv".
     string mpi_function;
@@ -177,6 +176,8 @@ CLASS SmInstanceSums EXTENDS SmSums {
     float weight;
     /// When it began, from the start of the run.
     time start;
+    /// Which execution it was, from 1. Each process and call path counts its own, and for a lock or a task each thread.
+    int ordinal;
 }
 
 /// The part of a region that ran within one chain of enclosing regions.
@@ -473,6 +474,24 @@ CLASS Concurrency {
     time seconds;
 }
 
+/// What one rank has sent to another, or to itself, in messages from point to point.
+CLASS MpiTraffic {
+    /// Ranks in MPI_COMM_WORLD. The receiver is undefined for messages through an intercommunicator.
+    int sender;
+    int receiver;
+    int nr_messages;
+    bytes nr_bytes;
+}
+
+/// A parameter of a run, or a figure from a CSV file.
+CLASS NamedValue {
+    string name;
+    /// As it was given.
+    string text;
+    /// Undefined unless that is a number.
+    float value;
+}
+
 CLASS Counter {
     string name;
     float value;
@@ -501,7 +520,8 @@ CLASS SmRegionSummary {
     /// Where the duration leaves idle threads out, as another tool's does. Read it with wall_time(r, e).
     time wall_time;
 
-    /// Of a loop: static, dynamic, guided, auto or runtime.
+    /// Of a loop.
+    /// Values: static, dynamic, guided, auto, runtime.
     string schedule;
     /// Of a loop, as last asked for. Undefined where the runtime does not show it.
     int chunk_size;
@@ -550,6 +570,9 @@ CLASS SmRegionSummary {
     share part_in_basis;
     /// Of a user's region; the program has those from outside any.
     setof UserValue values;
+    /// Read them with figure(r, e, "NAME").
+    /// Missing: no figures were joined to the regions (--figures)
+    setof NamedValue joined_figures;
     /// Of an MPI call site, over all ranks and by rank.
     /// Missing: the profile does not tell waiting in MPI from transfer
     MpiCalls mpi_calls;
@@ -703,6 +726,9 @@ CLASS Experiment {
     /// The program's OMP_, GOMP_ and KMP_ variables other than the thread count, as in "OMP_PROC_BIND=true
     /// OMP_SCHEDULE=static": sorted, with their values in lower case. Runs with other settings are no repeats.
     string settings;
+    /// From --param. Read them with parameter(e, "NAME") and label(e, "NAME"). Runs with others are no repeats.
+    /// Missing: the run has no parameters (--param)
+    setof NamedValue run_parameters;
     /// When it was recorded, in UTC, as in "2026-03-01T12:00:00Z".
     string recorded_at;
     /// The commit that was checked out where the program lies, or else at the source root.
@@ -739,6 +765,9 @@ CLASS Experiment {
     int nr_threads;
     /// Undefined without MPI.
     setof MpiRank ranks;
+    /// One for each pair of ranks with a message, by sender and then receiver.
+    /// Missing: the profile does not say who sent messages to whom
+    setof MpiTraffic mpi_traffic;
     /// The command's exit status; 128 plus the signal if one ended it.
     int exit_status;
     /// False if part of the run is missing from the profile.

@@ -16,14 +16,14 @@ bytes large_message = 262144;
 MpiCalls _mpi(Region r, Experiment e) = summary(r, e).mpi_calls;
 bool _is_mpi_file(Region r) = starts_with(r.mpi_function, "MPI_File_");
 bool _completes_requests(Region r) = starts_with(r.mpi_function, "MPI_Wait");
-bool _is_communication(Region r) = _is_mpi(r) AND NOT _is_mpi_startup(r) AND NOT _is_mpi_file(r);
+bool _is_communication(Region r) = is_mpi_call(r) AND NOT _is_mpi_startup(r) AND NOT _is_mpi_file(r);
 
 /// The severity of so many seconds of the calling threads.
 share _mpi_share(time spent, Region r, Experiment e, Region basis) =
     loss_share(spent * (1 - _mpi_without_cpu(r, e)) * _mpi_factor(r, e), r, e, basis);
 
 time _all_waits(MpiCalls c) = c.wait_for_sender + c.wait_for_receiver + c.wait_for_group;
-time _own_cost(Region r, Experiment e) = MAX(0, _sums(r, e).mpi - coalesce(_sums(r, e).mpi_wait, 0));
+time _own_cost(Region r, Experiment e) = MAX(0, sums(r, e).mpi - coalesce(sums(r, e).mpi_wait, 0));
 
 time _for_senders(Region r, Experiment e) =
     IF _is_matched(r, e) THEN SUM(m.wait WHERE m IN late_send(e) AND m.call.region == r) ELSE _mpi(r, e).wait_for_sender;
@@ -43,9 +43,9 @@ share _doubt(Region r, Experiment e) = MIN(1, coalesce(_mpi(r, e).possible_wait 
 
 /// Ranks on CPUs of unequal speed wait for each other at whichever call comes next, so all sites count together.
 float _ranks_at_fault(Experiment e) =
-    coalesce(_beyond_noise(SUM(coalesce(s.sums.mpi_wait * _mpi_factor(s.region, e), 0) WHERE s IN e.profile AND _is_communication(s.region))
-                           / (duration(e.program, e) - SUM(s.sums.mpi * _mpi_factor(s.region, e) WHERE s IN e.profile
-                                                           AND _is_mpi(s.region) AND _is_mpi_startup(s.region))), FALSE, e), 1);
+    coalesce(noise_confidence(SUM(coalesce(s.sums.mpi_wait * _mpi_factor(s.region, e), 0) WHERE s IN e.profile AND _is_communication(s.region))
+                              / (duration(e.program, e) - SUM(s.sums.mpi * _mpi_factor(s.region, e) WHERE s IN e.profile
+                                  AND is_mpi_call(s.region) AND _is_mpi_startup(s.region))), FALSE, e), 1);
 
 float _lateness_confidence(Region r, Experiment e) =
     measurement_confidence(r, e) * (IF _is_communication(r) THEN _ranks_at_fault(e) ELSE 1);
@@ -80,13 +80,13 @@ time _mean_wait(Experiment e) = SUM(coalesce(s.sums.mpi_wait, 0) WHERE s IN e.pr
 /// How much of all waiting the one slowest rank explains.
 share _due_to_slowest(Experiment e) = MIN(1, (_outside_mpi(_slowest(e), e) - _usual_time(e)) / _mean_wait(e));
 
-time _site_wait(Region r, Experiment e) = _sums(r, e).mpi_wait;
+time _site_wait(Region r, Experiment e) = sums(r, e).mpi_wait;
 
 /// The slowest rank itself hardly waits here, and is not merely one of many like it.
 bool _waits_for_slowest(Region r, Experiment e) =
     _due_to_slowest(e) > 0.5 AND NOT _has_slow_company(e)
     AND SUM(_all_waits(c) + c.polling WHERE c IN summary(r, e).rank_calls AND c.rank == _slowest(e).rank)
-        < 0.2 * _site_wait(r, e) / COUNT(summary(r, e).rank_calls);
+    < 0.2 * _site_wait(r, e) / COUNT(summary(r, e).rank_calls);
 
 bool _has_slow_company(Experiment e) =
     COUNT({k IN e.ranks WITH 4 * _outside_mpi(k, e) > 3 * _outside_mpi(_slowest(e), e) + _usual_time(e)}) > 1;
@@ -111,7 +111,7 @@ string _slowest_in_words(Experiment e) =
 setof CodeTime _code_of_slowest(Experiment e) =
     IF _is_slowest_asleep(e) THEN undefined
     ELSE _if_enough({c WHERE t IN {t WHERE s IN e.profile, t IN s.thread_sums AND t.process == _slowest(e).process AND defined(t.samples)},
-                        c IN t.samples});
+                     c IN t.samples});
 
 Region _main_caller(Region r, Experiment e) = ARGMAX(p.duration WHERE p IN summary(r, e).path_sums).path.parent.region;
 
@@ -123,7 +123,7 @@ IN
 
 /// A rank waits for a message that has not been sent yet.
 PROPERTY late_sender(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _is_mpi(r) AND _for_senders(r, e) > 0;
+    CONDITION: is_mpi_call(r) AND _for_senders(r, e) > 0;
     CONFIDENCE: _wait_confidence(r, e);
     SEVERITY: _mpi_share(_for_senders(r, e), r, e, rank_basis);
     MESSAGE: "{r.mpi_function} waits {_for_senders(r, e)} for ranks that send late." + _by_rank(r, e) + _if_noise(r, e) + _cause(r, e);
@@ -131,7 +131,7 @@ PROPERTY late_sender(SmRegion r, Experiment e, Region rank_basis) {
     ADVICE: "Even out the work before the matching send, or send earlier. If there is other work, "
             + (IF _completes_requests(r) THEN "do it before this call." ELSE "post MPI_Irecv early, do that work, and wait only when the data is needed.");
     CAUTION: _buffer_caution;
-    CALLERS: _stacks_of_loss(_for_senders(r, e), r, e);
+    CALLERS: stacks_of_loss(_for_senders(r, e), r, e);
 }
 
 /// A rank waits for one message while another, which it receives later, has been sent already.
@@ -150,7 +150,7 @@ PROPERTY wrong_order(SmRegion r, Experiment e, Region rank_basis) REFINES late_s
 
 /// A synchronous or large send waits until its receiver has posted the receive, and is in MPI to take the data.
 PROPERTY late_receiver(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _is_mpi(r) AND _for_receivers(r, e) > 0;
+    CONDITION: is_mpi_call(r) AND _for_receivers(r, e) > 0;
     CONFIDENCE: _wait_confidence(r, e);
     SEVERITY: _mpi_share(_for_receivers(r, e), r, e, rank_basis);
     MESSAGE: "{r.mpi_function} waits {_for_receivers(r, e)} for ranks that receive late." + _by_rank(r, e) + _if_noise(r, e) + _cause(r, e);
@@ -159,12 +159,12 @@ PROPERTY late_receiver(SmRegion r, Experiment e, Region rank_basis) {
             + "If the sender has other work, "
             + (IF _completes_requests(r) THEN "do it before this call." ELSE "use MPI_Isend and wait only when the buffer is needed again.");
     CAUTION: _buffer_caution;
-    CALLERS: _stacks_of_loss(_for_receivers(r, e), r, e);
+    CALLERS: stacks_of_loss(_for_receivers(r, e), r, e);
 }
 
 /// Ranks reach a collective operation at different times, and the early ones wait.
 PROPERTY wait_at_collective(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _is_mpi(r) AND _for_group(r, e) > 0;
+    CONDITION: is_mpi_call(r) AND _for_group(r, e) > 0;
     CONFIDENCE: _wait_confidence(r, e);
     SEVERITY: _mpi_share(_for_group(r, e), r, e, rank_basis);
     MESSAGE: "{r.mpi_function} waits {_for_group(r, e)} for the last rank to arrive." + _by_rank(r, e) + _if_noise(r, e) + _cause(r, e);
@@ -176,7 +176,7 @@ PROPERTY wait_at_collective(SmRegion r, Experiment e, Region rank_basis) {
     CAUTION: IF r.mpi_function == "MPI_Barrier"
              THEN "A barrier may also keep one step's messages from the next one's wildcard receives, or precede a timing."
              ELSE IF _is_mpi_startup(r) THEN "" ELSE _buffer_caution;
-    CALLERS: _stacks_of_loss(_for_group(r, e), r, e);
+    CALLERS: stacks_of_loss(_for_group(r, e), r, e);
 }
 
 /// The ranks of a broadcast or scatter wait for its root.
@@ -202,7 +202,7 @@ PROPERTY early_reduce(SmRegion r, Experiment e, Region rank_basis) REFINES wait_
 
 /// A rank tests or probes again and again for something that has not come. That is waiting too, with a busy CPU.
 PROPERTY busy_polling(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _is_mpi(r) AND _mpi(r, e).nr_failed_tests >= 100;
+    CONDITION: is_mpi_call(r) AND _mpi(r, e).nr_failed_tests >= 100;
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
     SEVERITY: _mpi_share(_mpi(r, e).polling, r, e, rank_basis);
     MESSAGE: "{r.mpi_function} finds nothing {_times(_mpi(r, e).nr_failed_tests)}, which takes {_mpi(r, e).polling}."
@@ -219,7 +219,7 @@ PROPERTY one_mpi_caller(SmRegion r, Experiment e, Region rank_basis) REFINES lat
     LET
     time waiting = _for_senders(r, e) + _for_receivers(r, e) + _for_group(r, e);
     IN
-    CONDITION: _has_dominant_caller(r, e) AND 2 * waiting >= _sums(r, e).mpi;
+    CONDITION: _has_dominant_caller(r, e) AND 2 * waiting >= sums(r, e).mpi;
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
     SEVERITY: _dominant_part(r, e) * _mpi_share(waiting, r, e, rank_basis);
     MESSAGE: _dominant_caller_in_words(r, e);
@@ -247,22 +247,22 @@ PROPERTY overloaded_master(SmRegion r, Experiment e, Region rank_basis)
     MESSAGE: "Rank 0 " + _slowest_in_words(e);
     ADVICE: (IF _if_noise(r, e) == "" THEN "" ELSE _noise_advice)
             + "Take work from rank 0: give it no part of its own if it deals out or collects the others', or let each rank "
-              "read and write its own data.";
+            "read and write its own data.";
     HOTSPOTS: _code_of_slowest(e);
 }
 
 /// What a call costs when nobody is late: latency, copying and the network. No change wins all of it.
 PROPERTY transfer_cost(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _is_communication(r) AND defined(_sums(r, e).mpi_wait) AND _own_cost(r, e) > 0;
+    CONDITION: _is_communication(r) AND defined(sums(r, e).mpi_wait) AND _own_cost(r, e) > 0;
     CONFIDENCE: (0.7 - 0.3 * _doubt(r, e)) * measurement_confidence(r, e);
     SEVERITY: _mpi_share(_own_cost(r, e), r, e, rank_basis) / _mpi_factor(r, e);
-    MESSAGE: "{r.mpi_function} is called {_times(_executions(r, e))}, and takes {_own_cost(r, e)} "
+    MESSAGE: "{r.mpi_function} is called {_times(executions(r, e))}, and takes {_own_cost(r, e)} "
              + (IF _doubt(r, e) < 0.25 THEN "apart from any waiting."
                 ELSE "to transfer data or to wait: up to {_doubt(r, e)} of that may be waiting for other ranks.");
     ADVICE: (IF _doubt(r, e) < 0.25 THEN "" ELSE "Check that the ranks have equal work before this call. ")
             + "Make the call less often or with less data, or overlap it with computing.";
     CAUTION: "Fewer calls leave ranks with older data, which may change the result. " + _buffer_caution;
-    CALLERS: _stacks_of_loss(_own_cost(r, e), r, e);
+    CALLERS: stacks_of_loss(_own_cost(r, e), r, e);
 }
 
 /// A site moves many messages so small that their latency is all of their cost.
@@ -295,7 +295,7 @@ PROPERTY large_messages(SmRegion r, Experiment e, Region rank_basis) REFINES tra
 
 /// In a hybrid run one thread communicates, and the rank's other threads have nothing to do meanwhile.
 PROPERTY idle_during_mpi(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _is_communication(r) AND defined(_sums(r, e).mpi_wait) AND _mpi_factor(r, e) > 1 AND _own_cost(r, e) > 0;
+    CONDITION: _is_communication(r) AND defined(sums(r, e).mpi_wait) AND _mpi_factor(r, e) > 1 AND _own_cost(r, e) > 0;
     CONFIDENCE: 0.8 * measurement_confidence(r, e);
     SEVERITY: _mpi_share(_own_cost(r, e), r, e, rank_basis) * (1 - 1 / _mpi_factor(r, e));
     MESSAGE: "While {r.mpi_function} takes {_own_cost(r, e)}, the rank's other threads are idle.";
@@ -307,10 +307,10 @@ PROPERTY idle_during_mpi(SmRegion r, Experiment e, Region rank_basis) {
 
 /// Time in an MPI call, from a profile that cannot tell waiting from transfer.
 PROPERTY time_in_mpi(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _is_communication(r) AND NOT defined(_sums(r, e).mpi_wait) AND _sums(r, e).mpi > 0;
+    CONDITION: _is_communication(r) AND NOT defined(sums(r, e).mpi_wait) AND sums(r, e).mpi > 0;
     CONFIDENCE: 0.6 * measurement_confidence(r, e);
-    SEVERITY: _mpi_share(_sums(r, e).mpi, r, e, rank_basis);
-    MESSAGE: "{r.mpi_function} takes {_sums(r, e).mpi}"
+    SEVERITY: _mpi_share(sums(r, e).mpi, r, e, rank_basis);
+    MESSAGE: "{r.mpi_function} takes {sums(r, e).mpi}"
              + (IF coalesce(_main_caller(r, e) != e.program AND _main_caller(r, e).kind != "serial", FALSE) THEN ", mostly called from {_main_caller(r, e).name}" ELSE "")
              + ". This profile does not show how much of that is waiting.";
     ADVICE: "Record the program with aslcheck to tell late ranks from the cost of transfer.";
@@ -322,10 +322,10 @@ PROPERTY mpi_file_io(SmRegion r, Experiment e, Region rank_basis) {
     LET
     float size = _mpi(r, e).nr_bytes / _mpi(r, e).nr_calls;
     IN
-    CONDITION: _is_mpi(r) AND _is_mpi_file(r) AND _sums(r, e).mpi > 0;
+    CONDITION: is_mpi_call(r) AND _is_mpi_file(r) AND sums(r, e).mpi > 0;
     CONFIDENCE: 0.7 * measurement_confidence(r, e);
     SEVERITY: _mpi_share(_own_cost(r, e), r, e, rank_basis);
-    MESSAGE: "{r.mpi_function} takes {_sums(r, e).mpi}" + (IF coalesce(size > 0, FALSE) THEN ", for {size:bytes} at a time." ELSE ".");
+    MESSAGE: "{r.mpi_function} takes {sums(r, e).mpi}" + (IF coalesce(size > 0, FALSE) THEN ", for {size:bytes} at a time." ELSE ".");
     ADVICE: IF coalesce(size > 0 AND size < large_message, FALSE)
             THEN "Move larger pieces, through a file view and the collective form of the call."
             ELSE "Do it less often, or overlap it with computing in a non-blocking form. A collective call also waits for late ranks.";
@@ -335,10 +335,10 @@ PROPERTY mpi_file_io(SmRegion r, Experiment e, Region rank_basis) {
 
 /// Starting and ending MPI. It is the same in a longer run.
 PROPERTY mpi_startup(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _is_mpi(r) AND _is_mpi_startup(r) AND _own_cost(r, e) > 0;
+    CONDITION: is_mpi_call(r) AND _is_mpi_startup(r) AND _own_cost(r, e) > 0;
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: _mpi_share(_own_cost(r, e), r, e, rank_basis);
-    MESSAGE: "{r.mpi_function} takes {_own_cost(r, e) / MAX(1, _executions(r, e)):time} on each rank.";
+    MESSAGE: "{r.mpi_function} takes {_own_cost(r, e) / MAX(1, executions(r, e)):time} on each rank.";
     ADVICE: "That cost does not grow with the run, so record a longer one before acting on it."
             + (IF r.mpi_function == "MPI_Finalize" THEN "" ELSE " It includes waiting for ranks that start later.");
     ASIDE: TRUE;

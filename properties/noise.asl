@@ -14,9 +14,9 @@ time long_stall = 20 ms;
 share _usual_noise(Experiment e) =
     least_noise + MIN(0.1, 6 * coalesce(e.system.unevenness, 0.01)) + coalesce(e.system.unevenness, 0);
 
-/// A factor for the confidence, from 0.4 for waiting that noise explains to 1 for half as much again. Chance has more
-/// room where it cannot even out, and where no one thread is to blame.
-float _beyond_noise(share waiting, bool is_erratic, Experiment e) =
+/// A factor for the confidence in waiting of this share: from 0.4 if the machine's noise explains it, to 1 for half as much
+/// again. Call it erratic where chance cannot even out, or where no one thread is to blame.
+float noise_confidence(share waiting, bool is_erratic, Experiment e) =
     0.4 + 0.6 * MAX(0, MIN(1, 2 * (waiting / MIN(most_noise, _usual_noise(e) * (IF is_erratic THEN 1.5 ELSE 1)) - 1)));
 
 string _noise_in_words(Experiment e) =
@@ -24,15 +24,18 @@ string _noise_in_words(Experiment e) =
     + (IF coalesce(e.system.unevenness >= least_noise, FALSE) THEN ": just after the run, its CPUs differed by {e.system.unevenness:percent} on equal work." ELSE ", as equal work often waits this much.");
 
 string _noise_advice = "Record again on a quiet machine, or with --repeat 5. If the waiting stays: ";
+
+// Other names for these, which files that were copied from the catalogue may use.
+float _beyond_noise(share waiting, bool is_erratic, Experiment e) = noise_confidence(waiting, is_erratic, e);
 IN
 
 TEST "the same waiting is noise on an uneven machine, and the code's on an even one" {
     system { unevenness = 0.001; }
-    ASSERT _beyond_noise(0.1, FALSE, e) == 1 AND _beyond_noise(0.03, FALSE, e) == 0.4;
-    ASSERT _beyond_noise(0.05, TRUE, e) < _beyond_noise(0.05, FALSE, e);
+    ASSERT noise_confidence(0.1, FALSE, e) == 1 AND noise_confidence(0.03, FALSE, e) == 0.4;
+    ASSERT noise_confidence(0.05, TRUE, e) < noise_confidence(0.05, FALSE, e);
 }
 
 TEST "a third of the time is never noise" {
     system { unevenness = 0.3; }
-    ASSERT _beyond_noise(0.24, FALSE, e) == 0.4 AND _beyond_noise(1 / 3, TRUE, e) > 0.75;
+    ASSERT noise_confidence(0.24, FALSE, e) == 0.4 AND noise_confidence(1 / 3, TRUE, e) > 0.75;
 }

@@ -138,7 +138,7 @@ TEST "a run that deserves none" {
 TEST "a prediction says what it leaves out, and is less sure" {
     wall_time = 100 s; is_modelled = TRUE;
     EXPECT modelled_run;
-    ASSERT _run_confidence(e) < 0.71;
+    ASSERT run_confidence(e) < 0.71;
 }
 
 TEST "a measured run is no model" {

@@ -14,6 +14,7 @@ IMPORT "kernel.asl";
 IMPORT "counters.asl";
 IMPORT "loops.asl";
 IMPORT "scaling.asl";
+IMPORT "trends.asl";
 IMPORT "notes.asl";
 IMPORT "metrics.asl";
 IMPORT "review.asl";

@@ -95,12 +95,10 @@ string _cause_in_words(WaitCause c, share part, Region r, Experiment e) =
     (IF part > 0.9 THEN " The " ELSE " For {part} of the waiting the ")
     + (IF r.kind == "critical" OR r.kind == "lock" THEN "holder" ELSE "late one") + " is {_thread_name(c, e)}"
     + (IF c.region == e.program THEN ", in its own code" ELSE IF c.region == r THEN ", in this region" ELSE ", in {c.region.name}")
-    + (IF c.arrival == r OR c.arrival == c.region OR NOT _is_mpi(r) THEN "." ELSE " before {c.arrival.name}.");
-
-WaitCause _main_cause(Region r, Experiment e) = ARGMAX(c.seconds WHERE c IN summary(r, e).wait_causes);
+    + (IF c.arrival == r OR c.arrival == c.region OR NOT is_mpi_call(r) THEN "." ELSE " before {c.arrival.name}.");
 
 /// A sentence, or nothing without a trace.
 string _cause(Region r, Experiment e) =
-    IF NOT defined(_main_cause(r, e)) THEN ""
-    ELSE _cause_in_words(_main_cause(r, e), _main_cause(r, e).seconds / SUM(c.seconds WHERE c IN summary(r, e).wait_causes), r, e);
+    IF NOT defined(main_wait_cause(r, e)) THEN ""
+    ELSE _cause_in_words(main_wait_cause(r, e), main_wait_cause(r, e).seconds / SUM(c.seconds WHERE c IN summary(r, e).wait_causes), r, e);
 IN

@@ -20,6 +20,19 @@ float counter(Region r, Experiment e, string name) =
 /// What the program recorded under this name in its region r, or with e.program outside any.
 UserValue user_value(Region r, Experiment e, string name) = UNIQUE({v IN summary(r, e).values WITH v.name == name});
 
+/// The value that --param gave the run under this name, as a number. Undefined if it is none.
+float parameter(Experiment e, string name) = _parameter(e, name).value;
+
+/// The same as text.
+string label(Experiment e, string name) = _parameter(e, name).text;
+
+NamedValue _parameter(Experiment e, string name) =
+    coalesce(UNIQUE({p IN e.run_parameters WITH p.name == name}), missing("the run has no parameter {name} (--param {name}=VALUE)"));
+
+/// The number in r's row of a --figures file, under this heading in any letter case.
+float figure(Region r, Experiment e, string heading) =
+    UNIQUE({f IN summary(r, e).joined_figures WITH lower(f.name) == lower(heading)}).value;
+
 /// The threads that r's losses spread over. Thread-seconds in r, divided by this, are wall time.
 float width(Region r, Experiment e) = coalesce(summary(r, e).width, e.nr_threads);
 
@@ -37,7 +50,11 @@ setof Experiment varied_runs(Experiment e, string variation) = {x IN e.related_r
 
 bool _is_modelled(Experiment e) = coalesce(e.is_modelled, FALSE);
 
-bool _has_same_settings(Experiment a, Experiment b) = coalesce(a.settings == b.settings, TRUE) AND _is_modelled(a) == _is_modelled(b);
+setof string _parameters_but(string name, Experiment e) = {"{p.name}={p.text}" WHERE p IN coalesce(e.run_parameters, {}) AND p.name != name};
+
+bool _is_set_alike(Experiment a, Experiment b) = coalesce(a.settings == b.settings, TRUE) AND _is_modelled(a) == _is_modelled(b);
+
+bool _has_same_settings(Experiment a, Experiment b) = _is_set_alike(a, b) AND _parameters_but("", a) == _parameters_but("", b);
 
 /// The runs that differ from e in nothing, with e itself.
 setof Experiment repeats(Experiment e) =
@@ -48,7 +65,7 @@ string _one_cpu = "--cpus 1 OMP_WAIT_POLICY=passive";
 
 setof Experiment _narrower(Experiment e) =
     {x IN e.related_runs WITH x.nr_threads < e.nr_threads AND _has_same_settings(x, e) AND coalesce(x.further_run == _one_thread, TRUE)
-                              AND NOT _is_modelled(x)};
+     AND NOT _is_modelled(x)};
 
 /// The runs of e's command with the fewest threads, if those are fewer than e's. Else those of --deep on one CPU.
 setof Experiment base_runs(Experiment e) =

@@ -33,7 +33,7 @@ setof string ungated_properties = {"cpu_contention"};
 /// What is compared with the baseline: the wall time, less what other processes took from the run.
 time compared_time(Experiment e) =
     e.wall_time - SUM(coalesce(_cpu_loss(s.region, e) / width(s.region, e), 0) WHERE s IN e.profile
-        AND NOT _is_oversubscribed(s.region, e));
+                      AND NOT _is_oversubscribed(s.region, e));
 
 /// The same for one region, without the regions within it. These add up to the run's.
 time _compared_own_time(SmRegionSummary s, Experiment e) =

@@ -29,24 +29,24 @@ float speedup(Region r, Experiment e, setof Experiment all) =
 share efficiency(Region r, Experiment e, setof Experiment all) = speedup(r, e, all) * _fewest(e, all) / e.nr_threads;
 
 share _lost_share(Region r, Experiment e) =
-    (_own_wait(r, e) + _lock_loss(r, e) + _team_overhead(r, e) + _solo_wait(r, e)) / duration(e.program, e);
+    (own_wait(r, e) + lock_loss(r, e) + team_overhead(r, e) + _solo_wait(r, e)) / duration(e.program, e);
 
 string _threads(int n) = IF n == 1 THEN "1 thread" ELSE "{n} threads";
 
 /// Less what the findings from counters and --memory claim of it.
 time _unexplained_inflation(Region r, Experiment e) =
     MAX(0, _unshared_inflation(r, e) - _replicated(r, e) - _bandwidth_work(r, e) - _work_on_slower_cores(r, e)
-           - MAX(0, _own_work(r, e) - _plain_work(r, e) - coalesce(MEDIAN(_own_work(r, x) - _plain_work(r, x) WHERE x IN base_runs(e) AND defined(_sums(r, x).work)), 0)));
+        - MAX(0, _own_work(r, e) - _plain_work(r, e) - coalesce(MEDIAN(_own_work(r, x) - _plain_work(r, x) WHERE x IN base_runs(e) AND defined(sums(r, x).work)), 0)));
 
 bool _is_comparable(Region r, Experiment e) = NOT _is_disturbed(r, e) AND NOT _is_too_fine(r, e);
 
 /// A loop's iterations are shared out, so more of its work means a larger problem.
 bool _grows_with_team(Region r, Experiment e) =
-    _replicated(r, e) > 0 AND (r.kind == "parallel for" OR _is_loop(r)
+    _replicated(r, e) > 0 AND (r.kind == "parallel for" OR is_loop(r)
                                AND coalesce(summary(r, e).nr_iterations > 1.2 * MAX(summary(r, x).nr_iterations WHERE x IN base_runs(e)), FALSE));
 
 time _sampled_at(string file, int line, Region r, setof Experiment runs) =
-    SUM(c.seconds WHERE x IN runs, c IN coalesce(_sums(r, x).samples, {}) AND coalesce(c.line == line AND c.file == file, FALSE)) / COUNT(runs);
+    SUM(c.seconds WHERE x IN runs, c IN coalesce(sums(r, x).samples, {}) AND coalesce(c.line == line AND c.file == file, FALSE)) / COUNT(runs);
 
 /// The loop whose line has gained most samples against the other runs.
 HotLoop _slowed_loop(Region r, Experiment e, setof Experiment others) =
@@ -59,20 +59,20 @@ IN
 PROPERTY replicated_work(SmRegion r, Experiment e, Region rank_basis) {
     LET
     float factor = _usual_work(r, repeats(e)) / _usual_work(r, base_runs(e));
-    bool is_whole = factor > 0.85 * _team(r, e);
+    bool is_whole = factor > 0.85 * team_size(r, e);
     IN
     CONDITION: IF _has_base(e) THEN _replicated(r, e) > 0 AND NOT _grows_with_team(r, e) ELSE FALSE;
-    CONFIDENCE: (IF is_whole AND NOT _is_loop(r) THEN 0.9 ELSE 0.65) * measurement_confidence(r, e);
+    CONFIDENCE: (IF is_whole AND NOT is_loop(r) THEN 0.9 ELSE 0.65) * measurement_confidence(r, e);
     SEVERITY: loss_share(_replicated(r, e), r, e, rank_basis);
     MESSAGE: _against_base(r, e) + (IF is_whole THEN " So each thread does about all of it." ELSE " More threads have more to do, also where they share one CPU.")
              + " That is no loss if the problem is meant to grow with the threads.";
     ADVICE: IF r.kind == "parallel" AND is_whole THEN "Share the loop out: the directive may lack its for or do."
             ELSE "Look for code that every thread runs in full, such as setting up a table. Share it out, or run it once before the region.";
     CAUTION: "Threads must not need what they computed for themselves. " + _parallel_caution;
-    HOTSPOTS: _if_enough(_sums(r, e).samples);
+    HOTSPOTS: _if_enough(sums(r, e).samples);
     NEEDS: IF COUNT(base_runs(e)) == 0 THEN _base_needed(e)
            ELSE IF _can_replicate(r, e) AND NOT _used_mpi(e) AND _unshared_inflation(r, e) > 0.2 * _usual_work(r, base_runs(e))
-                   AND loss_share(_unshared_inflation(r, e), r, e, rank_basis) > 0.02 THEN _one_cpu ELSE "";
+                AND loss_share(_unshared_inflation(r, e), r, e, rank_basis) > 0.02 THEN _one_cpu ELSE "";
 }
 
 /// The program gives more threads a larger problem, so a run with fewer is no measure for it.
@@ -95,7 +95,7 @@ PROPERTY memory_bandwidth(SmRegion r, Experiment e, Region rank_basis) {
     ADVICE: "Move fewer bytes: fuse loops over the same arrays, work in blocks that fit the cache, or use smaller types.";
     CAUTION: _reordering_caution;
     NEEDS: IF COUNT(base_runs(e)) == 0 THEN _base_needed(e)
-           ELSE IF loss_share(_bandwidth_work(r, e), r, e, rank_basis) > 0.02 AND NOT defined(_sums(r, e).counters) THEN _counting ELSE "";
+           ELSE IF loss_share(_bandwidth_work(r, e), r, e, rank_basis) > 0.02 AND NOT defined(sums(r, e).counters) THEN _counting ELSE "";
 }
 
 /// Much of that memory lies on another NUMA node than its thread. A further run with --memory shows that.
@@ -110,7 +110,7 @@ PROPERTY remote_streaming(SmRegion r, Experiment e, Region rank_basis) REFINES m
     MESSAGE: "{_remote_share(r, watched):percent} of the cache lines that it fetches lie on another NUMA node, most of them in {worst.var_name}.";
     ADVICE: "Let each thread be the first to write the part of {worst.var_name} that it uses later. A run with --memory names the line that does so now.";
     NEEDS: IF coalesce(e.system.nr_numa_nodes > 1, FALSE) AND NOT defined(e.memory_method)
-              AND loss_share(_bandwidth_work(r, e), r, e, rank_basis) > 0.02 THEN "--memory" ELSE "";
+           AND loss_share(_bandwidth_work(r, e), r, e, rank_basis) > 0.02 THEN "--memory" ELSE "";
 }
 
 /// Arithmetic on numbers so small that they lack their leading bit is slow. The loss is what a run wins that flushes them to zero.
@@ -138,7 +138,7 @@ PROPERTY slower_cores(Experiment e, Region rank_basis) {
     share lost = MIN(1, SUM(coalesce(loss_share(_work_on_slower_cores(s.region, e), s.region, e, rank_basis), 0) WHERE s IN e.profile));
     IN
     CONDITION: _team_slowdown(e) > 1.03 AND lost > 0;
-    CONFIDENCE: 0.6 * _run_confidence(e);
+    CONFIDENCE: 0.6 * run_confidence(e);
     SEVERITY: lost;
     MESSAGE: "The machine is the likely cause: a fixed calculation takes {_team_slowdown(e) - 1:percent} longer on all its CPUs at once than on the first alone.";
     ADVICE: "Use one thread for each core, with OMP_PLACES=cores, on a machine that nobody shares.";

@@ -3,30 +3,30 @@
 IMPORT "advice.asl";
 
 LET
-bool _has_serial_regions(Experiment e) = EXISTS s IN e.profile SUCH THAT _is_serial(s.region);
+bool _has_serial_regions(Experiment e) = EXISTS s IN e.profile SUCH THAT is_serial(s.region);
 
 /// Code that is shorter than a fork cannot be spread, and io.asl ranks the I/O.
 /// A written profile may charge the idle threads to any region.
 time _serial_loss(Region r, Experiment e) =
-    IF r.kind == "serial" AND coalesce(_work_and_sleep(_sums(r, e)) / _executions(r, e) < 1 us, FALSE) THEN 0
-    ELSE IF _is_serial(r)
-    THEN MAX(0, _sums(r, e).idle - coalesce(_sums(r, e).no_cpu_wait, 0) - (_io(r, e) + _slow_work(r, e)) * (width(r, e) - 1)) * _left_by_pools(e)
-    ELSE IF _is_mpi(r) OR _has_serial_regions(e) OR defined(_sums(r, e).induced_idle) THEN 0
-    ELSE coalesce(_sums(r, e).idle, 0);
+    IF r.kind == "serial" AND coalesce(_work_and_sleep(sums(r, e)) / executions(r, e) < 1 us, FALSE) THEN 0
+    ELSE IF is_serial(r)
+    THEN MAX(0, sums(r, e).idle - coalesce(sums(r, e).no_cpu_wait, 0) - (_io(r, e) + _slow_work(r, e)) * (width(r, e) - 1)) * _left_by_pools(e)
+    ELSE IF is_mpi_call(r) OR _has_serial_regions(e) OR defined(sums(r, e).induced_idle) THEN 0
+    ELSE coalesce(sums(r, e).idle, 0);
 
 /// The part of a serial loss in which the one thread was asleep.
 time _blocked_loss(Region r, Experiment e) =
-    coalesce(_serial_loss(r, e) * MIN(1, _sums(r, e).blocked / _work_and_sleep(_sums(r, e))), 0);
+    coalesce(_serial_loss(r, e) * MIN(1, sums(r, e).blocked / _work_and_sleep(sums(r, e))), 0);
 
 /// Where the creation of tasks was sampled, the estimate's error appears as work of the block that creates them.
 float _solo_confidence(Region r, Experiment e) =
-    measurement_confidence(r, e) * (IF coalesce(EXISTS s IN e.profile SUCH THAT _is_task(s.region) AND s.is_sampled, FALSE) THEN 0.6 ELSE 1);
+    measurement_confidence(r, e) * (IF coalesce(EXISTS s IN e.profile SUCH THAT is_task(s.region) AND s.is_sampled, FALSE) THEN 0.6 ELSE 1);
 
-time _serial_work(Experiment e) = SUM(_work_and_sleep(s.sums) WHERE s IN e.profile AND _is_serial(s.region));
+time _serial_work(Experiment e) = SUM(_work_and_sleep(s.sums) WHERE s IN e.profile AND is_serial(s.region));
 int _nr_ranks(Experiment e) = MAX(1, coalesce(COUNT(e.ranks), 1));
 /// Serial code's sleeping has its stacks among those of waiting.
 setof StackTime _serial_stacks(SmRegionSummary s) = coalesce(union(s.work_stacks, s.loss_stacks), s.work_stacks, s.loss_stacks, {});
-time _serial_sleep(Experiment e) = SUM(coalesce(s.sums.blocked, 0) WHERE s IN e.profile AND _is_serial(s.region));
+time _serial_sleep(Experiment e) = SUM(coalesce(s.sums.blocked, 0) WHERE s IN e.profile AND is_serial(s.region));
 IN
 
 /// One thread runs the code outside the parallel regions while the others are idle. The gain is what spreading that
@@ -34,10 +34,10 @@ IN
 PROPERTY serial_execution(Experiment e, Region rank_basis) {
     LET
     share lost = MIN(1, SUM(loss_share(_serial_loss(s.region, e), s.region, e, rank_basis) WHERE s IN e.profile));
-    time work = SUM(_work_and_sleep(s.sums) * _part_within(s.region, e, rank_basis) WHERE s IN e.profile AND _is_serial(s.region));
+    time work = SUM(_work_and_sleep(s.sums) * _part_within(s.region, e, rank_basis) WHERE s IN e.profile AND is_serial(s.region));
     IN
     CONDITION: IF EXISTS s IN e.profile SUCH THAT s.sums.idle > 0 THEN lost > 0 AND _self_driven(e) > 0 ELSE FALSE;
-    CONFIDENCE: _run_confidence(e) * _self_driven(e) * (1 - 0.5 * coalesce(_serial_sleep(e) / _serial_work(e), 0));
+    CONFIDENCE: run_confidence(e) * _self_driven(e) * (1 - 0.5 * coalesce(_serial_sleep(e) / _serial_work(e), 0));
     SEVERITY: lost;
     MESSAGE: IF _is_plain(e) THEN "For {work:time} only the main thread has work."
              ELSE IF coalesce(work > 0, FALSE)
@@ -47,22 +47,22 @@ PROPERTY serial_execution(Experiment e, Region rank_basis) {
     ADVICE: "Parallelise the longest of this code, or overlap it with " + (IF _is_plain(e) THEN "the other threads' work." ELSE "parallel work by making it a task.");
     CAUTION: _parallel_caution;
     HOTSPOTS: _if_enough({c WHERE s IN {t IN e.profile WITH _serial_loss(t.region, e) > 0 AND _part_within(t.region, e, rank_basis) > 0.5},
-                                  c IN s.sums.samples});
+                          c IN s.sums.samples});
     CALLERS: _if_enough_stacks({t WHERE s IN {s IN e.profile WITH _serial_loss(s.region, e) > 0}, t IN _serial_stacks(s)});
 }
 
 /// The serial code between two parallel regions. It is placed at its busiest line, or without samples after the
 /// region before it. That of a user's region or an instrumented function is placed there.
 PROPERTY serial_stretch(SmRegion r, Experiment e, Region rank_basis) REFINES serial_execution {
-    CONDITION: _is_serial(r) AND _serial_loss(r, e) > 0;
+    CONDITION: is_serial(r) AND _serial_loss(r, e) > 0;
     CONFIDENCE: measurement_confidence(r, e) * (1 - 0.5 * _blocked_loss(r, e) / _serial_loss(r, e));
     SEVERITY: loss_share(_serial_loss(r, e), r, e, rank_basis);
-    MESSAGE: IF coalesce(r.is_set_up AND _executions(r, e) <= e.nr_processes, FALSE)
-             THEN "The {r.name} is set-up, and takes {_work_and_sleep(_sums(r, e)) / e.nr_processes:time}."
+    MESSAGE: IF coalesce(r.is_set_up AND executions(r, e) <= e.nr_processes, FALSE)
+             THEN "The {r.name} is set-up, and takes {_work_and_sleep(sums(r, e)) / e.nr_processes:time}."
                   + (IF loss_share(_serial_loss(r, e), r, e, rank_basis) >= 0.1 THEN " --basis FUNCTION or --delay leaves it out." ELSE "")
-             ELSE "The {_serial_name(r)} " + (IF _is_scope(r) OR _is_plain(e) OR NOT defined(_executions(r, e)) THEN "" ELSE "runs {_times(_executions(r, e))} and ")
-             + "takes {_work_and_sleep(_sums(r, e)):time}.";
-    HOTSPOTS: _if_enough(_sums(r, e).samples);
+             ELSE "The {_serial_name(r)} " + (IF _is_scope(r) OR _is_plain(e) OR NOT defined(executions(r, e)) THEN "" ELSE "runs {_times(executions(r, e))} and ")
+                  + "takes {_work_and_sleep(sums(r, e)):time}.";
+    HOTSPOTS: _if_enough(sums(r, e).samples);
     CALLERS: _if_enough_stacks(_serial_stacks(summary(r, e)));
 }
 
@@ -70,7 +70,7 @@ PROPERTY serial_stretch(SmRegion r, Experiment e, Region rank_basis) REFINES ser
 PROPERTY orphaned_loop(SmRegion r, Experiment e, Region rank_basis) REFINES serial_stretch {
     CONDITION: coalesce(summary(r, e).orphaned_time > 0, FALSE);
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
-    SEVERITY: loss_share(_serial_loss(r, e) * MIN(1, summary(r, e).orphaned_time / _work_and_sleep(_sums(r, e))), r, e, rank_basis);
+    SEVERITY: loss_share(_serial_loss(r, e) * MIN(1, summary(r, e).orphaned_time / _work_and_sleep(sums(r, e))), r, e, rank_basis);
     MESSAGE: "The loop at line {r.line} has a directive, but is reached outside any parallel region, so one thread runs it.";
     ADVICE: "Add \"parallel\" to the directive, or call this code from within a parallel region.";
     CAUTION: "This loop has not run in parallel here, so check that its iterations are independent and its temporaries private. "
@@ -80,11 +80,11 @@ PROPERTY orphaned_loop(SmRegion r, Experiment e, Region rank_basis) REFINES seri
 /// The serial thread is not computing but asleep: in a sleep, or waiting for a socket, a process or threads that are not
 /// OpenMP's. More threads would not shorten that.
 PROPERTY blocked_in_serial_code(SmRegion r, Experiment e, Region rank_basis) REFINES serial_stretch {
-    CONDITION: _blocked_loss(r, e) > 0.2 * _serial_loss(r, e) AND _sums(r, e).blocked > 5 ms
+    CONDITION: _blocked_loss(r, e) > 0.2 * _serial_loss(r, e) AND sums(r, e).blocked > 5 ms
                AND coalesce(summary(r, e).part_in_basis > 0.9, TRUE);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(_blocked_loss(r, e), r, e, rank_basis);
-    MESSAGE: "For {_sums(r, e).blocked:time} of that the thread is asleep, or waits for a socket, a process or "
+    MESSAGE: "For {sums(r, e).blocked:time} of that the thread is asleep, or waits for a socket, a process or "
              "threads that are not OpenMP's.";
     ADVICE: "Find what it waits for (strace -T shows that), and shorten the wait or overlap it with computing. "
             "Parallelising this code will not help.";
@@ -104,9 +104,9 @@ PROPERTY work_in_single(SmRegion r, Experiment e, Region rank_basis) {
              ELSE "The other threads wait {_solo_wait(r, e):time} while one runs this block.";
     ADVICE: IF is_unclear THEN "Remove nowait and record again to tell which, or build with clang."
             ELSE "Share the block's work with a loop or tasks. If the others do not need its result yet, "
-                 + (IF _has_clause(r, "nowait") THEN "" ELSE "add nowait and ") + "give the next loop schedule(dynamic).";
-    CAUTION: IF is_unclear THEN "" ELSE _joined(IF _has_clause(r, "nowait") THEN "" ELSE _nowait_caution, _next_loop_caution);
-    HOTSPOTS: _if_enough(_sums(r, e).samples);
+                 + (IF has_clause(r, "nowait") THEN "" ELSE "add nowait and ") + "give the next loop schedule(dynamic).";
+    CAUTION: IF is_unclear THEN "" ELSE _joined(IF has_clause(r, "nowait") THEN "" ELSE _nowait_caution, _next_loop_caution);
+    HOTSPOTS: _if_enough(sums(r, e).samples);
     CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
@@ -119,20 +119,20 @@ PROPERTY work_in_master(SmRegion r, Experiment e, Region rank_basis) {
     MESSAGE: "This block makes its thread late, so the others wait {_solo_wait(r, e):time} at the next barrier.";
     ADVICE: "Share the block's work, or give the next loop schedule(dynamic) so that the others take over the master's part.";
     CAUTION: _joined(_parallel_caution, _next_loop_caution);
-    HOTSPOTS: _if_enough(_sums(r, e).samples);
+    HOTSPOTS: _if_enough(sums(r, e).samples);
     CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
 /// A sections construct has fewer sections than its team has threads.
 PROPERTY too_few_sections(SmRegion r, Experiment e, Region rank_basis) {
-    CONDITION: _has_too_few_sections(r, e) AND NOT _is_too_fine(r, e) AND _own_wait(r, e) > 0;
+    CONDITION: _has_too_few_sections(r, e) AND NOT _is_too_fine(r, e) AND own_wait(r, e) > 0;
     CONFIDENCE: measurement_confidence(r, e);
-    SEVERITY: loss_share(_own_wait(r, e), r, e, rank_basis);
-    MESSAGE: "{_team(r, e):count} threads have {_iterations(r, e):count} section"
-             + (IF _iterations(r, e) < 1.5 THEN "" ELSE "s") + " to share, and wait {_own_wait(r, e):time}.";
-    ADVICE: "Split the work into at least {_team(r, e):count} sections of equal length, or use a loop or tasks within them.";
+    SEVERITY: loss_share(own_wait(r, e), r, e, rank_basis);
+    MESSAGE: "{team_size(r, e):count} threads have {iterations(r, e):count} section"
+             + (IF iterations(r, e) < 1.5 THEN "" ELSE "s") + " to share, and wait {own_wait(r, e):time}.";
+    ADVICE: "Split the work into at least {team_size(r, e):count} sections of equal length, or use a loop or tasks within them.";
     CAUTION: _parallel_caution;
-    CALLERS: _stacks_of_loss(_own_wait(r, e), r, e);
+    CALLERS: stacks_of_loss(own_wait(r, e), r, e);
 }
 
 /// A region runs with a smaller team than the run usually has, so the other threads are idle meanwhile.
@@ -141,9 +141,9 @@ PROPERTY changing_team_size(SmRegion r, Experiment e, Region rank_basis) {
     int least = summary(r, e).min_team_size;
     string size = IF least == summary(r, e).max_team_size THEN "{least}" ELSE "as few as {least}";
     IN
-    CONDITION: coalesce(_sums(r, e).induced_idle, 0) > 0 AND _left_by_pools(e) > 0;
+    CONDITION: coalesce(sums(r, e).induced_idle, 0) > 0 AND _left_by_pools(e) > 0;
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
-    SEVERITY: loss_share(_sums(r, e).induced_idle * _left_by_pools(e) * width(r, e) / e.nr_threads, r, e, rank_basis);
+    SEVERITY: loss_share(sums(r, e).induced_idle * _left_by_pools(e) * width(r, e) / e.nr_threads, r, e, rank_basis);
     MESSAGE: "This runs on {size} of the run's {e.nr_threads} threads, and the rest are idle meanwhile.";
     ADVICE: "Check the region's num_threads and if clauses, calls of omp_set_num_threads, and OMP_DYNAMIC.";
     CAUTION: "A team may be small on purpose, as for code that is not safe with more threads.";

@@ -10,11 +10,11 @@ time line_transfer_time = 40 ns;
 /// Fewer accesses than this to shared lines, in one execution, are threads that meet at the edges of their parts.
 int sharing_floor = 200;
 
-setof VariableRemoteAccesses _accessed(Region r, Experiment e) = _sums(r, e).accessed_variables;
+setof VariableRemoteAccesses _accessed(Region r, Experiment e) = sums(r, e).accessed_variables;
 VariableRemoteAccesses _accesses_to(Region r, Experiment e, string var) = UNIQUE({v IN _accessed(r, e) WITH v.var_name == var});
 Variable _variable(Experiment e, string var) = UNIQUE({v IN e.variables WITH v.name == var});
 
-time _whole_work(Region r, Experiment e) = coalesce(_sums(r, e).work, duration(r, e));
+time _whole_work(Region r, Experiment e) = coalesce(sums(r, e).work, duration(r, e));
 time _own_work(Region r, Experiment e) = MAX(0, _whole_work(r, e) - _slow_work(r, e));
 
 /// In an instrumented build the counts are exact, although the times are not.
@@ -53,7 +53,7 @@ bool _can_measure_sharing(Experiment e) =
 string _variable_of(SlowCode code) = coalesce(code.variable, "memory on the heap or a stack");
 
 setof SlowCode _shared_code(Region r, Experiment e, string var, string kind) =
-    {c WHERE x IN repeats(e), c IN coalesce(_sums(r, x).slow_code, {}) AND c.kind == kind AND defined(c.name) AND _variable_of(c) == var};
+    {c WHERE x IN repeats(e), c IN coalesce(sums(r, x).slow_code, {}) AND c.kind == kind AND defined(c.name) AND _variable_of(c) == var};
 
 SlowCode _most_shared(Region r, Experiment e, string var, string kind) = ARGMAX(c.seconds WHERE c IN _shared_code(r, e, var, kind));
 
@@ -61,7 +61,7 @@ SlowCode _most_shared(Region r, Experiment e, string var, string kind) = ARGMAX(
 time _measured_sharing(time work, Region r, Experiment e, string var, string kind) =
     IF work == 0 THEN 0
     ELSE (work + _wait_for_sharing(work, r, e)) * coalesce(SUM(c.seconds WHERE c IN _shared_code(r, e, var, kind))
-        / SUM(c.seconds WHERE x IN repeats(e), c IN _slow_code(_sums(r, x), kind) AND defined(c.name)), 0);
+                                                           / SUM(c.seconds WHERE x IN repeats(e), c IN _slow_code(sums(r, x), kind) AND defined(c.name)), 0);
 
 string _against_base(Region r, Experiment e) =
     "The work " + (IF r.kind == "barrier" THEN "before this barrier" ELSE "here") + " takes {_usual_work(r, repeats(e)):time}, but {_usual_work(r, base_runs(e)):time} "
@@ -72,7 +72,7 @@ string _counting = "--counters auto";
 
 /// The misses in the cache that counters have seen in r, in the ranked run or in a further one.
 float _counted_misses(Region r, Experiment e) =
-    MAX(c.value WHERE x IN union({e}, varied_runs(e, _counting)), c IN coalesce(_sums(r, x).counters, {})
+    MAX(c.value WHERE x IN union({e}, varied_runs(e, _counting)), c IN coalesce(sums(r, x).counters, {})
         AND member(c.name, {"PAPI_L3_TCM", "PAPI_L2_DCM", "PAPI_L2_TCM", "perf::CACHE-MISSES"}));
 
 /// For a loss that a comparison of runs has measured. Misses that could take that long confirm one in the memory system.
@@ -82,7 +82,7 @@ float _measured_confidence(time lost, Region r, Experiment e) =
 
 bool _is_frequent(int count, Region r, Experiment e) =
     count >= sharing_floor * (IF r.kind == "task" OR r.kind == "taskloop" OR r.kind == "critical" OR r.kind == "atomic"
-                              THEN 1 ELSE coalesce(_executions(r, e), 1)) * _team(r, e);
+                              THEN 1 ELSE coalesce(executions(r, e), 1)) * team_size(r, e);
 
 string _describe(SharedLine pair, string var) =
     "One thread uses byte {pair.offset} of {var}" + coalesce(" at {pair.user.name}", "")
@@ -117,7 +117,7 @@ PROPERTY false_sharing(SmRegion r, Experiment e, string var, Region rank_basis) 
     NEEDS: _base_needed(e);
     ADVICE: "Let each thread work in a private variable and store the result once, or align what each thread writes to "
             "64 bytes. For a loop over an array, use chunks that fill whole cache lines.";
-    CAUTION: _joined("Padding changes the layout that files, messages and other code may expect.", IF _is_loop(r) THEN _split_caution(r, e) ELSE "");
+    CAUTION: _joined("Padding changes the layout that files, messages and other code may expect.", IF is_loop(r) THEN schedule_caution(r, e) ELSE "");
     CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 

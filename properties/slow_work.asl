@@ -17,8 +17,8 @@ time _few_samples = 5 ms;
 
 setof SlowCode _slow_code(SmSums sums, string kind) = {c IN coalesce(sums.slow_code, {}) WITH c.kind == kind};
 time _sampled(SmSums sums, string kind) = SUM(c.seconds WHERE c IN _slow_code(sums, kind));
-SlowCode _slowest_line(Region r, Experiment e, string kind) = ARGMAX(c.seconds WHERE c IN _slow_code(_sums(r, e), kind) AND defined(c.name));
-bool _shows(Region r, Experiment e, string kind) = _sampled(_sums(r, e), kind) >= _few_samples;
+SlowCode _slowest_line(Region r, Experiment e, string kind) = ARGMAX(c.seconds WHERE c IN _slow_code(sums(r, e), kind) AND defined(c.name));
+bool _shows(Region r, Experiment e, string kind) = _sampled(sums(r, e), kind) >= _few_samples;
 
 int _nr_faults(SmSums sums) = coalesce(sums.kernel_use.nr_page_faults, 0);
 time _counted_in_kernel(SmSums sums) = MAX(0, coalesce(sums.kernel_use.seconds, 0) - coalesce(sums.io, 0));
@@ -63,23 +63,23 @@ bool _is_recorded_lock(string function) =
 
 bool _has_library_lock(Region r, Experiment e) =
     _shows(r, e, "library lock") AND NOT coalesce(_is_recorded_lock(_slowest_line(r, e, "library lock").library_function), TRUE)
-    AND NOT member(r.kind, {"critical", "lock", "atomic", "ordered"}) AND NOT _is_serial(r);
+    AND NOT is_lock(r) AND NOT is_serial(r);
 
-setof SlowCode _ways_into_kernel(Region r, Experiment e) = union(_slow_code(_sums(r, e), "system call"), _slow_code(_sums(r, e), "library lock"));
+setof SlowCode _ways_into_kernel(Region r, Experiment e) = union(_slow_code(sums(r, e), "system call"), _slow_code(sums(r, e), "library lock"));
 
 /// Waking other threads belongs to their waits, and a loop that watches the clock would only turn more often. Without
 /// samples of the calls, neither can be ruled out.
 bool _calls_kernel_to_wait(Region r, Experiment e) =
     NOT defined(e.call_nodes)
     OR 3 * SUM(c.seconds WHERE c IN _ways_into_kernel(r, e) AND (_is_recorded_lock(c.library_function) OR _is_one_of(c.library_function, {"clock_gettime", "*sleep*", "*yield"})))
-       > SUM(c.seconds WHERE c IN _ways_into_kernel(r, e))
+    > SUM(c.seconds WHERE c IN _ways_into_kernel(r, e))
     OR _is_plain(e) AND COUNT(_ways_into_kernel(r, e)) == 0;
 
 time _in_system_calls(SmSums sums, Experiment e) = _in_kernel(sums, e) - _fault_time(sums, e);
 
 /// Among brief executions, the kernel's count cannot tell the work from the waits beside it.
 time _kernel_time_of_waits(SmSums sums, Region r, Experiment e) =
-    IF coalesce(_sums(r, e).duration / _executions(r, e) > 5 ms * _team(r, e), FALSE) OR _is_plain(e) THEN 0
+    IF coalesce(sums(r, e).duration / executions(r, e) > 5 ms * team_size(r, e), FALSE) OR _is_plain(e) THEN 0
     ELSE coalesce(sums.region_wait, 0) + coalesce(sums.region_ctrl, 0) + coalesce(sums.idle, 0) / MAX(1, width(r, e) - 1);
 
 /// Where plain threads count as one, a sleeper leaves no CPU of the run idle.
@@ -97,9 +97,9 @@ setof SlowCode _all_copies(Experiment e) = {c WHERE s IN e.profile, c IN _slow_c
 
 /// A task's copies are made while it is created, which is the runtime's cost and no work. With libomp their samples are the creator's.
 bool _copies_for_tasks(Region r, Experiment e) =
-    _is_task(r) AND coalesce(_sums(r, e).region_ctrl > 5 us * _executions(r, e), FALSE)
-    AND MAX(_sampled(_sums(r, e), "private copy"), SUM(c.seconds WHERE c IN _all_copies(e) AND c.line == r.line AND c.file == r.file))
-        > MAX(_few_samples, 0.15 * _sums(r, e).region_ctrl);
+    is_task(r) AND coalesce(sums(r, e).region_ctrl > 5 us * executions(r, e), FALSE)
+    AND MAX(_sampled(sums(r, e), "private copy"), SUM(c.seconds WHERE c IN _all_copies(e) AND c.line == r.line AND c.file == r.file))
+    > MAX(_few_samples, 0.15 * sums(r, e).region_ctrl);
 
 /// The causes that one run shows.
 ENUM _Cause { _library_lock, _atomics, _copies, _faults_again, _system_calls }
@@ -112,22 +112,22 @@ time _claimed(_Cause cause, SmSums sums, Region r, Experiment e) =
     ELSE IF cause == _atomics THEN (IF _shows(r, e, "atomic") THEN _sampled(sums, "atomic") ELSE 0)
     ELSE IF cause == _copies THEN (IF _shows(r, e, "private copy") AND NOT _copies_for_tasks(r, e) THEN _sampled(sums, "private copy") ELSE 0)
     ELSE IF cause == _faults_again THEN _fault_time(sums, e) * _repeated_faults(e)
-    ELSE IF _has_library_lock(r, e) OR _is_mpi(r) OR _calls_kernel_to_wait(r, e) THEN 0
+    ELSE IF _has_library_lock(r, e) OR is_mpi_call(r) OR _calls_kernel_to_wait(r, e) THEN 0
     ELSE MAX(0, MIN(_in_system_calls(sums, e), 1.5 * _counted_in_kernel(sums)) - coalesce(sums.probe, 0) - _kernel_time_of_waits(sums, r, e))
          * (1 + (IF _samples_lack_kernel(e) THEN MIN(0.5, coalesce(_sampled(sums, "system call") / _in_system_calls(sums, e), 0)) ELSE 0));
 
 bool _has_evidence(Region r, Experiment e) =
-    (defined(_sums(r, e).slow_code) OR defined(_sums(r, e).kernel_use)) AND NOT _is_instrumented(e);
+    (defined(sums(r, e).slow_code) OR defined(sums(r, e).kernel_use)) AND NOT _is_instrumented(e);
 
 /// The sleeping of plain threads is no part of their work.
-time _claimed_sleep(Region r, Experiment e) = IF _is_plain(e) AND _has_library_lock(r, e) THEN _lost_sleep(_sums(r, e), e) ELSE 0;
+time _claimed_sleep(Region r, Experiment e) = IF _is_plain(e) AND _has_library_lock(r, e) THEN _lost_sleep(sums(r, e), e) ELSE 0;
 
 /// The figures are sampled, and so may add up to more than the work.
 share _fitted(Region r, Experiment e) =
-    MIN(1, coalesce((_sums(r, e).work + _claimed_sleep(r, e)) / SUM(_claimed(cause, _sums(r, e), r, e) WHERE cause IN _causes), 1));
+    MIN(1, coalesce((sums(r, e).work + _claimed_sleep(r, e)) / SUM(_claimed(cause, sums(r, e), r, e) WHERE cause IN _causes), 1));
 
 time _work_for(_Cause cause, Region r, Experiment e) =
-    IF _has_evidence(r, e) THEN _claimed(cause, _sums(r, e), r, e) * _fitted(r, e) ELSE 0;
+    IF _has_evidence(r, e) THEN _claimed(cause, sums(r, e), r, e) * _fitted(r, e) ELSE 0;
 
 time _seen_work(Region r, Experiment e) =
     IF _has_evidence(r, e) THEN SUM(_work_for(cause, r, e) WHERE cause IN _causes) - _claimed_sleep(r, e) ELSE 0;
@@ -144,25 +144,25 @@ time _wait_by(SmThreadSums t, SmThreadSums last, _Cause cause, share part, Regio
 
 time _wait_claimed(_Cause cause, Region r, Experiment e) =
     IF _work_for(cause, r, e) == 0 THEN 0
-    ELSE coalesce(SUM(_wait_by(t, _last_thread(r, e), cause, MIN(1, _work_for(cause, r, e) / _sums(r, e).work), r, e) WHERE t IN summary(r, e).thread_sums), 0);
+    ELSE coalesce(SUM(_wait_by(t, _last_thread(r, e), cause, MIN(1, _work_for(cause, r, e) / sums(r, e).work), r, e) WHERE t IN summary(r, e).thread_sums), 0);
 
 time _all_wait_claimed(Region r, Experiment e) = IF _has_evidence(r, e) THEN SUM(_wait_claimed(cause, r, e) WHERE cause IN _causes) ELSE 0;
-time _seen_wait(Region r, Experiment e) = IF _all_wait_claimed(r, e) > 0 THEN MIN(_all_wait_claimed(r, e), _uneven(_sums(r, e))) ELSE 0;
+time _seen_wait(Region r, Experiment e) = IF _all_wait_claimed(r, e) > 0 THEN MIN(_all_wait_claimed(r, e), _uneven(sums(r, e))) ELSE 0;
 
 time _wait_for(_Cause cause, Region r, Experiment e) =
     IF _seen_wait(r, e) > 0 THEN _wait_claimed(cause, r, e) * _seen_wait(r, e) / _all_wait_claimed(r, e) ELSE 0;
 
 /// While serial code is slow, the other threads are idle for longer.
-float _threads_held(Region r, Experiment e) = IF _is_serial(r) THEN width(r, e) ELSE 1;
+float _threads_held(Region r, Experiment e) = IF is_serial(r) THEN width(r, e) ELSE 1;
 
 /// The thread-seconds that a cause costs in r.
 time _loss_to(_Cause cause, Region r, Experiment e) = _work_for(cause, r, e) * _threads_held(r, e) + _wait_for(cause, r, e);
 
 // What further runs show.
 
-time _unseen_work(Region r, Experiment e) = _sums(r, e).work - _seen_work(r, e);
+time _unseen_work(Region r, Experiment e) = sums(r, e).work - _seen_work(r, e);
 time _work_percentile(float percent, Region r, setof Experiment runs) =
-    PERCENTILE(percent, _unseen_work(r, x) WHERE x IN runs AND defined(_sums(r, x).work));
+    PERCENTILE(percent, _unseen_work(r, x) WHERE x IN runs AND defined(sums(r, x).work));
 time _usual_work(Region r, setof Experiment runs) = _work_percentile(50, r, runs);
 
 /// The standard error of that median, by the quartiles. Of few runs, it is taken to be 3.5%.
@@ -177,16 +177,16 @@ time _more_work(Region r, setof Experiment runs, setof Experiment others) =
 
 string _flushing = "--flush-denormals";
 
-time _usual_wait(Region r, setof Experiment runs) = MEDIAN(_uneven(_sums(r, x)) WHERE x IN runs AND defined(_sums(r, x).region_wait));
+time _usual_wait(Region r, setof Experiment runs) = MEDIAN(_uneven(sums(r, x)) WHERE x IN runs AND defined(sums(r, x).region_wait));
 
 time _denormal_work(Region r, Experiment e) =
-    IF COUNT(varied_runs(e, _flushing)) > 0 AND NOT defined(e.further_run) AND _executions(r, e) > 0
+    IF COUNT(varied_runs(e, _flushing)) > 0 AND NOT defined(e.further_run) AND executions(r, e) > 0
     THEN MIN(_unseen_work(r, e), _more_work(r, repeats(e), varied_runs(e, _flushing))) ELSE 0;
 
 time _denormal_wait(Region r, Experiment e) =
     IF _denormal_work(r, e) > 0
-    THEN MAX(0, MIN(coalesce(_usual_wait(r, repeats(e)) - _usual_wait(r, varied_runs(e, _flushing)), 0), _uneven(_sums(r, e)) - _seen_wait(r, e),
-                    _denormal_work(r, e) * (_team(r, e) - 1))) ELSE 0;
+    THEN MAX(0, MIN(coalesce(_usual_wait(r, repeats(e)) - _usual_wait(r, varied_runs(e, _flushing)), 0), _uneven(sums(r, e)) - _seen_wait(r, e),
+                    _denormal_work(r, e) * (team_size(r, e) - 1))) ELSE 0;
 
 /// A few disturbed runs widen the scatter, although nearly all runs may agree on the order.
 bool _is_mostly_more(Region r, setof Experiment runs, setof Experiment others) =
@@ -195,12 +195,12 @@ bool _is_mostly_more(Region r, setof Experiment runs, setof Experiment others) =
 
 /// How much more work r has than with the fewest threads, beyond what the causes above take.
 time _inflation(Region r, Experiment e) =
-    IF COUNT(base_runs(e)) == 0 OR _is_serial(r) THEN 0
+    IF COUNT(base_runs(e)) == 0 OR is_serial(r) THEN 0
     ELSE MAX(0, (IF _is_mostly_more(r, repeats(e), base_runs(e)) THEN _usual_work(r, repeats(e)) - _usual_work(r, base_runs(e))
                  ELSE _more_work(r, repeats(e), base_runs(e))) - _denormal_work(r, e));
 
 time _usually_sampled(Region r, setof Experiment runs, string kind) =
-    coalesce(AVG(_sampled(_sums(r, x), kind) WHERE x IN runs AND defined(_sums(r, x).work)), 0);
+    coalesce(AVG(_sampled(sums(r, x), kind) WHERE x IN runs AND defined(sums(r, x).work)), 0);
 
 /// The slow access also holds up the instructions around it, whose samples do not count for it.
 time _sharing_reach(Region r, Experiment e, string kind) = 1.5 * _usually_sampled(r, repeats(e), kind);
@@ -220,7 +220,7 @@ time _shared_work(Region r, Experiment e) = _scattered_atomics(r, e) + _falsely_
 
 /// Threads get a contended line unevenly, so sharing has the part of the waiting that it has of the work.
 time _wait_for_sharing(time work, Region r, Experiment e) =
-    IF work > 0 THEN coalesce(MAX(0, _uneven(_sums(r, e)) - _seen_wait(r, e) - _denormal_wait(r, e)) * MIN(1, work / _usual_work(r, repeats(e))), 0) ELSE 0;
+    IF work > 0 THEN coalesce(MAX(0, _uneven(sums(r, e)) - _seen_wait(r, e) - _denormal_wait(r, e)) * MIN(1, work / _usual_work(r, repeats(e))), 0) ELSE 0;
 
 time _wait_for_slow_work(Region r, Experiment e) = _seen_wait(r, e) + _denormal_wait(r, e) + _wait_for_sharing(_shared_work(r, e), r, e);
 
@@ -229,7 +229,7 @@ time _unshared_inflation(Region r, Experiment e) = _inflation(r, e) - _shared_wo
 /// On one CPU threads do not slow each other, so what they have beyond one thread's work is more work. Switching
 /// between them disturbs a brief execution too much to tell.
 bool _can_replicate(Region r, Experiment e) =
-    _unshared_inflation(r, e) > 0 AND NOT _is_plain(e) AND coalesce(_sums(r, e).work / _executions(r, e) > 0.2 ms * _team(r, e), FALSE);
+    _unshared_inflation(r, e) > 0 AND NOT _is_plain(e) AND coalesce(sums(r, e).work / executions(r, e) > 0.2 ms * team_size(r, e), FALSE);
 
 time _work_on_one_cpu(Region r, Experiment e) =
     IF _can_replicate(r, e) THEN _more_work(r, varied_runs(e, _one_cpu), base_runs(e)) ELSE 0;
@@ -247,8 +247,8 @@ bool _waits_for_memory(HotLoop loop) = coalesce(loop.memory_share >= 0.6 AND loo
 setof HotLoop _streaming_loops(Region r, Experiment e) = {loop IN coalesce(summary(r, e).hot_loops, {}) WITH _waits_for_memory(loop)};
 
 share _streaming_part(Region r, Experiment e) =
-    MIN(1, coalesce(AVG(SUM(loop.seconds WHERE loop IN _streaming_loops(r, x)) / SUM(c.seconds WHERE c IN _sums(r, x).samples)
-                        WHERE x IN repeats(e) AND SUM(c.seconds WHERE c IN _sums(r, x).samples) > 0), 0));
+    MIN(1, coalesce(AVG(SUM(loop.seconds WHERE loop IN _streaming_loops(r, x)) / SUM(c.seconds WHERE c IN sums(r, x).samples)
+                        WHERE x IN repeats(e) AND SUM(c.seconds WHERE c IN sums(r, x).samples) > 0), 0));
 
 /// The trial is of all the CPUs, and so says nothing of a team that leaves many out.
 float _team_slowdown(Experiment e) =

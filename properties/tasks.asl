@@ -9,7 +9,7 @@ LET
 int _tasks_nearby(Region r, Experiment e) =
     coalesce(summary(r, e).nr_tasks, 0)
     + coalesce(SUM(summary(p.path.parent.region, e).nr_tasks WHERE p IN summary(r, e).path_sums
-        AND NOT _runs_tasks(r, e)), 0);
+                   AND NOT _runs_tasks(r, e)), 0);
 
 /// A task's call path lies directly below that of its parallel region.
 bool _shares_team(Region tasks, Region r, Experiment e) =
@@ -20,40 +20,40 @@ setof SmRegionSummary _linked_tasks(Region r, Experiment e) = {s IN _chained(e) 
 
 /// One long task in each execution is no chain.
 time _longest_task(Region tasks, Region r, Experiment e) =
-    coalesce(MAX(i.work WHERE i IN summary(tasks, e).instance_sums) * (IF _is_task_wait(r) THEN 1 ELSE _executions(r, e)), 0);
+    coalesce(MAX(i.work WHERE i IN summary(tasks, e).instance_sums) * (IF is_task_wait(r) THEN 1 ELSE executions(r, e)), 0);
 IN
 
 /// A thread waits at a taskwait, at the end of a taskgroup or for an undeferred task's dependences, and has no task to
 /// run meanwhile.
 PROPERTY wait_at_taskwait(SmRegion r, Experiment e, Region rank_basis) {
     LET
-    time lost = IF r.kind == "task" THEN _sums(r, e).region_wait ELSE _task_wait(r, e);
+    time lost = IF r.kind == "task" THEN sums(r, e).region_wait ELSE _task_wait(r, e);
     IN
-    CONDITION: (_is_task_wait(r) OR r.kind == "task") AND lost > 0 AND NOT _is_brief_task_wait(r, e);
+    CONDITION: (is_task_wait(r) OR r.kind == "task") AND lost > 0 AND NOT _is_brief_task_wait(r, e);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
     MESSAGE: "Threads spend {lost:time} here with no task to run"
              + (IF r.kind == "task" THEN ", waiting for the dependences of a task that is not deferred."
-                ELSE ", {lost / _executions(r, e):time} each time.")
+                ELSE ", {lost / executions(r, e):time} each time.")
              + _cause(r, e);
     WORST: _longest_wait(r, e);
     ADVICE: IF r.kind == "task" THEN "Drop the task's if clause, or create fewer tasks ahead: libgomp defers only 64 per thread."
             ELSE "Split the longest task, or replace the wait by depend clauses, so that later tasks can start meanwhile.";
     CAUTION: IF r.kind == "task" THEN "A task that is deferred may run after the code that follows it, and after its variables are gone."
              ELSE "The depend clauses must name all that the wait protects, and order only tasks that have one parent.";
-    CALLERS: _stacks_of_loss(lost, r, e);
+    CALLERS: stacks_of_loss(lost, r, e);
 }
 
 /// There are so few tasks between two barriers that threads run out of them.
 PROPERTY too_few_tasks(SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
     LET
-    float each = summary(r, e).nr_tasks / _executions(r, e);
+    float each = summary(r, e).nr_tasks / executions(r, e);
     IN
-    CONDITION: _runs_tasks(r, e) AND r.kind != "taskloop" AND each < 4 * _team(r, e);
+    CONDITION: _runs_tasks(r, e) AND r.kind != "taskloop" AND each < 4 * team_size(r, e);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(imbalance(r, e), r, e, rank_basis);
-    MESSAGE: "{_team(r, e):count} threads have only {each} tasks to share.";
-    ADVICE: "Cut the work into at least {8 * _team(r, e):count} tasks.";
+    MESSAGE: "{team_size(r, e):count} threads have only {each} tasks to share.";
+    ADVICE: "Cut the work into at least {8 * team_size(r, e):count} tasks.";
     CAUTION: _parallel_caution;
 }
 
@@ -62,11 +62,11 @@ PROPERTY task_chain(SmRegion tasks, SmRegion r, Experiment e, Region rank_basis)
     LET
     setof SmRegionSummary linked = _linked_tasks(r, e);
     time chain = SUM(s.chain_time WHERE s IN linked);
-    time work = SUM(s.sums.work WHERE s IN e.profile AND _is_task(s.region) AND _shares_team(s.region, r, e));
-    time lost = MIN(IF _is_task_wait(r) THEN _task_wait(r, e) ELSE imbalance(r, e), chain * _team(r, e) - work);
+    time work = SUM(s.sums.work WHERE s IN e.profile AND is_task(s.region) AND _shares_team(s.region, r, e));
+    time lost = MIN(IF is_task_wait(r) THEN _task_wait(r, e) ELSE imbalance(r, e), chain * team_size(r, e) - work);
     IN
     CONDITION: _runs_tasks(r, e) AND defined(summary(tasks, e).chain_time) AND tasks == ARGMAX(s.chain_time WHERE s IN linked).region
-               AND lost > 0.5 * _sums(r, e).region_wait
+               AND lost > 0.5 * sums(r, e).region_wait
                AND summary(tasks, e).chain_time > 1.5 * _longest_task(tasks, r, e);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
@@ -79,16 +79,16 @@ PROPERTY task_chain(SmRegion tasks, SmRegion r, Experiment e, Region rank_basis)
 /// One thread runs nearly all tasks of a construct while the others wait.
 PROPERTY tasks_on_one_thread(SmRegion tasks, SmRegion r, Experiment e, Region rank_basis) REFINES load_imbalance {
     LET
-    time work = _sums(tasks, e).work;
+    time work = sums(tasks, e).work;
     IN
-    CONDITION: _is_task(tasks) AND _runs_tasks(r, e) AND _executions(tasks, e) >= 4 * _team(r, e)
-               AND work <= duration(r, e) AND work * (_team(r, e) - 1) > imbalance(r, e) / 2
+    CONDITION: is_task(tasks) AND _runs_tasks(r, e) AND executions(tasks, e) >= 4 * team_size(r, e)
+               AND work <= duration(r, e) AND work * (team_size(r, e) - 1) > imbalance(r, e) / 2
                AND MAX(t.work WHERE t IN summary(tasks, e).thread_sums) > 0.9 * work;
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
-    SEVERITY: loss_share(MIN(imbalance(r, e), work * (_team(r, e) - 1)), r, e, rank_basis);
-    MESSAGE: "One thread does nearly all the work of these {_executions(tasks, e):count} tasks.";
-    ADVICE: IF tasks.kind == "taskloop" AND _executions(tasks, e) / _executions(r, e) > 64 * _team(r, e)
-            THEN "Use num_tasks({32 * _team(r, e):count}): libgomp runs a taskloop of more than 64 tasks per thread serially."
+    SEVERITY: loss_share(MIN(imbalance(r, e), work * (team_size(r, e) - 1)), r, e, rank_basis);
+    MESSAGE: "One thread does nearly all the work of these {executions(tasks, e):count} tasks.";
+    ADVICE: IF tasks.kind == "taskloop" AND executions(tasks, e) / executions(r, e) > 64 * team_size(r, e)
+            THEN "Use num_tasks({32 * team_size(r, e):count}): libgomp runs a taskloop of more than 64 tasks per thread serially."
             ELSE "Check whether an if or final clause makes the tasks run at once, or their dependences form one chain, "
                  "or one task is far longer than the rest.";
     TRIALS: IF tasks.kind == "taskloop" THEN _grain_trials(e) ELSE {};
@@ -99,7 +99,7 @@ PROPERTY single_producer(SmRegion r, Experiment e, Region rank_basis) REFINES wo
     CONDITION: _tasks_nearby(r, e) > 0;
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(_solo_wait(r, e), r, e, rank_basis);
-    MESSAGE: "This thread creates the tasks, and works {_sums(r, e).held / _tasks_nearby(r, e):time} for each.";
+    MESSAGE: "This thread creates the tasks, and works {sums(r, e).held / _tasks_nearby(r, e):time} for each.";
     ADVICE: "Move the preparation into the tasks, or let several threads create them.";
     CAUTION: "The preparation then runs in parallel and in any order, so it must not depend on that for earlier tasks.";
 }

@@ -12,9 +12,9 @@ int _nr_started(Experiment e) = SUM(coalesce(s.nr_executions, 0) WHERE s IN e.pr
 
 /// Starting r's threads, with their part of the brief waits at joins.
 time _thread_cost(Region r, Experiment e) =
-    _sums(r, e).region_ctrl + _executions(r, e) / _nr_started(e)
-        * SUM(coalesce(s.sums.region_ctrl, 0) + (IF _is_brief_join(s.region, e) THEN _own_wait(s.region, e) ELSE 0)
-              WHERE s IN e.profile AND s.region.kind == "join");
+    sums(r, e).region_ctrl + executions(r, e) / _nr_started(e)
+    * SUM(coalesce(s.sums.region_ctrl, 0) + (IF _is_brief_join(s.region, e) THEN own_wait(s.region, e) ELSE 0)
+          WHERE s IN e.profile AND s.region.kind == "join");
 
 /// The runtimes spin on purpose, and their waits are ranked where they are called.
 setof CodeTime _spin_loops(Region r, Experiment e) =
@@ -22,11 +22,11 @@ setof CodeTime _spin_loops(Region r, Experiment e) =
 
 /// Trying a lock takes so little that only a loop around it collects many samples.
 setof CodeTime _trying(Region r, Experiment e) =
-    {c IN coalesce(_sums(r, e).samples, {}) WITH coalesce(matches(c.function, "*pthread_*_try*lock*") AND c.seconds > 0.1 * _sums(r, e).work, FALSE)};
+    {c IN coalesce(sums(r, e).samples, {}) WITH coalesce(matches(c.function, "*pthread_*_try*lock*") AND c.seconds > 0.1 * sums(r, e).work, FALSE)};
 
 setof CodeTime _spinning(Region r, Experiment e) = union(_spin_loops(r, e), _trying(r, e));
 
-time _spin_time(Region r, Experiment e) = MIN(_sums(r, e).work, SUM(c.seconds WHERE c IN _spinning(r, e)));
+time _spin_time(Region r, Experiment e) = MIN(sums(r, e).work, SUM(c.seconds WHERE c IN _spinning(r, e)));
 IN
 
 /// Other threads wait on a queue or a condition while these few run, and CPUs stand idle. The gain is what spreading
@@ -34,16 +34,16 @@ IN
 PROPERTY slow_stage(SmRegion r, Experiment e, Region rank_basis) {
     LET
     ThreadRole role = summary(r, e).role;
-    time lost = _own_wait(r, e);
+    time lost = own_wait(r, e);
     IN
     CONDITION: _is_slow_stage(r, e) AND lost > 0 AND _self_driven(e) > 0;
-    CONFIDENCE: measurement_confidence(r, e) * _self_driven(e) * _beyond_noise(lost / duration(e.program, e), FALSE, e);
+    CONFIDENCE: measurement_confidence(r, e) * _self_driven(e) * noise_confidence(lost / duration(e.program, e), FALSE, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
     MESSAGE: "This stage computes for {role.cpu_time:time}, {MIN(1, role.cpu_time / role.lifetime):percent} of its life. "
              "CPUs stand idle for {lost:time} while the other threads wait for it.";
     ADVICE: "Run this stage on more threads, make it faster, or move a part of its work to a stage that waits.";
     CAUTION: "With several threads in one stage, items overtake each other, and any state that it keeps becomes shared.";
-    HOTSPOTS: _if_enough(_sums(r, e).samples);
+    HOTSPOTS: _if_enough(sums(r, e).samples);
     CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }
 
@@ -54,13 +54,13 @@ PROPERTY threads_take_turns(SmRegion r, Experiment e, Region rank_basis) {
     float possible = MIN(_cpus(e), _nr_at_once(summary(r, e).role));
     IN
     CONDITION: _is_plain(e) AND e.nr_threads == 1 AND _self_driven(e) > 0.7
-               AND coalesce(possible > 1.5 AND _sums(r, e).work > e.wall_time / 2, FALSE);
+               AND coalesce(possible > 1.5 AND sums(r, e).work > e.wall_time / 2, FALSE);
     CONFIDENCE: 0.6 * measurement_confidence(r, e);
     SEVERITY: loss_share(_unseen_work(r, e) * (1 - 1 / possible), r, e, rank_basis);
     MESSAGE: "There are {_nr_at_once(summary(r, e).role):count} of these threads, but hardly ever more than one has work.";
     ADVICE: "Hand out several pieces of work at a time." + _if_queue_is_lock(e);
     CAUTION: _parallel_caution;
-    HOTSPOTS: _if_enough(_sums(r, e).samples);
+    HOTSPOTS: _if_enough(sums(r, e).samples);
 }
 
 /// A member of a team sleeps, or waits in the C library for a condition, a socket or a process. The loss includes the
@@ -69,39 +69,39 @@ PROPERTY blocked_in_region(SmRegion r, Experiment e, Region rank_basis) {
     CONDITION: _sleep_loss(r, e) > 0 AND NOT _waits_for_pool(r, e);
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
     SEVERITY: loss_share(_sleep_loss(r, e), r, e, rank_basis);
-    MESSAGE: "The team's threads sleep or wait here {_times(_executions(r, e))}, for {_sums(r, e).sleeping / _executions(r, e):time} each"
-             + (IF _induced(r, e) > 0.05 * _sleep_loss(r, e) THEN ", which makes others wait {_induced(r, e):time} more at the next barrier." ELSE ".");
+    MESSAGE: "The team's threads sleep or wait here {_times(executions(r, e))}, for {sums(r, e).sleeping / executions(r, e):time} each"
+             + (IF induced_wait(r, e) > 0.05 * _sleep_loss(r, e) THEN ", which makes others wait {induced_wait(r, e):time} more at the next barrier." ELSE ".");
     ADVICE: "If they poll for each other, use a barrier or a condition, which wakes them at once. If they wait for "
             "something outside, do that in a thread of its own, or give the team other work meanwhile.";
     CAUTION: "A sleep that paces the program, or gives a device its time, must stay.";
-    CALLERS: _stacks_of_loss(_sleep_loss(r, e), r, e);
+    CALLERS: stacks_of_loss(_sleep_loss(r, e), r, e);
 }
 
 /// Threads are started so often that starting and joining them takes a notable part of the run.
 PROPERTY thread_startup(SmRegion r, Experiment e, Region rank_basis) {
     LET
-    time each = _thread_cost(r, e) / _executions(r, e);
-    time work = _sums(r, e).work / _executions(r, e);
+    time each = _thread_cost(r, e) / executions(r, e);
+    time work = sums(r, e).work / executions(r, e);
     IN
-    CONDITION: r.kind == "thread" AND _thread_cost(r, e) / width(r, e) > 2 ms AND _executions(r, e) >= 20;
+    CONDITION: r.kind == "thread" AND _thread_cost(r, e) / width(r, e) > 2 ms AND executions(r, e) >= 20;
     CONFIDENCE: 0.8 * measurement_confidence(r, e);
     SEVERITY: loss_share(_thread_cost(r, e), r, e, rank_basis);
-    MESSAGE: "{_executions(r, e):count} threads are started here. Each runs for {work:time}, and costs {each:time} to start and join.";
+    MESSAGE: "{executions(r, e):count} threads are started here. Each runs for {work:time}, and costs {each:time} to start and join.";
     ADVICE: "Start the threads once, and hand them their work through a queue.";
     CAUTION: "A thread that is used again keeps its thread-local variables.";
-    CALLERS: _stacks_of_loss(_sums(r, e).region_ctrl, r, e);
+    CALLERS: stacks_of_loss(sums(r, e).region_ctrl, r, e);
 }
 
 /// Plain threads hand work to each other in pieces so small that often none runs, because the next is still waking. The
 /// system calls for this count as work, so a fix wins more.
 PROPERTY frequent_wakeups(SmRegion r, Experiment e, Region rank_basis) {
     LET
-    time lost = _sums(r, e).region_ctrl;
+    time lost = sums(r, e).region_ctrl;
     IN
     CONDITION: r.kind == "wait" AND _is_plain(e) AND lost / width(r, e) > 2 ms;
     CONFIDENCE: 0.8 * measurement_confidence(r, e);
     SEVERITY: loss_share(lost, r, e, rank_basis);
-    MESSAGE: "Threads go to sleep here {_times(_executions(r, e))}. For {lost / width(r, e):time} none runs, since one is still waking from that.";
+    MESSAGE: "Threads go to sleep here {_times(executions(r, e))}. For {lost / width(r, e):time} none runs, since one is still waking from that.";
     ADVICE: "Hand work over in batches, or let one thread do both steps.";
     CAUTION: "A batch that is not yet full must still be handed over when its receiver has to answer.";
     CALLERS: _if_enough_stacks(summary(r, e).loss_stacks);

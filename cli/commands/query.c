@@ -1,4 +1,5 @@
 /* aslcheck query PROFILE [EXPRESSION] */
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -6,11 +7,12 @@
 #include "cli/line_editor.h"
 #include "engine/report/answer.h"
 
-static const char HELP[] = "Type an ASL expression; e is the experiment. Tab completes names and attributes.\n"
-                           "  e.profile                                      a table of the regions\n"
-                           "  SUM(s.sums.region_wait WHERE s IN e.profile)   a value\n"
-                           "  LET time limit = 10 ms                         a definition, which later lines see\n"
-                           "  quit                                           or Ctrl-D\n";
+static const char HELP[] =
+    "Type an ASL expression; e is the experiment, and all the set of them. Tab completes names and attributes.\n"
+    "  e.profile                                      a table of the regions\n"
+    "  SUM(s.sums.region_wait WHERE s IN e.profile)   a value\n"
+    "  LET time limit = 10 ms                         a definition, which later lines see\n"
+    "  quit                                           or Ctrl-D\n";
 
 static bool is_unfinished(const char *text)
 {
@@ -77,9 +79,16 @@ int command_query(const Invocation *invocation)
     const size_t nr_profiles = count_profiles(invocation, 0);
     if (invocation->words.count > nr_profiles + 1)
         return usage_error(COMMAND_QUERY, "give one expression, in quotes");
+    int limit = 0;
+    if (invocation->limit && !parse_count(invocation->limit, strlen(invocation->limit), INT_MAX, &limit))
+        return usage_error(COMMAND_QUERY, "--limit %s: expected a number of rows, from 1", invocation->limit);
+    if (invocation->is_descending && !invocation->sort)
+        return usage_error(COMMAND_QUERY, "--descending is the direction for --sort");
     aslcheck_analysis *analysis = open_profiles(invocation, nr_profiles);
     if (!analysis)
         return STATUS_BAD_INPUT;
+    analysis->table_shape =
+        (TableShape){invocation->columns, invocation->sort, invocation->is_descending, (size_t)limit};
     if (invocation->words.count > nr_profiles)
         return close_analysis(analysis, aslcheck_query(analysis, LAST(invocation->words), invocation->format));
     AnswerFormat format = ANSWER_TEXT;

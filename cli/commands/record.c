@@ -15,6 +15,7 @@
 #include "collector/launch/launch.h"
 #include "collector/launch/machine.h"
 #include "collector/launch/topology.h"
+#include "collector/recording/sweep.h"
 #include "engine/import/import.h"
 #include "engine/profile/source_paths.h"
 
@@ -100,7 +101,16 @@ static bool plan_runs(const Invocation *invocation, Recording *recording, Diagno
                  MOST_REPEATS);
         return false;
     }
-    return parse_thread_counts("--threads", invocation->threads, MOST_THREADS, recording->thread_counts,
+    EACH (option, invocation->parameters)
+        if (!sweep_add(recording, *option))
+            return false;
+    if (count_sweep_points(recording) == 1)
+        *recording = sweep_point(recording, 0);
+    else if (invocation->is_deep)
+        diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
+                 "--deep chooses its own runs, and so takes one value for each --param");
+    return !diagnostics->nr_errors &&
+           parse_thread_counts("--threads", invocation->threads, MOST_THREADS, recording->thread_counts,
                                &recording->nr_thread_counts, diagnostics);
 }
 
@@ -140,7 +150,7 @@ static bool plan_trace(const Invocation *invocation, Recording *recording, aslch
                  "--trace-limit %s: expected a number of MiB from 1 to %d", invocation->trace_limit, MOST_MEBIBYTES);
         return false;
     }
-    if (recording->nr_repeats > 1 || recording->nr_thread_counts > 1) {
+    if (recording->nr_repeats > 1 || recording->nr_thread_counts > 1 || count_sweep_points(recording) > 1) {
         diagnose(&analysis->diagnostics, LEVEL_ERROR, NOWHERE,
                  "--trace records one run; record several profiles and name them together");
         return false;
@@ -220,12 +230,19 @@ bool parse_seconds(const char *option, const char *text, double least, double *s
     return false;
 }
 
-static void show_progress(int run, int nr_runs, int nr_threads, bool is_modelled)
+static void show_progress(int run, int nr_runs, const Recording *next)
 {
-    fprintf(stderr, "aslcheck: run %d of %d", run, nr_runs);
-    if (nr_threads)
-        fprintf(stderr, is_modelled ? ", to predict %d threads" : ", with OMP_NUM_THREADS=%d", nr_threads);
-    fputc('\n', stderr);
+    Text line = {0};
+    text_format(&line, "aslcheck: run %d of %d", run, nr_runs);
+    if (next->variation.nr_threads)
+        text_format(&line, next->settings.predicts ? ", to predict %d threads" : ", with OMP_NUM_THREADS=%d",
+                    next->variation.nr_threads);
+    EACH (parameter, next->parameters) {
+        text_format(&line, ", %s=", parameter->name);
+        text_add_printable(&line, parameter->values.items[0]);
+    }
+    fprintf(stderr, "%s\n", text_string(&line));
+    text_free(&line);
 }
 
 /* A terminal is what a command has when nothing was meant for it, so every run reads an empty input instead. */

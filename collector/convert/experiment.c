@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/number.h"
 #include "collector/constructs/loop_facts.h"
 #include "collector/convert/conversion.h"
 #include "engine/profile/source_paths.h"
@@ -206,11 +207,6 @@ static const char *command_line(Interner *interner, char *const *command)
     return hidden;
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool is_set_for_model(const Recording *recording, const char *setting)
 {
     EACH (own, recording->variation.environment)
@@ -226,7 +222,7 @@ static const char *settings_of(Interner *interner, const Recording *recording, c
     for (const char *at = process->settings; *at; at += strcspn(at, "\n"), at += *at != '\0')
         if (!is_set_for_model(recording, at))
             PUSH(settings, intern_bytes(interner, at, strcspn(at, "\n")));
-    SORT(settings, by_text);
+    SORT(settings, by_string);
     Text text = {0};
     EACH (setting, settings) {
         const size_t name_length = strcspn(*setting, "=");
@@ -251,6 +247,20 @@ static Value peak_memory(const Launch *launch, const RecordedRun *run)
     return largest ? int_value(largest) : UNDEFINED;
 }
 
+static void put_parameters(Store *store, Value experiment, const Recording *recording)
+{
+    ValueList parameters = {0};
+    EACH (parameter, recording->parameters) {
+        double number = 0;
+        PUSH(parameters,
+             store_named_value(store, parameter->name, hide_user(store->spec->interner, parameter->values.items[0]),
+                               parse_number(parameter->values.items[0], &number) ? number : NAN));
+    }
+    if (parameters.count)
+        put_set(store, experiment, ATTR_run_parameters, parameters);
+    RELEASE(parameters);
+}
+
 Value add_experiment(Store *store, const Recording *recording, const Launch *launch, const RecordedRun *run)
 {
     Conversion conversion = {.store = store, .interner = store->spec->interner, .recording = recording, .run = run};
@@ -271,6 +281,7 @@ Value add_experiment(Store *store, const Recording *recording, const Launch *lau
     put_string(store, experiment, ATTR_command,
                recording->line ? hide_user(conversion.interner, recording->line)
                                : command_line(conversion.interner, recording->command));
+    put_parameters(store, experiment, recording);
     put_string(store, experiment, ATTR_compared_turn, recording->variation.turn);
     if (recording->is_dated)
         put_origin(&conversion, launch);

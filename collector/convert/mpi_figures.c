@@ -3,6 +3,8 @@
 
 #include <sched.h>
 
+#include "engine/accounting/traffic.h"
+
 static Calls calls_of(const FiguresRecord *record, const CallPath *path, uint32_t process)
 {
     Calls calls = {path, process, record->thread, .subject.words = {record->figures.subject.words[0]}};
@@ -115,10 +117,25 @@ static void put_ranks(Conversion *conversion)
     RELEASE(ranks);
 }
 
+static void put_mpi_traffic(const Conversion *conversion)
+{
+    TrafficList all = {0};
+    EACH (process, conversion->run->processes)
+        EACH (record, process->figures)
+            if (record->figures.subject.kind == FIGURES_TRAFFIC &&
+                record->figures.subject.words[0] <= (uint64_t)process->nr_ranks)
+                PUSH(all, (Traffic){process->rank, (int64_t)record->figures.subject.words[0] - 1,
+                                    (double)record->figures.values[0], (double)record->figures.values[1]});
+    if (conversion->uses_mpi)
+        store_traffic(conversion->store, conversion->experiment, all);
+    RELEASE(all);
+}
+
 void put_mpi_calls(Conversion *conversion)
 {
     for (size_t i = 0; i < conversion->nr_constructs; i++)
         if (conversion->mpi_calls[i].count && is_defined(conversion->accounts[i].summary))
             put_site(conversion, conversion->accounts[i].summary, conversion->mpi_calls[i]);
     put_ranks(conversion);
+    put_mpi_traffic(conversion);
 }

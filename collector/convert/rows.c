@@ -35,7 +35,8 @@ static void add_instance(const RowPass *pass, const CallPath *path, const Record
 {
     Conversion *conversion = pass->conversion;
     keep_instance(conversion->arena, &conversion->accounts[path->construct->index].instances,
-                  &(WeightedInstance){kept->instance.start - conversion->timeline.start, kept->weight, sums});
+                  &(WeightedInstance){kept->instance.start - conversion->timeline.start, kept->weight, sums,
+                                      kept->instance.ordinal});
 }
 
 /* Losses weigh most, since the width is there to turn them into wall time. */
@@ -233,7 +234,7 @@ static void add_process(RowPass *pass, const Placement *placements, const CallPa
         add_row(pass, &placements[i], &process->rows.items[i]);
     pass->accounted += account_thread_rows(pass->conversion, pass->process);
     if (last_serial && !process->plain_width) {
-        RecordedInstance only = {.instance.start = process->serial_since, .weight = 1};
+        RecordedInstance only = {.instance = {process->serial_since, .ordinal = 1}, .weight = 1};
         only.instance.times.of[METRIC_duration] = only.instance.times.of[METRIC_work] =
             unfinished_serial_time(process, pass->life);
         Sums sums = sums_of_times(&only.instance.times);
@@ -262,7 +263,7 @@ static void complete_program(Conversion *conversion)
     sums->nr_executions = 1;
     conversion->paths[0]->sums = *sums;
     conversion->paths[0]->is_used = true;
-    keep_instance(conversion->arena, &conversion->accounts[0].instances, &(WeightedInstance){0, 1, *sums});
+    keep_instance(conversion->arena, &conversion->accounts[0].instances, &(WeightedInstance){0, 1, *sums, 1});
     ConstructFacts *facts = conversion->facts;
     facts->least_team = facts->largest_team = timeline->nr_threads;
     facts->thread_seconds = facts->lost = timeline->nr_threads;

@@ -358,7 +358,7 @@ static void map_paths(Conversion *conversion, const PlainThreads *plain, uint32_
             if (part && !is_serial)
                 keep_instance(conversion->arena, &conversion->accounts[part->path->construct->index].instances,
                               &(WeightedInstance){kept->instance.start - conversion->timeline.start, kept->weight,
-                                                  sums_of_times(&kept->instance.times)});
+                                                  sums_of_times(&kept->instance.times), kept->instance.ordinal});
     }
     /* The first thread's last figures come after its role has ended. */
     EACH (recorded, process->rows)

@@ -125,7 +125,7 @@ Outcome record_one_rank(const Recording *recording, const Job *job, const HeldSi
     Diagnostics *diagnostics = recording->spec->diagnostics;
     if (needs_whole_job(recording)) {
         diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
-                 "--repeat, --threads and --snapshot need one launcher for the whole job");
+                 "--repeat, --threads, a sweep and --snapshot need one launcher for the whole job");
         diagnose_hint(diagnostics, "put aslcheck before mpirun, or record several profiles and name them together");
         return RECORDING_FAILED;
     }

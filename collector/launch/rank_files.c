@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "collector/recording/sweep.h"
 
 enum { MOST_RANKS = 1 << 24 };
 
@@ -29,7 +30,8 @@ static long number_in(const char *variable)
 
 bool needs_whole_job(const Recording *recording)
 {
-    return recording->nr_repeats > 1 || recording->nr_thread_counts || recording->snapshot_seconds > 0;
+    return recording->nr_repeats > 1 || count_sweep_points(recording) > 1 || recording->nr_thread_counts ||
+           recording->snapshot_seconds > 0;
 }
 
 static bool has_terminal(void)

@@ -10,7 +10,7 @@ static bool run_repeats(RunSeries *series, int nr_runs)
     for (int i = 0; i < nr_runs && (i == 0 || (LAST(series->runs).launch.status == 0 && !series_was_stopped(series)));
          i++) {
         const Recording next = configuration(recording, i % count_configurations(recording));
-        recording->show_progress(i + 1, nr_runs, next.variation.nr_threads, next.settings.predicts);
+        recording->show_progress(i + 1, nr_runs, &next);
         if (!series_run(series, &next))
             break;
     }

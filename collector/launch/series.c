@@ -6,6 +6,7 @@
 #include "collector/launch/machine.h"
 #include "collector/launch/one_run.h"
 #include "collector/launch/shared_tables.h"
+#include "collector/recording/sweep.h"
 
 static RecordedRun read_tables(const void *tables, Launch *launch, bool with_events, Arena *arena)
 {
@@ -87,9 +88,14 @@ static int nr_measured(const Recording *recording)
     return (int)most(recording->nr_thread_counts, !recording->nr_predicted_counts);
 }
 
-int count_configurations(const Recording *recording)
+static int count_teams(const Recording *recording)
 {
     return nr_measured(recording) + recording->nr_predicted_counts;
+}
+
+int count_configurations(const Recording *recording)
+{
+    return count_sweep_points(recording) * count_teams(recording);
 }
 
 /* The wide team must wait passively, or its threads would take the CPUs from each other. */
@@ -97,7 +103,8 @@ Recording configuration(const Recording *recording, int number)
 {
     static const char *passive[] = {"OMP_WAIT_POLICY=passive", "GOMP_SPINCOUNT=0", "KMP_BLOCKTIME=0",
                                     "OMP_DYNAMIC=false"};
-    Recording chosen = *recording;
+    Recording chosen = sweep_point(recording, number / count_teams(recording));
+    number %= count_teams(recording);
     if (number < nr_measured(recording)) {
         chosen.variation.nr_threads = recording->thread_counts[number];
         return chosen;

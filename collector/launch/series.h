@@ -12,7 +12,7 @@ typedef struct {
     RunList runs;
 } RunSeries;
 
-/* The team sizes of --threads and --predict, and a copy of the recording for each. */
+/* Each team size of --threads and --predict at each point of a sweep, and a copy of the recording for each. */
 int count_configurations(const Recording *recording);
 Recording configuration(const Recording *recording, int number);
 

@@ -14,6 +14,12 @@ typedef struct {
     const char *source; /* of that time: measured, default or given */
 } Topology;
 
+/* A --param. A run has one of its values. */
+typedef struct {
+    const char *name;
+    StringList values;
+} SweptParameter;
+
 /* How one of several runs differs. A zeroed one changes nothing. */
 typedef struct {
     const char *words; /* of a further run: what was asked for */
@@ -26,7 +32,7 @@ typedef struct {
     double time_limit;      /* in seconds, after which it is ended */
 } Variation;
 
-typedef struct {
+typedef struct Recording {
     char **command;   /* ends with NULL */
     const char *line; /* that the command hands to a shell, or NULL */
     const char *probe, *mpi_library;
@@ -37,6 +43,7 @@ typedef struct {
     int nr_repeats;
     int thread_counts[MOST_THREAD_COUNTS], nr_thread_counts; /* with none, the environment decides */
     int predicted_counts[MOST_THREAD_COUNTS], nr_predicted_counts;
+    VECTOR(SweptParameter) parameters;
     PredictionRules prediction;
     double snapshot_seconds; /* 0 for no snapshots */
     Variation variation;
@@ -48,7 +55,7 @@ typedef struct {
     bool warns_of_gaps;                                  /* for when no report follows to tell of them */
     const Spec *spec;                                    /* for the model, and for its diagnostics and strings */
     void (*flush_diagnostics)(Diagnostics *diagnostics); /* called after a snapshot, while the program still runs */
-    void (*show_progress)(int run, int nr_runs, int nr_threads, bool is_modelled); /* before each of several runs */
+    void (*show_progress)(int run, int nr_runs, const struct Recording *next); /* before each of several runs */
 } Recording;
 
 /* How the command ended. */

@@ -57,6 +57,7 @@ static void read_instances(SegmentView *segment, size_t offset, RecordedRow *rec
             make_plausible(&copy.instance.times);
             copy.instance.start = plausible(copy.instance.start);
             copy.instance.enclosing = plausible(copy.instance.enclosing);
+            copy.instance.ordinal = plausible(copy.instance.ordinal);
             PUSH_IN(segment->arena, recorded->instances, copy);
         }
         offset += size;

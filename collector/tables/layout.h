@@ -15,7 +15,7 @@
 
 #define TABLES_VARIABLE "ASLCHECK_TABLES" /* the clock's scale, and at once the path of the file */
 /* Raise its last byte when the layout changes. The times that the model has gained since its first 18 count too. */
-#define TABLES_MAGIC (UINT64_C(0x61736c636800000c) + 256 * (NR_MEASURED_METRICS - 18))
+#define TABLES_MAGIC (UINT64_C(0x61736c636800000d) + 256 * (NR_MEASURED_METRICS - 18))
 
 enum {
     TABLES_HEADER_SIZE = 64 * 1024, /* a multiple of any page size */
@@ -154,6 +154,7 @@ typedef struct {
     int64_t start;
     int64_t enclosing; /* of a closing interval: the whole region's duration */
     Times times;
+    int64_t ordinal; /* among its row's, from 1 */
 } Instance;
 
 /* The instances with the most waiting and the longest ones are kept for certain; the rest are sampled evenly. */
@@ -206,6 +207,7 @@ typedef enum {
     FIGURES_ACCESSES,   /* subject: a variable, and the series if sampled; values: AccessValue */
     FIGURES_SHARING,    /* subject: two variables in one word, and two sites; value: transfers; example: two offsets */
     FIGURES_MPI,        /* subject: MpiSubject; values: MpiValue */
+    FIGURES_TRAFFIC,    /* of no row; subject: the receiver's rank plus 1, or 0; values: messages and bytes */
     FIGURES_THREAD,     /* values: ThreadValue; example: a thread's name */
     FIGURES_WAITS,      /* values: WaitsValue */
     FIGURES_KERNEL,     /* values: KernelValue */

@@ -89,6 +89,7 @@ void store_instances(Store *store, Value summary, InstanceList *instances, Metri
         PUSH(objects, store_sums(store, CLASS_SmInstanceSums, &kept->sums, measured & ~only_of_sums));
         put(store, LAST(objects), ATTR_weight, float_value(kept->weight));
         put(store, LAST(objects), ATTR_start, seconds_value((double)most(kept->start, 0)));
+        put(store, LAST(objects), ATTR_ordinal, kept->ordinal > 0 ? int_value(kept->ordinal) : UNDEFINED);
     }
     if (objects.count)
         put_set(store, summary, ATTR_instance_sums, objects);

@@ -8,6 +8,7 @@ typedef struct {
     int64_t start; /* in nanoseconds, from the start of the run */
     double weight;
     Sums sums;
+    int64_t ordinal; /* 0 if it is not known */
 } WeightedInstance;
 
 typedef VECTOR(WeightedInstance) InstanceList;

@@ -7,11 +7,11 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "config.h"
+#include "engine/experiments/figures.h"
 #include "engine/experiments/forecast.h"
 #include "engine/experiments/real_loss.h"
 #include "engine/import/import.h"
 #include "engine/profile/source_paths.h"
-#include "engine/report/answer.h"
 #include "engine/report/wording.h"
 #include "folders.h"
 
@@ -53,6 +53,7 @@ void aslcheck_free(aslcheck_analysis *analysis)
     RELEASE(analysis->options.only);
     RELEASE(analysis->options.skip);
     RELEASE(analysis->profile_folders);
+    RELEASE(analysis->unjoined_figures);
     text_free(&analysis->result);
     store_free(&analysis->store);
     spec_free(&analysis->spec);
@@ -118,6 +119,8 @@ bool aslcheck_set_option(aslcheck_analysis *analysis, const char *name, const ch
         add_patterns(analysis, &analysis->options.only, value);
     } else if (strcmp(name, "skip") == 0) {
         add_patterns(analysis, &analysis->options.skip, value);
+    } else if (strcmp(name, "figures") == 0) {
+        PUSH(analysis->unjoined_figures, value);
     } else if (strcmp(name, "source-root") == 0) {
         if (!is_folder(value))
             return refuse_option(analysis, name, value, "there is no such folder");
@@ -180,6 +183,10 @@ bool analysis_select(aslcheck_analysis *analysis)
     PUSH(analysis->places.folders, source_root(&analysis->interner, NULL));
     EACH (folder, analysis->profile_folders)
         PUSH(analysis->places.folders, *folder);
+    EACH (path, analysis->unjoined_figures)
+        analysis->has_failed = analysis->has_failed || !analysis_start(analysis) ||
+                               !join_figures(&analysis->store, *path, &analysis->diagnostics);
+    analysis->unjoined_figures.count = 0;
     return analysis_finish_properties(analysis) &&
            selection_make(&analysis->selection, &analysis->store, &analysis->options, &analysis->diagnostics);
 }
@@ -258,27 +265,6 @@ const char *aslcheck_report(aslcheck_analysis *analysis, const char *format)
     if (writer->is_plain)
         text_disarm(&analysis->result);
     return text_string(&analysis->result);
-}
-
-const char *aslcheck_query(aslcheck_analysis *analysis, const char *expression, const char *format)
-{
-    AnswerFormat answer = ANSWER_TEXT;
-    if (!answer_format(format, &answer, &analysis->diagnostics) ||
-        (!analysis->has_ranking && !analysis_select(analysis)))
-        return NULL;
-    const Definition *query = spec_query(&analysis->spec, "query", expression);
-    if (!query)
-        return NULL;
-    Evaluator evaluator = {.store = &analysis->store, .least_batch = USUAL_LEAST_BATCH};
-    evaluator_restart(&evaluator);
-    const Value value = evaluate_function(&evaluator, query, analysis->selection.experiments.items);
-    const bool has_failed = evaluator.error != NULL;
-    if (has_failed)
-        report_evaluation_error(&evaluator, NULL, NULL, &analysis->diagnostics);
-    else
-        write_answer(analysis_result(analysis), &analysis->store, value, answer);
-    evaluator_free(&evaluator);
-    return has_failed ? NULL : text_string(&analysis->result);
 }
 
 const char *aslcheck_messages(aslcheck_analysis *analysis)

@@ -21,6 +21,14 @@ typedef struct {
     Gate gate;
 } Review;
 
+/* How a query's set is printed. The expressions see each element as row. */
+typedef struct {
+    StringList columns; /* EXPRESSION or NAME=EXPRESSION */
+    const char *order;  /* an expression, or a column's name */
+    bool is_descending;
+    size_t limit; /* 0 for none */
+} TableShape;
+
 struct aslcheck_analysis {
     Interner interner;
     Diagnostics diagnostics;
@@ -30,6 +38,8 @@ struct aslcheck_analysis {
     Presentation presentation;
     const char *source_root; /* as given, or NULL */
     StringList profile_folders;
+    StringList unjoined_figures; /* files that wait for the profiles */
+    TableShape table_shape;
 
     bool has_started, has_properties, has_finished_properties, has_failed, has_ranking;
     Selection selection;
@@ -73,8 +83,5 @@ typedef struct {
 
 /* Runs the tests of the loaded files, but not those of shipped files that a user's file imports. */
 void analysis_test(aslcheck_analysis *analysis, TestCounts *counts);
-
-/* In completion.c: the names that could go on from the end of the text, sorted. Gives where the last word begins. */
-size_t analysis_complete(aslcheck_analysis *analysis, const char *text, StringList *names);
 
 #endif

@@ -3,8 +3,11 @@
 #include <string.h>
 
 #include "asl/parse.h"
+#include "base/files.h"
 #include "engine/api/analysis.h"
 #include "engine/eval/run_test.h"
+#include "engine/experiments/figures.h"
+#include "engine/import/import.h"
 #include "engine/report/catalogue.h"
 #include "engine/report/explain.h"
 #include "engine/report/show/show.h"
@@ -100,6 +103,34 @@ const char *analysis_enter(aslcheck_analysis *analysis, const char *line, const 
     return spec_load_text(&analysis->spec, "query", intern_format(&analysis->interner, "%s\n;", line)) ? "" : NULL;
 }
 
+/* The files are named from the test's own folder. */
+static bool load_test_files(Store *store, const Test *test, Diagnostics *diagnostics)
+{
+    Interner *interner = store->spec->interner;
+    const char *folder = path_folder(interner, test->title.span.source->name);
+    for (int of_figures = 0; of_figures <= 1; of_figures++) {
+        EACH (name, test->files) {
+            if ((ends_with_ignoring_case(name->text, ".csv") || ends_with_ignoring_case(name->text, ".tsv")) ==
+                    of_figures &&
+                !(of_figures ? join_figures : profile_open)(store, path_join(interner, folder, name->text),
+                                                            diagnostics)) {
+                diagnose(diagnostics, LEVEL_NOTE, name->span, "test \"%s\" names it here", test->title.text);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool passes(const Spec *spec, const Test *test, Diagnostics *diagnostics)
+{
+    Store store = {.spec = spec};
+    const bool has_passed = (test->files.count ? load_test_files : build_test_data)(&store, test, diagnostics) &&
+                            run_test(&store, test, diagnostics);
+    store_free(&store);
+    return has_passed;
+}
+
 void analysis_test(aslcheck_analysis *analysis, TestCounts *counts)
 {
     const Spec *spec = &analysis->spec;
@@ -109,5 +140,5 @@ void analysis_test(aslcheck_analysis *analysis, TestCounts *counts)
     EACH (file, spec->files)
         EACH (test, (*file)->tests)
             if (tests_shipped || !(*file)->is_shipped)
-                ++*(run_test(spec, *test, &analysis->diagnostics) ? &counts->passed : &counts->failed);
+                ++*(passes(spec, *test, &analysis->diagnostics) ? &counts->passed : &counts->failed);
 }

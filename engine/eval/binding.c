@@ -57,6 +57,7 @@ static void add_values_of(const Comparisons *search, const Expr *other)
             add_values_of(search, other->definition->body);
         }
     } else if (other->kind == EXPR_SET || other->kind == EXPR_IF || other->kind == EXPR_COLLECT ||
+               other->kind == EXPR_LET ||
                (other->kind == EXPR_BUILTIN &&
                 (other->builtin == BUILTIN_COALESCE || other->builtin == BUILTIN_UNION))) {
         EACH (operand, other->operands)

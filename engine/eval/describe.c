@@ -54,6 +54,18 @@ static void describe_match(Text *text, const Store *store, Value match)
     text_add_char(text, ')');
 }
 
+/* From the outside in, without the program, which all paths begin with. */
+static void describe_path(Text *text, const Store *store, Value path, int levels_left)
+{
+    const Value parent = get(store, path, ATTR_parent);
+    if (is_defined(get(store, parent, ATTR_parent))) {
+        if (levels_left)
+            describe_path(text, store, parent, levels_left - 1);
+        text_add(text, levels_left ? " > " : "... > ");
+    }
+    text_add(text, string_or(get(store, get(store, path, ATTR_region), ATTR_name), "a region"));
+}
+
 static void describe_object(Text *text, const Store *store, Value object)
 {
     const char *class = store_class_of(store, object)->name.text;
@@ -62,6 +74,13 @@ static void describe_object(Text *text, const Store *store, Value object)
         describe_match(text, store, object);
     } else if (store_is(store, object, CLASS_Visit)) {
         describe_visit(text, store, object);
+    } else if (store_is(store, object, CLASS_CallPath)) {
+        describe_path(text, store, object, MOST_ELEMENTS);
+    } else if (store_is(store, object, CLASS_SmPathSums) && is_defined(get(store, object, ATTR_path))) {
+        text_add(text, "sums of ");
+        describe_path(text, store, get(store, object, ATTR_path), MOST_ELEMENTS);
+    } else if (store_is(store, object, CLASS_SmInstanceSums) && is_defined(get(store, object, ATTR_ordinal))) {
+        text_format(text, "instance %.0f", number_or(get(store, object, ATTR_ordinal), 0));
     } else if (own_name(store, object)) {
         text_add(text, own_name(store, object));
     } else if (store_is(store, object, CLASS_Experiment)) {

@@ -387,6 +387,14 @@ static Value value_of_variable(const Variable *variable, const Activation *frame
     return home->slots[variable->slot].value;
 }
 
+static Value evaluate_let(Evaluator *evaluator, const Expr *expr, Activation *frame)
+{
+    const Variable *variable = expr->binders.items[0];
+    const Value value = convert(evaluator->store, evaluate(evaluator, variable->set, frame), variable->type);
+    frame->slots[variable->slot].value = value;
+    return evaluate(evaluator, expr->operands.items[0], frame);
+}
+
 static Value evaluate_node(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     switch (expr->kind) {
@@ -426,6 +434,8 @@ static Value evaluate_node(Evaluator *evaluator, const Expr *expr, Activation *f
     case EXPR_AND:
     case EXPR_OR:
         return evaluate_logic(evaluator, expr, frame);
+    case EXPR_LET:
+        return evaluate_let(evaluator, expr, frame);
     case EXPR_SET:
         return evaluate_set(evaluator, expr, frame);
     case EXPR_NEGATE:

@@ -11,7 +11,8 @@ typedef struct {
     Value value;
     const Variable *binder; /* for one term of an aggregate: its variable, and that variable's value */
     Value element;
-    size_t nr_terms; /* for an aggregate */
+    size_t nr_terms;  /* for an aggregate */
+    bool is_decisive; /* this element has settled a quantifier */
 } TraceStep;
 
 typedef struct {

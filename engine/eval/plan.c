@@ -217,7 +217,7 @@ static Node *plan_builtin(Plan *plan, const Expr *expr, const Bound *bound)
 static Node *plan_visit(Plan *plan, const Expr *expr, const Bound *bound)
 {
     Node *visit = plan_plain(plan, expr, bound);
-    if (expr->kind == EXPR_AGGREGATE && expr->builtin == BUILTIN_PERCENTILE)
+    if (expr->kind == EXPR_AGGREGATE && has_leading_argument(expr->builtin))
         return visit;
     Node *set =
         plan_expression(plan, expr->binders.count ? expr->binders.items[0]->set : expr->operands.items[0], bound);

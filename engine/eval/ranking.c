@@ -538,6 +538,7 @@ void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, co
             (*finding)->rank = (*finding)->is_aside == is_aside ? ++nr_ranked : (*finding)->rank;
     EACH (entry, search.candidates) {
         const Candidate *candidate = *entry;
+        ranking->nr_evaluated_notes += candidate->property->is_note && candidate->leads_to_chosen;
         if (candidate->property->is_note)
             continue;
         if (candidate->missing && !candidate->has_held)

@@ -81,8 +81,9 @@ typedef struct {
     RealLoss real_loss;  /* set by experiments/real_loss.c */
     Forecast forecast;   /* by experiments/forecast.c */
     size_t nr_evaluated; /* properties that could have ranked */
-    bool is_narrowed;    /* by --only or --skip */
-    bool has_errors;     /* some property failed at run time; the others ran */
+    size_t nr_evaluated_notes;
+    bool is_narrowed; /* by --only or --skip */
+    bool has_errors;  /* some property failed at run time; the others ran */
 } Ranking;
 
 void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, const RankOptions *options,

@@ -18,31 +18,41 @@ typedef struct {
     ValueList regions; /* in the order of the test's names */
 } TestRun;
 
-static bool has_id(const Store *store, Value object, const char *id)
-{
-    return store_id(store, object) && strcmp(store_id(store, object), id) == 0;
-}
-
-static void find_regions(TestRun *run, const Store *store)
+static bool find_regions(TestRun *run, const Store *store)
 {
     ValueList all = {0};
     store_list(store, store_model_class(store, CLASS_Region), UNDEFINED, &all);
+    bool are_found = true;
     EACH (name, run->test->regions) {
         PUSH(run->regions, UNDEFINED);
         EACH (region, all)
-            if (has_id(store, *region, name->text))
+            if (store_id(store, *region) && strcmp(store_id(store, *region), name->text) == 0)
                 LAST(run->regions) = *region;
+        EACH (datum, run->test->data) {
+            const Expr *place =
+                run->test->files.count && (*datum)->id.text == name->text ? (*datum)->values.items[0] : NULL;
+            if (place)
+                are_found &=
+                    is_defined(LAST(run->regions) = find_region(store, place->string, place->span, run->diagnostics));
+        }
     }
     RELEASE(all);
+    return are_found;
+}
+
+static bool is_where_expected(const TestRun *run, const Expectation *expectation, Value place)
+{
+    for (size_t i = 0; i < run->regions.count; i++)
+        if (run->test->regions.items[i].text == expectation->region.text)
+            return is_defined(place) && values_equal(run->regions.items[i], place);
+    return true;
 }
 
 static void gather(const TestRun *run, const Expectation *expectation, FindingList findings, FindingList *matches)
 {
     EACH (entry, findings) {
         Finding *finding = *entry;
-        const Value place = finding->location;
-        if (finding->property == expectation->property &&
-            (!expectation->region.text || has_id(run->ranking.store, place, expectation->region.text)))
+        if (finding->property == expectation->property && is_where_expected(run, expectation, finding->location))
             PUSH(*matches, finding);
         gather(run, expectation, finding->refinements, matches);
     }
@@ -56,6 +66,7 @@ static Value evaluate_condition(TestRun *run, const Expectation *expectation, co
     if (!frame_push(evaluator, &frame, expectation->frame_size, NULL, 0, expectation->span))
         return UNDEFINED;
     frame.slots[TEST_SLOT_EXPERIMENT].value = run->ranking.selection->experiments.items[0];
+    frame.slots[TEST_SLOT_ALL].value = run->ranking.selection->all_experiments;
     if (finding) {
         frame.slots[TEST_SLOT_SEVERITY].value = float_value(finding->severity);
         frame.slots[TEST_SLOT_CONFIDENCE].value = float_value(finding->confidence);
@@ -139,7 +150,7 @@ static void show_condition(TestRun *run, const Expectation *expectation)
     Bindings bindings = bindings_begin(store, &domains, NULL, NULL);
     while (bindings.count <= LIMIT_FINDINGS && bindings_next(&bindings)) {
         const Value place = binding_location(store, expectation->property, bindings.arguments);
-        if (is_defined(place) && expectation->region.text && !has_id(store, place, expectation->region.text))
+        if (is_defined(place) && !is_where_expected(run, expectation, place))
             continue;
         Trace trace = {0};
         run->evaluator.trace = &trace;
@@ -198,25 +209,21 @@ static bool check_expectation(TestRun *run, const Expectation *expectation)
     return !complaint;
 }
 
-bool run_test(const Spec *spec, const Test *test, Diagnostics *diagnostics)
+bool run_test(Store *store, const Test *test, Diagnostics *diagnostics)
 {
     const RankOptions options = {.threshold = -INFINITY};
-    Store store = {.spec = spec};
     Selection selection = {0};
-    bool passes =
-        build_test_data(&store, test, diagnostics) && selection_make(&selection, &store, &options, diagnostics);
+    TestRun run = {test, diagnostics, .evaluator = {.store = store}};
+    bool passes = selection_make(&selection, store, &options, diagnostics) && find_regions(&run, store);
     if (passes) {
-        TestRun run = {test, diagnostics, .evaluator = {.store = &store}};
-        find_regions(&run, &store);
         rank(&run.ranking, &run.evaluator, &selection, &options, diagnostics);
         passes = !run.ranking.has_errors;
         EACH (expectation, test->expectations)
             passes &= check_expectation(&run, *expectation);
         ranking_free(&run.ranking);
-        evaluator_free(&run.evaluator);
-        RELEASE(run.regions);
     }
+    evaluator_free(&run.evaluator);
+    RELEASE(run.regions);
     selection_free(&selection);
-    store_free(&store);
     return passes;
 }

@@ -70,17 +70,24 @@ static bool is_named(const Store *store, Value region, const char *name, int way
     }
 }
 
-Value find_region(const Store *store, const char *name, Diagnostics *diagnostics)
+ValueList regions_named(const Store *store, ValueList regions, const char *name)
 {
-    ValueList regions = {0}, found = {0};
-    store_list(store, store_model_class(store, CLASS_Region), UNDEFINED, &regions);
+    ValueList found = {0};
     for (int way = 0; way <= 4 && !found.count; way++)
         EACH (region, regions)
             if (is_named(store, *region, name, way))
                 PUSH(found, *region);
+    return found;
+}
+
+Value find_region(const Store *store, const char *name, Span place, Diagnostics *diagnostics)
+{
+    ValueList regions = {0};
+    store_list(store, store_model_class(store, CLASS_Region), UNDEFINED, &regions);
+    ValueList found = regions_named(store, regions, name);
     const Value region = found.count == 1 ? found.items[0] : UNDEFINED;
     if (!is_defined(region)) {
-        diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
+        diagnose(diagnostics, LEVEL_ERROR, place,
                  found.count ? "'%s' names several regions" : "the profile has no region '%s'", name);
         const ValueList listed = found.count ? found : regions;
         for (size_t i = 0; i < listed.count && i < MOST_LISTED; i++)
@@ -94,6 +101,18 @@ Value find_region(const Store *store, const char *name, Diagnostics *diagnostics
     return region;
 }
 
+/* The widest; and of a sweep over parameters, the point that takes longest. */
+static bool ranks_before(const Store *store, Value experiment, Value other)
+{
+    const int order =
+        ORDER(number_or(get(store, experiment, ATTR_nr_threads), 0), number_or(get(store, other, ATTR_nr_threads), 0));
+    return !is_defined(get(store, experiment, ATTR_further_run)) &&
+           (order ? order > 0
+                  : store_parameters(store, experiment) != store_parameters(store, other) &&
+                        number_or(get(store, experiment, ATTR_wall_time), 0) >
+                            number_or(get(store, other, ATTR_wall_time), 0));
+}
+
 static Value choose_experiment(const Store *store, const char *wanted, Diagnostics *diagnostics)
 {
     Value chosen = UNDEFINED;
@@ -103,9 +122,7 @@ static Value choose_experiment(const Store *store, const char *wanted, Diagnosti
         if (wanted && strcmp(string_or(get(store, experiment, ATTR_name), ""), wanted) == 0)
             return experiment;
         if (wanted ? parse_number(wanted, &number) && number == (double)i + 1
-                   : !is_defined(chosen) || (!is_defined(get(store, experiment, ATTR_further_run)) &&
-                                             number_or(get(store, experiment, ATTR_nr_threads), 0) >
-                                                 number_or(get(store, chosen, ATTR_nr_threads), 0)))
+                   : !is_defined(chosen) || ranks_before(store, experiment, chosen))
             chosen = experiment;
     }
     if (!is_defined(chosen) && wanted)
@@ -131,6 +148,7 @@ bool are_launched_alike(const Store *store, Value a, Value b)
     const Value first = get(store, a, ATTR_settings), second = get(store, b, ATTR_settings);
     return values_equal(get(store, a, ATTR_command), get(store, b, ATTR_command)) &&
            is_true(get(store, a, ATTR_is_modelled)) == is_true(get(store, b, ATTR_is_modelled)) &&
+           store_parameters(store, a) == store_parameters(store, b) &&
            variation_beside_threads(store, a) == variation_beside_threads(store, b) &&
            (!is_defined(first) || !is_defined(second) || values_equal(first, second));
 }
@@ -245,8 +263,9 @@ bool selection_make(Selection *selection, Store *store, const RankOptions *optio
     forget_function_basis(store);
     if (!options->basis)
         return true;
-    selection->basis = names_function(store, chosen, options->basis) ? make_function_basis(store, options->basis)
-                                                                     : find_region(store, options->basis, diagnostics);
+    selection->basis = names_function(store, chosen, options->basis)
+                           ? make_function_basis(store, options->basis)
+                           : find_region(store, options->basis, NOWHERE, diagnostics);
     if (!is_defined(selection->basis)) {
         suggest_function(store, chosen, options->basis, diagnostics);
         return false;

@@ -26,14 +26,16 @@ void selection_free(Selection *selection);
 Value selection_basis(const Selection *selection, const Store *store, Value experiment);
 bool selection_covers(const Selection *selection, Value region);
 bool selection_is_complete(const Selection *selection, const Store *store);
-/* With the same command and, as far as both profiles say, the same settings. The thread counts may differ. */
+/* With the same command and parameters and, as far as both profiles say, the same settings. The thread counts may
+ * differ. */
 bool are_launched_alike(const Store *store, Value a, Value b);
 bool are_repeats(const Store *store, Value a, Value b);
 Value of_median_wall_time(const Store *store, ValueList experiments);
 
 /* A region by its name, id, FILE:LINE or function. Undefined, with an error, unless exactly one fits. */
-Value find_region(const Store *store, const char *name, Diagnostics *diagnostics);
-bool region_is_at(const Store *store, Value region, const char *place); /* FILE:LINE */
+Value find_region(const Store *store, const char *name, Span place, Diagnostics *diagnostics);
+ValueList regions_named(const Store *store, ValueList regions, const char *name); /* all that fit best */
+bool region_is_at(const Store *store, Value region, const char *place);           /* FILE:LINE */
 bool matches_any(StringList patterns, const char *name);
 /* Reports a pattern that no property matches, which is most likely a slip. */
 bool check_option_patterns(const Spec *spec, StringList patterns, const char *option, Diagnostics *diagnostics);

@@ -60,3 +60,24 @@ double samples_percentile(SampleList samples, double percent)
     const double low = value_at(samples, below);
     return low + (position - below) * (value_at(samples, below + 1) - low);
 }
+
+/* Counting from the first point keeps equal values exactly equal, which their mean might not. */
+LineFit samples_fit(SampleList x, SampleList y)
+{
+    if (!x.count || x.count != y.count)
+        return (LineFit){NAN, NAN, NAN};
+    const double weight = samples_weight(x);
+    double mean_x = 0, mean_y = 0, xx = 0, xy = 0, yy = 0;
+    for (size_t i = 0; i < x.count; i++) {
+        mean_x += (x.items[i].value - x.items[0].value) * x.items[i].weight / weight;
+        mean_y += (y.items[i].value - y.items[0].value) * x.items[i].weight / weight;
+    }
+    for (size_t i = 0; i < x.count; i++) {
+        const double dx = x.items[i].value - x.items[0].value - mean_x,
+                     dy = y.items[i].value - y.items[0].value - mean_y;
+        xx += dx * dx * x.items[i].weight;
+        xy += dx * dy * x.items[i].weight;
+        yy += dy * dy * x.items[i].weight;
+    }
+    return (LineFit){xy / xx, y.items[0].value + mean_y - xy / xx * (x.items[0].value + mean_x), xy / sqrt(xx * yy)};
+}

@@ -18,4 +18,11 @@ double samples_deviation(SampleList samples); /* of the population */
 /* Interpolates between neighbours, as R's and NumPy's defaults do. Sorts the samples. */
 double samples_percentile(SampleList samples, double percent);
 
+typedef struct {
+    double slope, intercept, correlation;
+} LineFit;
+
+/* By least squares, of samples that pair up. NaN where all x are equal, and the correlation also where all y are. */
+LineFit samples_fit(SampleList x, SampleList y);
+
 #endif

@@ -16,8 +16,8 @@ typedef struct {
     Value undefined;
     size_t nr_terms;
     ValueList collected;
-    SampleList samples;
-    Value best, best_element; /* also the running total of integers */
+    SampleList samples, ordinates; /* the latter of a fit, one for each sample */
+    Value best, best_element;      /* also the running total of integers */
 } Traversal;
 
 static Slot *slot_of(const Traversal *visit, const Variable *binder)
@@ -54,6 +54,8 @@ static void aggregate_term(Traversal *visit, Value term, Value element, double w
                                         is_defined(visit->best) ? visit->best : int_value(0), term);
     } else {
         PUSH(visit->samples, (Sample){number_or(term, 0), weight});
+        if (builtin == BUILTIN_TOP)
+            PUSH(visit->collected, element);
     }
 }
 
@@ -64,7 +66,7 @@ static void take_term(Traversal *visit, Value term, Value element, double weight
     if (visit->nr_terms++ < MOST_TRACED_TERMS && visit->trace && visit->expr->binders.count &&
         visit->expr->operands.count)
         PUSH(visit->trace->steps, (TraceStep){visit->trace->depth, LAST(visit->expr->operands), term,
-                                              visit->expr->binders.items[0], element, 0});
+                                              visit->expr->binders.items[0], element, .nr_terms = 0});
     if (!is_defined(term)) {
         note_undefined(visit, term, !is_quantifier);
     } else if (is_quantifier) {
@@ -75,6 +77,19 @@ static void take_term(Traversal *visit, Value term, Value element, double weight
     } else {
         aggregate_term(visit, term, element, weight);
     }
+}
+
+static bool fits_line(const Expr *expr)
+{
+    return expr->kind == EXPR_AGGREGATE && is_fit(expr->builtin);
+}
+
+static void take_ordinate(Traversal *visit, double weight)
+{
+    const Value ordinate = evaluate(visit->evaluator, visit->expr->operands.items[0], visit->frame);
+    if (!is_defined(ordinate))
+        note_undefined(visit, ordinate, true);
+    PUSH(visit->ordinates, (Sample){number_or(ordinate, 0), weight});
 }
 
 static void visit_binder(Traversal *visit, size_t index, double weight);
@@ -117,7 +132,7 @@ static size_t visit_in_batches(Traversal *visit, Value set, double weight)
 {
     const Expr *expr = visit->expr, *term = expr->operands.count ? LAST(expr->operands) : NULL;
     /* A set among the terms might be the plan's own, which ends here. */
-    if (term && term->type.set_depth)
+    if ((term && term->type.set_depth) || fits_line(expr))
         return 0;
     Plan plan = {.evaluator = visit->evaluator};
     const Bound *bound = plan_frame(&plan, visit->frame, LAST(expr->binders));
@@ -162,6 +177,8 @@ static void visit_binder(Traversal *visit, size_t index, double weight)
     if (index == expr->binders.count) {
         if (expr->filter && !is_true(evaluate(evaluator, expr->filter, visit->frame)))
             return;
+        if (fits_line(expr))
+            take_ordinate(visit, weight);
         const Value element = slot_of(visit, expr->binders.items[0])->value;
         take_term(visit, expr->operands.count ? evaluate(evaluator, LAST(expr->operands), visit->frame) : element,
                   element, weight);
@@ -198,9 +215,47 @@ static Value whole_number(const Traversal *visit, double number)
     return int_value(llround(number));
 }
 
-static Value aggregate_result(const Traversal *visit, Value percent)
+typedef struct {
+    double term;
+    size_t position;
+} RankedTerm;
+
+static int by_falling_term(const void *a, const void *b)
+{
+    const RankedTerm *first = a, *second = b;
+    return first->term != second->term ? ORDER(second->term, first->term) : ORDER(first->position, second->position);
+}
+
+/* With several binders an element may come more than once, and its largest term counts. */
+static Value top_elements(const Traversal *visit, int64_t count)
+{
+    VECTOR(RankedTerm) order = {0};
+    for (size_t i = 0; i < visit->samples.count; i++)
+        PUSH(order, (RankedTerm){visit->samples.items[i].value, i});
+    SORT(order, by_falling_term);
+    ValueList sorted = {0};
+    EACH (ranked, order)
+        PUSH(sorted, visit->collected.items[ranked->position]);
+    const Value distinct = make_set(visit->evaluator, visit->expr->span, sorted, visit->expr->binders.count == 1);
+    for (sorted.count = 0; sorted.count < set_count(distinct) && (int64_t)sorted.count < count;)
+        PUSH(sorted, set_item(distinct, sorted.count));
+    const Value top = make_set(visit->evaluator, visit->expr->span, sorted, true);
+    RELEASE(order);
+    RELEASE(sorted);
+    return top;
+}
+
+static Value aggregate_result(const Traversal *visit, Value leading)
 {
     switch (visit->expr->builtin) {
+    case BUILTIN_TOP:
+        return is_defined(leading) ? top_elements(visit, leading.integer) : leading;
+    case BUILTIN_SLOPE:
+        return float_value(samples_fit(visit->samples, visit->ordinates).slope);
+    case BUILTIN_INTERCEPT:
+        return float_value(samples_fit(visit->samples, visit->ordinates).intercept);
+    case BUILTIN_CORRELATION:
+        return float_value(samples_fit(visit->samples, visit->ordinates).correlation);
     case BUILTIN_SUM:
         if (visit->expr->type.kind != TYPE_INT)
             return float_value(samples_sum(visit->samples));
@@ -215,7 +270,7 @@ static Value aggregate_result(const Traversal *visit, Value percent)
         return float_value(samples_deviation(visit->samples));
     case BUILTIN_MEDIAN:
     case BUILTIN_PERCENTILE:
-        return is_defined(percent) ? float_value(samples_percentile(visit->samples, number_or(percent, 0))) : percent;
+        return is_defined(leading) ? float_value(samples_percentile(visit->samples, number_or(leading, 0))) : leading;
     case BUILTIN_ARGMIN:
     case BUILTIN_ARGMAX:
         return visit->best_element;
@@ -224,7 +279,7 @@ static Value aggregate_result(const Traversal *visit, Value percent)
     }
 }
 
-static Value result_of(const Traversal *visit, Value percent)
+static Value result_of(const Traversal *visit, Value leading)
 {
     const Expr *expr = visit->expr;
     const bool is_quantifier = expr->kind == EXPR_EXISTS || expr->kind == EXPR_FORALL;
@@ -236,18 +291,29 @@ static Value result_of(const Traversal *visit, Value percent)
         return bool_value(expr->kind == EXPR_FORALL);
     if (expr->kind == EXPR_COLLECT)
         return make_set(visit->evaluator, expr->span, visit->collected, expr->operands.count == 0);
-    return aggregate_result(visit, percent);
+    return aggregate_result(visit, leading);
+}
+
+/* The visit has stopped at the elements that settle the quantifier, so their variables still hold them. */
+static void trace_decisive_elements(Traversal *visit, size_t own_step)
+{
+    Trace *trace = visit->trace;
+    trace->steps.count = own_step + 1;
+    EACH (binder, visit->expr->binders)
+        PUSH(trace->steps, (TraceStep){trace->depth, visit->expr, visit->best, *binder, slot_of(visit, *binder)->value,
+                                       .is_decisive = true});
+    evaluate(visit->evaluator, visit->expr->operands.items[0], visit->frame);
 }
 
 Value evaluate_visit(Evaluator *evaluator, const Expr *expr, Activation *frame)
 {
     Traversal visit = {evaluator, expr, frame, .trace = evaluator->trace};
     const size_t own_step = visit.trace ? visit.trace->steps.count - 1 : 0;
-    const bool is_percentile = expr->kind == EXPR_AGGREGATE && expr->builtin == BUILTIN_PERCENTILE;
-    const Value percent = is_percentile ? evaluate(evaluator, expr->operands.items[0], frame) : int_value(50);
-    if (number_or(percent, 0) < 0 || number_or(percent, 0) > 100)
+    const bool leads = expr->kind == EXPR_AGGREGATE && has_leading_argument(expr->builtin);
+    const Value leading = leads ? evaluate(evaluator, expr->operands.items[0], frame) : int_value(50);
+    if (leads && expr->builtin == BUILTIN_PERCENTILE && (number_or(leading, 0) < 0 || number_or(leading, 0) > 100))
         return evaluator_fail(evaluator, expr->operands.items[0]->span,
-                              "a percentile lies between 0 and 100, but this is %g", number_or(percent, 0));
+                              "a percentile lies between 0 and 100, but this is %g", number_or(leading, 0));
     if (expr->binders.count) {
         evaluator->trace = NULL;
         visit_binder(&visit, 0, 1);
@@ -255,10 +321,13 @@ Value evaluate_visit(Evaluator *evaluator, const Expr *expr, Activation *frame)
     } else {
         visit_elements(&visit, evaluate(evaluator, expr->operands.items[0], frame));
     }
-    if (visit.trace && expr->binders.count && expr->operands.count)
+    if (visit.trace && (expr->kind == EXPR_EXISTS || expr->kind == EXPR_FORALL) && is_defined(visit.best))
+        trace_decisive_elements(&visit, own_step);
+    else if (visit.trace && expr->binders.count && expr->operands.count)
         visit.trace->steps.items[own_step].nr_terms = visit.nr_terms;
-    const Value result = result_of(&visit, percent);
+    const Value result = result_of(&visit, leading);
     RELEASE(visit.collected);
     RELEASE(visit.samples);
+    RELEASE(visit.ordinates);
     return result;
 }

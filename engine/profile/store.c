@@ -193,3 +193,30 @@ Value store_summary(const Store *store, Value region, Value experiment)
             return set_item(profile, i);
     return UNDEFINED;
 }
+
+Value store_named_value(Store *store, const char *name, const char *text, double number)
+{
+    const Value object = store_add(store, CLASS_NamedValue);
+    put_string(store, object, ATTR_name, name);
+    put_string(store, object, ATTR_text, text);
+    put(store, object, ATTR_value, float_value(number));
+    return object;
+}
+
+const char *store_parameters(const Store *store, Value experiment)
+{
+    Interner *interner = store->spec->interner;
+    const Value parameters = get(store, experiment, ATTR_run_parameters);
+    StringList pairs = {0};
+    for (size_t i = 0; i < set_count(parameters); i++)
+        PUSH(pairs, intern_format(interner, "%s=%s", string_or(get(store, set_item(parameters, i), ATTR_name), ""),
+                                  string_or(get(store, set_item(parameters, i), ATTR_text), "")));
+    SORT(pairs, by_string);
+    Text text = {0};
+    EACH (pair, pairs)
+        text_format(&text, "%s%s", text.length ? ", " : "", *pair);
+    const char *words = intern(interner, text_string(&text));
+    text_free(&text);
+    RELEASE(pairs);
+    return words;
+}

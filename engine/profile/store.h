@@ -106,6 +106,9 @@ void put(Store *store, Value object, AttributeId attribute, Value value);
 void put_string(Store *store, Value object, AttributeId attribute, const char *string); /* NULL leaves it undefined */
 void put_set(Store *store, Value object, AttributeId attribute, ValueList items);
 void put_sentences(Store *store, Value object, AttributeId attribute, StringList sentences); /* unless there are none */
+Value store_named_value(Store *store, const char *name, const char *text, double number);    /* NAN for no number */
+/* As in "n=100, solver=cg", sorted; empty for a run without any. */
+const char *store_parameters(const Store *store, Value experiment);
 /* The experiment's summary of the region, by a scan. */
 Value store_summary(const Store *store, Value region, Value experiment);
 

@@ -6,10 +6,12 @@
 #include "engine/eval/describe.h"
 #include "engine/report/grid.h"
 
-/* An attribute of the rows, or of an object that belongs to them, such as sums.work. Neither: the row itself. */
+/* An attribute of the rows, or of an object that belongs to them, such as sums.work. Neither: the row itself, or these
+ * cells. */
 typedef struct {
     const char *name;
     const Attribute *outer, *inner;
+    const Value *cells;
 } AnswerColumn;
 
 typedef struct {
@@ -28,9 +30,11 @@ bool answer_format(const char *name, AnswerFormat *format, Diagnostics *diagnost
     return false;
 }
 
-static Value cell_value(const Answer *answer, Value row, AnswerColumn column)
+static Value cell_value(const Answer *answer, const Value *row, AnswerColumn column)
 {
-    const Value value = column.outer ? store_get(answer->store, row, column.outer) : row;
+    if (column.cells)
+        return column.cells[row - answer->rows.items];
+    const Value value = column.outer ? store_get(answer->store, *row, column.outer) : *row;
     return column.inner && is_defined(value) ? store_get(answer->store, value, column.inner) : value;
 }
 
@@ -40,7 +44,7 @@ static void add_column_if_used(Answer *answer, AnswerColumn column)
     if (type.set_depth && type.kind == TYPE_OBJECT)
         return;
     EACH (row, answer->rows) {
-        if (is_defined(cell_value(answer, *row, column))) {
+        if (is_defined(cell_value(answer, row, column))) {
             PUSH(answer->columns, column);
             return;
         }
@@ -65,7 +69,7 @@ static void choose_columns(Answer *answer)
         map_put(&seen, outer->id, 1, answer);
         const Class *class = outer->type.set_depth ? NULL : outer->type.class;
         if (!class || class_attribute(class, "name") || class_attribute(class, "region")) {
-            add_column_if_used(answer, (AnswerColumn){outer->name.text, outer, NULL});
+            add_column_if_used(answer, (AnswerColumn){outer->name.text, outer, .inner = NULL});
             continue;
         }
         AttributeList parts = {0};
@@ -73,7 +77,7 @@ static void choose_columns(Answer *answer)
         EACH (inner, parts)
             add_column_if_used(answer, (AnswerColumn){intern_format(store->spec->interner, "%s.%s", outer->name.text,
                                                                     (*inner)->name.text),
-                                                      outer, *inner});
+                                                      outer, .inner = *inner});
         RELEASE(parts);
     }
     if (!answer->columns.count)
@@ -96,7 +100,8 @@ static void write_text_object(Text *out, const Answer *answer)
     Grid grid = {.nr_columns = 2};
     EACH (column, answer->columns) {
         text_add(grid_cell(&grid, false), column->name);
-        add_printable_value(grid_cell(&grid, false), answer->store, cell_value(answer, answer->rows.items[0], *column));
+        add_printable_value(grid_cell(&grid, false), answer->store,
+                            cell_value(answer, &answer->rows.items[0], *column));
     }
     grid_write(out, &grid);
 }
@@ -108,7 +113,7 @@ static void write_text_table(Text *out, const Answer *answer)
         text_add(grid_cell(&grid, false), column->name);
     EACH (row, answer->rows) {
         EACH (column, answer->columns) {
-            const Value value = cell_value(answer, *row, *column);
+            const Value value = cell_value(answer, row, *column);
             add_printable_value(grid_cell(&grid, false), answer->store, is_defined(value) ? value : string_value("-"));
         }
     }
@@ -140,7 +145,7 @@ static void write_csv(Text *out, const Answer *answer)
         EACH (column, answer->columns) {
             text_add(out, column == answer->columns.items ? "" : ",");
             add_csv_field(out, answer->store,
-                          row ? cell_value(answer, answer->rows.items[row - 1], *column) : string_value(column->name));
+                          row ? cell_value(answer, &answer->rows.items[row - 1], *column) : string_value(column->name));
         }
         text_add(out, out->length == start ? "\"\"\n" : "\n"); /* readers skip an empty line */
     }
@@ -173,10 +178,10 @@ static json_t *json_of_value(const Store *store, Value value)
     }
 }
 
-static json_t *json_of_row(const Answer *answer, Value row)
+static json_t *json_of_row(const Answer *answer, const Value *row)
 {
-    if (row.kind != VALUE_OBJECT)
-        return json_of_value(answer->store, row);
+    if (row->kind != VALUE_OBJECT && !answer->columns.items->cells)
+        return json_of_value(answer->store, *row);
     json_t *record = json_object();
     EACH (column, answer->columns)
         json_object_set_new(record, column->name, json_of_value(answer->store, cell_value(answer, row, *column)));
@@ -185,18 +190,21 @@ static json_t *json_of_row(const Answer *answer, Value row)
 
 static void write_json(Text *out, const Answer *answer, Value value)
 {
-    json_t *json = value.kind == VALUE_SET ? json_array() : json_of_row(answer, value);
+    json_t *json = value.kind == VALUE_SET ? json_array() : json_of_row(answer, answer->rows.items);
     for (size_t i = 0; i < set_count(value); i++)
-        json_array_append_new(json, json_of_row(answer, set_item(value, i)));
+        json_array_append_new(json, json_of_row(answer, &answer->rows.items[i]));
     text_add_json(out, json);
 }
 
-void write_answer(Text *out, const Store *store, Value value, AnswerFormat format)
+void write_answer(Text *out, const Store *store, Value value, ChosenColumns chosen, AnswerFormat format)
 {
     Answer answer = {.store = store};
     for (size_t i = 0; i < (value.kind == VALUE_SET ? set_count(value) : 1); i++)
         PUSH(answer.rows, value.kind == VALUE_SET ? set_item(value, i) : value);
-    choose_columns(&answer);
+    EACH (column, chosen)
+        PUSH(answer.columns, (AnswerColumn){column->heading, .cells = column->cells});
+    if (!chosen.count)
+        choose_columns(&answer);
     if (format == ANSWER_JSON) {
         write_json(out, &answer, value);
     } else if (format == ANSWER_CSV) {

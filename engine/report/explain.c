@@ -34,7 +34,9 @@ static void write_step(const Explainer *explainer, const TraceStep *step)
     const Store *store = explainer->ranking->store;
     Text line = {0};
     text_repeat(&line, "  ", (size_t)(step->depth < DEEPEST_INDENT ? step->depth : DEEPEST_INDENT) + 1);
-    if (step->binder) {
+    if (step->is_decisive) {
+        text_format(&line, "because of %s = ", step->binder->name.text);
+    } else if (step->binder) {
         text_format(&line, "for %s = ", step->binder->name.text);
         add_value(&line, store, step->element, step->binder->type);
         text_add(&line, ": ");
@@ -44,7 +46,8 @@ static void write_step(const Explainer *explainer, const TraceStep *step)
     }
     text_add_printable(explainer->out, text_string(&line));
     text_truncate(&line, 0);
-    add_value(&line, store, step->value, step->expr->type);
+    add_value(&line, store, step->is_decisive ? step->element : step->value,
+              step->is_decisive ? step->binder->type : step->expr->type);
     text_style(explainer->out, explainer->presentation.colour, STYLE_CYAN);
     text_add_printable(explainer->out, text_string(&line));
     text_style(explainer->out, explainer->presentation.colour, STYLE_PLAIN);
@@ -202,7 +205,7 @@ static bool explain_property(const Explainer *explainer, const Property *propert
     const Finding *known =
         region_name ? find(explainer->ranking, (Wanted){.property = property, .place = region_name}) : NULL;
     const Value region = known         ? known->location
-                         : region_name ? find_region(store, region_name, explainer->diagnostics)
+                         : region_name ? find_region(store, region_name, NOWHERE, explainer->diagnostics)
                                        : UNDEFINED;
     if (region_name && !is_defined(region))
         return false;

@@ -200,6 +200,11 @@ void write_run_summary(Text *out, const Store *store, Value experiment)
             text_add_char(out, ' ');
             text_add_span(out, (Span){source, end + 1, source->length}, LONGEST_COMMAND);
         }
+        if (*store_parameters(store, experiment)) {
+            text_add(out, " (");
+            text_add_printable(out, store_parameters(store, experiment));
+            text_add_char(out, ')');
+        }
         text_add(out, ": ");
         arena_free(&arena);
     }
@@ -294,7 +299,10 @@ void add_lack_of_findings(Text *text, const Ranking *ranking)
 {
     if (ranking->findings.count)
         return;
-    if (ranking->nr_evaluated == 0 || ranking->has_errors)
+    if (ranking->nr_evaluated == 0 && ranking->nr_evaluated_notes && !ranking->skipped.count && !ranking->has_errors)
+        text_add(text, ranking->notes.count ? "Only notes were asked for, so nothing is ranked."
+                                            : "Only notes were asked for, and none holds.");
+    else if (ranking->nr_evaluated == 0 || ranking->has_errors)
         text_add(text, ranking->has_errors ? "No finding, but a property failed." : "No property could be evaluated.");
     else if (!selection_is_complete(ranking->selection, ranking->store))
         text_add(text, "No finding in what was recorded.");

@@ -28,6 +28,11 @@ static bool agree_in(const Repeats *a, const Repeats *b, AttributeId attribute)
     return values_equal(trait(a, attribute), trait(b, attribute));
 }
 
+static const char *parameters_of(const Repeats *configuration)
+{
+    return store_parameters(configuration->store, configuration->experiments.items[0]);
+}
+
 bool have_one_command(ConfigurationList configurations)
 {
     EACH (other, configurations)
@@ -43,6 +48,7 @@ static int likeness(const Repeats *a, const Repeats *b, bool may_be_renamed)
     if (is_defined(trait(a, ATTR_compared_turn)) && agree_in(a, b, ATTR_compared_turn))
         return 3;
     if (!(may_be_renamed || agree_in(a, b, ATTR_command)) || !agree_in(a, b, ATTR_nr_threads) ||
+        (*parameters_of(a) && *parameters_of(b) && parameters_of(a) != parameters_of(b)) ||
         is_true(trait(a, ATTR_is_modelled)) != is_true(trait(b, ATTR_is_modelled)))
         return 0;
     return 1 + agree_in(a, b, ATTR_settings);
@@ -68,10 +74,11 @@ const char *name_of_configuration(const Repeats *configuration)
 {
     const double threads = number_or(trait(configuration, ATTR_nr_threads), 1);
     const char *settings = string_or(trait(configuration, ATTR_settings), "");
-    return intern_format(configuration->store->spec->interner, "%.200s %s %.0f thread%s%s%.200s",
+    return intern_format(configuration->store->spec->interner, "%.200s %s %.0f thread%s%s%.200s%s%.200s",
                          string_or(trait(configuration, ATTR_command), "the run"),
                          is_true(trait(configuration, ATTR_is_modelled)) ? "predicted for" : "on", threads,
-                         threads == 1 ? "" : "s", *settings ? " with " : "", settings);
+                         threads == 1 ? "" : "s", *settings ? " with " : "", settings,
+                         *parameters_of(configuration) ? " for " : "", parameters_of(configuration));
 }
 
 const char *number_of_configuration(const Repeats *configuration)

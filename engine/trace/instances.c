@@ -37,6 +37,7 @@ static void offer(InstanceSampler *sampler, const TraceInstance *instance)
     }
     TraceInstance candidate = *instance;
     const uint64_t number = sample->count++;
+    candidate.ordinal = (int64_t)sample->count;
     if (number < NR_EXTREMES || merit(&candidate) > merit(&sample->kept[sample->least])) {
         TraceInstance *place = &sample->kept[number < NR_EXTREMES ? number : sample->least];
         const TraceInstance ousted = *place;
@@ -63,6 +64,7 @@ static void put_sample(Store *store, const CallTree *tree, const KeptInstances *
              (WeightedInstance){
                  kept->start,
                  i < NR_EXTREMES ? 1 : (double)(sample->count - NR_EXTREMES) / (double)(count - NR_EXTREMES),
+                 .ordinal = kept->ordinal,
                  .sums.of = {
                      [METRIC_duration] = (double)kept->duration, [METRIC_passed_on_wait] = (double)kept->passed_on}});
         for (Bucket bucket = 0; bucket < NR_BUCKETS; bucket++)

@@ -129,6 +129,7 @@ typedef struct {
 typedef struct {
     uint32_t node;
     int64_t start, duration, buckets[NR_BUCKETS], passed_on;
+    int64_t ordinal; /* among its region's, once it is kept */
 } TraceInstance;
 
 typedef struct {

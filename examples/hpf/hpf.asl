@@ -25,7 +25,8 @@ IN
 
 /// A loop spends time fetching parts of an array that other processors own.
 PROPERTY array_communication(Forall loop, Experiment e, string array, Region rank_basis) {
-    LET Transfer t = transfer(loop, e, array); IN
+    LET Transfer t = transfer(loop, e, array);
+    IN
     CONDITION: t.duration > 0;
     CONFIDENCE: 1;
     SEVERITY: t.duration / duration(rank_basis, e);
@@ -34,7 +35,8 @@ PROPERTY array_communication(Forall loop, Experiment e, string array, Region ran
 
 /// The elements travel one by one.
 PROPERTY unvectorised_messages(Forall loop, Experiment e, string array, Region rank_basis) REFINES array_communication {
-    LET Transfer t = transfer(loop, e, array); IN
+    LET Transfer t = transfer(loop, e, array);
+    IN
     CONDITION: t.volume / t.nr_messages < 64;
     CONFIDENCE: 0.9;
     SEVERITY: SEVERITY(array_communication(loop, e, array, rank_basis));

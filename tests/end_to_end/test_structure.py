@@ -11,7 +11,7 @@ OBSERVERS = [f"observers/{folder.name}" for folder in (SOURCE / PROBE / "observe
 
 # Each folder may include its own headers, those of the folders named here, and all that those may include.
 LAYERS = {
-    "base": [], "asl": ["base"], "engine/model": [], "engine/profile": ["asl", "engine/model"],
+    "base": [], "asl": ["base"], "asl/editing": ["asl"], "engine/model": [], "engine/profile": ["asl", "engine/model"],
     "engine/accounting": ["engine/profile"], "engine/import": ["engine/accounting"], "engine/trace": ["engine/import"],
     **{f"engine/import/{tool}": ["engine/import"] for tool in ("cube", "tau", "ompp")},
     "engine/attribution": ["engine/profile"], "engine/eval": ["engine/attribution"],
@@ -41,7 +41,8 @@ LAYERS = {
     "collector/launch": ["collector/stacks", "collector/convert/trace", "collector/counters"],
 
     "tuning/edits": ["collector/constructs"], "tuning": ["tuning/edits", "collector/launch", "engine/report"],
-    "tuning/report": ["tuning"], "cli": ["engine/api", "engine/history", "tuning/report"], "cli/commands": ["cli"],
+    "tuning/report": ["tuning"], "cli": ["engine/api", "engine/history", "tuning/report", "asl/editing"],
+    "cli/lsp": ["asl/editing"], "cli/commands": ["cli", "cli/lsp"],
 }
 FOR_ALL = {"engine/accounting/times.h", "engine/accounting/waiting.h"}  # they need only the C library
 

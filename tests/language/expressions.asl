@@ -67,3 +67,26 @@ TEST "counters" {
     region r { counters { name = "cycles"; value = 5; } }
     ASSERT counter(r, e, "cycles") == 5 AND NOT defined(counter(r, e, "misses"));
 }
+
+TEST "LET names a value for the rest of an expression" {
+    ASSERT (LET a = 2, b = a * a IN a + b) == 6;
+    ASSERT LET float half = 1; time t = 2 ms; IN "{half / 2} {t}" == "0.5 2 ms";
+    ASSERT (LET x = 1 IN (LET x = x + 1 IN x) + x) == 3;
+    ASSERT SUM(LET square = x * x IN square + 1 WHERE x IN {1, 2}) == 7;
+    ASSERT LET lacking = 1 / 0 IN NOT defined(lacking);
+}
+
+TEST "TOP keeps the largest, and the first of equals" {
+    ASSERT "{TOP(2, x WHERE x IN {1, 5, 3})}" == "\{5, 3}" AND TOP(1, abs(x) WHERE x IN {-2, 2}) == {-2};
+    ASSERT TOP(9, x WHERE x IN {1, 2}) == {1, 2} AND COUNT(TOP(0, x WHERE x IN {1})) == 0 AND COUNT(TOP(-1, x WHERE x IN {1})) == 0;
+    ASSERT TOP(2, x * y WHERE x IN {1, 2, 9}, y IN {1, 2}) == {9, 2};
+    ASSERT NOT defined(TOP(1, 1 / x WHERE x IN {0, 1}));
+}
+
+TEST "a line by least squares" {
+    region loop { instance_sums { ordinal = 1, 2, 3; work = 0, 0, 4; weight = 1, 1, 0; } }
+    ASSERT near(SLOPE(3 * x + 1, x WHERE x IN {1, 2, 4}), 3) AND near(INTERCEPT(3 * x + 1, x WHERE x IN {1, 2, 4}), 1);
+    ASSERT near(CORRELATION(-x, x WHERE x IN {1, 2, 4}), -1) AND near(CORRELATION(x * x, x WHERE x IN {-1, 0, 1}), 0);
+    ASSERT NOT defined(SLOPE(x, 0.1 WHERE x IN {1, 2, 3})) AND NOT defined(SLOPE(1 / x, x WHERE x IN {0, 1, 2}));
+    ASSERT SLOPE(i.work, i.ordinal WHERE i IN summary(loop, e).instance_sums) == 0;
+}

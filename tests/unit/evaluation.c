@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "asl/editing/completion.h"
 #include "engine/eval/statistics.h"
 #include "tests/unit/units.h"
 
@@ -62,8 +63,8 @@ static uint64_t steps_for(int nr_regions)
 {
     aslcheck_analysis *analysis = with_regions(nr_regions);
     assert_true(analysis_select(analysis));
-    const Definition *query =
-        spec_query(&analysis->spec, "query", "SUM(summary(s.region, e).nr_executions WHERE s IN e.profile)");
+    const Definition *query = spec_query(
+        &analysis->spec, "query", "SUM(summary(s.region, e).nr_executions WHERE s IN e.profile)", (VariableList){0});
     Evaluator evaluator = {.store = &analysis->store};
     evaluator_restart(&evaluator);
     assert_true(is_defined(evaluate_function(&evaluator, query, analysis->selection.experiments.items)));
@@ -142,10 +143,11 @@ static void names_complete(void **state)
     aslcheck_analysis *analysis = with_regions(1);
     assert_true(analysis_select(analysis));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        StringList names = {0};
-        analysis_complete(analysis, cases[i][0], &names);
+        CompletionList names = {0};
+        const Source *typed = source_from_bytes(&analysis->interner.arena, "", cases[i][0], strlen(cases[i][0]));
+        complete_name(&analysis->spec, typed, typed->length, &names);
         assert_int_equal(names.count, 1);
-        assert_string_equal(names.items[0], cases[i][1]);
+        assert_string_equal(names.items[0].name, cases[i][1]);
         RELEASE(names);
     }
     aslcheck_free(analysis);

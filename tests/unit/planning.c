@@ -127,7 +127,7 @@ static void a_plan_gives_the_same_values_reasons_and_errors(void **state)
             text_add(&text, whole[0]);
             add_random(&text, *whole[1], 1 + (int)random_below(4));
             text_add(&text, whole[2]);
-            const Definition *query = spec_query(&analysis->spec, "query", text.bytes);
+            const Definition *query = spec_query(&analysis->spec, "query", text.bytes, (VariableList){0});
             if (!query)
                 fail_msg("%s\n%s", text.bytes, aslcheck_messages(analysis));
             const char *plain = outcome(analysis, query, 0), *planned = outcome(analysis, query, 1);

@@ -89,10 +89,13 @@ static const Instance *offer_extreme(Reservoir *reservoir, Keep group, Instance 
     return is_full ? ousted : NULL;
 }
 
-void row_keep_one_of(Thread *thread, Row *row, const Instance *instance, uint64_t count)
+void row_keep_one_of(Thread *thread, Row *row, Instance *offered, uint64_t count)
 {
     Reservoir *reservoir = &row->reservoir;
     Instance *kept = (Instance *)&row->times[row->nr_times], ousted;
+    offered->ordinal = (int64_t)(reservoir->nr_ordinary + count) + reservoir->count[KEPT_FOR_WAITING] +
+                       reservoir->count[KEPT_FOR_LENGTH];
+    const Instance *instance = offered;
     for (Keep group = 0; group < KEPT_BY_CHANCE && instance; group++) {
         instance = offer_extreme(reservoir, group, kept, instance, &ousted);
         kept += reservoir->capacity[group];
@@ -109,7 +112,7 @@ void row_keep_one_of(Thread *thread, Row *row, const Instance *instance, uint64_
         kept[thread_random(thread, capacity)] = *instance;
 }
 
-void row_keep_instance(Thread *thread, Row *row, const Instance *instance)
+void row_keep_instance(Thread *thread, Row *row, Instance *instance)
 {
     row_keep_one_of(thread, row, instance, 1);
 }

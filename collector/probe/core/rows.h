@@ -40,7 +40,7 @@ static inline Row *recent_row(const Thread *thread, RowKind kind, Site site, uin
 
 /* The calling member's row for a construct. Never NULL. */
 Row *row_for(Thread *thread, RowKind kind, Site site, uint64_t parent_path);
-void row_keep_instance(Thread *thread, Row *row, const Instance *instance);
-void row_keep_one_of(Thread *thread, Row *row, const Instance *instance, uint64_t count); /* that are like it */
+void row_keep_instance(Thread *thread, Row *row, Instance *instance);
+void row_keep_one_of(Thread *thread, Row *row, Instance *offered, uint64_t count); /* that are like it */
 
 #endif

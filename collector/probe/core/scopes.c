@@ -119,7 +119,7 @@ static void leave_innermost(Thread *thread, Ending ending)
     row->times[0].of[METRIC_exclusive] += exclusive;
     row->nr_executions += ending != SCOPE_MOVES;
     if (scope->kind == ROW_USER && ending != SCOPE_MOVES)
-        row_keep_instance(thread, row, &(Instance){scope->start, 0, scope->times});
+        row_keep_instance(thread, row, &(Instance){scope->start, .times = scope->times});
     if (outer && outer->level == scope->level) {
         outer->nested += elapsed + cost;
         outer->foreign += scope->begins_task ? elapsed : scope->foreign;

@@ -316,6 +316,17 @@ EXPORTED void aslcheck_mpi_leave(const MpiCall *call)
         end_call(thread, call, clock_now());
 }
 
+EXPORTED void aslcheck_mpi_send(int receiver, int64_t bytes)
+{
+    HOLD(thread, is_paused ? NULL : this_thread);
+    Figures *figures =
+        thread ? figures_for_path(thread, 0, 0, (Subject){FIGURES_TRAFFIC, {(uint64_t)receiver + 1}}) : NULL;
+    if (!figures)
+        return;
+    figures->values[0]++;
+    figures->values[1] += bytes;
+}
+
 EXPORTED int64_t aslcheck_mpi_clock(void)
 {
     return clock_in_order();

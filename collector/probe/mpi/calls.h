@@ -53,6 +53,7 @@ typedef enum { STAGE_STARTED, STAGE_FINALISED, STAGE_UNKNOWN_LIBRARY, STAGE_NEVE
 
 void aslcheck_mpi_enter(MpiCall *call);
 void aslcheck_mpi_leave(const MpiCall *call);
+void aslcheck_mpi_send(int receiver, int64_t bytes); /* the rank in MPI_COMM_WORLD, or -1 */
 int64_t aslcheck_mpi_clock(void);
 bool aslcheck_mpi_is_traced(void);
 void aslcheck_mpi_reach(MpiStage stage, int rank, int nr_ranks);

@@ -160,7 +160,7 @@ static void step_aside(bool is_aside)
 
 static void note_end(Thread *thread, const PlainThread *own, Row *row, Figures *figures, int64_t now)
 {
-    const Instance life = {own->start, .times.of[METRIC_duration] = now - own->start};
+    Instance life = {own->start, .times.of[METRIC_duration] = now - own->start};
     times_add(&row->times[0], &life.times);
     row_keep_instance(thread, row, &life);
     figures->values[THREAD_LAST_END] = most(figures->values[THREAD_LAST_END], now - thread->process->start);

@@ -12,12 +12,14 @@
 #include "engine/report/views/scaling.h"
 #include "engine/report/views/thread_times.h"
 #include "engine/report/views/timeline.h"
+#include "engine/report/views/traffic_matrix.h"
 
 enum {
     MOST_HOT_FUNCTIONS = 30,
     MOST_HOT_LOOPS = 30,
     MOST_DETAILED_FINDINGS = 50,
     MOST_CURVES = 6,
+    LARGEST_MATRIX = 64,
     LINES_BEFORE = 1,
     LINES_AFTER = 3,
     LONGEST_LINE = 200
@@ -215,6 +217,24 @@ static json_t *json_of_loops(const Store *store, Value experiment)
     return json_pack("{so so}", "kinds", kinds, "rows", rows);
 }
 
+/* Each cell with its row, its column, its bytes as a number and in words, and its messages. */
+static json_t *json_of_traffic(Arena *arena, const Store *store, Value experiment)
+{
+    const TrafficMatrix matrix = traffic_matrix(arena, store, experiment, LARGEST_MATRIX);
+    json_t *cells = json_array();
+    for (size_t cell = 0; cell < matrix.size * matrix.size; cell++) {
+        if (matrix.nr_messages[cell] <= 0)
+            continue;
+        Text bytes = {0};
+        text_add_byte_count(&bytes, matrix.bytes[cell]);
+        json_array_append_new(cells, json_pack("[i i o o o]", (int)(cell / matrix.size), (int)(cell % matrix.size),
+                                               json_figure(matrix.bytes[cell]), json_take_text(&bytes),
+                                               json_figure(matrix.nr_messages[cell])));
+    }
+    return json_pack("{si si si so}", "size", (int)matrix.size, "ranks", (int)matrix.nr_ranks, "ranks_in_cell",
+                     (int)matrix.ranks_in_cell, "cells", cells);
+}
+
 static json_t *page_data(const Report *report)
 {
     const Ranking *ranking = report->ranking;
@@ -231,6 +251,7 @@ static json_t *page_data(const Report *report)
     add_plain_threads(data, ranking->store, experiment);
     add_stacks(data, &arena, ranking->store, experiment, report->comparison ? report->comparison->baseline : NULL);
     json_object_set_new(data, "loops", json_of_loops(ranking->store, experiment));
+    json_object_set_new(data, "traffic", json_of_traffic(&arena, ranking->store, experiment));
     Text headline = {0}, causes = {0}, lack = {0}, skipped = {0};
     Text real_loss = {0};
     add_real_loss(&real_loss, ranking);

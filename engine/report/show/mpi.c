@@ -1,10 +1,11 @@
-/* The MPI call sites, the longest first. */
+/* The MPI call sites, the longest first, and the bytes between ranks. */
 #include <math.h>
 
 #include "engine/eval/statistics.h"
 #include "engine/report/show/parts.h"
+#include "engine/report/views/traffic_matrix.h"
 
-enum { BRIEF_SITES = 20 };
+enum { BRIEF_SITES = 20, MOST_MATRIX_COLUMNS = 8 };
 
 typedef struct {
     Value summary;
@@ -65,4 +66,31 @@ void write_mpi_calls(Text *out, const Store *store, Value experiment, Presentati
     write_section(out, "MPI calls (the time on one rank from minimum to maximum, and the rank with that maximum)",
                   &grid, presentation);
     RELEASE(sites);
+}
+
+static void add_rank_range(Text *cell, const TrafficMatrix *matrix, size_t index)
+{
+    const size_t first = index * matrix->ranks_in_cell,
+                 last = (index + 1 < matrix->size ? first + matrix->ranks_in_cell : matrix->nr_ranks) - 1;
+    text_format(cell, "%zu", first);
+    if (last > first)
+        text_format(cell, "-%zu", last);
+}
+
+void write_mpi_traffic(Text *out, const Store *store, Value experiment, Presentation presentation)
+{
+    Arena arena = {0};
+    const TrafficMatrix matrix = traffic_matrix(&arena, store, experiment, MOST_MATRIX_COLUMNS);
+    Grid grid = {.nr_columns = matrix.size + 1};
+    text_add(grid_cell(&grid, true), "from \\ to");
+    for (size_t i = 0; i < matrix.size; i++)
+        add_rank_range(grid_cell(&grid, true), &matrix, i);
+    for (size_t cell = 0; cell < matrix.size * matrix.size; cell++) {
+        if (cell % matrix.size == 0)
+            add_rank_range(grid_cell(&grid, true), &matrix, cell / matrix.size);
+        add_value_cell(&grid, store, matrix.nr_messages[cell] > 0 ? float_value(matrix.bytes[cell]) : UNDEFINED,
+                       FORMAT_BYTES);
+    }
+    write_section(out, "Messages between ranks, without collective and one-sided operations", &grid, presentation);
+    arena_free(&arena);
 }

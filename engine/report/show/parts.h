@@ -20,6 +20,7 @@ ValueList summaries_by_work(const Store *store, Value experiment, Presentation p
 void write_threads(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_roles(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_mpi_calls(Text *out, const Store *store, Value experiment, Presentation presentation);
+void write_mpi_traffic(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_code(Text *out, const Store *store, Value experiment, Presentation presentation);
 void write_loops(Text *out, const Store *store, Value experiment, Presentation presentation);
 void add_folded_frame(Text *stack, const char *name); /* a semicolon would part it */

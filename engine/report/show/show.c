@@ -131,6 +131,7 @@ void write_profile_view(Text *out, Evaluator *evaluator, Value experiment, const
     write_threads(out, evaluator->store, experiment, presentation);
     write_roles(out, evaluator->store, experiment, presentation);
     write_mpi_calls(out, evaluator->store, experiment, presentation);
+    write_mpi_traffic(out, evaluator->store, experiment, presentation);
     write_scaling(out, evaluator->store, experiment, presentation);
     write_code(out, evaluator->store, experiment, presentation);
     write_loops(out, evaluator->store, experiment, presentation);

@@ -1,5 +1,6 @@
 #include "collector/probe/mpi/wrappers/arguments.h"
 
+#include "collector/probe/mpi/wrappers/communicators.h"
 #include "collector/probe/mpi/wrappers/requests.h"
 
 static _Thread_local __attribute__((tls_model("initial-exec"))) int64_t bytes_since_fence;
@@ -114,6 +115,11 @@ static void read_messages(Arguments *arguments, MpiCall *call)
                           has_peer(arguments, only_receives ? function->peer : function->second_peer);
     call->nr_messages = sends;
     call->bytes = sends ? bytes_in(arguments, function->buffer, call) : 0;
+    if (sends && function->peer && function->comm)
+        arguments->receiver = world_rank(
+            arguments->library,
+            handle_at(arguments, function->comm, arguments->library->comm_from_fortran, arguments->library->no_comm),
+            int_at(arguments, function->peer));
     const int64_t room = receives ? bytes_in(arguments, only_receives ? function->buffer : function->second, call) : 0;
     arguments->scratch->room_to_receive[0] = room;
     call->bytes_completed = call->bytes + room;
@@ -143,8 +149,10 @@ static Awaited awaited_by_both(Awaited a, Awaited b)
     return a <= AWAITS_PARTNERS && b <= AWAITS_PARTNERS ? AWAITS_PARTNERS : AWAITS_GROUP;
 }
 
-static void add_started(MpiCall *call, Request request)
+static void add_started(const Arguments *arguments, MpiCall *call, Request request)
 {
+    if (request.receiver != NO_RECEIVER)
+        arguments->note_send(request.receiver, request.bytes);
     const bool sends = request.awaited == AWAITS_RECEIVER || (request.awaited >= AWAITS_GROUP && request.bytes > 0);
     call->nr_messages += sends;
     call->bytes += sends ? request.bytes : 0;
@@ -176,7 +184,7 @@ static void read_requests(Arguments *arguments, MpiCall *call)
         if (i < MOST_STATUSES)
             arguments->scratch->room_to_receive[i] = is_receive ? request.bytes : -1;
         if (is_known && function->use == USE_START)
-            add_started(call, request);
+            add_started(arguments, call, request);
         else if (is_known)
             add_awaited(call, request, function->completes_one);
     }
@@ -217,7 +225,7 @@ void read_before_call(Arguments *arguments, MpiCall *call)
 
 static void read_new_request(const Arguments *arguments, MpiCall *call)
 {
-    const Request request = {call->awaited, call->bytes_completed, call->is_scattered};
+    const Request request = {call->awaited, call->bytes_completed, call->is_scattered, arguments->receiver};
     request_remember(request_at(arguments, arguments->function->new_request, 0), request);
     call->awaited = AWAITS_NOBODY;
     call->bytes_completed = call->nr_requests = 0;
@@ -247,6 +255,10 @@ static void read_statuses(const Arguments *arguments, MpiCall *call)
 void read_after_call(const Arguments *arguments, MpiCall *call)
 {
     const MpiFunction *function = arguments->function;
+    if (function->new_comm)
+        world_ranks_forget();
+    if (arguments->receiver != NO_RECEIVER && !function->is_persistent)
+        arguments->note_send(arguments->receiver, call->bytes);
     if (function->new_request) {
         read_new_request(arguments, call);
     } else if (function->flag) {

@@ -22,6 +22,8 @@ typedef struct {
     Word *words;
     int nr_statuses; /* to be read afterwards */
     Scratch *scratch;
+    __typeof__(&aslcheck_mpi_send) note_send;
+    int receiver; /* as a Request has it */
 } Arguments;
 
 Word word_at(const Arguments *arguments, int position);

@@ -37,18 +37,47 @@ static Known *slot_for(Word comm)
 }
 
 /* A handle of MPICH's is an int, and fills only a part of the word. */
-static int first_world_rank(const Library *library, Word comm)
+static int translated_rank(const Library *library, Word comm, int own_rank)
 {
     Word own = NULL, world = NULL;
     int rank = -1;
     if (library->comm_group(comm, &own) != 0)
         return rank;
     if (library->comm_group(library->world, &world) == 0) {
-        library->translate_ranks(own, 1, &(int){0}, world, &rank);
+        library->translate_ranks(own, 1, &own_rank, world, &rank);
         library->group_free(&world);
     }
     library->group_free(&own);
     return rank;
+}
+
+/* Counts the calls that have made or freed a communicator, after which a handle may stand for another. */
+static _Atomic uint32_t generation = 1;
+
+void world_ranks_forget(void)
+{
+    generation++;
+}
+
+int world_rank(const Library *library, Word comm, int rank)
+{
+    static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
+        Word comm;
+        int rank, world_rank;
+        uint32_t generation;
+    } recent[32];
+    if (!comm || rank < 0 || comm == library->world)
+        return comm && rank >= 0 ? rank : -1;
+    __typeof__(&recent[0]) entry =
+        &recent[(combine(0, (uintptr_t)comm) + (uint64_t)rank) % (sizeof recent / sizeof *recent)];
+    if (entry->comm == comm && entry->rank == rank && entry->generation == generation)
+        return entry->world_rank;
+    int size = 0, is_between_groups = 0;
+    const bool is_member = library->is_intercomm(comm, &is_between_groups) == 0 && !is_between_groups &&
+                           library->comm_size(comm, &size) == 0 && rank < size;
+    const int translated = is_member ? translated_rank(library, comm, rank) : -1;
+    *entry = (__typeof__(*entry)){comm, rank, translated < 0 ? -1 : translated, generation};
+    return entry->world_rank;
 }
 
 /* Asking has to wait until its first use, since MPI_Comm_idup's is not ready before. */
@@ -65,8 +94,9 @@ static Known *described(const Library *library, Word comm, Event *event)
     if (library->is_intercomm(comm, &is_between_groups) != 0 || is_between_groups ||
         library->comm_rank(comm, &event->peer) != 0 || library->comm_size(comm, &event->tag) != 0)
         return NULL;
-    *slot = (Known){comm, combine(combine(slot->key, (uint64_t)first_world_rank(library, comm)), (uint64_t)event->tag),
-                    0, ++nr_described, DESCRIBED};
+    *slot =
+        (Known){comm, combine(combine(slot->key, (uint64_t)translated_rank(library, comm, 0)), (uint64_t)event->tag), 0,
+                ++nr_described, DESCRIBED};
     event->kind = EVENT_COMMUNICATOR;
     event->subject = slot->key;
     return slot;

@@ -15,4 +15,8 @@ bool communicator_find(const Library *library, Word comm, Event *event);
 void communicator_derive(const Library *library, Word parent, Word comm, bool involves_parent);
 void communicator_forget(Word comm);
 
+/* That of a communicator's member in MPI_COMM_WORLD, or -1. */
+int world_rank(const Library *library, Word comm, int rank);
+void world_ranks_forget(void);
+
 #endif

@@ -7,6 +7,7 @@ enum { CALLS_TO_MOVE = 4 };
 
 /* Each is a tag and a Request. One that shares a slot is forgotten, and then awaits nobody. */
 static _Atomic uint64_t slots[1 << INDEX_BITS];
+static _Atomic int receivers[1 << INDEX_BITS];
 
 typedef struct {
     int64_t count, bytes;
@@ -35,6 +36,7 @@ void request_remember(uintptr_t handle, Request request)
     const uint64_t kind = (uint64_t)request.is_scattered << AWAITED_BITS | request.awaited;
     atomic_store_explicit(&slots[hash >> (64 - INDEX_BITS)], tag_of(hash) | kind << BYTE_BITS | bytes,
                           memory_order_relaxed);
+    atomic_store_explicit(&receivers[hash >> (64 - INDEX_BITS)], request.receiver, memory_order_relaxed);
 }
 
 bool request_find(uintptr_t handle, Request *request)
@@ -42,7 +44,8 @@ bool request_find(uintptr_t handle, Request *request)
     const uint64_t hash = hash_of(handle);
     const uint64_t entry = atomic_load_explicit(&slots[hash >> (64 - INDEX_BITS)], memory_order_relaxed) ^ tag_of(hash);
     *request = (Request){(Awaited)((entry >> BYTE_BITS) % (1 << AWAITED_BITS)),
-                         (int64_t)(entry % (UINT64_C(1) << BYTE_BITS)), entry >> (BYTE_BITS + AWAITED_BITS) & 1};
+                         (int64_t)(entry % (UINT64_C(1) << BYTE_BITS)), entry >> (BYTE_BITS + AWAITED_BITS) & 1,
+                         atomic_load_explicit(&receivers[hash >> (64 - INDEX_BITS)], memory_order_relaxed)};
     return !(entry >> TAG_SHIFT);
 }
 

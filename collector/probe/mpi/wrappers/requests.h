@@ -4,10 +4,13 @@
 
 #include "collector/probe/mpi/calls.h"
 
+enum { NO_RECEIVER = -2 };
+
 typedef struct {
     Awaited awaited;
     int64_t bytes;
     bool is_scattered;
+    int receiver; /* of a send: its rank in MPI_COMM_WORLD, or -1 */
 } Request;
 
 void request_remember(uintptr_t handle, Request request);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stddef.h>
 
+#include "collector/probe/mpi/wrappers/requests.h"
 #include "collector/probe/mpi/wrappers/tracing.h"
 
 #define PARAMETERS \
@@ -22,6 +23,7 @@ typedef struct {
 
 static __typeof__(&aslcheck_mpi_enter) enter;
 static __typeof__(&aslcheck_mpi_leave) leave;
+static __typeof__(&aslcheck_mpi_send) note_send;
 static __typeof__(&aslcheck_mpi_reach) reach;
 static __typeof__(&aslcheck_mpi_clock) read_probes_clock;
 static bool is_traced;
@@ -37,7 +39,10 @@ __attribute__((constructor)) static void find_probe(void)
     enter = (__typeof__(enter))dlsym(RTLD_DEFAULT, "aslcheck_mpi_enter");
     leave = (__typeof__(leave))dlsym(RTLD_DEFAULT, "aslcheck_mpi_leave");
     read_probes_clock = (__typeof__(read_probes_clock))dlsym(RTLD_DEFAULT, "aslcheck_mpi_clock");
-    reach = enter && leave && read_probes_clock ? (__typeof__(reach))dlsym(RTLD_DEFAULT, "aslcheck_mpi_reach") : NULL;
+    note_send = (__typeof__(note_send))dlsym(RTLD_DEFAULT, "aslcheck_mpi_send");
+    reach = enter && leave && note_send && read_probes_clock
+                ? (__typeof__(reach))dlsym(RTLD_DEFAULT, "aslcheck_mpi_reach")
+                : NULL;
     const __typeof__(&aslcheck_mpi_is_traced) asks = (__typeof__(asks))dlsym(RTLD_DEFAULT, "aslcheck_mpi_is_traced");
     is_traced = asks && asks();
     dlerror();
@@ -76,8 +81,9 @@ static int record_call(const Wrapper *wrapper, const Library *library, Real *rea
 {
     const MpiFunction *function = wrapper->function;
     Scratch scratch;
-    Arguments arguments = {function,           library, wrapper->is_fortran, wrapper->has_large_counts, words,
-                           .scratch = &scratch};
+    Arguments arguments = {
+        function,  library,    wrapper->is_fortran, wrapper->has_large_counts, words, .scratch = &scratch,
+        note_send, NO_RECEIVER};
     MpiCall call = {function->name, caller, .is_test = function->flag, &polling};
     Tracing tracing;
     const bool traces = is_traced;

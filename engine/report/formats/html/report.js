@@ -343,6 +343,23 @@ function hotLoops() {
     element("div.scroll", element("table.functions", element("thead", head), element("tbody", body))))] : [];
 }
 
+/** @returns {Child[]} */
+function traffic() {
+  const { size, ranks, ranks_in_cell: group, cells } = data.traffic;
+  if (!cells.length) return [];
+  const side = PLOT.width / size, most = largest(cells.map(cell => cell[2]));
+  /** @param {number} index @returns {string} */
+  const name = index => group > 1 ? `ranks ${index * group} to ${Math.min(ranks, (index + 1) * group) - 1}` : `rank ${index}`;
+  const squares = cells.map(([row, column, bytes, words, count]) => shape("rect",
+    { x: PLOT.left + column * side, y: row * side, width: side, height: side, fill: colour(0), "fill-opacity": 0.1 + 0.9 * bytes / most },
+    shape("title", {}, `From ${name(row)} to ${name(column)}: ${words} in ${count} message${count === 1 ? "" : "s"}`)));
+  const lastSender = shape("text", { x: PLOT.left - 6, y: PLOT.width, "text-anchor": "end" }, String(ranks - 1));
+  return [element("h2", "Messages between ranks"), element("section.card",
+    element("div.faint", `A row for each sender and a column for each receiver. The strongest colour is ${cells.find(cell => cell[2] >= most)?.[3] ?? "no data"}. ` +
+      "Collective and one-sided operations are left out."),
+    plot(["from 0", "to 0", String(ranks - 1)], [...squares, lastSender], PLOT.width))];
+}
+
 document.title = `aslcheck: ${data.experiment.command || "report"}`;
 document.getElementById("page").replaceChildren(element("div",
   element("h1", data.headline),
@@ -350,6 +367,6 @@ document.getElementById("page").replaceChildren(element("div",
   data.experiment.gaps.map(gap => element("p", element("span.bad", "Partial: "), gap)),
   summary(), prediction(), overview(), review(), inReadingOrder().map(findingCard),
   data.notes.map(note => element("p", element("b", "Note: "), [note.message, note.advice, note.caution && `Caution: ${note.caution}`].filter(Boolean).join(" "))),
-  scaling(), plainThreads(), flameGraph(), hotLoops(), regionTree(),
+  scaling(), traffic(), plainThreads(), flameGraph(), hotLoops(), regionTree(),
   data.skipped.length > 0 && element("details.faint", element("summary", `Skipped ${data.not_looked_at}`),
     data.skipped.map(skipped => element("p", `Skipped ${skipped.property}: ${skipped.reason}.`)))));
