@@ -3,6 +3,8 @@
 
 #include "asl/check.h"
 
+enum { MOST_EDITS = 3 };
+
 static const char MARK[] = "Values: ";
 
 static void check_value(const Context *context, const Attribute *attribute, const char *list, const Expr *value)
@@ -19,7 +21,7 @@ static void check_value(const Context *context, const Attribute *attribute, cons
     Diagnostics *diagnostics = context->spec->diagnostics;
     diagnose(diagnostics, LEVEL_WARNING, value->span, "no %s that aslcheck records has the %s \"%s\"",
              attribute->owner->name.text, attribute->name.text, value->string);
-    if (suggestion.best)
+    if (suggestion.best && suggestion.distance <= MOST_EDITS)
         diagnose_hint(diagnostics, "did you mean \"%s\"?", suggestion.best);
     else
         diagnose_hint(diagnostics, "it is one of: %.*s", length, list);

@@ -220,16 +220,18 @@ void find_keywords(Parser *parser)
         const size_t taken =
             token.kind == TOKEN_NAME ? classify_name(&cursor, &token, in_test) : merge_label(&cursor, &token);
         depth += (token.kind == '{' || token.kind == TOKEN_OPEN_PLACEHOLDER) - (token.kind == '}');
+        const bool is_dropped = parser->drops_tests && (in_test || token.kind == TOKEN_TEST);
         in_test = token.kind == TOKEN_TEST || (in_test && (depth > 0 || token.kind != '}'));
         /* A field is two tokens merged, which leaves room to put in the semicolon that is so often forgotten. */
-        if (token.kind == TOKEN_FIELD && depth > 0 && !at_statement_start(&cursor)) {
+        if (token.kind == TOKEN_FIELD && depth > 0 && !is_dropped && !at_statement_start(&cursor)) {
             const Span place = {token.span.source, cursor.tokens[kept - 1].span.end, cursor.tokens[kept - 1].span.end};
             parse_slip(parser, place, "expected ';' here");
             cursor.tokens[kept++] = (Token){.kind = ';', .span = place};
         }
         cursor.at += taken;
         cursor.previous = token.kind;
-        cursor.tokens[kept++] = token;
+        if (!is_dropped || token.kind == TOKEN_END_OF_TEXT)
+            cursor.tokens[kept++] = token;
     }
     parser->tokens.count = kept;
 }

@@ -44,9 +44,15 @@ static void run(Parser *parser)
     RELEASE(parser->tokens);
 }
 
-File *parse_file(Arena *arena, Interner *interner, Diagnostics *diagnostics, const Source *source)
+File *parse_file(Arena *arena, Interner *interner, Diagnostics *diagnostics, const Source *source, bool drops_tests)
 {
-    Parser parser = {arena, interner, diagnostics, source, ARENA_NEW(arena, File), .start_token = TOKEN_START_FILE};
+    Parser parser = {arena,
+                     interner,
+                     diagnostics,
+                     source,
+                     ARENA_NEW(arena, File),
+                     .start_token = TOKEN_START_FILE,
+                     .drops_tests = drops_tests};
     parser.file->source = source;
     run(&parser);
     return parser.is_spoilt ? NULL : parser.file;

@@ -29,6 +29,7 @@ typedef struct {
     size_t next_token;
     bool has_sent_start;
     int start_token;
+    bool drops_tests;
     bool has_errors;
     bool is_spoilt;        /* by an error after which the tree cannot be checked */
     size_t stumbles_until; /* the token up to which syntax errors only follow from one that was reported */
@@ -38,7 +39,7 @@ typedef struct {
 } Parser;
 
 /* These report errors, and then return NULL; but a file with mere slips is given, and says so. */
-File *parse_file(Arena *arena, Interner *interner, Diagnostics *diagnostics, const Source *source);
+File *parse_file(Arena *arena, Interner *interner, Diagnostics *diagnostics, const Source *source, bool drops_tests);
 Expr *parse_expression(Arena *arena, Interner *interner, Diagnostics *diagnostics, const Source *source);
 /* Whether the text begins like a declaration, as opposed to an expression. */
 bool looks_like_declaration(Interner *interner, const Source *source);

@@ -181,7 +181,8 @@ static File *load_source(Spec *spec, const Source *source, const ImportChain *ch
     if (file)
         return file->has_errors ? NULL : file;
 
-    file = parse_file(&spec->arena, spec->interner, spec->diagnostics, source);
+    file = parse_file(&spec->arena, spec->interner, spec->diagnostics, source,
+                      shipped && !spec->keeps_shipped_tests && source != spec->watched);
     const bool parsed = file != NULL;
     if (!parsed) {
         note_chain(spec, chain);
@@ -244,7 +245,7 @@ static void import_everything(Spec *spec, File *file)
 File *spec_load_text(Spec *spec, const char *name, const char *text)
 {
     const Source *source = source_from_bytes(&spec->arena, name, text, strlen(text));
-    File *file = parse_file(&spec->arena, spec->interner, spec->diagnostics, source);
+    File *file = parse_file(&spec->arena, spec->interner, spec->diagnostics, source, false);
     if (!file || file->has_slips || !load_imports(spec, file, NULL))
         return NULL;
     import_everything(spec, file);

@@ -39,6 +39,7 @@ typedef struct {
     const char *shipped_folder;
     StringList import_folders;
     VECTOR(Override) overrides;
+    bool keeps_shipped_tests;       /* which are a good part of the time that loading takes */
     VECTOR(const Source *) unsaved; /* an editor's texts, which stand in for the files of their names */
     const Source *watched;          /* the one of them whose uses of names are kept */
 

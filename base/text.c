@@ -228,11 +228,6 @@ size_t utf8_count(const char *bytes, size_t length)
     return count;
 }
 
-bool same_ignoring_case(const char *a, const char *b)
-{
-    return strcasecmp_l(a, b, c_locale()) == 0;
-}
-
 bool starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;

@@ -45,7 +45,14 @@ static inline char ascii_lower(char character)
     return (char)(character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character);
 }
 
-bool same_ignoring_case(const char *a, const char *b);
+static inline bool same_ignoring_case(const char *a, const char *b)
+{
+    for (; a && b && ascii_lower(*a) == ascii_lower(*b); a++, b++)
+        if (!*a)
+            return true;
+    return false;
+}
+
 bool starts_with(const char *string, const char *prefix);
 bool ends_with_ignoring_case(const char *string, const char *suffix);
 

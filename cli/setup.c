@@ -8,6 +8,7 @@ aslcheck_analysis *open_analysis(const Invocation *invocation, StringList asl_fi
 {
     aslcheck_analysis *analysis = aslcheck_new();
     analysis->diagnostics.show_progress = show_reading;
+    analysis->spec.keeps_shipped_tests = invocation->command == COMMAND_TEST;
     analysis->presentation = presentation_for(stdout, invocation);
     bool is_ready = aslcheck_set_option(analysis, "shipped-folder", shipped_folder(&analysis->interner));
     EACH (option, invocation->analysis_options)

@@ -1,7 +1,8 @@
 // What the runtime costs on the machine that --predict models. "run" and "record" build these into the experiment.
 // --define changes them there, and --costs-from takes the first four from a profile that was recorded on such a machine.
 //
-// The defaults are the rounded means of libgomp 12 and libomp 14 on two cores of an AMD EPYC, by bench/constructs.c. How they
+// The defaults are round estimates for cores that share a cache. On two virtual CPUs of an AMD EPYC, bench/constructs.c has measured
+// 0.8 µs for a barrier, 1.6 to 2 µs for a whole region and 0.2 µs for a task, with libgomp 12 and libomp 14. How the costs
 // grow follows from the runtimes' algorithms, and has not been measured.
 
 LET

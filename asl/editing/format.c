@@ -12,7 +12,7 @@ typedef struct {
     int kind; /* a keyword's, also for the other tokens that belong to it */
     Span span;
     bool is_word;
-} Piece;
+} Lexeme;
 
 /* The file, or what stands between two brackets. */
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     Text *out;
     VECTOR(Nest) nests;
     size_t line_start, indent;
-    Piece previous;
+    Lexeme previous;
     int item;          /* the keyword of the file's present property, pattern or enumeration, or 0 */
     int template_step; /* 1 within a template's angle brackets, 2 after them */
     bool binds_next;   /* the last piece takes no blank after it */
@@ -55,7 +55,7 @@ static bool is_field(int kind)
            kind == TOKEN_EXPORT;
 }
 
-static char first_character(Piece piece)
+static char first_character(Lexeme piece)
 {
     return piece.span.source ? piece.span.source->text[piece.span.start] : '\0';
 }
@@ -112,7 +112,7 @@ static size_t pass_gap(Formatter *formatter, const char *at, const char *end)
     return nr_breaks;
 }
 
-static bool takes_blank(const Formatter *formatter, Piece piece)
+static bool takes_blank(const Formatter *formatter, Lexeme piece)
 {
     const char character = first_character(piece);
     const int before = formatter->previous.kind;
@@ -128,7 +128,7 @@ static bool takes_blank(const Formatter *formatter, Piece piece)
              formatter->nests.count == 1);
 }
 
-static void place(Formatter *formatter, Piece piece, size_t nr_breaks)
+static void place(Formatter *formatter, Lexeme piece, size_t nr_breaks)
 {
     Nest *nest = &LAST(formatter->nests);
     const bool closes = formatter->nests.count > 1 && (piece.kind == '}' || first_character(piece) == ')');
@@ -147,7 +147,7 @@ static void place(Formatter *formatter, Piece piece, size_t nr_breaks)
     formatter->has_opened = false;
 }
 
-static void add_piece(Formatter *formatter, Piece piece, bool is_keyword)
+static void add_piece(Formatter *formatter, Lexeme piece, bool is_keyword)
 {
     for (uint32_t at = piece.span.start; at < piece.span.end; at++) {
         const char character = piece.span.source->text[at], lower = ascii_lower(character);
@@ -158,7 +158,7 @@ static void add_piece(Formatter *formatter, Piece piece, bool is_keyword)
     }
 }
 
-static void follow_statement(Formatter *formatter, Piece piece, size_t column)
+static void follow_statement(Formatter *formatter, Lexeme piece, size_t column)
 {
     Nest *nest = &LAST(formatter->nests);
     const bool stands_alone =
@@ -180,7 +180,7 @@ static void follow_statement(Formatter *formatter, Piece piece, size_t column)
         (piece.kind != ';' || nest->nr_open_lets > 0) && !(formatter->item == TOKEN_ENUM && formatter->nests.count > 1);
 }
 
-static void follow_item(Formatter *formatter, Piece piece)
+static void follow_item(Formatter *formatter, Lexeme piece)
 {
     if (formatter->nests.count > 1)
         return;
@@ -192,7 +192,7 @@ static void follow_item(Formatter *formatter, Piece piece)
         formatter->template_step = formatter->item != TOKEN_PROPERTY ? 0 : piece.kind == '<' ? 1 : 2;
 }
 
-static void follow_brackets(Formatter *formatter, Piece piece)
+static void follow_brackets(Formatter *formatter, Lexeme piece)
 {
     const char character = first_character(piece);
     const Nest outer = LAST(formatter->nests);
@@ -210,7 +210,7 @@ static void follow_brackets(Formatter *formatter, Piece piece)
     }
 }
 
-static void write_piece(Formatter *formatter, Piece piece, size_t nr_breaks)
+static void write_piece(Formatter *formatter, Lexeme piece, size_t nr_breaks)
 {
     const bool is_label = piece.kind == TOKEN_LABEL || piece.kind == TOKEN_GUARD;
     follow_item(formatter, piece);
@@ -247,7 +247,7 @@ void format_source(Text *out, Interner *interner, const Source *source)
         const Token *token = &written.items[i];
         while (whole[1].kind != TOKEN_END_OF_TEXT && whole[1].span.start <= token->span.start)
             whole++;
-        Piece piece = {whole->kind, token->span, token->kind == TOKEN_NAME};
+        Lexeme piece = {whole->kind, token->span, token->kind == TOKEN_NAME};
         if (token->kind == TOKEN_OPEN_QUOTE) {
             i = end_of_string(written, i);
             piece.span.end = written.items[i].span.end;

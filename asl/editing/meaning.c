@@ -12,7 +12,7 @@ static void add_parameters(Text *text, const Spec *spec, VariableList parameters
     text_add_char(text, ')');
 }
 
-static Meaning of_definition(Text *signature, const Spec *spec, const Definition *definition)
+static NameMeaning of_definition(Text *signature, const Spec *spec, const Definition *definition)
 {
     text_format(signature, "%s %s", type_spelling(spec->interner, definition->type), definition->name.text);
     if (definition->is_function) {
@@ -21,11 +21,11 @@ static Meaning of_definition(Text *signature, const Spec *spec, const Definition
         text_add(signature, " = ");
         text_add_span(signature, definition->body->span, LONGEST_VALUE);
     }
-    return (Meaning){definition->is_function ? MEANS_FUNCTION : MEANS_VALUE, NULL, definition->documentation,
-                     definition->name.span};
+    return (NameMeaning){definition->is_function ? MEANS_FUNCTION : MEANS_VALUE, NULL, definition->documentation,
+                         definition->name.span};
 }
 
-static Meaning of_symbol(Text *signature, const Spec *spec, const Symbol *symbol)
+static NameMeaning of_symbol(Text *signature, const Spec *spec, const Symbol *symbol)
 {
     const Property *property = symbol->property;
     if (symbol->definition)
@@ -34,28 +34,28 @@ static Meaning of_symbol(Text *signature, const Spec *spec, const Symbol *symbol
         text_format(signature, "%sPROPERTY %s%s", property->is_note ? "NOTE " : "",
                     property->is_template ? "TEMPLATE " : "", property->name.text);
         add_parameters(signature, spec, (property->specimen ? property->specimen : property)->parameters);
-        return (Meaning){MEANS_PROPERTY, NULL, property->documentation, symbol->name.span};
+        return (NameMeaning){MEANS_PROPERTY, NULL, property->documentation, symbol->name.span};
     }
     text_format(signature, symbol->class ? "CLASS %s" : "ENUM %s",
                 (symbol->class ? symbol->class->name : symbol->enumeration->name).text);
     if (symbol->class && symbol->class->base)
         text_format(signature, " EXTENDS %s", symbol->class->base->name.text);
-    return (Meaning){MEANS_TYPE, NULL,
-                     symbol->class ? symbol->class->documentation : symbol->enumeration->documentation,
-                     symbol->name.span};
+    return (NameMeaning){MEANS_TYPE, NULL,
+                         symbol->class ? symbol->class->documentation : symbol->enumeration->documentation,
+                         symbol->name.span};
 }
 
-Meaning meaning_of(const Spec *spec, NameUse use)
+NameMeaning meaning_of(const Spec *spec, NameUse use)
 {
     Text signature = {0};
-    Meaning meaning = {.kind = MEANS_KEYWORD};
+    NameMeaning meaning = {.kind = MEANS_KEYWORD};
     if (use.variable) {
         text_format(&signature, "%s %s", type_spelling(spec->interner, use.variable->type),
                     use.variable->name.text ? use.variable->name.text : "");
-        meaning = (Meaning){MEANS_VALUE, .declaration = use.variable->name.span};
+        meaning = (NameMeaning){MEANS_VALUE, .declaration = use.variable->name.span};
     } else if (use.attribute) {
         text_format(&signature, "%s %s", type_spelling(spec->interner, use.attribute->type), use.attribute->name.text);
-        meaning = (Meaning){MEANS_ATTRIBUTE, NULL, use.attribute->documentation, use.attribute->name.span};
+        meaning = (NameMeaning){MEANS_ATTRIBUTE, NULL, use.attribute->documentation, use.attribute->name.span};
     } else if (use.definition) {
         meaning = of_definition(&signature, spec, use.definition);
     } else if (use.symbol) {

@@ -11,9 +11,9 @@ typedef struct {
     const char *signature;
     const char *documentation; /* or NULL */
     Span declaration;          /* without a source for what is built in */
-} Meaning;
+} NameMeaning;
 
-Meaning meaning_of(const Spec *spec, NameUse use);
+NameMeaning meaning_of(const Spec *spec, NameUse use);
 /* The name that touches this place of the watched source, or NULL. */
 const NameUse *name_use_at(const Spec *spec, uint32_t offset);
 

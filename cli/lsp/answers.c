@@ -55,7 +55,7 @@ json_t *lsp_completions(Spec *spec, const Source *source, uint32_t offset)
     if (spec->prelude)
         complete_name(spec, source, offset, &found);
     EACH (completion, found) {
-        const Meaning meaning = meaning_of(spec, completion->use);
+        const NameMeaning meaning = meaning_of(spec, completion->use);
         json_array_append_new(items, json_pack("{ss si so so}", "label", completion->name, "kind", kinds[meaning.kind],
                                                "detail", json_text(meaning.signature), "documentation",
                                                json_text(meaning.documentation ? meaning.documentation : "")));
@@ -69,7 +69,7 @@ json_t *lsp_hover(Spec *spec, const Source *source, uint32_t offset)
     const NameUse *use = name_use_at(spec, offset);
     if (!use)
         return json_null();
-    const Meaning meaning = meaning_of(spec, *use);
+    const NameMeaning meaning = meaning_of(spec, *use);
     Text text = {0};
     add_line(&text, meaning.signature);
     if (meaning.documentation) {

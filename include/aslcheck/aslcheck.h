@@ -41,8 +41,8 @@ void aslcheck_free(aslcheck_analysis *analysis);
 
 /*
  * Takes the command's options by name, with the same meaning: "threshold", "basis", "experiment", "only", "skip",
- * "source-root", "define" (NAME=VALUE) and "import-folder". "shipped-folder" says where the shipped ASL files are, if
- * they have moved since installation. The last three must be set before any file is loaded.
+ * "source-root", "figures", "define" (NAME=VALUE) and "import-folder". "shipped-folder" says where the shipped ASL
+ * files are, if they have moved since installation. The last three must be set before any file is loaded.
  */
 bool aslcheck_set_option(aslcheck_analysis *analysis, const char *name, const char *value);
 

@@ -55,6 +55,14 @@ class Mpi:
         self.assert_time_adds_up()
         self.assert_valid()
 
+    def test_who_sends_how_much_to_whom(self):
+        self.record(*self.mpirun(3), self.built(PROGRAMS / "mpi_traffic.c"))
+        self.assertEqual(self.query('{"{t.sender} {t.receiver} {t.nr_messages} {t.nr_bytes:exact}" WHERE t IN e.mpi_traffic}'),
+                         ["0 1 3 120", "0 2 1 4", "1 0 1 4", "1 2 3 120", "2 0 3 120", "2 1 1 4"])
+        self.assertRegex(self.aslcheck("show", "profile.xml").stdout, r"from \\ to +0 +1 +2\n +0 +- +120 B +4 B\n")
+        if self.library == "mpich" and shutil.which("chromium"):
+            self.assertIn("From rank 2 to rank 0: 120 B in 3 messages", self.page("profile.xml"))
+
     @needs_two_cpus
     @needs_perf
     def test_a_wait_names_the_calls_that_it_came_through(self):

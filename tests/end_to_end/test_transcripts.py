@@ -48,7 +48,7 @@ class Transcripts(Case):
 
     def test_every_property_is_documented_and_tested_both_ways(self):
         text = "".join(path.read_text() for path in (SOURCE / "properties").glob("*.asl"))
-        names = re.findall(r"^(?:NOTE )?PROPERTY (\w+)", text, re.M)
+        names = re.findall(r"^(?:NOTE )?PROPERTY (\w+)\(", text, re.M)
         self.assertGreaterEqual(len(names), 25)
         for name in names:
             self.assertRegex(text, rf"///.*\n(NOTE )?PROPERTY {name}\(")
