@@ -133,7 +133,7 @@ librecord_la_SOURCES = \
     collector/constructs/thread_places.h collector/convert/thread_rows.c \
     collector/convert/code/stack_figures.c collector/symbols/unwind_bounds.c collector/symbols/unwind_bounds.h \
     collector/symbols/function_names.c collector/symbols/function_names.h collector/symbols/location.h \
-    collector/symbols/symbols.c collector/symbols/symbols.h collector/constructs/construct_names.c \
+    collector/symbols/symbol_table.c collector/symbols/symbol_table.h collector/symbols/symbols.c collector/symbols/symbols.h collector/constructs/construct_names.c \
     collector/constructs/constructs.c collector/constructs/constructs.h collector/constructs/directives.c \
     collector/constructs/directives.h collector/constructs/directives_c.c collector/constructs/directives_fortran.c \
     collector/constructs/placement.c collector/constructs/placement.h \

@@ -228,11 +228,6 @@ size_t utf8_count(const char *bytes, size_t length)
     return count;
 }
 
-bool starts_with(const char *string, const char *prefix)
-{
-    return strncmp(string, prefix, strlen(prefix)) == 0;
-}
-
 bool ends_with_ignoring_case(const char *string, const char *suffix)
 {
     const size_t length = strlen(string), suffix_length = strlen(suffix);

@@ -53,7 +53,14 @@ static inline bool same_ignoring_case(const char *a, const char *b)
     return false;
 }
 
-bool starts_with(const char *string, const char *prefix);
+static inline bool starts_with(const char *string, const char *prefix)
+{
+    for (; *prefix; string++, prefix++)
+        if (*string != *prefix)
+            return false;
+    return true;
+}
+
 bool ends_with_ignoring_case(const char *string, const char *suffix);
 
 #endif

@@ -42,6 +42,22 @@ static void in_team(char name, long count)
     }
 }
 
+/* About a microsecond each. */
+static void brief_tasks(long count)
+{
+#pragma omp parallel
+#pragma omp single
+    for (long i = 0; i < count; i++) {
+#pragma omp task
+        {
+            double value = (double)i;
+            for (int step = 0; step < 170; step++)
+                value = 1 / (1.5 + value);
+            cells[i * 64 % CELLS] = value;
+        }
+    }
+}
+
 static void brief_sweep(void)
 {
 #pragma omp parallel for schedule(static)
@@ -62,6 +78,8 @@ int main(int argc, char **argv)
     } else if (strcmp(name, "microseconds") == 0) {
         for (long i = 0; i < count; i++)
             brief_sweep();
+    } else if (strcmp(name, "work") == 0) {
+        brief_tasks(count);
     } else if (strcmp(name, "milliseconds") == 0) {
         for (long i = 0; i < count; i++)
             sweep(40);

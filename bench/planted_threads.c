@@ -34,7 +34,7 @@ static inline __attribute__((always_inline)) void compute(double milliseconds)
 {
     for (const double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + milliseconds / 1000;
          seconds_on(CLOCK_THREAD_CPUTIME_ID) < end;)
-        for (volatile int i = 0; i < 4000; i = i + 1) {
+        for (volatile int i = 0; i < 40000; i = i + 1) {
         }
 }
 

@@ -19,13 +19,8 @@ export ASLCHECK_BASE_FOLDER
 sh -ec "$ASLCHECK_BUILD_LINE" </dev/null
 
 mkdir -p "$reports"
-status=0
 # shellcheck disable=SC2016 # for the line's own shell to expand
 aslcheck compare --old 'cd "$ASLCHECK_BASE_FOLDER" && eval "$ASLCHECK_RUN_LINE"' --new "$ASLCHECK_RUN_LINE" \
     --old-profile "$reports/old.xml" --new-profile "$reports/new.xml" \
-    -o "$reports/comment.md" -o "$reports/report.html" -o "$reports/report.sarif" "$@" || status=$?
-[ "$status" != 2 ] && [ "$status" != 4 ] || exit "$status"
-for format in github gitlab; do
-    aslcheck "$reports/new.xml" --baseline "$reports/old.xml" --format "$format" -o "$reports/report.$format"
-done
-exit "$status"
+    -o "$reports/comment.md" -o "$reports/report.html" -o "$reports/report.sarif" \
+    -o "$reports/report.github" -o "$reports/report.gitlab" "$@"

@@ -73,7 +73,12 @@ CompileUnit *unit_at(DebugInfo *info, Dwarf_Addr address)
 
 static const char *full_path(const CompileUnit *unit, const char *file)
 {
-    return file ? path_join(unit->info->interner, unit->folder ? unit->folder : ".", file) : NULL;
+    const char *path = map_get(&unit->info->paths, key_of(unit), key_of(file));
+    if (!path && file) {
+        path = path_join(unit->info->interner, unit->folder ? unit->folder : ".", file);
+        map_put(&unit->info->paths, key_of(unit), key_of(file), (void *)path);
+    }
+    return path;
 }
 
 static const char *file_numbered(CompileUnit *unit, Dwarf_Word number)
@@ -101,7 +106,9 @@ size_t first_row_from(const CompileUnit *unit, Dwarf_Addr address)
     size_t low = 0, high = unit->nr_lines;
     while (low < high) {
         const size_t middle = (low + high) / 2;
-        if (line_row(unit, middle).address < address)
+        Dwarf_Addr start = 0;
+        dwarf_lineaddr(dwarf_onesrcline(unit->lines, middle), &start);
+        if (start < address)
             low = middle + 1;
         else
             high = middle;
@@ -332,6 +339,7 @@ bool has_code_in_lines(const CodeLocation *location, const char *file, int first
 void debug_info_free(DebugInfo *info)
 {
     map_free(&info->units);
+    map_free(&info->paths);
     map_free(&info->machine_code);
     map_free(&info->lines_with_code);
     map_free(&info->inlined);

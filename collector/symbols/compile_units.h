@@ -15,7 +15,7 @@ typedef struct {
     Elf *elf; /* with the code, which a separate debug file lacks */
     Dwarf *dwarf;
     Dwarf_Addr bias;
-    Map units, machine_code, lines_with_code, inlined, calls;
+    Map units, paths, machine_code, lines_with_code, inlined, calls;
 } DebugInfo;
 
 typedef struct {

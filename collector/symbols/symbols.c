@@ -10,6 +10,7 @@
 #include "collector/arch/spin_loops.h"
 #include "collector/symbols/debug_info.h"
 #include "collector/symbols/function_names.h"
+#include "collector/symbols/symbol_table.h"
 #include "collector/symbols/tail_calls.h"
 #include "collector/symbols/unwind_bounds.h"
 
@@ -20,8 +21,9 @@ struct Binary {
     Dwfl_Module *module; /* NULL if the file is gone or has changed */
     DebugInfo debug_info;
     bool has_sought_dwarf, is_missed;
-    const char *last_symbol; /* since libdw's search reads all symbols */
-    uint64_t last_start, last_size;
+    bool has_read_symbols;
+    SymbolTable symbols;
+    uint64_t last_start; /* of the symbol that was last found */
 };
 
 static bool is_same_build(const ModuleRecord *record, Dwfl_Module *module, const char *path)
@@ -35,10 +37,26 @@ static bool is_same_build(const ModuleRecord *record, Dwfl_Module *module, const
     return stat(path, &status) == 0 && nanoseconds_of(status.st_mtim) == record->modified;
 }
 
+/* Where libdw's usual search finds nothing, it loads the client of debuginfod, which takes 10 ms and is not wanted. */
+static int find_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base, const char *path,
+                           const char *link, GElf_Word checksum, char **found)
+{
+    Interner *interner = *data;
+    const char *folder = path_folder(interner, path ? path : name);
+    const char *const places[] = {folder, intern_format(interner, "%s/.debug", folder),
+                                  intern_format(interner, "/usr/lib/debug%s", folder)};
+    const char *file = link ? link : intern_format(interner, "%s.debug", path_basename(name));
+    bool is_linked = false;
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        is_linked |= path_exists(path_join(interner, places[i], file));
+    return (is_linked ? dwfl_standard_find_debuginfo : dwfl_build_id_find_debuginfo)(module, data, name, base, path,
+                                                                                     link, checksum, found);
+}
+
 static void open_binary(Binary *binary, const ModuleRecord *record)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
-                                             .find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .find_debuginfo = find_debug_file,
                                              .section_address = dwfl_offline_section_address};
     /* Asking a debuginfod server would tell it what the user runs, and could take minutes. */
     unsetenv("DEBUGINFOD_URLS");
@@ -50,6 +68,9 @@ static void open_binary(Binary *binary, const ModuleRecord *record)
     GElf_Addr bias = 0;
     if (!module || !dwfl_module_getelf(module, &bias) || !is_same_build(record, module, binary->path))
         return;
+    void **data = NULL;
+    dwfl_module_info(module, &data, NULL, NULL, NULL, NULL, NULL, NULL);
+    *data = binary->debug_info.interner;
     binary->module = module;
     binary->debug_info.elf = dwfl_module_getelf(module, &bias);
 }
@@ -81,19 +102,14 @@ static Binary *binary_of(Symbols *symbols, const ModuleRecord *record)
     return binary;
 }
 
-/* In a stripped library the nearest symbol is mostly another function, so the address must lie within it. */
 static const char *symbol_at(Binary *binary, uint64_t address)
 {
-    if (address - binary->last_start < binary->last_size)
-        return binary->last_symbol;
-    GElf_Off offset = 0;
-    GElf_Sym symbol;
-    const char *name = dwfl_module_addrinfo(binary->module, address, &offset, &symbol, NULL, NULL, NULL);
-    if (!name || offset >= symbol.st_size)
-        return NULL;
-    binary->last_start = address - offset;
-    binary->last_size = symbol.st_size;
-    return binary->last_symbol = name;
+    if (!binary->has_read_symbols)
+        binary->symbols = symbol_table_read(binary->debug_info.arena, binary->module);
+    binary->has_read_symbols = true;
+    const SizedSymbol *symbol = symbol_around(binary->symbols, address);
+    binary->last_start = symbol ? symbol->start : 0;
+    return symbol ? symbol->name : NULL;
 }
 
 bool is_system_module(const char *path)

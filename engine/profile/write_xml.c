@@ -132,13 +132,15 @@ static void write_children(ProfileWriter *writer, const Attribute *attribute, Va
     }
 }
 
-static void list_written_attributes(const ProfileWriter *writer, const Class *class, AttributeList *attributes)
+static void list_written_attributes(const ProfileWriter *writer, Value object, AttributeList *attributes)
 {
+    const Class *class = store_class_of(writer->store, object);
     class_list_attributes(class, attributes);
     const bool is_node = class_extends(class, store_model_class(writer->store, CLASS_CallNode));
     size_t count = 0;
     EACH (attribute, *attributes)
-        if (!(is_node || (*attribute)->type.kind == TYPE_OBJECT) || !is_derived_from_calls(writer->store, *attribute))
+        if (is_defined(store_get(writer->store, object, *attribute)) &&
+            (!(is_node || (*attribute)->type.kind == TYPE_OBJECT) || !is_derived_from_calls(writer->store, *attribute)))
             attributes->items[count++] = *attribute;
     attributes->count = count;
 }
@@ -149,7 +151,7 @@ static void write_object(ProfileWriter *writer, const char *element, Value objec
     open_element(writer, element, class, declared);
     xml_attribute(&writer->xml, "id", map_get(&writer->ids, object.bits, 0));
     AttributeList attributes = {0};
-    list_written_attributes(writer, class, &attributes);
+    list_written_attributes(writer, object, &attributes);
     EACH (attribute, attributes) {
         const Value value = store_get(writer->store, object, *attribute);
         /* An empty set has no element to stand for it, and differs from one that was not measured. */

@@ -13,8 +13,8 @@ static const ReportFormat formats[] = {
     {"sarif", ".sarif", .write = write_sarif_report},
     {"markdown", ".md", .write = write_markdown_report, .is_plain = true},
     {"html", ".html", .write = write_html_report},
-    {"github", .write = write_github_report},
-    {"gitlab", .write = write_gitlab_report},
+    {"github", ".github", .write = write_github_report},
+    {"gitlab", ".gitlab", .write = write_gitlab_report},
     {"lines", .write = write_lines_report, .is_plain = true},
 };
 
