@@ -503,6 +503,7 @@ CLASS SmRegionSummary {
     /// A team's construct counts once per team; a lock, a task, a taskwait, a user's region or a function each time.
     int nr_executions;
     SmSums sums;
+    /// With more than 64 threads, serial code of under 1% of the run has only its own thread's, and the program has the others'.
     /// Missing: the profile has no figures per thread
     setof SmThreadSums thread_sums;
     /// Missing: the profile has no figures per instance

@@ -8,12 +8,18 @@
 #include "collector/constructs/work_holders.h"
 #include "collector/convert/disturbance.h"
 
+/* In a wider team, brief serial code lists only the thread that ran it, or its rows would outnumber all others. */
+enum { WIDEST_LISTED_TEAM = 64 };
+static const double BRIEF_SERIAL_SHARE = 0.01;
+
 /* One process's rows are being added. */
 typedef struct {
     Conversion *conversion;
     uint32_t process;
     const Lifetime *life;
-    double accounted; /* in thread time at its usual width */
+    double accounted;  /* in thread time at its usual width */
+    double *idle_from; /* by thread: what it and all after it spent beside narrower teams */
+    Sums unlisted;     /* what each thread but the first spent in serial code that has no row for it */
 } RowPass;
 
 static ConstructFacts *facts_of(const RowPass *pass, const CallPath *path)
@@ -57,8 +63,17 @@ static void add_serial(RowPass *pass, const CallPath *path, const Sums *sums, co
 {
     const uint32_t width = pass->life->width;
     const Sums idle = idle_beside_serial_code(sums);
-    for (uint32_t thread = 0; thread < width; thread++)
+    const bool lists_all = width <= WIDEST_LISTED_TEAM ||
+                           own_time(sums) >= BRIEF_SERIAL_SHARE * (double)(pass->life->end - pass->life->start);
+    for (uint32_t thread = 0; thread < (lists_all ? width : 1); thread++)
         add(pass, path, thread, thread ? &idle : sums);
+    if (!lists_all) {
+        Sums others = {0};
+        for (Metric metric = 0; metric < NR_METRICS; metric++)
+            others.of[metric] = idle.of[metric] * (width - 1);
+        account_add_whole(pass->conversion->paths[path->index], &others);
+        sums_add(&pass->unlisted, &idle);
+    }
     note_team(pass, facts_of(pass, path), sums, 1, width);
     EACH (kept, recorded->instances) {
         Sums whole = sums_of_times(&kept->instance.times);
@@ -74,9 +89,10 @@ static void add_narrow_team(RowPass *pass, const CallPath *path, const Row *row,
 {
     const uint32_t usual = pass->life->width, width = row->key.width;
     const Sums each = idle_beside_team(total, width);
-    for (uint32_t thread = width; thread < usual; thread++) {
-        add_to_program(pass, thread, &(Sums){.of[METRIC_idle] = each.of[METRIC_idle]});
-        add(pass, path, row->key.thread, &(Sums){.of[METRIC_induced_idle] = each.of[METRIC_induced_idle]});
+    if (width < usual) {
+        pass->idle_from[width] += each.of[METRIC_idle];
+        add(pass, path, row->key.thread,
+            &(Sums){.of[METRIC_induced_idle] = each.of[METRIC_induced_idle] * (usual - width)});
     }
     pass->accounted += own_time(total) * usual / width;
 }
@@ -226,8 +242,24 @@ static int64_t unfinished_serial_time(const RecordedProcess *process, const Life
     return is_unfinished ? life->end + process->paused_time + process->open_serial_time - process->serial_since : 0;
 }
 
+static void add_idle_threads(RowPass *pass)
+{
+    Conversion *conversion = pass->conversion;
+    double idle = 0;
+    pass->unlisted.of[METRIC_duration] = 0;
+    for (uint32_t thread = 0; thread < pass->life->width; thread++) {
+        idle += pass->idle_from[thread];
+        if (idle > 0)
+            add_to_program(pass, thread, &(Sums){.of[METRIC_idle] = idle});
+        if (thread && own_time(&pass->unlisted) > 0)
+            sums_add(&account_of_thread(&conversion->threads, conversion->accounts, pass->process, thread)->sums,
+                     &pass->unlisted);
+    }
+}
+
 static void add_process(RowPass *pass, const Placement *placements, const CallPath *last_serial)
 {
+    pass->idle_from = arena_allocate(pass->conversion->arena, pass->life->width * sizeof *pass->idle_from);
     const RecordedProcess *process = &pass->conversion->run->processes.items[pass->process];
     map_put(&pass->conversion->paths_of_rows, pass->process, 0, pass->conversion->placer.paths.items[0]);
     for (size_t i = 0; i < process->rows.count; i++)
@@ -241,6 +273,7 @@ static void add_process(RowPass *pass, const Placement *placements, const CallPa
         sums.nr_executions = 1;
         add_serial(pass, last_serial, &sums, &(RecordedRow){.instances = {&only, 1, 1}});
     }
+    add_idle_threads(pass);
     const double length = (double)(pass->life->end - pass->life->start),
                  rest = fmax(length - pass->accounted / pass->life->width, 0);
     const double width = pass->life->width;
@@ -317,6 +350,7 @@ void account_rows(Conversion *conversion)
         for (size_t row = 0; row < processes[i].rows.count; row++)
             note_sort(conversion, &placements[i][row], processes[i].rows.items[row].row->key.kind);
     for (uint32_t i = 0; i < count; i++)
-        add_process(&(RowPass){conversion, i, &conversion->timeline.processes[i], 0}, placements[i], last_serial[i]);
+        add_process(&(RowPass){conversion, i, &conversion->timeline.processes[i], .accounted = 0}, placements[i],
+                    last_serial[i]);
     complete_program(conversion);
 }

@@ -113,13 +113,26 @@ static int record_call(const Wrapper *wrapper, const Library *library, Real *rea
     return result;
 }
 
-static int count_test(const Wrapper *wrapper, Real *real, Word *words, struct PolledSite *site)
+/* NULL unless this test is one that is only counted. */
+static inline struct PolledSite *counted_site(const void *caller)
 {
+    for (size_t i = 0; polling.nr_left && !is_in_call && i < MOST_POLLED_SITES; i++)
+        if (polling.sites[i].caller == caller)
+            return &polling.sites[i];
+    return NULL;
+}
+
+/* Written out in each wrapper, with only as many words as a test has, since a test may take 30 ns in all. */
+static inline __attribute__((always_inline)) int count_test(const Wrapper *wrapper, int flag, struct PolledSite *site,
+                                                            Word a, Word b, Word c, Word d, Word e, Word f, Word g)
+{
+    Real *real = atomic_load_explicit(&wrapper->real, memory_order_relaxed);
     is_in_call = true;
-    const int result = pass_on(real, words);
+    const int result = ((int (*)(Word, Word, Word, Word, Word, Word, Word))(void (*)(void))real)(a, b, c, d, e, f, g);
     is_in_call = false;
-    if ((!wrapper->is_fortran && result != 0) || *(const int *)words[wrapper->function->flag - 1])
-        return record_call(wrapper, library_of(site->caller), real, words, site->caller, &result);
+    if ((!wrapper->is_fortran && result != 0) || *(const int *)((Word[]){a, b, c, d, e, f, g})[flag - 1])
+        return record_call(wrapper, library_of(site->caller), real, (Word[MOST_ARGUMENTS]){a, b, c, d, e, f, g},
+                           site->caller, &result);
     polling.nr_left--;
     site->nr_unbooked++;
     site->row->nr_executions++;
@@ -136,9 +149,6 @@ __attribute__((noinline)) static int intercept(Wrapper *wrapper, Word *words, co
         hide_what_library_lacks(caller);
     if (is_in_call || !reach)
         return pass_on(real, words);
-    for (size_t i = 0; polling.nr_left && wrapper->function->flag && i < MOST_POLLED_SITES; i++)
-        if (polling.sites[i].caller == caller)
-            return count_test(wrapper, real, words, &polling.sites[i]);
     const Library *library = library_of(caller);
     if (library)
         return record_call(wrapper, library, real, words, caller, NULL);
@@ -150,6 +160,10 @@ __attribute__((noinline)) static int intercept(Wrapper *wrapper, Word *words, co
     __attribute__((visibility("default"))) int symbol(PARAMETERS)                                    \
     {                                                                                                \
         static Wrapper wrapper = {&function_##Name, #symbol, fortran, .has_large_counts = (large)};  \
+        struct PolledSite *site =                                                                    \
+            function_##Name.flag && wrapper.real ? counted_site(__builtin_return_address(0)) : NULL; \
+        if (site)                                                                                    \
+            return count_test(&wrapper, function_##Name.flag, site, a, b, c, d, e, f, g);            \
         return intercept(&wrapper, (Word[MOST_ARGUMENTS]){a, b, c, d, e, f, g, h, i, j, k, l, m, n}, \
                          __builtin_return_address(0));                                               \
     }
