@@ -1,4 +1,5 @@
-/* An OMPT tool that asks for the events of a parallel loop and does nothing: the floor for any tool on that runtime. */
+/* An OMPT tool that asks for the events of parallel loops and tasks, and does nothing: the floor for any tool on that
+ * runtime. */
 #include <omp-tools.h>
 
 static void ignore(void)
@@ -8,8 +9,9 @@ static void ignore(void)
 static int initialise(ompt_function_lookup_t lookup, int device, ompt_data_t *data)
 {
     static const ompt_callbacks_t events[] = {ompt_callback_parallel_begin, ompt_callback_parallel_end,
-                                              ompt_callback_implicit_task, ompt_callback_sync_region_wait,
-                                              ompt_callback_work};
+                                              ompt_callback_implicit_task,  ompt_callback_sync_region_wait,
+                                              ompt_callback_work,           ompt_callback_task_create,
+                                              ompt_callback_task_schedule};
     (void)device, (void)data;
     for (size_t i = 0; i < sizeof events / sizeof *events; i++)
         ((ompt_set_callback_t)lookup("ompt_set_callback"))(events[i], ignore);

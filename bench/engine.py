@@ -64,9 +64,11 @@ def measure(aslcheck: str, folder: Path) -> None:
     for nr_regions, nr_threads in SHAPES:
         write_profile(whole, nr_regions, nr_threads)
         write_profile(tenth, nr_regions // 10, nr_threads)
-        runs = [(cost(aslcheck, whole), cost(aslcheck, tenth), seconds("xmllint", "--stream", "--noout", yardstick)) for _ in range(ROUNDS)]
+        runs = [(cost(aslcheck, whole), cost(aslcheck, tenth), seconds("xmllint", "--stream", "--noout", yardstick),
+                 seconds("xmllint", "--stream", "--noout", whole)) for _ in range(ROUNDS)]
         memory = runs[0][0][1]
-        print(f"{nr_regions} x {nr_threads}: {statistics.median(run[0][0] / run[2] for run in runs):.2f} times xmllint; "
+        print(f"{nr_regions} x {nr_threads}: {statistics.median(run[0][0] / run[2] for run in runs):.2f} times xmllint, "
+              f"of which xmllint's own reading of the profile would be {statistics.median(run[3] / run[2] for run in runs):.2f}; "
               f"against a tenth, {statistics.median(run[0][0] / run[1][0] for run in runs):.1f} times the time and "
               f"{memory / runs[0][1][1]:.1f} times the memory; {memory / (8 * len(METRICS) * nr_regions * nr_threads):.1f} times its numbers", flush=True)
     small = HERE.parent / "examples" / "triangular.xml"

@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from recorder import HERE, added, interleaved, nanoseconds_each, run
+from recorder import HERE, added, interleaved, nanoseconds_each, run, seconds
 
 LAUNCHERS = {
     "openmpi": ["mpirun.openmpi", "--allow-run-as-root", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo", "-np", "2"],
@@ -59,6 +59,9 @@ def cost_of_calls(aslcheck: str) -> None:
                                                 [*start, "eztrace", "-t", "openmpi", *program]])
         print(f"added ns of an MPI_{name}: {added(rounds, 1, 0) / added(rounds, 2, 0):.2f} times EZTrace's",
               f"({added(rounds, 1, 0):.0f}, {added(rounds, 2, 0):.0f})", flush=True)
+    polling = [*start, "./calls", "Iprobe", "30000000"]
+    rounds = interleaved(seconds, [polling, [aslcheck, "record", "--", *polling]])
+    print(f"a loop of MPI_Iprobe: {statistics.median(row[1] / row[0] for row in rounds):.2f} times bare", flush=True)
 
 
 def as_rank(aslcheck: str, rank: int, nr_ranks: int, *command: str) -> float:

@@ -161,6 +161,19 @@ def assess_prediction(trial: Trial, options: argparse.Namespace, scratch: Path) 
     return f"| {trial.name} | {measured:.2f} s | {from_one / measured - 1:+.0%} | {from_all / measured - 1:+.0%} |"
 
 
+def assess_cost(trial: Trial, options: argparse.Namespace, scratch: Path) -> str:
+    """Each recorded run stands between two bare ones, whose own difference shows the noise."""
+    recorders = [[options.aslcheck, "record", "-o", str(scratch / "profile.xml"), "--"],
+                 ["perf", "record", "-q", "-F", "500", "--call-graph", "dwarf", "-o", str(scratch / "perf.data"), "--"]]
+    trial.build(trial.checkout)
+    rows, before = [], trial.run(trial.checkout, options.width)[0]
+    for _ in range(options.rounds):
+        ours, theirs, after = (trial.run(trial.checkout, options.width, *recorder)[0] for recorder in (*recorders, []))
+        rows.append((after, 2 * ours / (before + after), 2 * theirs / (before + after), abs(after / before - 1)))
+        before = after
+    return "| {} | {:.1f} s | {:.2f} | {:.2f} | {:.0%} |".format(trial.name, *map(statistics.median, zip(*rows)))
+
+
 def find_trials(folder: Path, pattern: str) -> list[Trial]:
     trials = []
     for path in sorted(folder.resolve().glob("*/trial.ini")):
@@ -179,6 +192,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--searches", type=int, default=3, help="with --deep")
     parser.add_argument("--predict", action="store_true", help="hold a prediction from one CPU against the unrecorded run")
+    parser.add_argument("--cost", action="store_true", help="only time the recording, beside perf's")
     parser.add_argument("--tune", action="store_true")
     parser.add_argument("--budget", default="120", help="for --tune")
     parser.add_argument("--tolerance", type=float, default=1e-6)
@@ -188,15 +202,18 @@ def main() -> None:
         parser.error(f"no checkout in {options.folder} has a trial.ini with such a section")
     if options.tune:
         print("| program | trials | what won | gain: claimed, measured again, result |\n|---|--:|---|---|")
+    elif options.cost:
+        print("| program | bare | aslcheck | perf | between two bare runs |\n|---|--:|--:|--:|--:|")
     elif options.predict:
         print("| program | measured | error from one CPU | from all |\n|---|--:|--:|--:|")
     else:
         print("| program | real loss | reported | first finding, confidence | fix: promised, won, result | recording: cost, stated | --deep: real loss, explained, placed |")
         print("|---|--:|--:|---|---|--:|--:|")
+    assessment = assess_tuning if options.tune else assess_cost if options.cost else assess_prediction if options.predict else assess
     for trial in trials:
         with tempfile.TemporaryDirectory() as scratch:
             try:
-                print((assess_tuning if options.tune else assess_prediction if options.predict else assess)(trial, options, Path(scratch)), flush=True)
+                print(assessment(trial, options, Path(scratch)), flush=True)
             except subprocess.CalledProcessError as failure:
                 parser.exit(2, f"{trial.name}: {failure}\n{(failure.output or '')[-2000:]}")
 

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-ROUNDS = 15
+ROUNDS = 9
 COMPILERS = ["gcc", "clang"]
 EZTRACE = ["eztrace", "-t", "ompt"]  # which sees nothing on libgomp, so its cost on libomp is the yardstick for both
 Command = list[str]
@@ -57,11 +57,11 @@ def against_eztrace(record: Command, label: str, measure: Callable[[Command], fl
 
 def whole_programs(record: Command) -> None:
     run(["clang", "-O2", "-shared", "-fPIC", str(HERE / "empty_tool.c"), "-o", "empty.so"])
-    for arguments in (["microseconds", "80000"], ["milliseconds", "1000"]):
+    for arguments in (["microseconds", "200000"], ["milliseconds", "2000"], ["work", "2500000"]):
         gcc, clang = ([f"./{compiler}", *arguments] for compiler in COMPILERS)
         rounds = interleaved(seconds, [gcc, record + gcc, clang, record + clang, ["env", "LD_PRELOAD=./empty.so", *clang], EZTRACE + clang])
         ratios = [statistics.median(row[tool] / row[bare] for row in rounds) for tool, bare in ((1, 0), (3, 2), (4, 2), (5, 2))]
-        print("regions of {}: gcc {:.3f} and clang {:.3f} times bare; an empty OMPT tool {:.3f}, EZTrace {:.3f}".format(arguments[0], *ratios),
+        print("{}: gcc {:.3f} and clang {:.3f} times bare; an empty OMPT tool {:.3f}, EZTrace {:.3f}".format(arguments[0], *ratios),
               flush=True)
 
 
@@ -111,6 +111,15 @@ def many_constructs(record: Command) -> None:
         print(f"2,000 constructs in one file against 200, {compiler}: {added(rounds, 3, 2) / added(rounds, 1, 0):.1f} times as long", flush=True)
 
 
+def wide_run(record: Command) -> None:
+    wide = "#pragma omp parallel num_threads(1000)\nfor (volatile int i = 0; i < 3000000; i++);\n"
+    loop = "#pragma omp parallel for num_threads(2)\nfor (int i = 0; i < 100; i++) cells[i] += i;\n"
+    Path("wide.c").write_text(f"double cells[100];\nint main(void) {{\n{wide}{loop * 5000}}}\n")
+    run(["gcc", "-g", "-fopenmp", "wide.c", "-o", "wide"])
+    print(f"5,000 regions in a run of 1,000 threads: {seconds([*record, './wide']) - seconds(['./wide']):.1f} s more,",
+          f"and a profile of {Path('profile.xml').stat().st_size / 1e6:.0f} MB", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("aslcheck")
@@ -128,6 +137,7 @@ def main() -> None:
         wide_teams(record)
         large_binary(record)
         many_constructs(record)
+        wide_run(record)
 
 
 if __name__ == "__main__":

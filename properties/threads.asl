@@ -26,7 +26,8 @@ setof CodeTime _trying(Region r, Experiment e) =
 
 setof CodeTime _spinning(Region r, Experiment e) = union(_spin_loops(r, e), _trying(r, e));
 
-time _spin_time(Region r, Experiment e) = MIN(sums(r, e).work, SUM(c.seconds WHERE c IN _spinning(r, e)));
+time _spin_time(Region r, Experiment e) =
+    MIN(sums(r, e).work, IF defined(sums(r, e).samples) OR defined(summary(r, e).spinning_code) THEN SUM(c.seconds WHERE c IN _spinning(r, e)) ELSE 0);
 IN
 
 /// Other threads wait on a queue or a condition while these few run, and CPUs stand idle. The gain is what spreading
