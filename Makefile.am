@@ -377,12 +377,17 @@ tests_probe_units_LDFLAGS = -Wl,--wrap=team_fork_in_full,--wrap=team_begin_in_fu
 tests_probe_units_LDADD = $(CMOCKA_LIBS) -ldl -lpthread
 
 # For "dev fuzz", which configures with clang.
-EXTRA_PROGRAMS = tests/fuzz/asl tests/fuzz/profile tests/fuzz/tables
+EXTRA_PROGRAMS = tests/fuzz/asl tests/fuzz/editing tests/fuzz/figures tests/fuzz/otf2 tests/fuzz/profile tests/fuzz/tables \
+    tests/fuzz/tuning
 HARNESS = tests/fuzz/harness.c tests/fuzz/harness.h
 tests_fuzz_asl_SOURCES = tests/fuzz/asl.c $(HARNESS)
 tests_fuzz_profile_SOURCES = tests/fuzz/profile.c $(HARNESS)
 tests_fuzz_tables_SOURCES = tests/fuzz/tables.c $(HARNESS) $(CONVERSION)
-LDADD = librecord.la libengine.la
+tests_fuzz_editing_SOURCES = tests/fuzz/editing.c cli/lsp/answers.c cli/lsp/places.c $(HARNESS)
+tests_fuzz_figures_SOURCES = tests/fuzz/figures.c $(HARNESS)
+tests_fuzz_otf2_SOURCES = tests/fuzz/otf2.c $(HARNESS)
+tests_fuzz_tuning_SOURCES = tests/fuzz/tuning.c $(HARNESS)
+LDADD = libtuning.la librecord.la libengine.la
 fuzzers: $(BUILT_SOURCES)
 	$(MAKE) LDFLAGS=-XCClinker\ -fsanitize=fuzzer $(EXTRA_PROGRAMS)
 

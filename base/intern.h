@@ -18,7 +18,8 @@ const char *intern_bytes(Interner *interner, const char *bytes, size_t length);
 const char *intern(Interner *interner, const char *string);
 /* For names that match in any letter case. */
 const char *intern_lowercase(Interner *interner, const char *string);
-const char *intern_format(Interner *interner, const char *format, ...) __attribute__((format(printf, 2, 3)));
+const char *intern_format(Interner *interner, const char *format, ...)
+    __attribute__((format(printf, 2, 3), returns_nonnull));
 void interner_free(Interner *interner);
 
 #endif

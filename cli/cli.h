@@ -69,7 +69,7 @@ int command_rank(const Invocation *invocation);
 int command_run(const Invocation *invocation);
 int command_record(const Invocation *invocation);
 int command_tune(const Invocation *invocation);
-int command_compare(const Invocation *invocation);
+int command_compare(const Invocation *given);
 int command_history(const Invocation *invocation);
 int command_convert(const Invocation *invocation);
 int command_show(const Invocation *invocation);

@@ -55,7 +55,7 @@ static bool is_field(int kind)
            kind == TOKEN_EXPORT;
 }
 
-static char first_character(Lexeme piece)
+static int first_character(Lexeme piece)
 {
     return piece.span.source ? piece.span.source->text[piece.span.start] : '\0';
 }

@@ -11,8 +11,10 @@ static StringList split_values(Interner *interner, const char *text)
     StringList values = {0};
     do {
         Text value = {0};
-        for (; *text && *text != ','; text++)
-            text_add_char(&value, starts_with(text, "\\,") ? *++text : *text);
+        for (; *text && *text != ','; text++) {
+            text += starts_with(text, "\\,");
+            text_add_char(&value, *text);
+        }
         PUSH_IN(&interner->arena, values, intern(interner, text_string(&value)));
         text_free(&value);
     } while (*text++);

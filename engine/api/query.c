@@ -53,7 +53,7 @@ static int by_key(const void *a, const void *b)
     const SortedRow *first = a, *second = b;
     int order = ORDER(is_defined(second->key), is_defined(first->key));
     if (!order && first->key.kind == VALUE_STRING)
-        order = first->direction * strcmp(first->key.string, second->key.string);
+        order = first->direction * ORDER(strcmp(first->key.string, second->key.string), 0);
     else if (!order)
         order = first->direction *
                 ORDER(number_or(first->key, is_true(first->key)), number_or(second->key, is_true(second->key)));

@@ -72,7 +72,8 @@ Forecast find_forecast(Evaluator *evaluator, Ranking *ranking, const RankOptions
         if (map_get(&taken, i, 0) || is_defined(get(store, set_item(related, i), ATTR_further_run)))
             continue;
         ValueList repeats = {0};
-        for (size_t j = i; j < set_count(related); j++) {
+        PUSH(repeats, set_item(related, i));
+        for (size_t j = i + 1; j < set_count(related); j++) {
             if (are_repeats(store, set_item(related, i), set_item(related, j))) {
                 PUSH(repeats, set_item(related, j));
                 map_put(&taken, j, 0, &taken);

@@ -106,9 +106,9 @@ static void match(FindingMatcher *matcher, const FindingList lists[2])
 static bool differs(const Finding *now, const Finding *before, const ReviewRules *rules)
 {
     const Finding absent = {0}, *a = now ? now : &absent, *b = before ? before : &absent;
+    const Property *property = now ? a->property : b->property;
     return fabs(a->gain - b->gain) > fmax(rules->floor, rules->share * b->gain) &&
-           ((now ? now : before)->property->parents.count || a->least_gain > b->most_gain ||
-            b->least_gain > a->most_gain);
+           ((property && property->parents.count) || a->least_gain > b->most_gain || b->least_gain > a->most_gain);
 }
 
 static bool was_looked_for(const Ranking *ranking, const Property *property)

@@ -29,9 +29,9 @@ TimeRatio estimate_ratio(PairList pairs, double chance)
     if (!pairs.count)
         return (TimeRatio){0, 0, 1, 0, INFINITY};
     SampleList logarithms = {0}, times = {0};
-    EACH (pair, pairs) {
-        PUSH(logarithms, (Sample){log(pair->after / pair->before), 1});
-        PUSH(times, (Sample){pair->before, 1});
+    for (size_t i = 0; i < pairs.count; i++) {
+        PUSH(logarithms, (Sample){log(pairs.items[i].after / pairs.items[i].before), 1});
+        PUSH(times, (Sample){pairs.items[i].before, 1});
     }
     samples_percentile(logarithms, 50); /* sorts them */
     const size_t cut = pairs.count / 8, kept = pairs.count - 2 * cut;

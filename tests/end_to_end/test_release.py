@@ -8,7 +8,7 @@ from collections import Counter
 from needs import needs_built_in, needs_tools
 from support import BUILD, SOURCE, Case
 
-COMMANDS = ["", "run", "record", "show", "query", "explain", "test", "list", "convert", "instrument"]
+COMMANDS = ["", "run", "record", "tune", "compare", "history", "format", "lsp", "show", "query", "explain", "test", "list", "convert", "instrument"]
 
 
 def facts(element, path=""):
@@ -82,6 +82,7 @@ class Release(Case):
     @needs_built_in("OTF2")
     def test_a_frozen_trace_opens_with_its_profile(self):
         self.assertEqual(self.query("COUNT(late_send(e)) > 15 AND COUNT(e.trace.messages) == 20", SOURCE / "tests/frozen/1/traced.xml"), True)
+        self.assertEqual(self.query("COUNT(e.trace.barriers) >= 20 AND COUNT(e.trace.threads) == 2", SOURCE / "tests/frozen/2/traced.xml"), True)
 
     def test_the_man_page_has_every_option_and_each_command_an_example(self):
         page = (BUILD / "aslcheck.1").read_text().replace("\\-", "-")

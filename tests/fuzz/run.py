@@ -65,7 +65,25 @@ def table_seeds():
         yield b"".join(struct.pack("<HQ", index, word) for index, (word,) in enumerate(words) if word)
 
 
-TARGETS = {"asl": ("asl", asl_seeds), "profile": ("profile", profile_seeds), "cube": ("profile", cube_seeds), "tau": ("profile", tau_seeds),
+def otf2_seeds():
+    for folder in (SOURCE / "tests" / "frozen").glob("*/traced.trace"):
+        names = ["traces.otf2", "traces.def", *(f"traces/{location}.{kind}" for location in (0, 1) for kind in ("def", "evt"))]
+        yield b"<next file>".join((folder / name).read_bytes() for name in names)
+
+
+def figure_seeds():
+    return ['region,threads,joules\ntriangular.c:13,2,"1,234.5"\n', "sep=;\r\nfile;line;a\r\ntriangular.c;13;1,5%\r\n",
+            "load_imbalance:a.c 5% why\n0123456789ab 0.1 # known\n"]
+
+
+def source_seeds():
+    return ["#pragma omp parallel for private(j) \\\n  shared(sum)\nfor (i = 0; i < n; i++)\n  for (j = 0; j < m; j++) {\n#pragma omp critical\n sum += a[i][j];\n}\n",
+            "#pragma omp parallel\n{\n#pragma omp for nowait\nfor (i = n; i >= 0; i -= 2) f(i);\n#pragma omp taskloop\nfor (int i = 0; i < n; ++i) g(i);\n}\n",
+            "!$omp parallel do &\n!$omp schedule(static)\n      do i = 1, n\n      do j = 1, m\n!$omp atomic\n      s = s + a(i)\n      end do\n      end do\n"]
+
+
+TARGETS = {"editing": ("editing", asl_seeds), "otf2": ("otf2", otf2_seeds), "figures": ("figures", figure_seeds), "tuning": ("tuning", source_seeds),
+           "asl": ("asl", asl_seeds), "profile": ("profile", profile_seeds), "cube": ("profile", cube_seeds), "tau": ("profile", tau_seeds),
            "ompp": ("profile", ompp_seeds), "tables": ("tables", table_seeds)}
 
 

@@ -190,11 +190,11 @@ static void set_clause(Text *text, char *code, const Edit *edit, const Directive
     spell_clause(&clause, edit, condition.length ? condition.bytes : NULL, style);
     const bool fits_in_place = old.end && fits(text, old, clause.length, style->width);
     if (fits_in_place)
-        replace(text, old, clause.bytes);
+        replace(text, old, text_string(&clause));
     else if (old.end)
         remove_item(text, code, old);
     if (!fits_in_place)
-        append_clause(text, clause.bytes, style);
+        append_clause(text, text_string(&clause), style);
     text_free(&condition);
     text_free(&clause);
 }

@@ -6,8 +6,8 @@
 #include "tuning/edits/tokens.h"
 
 /* An expression of the source for about the number of iterations, fit to be an operand; or NULL. */
-const char *iterations_of(Interner *interner, const Source *source, const Directive *loop);
+const char *iterations_of(Interner *interner, const Source *source, const Directive *directive);
 /* Why so many loops cannot be collapsed, or NULL. */
-const char *obstacle_to_collapse(Interner *interner, const Source *source, const Directive *loop, long depth);
+const char *obstacle_to_collapse(Interner *interner, const Source *source, const Directive *directive, long depth);
 
 #endif

@@ -184,6 +184,9 @@ int64_t rewrite_reports(Thread *thread, const Member *master, bool closes_region
     }
     last->finish = most(last->finish, start + interval->longest_path);
     interval->nr_rows = 0;
-    interval->longest_path = interval->nr_open_tasks = interval->taskloop_start = interval->ordered_release = 0;
+    interval->longest_path = 0;
+    interval->nr_open_tasks = 0;
+    interval->taskloop_start = 0;
+    interval->ordered_release = 0;
     return last->finish + (closes_region ? cost_for_team(process_settings()->costs.barrier, team) : 0);
 }

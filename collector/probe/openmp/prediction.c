@@ -141,7 +141,7 @@ TaskLink *predict_task_begin(Thread *thread, TaskLink *link)
         return link;
     ModelledInterval *interval = present_interval();
     const int64_t cost = process_settings()->costs.task;
-    if (!link && (link = link_create(thread, (Milestone){interval->taskloop_start += cost, 0})))
+    if (!link && (link = link_create(thread, (Milestone){atomic_fetch_add(&interval->taskloop_start, cost) + cost, 0})))
         interval->nr_open_tasks++;
     if (link)
         link->ticket = interval->nr_tickets++;

@@ -101,7 +101,9 @@ ChunkCall chunk_begin(Thread *thread, bool may_wait)
 
 void chunk_end(ChunkCall call, bool got_chunk)
 {
-    if (modelled_clock && call.row) {
+    if (!call.row)
+        return;
+    if (modelled_clock) {
         call.row->timed = process_settings()->costs.handover;
         call.row->nr_timed = call.row->schedule != SCHEDULE_STATIC;
         predict_chunk_begin(this_thread, got_chunk);
@@ -112,6 +114,5 @@ void chunk_end(ChunkCall call, bool got_chunk)
             call.row->nr_timed++;
         }
     }
-    if (call.row)
-        call.row->nr_chunks += got_chunk;
+    call.row->nr_chunks += got_chunk;
 }
