@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -105,9 +106,16 @@ static bool receive_channel(StackCollector *collector, int connection)
     return true;
 }
 
+/* An accept in vain costs the kernel a new socket, for which a busy team would wait. */
+static bool has_caller(int socket)
+{
+    return poll(&(struct pollfd){socket, POLLIN, 0}, 1, 0) > 0;
+}
+
 static void accept_channels(StackCollector *collector)
 {
     for (int connection = 0; collector->readers.count + collector->waiting.count < MOST_DESCRIPTORS &&
+                             has_caller(collector->socket) &&
                              (connection = accept4(collector->socket, NULL, NULL, SOCK_CLOEXEC)) >= 0;)
         PUSH(collector->waiting, connection);
     size_t nr_left = 0;

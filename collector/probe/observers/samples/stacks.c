@@ -11,7 +11,7 @@
 #include "collector/probe/observers/samples/channel.h"
 
 /* Draws begin close together, for the sake of short runs. A deep stack spaces them out, so that the ring keeps up. */
-enum { FIRST_GAP = 100 * MICROSECOND, LONGEST_GAP = 10 * MILLISECOND, DRAWS_PER_STEP = 16, TIME_PER_BYTE = 100 };
+enum { FIRST_GAP = 100 * MICROSECOND, LONGEST_GAP = 10 * MILLISECOND, DRAWS_PER_STEP = 6, TIME_PER_BYTE = 100 };
 
 typedef struct {
     ChannelEnd end;
