@@ -36,6 +36,7 @@ libengine_la_SOURCES = \
     engine/eval/tally.h engine/attribution/hotspots.c engine/attribution/hotspots.h engine/eval/index.c \
     engine/eval/merge.c engine/eval/operators.c engine/eval/patterns.c engine/eval/plan.c engine/eval/plan.h \
     engine/eval/ranking.c engine/eval/ranking.h engine/eval/run_test.c engine/eval/run_test.h engine/eval/screening.c \
+    engine/eval/constants.c engine/eval/constants.h \
     engine/eval/screening.h engine/eval/selection.c engine/eval/selection.h engine/eval/statistics.c \
     engine/eval/statistics.h engine/eval/test_data.c engine/eval/visit.c engine/import/call_tree.c \
     engine/import/call_tree.h engine/import/experiment.c engine/import/import.c engine/import/import.h \
@@ -117,7 +118,7 @@ librecord_la_SOURCES = \
     collector/tables/trace_events.h collector/counters/kernel_events.h collector/counters/papi_library.h \
     collector/recording/network.c collector/recording/network.h collector/recording/prediction.c \
     collector/recording/prediction.h collector/convert/modelled_run.c collector/convert/modelled_run.h collector/recording/recording.h \
-    collector/recording/sweep.c collector/recording/sweep.h collector/recording/run.c collector/recording/run.h collector/symbols/debug_info.c collector/symbols/debug_info.h \
+    collector/recording/run.c collector/recording/run.h collector/symbols/debug_info.c collector/symbols/debug_info.h \
     collector/symbols/compile_units.c collector/symbols/compile_units.h \
     collector/symbols/control_flow.c collector/symbols/control_flow.h \
     collector/symbols/tail_calls.c collector/symbols/tail_calls.h \
@@ -141,7 +142,8 @@ librecord_la_SOURCES = \
     collector/constructs/loop_facts.c collector/constructs/loop_facts.h \
     collector/constructs/row_samples.c collector/constructs/row_samples.h \
     collector/constructs/serial_places.c collector/constructs/serial_places.h \
-    collector/constructs/source_words.c collector/constructs/source_words.h \
+    collector/constructs/counted_loops.c collector/constructs/counted_loops.h \
+    collector/constructs/tokens.c collector/constructs/tokens.h collector/constructs/source_words.c collector/constructs/source_words.h \
     collector/constructs/work_holders.c collector/constructs/work_holders.h collector/convert/annotation_figures.c \
     collector/convert/conversion.c collector/convert/conversion.h collector/convert/counter_figures.c \
     collector/convert/disturbance.c collector/convert/disturbance.h \
@@ -156,6 +158,7 @@ librecord_la_SOURCES = \
     collector/convert/timeline.c collector/convert/timeline.h collector/convert/user_code.c \
     collector/convert/user_code.h collector/convert/variable_names.c collector/launch/counter_choice.c \
     collector/launch/counter_choice.h collector/launch/launch.c collector/launch/launch.h collector/launch/machine.c \
+    collector/launch/clock.c collector/launch/clock.h collector/launch/sweep.c collector/launch/sweep.h \
     collector/launch/machine.h collector/launch/one_rank.c collector/launch/one_rank.h collector/launch/rank_files.c \
     collector/launch/rank_files.h collector/launch/record.c collector/launch/record.h collector/launch/shared_tables.c \
     collector/launch/shared_tables.h collector/launch/topology.c collector/launch/topology.h \
@@ -292,7 +295,7 @@ libtuning_la_SOURCES = \
     tuning/builder.c tuning/builder.h tuning/edits/directive_text.c tuning/edits/directive_text.h \
     tuning/edits/edits.c tuning/edits/edits.h tuning/edits/loop_nests.c tuning/edits/loop_nests.h \
     tuning/edits/patch.c tuning/edits/patch.h tuning/edits/reductions.c tuning/edits/reductions.h \
-    tuning/edits/tokens.c tuning/edits/tokens.h tuning/leads.c tuning/leads.h tuning/outputs.c tuning/outputs.h \
+    tuning/leads.c tuning/leads.h tuning/outputs.c tuning/outputs.h \
     tuning/report/json.c tuning/report/markdown.c tuning/report/text.c tuning/report/tuning_report.h \
     tuning/report/wording.c tuning/runner.c tuning/runner.h tuning/search.c tuning/search.h tuning/tuning.h \
     tuning/workspace.c tuning/workspace.h

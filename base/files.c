@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -60,6 +61,21 @@ const char *temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");
     return folder && *folder ? folder : "/tmp";
+}
+
+const char *temporary_xml_file(Interner *interner)
+{
+    char *path = duplicate(path_join(interner, temporary_folder(), "aslcheck-profile-XXXXXX.xml"));
+    const int file = mkstemps(path, strlen(".xml"));
+    const char *made = file >= 0 && close(file) == 0 ? intern(interner, path) : NULL;
+    free(path);
+    return made;
+}
+
+const char *path_resolved(Interner *interner, const char *path)
+{
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) ? intern(interner, resolved) : NULL;
 }
 
 bool path_exists(const char *path)

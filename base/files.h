@@ -14,6 +14,10 @@ const char *path_below(const char *folder, const char *path);
 /* Whether one path is the end of the other, as solver.c is of src/solver.c. */
 bool paths_agree(const char *a, const char *b);
 const char *temporary_folder(void);
+/* A new, empty file in that folder, whose name ends in .xml; or NULL, with errno set. */
+const char *temporary_xml_file(Interner *interner);
+/* Absolute and without links; NULL if there is no such file. */
+const char *path_resolved(Interner *interner, const char *path);
 bool path_exists(const char *path);
 bool same_file(const char *a, const char *b);
 

@@ -99,6 +99,8 @@ bool guard_against_limits(void);
 /* terminal.c */
 Presentation presentation_for(FILE *stream, const Invocation *invocation);
 void print_text(const char *text, FILE *stream); /* that may hold the user's */
+/* A line of progress, for a search that has a budget. The variation may be NULL. */
+void show_step(const char *noun, size_t number, double spent, double budget, const char *variation);
 void print_diagnostics(Diagnostics *diagnostics);
 void show_reading(const char *file, double share); /* on a terminal, once it has taken a while */
 

@@ -7,10 +7,8 @@
 
 static const char *executable_folder(Interner *interner)
 {
-    char *path = realpath("/proc/self/exe", NULL);
-    const char *folder = path ? path_folder(interner, path) : BINARY_FOLDER;
-    free(path);
-    return folder;
+    const char *path = path_resolved(interner, "/proc/self/exe");
+    return path ? path_folder(interner, path) : BINARY_FOLDER;
 }
 
 /* Goes from the executable to a folder by the steps that led from one to the other when they were configured. */

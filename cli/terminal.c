@@ -31,6 +31,19 @@ void print_text(const char *text, FILE *stream)
     text_free(&copy);
 }
 
+void show_step(const char *noun, size_t number, double spent, double budget, const char *variation)
+{
+    Text line = {0};
+    text_format(&line, "aslcheck: %s %zu", noun, number);
+    if (number > 1)
+        text_format(&line, ", after %.0f s of at most %.0f s", spent, budget);
+    if (variation)
+        text_format(&line, ", with %s", variation);
+    text_add_char(&line, '\n');
+    print_text(text_string(&line), stderr);
+    text_free(&line);
+}
+
 void print_diagnostics(Diagnostics *diagnostics)
 {
     Text text = {0};

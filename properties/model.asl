@@ -759,6 +759,8 @@ CLASS Experiment {
     setof Experiment related_runs;
     /// How code was sampled: perf or timer. Undefined if it was not.
     string sampling;
+    /// The most CPU time that one sample stands for.
+    time sample_period;
     int nr_processes;
     /// The run's usual width: for each process the threads with which it spent most of its parallel time, added
     /// over the processes that ran at the same time.

@@ -45,6 +45,12 @@ float irreg_behavior_threshold = 1;
 /// Findings of one property that are each under this share are gathered into one, if together they reach it.
 share gathering_limit = 0.01;
 
+/// From this severity on, a finding is a warning in a code review. A run whose small losses add up to it is not called healthy.
+share notable_severity = 0.05;
+
+/// From this one on, GitLab shows it as major.
+share major_severity = 0.2;
+
 /// The further runs of e's command that a property's NEEDS has asked for with these words.
 setof Experiment varied_runs(Experiment e, string variation) = {x IN e.related_runs WITH coalesce(x.further_run == variation, FALSE)};
 
@@ -85,3 +91,5 @@ time _time_alone(Experiment e) = SUM(s.sums.work + coalesce(s.sums.io, 0) + coal
 
 /// In a prediction, more threads count as paying while each doubling of them saves this share of the time.
 share worthwhile_doubling = 0.15;
+
+bool _pays(float more_threads, float more_speed) = 1 / more_speed <= pow(1 - worthwhile_doubling, log(more_threads) / log(2));

@@ -1,7 +1,10 @@
 #include "tuning/leads.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
+
+#include "engine/eval/constants.h"
 
 /* One text of a property's TRIALS, for one finding. */
 typedef struct {
@@ -21,27 +24,15 @@ typedef struct {
 
 bool load_tuning_rules(TuningRules *rules, Spec *spec)
 {
-    const File *file = spec_load_shipped(spec, "tuning.asl");
-    const struct {
-        const char *name;
-        double *value, least, most;
-    } constants[] = {{"least_win", &rules->least_win, 0, 1},
-                     {"least_trial_alone", &rules->least_trial_alone, 0, 1},
-                     {"output_tolerance", &rules->output_tolerance, 0, 1},
-                     {"trial_doubt", &rules->trial_doubt, 1e-6, 0.5},
-                     {"trial_patience", &rules->trial_patience, 1, 1000},
-                     {"trial_margin", &rules->trial_margin, 0, 1}};
-    Store store = {.spec = spec};
-    Evaluator evaluator = {.store = &store};
-    for (size_t i = 0; file && i < COUNT_OF(constants); i++) {
-        *constants[i].value = number_or(constant_value(&evaluator, file, constants[i].name), -1);
-        if (!(*constants[i].value >= constants[i].least && *constants[i].value <= constants[i].most))
-            diagnose(spec->diagnostics, LEVEL_ERROR, NOWHERE, "%s must be a number from %g to %g", constants[i].name,
-                     constants[i].least, constants[i].most);
-    }
-    evaluator_free(&evaluator);
-    store_free(&store);
-    return !spec->diagnostics->nr_errors;
+    const WantedConstant constants[] = {{"least_win", &rules->least_win, 0, 1},
+                                        {"least_trial_alone", &rules->least_trial_alone, 0, 1},
+                                        {"output_tolerance", &rules->output_tolerance, 0, 1},
+                                        {"trial_doubt", &rules->trial_doubt, 1e-6, 0.5},
+                                        {"trial_precision", &rules->trial_precision, 0, 1},
+                                        {"trial_patience", &rules->trial_patience, 1, 1000},
+                                        {"trial_grace", &rules->trial_grace, 0, INFINITY},
+                                        {"trial_margin", &rules->trial_margin, 0, 1}};
+    return load_constants(spec, "tuning.asl", constants, COUNT_OF(constants));
 }
 
 /* A refinement knows more than its parent, so its offers come first. */

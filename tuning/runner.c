@@ -10,7 +10,7 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "collector/convert/profile_file.h"
-#include "collector/launch/machine.h"
+#include "collector/launch/clock.h"
 
 static const char MARK[] = "ASLCHECK_TUNING";
 

@@ -7,8 +7,8 @@
 /* Each look at the pairs is a chance to take noise for a win, so there are few. */
 static const size_t LOOKS[] = {4, 6, 9, 13, 18};
 
-enum { FIRST_RUNS = 2, LEAST_PAIRS = 3, SURE_OF_OUTPUT = 6 };  /* the last: so many runs show which lines vary */
-enum { LEAST_BUDGET = 60, BUDGET_IN_RUNS = 60, START_UP = 2 }; /* seconds, but for the second */
+enum { FIRST_RUNS = 2, LEAST_PAIRS = 3, SURE_OF_OUTPUT = 6 }; /* the last: so many runs show which lines vary */
+enum { LEAST_BUDGET = 60, BUDGET_IN_RUNS = 60 };              /* the first in seconds */
 
 static const char NO_TIME[] = "no time was left";
 
@@ -75,8 +75,8 @@ bool record_original(TrialSearch *search, const char *profile, int *status)
 
 static double patience(const TrialSearch *search)
 {
-    return search->original_times.count ? search->tuning->rules.trial_patience * usual_seconds(search) + START_UP
-                                        : INFINITY;
+    const TuningRules *rules = &search->tuning->rules;
+    return search->original_times.count ? rules->trial_patience * usual_seconds(search) + rules->trial_grace : INFINITY;
 }
 
 /* Gives its seconds, or 0 if the search must stop. */
@@ -184,11 +184,11 @@ static bool is_win(const TrialSearch *search, TimeRatio timing)
     return timing.nr_pairs >= LEAST_PAIRS && timing.most < 1 && looks_like_win(search, timing.ratio);
 }
 
-/* A win is measured on until its size is known to a twentieth of the time, or to the second look. */
+/* A win is measured on until its size is known well enough, or to the second look. */
 static bool is_decided(const TrialSearch *search, TimeRatio timing)
 {
     const bool is_early = timing.nr_pairs == LOOKS[0];
-    return is_win(search, timing) ? !is_early || timing.most - timing.least < 0.1
+    return is_win(search, timing) ? !is_early || timing.most - timing.least < 2 * search->tuning->rules.trial_precision
                                   : !looks_like_win(search, is_early ? timing.least : timing.ratio);
 }
 
@@ -255,16 +255,34 @@ static int by_ratio(const void *a, const void *b)
     return ORDER((*(Trial *const *)a)->timing.ratio, (*(Trial *const *)b)->timing.ratio);
 }
 
+typedef VECTOR(Trial *) WinnerList;
+
+/* The best comes first. One that only sets what a better one has set is left out. */
+static WinnerList find_winners(Arena *arena, const Tuning *tuning)
+{
+    WinnerList all = {0}, winners = {0};
+    EACH (lead, tuning->leads)
+        if (lead->best && lead->best->outcome == TRIAL_WON)
+            PUSH_IN(arena, all, lead->best);
+    SORT(all, by_ratio);
+    Alteration whole = {0};
+    EACH (winner, all) {
+        const size_t nr_before = whole.environment.count + whole.edits.count;
+        add_alteration(arena, &whole, &(*winner)->alteration);
+        if (whole.environment.count + whole.edits.count > nr_before)
+            PUSH_IN(arena, winners, *winner);
+        else
+            (*winner)->reason = "a better winner changes the same setting or clause";
+    }
+    return winners;
+}
+
 /* Winners may undo each other. Then the smallest is left out, until the rest do better than the best alone. */
 static void combine_winners(TrialSearch *search)
 {
     Tuning *tuning = search->tuning;
     Arena *arena = &interner_of(search)->arena;
-    VECTOR(Trial *) winners = {0};
-    EACH (lead, tuning->leads)
-        if (lead->best && lead->best->outcome == TRIAL_WON)
-            PUSH_IN(arena, winners, lead->best);
-    SORT(winners, by_ratio);
+    WinnerList winners = find_winners(arena, tuning);
     Trial whole = {0};
     for (; winners.count > 1; winners.count--) {
         whole = (Trial){.words = "the winners together"};

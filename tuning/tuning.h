@@ -7,7 +7,8 @@
 
 /* The constants of tuning.asl. */
 typedef struct {
-    double least_win, least_trial_alone, output_tolerance, trial_doubt, trial_patience, trial_margin;
+    double least_win, least_trial_alone, output_tolerance, trial_doubt, trial_precision;
+    double trial_patience, trial_grace, trial_margin;
 } TuningRules;
 
 /* How a run differs from the original. */

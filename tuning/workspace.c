@@ -22,14 +22,6 @@ static bool fail(const Workspace *workspace, const char *path, const char *actio
     return false;
 }
 
-static const char *resolved(Interner *interner, const char *path)
-{
-    char *real = realpath(path, NULL);
-    const char *result = real ? intern(interner, real) : NULL;
-    free(real);
-    return result;
-}
-
 static bool lies_in(const char *folder, const char *path)
 {
     return strcmp(folder, path) == 0 || path_below(folder, path) != path;
@@ -38,10 +30,10 @@ static bool lies_in(const char *folder, const char *path)
 bool workspace_open(Workspace *workspace)
 {
     const char *temporary = temporary_folder();
-    if (!(workspace->start = resolved(workspace->interner, ".")))
+    if (!(workspace->start = path_resolved(workspace->interner, ".")))
         return fail(workspace, ".", "find the working folder");
     char *folder = duplicate(path_join(workspace->interner, temporary, "aslcheck-XXXXXX"));
-    workspace->folder = mkdtemp(folder) ? resolved(workspace->interner, folder) : NULL;
+    workspace->folder = mkdtemp(folder) ? path_resolved(workspace->interner, folder) : NULL;
     const bool is_made = workspace->folder || fail(workspace, temporary, "make a folder here");
     free(folder);
     return is_made;
@@ -102,7 +94,7 @@ static bool copy_link(const Workspace *workspace, const FTSENT *entry, const cha
     char text[PATH_MAX] = "";
     if (readlink(entry->fts_path, text, sizeof text - 1) < 0)
         return false;
-    const char *end = resolved(interner, entry->fts_path);
+    const char *end = path_resolved(interner, entry->fts_path);
     end = end ? end : path_join(interner, path_folder(interner, entry->fts_path), text);
     const bool is_inside = lies_in(workspace->root, end);
     return symlink(is_inside ? intern_format(interner, "%s%s", copy, end + strlen(workspace->root)) : end, target) == 0;

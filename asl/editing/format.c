@@ -114,7 +114,7 @@ static size_t pass_gap(Formatter *formatter, const char *at, const char *end)
 
 static bool takes_blank(const Formatter *formatter, Lexeme piece)
 {
-    const char character = first_character(piece);
+    const int character = first_character(piece);
     const int before = formatter->previous.kind;
     if (character == '.' && piece.kind == '.')
         return before == TOKEN_INTEGER;
@@ -194,7 +194,7 @@ static void follow_item(Formatter *formatter, Lexeme piece)
 
 static void follow_brackets(Formatter *formatter, Lexeme piece)
 {
-    const char character = first_character(piece);
+    const int character = first_character(piece);
     const Nest outer = LAST(formatter->nests);
     if (character == '(' || character == '{') {
         const bool is_block = character == '{' && ends_operand(formatter->previous.kind);

@@ -13,6 +13,9 @@ inputs:
   base:
     description: The commit to compare with.
     default: ${{ github.event.pull_request.base.sha }}
+  name:
+    description: Tells this comparison's comment, SARIF and reports from those of others in the workflow.
+    default: aslcheck
   comment:
     description: Whether to comment, which needs the permission to write to pull requests.
     default: "true"
@@ -48,20 +51,25 @@ runs:
       shell: bash
       env:
         GH_TOKEN: ${{ github.token }}
+        MARK: <!-- report of ${{ inputs.name }} -->
         NUMBER: ${{ github.event.pull_request.number }}
       run: |
-        gh pr comment "$NUMBER" --edit-last --create-if-none --body-file "$RUNNER_TEMP/aslcheck/comment.md" ||
+        issues=repos/$GITHUB_REPOSITORY/issues
+        own='.[] | select(.user.type == "Bot" and (.body | startswith(env.MARK))) | .id'
+        id=$(gh api --paginate "$issues/$NUMBER/comments" --jq "$own" | tail -n 1) || id=
+        [ -n "$id" ] && target=(-X PATCH "$issues/comments/$id") || target=("$issues/$NUMBER/comments")
+        { echo "$MARK"; cat "$RUNNER_TEMP/aslcheck/comment.md"; } | gh api --silent "${target[@]}" -F body=@- ||
           echo "::notice title=aslcheck::The token may not comment, as on a fork's pull request. The job's summary has the report."
     - name: Upload SARIF
       if: inputs.upload-sarif == 'true'
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ runner.temp }}/aslcheck/report.sarif
-        category: aslcheck
+        category: ${{ inputs.name }}
     - name: Keep the reports
       uses: actions/upload-artifact@v4
       with:
-        name: aslcheck
+        name: ${{ inputs.name }}
         path: ${{ runner.temp }}/aslcheck
     - name: Gate
       shell: bash

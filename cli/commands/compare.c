@@ -20,10 +20,7 @@ static bool is_decided(void *context)
 
 static void show_turn(size_t turn, double spent, double budget)
 {
-    fprintf(stderr, "aslcheck: turn %zu", turn);
-    if (turn > 1)
-        fprintf(stderr, ", after %.0f s of at most %.0f s", spent, budget);
-    fputc('\n', stderr);
+    show_step("turn", turn, spent, budget, NULL);
 }
 
 static const char *profile_for(const Invocation *invocation, aslcheck_analysis *analysis, int side)
@@ -35,13 +32,10 @@ static const char *profile_for(const Invocation *invocation, aslcheck_analysis *
         return !analysis->diagnostics.nr_errors && check_profile_path(invocation, kept, false, &analysis->diagnostics)
                    ? kept
                    : NULL;
-    char *path = duplicate(path_join(&analysis->interner, temporary_folder(), "aslcheck-XXXXXX.xml"));
-    const int file = mkstemps(path, strlen(".xml"));
-    if (file < 0)
+    const char *profile = temporary_xml_file(&analysis->interner);
+    if (!profile)
         diagnose_file(&analysis->diagnostics, LEVEL_ERROR, temporary_folder(), 0, "cannot write here: %s",
                       strerror(errno));
-    const char *profile = file >= 0 && close(file) == 0 ? intern(&analysis->interner, path) : NULL;
-    free(path);
     return profile;
 }
 

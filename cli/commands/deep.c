@@ -84,15 +84,7 @@ static bool ask(void *context, const Recording *recording, RecordingList *variat
 
 static void show_progress(size_t run, double spent, double budget, const char *variation)
 {
-    Text line = {0};
-    text_format(&line, "aslcheck: run %zu", run);
-    if (run > 1)
-        text_format(&line, ", after %.0f s of at most %.0f s", spent, budget);
-    if (variation)
-        text_format(&line, ", with %s", variation);
-    print_text(text_string(&line), stderr);
-    fputc('\n', stderr);
-    text_free(&line);
+    show_step("run", run, spent, budget, variation);
 }
 
 Outcome record_deeply(const Invocation *invocation, aslcheck_analysis *analysis, const Recording *recording,

@@ -11,6 +11,11 @@
 static bool rewrite(const char *path, const Text *original, const Text *formatted, Diagnostics *diagnostics)
 {
     static const char MARK[] = "\xef\xbb\xbf";
+    if (strlen(text_string(original)) < original->length) {
+        diagnose_file(diagnostics, LEVEL_ERROR, path, 0,
+                      "it is saved as UTF-16, and is left as it is; save it as UTF-8");
+        return false;
+    }
     const bool has_returns = strstr(text_string(original), "\r\n") != NULL;
     Text content = {0};
     text_add(&content, starts_with(text_string(original), MARK) ? MARK : "");

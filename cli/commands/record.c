@@ -14,8 +14,8 @@
 #include "collector/launch/counter_choice.h"
 #include "collector/launch/launch.h"
 #include "collector/launch/machine.h"
+#include "collector/launch/sweep.h"
 #include "collector/launch/topology.h"
-#include "collector/recording/sweep.h"
 #include "engine/import/import.h"
 #include "engine/profile/source_paths.h"
 

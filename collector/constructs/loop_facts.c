@@ -1,7 +1,10 @@
 #include "collector/constructs/loop_facts.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "base/number.h"
+#include "collector/constructs/counted_loops.h"
 #include "collector/constructs/source_words.h"
 
 enum { FARTHEST_CARRIED = 500 }; /* in lines, from an assignment to the loop that uses it */
@@ -171,33 +174,30 @@ static bool depends_on_thread(const TeamCode *around, const Directive *loop)
     return depends;
 }
 
-int64_t iterations_in_source(const Construct *construct)
+/* NaN unless they are just a whole number. */
+static double literal_of(CodeTokens tokens)
 {
-    const Directive *loop = construct->directive;
-    if (!loop || !(loop->kinds & DIRECTIVE_LOOP) || loop->kinds & DIRECTIVE_TEAMS || loop->is_opaque ||
-        has_clause(loop, "collapse"))
+    const double sign = take_token(&tokens, "-") ? -1 : 1;
+    double number = 0;
+    const char *rest = tokens.end - tokens.first == 1 ? scan_number(tokens.first->text, &number) : NULL;
+    return rest && !*rest && number < INT32_MAX ? sign * number : NAN;
+}
+
+int64_t iterations_in_source(Interner *interner, const Construct *construct)
+{
+    const Directive *directive = construct->directive;
+    if (!directive || !(directive->kinds & DIRECTIVE_LOOP) || directive->kinds & DIRECTIVE_TEAMS ||
+        directive->is_opaque || has_clause(directive, "collapse"))
         return 0;
     const Source *source = construct->source_file->source;
-    const Span span = source_line(source, (size_t)loop->last_line + 1);
-    Text header = {0};
-    for (uint32_t i = span.start; i < span.end && !strchr("!{", source->text[i]); i++)
-        if (!strchr(" \t", source->text[i]))
-            text_add_char(&header, ascii_lower(source->text[i]));
-    const char *text = text_string(&header), *equals = strchr(text, '=');
-    char *rest = NULL;
-    const int64_t first = equals ? strtol(equals + 1, &rest, 10) : 0;
-    int64_t count = 0;
-    if (rest && rest > equals + 1 && starts_with(text, "do") && *rest == ',') {
-        const int64_t last = strtol(rest + 1, &rest, 10);
-        count = !*rest && rest[-1] != ',' && last < INT32_MAX && first > INT32_MIN ? last - first + 1 : 0;
-    } else if (rest && rest > equals + 1 && *rest == ';' && *(rest += 1 + strcspn(rest + 1, "<;+-*/>")) == '<') {
-        const bool is_inclusive = rest[1] == '=';
-        const int64_t end = strtol(rest + 1 + is_inclusive, &rest, 10);
-        const bool steps_by_one = *rest == ';' && strcspn(rest, "+") < strcspn(rest, ",=)") && strstr(rest, "++");
-        count = steps_by_one && end < INT32_MAX && first > INT32_MIN ? end - first + is_inclusive : 0;
-    }
-    text_free(&header);
-    return count > 0 ? count : 0;
+    const int line = directive->last_line + 1;
+    if (line > (int)source->line_starts.count)
+        return 0;
+    const CountedLoop loop = read_loop(source, read_tokens(interner, source, line, line));
+    if (!loop.counter || loop.counts_down || !is_empty(loop.step))
+        return 0;
+    const double count = literal_of(loop.last) - literal_of(loop.first) + loop.includes_last;
+    return count > 0 ? (int64_t)count : 0;
 }
 
 LoopFacts read_loop_facts(Interner *interner, const Construct *construct)

@@ -23,6 +23,6 @@ SplitPartners find_split_partners(Interner *interner, const SourceFile *file, co
 /* The construct must have a directive. For one that is no loop, this tells of the loops and the code within it. */
 LoopFacts read_loop_facts(Interner *interner, const Construct *construct);
 /* Of a loop whose bounds are numbers; else 0. */
-int64_t iterations_in_source(const Construct *construct);
+int64_t iterations_in_source(Interner *interner, const Construct *construct);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "collector/constructs/directives.h"
+#include "collector/constructs/tokens.h"
 
 enum { LONGEST_FUNCTION = 5000 };
 
@@ -33,12 +34,10 @@ static bool is_assignment(const char *line, const char *start, const char *end, 
 }
 
 /* Fortran's "!$" is code when OpenMP is on. */
-static const char *skip_comment_or_string(const char *line, const char *at, bool is_fortran)
+static const char *skip_comment_or_string(const char *at, bool is_fortran)
 {
     const char *end = at + strcspn(at, "\n");
-    if (is_fortran
-            ? (*at == '!' || (at == line && strchr("cC*", *at) && !isalpha((unsigned char)at[1]))) && at[1] != '$'
-            : starts_with(at, "//"))
+    if (is_fortran ? *at == '!' && at[1] != '$' : starts_with(at, "//"))
         return end;
     const char *closer = !is_fortran && starts_with(at, "/*") ? "*/" : *at == '"' ? "\"" : *at == '\'' ? "'" : NULL;
     const char *close = closer ? memmem(at + 1, (size_t)(end - at - 1), closer, strlen(closer)) : NULL;
@@ -51,12 +50,14 @@ void read_words(Interner *interner, const Source *source, int line, SourceWords 
     const char *text = text_of_line(source, line);
     Text name = {0};
     words->count = 0;
+    if (is_fortran && *text && strchr("cC*", *text) && text[1] != '$' && is_fixed_form(source))
+        return;
     for (const char *at = text; *at && *at != '\n';) {
         const char *start = at;
         text_truncate(&name, 0);
         for (; isalnum((unsigned char)*at) || *at == '_'; at++)
             text_add_char(&name, ascii_lower(*at));
-        const char *after = skip_comment_or_string(text, start, is_fortran);
+        const char *after = skip_comment_or_string(start, is_fortran);
         if (after == start && name.length && !isdigit((unsigned char)*start))
             PUSH(*words, (SourceWord){intern(interner, name.bytes), is_assignment(text, start, at, is_fortran),
                                       at[strspn(at, " \t")] == '('});

@@ -1,4 +1,5 @@
-/* The names in a source file's lines, in lower case and without comments and strings. */
+/* The names in a source file's lines, in lower case and without comments and strings. Unlike tokens.h, this reads
+ * directives too and keeps nothing, since each recording goes through whole files with it. */
 #ifndef COLLECTOR_CONSTRUCTS_SOURCE_WORDS_H
 #define COLLECTOR_CONSTRUCTS_SOURCE_WORDS_H
 

@@ -8,13 +8,11 @@
 const char *stored_path(const Conversion *conversion, const char *path)
 {
     /* The root has its links resolved, and the compiler's idea of the folder may not. */
-    char *real =
-        path[0] == '/' && path_below(conversion->recording->source_root, path) == path ? realpath(path, NULL) : NULL;
-    const char *below = real ? path_below(conversion->recording->source_root, real) : NULL;
-    const char *stored =
-        hide_user(conversion->interner, below != real ? below : path_below(conversion->recording->source_root, path));
-    free(real);
-    return stored;
+    const char *root = conversion->recording->source_root;
+    const char *real =
+        path[0] == '/' && path_below(root, path) == path ? path_resolved(conversion->interner, path) : NULL;
+    const char *below = real ? path_below(root, real) : NULL;
+    return hide_user(conversion->interner, below != real ? below : path_below(root, path));
 }
 
 void put_line_digest(const Conversion *conversion, Value object, const SourceFile *file, SourcePlace place)

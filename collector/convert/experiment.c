@@ -78,7 +78,7 @@ static void put_counts(Store *store, Value summary, const Construct *construct, 
     put(store, summary, ATTR_chunk_size, is_loop && facts->chunk_size > 0 ? int_value(facts->chunk_size) : UNDEFINED);
     put(store, summary, ATTR_nr_chunks, count_value((double)facts->nr_chunks));
     const double nr_iterations = facts->nr_iterations ? (double)facts->nr_iterations
-                                                      : (double)iterations_in_source(construct) *
+                                                      : (double)iterations_in_source(store->spec->interner, construct) *
                                                             number_or(get(store, summary, ATTR_nr_executions), 0);
     put(store, summary, ATTR_nr_iterations, nr_iterations > 0 ? count_value(nr_iterations) : UNDEFINED);
     put(store, summary, ATTR_orphaned_time,

@@ -10,16 +10,13 @@
 /* The run may have taken hours, so a profile that cannot go where it should is still kept somewhere. */
 static void save_elsewhere(const Recording *recording, const Text *profile)
 {
-    Text path = {0};
-    text_format(&path, "%s/aslcheck-profile-XXXXXX.xml", temporary_folder());
-    const int file = mkstemps(path.bytes, 4);
+    const char *path = temporary_xml_file(recording->spec->interner);
     Diagnostics ignored = {0};
-    if (file >= 0 && close(file) == 0 && output_write(path.bytes, profile, &ignored))
-        diagnose(recording->spec->diagnostics, LEVEL_NOTE, NOWHERE, "the profile is in %s instead", path.bytes);
-    else if (file >= 0)
-        unlink(path.bytes);
+    if (path && output_write(path, profile, &ignored))
+        diagnose(recording->spec->diagnostics, LEVEL_NOTE, NOWHERE, "the profile is in %s instead", path);
+    else if (path)
+        unlink(path);
     diagnostics_free(&ignored);
-    text_free(&path);
 }
 
 static void warn_once(Diagnostics *diagnostics, Map *told, Value sentences)

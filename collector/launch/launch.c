@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "collector/launch/clock.h"
 #include "collector/launch/machine.h"
 #include "collector/symbols/executables.h"
 

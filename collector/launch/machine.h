@@ -10,9 +10,6 @@ Machine describe_machine(const Recording *recording, const Launch *launch);
 /* The tightest quota of the process's control groups, in CPUs; 0 for none. The root is "" outside tests. */
 double cpu_quota(Interner *interner, const char *root);
 
-/* Sets clock_scale. The processor's counter is read in half the time, and is used where the kernel trusts it too. */
-void calibrate_clock(Interner *interner);
-
 /* The system's first perf event takes about 20 ms to open, which must not fall into the run. So this one stays open. */
 bool try_perf_events(void);
 /* Whether the kernel sends a CPU timer's signal only when the thread leaves it, so that no system call is interrupted.

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "collector/recording/sweep.h"
+#include "collector/launch/sweep.h"
 
 enum { MOST_RANKS = 1 << 24 };
 

@@ -6,7 +6,7 @@
 #include "collector/launch/machine.h"
 #include "collector/launch/one_run.h"
 #include "collector/launch/shared_tables.h"
-#include "collector/recording/sweep.h"
+#include "collector/launch/sweep.h"
 
 static RecordedRun read_tables(const void *tables, Launch *launch, bool with_events, Arena *arena)
 {

@@ -219,7 +219,6 @@ typedef enum {
     FIGURES_LOCKS,      /* subject: the site of a library lock's variable, or 0; value: nanoseconds of waiting */
     FIGURES_CHAIN,      /* value: by how much the row's tasks have lengthened the longest chain of their interval */
     FIGURES_UNMODELLED, /* of no row; value: the CPU time of the threads that are in no team */
-    NR_FIGURES_KINDS
 } FiguresKind;
 
 typedef enum { KERNEL_TIME, KERNEL_FAULTS, KERNEL_ASLEEP, NR_KERNEL_VALUES } KernelValue;

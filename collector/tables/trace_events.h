@@ -25,7 +25,6 @@ typedef enum {
     EVENT_COLLECTIVE,   /* bytes; peer: the root, or -1; communicator */
     EVENT_START,        /* of a persistent request */
     EVENT_COMPLETE,     /* bytes; peer and tag, if a status tells them, else -1 */
-    NR_EVENT_KINDS
 } EventKind;
 
 typedef enum { ENTRY_PLAIN, ENTRY_EXECUTOR, ENTRY_CREATION } EntryMark;

@@ -519,8 +519,10 @@ void rank(Ranking *ranking, Evaluator *evaluator, const Selection *selection, co
                      .evaluator = evaluator,
                      .diagnostics = diagnostics,
                      .least_severity = fmin(options->threshold, NEGLIGIBLE_SEVERITY)};
-    search.gathering_limit =
-        number_or(constant_value(evaluator, evaluator->store->spec->prelude, "gathering_limit"), 0);
+    const File *prelude = evaluator->store->spec->prelude;
+    search.gathering_limit = number_or(constant_value(evaluator, prelude, "gathering_limit"), 0);
+    ranking->notable_severity = number_or(constant_value(evaluator, prelude, "notable_severity"), 0);
+    ranking->major_severity = number_or(constant_value(evaluator, prelude, "major_severity"), 0);
     collect_candidates(&search, options);
     FindingList *repeats = arena_allocate(&ranking->arena, selection->experiments.count * sizeof *repeats);
     for (size_t i = 0; i < selection->experiments.count; i++)

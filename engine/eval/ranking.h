@@ -73,6 +73,7 @@ typedef struct {
     const Store *store;
     const Selection *selection;
     double threshold;
+    double notable_severity, major_severity; /* of prelude.asl */
     Arena arena;
     FindingList findings, notes;
     VECTOR(Skipped) skipped;

@@ -45,13 +45,16 @@ static int by_threads(const void *a, const void *b)
                                                    : ORDER(first->is_modelled, second->is_modelled);
 }
 
-static int paying_threads(const Forecast *forecast, double saving)
+static int paying_threads(Evaluator *evaluator, const Forecast *forecast)
 {
     ForecastPoint best = {1, .speed_up = 1};
-    EACH (point, forecast->points)
+    EACH (point, forecast->points) {
+        const Value growth[] = {float_value((double)point->nr_threads / best.nr_threads),
+                                float_value(point->speed_up / best.speed_up)};
         if (point->is_modelled && point->nr_threads > best.nr_threads &&
-            best.speed_up / point->speed_up <= pow(1 - saving, log2((double)point->nr_threads / best.nr_threads)))
+            is_true(call_function(evaluator, evaluator->store->spec->prelude, "_pays", growth)))
             best = *point;
+    }
     return best.nr_threads;
 }
 
@@ -86,7 +89,6 @@ Forecast find_forecast(Evaluator *evaluator, Ranking *ranking, const RankOptions
     }
     map_free(&taken);
     SORT(forecast.points, by_threads);
-    forecast.paying_threads =
-        paying_threads(&forecast, number_or(constant_value(evaluator, store->spec->prelude, "worthwhile_doubling"), 0));
+    forecast.paying_threads = paying_threads(evaluator, &forecast);
     return forecast;
 }

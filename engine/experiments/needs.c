@@ -3,14 +3,31 @@
 #include "asl/limits.h"
 #include "engine/eval/binding.h"
 
-/* As in the ranking, --only leaves in the refinements of what it names. */
-static bool is_chosen(const RankOptions *options, const Property *property)
+static bool is_or_refines(const Property *property, const Property *ancestor)
 {
-    bool is_named = !options->only.count || matches_any(options->only, property->name.text);
+    bool refines = property == ancestor;
     EACH (parent, property->parents)
-        is_named = is_named || is_chosen(options, *parent);
-    return is_named && !property->is_template && !property->is_replaced &&
+        refines = refines || is_or_refines(*parent, ancestor);
+    return refines;
+}
+
+static bool is_left_in(const RankOptions *options, const Property *property)
+{
+    bool is_reached = !property->parents.count;
+    EACH (parent, property->parents)
+        is_reached = is_reached || is_left_in(options, *parent);
+    return is_reached && !property->is_template && !property->is_replaced &&
            !matches_any(options->skip, property->name.text);
+}
+
+/* The ranking evaluates the parents and the refinements of what --only names, and no refinement without its parent. */
+static bool is_evaluated(const Spec *spec, const RankOptions *options, const Property *property)
+{
+    bool is_wanted = !options->only.count;
+    EACH (named, spec->properties)
+        is_wanted = is_wanted || (matches_any(options->only, (*named)->name.text) &&
+                                  (is_or_refines(property, *named) || is_or_refines(*named, property)));
+    return is_wanted && is_left_in(options, property);
 }
 
 static void add_need(NeedList *needs, Need need)
@@ -43,7 +60,7 @@ void find_needs(Evaluator *evaluator, const Selection *selection, const RankOpti
     EACH (known, *needs)
         known->is_withdrawn = true;
     EACH (property, evaluator->store->spec->properties) {
-        if (!(*property)->fields[FIELD_NEEDS] || !is_chosen(options, *property))
+        if (!(*property)->fields[FIELD_NEEDS] || !is_evaluated(evaluator->store->spec, options, *property))
             continue;
         Domains domains;
         domains_make(&domains, evaluator, selection, *property, selection->typical, &objects);

@@ -19,9 +19,8 @@ const char *source_root_around(Interner *interner, const char *start)
 
 const char *source_root(Interner *interner, const char *given)
 {
-    char *real = realpath(given ? given : ".", NULL);
-    const char *start = intern(interner, real ? real : given ? given : ".");
-    free(real);
+    const char *real = path_resolved(interner, given ? given : ".");
+    const char *start = real ? real : intern(interner, given ? given : ".");
     return given ? start : source_root_around(interner, start);
 }
 

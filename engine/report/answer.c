@@ -190,7 +190,7 @@ static json_t *json_of_row(const Answer *answer, const Value *row)
 
 static void write_json(Text *out, const Answer *answer, Value value)
 {
-    json_t *json = value.kind == VALUE_SET ? json_array() : json_of_row(answer, answer->rows.items);
+    json_t *json = value.kind == VALUE_SET ? json_array() : json_of_row(answer, &value);
     for (size_t i = 0; value.kind == VALUE_SET && i < answer->rows.count; i++)
         json_array_append_new(json, json_of_row(answer, &answer->rows.items[i]));
     text_add_json(out, json);

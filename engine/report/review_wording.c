@@ -62,6 +62,12 @@ const char *gate_in_words(const Gate *gate)
                                                                  : gate_outcome_names[gate->outcome];
 }
 
+/* Services follow a notice from one run to the next by this, so it rests on nothing that a measurement changes. */
+static const char *notice_id(Interner *interner, const char *kind, const char *subject)
+{
+    return intern_format(interner, "%s-%08x", kind, (unsigned)hash_string(0, subject));
+}
+
 static void add_notices(ReviewNotices *notices, const Report *report, const char *name, const Judgement *times,
                         TimeChangeList regions)
 {
@@ -77,7 +83,8 @@ static void add_notices(ReviewNotices *notices, const Report *report, const char
         text_add(&words, largest ? "." : "");
         PUSH_IN(&interner->arena, *notices,
                 (ReviewNotice){verdict_names[times->verdict], largest ? place_of_change(report, largest) : (Place){0},
-                               .words = intern(interner, text_string(&words))});
+                               .words = intern(interner, text_string(&words)),
+                               .id = notice_id(interner, verdict_names[times->verdict], name)});
     }
     EACH (change, regions) {
         if (!change->serial_line || name)
@@ -87,7 +94,8 @@ static void add_notices(ReviewNotices *notices, const Report *report, const char
         add_time_change(&words, report, change);
         PUSH_IN(&interner->arena, *notices,
                 (ReviewNotice){"no_longer_parallel", place_of_change(report, change),
-                               .words = intern_format(interner, "%s.", words.bytes)});
+                               .words = intern_format(interner, "%s.", words.bytes),
+                               .id = notice_id(interner, "no_longer_parallel", change->name)});
     }
     text_free(&words);
 }
@@ -99,11 +107,9 @@ ReviewNotices review_notices(const Report *report)
         add_notices(&notices, report, NULL, &report->comparison->times, report->comparison->regions);
     EACH (other, report->others)
         add_notices(&notices, report, other->name, &other->times, other->regions);
+    Interner *interner = report->ranking->store->spec->interner;
     EACH (sentence, report->unpartnered)
-        PUSH_IN(&report->ranking->store->spec->interner->arena, notices,
-                (ReviewNotice){"no_partner", .words = *sentence});
-    EACH (notice, notices)
-        notice->id = intern_format(report->ranking->store->spec->interner, "%s-%zu", notice->kind,
-                                   (size_t)(notice - notices.items));
+        PUSH_IN(&interner->arena, notices,
+                (ReviewNotice){"no_partner", .words = *sentence, .id = notice_id(interner, "no_partner", *sentence)});
     return notices;
 }

@@ -106,9 +106,9 @@ FindingList in_reading_order(const Ranking *ranking)
     return ordered;
 }
 
-bool is_notable(const Finding *finding)
+bool is_notable(const Ranking *ranking, const Finding *finding)
 {
-    return finding->severity >= NOTABLE_SEVERITY && !finding->is_aside;
+    return finding->severity >= ranking->notable_severity && !finding->is_aside;
 }
 
 const Finding *located_part(const Store *store, const Finding *finding)
@@ -309,7 +309,7 @@ void add_lack_of_findings(Text *text, const Ranking *ranking)
     else
         text_format(text,
                     ranking->is_narrowed ? "None of the chosen properties costs %g%% or more."
-                    : total_loss(ranking).severity >= fmax(ranking->threshold, NOTABLE_SEVERITY)
+                    : total_loss(ranking).severity >= fmax(ranking->threshold, ranking->notable_severity)
                         ? "No single finding costs %g%% or more; --threshold shows smaller ones."
                         : "No bottleneck found that costs %g%% or more.",
                     100 * ranking->threshold);
@@ -329,7 +329,7 @@ static double promise_of(const Ranking *ranking, const Skipped *skipped)
     EACH (parent, skipped->property->parents)
         EACH (cause, ranking->causes)
             severity += cause->property == *parent ? cause->severity : 0;
-    return severity >= NOTABLE_SEVERITY ? severity : 0;
+    return severity >= ranking->notable_severity ? severity : 0;
 }
 
 static bool is_first_with_option(const Ranking *ranking, const Skipped *skipped)

@@ -4,8 +4,6 @@
 
 #include "engine/report/report.h"
 
-static const double NOTABLE_SEVERITY = 0.05;
-
 /* As in: 100 ms (33%) */
 void add_gain(Text *text, double gain, double severity);
 /* The message, or the arguments of a property that has none. */
@@ -23,7 +21,7 @@ Value shown_location(const Store *store, const Finding *finding);
 /* The findings with the asides last. The caller releases the list. */
 FindingList in_reading_order(const Ranking *ranking);
 /* Whether it is a warning, in the formats that have levels. */
-bool is_notable(const Finding *finding);
+bool is_notable(const Ranking *ranking, const Finding *finding);
 /* The finding, or its largest refinement, that has a line to point at; else the finding itself. */
 const Finding *located_part(const Store *store, const Finding *finding);
 /* As in: worse, was 40 ms (12%) */

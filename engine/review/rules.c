@@ -1,25 +1,21 @@
 #include "engine/review/rules.h"
 
+#include <math.h>
+
+#include "engine/eval/constants.h"
+
 ReviewRules review_rules_load(Spec *spec)
 {
-    ReviewRules rules = {.file = spec_load_shipped(spec, "review.asl")};
-    const struct {
-        const char *name;
-        double *value;
-    } constants[] = {{"regression_share", &rules.share},
-                     {"regression_floor", &rules.floor},
-                     {"regression_significance", &rules.significance},
-                     {"paired_significance", &rules.paired_significance},
-                     {"paired_doubt", &rules.paired_doubt},
-                     {"regression_speed_tolerance", &rules.speed_tolerance},
-                     {"least_named_change", &rules.least_named_change},
-                     {"least_lasting_change", &rules.least_lasting_change}};
-    Store store = {.spec = spec};
-    Evaluator evaluator = {.store = &store};
-    for (size_t i = 0; rules.file && i < COUNT_OF(constants); i++)
-        *constants[i].value = number_or(constant_value(&evaluator, rules.file, constants[i].name), 0);
-    evaluator_free(&evaluator);
-    store_free(&store);
+    ReviewRules rules = {0};
+    const WantedConstant constants[] = {{"regression_share", &rules.share, 0, INFINITY},
+                                        {"regression_floor", &rules.floor, 0, INFINITY},
+                                        {"regression_significance", &rules.significance, ABOVE_ZERO, INFINITY},
+                                        {"paired_significance", &rules.paired_significance, 1e-9, 1},
+                                        {"paired_doubt", &rules.paired_doubt, 1e-9, 0.5},
+                                        {"regression_speed_tolerance", &rules.speed_tolerance, 0, INFINITY},
+                                        {"least_named_change", &rules.least_named_change, 0, INFINITY},
+                                        {"least_lasting_change", &rules.least_lasting_change, 0, INFINITY}};
+    rules.file = load_constants(spec, "review.asl", constants, COUNT_OF(constants));
     return rules;
 }
 

@@ -153,13 +153,16 @@ static bool is_sampled(Repeats repeats)
 
 TimeChangeList find_function_changes(const ChangeSearch *search)
 {
-    static const double SAMPLE_PERIOD = 0.002;
+    static const double USUAL_SAMPLE_PERIOD = 0.002; /* for a profile that does not state one */
+    double period = 0;
     SeriesTable table = {.search = search};
     for (int side = 0; side < 2 && is_sampled(search->before) && is_sampled(search->now); side++) {
         const Repeats repeats = side ? search->before : search->now;
         const Store *store = repeats.store;
         for (size_t i = 0; i < repeats.experiments.count; i++) {
             const Value profile = get(store, repeats.experiments.items[i], ATTR_profile);
+            period = fmax(period,
+                          number_or(get(store, repeats.experiments.items[i], ATTR_sample_period), USUAL_SAMPLE_PERIOD));
             for (size_t j = 0; j < set_count(profile); j++) {
                 const Value samples = get(store, get(store, set_item(profile, j), ATTR_sums), ATTR_samples);
                 for (size_t k = 0; k < set_count(samples); k++) {
@@ -173,5 +176,5 @@ TimeChangeList find_function_changes(const ChangeSearch *search)
             }
         }
     }
-    return notable_changes(&table, SAMPLE_PERIOD);
+    return notable_changes(&table, period);
 }

@@ -105,12 +105,9 @@ static void add_step(Text *text, double before, double now)
     text_add_seconds(text, now);
 }
 
-static const char *summarise(Interner *interner, const Judgement *judgement)
+static const char *summarise(Interner *interner, const Judgement *judgement, bool leaves_out)
 {
     const double change = judgement->now / judgement->before - 1;
-    const bool leaves_out = fabs(judgement->wall_before / judgement->before - 1) > 0.02 ||
-                            (!judgement->nr_pairs && fabs(judgement->wall_now / judgement->now - 1) > 0.02) ||
-                            fabs(judgement->wall_now / judgement->now - 1) > 0.05;
     Text text = {0};
     text_add(&text,
              leaves_out ? "Without the time in which the machine gave no CPU, the run went " : "Wall time went ");
@@ -140,18 +137,26 @@ static const char *summarise(Interner *interner, const Judgement *judgement)
     return sentence;
 }
 
+/* By more than the rounding of a printed time. */
+static bool is_less_than_wall(SampleList compared, double wall)
+{
+    return wall > 1.02 * samples_percentile(compared, 50);
+}
+
 Judgement judge_times(Repeats before, Repeats now, const ReviewRules *rules)
 {
     Arena arena = {0};
     const SampleList earlier = compared_times(&arena, before, rules), later = compared_times(&arena, now, rules);
     const PairList pairs = pairs_by_turn(&arena, before, earlier, now, later);
+    const double wall_before = median_of(&arena, before, false), wall_now = median_of(&arena, now, false);
+    const bool leaves_out = is_less_than_wall(earlier, wall_before) || is_less_than_wall(later, wall_now);
     Judgement judgement = pairs.count ? judge_pairs(pairs, rules) : judge_apart(earlier, later, rules);
     if (!pairs.count)
         allow_for_speed(&judgement, earlier, later, median_of(&arena, now, true) / median_of(&arena, before, true),
                         rules);
-    judgement.wall_before = median_of(&arena, before, false);
-    judgement.wall_now = median_of(&arena, now, false);
-    judgement.summary = summarise(now.store->spec->interner, &judgement);
+    judgement.wall_before = wall_before;
+    judgement.wall_now = wall_now;
+    judgement.summary = summarise(now.store->spec->interner, &judgement, leaves_out);
     arena_free(&arena);
     return judgement;
 }

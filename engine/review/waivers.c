@@ -54,22 +54,26 @@ bool read_waivers(Interner *interner, const char *path, WaiverList *waivers, Dia
     return diagnostics->nr_errors == errors;
 }
 
-static bool matches(const Waiver *waiver, const Store *store, const Finding *finding)
+/* How closely the waiver names the finding: by its id, its property and file, or its property. 0 if not at all. */
+static int closeness(const Waiver *waiver, const Store *store, const Finding *finding)
 {
     const char *file = string_or(get(store, finding->location, ATTR_file), ""),
                *place = string_or(get(store, finding->place, ATTR_file), file);
-    return same_ignoring_case(waiver->subject, finding->id) ||
-           (finding->former_id && same_ignoring_case(waiver->subject, finding->former_id)) ||
-           (waiver->subject == finding->property->name.text &&
-            (!waiver->file || paths_agree(waiver->file, file) || paths_agree(waiver->file, place)));
+    if (same_ignoring_case(waiver->subject, finding->id) ||
+        (finding->former_id && same_ignoring_case(waiver->subject, finding->former_id)))
+        return 3;
+    if (waiver->subject != finding->property->name.text)
+        return 0;
+    return !waiver->file ? 1 : paths_agree(waiver->file, file) || paths_agree(waiver->file, place) ? 2 : 0;
 }
 
 const Waiver *waiver_for(WaiverList waivers, const Store *store, const Finding *finding)
 {
+    const Waiver *closest = NULL;
     EACH (waiver, waivers)
-        if (matches(waiver, store, finding))
-            return waiver;
-    return NULL;
+        if (closeness(waiver, store, finding) > (closest ? closeness(closest, store, finding) : 0))
+            closest = waiver;
+    return closest;
 }
 
 static void note_matches_among(WaiverList waivers, const Store *store, FindingList findings)

@@ -91,6 +91,10 @@ class Compare(Profiles):
         summary = self.json(self.profile("new.xml", [1.3 * x for x in FIVE], starved), "--baseline", self.profile("old.xml", FIVE))["baseline"]["summary"]
         self.assertRegex(summary, r"^Without the time .* \(-\d+%\): faster")
 
+    def test_the_closest_waiver_applies(self):
+        (self.folder / "waivers").write_text("load_imbalance 5% Elsewhere.\nload_imbalance@triangular.c 50% Known.\n")
+        self.assertNotIn("no longer covers", self.aslcheck(EXAMPLE, "--waivers", "waivers", "--fail-above", "10%").stderr)
+
     def test_a_stale_waiver_gives_a_warning(self):
         (self.folder / "waivers").write_text("load_imbalanse 50% Misspelt.\nload_imbalance 5% Outgrown.\n")
         warnings = self.aslcheck(EXAMPLE, "--waivers", "waivers").stderr
@@ -138,14 +142,14 @@ class Jobs(Case):
 
     def test_the_github_action(self):
         steps = self.steps((SOURCE / "ci/github/action.yml").read_text().split("steps:\n")[1], "run: ")
-        variables = self.lines | {"BASE": self.base, "NUMBER": "7", "GITHUB_ACTION_PATH": str(SOURCE / "ci/github"), "RUNNER_TEMP": str(self.folder / "temp"),
+        variables = self.lines | {"BASE": self.base, "NUMBER": "7", "GITHUB_REPOSITORY": "a/b", "GITHUB_ACTION_PATH": str(SOURCE / "ci/github"), "RUNNER_TEMP": str(self.folder / "temp"),
                                   "GITHUB_STEP_SUMMARY": "summary.md", "GITHUB_OUTPUT": "output"}
         printed = "".join(self.shell("bash", "-eo", "pipefail", "-c", step, **variables).stdout for step in steps[:-1])
         self.assertIn("::warning file=app.c,line=15,title=regression::", printed)
         self.assertEqual((self.folder / "output").read_text(), "status=1\n")
         self.shell("bash", "-c", steps[-1], STATUS="1", status=1)
         self.assertIn("**Gate: failed**", (self.folder / "summary.md").read_text())
-        self.assertIn("gh pr comment 7", (self.folder / "calls").read_text())
+        self.assertIn("gh api --silent repos/a/b/issues/7/comments -F body=@-", (self.folder / "calls").read_text())
         self.assertIn("regression", [result["ruleId"] for result in json.loads((self.folder / "temp/aslcheck/report.sarif").read_text())["runs"][0]["results"]])
         self.assertEqual([self.query("e.git_commit", f"temp/aslcheck/{side}.xml") for side in ("old", "new")], [self.base, self.head])
 

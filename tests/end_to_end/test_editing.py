@@ -31,6 +31,9 @@ class Format(Case):
             (self.folder / "own.asl").write_text(text)
             self.assertIn("own.asl", self.aslcheck("format", *words, "own.asl", status=status).stderr)
             self.assertEqual((self.folder / "own.asl").read_text(), text)
+        (self.folder / "own.asl").write_text(SOUND % "1<2", encoding="utf-16")
+        self.assertIn("saved as UTF-16", self.aslcheck("format", "own.asl", status=2).stderr)
+        self.assertEqual((self.folder / "own.asl").read_text(encoding="utf-16"), SOUND % "1<2")
 
     def test_any_spacing_keeps_its_tokens_and_settles_at_once(self):
         chance = random.Random(1)

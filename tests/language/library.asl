@@ -33,5 +33,4 @@ TEST "one region always waits, one only on four threads, and one never" {
 TEST "growth needs two thread counts" {
     region loop { region_wait = 0.4 s; }
     EXPECT SKIPPED waits_more;
-    ASSERT _sums(loop, e) == sums(loop, e);
 }

@@ -74,7 +74,7 @@ static LoopFacts facts_of(const char *name, const char *text, size_t index, int6
     file.directives = find_directives(&arena, file.source);
     const Construct loop = {.source_file = &file, .directive = &file.directives.items[index]};
     const LoopFacts facts = read_loop_facts(&interner, &loop);
-    *nr_iterations = iterations_in_source(&loop);
+    *nr_iterations = iterations_in_source(&interner, &loop);
     map_free(&file.thread_names);
     RELEASE(file.thread_lines);
     interner_free(&interner);
@@ -131,6 +131,10 @@ static void the_threads_number_is_followed_into_a_loop(void **state)
         assert_int_equal(nr_iterations, 10);
         text_free(&text);
     }
+    static const char FORTRAN[] = "!$omp parallel do\n      do i = 1, 9\nc(i) = omp_get_thread_num()\n      end do\n";
+    int64_t nr_iterations = 0;
+    assert_true(facts_of("free.f90", FORTRAN, 0, &nr_iterations).depends_on_thread);
+    assert_false(facts_of("fixed.f", FORTRAN, 0, &nr_iterations).depends_on_thread);
 }
 
 static void branches_and_macros_are_known(void **state)

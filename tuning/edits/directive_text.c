@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "tuning/edits/tokens.h"
+#include "collector/constructs/tokens.h"
 
 enum { FIXED_FORM_WIDTH = 72, FREE_FORM_WIDTH = 132, LEAST_WIDTH = 80 };
 

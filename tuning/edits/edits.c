@@ -23,10 +23,9 @@ static const char *open_file(Editor *editor, const char *path, EditedFile **foun
 {
     Interner *interner = editor->interner;
     Arena *arena = &interner->arena;
-    char *resolved = realpath(path_join(interner, editor->root, path), NULL);
-    const char *whole = intern(interner, resolved ? resolved : ""),
+    const char *resolved = path_resolved(interner, path_join(interner, editor->root, path));
+    const char *whole = resolved ? resolved : intern(interner, ""),
                *below = intern(interner, path_below(editor->root, whole));
-    free(resolved);
     if (below == whole)
         return intern_format(interner, "%s is no file below the source root", path);
     if ((*found = map_get(&editor->files, key_of(below), 0)))
@@ -156,7 +155,7 @@ const char *plan_edit(Editor *editor, const char *path, int line, const char *wo
     Interner *interner = editor->interner;
     EditedFile *file = NULL;
     const char *why = open_file(editor, path, &file);
-    if (why)
+    if (!file)
         return why;
     const Directive *place = last_directive_up_to(file->code.directives, line);
     while (place && !governs(place, line))

@@ -2,72 +2,7 @@
 
 #include <string.h>
 
-typedef struct {
-    const char *counter;          /* NULL if the loop was not understood */
-    CodeTokens first, last, step; /* the step is empty if it is 1 */
-    bool counts_down;
-    CodeTokens body, after;
-} CountedLoop;
-
-static CountedLoop read_c_loop(CodeTokens code)
-{
-    if (!take_token(&code, "for"))
-        return (CountedLoop){0};
-    CodeTokens header = take_bracket(&code);
-    CodeTokens start = take_until(&header, ";"), test = take_until(&header, ";");
-    const CodeTokens declared = take_until(&start, "=");
-    if (is_empty(start) || is_empty(declared) || is_empty(test) || test.first++->text != declared.end[-1].text)
-        return (CountedLoop){0};
-    CountedLoop loop = {declared.end[-1].text, start, .counts_down = begins_with(test, "> >=")};
-    const bool steps_by_one = find_outside_brackets(header, "++ --");
-    take_until(&header, "+= -=");
-    if (!take_token(&test, "< <= > >= !=") || is_empty(test) || (!steps_by_one && is_empty(header)))
-        return (CountedLoop){0};
-    loop.last = test;
-    loop.step = header;
-    loop.body = begins_with(code, "{") ? take_bracket(&code) : code;
-    loop.after = loop.body.first == code.first ? (CodeTokens){code.end, code.end} : code;
-    return loop;
-}
-
-/* Takes a statement, and gives it without its label and its name. */
-static CodeTokens take_statement(CodeTokens *code)
-{
-    CodeTokens statement = take_until(code, ";");
-    statement.first += !is_empty(statement) && !statement.first->is_name;
-    if (statement.end - statement.first > 2 && token_is(statement.first + 1, ":"))
-        statement.first += 2;
-    return statement;
-}
-
-/* A loop with a label is understood only by its header: its body is all that follows. */
-static CountedLoop read_fortran_loop(CodeTokens code)
-{
-    CodeTokens header = take_statement(&code);
-    if (!take_token(&header, "do"))
-        return (CountedLoop){0};
-    const CodeTokens counter = take_until(&header, "=");
-    if (is_empty(header) || is_empty(counter))
-        return (CountedLoop){0};
-    CountedLoop loop = {counter.end[-1].text, .first = take_until(&header, ","), .body = code};
-    loop.last = take_until(&header, ",");
-    loop.counts_down = take_token(&header, "-");
-    loop.step = header;
-    for (int depth = 1; depth && !is_empty(code);) {
-        const CodeToken *start = code.first;
-        CodeTokens statement = take_statement(&code);
-        depth += begins_with(statement, "do");
-        depth -= begins_with(statement, "enddo") || (take_token(&statement, "end") && begins_with(statement, "do"));
-        loop.body.end = depth ? code.end : start;
-    }
-    loop.after = code;
-    return is_empty(loop.first) || is_empty(loop.last) ? (CountedLoop){0} : loop;
-}
-
-static CountedLoop read_loop(const Source *source, CodeTokens code)
-{
-    return is_fortran_file(source->name) ? read_fortran_loop(code) : read_c_loop(code);
-}
+#include "collector/constructs/counted_loops.h"
 
 static void add_operand(Text *text, CodeTokens tokens)
 {
@@ -128,33 +63,104 @@ static bool is_written(CodeTokens body, CodeTokens element)
            (element.first > body.first && token_is(element.first - 1, "++ --"));
 }
 
-/* Whether it names the counter, or a variable that is computed from it, as in k = i * n + j. */
-static bool follows_counter(CodeTokens element, const CountedLoop *loop)
+/* Whether the value differs for each value of the name, as far as its form shows: j + 1 does, but not j / 2 or map[j].
+ */
+static bool varies_with(CodeTokens value, const char *name)
+{
+    if (count_mentions(value, name) != 1)
+        return false;
+    bool is_direct = false;
+    while (!is_empty(value)) {
+        if (begins_with(value, "/ % >> & | ? < > <= >= == !="))
+            return false;
+        is_direct |= value.first->text == name;
+        if (!value.first++->is_name)
+            continue;
+        while (begins_with(value, "[ ("))
+            take_bracket(&value);
+    }
+    return is_direct;
+}
+
+/* With the counter, or with a variable that is computed from it, as in k = i * n + j. */
+static bool follows_counter(CodeTokens subscript, const CountedLoop *loop)
 {
     for (CodeTokens rest = loop->body; !is_empty(rest); rest.first++) {
         CodeTokens value = {rest.first + 1, rest.end};
-        if (rest.first->is_name && rest.first->text != element.first->text &&
-            count_mentions(element, rest.first->text) && take_token(&value, "=") &&
-            count_mentions(take_until(&value, "; ,"), loop->counter))
+        if (rest.first->is_name && take_token(&value, "=") && varies_with(subscript, rest.first->text) &&
+            varies_with(take_until(&value, "; ,"), loop->counter))
             return true;
     }
-    return count_mentions(element, loop->counter);
+    return varies_with(subscript, loop->counter);
+}
+
+static bool is_own_element(CodeTokens element, const CountedLoop *loop)
+{
+    while (!is_empty(element)) {
+        CodeTokens subscripts = take_bracket(&element);
+        element.first += is_empty(subscripts);
+        while (!is_empty(subscripts))
+            if (follows_counter(take_until(&subscripts, ","), loop))
+                return true;
+    }
+    return false;
+}
+
+static bool is_declared(CodeTokens body, const CodeToken *name)
+{
+    const CodeToken *type = name;
+    while (type > body.first && token_is(type - 1, "* &"))
+        type--;
+    return !is_fortran_file(name->span.source->name) && type > body.first && type[-1].is_name &&
+           !token_is(type - 1, "else do return");
+}
+
+/* Whether an iteration declares the variable, or sets it under no condition, before it uses it. */
+static bool starts_afresh(CodeTokens body, const char *variable)
+{
+    CodeTokens rest = body;
+    while (rest.first->text != variable)
+        rest.first++;
+    const CodeTokens before = {body.first, rest.first++};
+    bool is_conditional = false;
+    for (const CodeToken *token = before.first; token < before.end; token++)
+        is_conditional |= token_is(token, "if switch select while ? && || continue cycle goto");
+    return is_declared(body, before.end) ||
+           (!is_conditional && take_token(&rest, "=") && !count_mentions(take_until(&rest, ";"), variable));
+}
+
+static bool is_reduced(const Directive *directive, const char *variable)
+{
+    const size_t length = strlen(variable);
+    for (const char *list = directive->text; (list = strstr(list, "reduction("));)
+        for (list += strcspn(list, ":"); *list && *list != ')'; list += 1 + strcspn(list + 1, ",)"))
+            if (strncasecmp(list + 1, variable, length) == 0 && strchr(",)", list[1 + length]))
+                return true;
+    return false;
 }
 
 /* An element that is written must be this iteration's own, and the only one of its array that the loop touches. */
-static const CodeToken *shared_between_iterations(const CountedLoop *loop)
+static bool is_shared_element(const CountedLoop *loop, CodeTokens written)
+{
+    const CodeTokens body = loop->body;
+    for (const CodeToken *other = body.first; other < body.end; other++)
+        if (other->text == written.first->text && starts_element(body, other) &&
+            !same_tokens(element_at(other, body.end), written))
+            return true;
+    return !is_own_element(written, loop);
+}
+
+static const CodeToken *shared_between_iterations(const CountedLoop *loop, const Directive *directive)
 {
     const CodeTokens body = loop->body;
     for (const CodeToken *name = body.first; name < body.end; name++) {
-        const CodeTokens written = starts_element(body, name) ? element_at(name, body.end) : (CodeTokens){name, name};
-        if (!find_outside_brackets(written, "[ (") || !is_written(body, written))
+        if (!starts_element(body, name) || token_is(name, "if while for switch"))
             continue;
-        if (!follows_counter(written, loop))
+        const CodeTokens written = element_at(name, body.end);
+        if (is_written(body, written) && (find_outside_brackets(written, "[ (")
+                                              ? is_shared_element(loop, written)
+                                              : !starts_afresh(body, name->text) && !is_reduced(directive, name->text)))
             return name;
-        for (const CodeToken *other = body.first; other < body.end; other++)
-            if (other->text == name->text && starts_element(body, other) &&
-                !same_tokens(element_at(other, body.end), written))
-                return name;
     }
     return NULL;
 }
@@ -174,7 +180,7 @@ const char *obstacle_to_collapse(Interner *interner, const Source *source, const
                               first_end + 1 < loop.body.end && !begins_with(loop.body, "for");
         if (!loop.counter || !is_empty(bare(loop.after)) || has_more)
             return "the loop's body is not just another loop";
-        const CodeToken *shared = shared_between_iterations(&loop);
+        const CodeToken *shared = shared_between_iterations(&loop, directive);
         if (shared)
             return intern_format(interner, "the inner loop's iterations may depend on each other through %s",
                                  shared->text);

@@ -3,7 +3,7 @@
 #define TUNING_EDITS_LOOP_NESTS_H
 
 #include "collector/constructs/directives.h"
-#include "tuning/edits/tokens.h"
+#include "collector/constructs/tokens.h"
 
 /* An expression of the source for about the number of iterations, fit to be an operand; or NULL. */
 const char *iterations_of(Interner *interner, const Source *source, const Directive *directive);

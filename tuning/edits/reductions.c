@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "tuning/edits/tokens.h"
+#include "collector/constructs/tokens.h"
 
 typedef struct {
     const Directive *guard;

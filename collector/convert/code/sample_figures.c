@@ -204,12 +204,14 @@ void put_samples(Conversion *conversion)
     if (!(flags & PROCESS_IS_SAMPLED))
         return;
     put_string(conversion->store, conversion->experiment, ATTR_sampling, sampling == SAMPLING_PERF ? "perf" : "timer");
+    const int64_t period = flags & PROCESS_IS_SAMPLED_SPARSELY ? SPARSE_SAMPLE_PERIOD : SAMPLE_PERIOD;
+    put(conversion->store, conversion->experiment, ATTR_sample_period, seconds_value((double)period));
     Samples samples = {conversion, .sites = find_sampled_sites(conversion)};
     EACH (process, conversion->run->processes)
         EACH (record, process->figures)
             add_record(&samples, process, record);
     EACH (table, samples.all_tables)
-        put_table(conversion, *table, flags & PROCESS_IS_SAMPLED_SPARSELY ? SPARSE_SAMPLE_PERIOD : SAMPLE_PERIOD);
+        put_table(conversion, *table, period);
     for (size_t i = 0; i < conversion->nr_constructs; i++)
         if (is_defined(conversion->accounts[i].summary) &&
             !is_defined(get(conversion->store, sums_of(conversion, i), ATTR_samples)))

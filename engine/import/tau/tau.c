@@ -342,10 +342,9 @@ static const char *folder_of_run(CallTree *tree, const char *path)
 {
     struct stat status;
     const char *folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? path : path_folder(tree->interner, path);
-    char *real = realpath(folder, NULL);
+    const char *real = path_resolved(tree->interner, folder);
     if (real && starts_with(path_basename(real), METRIC_PREFIX))
         folder = intern_format(tree->interner, "%s/..", folder);
-    free(real);
     return folder;
 }
 

@@ -75,8 +75,9 @@ void write_github_report(Text *out, const Report *report)
     EACH (finding, report->ranking->findings) {
         Text words = {0};
         add_whole_finding(&words, report, *finding);
-        write_command(out, is_notable(*finding) && !covering_waiver(report, *finding) ? "warning" : "notice",
-                      place_for(report, *finding), (*finding)->property->name.text, text_string(&words));
+        write_command(
+            out, is_notable(report->ranking, *finding) && !covering_waiver(report, *finding) ? "warning" : "notice",
+            place_for(report, *finding), (*finding)->property->name.text, text_string(&words));
         text_free(&words);
     }
     if (!selection_is_complete(report->ranking->selection, report->ranking->store))
@@ -101,9 +102,9 @@ void write_gitlab_report(Text *out, const Report *report)
     json_t *issues = json_array();
     EACH (entry, report->ranking->findings) {
         const Finding *finding = *entry;
-        const char *level = covering_waiver(report, finding) || !is_notable(finding) ? "info"
-                            : finding->severity < 4 * NOTABLE_SEVERITY               ? "minor"
-                                                                                     : "major";
+        const char *level = covering_waiver(report, finding) || !is_notable(report->ranking, finding) ? "info"
+                            : finding->severity < report->ranking->major_severity                     ? "minor"
+                                                                                                      : "major";
         Text words = {0};
         add_whole_finding(&words, report, finding);
         json_array_append_new(issues, gitlab_issue(report, place_for(report, finding), finding->property->name.text,

@@ -1,5 +1,5 @@
 /* SARIF 2.1.0, for code scanning. A refinement is no result of its own, since it is the same loss. */
-#include <ctype.h>
+#include <libxml/uri.h>
 #include <math.h>
 #include <string.h>
 
@@ -47,8 +47,9 @@ static json_t *artifact_of(const char *file)
 {
     Text uri = {0};
     text_add(&uri, file[0] == '/' ? "file://" : "");
-    for (const unsigned char *at = (const unsigned char *)file; *at; at++)
-        text_format(&uri, (*at < 0x80 && isalnum(*at)) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at);
+    xmlChar *escaped = xmlURIEscapeStr((const xmlChar *)file, (const xmlChar *)"/");
+    text_add(&uri, (const char *)escaped);
+    xmlFree(escaped);
     return json_pack("{so ss*}", "uri", json_take_text(&uri), "uriBaseId", file[0] == '/' ? NULL : "%SRCROOT%");
 }
 
@@ -90,7 +91,8 @@ static void add_finding(Log *log, const Finding *finding)
     const Waiver *waiver = covering_waiver(log->report, finding);
     Text words = {0};
     add_whole_finding(&words, log->report, finding);
-    json_t *result = add_result(log, log->report->places, finding, is_notable(finding) ? "warning" : "note", &words);
+    json_t *result = add_result(log, log->report->places, finding,
+                                is_notable(log->report->ranking, finding) ? "warning" : "note", &words);
     if (difference)
         json_object_set_new(result, "baselineState", json_string(states[difference->change]));
     if (waiver)

@@ -34,6 +34,10 @@ TEST "the recorded sweep" ON "profile.xml", "figures.csv" {
     ASSERT figure(loop, e, "joules") == 41.5 AND EXISTS i IN summary(loop, e).instance_sums SUCH THAT i.ordinal == 1;
     ASSERT EXISTS x IN all SUCH THAT coalesce(x.is_modelled, FALSE);
     ASSERT SUM(t.nr_bytes WHERE x IN all, t IN coalesce(x.mpi_traffic, {})) == 372;
+    ASSERT _sums(loop, e) == sums(loop, e) AND _is_loop(loop) AND _team(loop, e) == 16 AND _executions(loop, e) == 1;
+    ASSERT NOT (_is_sections(loop) OR _is_task(loop) OR _is_task_wait(loop) OR _is_serial(loop) OR _is_mpi(loop) OR _is_solo(loop));
+    ASSERT coalesce(_iterations(loop, e), 1) > 0 AND _own_wait(loop, e) > 0 AND _induced(loop, e) == 0 AND _team_overhead(loop, e) >= 0;
+    ASSERT defined(_straggler(loop, e)) AND _run_confidence(e) > 0 AND _has_clause(loop, "reduction");
     ASSERT TOP(1, x WHERE x IN {1, 2}) == {2} AND near(SLOPE(2 * x, x WHERE x IN {1, 2}), 2);
     ASSERT near(INTERCEPT(x + 1, x WHERE x IN {1, 2}), 1) AND near(CORRELATION(x, x WHERE x IN {1, 2}), 1);
 }

@@ -1,6 +1,6 @@
 /* The tokens of some lines of C, C++ or Fortran, without comments and directives. */
-#ifndef TUNING_EDITS_TOKENS_H
-#define TUNING_EDITS_TOKENS_H
+#ifndef COLLECTOR_CONSTRUCTS_TOKENS_H
+#define COLLECTOR_CONSTRUCTS_TOKENS_H
 
 #include "base/intern.h"
 #include "base/source.h"

@@ -1,4 +1,4 @@
-#include "tuning/edits/tokens.h"
+#include "collector/constructs/tokens.h"
 
 #include <ctype.h>
 #include <string.h>

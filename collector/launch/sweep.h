@@ -1,6 +1,6 @@
 /* The points of a sweep: each combination of the parameters' values. */
-#ifndef COLLECTOR_RECORDING_SWEEP_H
-#define COLLECTOR_RECORDING_SWEEP_H
+#ifndef COLLECTOR_LAUNCH_SWEEP_H
+#define COLLECTOR_LAUNCH_SWEEP_H
 
 #include "collector/recording/recording.h"
 

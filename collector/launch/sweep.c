@@ -1,4 +1,4 @@
-#include "collector/recording/sweep.h"
+#include "collector/launch/sweep.h"
 
 #include <string.h>
 
