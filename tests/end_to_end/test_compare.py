@@ -14,7 +14,7 @@ static void relax(void)
 {
 #pragma omp parallel for
     for (int row = 0; row < 2; row++)
-        for (long end = (row + 1) * STEPS, i = 0; i < end; i++)
+        for (long end = row * 3L * STEPS, i = 0; i < end; i++)
             __asm__ volatile("");
 }
 int main(void)

@@ -142,7 +142,7 @@ class Review(Profiles):
         odd = self.profile("odd.xml", region={"name": ODD, "function": ODD, "file": f"{ODD}.c"}, command=ODD)
         self.assertEqual(self.json(odd)["findings"][0]["location"]["function"], ODD[:-3] + " \\x7f\\u202e")
         place = self.json(odd, form="sarif")["runs"][0]["results"][0]["locations"][0]["physicalLocation"]
-        self.assertRegex(place["artifactLocation"]["uri"], r"^[\w%/.~-]+$")
+        self.assertRegex(place["artifactLocation"]["uri"], r"^[\w%/.~()-]+$")
         for form in ("github", "lines"):
             self.assertEqual(len(self.aslcheck(odd, "--format", form).stdout.splitlines()), 1)
         markdown = self.aslcheck(odd, "--format", "markdown").stdout

@@ -38,10 +38,11 @@ static inline int as_int(Word word)
     return (int)(intptr_t)word;
 }
 
+/* With --predict, it may be empty on the modelled machine although it is not here. */
 static bool is_empty(Word semaphore)
 {
     int value = 0;
-    return sem_getvalue((sem_t *)semaphore, &value) != 0 || value <= 0;
+    return modelled_clock || sem_getvalue((sem_t *)semaphore, &value) != 0 || value <= 0;
 }
 
 /* The conditions have two versions on x86-64, and an older loader gives the one from before 2003. */
