@@ -180,7 +180,7 @@ static json_t *json_of_value(const Store *store, Value value)
 
 static json_t *json_of_row(const Answer *answer, const Value *row)
 {
-    if (row->kind != VALUE_OBJECT && !answer->columns.items->cells)
+    if (row->kind != VALUE_OBJECT && !(answer->columns.count && answer->columns.items->cells))
         return json_of_value(answer->store, *row);
     json_t *record = json_object();
     EACH (column, answer->columns)

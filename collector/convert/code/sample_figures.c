@@ -211,7 +211,7 @@ void put_samples(Conversion *conversion)
         EACH (record, process->figures)
             add_record(&samples, process, record);
     EACH (table, samples.all_tables)
-        put_table(conversion, *table, period);
+        put_table(conversion, *table, (double)period);
     for (size_t i = 0; i < conversion->nr_constructs; i++)
         if (is_defined(conversion->accounts[i].summary) &&
             !is_defined(get(conversion->store, sums_of(conversion, i), ATTR_samples)))
