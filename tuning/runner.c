@@ -124,7 +124,7 @@ static RunResult run(Runner *runner, Side side, Recording recording, double pati
     }
     runner->has_error |= runner->workspace->diagnostics->nr_errors > 0;
     runner->is_stopped |= launch.was_told_to_stop;
-    runner->was_interrupted |= end_of(&launch).was_interrupted;
+    runner->was_interrupted |= launch.got_interrupt;
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (streams[i] >= 0)
             close(streams[i]);

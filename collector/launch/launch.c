@@ -268,6 +268,7 @@ bool launch_wait(Launch *launch, const Recording *recording, StackCollector *sta
         if (launch->has_ended)
             break;
         launch->was_told_to_stop |= means_stop(signal);
+        launch->got_interrupt |= signal == SIGINT;
         if (signal > 0 && signal != SIGCHLD && !is_from_terminal && info.si_pid != launch->pid &&
             info.si_pid != getpid())
             kill(has_own_group ? -launch->pid : launch->pid, signal);

@@ -38,7 +38,7 @@ static bool run_side(Alternation *alternation, int side, size_t turn, int number
     const Launch *launch = &LAST(series->runs).launch;
     const bool is_cut_short = launch->was_out_of_time || series_was_stopped(series);
     alternation->start = alternation->start ? alternation->start : launch->start;
-    alternation->end->was_interrupted |= end_of(launch).was_interrupted;
+    alternation->end->was_interrupted |= launch->got_interrupt;
     if (launch->status && !is_cut_short) {
         alternation->end->status = launch->status;
         diagnose(recording.spec->diagnostics, LEVEL_ERROR, NOWHERE,

@@ -89,6 +89,7 @@ typedef struct {
     bool has_ended;
     int status, signal; /* as a shell gives it; and the signal that ended it, or 0 */
     bool was_told_to_stop, was_out_of_time;
+    bool got_interrupt;       /* the launcher did, whatever the command made of it */
     int64_t asked_to_end;     /* when, or 0; only of one with a time limit */
     bool has_left_process;    /* that still runs; only sought if nothing else was recorded */
     bool asks_for_one_thread; /* by OMP_NUM_THREADS */
