@@ -1,6 +1,7 @@
-"""Runs the end-to-end tests: run.py BUILD_FOLDER [--pair] [PATTERN...] [-PATTERN...]. The latter leave tests out.
+"""Runs the end-to-end tests: run.py BUILD_FOLDER [--pair] [--untimed] [PATTERN...] [-PATTERN...]. The latter leave tests out.
 
-With --pair, two processes share the tests that judge no times. The others run afterwards, alone.
+With --pair, two processes share the tests that judge no times. The others run afterwards, alone, or with
+--untimed not at all.
 """
 
 import inspect
@@ -53,7 +54,8 @@ def passes(share):
 is_pair = "--pair" in sys.argv
 # Before the tests are loaded, so that each process has its own folder of built programs.
 partner = os.fork() if is_pair else None
-tests = chosen([word for word in sys.argv[2:] if word != "--pair"])
+tests = chosen([word for word in sys.argv[2:] if word not in ("--pair", "--untimed")])
+tests = [case for case in tests if "--untimed" not in sys.argv or not is_timed(case)]
 if not tests:
     sys.exit("no test matches")
 if not is_pair:
@@ -61,5 +63,6 @@ if not is_pair:
 has_passed = passes([case for case in tests if not is_timed(case)][bool(partner)::2])
 if partner:
     has_passed &= os.waitpid(partner, 0)[1] == 0
-    has_passed &= passes([case for case in tests if is_timed(case)])
+    timed = [case for case in tests if is_timed(case)]
+    has_passed &= not timed or passes(timed)
 sys.exit(not has_passed)
