@@ -351,7 +351,9 @@ dist_study_DATA = examples/study/README.md examples/study/chunks.asl examples/st
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = cli/completion/aslcheck
 editorsdir = $(pkgdatadir)/editors
-dist_editors_DATA = editors/README.md editors/aslcheck.lua editors/asl.vim editors/asl.tmLanguage.json
+editorguidedir = $(docdir)/editors
+dist_editorguide_DATA = editors/README.md
+dist_editors_DATA = editors/aslcheck.lua editors/asl.vim editors/asl.tmLanguage.json
 
 EXTRA_DIST = \
     $(MODEL_READERS) $(PAGE_FILES) $(PROBE_VERSIONS) collector/probe/linked_in.c LICENSE dev ci bench tests/end_to_end tests/language tests/programs \

@@ -219,7 +219,10 @@ static Type check_unknown_function(Context *context, Expr *expr)
             suggestion_consider(&suggestion, builtin_signatures[builtin].name);
         if (!expr->binders.count)
             scope_suggest(context, &suggestion, true);
-        if (!diagnose_suggestion(context->spec->diagnostics, &suggestion) && expr->binders.count)
+        const bool has_suggested = diagnose_suggestion(context->spec->diagnostics, &suggestion);
+        if (!has_suggested && !expr->binders.count && context->file && !context->file->imports.count)
+            diagnose_hint(context->spec->diagnostics, "the shipped functions need IMPORT \"library.asl\";");
+        else if (!has_suggested && expr->binders.count)
             diagnose_hint(context->spec->diagnostics, "WHERE goes with SUM, MIN, MAX, AVG, STDEV, MEDIAN, PERCENTILE, "
                                                       "ARGMIN, ARGMAX, TOP, SLOPE, INTERCEPT, CORRELATION and COUNT");
     }

@@ -160,7 +160,7 @@ Property *scope_property(Spec *spec, const File *file, Name name)
     Suggestion suggestion = {.typed = name.text};
     spec_suggest(spec, file, SPACE_PROPERTY, &suggestion);
     if (!diagnose_suggestion(spec->diagnostics, &suggestion))
-        diagnose_hint(spec->diagnostics, "to use a shipped property, begin the file with IMPORT \"openmp.asl\";");
+        diagnose_hint(spec->diagnostics, "to use a shipped property, begin the file with IMPORT \"all.asl\";");
     return NULL;
 }
 

@@ -88,6 +88,9 @@ static void add_hint(Parser *parser, const Token *token, size_t index, Expected 
                       "IN only binds a name, as in {x IN set WITH p}; to test membership, write member(x, set)");
     else if (index >= 4 && token[-1].kind == ')' && token[-3].kind == '(' && token[-4].kind == TOKEN_AND)
         diagnose_hint(parser->diagnostics, "labelled conditions are joined by OR");
+    else if (token->text && same_ignoring_case(token->text, "AT") && expects(expected, "AT"))
+        diagnose_hint(parser->diagnostics,
+                      "AT takes a region's name, which a line such as region loop = \"app.c:6\"; gives it");
     else if (is_comparison(token->kind) && in_expression)
         diagnose_hint(parser->diagnostics, "comparisons do not chain; join them with AND");
     else if (token->kind == TOKEN_WITH && expects(expected, "AND") && expects(expected, "')'"))

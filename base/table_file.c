@@ -81,15 +81,27 @@ static size_t grouped_length(const char *text, char mark)
     return *at == mark ? 0 : (size_t)(at - text);
 }
 
+/* A blank of any width or an apostrophe, with three digits after it, can only part thousands. */
+static size_t gap_length(const char *at)
+{
+    static const char *const gaps[] = {" ", "\u00a0", "\u202f", "'", "\u2019"};
+    for (size_t i = 0; i < COUNT_OF(gaps); i++)
+        if (starts_with(at, gaps[i]) && strspn(at + strlen(gaps[i]), DIGITS) == 3)
+            return strlen(gaps[i]);
+    return 0;
+}
+
 /* NAN if the text is no number with that decimal mark. */
 static double number_with(const char *text, char decimal_mark)
 {
     const char group_mark = decimal_mark == '.' ? ',' : '.';
     const size_t grouped = grouped_length(text, group_mark);
     Text plain = {0};
-    for (size_t i = 0; text[i]; i++)
+    for (size_t i = 0; text[i]; i++) {
+        i += i && strchr(DIGITS, text[i - 1]) ? gap_length(text + i) : 0;
         if (text[i] != group_mark || i >= grouped)
             text_add_char(&plain, (char)(text[i] == decimal_mark ? '.' : text[i] == group_mark ? '?' : text[i]));
+    }
     double number = NAN;
     const char *rest = scan_number(text_string(&plain), &number);
     rest = rest ? rest + strspn(rest, " ") : "?";
@@ -149,7 +161,8 @@ bool table_read(Arena *arena, const Source *source, TableRows *rows, Diagnostics
             diagnose_file(diagnostics, LEVEL_ERROR, source->name, row->line,
                           "this row has %zu cells, but there are %zu headings", row->cells.count,
                           rows->items->cells.count);
-            diagnose_hint(diagnostics, "a cell that holds the separator, as a decimal comma may, needs quotes");
+            diagnose_hint(diagnostics, "the headings must be the first row, with no title above them; and a cell that "
+                                       "holds the separator, as a decimal comma may, needs quotes");
             return false;
         }
         while (row->cells.count < rows->items->cells.count)

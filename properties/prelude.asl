@@ -26,12 +26,14 @@ float parameter(Experiment e, string name) = _parameter(e, name).value;
 /// The same as text.
 string label(Experiment e, string name) = _parameter(e, name).text;
 
-NamedValue _parameter(Experiment e, string name) =
-    coalesce(UNIQUE({p IN e.run_parameters WITH p.name == name}), missing("the run has no parameter {name} (--param {name}=VALUE)"));
+string _no_parameter(string name) = "the run has no parameter {name} (--param {name}=VALUE)";
+
+NamedValue _parameter(Experiment e, string name) = coalesce(UNIQUE({p IN e.run_parameters WITH p.name == name}), missing(_no_parameter(name)));
 
 /// The number in r's row of a --figures file, under this heading in any letter case.
 float figure(Region r, Experiment e, string heading) =
-    UNIQUE({f IN summary(r, e).joined_figures WITH lower(f.name) == lower(heading)}).value;
+    LET row = summary(r, e).joined_figures, number = UNIQUE({f IN row WITH lower(f.name) == lower(heading)}).value IN
+    IF defined(row) AND NOT defined(number) THEN missing("a row of the figures has no number under '{heading}'") ELSE number;
 
 /// The threads that r's losses spread over. Thread-seconds in r, divided by this, are wall time.
 float width(Region r, Experiment e) = coalesce(summary(r, e).width, e.nr_threads);

@@ -2,7 +2,7 @@
 
 enum { LONGEST_VALUE = 60 };
 
-static void add_parameters(Text *text, const Spec *spec, VariableList parameters)
+void add_parameters(Text *text, const Spec *spec, VariableList parameters)
 {
     text_add_char(text, '(');
     EACH (parameter, parameters)

@@ -61,7 +61,8 @@ bool sweep_add(Recording *recording, const char *option)
         diagnose(diagnostics, LEVEL_WARNING, NOWHERE,
                  "--param %s: the command has no {%s}, so it is the same for each of these values", option,
                  parameter.name);
-        diagnose_hint(diagnostics, "write a decimal number with a point, and a comma within a value as \\,");
+        diagnose_hint(diagnostics, "write {%s} where the value belongs; or, if it is one value, write its comma as \\,",
+                      parameter.name);
     }
     PUSH_IN(&interner->arena, recording->parameters, parameter);
     return true;

@@ -113,6 +113,20 @@ static bool ranks_before(const Store *store, Value experiment, Value other)
                             number_or(get(store, other, ATTR_wall_time), 0));
 }
 
+/* The list is as in "n=100,solver=cg". */
+static bool has_parameters(const Store *store, Value experiment, const char *list)
+{
+    Interner *interner = store->spec->interner;
+    const char *all = intern_format(interner, ", %s, ", store_parameters(store, experiment));
+    bool has_all = strchr(list, '=');
+    for (; has_all && *list; list += strspn(list, ", ")) {
+        const int length = (int)strcspn(list, ",");
+        has_all = strstr(all, intern_format(interner, ", %.*s, ", length, list));
+        list += length;
+    }
+    return has_all;
+}
+
 static Value choose_experiment(const Store *store, const char *wanted, Diagnostics *diagnostics)
 {
     Value chosen = UNDEFINED;
@@ -121,14 +135,16 @@ static Value choose_experiment(const Store *store, const char *wanted, Diagnosti
         const Value experiment = store->experiments.items[i];
         if (wanted && strcmp(string_or(get(store, experiment, ATTR_name), ""), wanted) == 0)
             return experiment;
-        if (wanted ? parse_number(wanted, &number) && number == (double)i + 1
-                   : !is_defined(chosen) || ranks_before(store, experiment, chosen))
+        const bool fits = !wanted || (parse_number(wanted, &number) ? number == (double)i + 1
+                                                                    : has_parameters(store, experiment, wanted));
+        if (fits && (!is_defined(chosen) || ranks_before(store, experiment, chosen)))
             chosen = experiment;
     }
     if (!is_defined(chosen) && wanted)
         diagnose(diagnostics, LEVEL_ERROR, NOWHERE,
-                 "--experiment %s: expected an experiment's name, or a number from 1 to %zu", wanted,
-                 store->experiments.count);
+                 "--experiment %s: expected an experiment's name, values of its parameters as in n=100, or a number "
+                 "from 1 to %zu",
+                 wanted, store->experiments.count);
     else if (!is_defined(chosen))
         diagnose(diagnostics, LEVEL_ERROR, NOWHERE, "no profile is loaded");
     return chosen;

@@ -1,6 +1,7 @@
 #include "engine/experiments/figures.h"
 
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/table_file.h"
@@ -154,6 +155,21 @@ static bool join_row(const FigureJoin *join, const TableRow *row)
     return is_sound;
 }
 
+/* A column of texts is as it should be, but one text among numbers would go missing from a sum. */
+static void warn_of_texts(const FigureJoin *join, TableRows rows, size_t column)
+{
+    const TableRow *text = NULL;
+    bool has_number = false;
+    for (const TableRow *row = &LAST(rows); row > rows.items; row--) {
+        const TableCell cell = row->cells.items[column];
+        has_number |= !isnan(cell.number);
+        text = *cell.text && isnan(cell.number) ? row : text;
+    }
+    if (text && has_number)
+        diagnose_file(join->diagnostics, LEVEL_WARNING, join->path, text->line, "'%s' under '%s' is no number",
+                      text->cells.items[column].text, join->headings[column].text);
+}
+
 bool join_figures(Store *store, const char *path, Diagnostics *diagnostics)
 {
     Arena arena = {0};
@@ -170,6 +186,9 @@ bool join_figures(Store *store, const char *path, Diagnostics *diagnostics)
     FigureJoin join = {store, path, diagnostics, .roles = {0}};
     store_list(store, store_model_class(store, CLASS_Region), UNDEFINED, &join.regions);
     is_joined = is_joined && read_headings(&join, rows.items);
+    for (size_t i = 0; is_joined && i < join.roles.count; i++)
+        if (join.roles.items[i] == COLUMN_FIGURE)
+            warn_of_texts(&join, rows, i);
     for (size_t i = 1; is_joined && i < rows.count; i++)
         is_joined = join_row(&join, &rows.items[i]);
     RELEASE(join.regions);

@@ -1,5 +1,7 @@
 #include "engine/report/catalogue.h"
 
+#include "asl/editing/meaning.h"
+
 #include <string.h>
 
 #include "base/style.h"
@@ -53,15 +55,6 @@ static void write_entry(const Manual *manual, size_t depth, Text *signature, con
     text_format(manual->out, "%s%s\n", ticks, manual->is_markdown && documentation ? ":" : "");
     write_documentation(manual, documentation, indent + (manual->is_markdown ? 2 : 6));
     text_free(signature);
-}
-
-static void add_parameters(Text *text, const Spec *spec, VariableList parameters)
-{
-    text_add(text, "(");
-    EACH (entry, parameters)
-        text_format(text, "%s%s %s", entry == parameters.items ? "" : ", ",
-                    type_spelling(spec->interner, (*entry)->type), (*entry)->name.text);
-    text_add(text, ")");
 }
 
 static bool is_listed(const Property *property, const RankOptions *options)

@@ -1,9 +1,12 @@
 IMPORT "library.asl";
 
 LET
-/// The median wall time of r among the runs with this chunk size.
+/// Small chunks make the recorder cost more, which a run without it would not win.
+time loop_time(Region r, Experiment e) = wall_time(r, e) - coalesce(sums(r, e).probe, 0) / width(r, e);
+
+/// The median time of r among the runs with this chunk size.
 time time_with(float chunk, Region r, setof Experiment runs) =
-    MEDIAN(wall_time(r, x) WHERE x IN runs AND parameter(x, "chunk") == chunk);
+    MEDIAN(loop_time(r, x) WHERE x IN runs AND parameter(x, "chunk") == chunk);
 
 float best_chunk(Region r, setof Experiment runs) =
     ARGMIN(time_with(chunk, r, runs) WHERE chunk IN {parameter(x, "chunk") WHERE x IN runs});
@@ -14,12 +17,12 @@ PROPERTY better_chunk_known(SmRegion r, Experiment e, setof Experiment all, Regi
     LET
     setof Experiment runs = sweep_over("chunk", e, all);
     float best = best_chunk(r, runs);
-    time won = wall_time(r, e) - time_with(best, r, runs);
+    time won = loop_time(r, e) - time_with(best, r, runs);
     IN
-    CONDITION: is_loop(r) AND won > 0.1 * wall_time(r, e);
+    CONDITION: is_loop(r) AND won > 0.1 * loop_time(r, e);
     CONFIDENCE: measurement_confidence(r, e);
     SEVERITY: loss_share(won * width(r, e), r, e, rank_basis);
-    MESSAGE: "With chunks of {label(e, "chunk")} the loop takes {wall_time(r, e)}, and with {best:exact} it takes {time_with(best, r, runs)}.";
+    MESSAGE: "With chunks of {label(e, "chunk")} the loop takes {loop_time(r, e)}, and with {best:exact} it takes {time_with(best, r, runs)}.";
     ADVICE: "Use schedule(dynamic, {best:exact}).";
 }
 

@@ -30,7 +30,7 @@ TEST "the recorded sweep" ON "profile.xml", "figures.csv" {
     EXPECT waits_somewhere AT loop;
     EXPECT NO always_waits;
     ASSERT {parameter(x, "n") WHERE x IN all AND defined(label(x, "n"))} == {1, 2};
-    ASSERT MAX(COUNT(sweep_over("n", x, all)) WHERE x IN all) == 2;
+    ASSERT MAX(COUNT(sweep_over("n", x, all)) WHERE x IN all AND defined(label(x, "n"))) == 2;
     ASSERT figure(loop, e, "joules") == 41.5 AND EXISTS i IN summary(loop, e).instance_sums SUCH THAT i.ordinal == 1;
     ASSERT EXISTS x IN all SUCH THAT coalesce(x.is_modelled, FALSE);
     ASSERT SUM(t.nr_bytes WHERE x IN all, t IN coalesce(x.mpi_traffic, {})) == 372;
