@@ -400,7 +400,8 @@ check-local: $(check_PROGRAMS) aslcheck$(EXEEXT) $(pkglib_LTLIBRARIES) $(memory_
     $(schemas_DATA)
 	@test -n '$(UNIT_TESTS)' || { echo 'skipped the unit tests: they need cmocka'; test "$$ASLCHECK_STRICT_TESTS" != 1; }
 	for program in $(UNIT_TESTS); do ./$$program $(srcdir) || exit 1; done
-	./aslcheck test $(srcdir)/properties/all.asl $(srcdir)/tests/language/*.asl
+	./aslcheck test $(srcdir)/properties/all.asl $(srcdir)/properties/prediction.asl \
+	    $(srcdir)/properties/review.asl $(srcdir)/tests/language/*.asl
 	MAKE='$(MAKE)' SANITIZERS='$(SANITIZERS)' python3 -B $(srcdir)/tests/end_to_end/run.py . $(TEST_PATTERNS)
 
 print-lint-flags:

@@ -192,7 +192,7 @@ float _import_confidence(Experiment e) = IF NOT defined(e.imported_from) THEN 1 
 
 /// The part of measurement_confidence that holds for the whole run.
 float run_confidence(Experiment e) =
-    _length_confidence(e) * (IF _is_instrumented(e) THEN 0.3 ELSE 1) * _import_confidence(e) * (IF _is_modelled(e) THEN 0.7 ELSE 1)
+    _length_confidence(e) * (IF _is_instrumented(e) THEN 0.3 ELSE 1) * _import_confidence(e) * (IF _is_predicted(e) THEN 0.7 ELSE 1)
     * (1 - MIN(0.5, 2 * _total_cpu_loss(e) / e.wall_time))
     * (IF _is_oversubscribed(e.program, e) THEN 0.6 ELSE 1)
     * (1 - 0.5 * MIN(1, coalesce(sums(e.program, e).unmeasured / duration(e.program, e), 0)));

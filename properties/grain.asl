@@ -63,7 +63,7 @@ PROPERTY fine_grained_region(SmRegion r, Experiment e, Region rank_basis) {
              "does not need the other threads' results."
              ELSE "Add nowait if the next step does not need the other threads' results, or merge this construct "
                   "with its neighbour.")
-            + (IF each > 10 us AND NOT _is_modelled(e) AND NOT _is_plain(e) AND NOT _is_contended(e) AND NOT _is_set("OMP_WAIT_POLICY=active", e)
+            + (IF each > 10 us AND NOT _is_predicted(e) AND NOT _is_plain(e) AND NOT _is_contended(e) AND NOT _is_set("OMP_WAIT_POLICY=active", e)
                THEN " A cost this high means that threads sleep in between: try OMP_WAIT_POLICY=active." ELSE "");
     CAUTION: IF is_alone THEN "Remove the loop, single and barrier directives within it too, or they bind to the outer team. "
              "Its private variables must be private in the outer region."

@@ -27,7 +27,7 @@ NOTE PROPERTY small_team(Experiment e) {
 
 /// The times are a model's, from --predict.
 NOTE PROPERTY modelled_run(Experiment e) {
-    CONDITION: _is_modelled(e);
+    CONDITION: _is_predicted(e);
     MESSAGE: "This is a best case. The model leaves out memory bandwidth, NUMA, caches and the lines that threads share, and locks within "
              "the kernel and the C library.";
 }

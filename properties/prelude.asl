@@ -56,11 +56,11 @@ share major_severity = 0.2;
 /// The further runs of e's command that a property's NEEDS has asked for with these words.
 setof Experiment varied_runs(Experiment e, string variation) = {x IN e.related_runs WITH coalesce(x.further_run == variation, FALSE)};
 
-bool _is_modelled(Experiment e) = coalesce(e.is_modelled, FALSE);
+bool _is_predicted(Experiment e) = coalesce(e.is_modelled, FALSE);
 
 setof string _parameters_but(string name, Experiment e) = {"{p.name}={p.text}" WHERE p IN coalesce(e.run_parameters, {}) AND p.name != name};
 
-bool _is_set_alike(Experiment a, Experiment b) = coalesce(a.settings == b.settings, TRUE) AND _is_modelled(a) == _is_modelled(b);
+bool _is_set_alike(Experiment a, Experiment b) = coalesce(a.settings == b.settings, TRUE) AND _is_predicted(a) == _is_predicted(b);
 
 bool _has_same_settings(Experiment a, Experiment b) = _is_set_alike(a, b) AND _parameters_but("", a) == _parameters_but("", b);
 
@@ -73,12 +73,12 @@ string _one_cpu = "--cpus 1 OMP_WAIT_POLICY=passive";
 
 setof Experiment _narrower(Experiment e) =
     {x IN e.related_runs WITH x.nr_threads < e.nr_threads AND _has_same_settings(x, e) AND coalesce(x.further_run == _one_thread, TRUE)
-     AND NOT _is_modelled(x)};
+     AND NOT _is_predicted(x)};
 
 /// The runs of e's command with the fewest threads, if those are fewer than e's. Else those of --deep on one CPU.
 setof Experiment base_runs(Experiment e) =
     IF COUNT(_narrower(e)) > 0 THEN {x IN _narrower(e) WITH x.nr_threads == MIN(y.nr_threads WHERE y IN _narrower(e))}
-    ELSE IF defined(e.further_run) OR _is_modelled(e) THEN {} ELSE varied_runs(e, _one_cpu);
+    ELSE IF defined(e.further_run) OR _is_predicted(e) THEN {} ELSE varied_runs(e, _one_cpu);
 
 /// The wall time of e's repeats, less what the base runs would take if their time were spread over e's threads.
 time real_loss(Experiment e) =
@@ -88,8 +88,23 @@ time real_loss(Experiment e) =
 /// This property says where time is lost but not why, so a headline does not count it as explained.
 string _loss_without_cause = "work_inflation";
 
-/// What one thread would take for the work of e. A predicted speed-up is against this.
-time _time_alone(Experiment e) = SUM(s.sums.work + coalesce(s.sums.io, 0) + coalesce(s.sums.sleeping, 0) WHERE s IN e.profile);
+setof Experiment _modelled_runs(Experiment e) = {x IN e.related_runs WITH _is_predicted(x) AND _has_same_settings(x, e)};
+
+time _work_and_sleep(SmRegionSummary s) = coalesce(s.sums.work, 0) + coalesce(s.sums.io, 0) + coalesce(s.sums.sleeping, 0);
+
+/// What each further thread adds to r's work in a prediction, if that clearly grows with the team. Threads that share a CPU
+/// disturb a brief execution too much to tell.
+time _work_of_each_thread(Region r, Experiment e) =
+    LET runs = {x IN _modelled_runs(e) WITH defined(summary(r, x))}, widest = ARGMAX(x.nr_threads WHERE x IN runs),
+    each = SLOPE(summary(r, x).sums.work, x.nr_threads WHERE x IN runs) IN
+    IF coalesce(each > 0.2 ms * summary(r, e).nr_executions
+                AND summary(r, widest).sums.work > 1.5 * summary(r, ARGMIN(x.nr_threads WHERE x IN runs)).sums.work, FALSE)
+    THEN MIN(each, summary(r, e).sums.work / e.nr_threads) ELSE 0;
+
+/// What one thread takes, or would take for the work of e. A predicted speed-up is against this.
+time _time_alone(Experiment e) =
+    coalesce(MEDIAN(x.wall_time WHERE x IN e.related_runs AND x.nr_threads == 1 AND NOT _is_predicted(x) AND NOT defined(x.further_run)),
+             SUM(_work_and_sleep(s) - (e.nr_threads - 1) * _work_of_each_thread(s.region, e) WHERE s IN e.profile));
 
 /// In a prediction, more threads count as paying while each doubling of them saves this share of the time.
 share worthwhile_doubling = 0.15;

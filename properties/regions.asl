@@ -46,6 +46,14 @@ time _uneven(SmSums sums) = MAX(0, sums.region_wait - coalesce(sums.passed_on_wa
 bool _is_one_of(string name, setof string patterns) = EXISTS pattern IN patterns SUCH THAT matches(name, pattern);
 bool _is_instrumented(Experiment e) = coalesce(e.memory_method == "exact", FALSE);
 
+setof CodeTime _generator_calls(Region r, Experiment e) =
+    {c IN coalesce(sums(r, e).samples, {}) WITH coalesce(_is_one_of(c.function, {"rand", "random", "drand48", "lrand48", "mrand48"}), FALSE)};
+
+/// In the C library's generators that keep one state for all threads. The others share their inner functions with these.
+time _in_shared_generator(Region r, Experiment e) =
+    IF COUNT(_generator_calls(r, e)) == 0 THEN 0
+    ELSE SUM(c.seconds WHERE c IN sums(r, e).samples AND coalesce(_is_one_of(c.function, {"rand", "random", "random_r", "*rand48*", "*lll_lock*"}), FALSE));
+
 // Other names for these, which files that were copied from the catalogue may use.
 SmSums _sums(Region r, Experiment e) = sums(r, e);
 int _executions(Region r, Experiment e) = executions(r, e);

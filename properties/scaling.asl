@@ -59,12 +59,16 @@ IN
 PROPERTY replicated_work(SmRegion r, Experiment e, Region rank_basis) {
     LET
     float factor = _usual_work(r, repeats(e)) / _usual_work(r, base_runs(e));
-    bool is_whole = factor > 0.85 * team_size(r, e);
+    time predicted = (e.nr_threads - 1) * _work_of_each_thread(r, e);
+    bool is_whole = IF _is_predicted(e) THEN predicted > 0.85 * sums(r, e).work * (1 - 1 / e.nr_threads) ELSE factor > 0.85 * team_size(r, e);
     IN
-    CONDITION: IF _has_base(e) THEN _replicated(r, e) > 0 AND NOT _grows_with_team(r, e) ELSE FALSE;
+    CONDITION: IF _is_predicted(e) THEN predicted > 0 AND r.kind != "parallel for"
+               AND NOT coalesce(summary(r, e).nr_iterations > 1.2 * MIN(summary(r, x).nr_iterations WHERE x IN _modelled_runs(e)), FALSE)
+               ELSE IF _has_base(e) THEN _replicated(r, e) > 0 AND NOT _grows_with_team(r, e) ELSE FALSE;
     CONFIDENCE: (IF is_whole AND NOT is_loop(r) THEN 0.9 ELSE 0.65) * measurement_confidence(r, e);
-    SEVERITY: loss_share(_replicated(r, e), r, e, rank_basis);
-    MESSAGE: _against_base(r, e) + (IF is_whole THEN " So each thread does about all of it." ELSE " More threads have more to do, also where they share one CPU.")
+    SEVERITY: loss_share(IF _is_predicted(e) THEN predicted ELSE _replicated(r, e), r, e, rank_basis);
+    MESSAGE: (IF _is_predicted(e) THEN "Each further thread adds {_work_of_each_thread(r, e)} of work."
+              ELSE _against_base(r, e) + (IF is_whole THEN " So each thread does about all of it." ELSE " More threads have more to do, also where they share one CPU."))
              + " That is no loss if the problem is meant to grow with the threads.";
     ADVICE: IF r.kind == "parallel" AND is_whole THEN "Share the loop out: the directive may lack its for or do."
             ELSE "Look for code that every thread runs in full, such as setting up a table. Share it out, or run it once before the region.";
@@ -163,14 +167,25 @@ PROPERTY work_inflation(SmRegion r, Experiment e, setof Experiment all, Region r
     NEEDS: _base_needed(e);
 }
 
+/// Unlike rand, drand48 and its kin take no lock, so one run cannot tell what their shared state costs.
+NOTE PROPERTY shared_generator(SmRegion r, Experiment e) {
+    CONDITION: team_size(r, e) > 1 AND NOT is_serial(r) AND NOT is_lock(r) AND NOT is_single_or_master(r)
+               AND _in_shared_generator(r, e) > MAX(20 ms, 0.05 * duration(e.program, e))
+               AND EXISTS c IN _generator_calls(r, e) SUCH THAT ends_with(c.function, "48");
+    MESSAGE: "{_in_shared_generator(r, e) / duration(e.program, e):percent} of the run is in {ARGMAX(c.seconds WHERE c IN _generator_calls(r, e)).function}, in the {r.name}. "
+             "It has one state for all threads, which slow each other and may draw the same numbers.";
+    ADVICE: "Give each thread a generator of its own, such as erand48.";
+}
+
 /// One thread count cannot show that threads slow each other's work.
 NOTE PROPERTY slowed_work_not_sought(Experiment e) {
     LET
     SlowCode suspect = ARGMAX(c.seconds WHERE c IN {c WHERE s IN e.profile, c IN _slow_code(s.sums, "false sharing") AND defined(c.name)});
     IN
     CONDITION: _base_needed(e) != "" AND COUNT(base_runs(e)) == 0 AND NOT defined(e.imported_from) AND _has_kernel_times(e);
-    MESSAGE: "Without a run on fewer threads, work that threads slow down or repeat was not looked for."
-             + (IF coalesce(suspect.seconds > 0.05 * duration(e.program, e), FALSE) THEN " Samples at {suspect.name} point to false sharing." ELSE "");
+    MESSAGE: (IF coalesce(suspect.seconds > 0.05 * duration(e.program, e), FALSE)
+              THEN "Up to {suspect.seconds / duration(e.program, e):percent} of the run may be lost to false sharing at {suspect.name}. " ELSE "")
+             + "Without a run on fewer threads, work that threads slow down or repeat was not looked for.";
     ADVICE: "--deep does that" + (IF coalesce(e.met_denormals, FALSE) THEN ", and prices the denormal numbers that the program has met." ELSE ".");
     TRIALS: {_fewer_threads(e), _binding(e)};
 }
@@ -202,7 +217,7 @@ NOTE PROPERTY slower_in_parallel(SmRegion r, Experiment e, setof Experiment all)
     time before = _median_time(r, _base_runs(e, all));
     time now = _median_time(r, _runs(e.nr_threads, e, all));
     IN
-    CONDITION: _is_wider(e, all) AND NOT _is_modelled(e) AND starts_with(r.kind, "parallel") AND now > 1.1 * before
+    CONDITION: _is_wider(e, all) AND NOT _is_predicted(e) AND starts_with(r.kind, "parallel") AND now > 1.1 * before
                AND now - before > MAX(5 ms, 0.01 * e.wall_time);
     MESSAGE: "The {r.name} takes {now} on {_threads(e.nr_threads)}, but only {before} on {_threads(_fewest(e, all))}.";
     ADVICE: IF _is_contended(e) THEN "Its threads often had no CPU, so check that on a quiet machine first."
@@ -320,4 +335,19 @@ TEST "a shared loop that grows with the team is a larger problem" {
     EXPECT problem_grows_with_threads;
     EXPECT NO replicated_work;
     EXPECT NO work_inflation;
+}
+
+TEST "a prediction shows repeated work by two team sizes" {
+    experiment { is_modelled = TRUE; nr_threads = 4; region table { kind = "parallel"; nr_executions = 1; work = 0.4 s; } region rest { kind = "parallel"; nr_executions = 1; work = 1 s; } }
+    experiment { is_modelled = TRUE; nr_threads = 16; region table { nr_executions = 1; work = 1.6 s; } region rest { nr_executions = 1; work = 1.3 s; } }
+    EXPECT replicated_work AT table WITH near(gain, 1.5 s / 16);
+    EXPECT NO replicated_work AT rest;
+    ASSERT near(_time_alone(e), 1.4 s);
+}
+
+TEST "drand48 shares its state, and erand48 does not" {
+    region shared { team_size = 2; work = 1 s; samples { function = "drand48"; seconds = 0.1 s; } samples { function = "erand48_r"; seconds = 0.5 s; } }
+    region own { team_size = 2; work = 1 s; samples { function = "erand48_r"; seconds = 0.5 s; } }
+    EXPECT shared_generator AT shared;
+    EXPECT NO shared_generator AT own;
 }

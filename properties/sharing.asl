@@ -137,7 +137,8 @@ PROPERTY true_sharing(SmRegion r, Experiment e, string var, Region rank_basis) {
                 ELSE "go back and forth. " + _against_base(r, e));
     PLACE: IF is_counted THEN undefined ELSE _most_shared(r, e, var, "true sharing");
     NEEDS: _base_needed(e);
-    ADVICE: "Padding will not help. Use a reduction, or a private copy for each thread that is merged at the end.";
+    ADVICE: IF contains(var, "drand48") THEN "Give each thread a generator of its own, such as erand48."
+            ELSE "Padding will not help. Use a reduction, or a private copy for each thread that is merged at the end.";
     CAUTION: _reduction_caution;
     CALLERS: _if_enough_stacks(summary(r, e).work_stacks);
 }

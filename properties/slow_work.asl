@@ -273,7 +273,7 @@ bool _has_base(Experiment e) =
 
 /// A program that chooses its own number of threads gets one CPU instead.
 string _base_needed(Experiment e) =
-    IF e.nr_threads <= coalesce(e.nr_processes, 1) OR _is_modelled(e) OR _used_mpi(e) AND NOT _used_openmp(e) THEN ""
+    IF e.nr_threads <= coalesce(e.nr_processes, 1) OR _is_predicted(e) OR _used_mpi(e) AND NOT _used_openmp(e) THEN ""
     ELSE IF NOT _is_plain(e) AND NOT EXISTS x IN varied_runs(e, _one_thread) SUCH THAT x.nr_threads >= e.nr_threads THEN _one_thread
     ELSE IF _used_mpi(e) THEN "" ELSE _one_cpu;
 IN

@@ -8,7 +8,7 @@
 #include "base/source.h"
 
 /* A number of so many digits that repeats is a result. A shorter one may be a time that has repeated by chance. */
-enum { TELLING_DIGITS = 5, LONGEST_QUOTE = 70 };
+enum { TELLING_DIGITS = 4, LONGEST_QUOTE = 70 };
 
 typedef struct {
     size_t count;

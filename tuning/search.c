@@ -384,11 +384,15 @@ void search_trials(TrialSearch *search)
         run_original(search);
     bool has_won = false;
     EACH (lead, tuning->leads) {
-        /* A note promises nothing of its own, and its settings would mostly win what has been won already. */
-        EACH (trial, lead->trials)
-            if (has_won && !lead->promised && !trial->reason)
-                trial->reason = "tune again for this, once what has won is in place";
+        /* The notes come last. They promise nothing of their own, and their settings would mostly win what has been won
+         * already. */
+        if (has_won && !lead->promised) {
+            tuning->leads.count = (size_t)(lead - tuning->leads.items);
+            break;
+        }
         follow_lead(search, lead);
+        /* The recorder may have made the run longer than it is. */
+        lead->promised = usual_seconds(search) ? fmin(lead->promised, usual_seconds(search)) : lead->promised;
         has_won |= lead->best && lead->best->outcome == TRIAL_WON;
     }
     combine_winners(search);

@@ -1,5 +1,7 @@
 #include "collector/convert/modelled_run.h"
 
+#include "engine/eval/evaluator.h"
+
 static const char *obstacle_in_processes(const RecordedRun *run)
 {
     const uint32_t flags = flags_of_any(run);
@@ -64,5 +66,9 @@ const char *obstacle_to_prediction(const Store *store, Value experiment, const R
                              "the program ran teams of %.0f, so it fixes its own team size, or OMP_THREAD_LIMIT does; "
                              "give it the size by its own option",
                              width);
-    return NULL;
+    Evaluator evaluator = {.store = store};
+    obstacle = intern(interner,
+                      string_or(call_function(&evaluator, recording->prediction.file, "_obstacle", &experiment), ""));
+    evaluator_free(&evaluator);
+    return *obstacle ? obstacle : NULL;
 }

@@ -17,7 +17,7 @@ static Value widest_measured(const Store *store)
 bool prediction_rules_load(PredictionRules *rules, Spec *spec, const Store *measured, const char *its_path)
 {
     const size_t nr_errors = spec->diagnostics->nr_errors;
-    const File *file = spec_load_shipped(spec, PREDICTION_FILE);
+    const File *file = rules->file = spec_load_shipped(spec, PREDICTION_FILE);
     const struct {
         const char *name;
         int64_t *nanoseconds;

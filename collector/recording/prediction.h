@@ -8,6 +8,7 @@
 #define PREDICTION_FILE "prediction.asl"
 
 typedef struct {
+    const File *file;
     ModelledCosts costs;
     double most_unmodelled_work;
 } PredictionRules;

@@ -63,7 +63,7 @@ Forecast find_forecast(Evaluator *evaluator, Ranking *ranking, const RankOptions
     const Store *store = ranking->store;
     const Value related = get(store, ranking->selection->typical, ATTR_related_runs);
     Forecast forecast = {0};
-    /* Work that every thread repeats grows with the team, so the least stands for one thread's. */
+    /* Threads that share a CPU only add to the work, so the least stands for one thread's. */
     double alone = INFINITY;
     for (size_t i = 0; i < set_count(related); i++)
         if (is_modelled(store, set_item(related, i)))

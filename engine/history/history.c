@@ -132,7 +132,7 @@ static double usual_time(const Workload *workload, size_t first, size_t end, con
 static const char *find_culprit(const Workload *workload, const Shift *shift)
 {
     const size_t before = shift->first > VERSIONS_AROUND ? shift->first - VERSIONS_AROUND : 0,
-                 after = shift->last + VERSIONS_AROUND > workload->versions.count
+                 after = !shift->is_recent && shift->last + VERSIONS_AROUND > workload->versions.count
                              ? workload->versions.count - VERSIONS_AROUND
                              : shift->last;
     const char *culprit = NULL;
@@ -156,6 +156,7 @@ void history_finish(VersionHistory *history, const ReviewRules *rules)
             times[i] = workload->versions.items[i].seconds;
         workload->shifts =
             find_shifts(&history->arena, times, workload->versions.count, rules->least_lasting_change, rules->share);
+        add_recent_shift(&history->arena, &workload->shifts, times, workload->versions.count, rules->share);
         EACH (shift, workload->shifts)
             shift->culprit = find_culprit(workload, shift);
     }

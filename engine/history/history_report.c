@@ -20,7 +20,10 @@ static void add_version_name(Text *text, const Version *version)
 
 static void add_shift(Text *text, const Workload *workload, const Shift *shift)
 {
-    text_format(text, shift->is_creep ? "A creep to %s times from " : "A step to %s times at ",
+    text_format(text,
+                shift->is_recent  ? "A change to %s times, too recent to call lasting, at "
+                : shift->is_creep ? "A creep to %s times from "
+                                  : "A step to %s times at ",
                 shift->after > shift->before ? "longer" : "shorter");
     add_version_name(text, &workload->versions.items[shift->first]);
     if (shift->is_creep) {
@@ -39,7 +42,7 @@ static const char *mark_of(const Workload *workload, size_t index)
 {
     EACH (shift, workload->shifts)
         if (shift->first == index)
-            return shift->is_creep ? "creep" : "step";
+            return shift->is_recent ? "recent" : shift->is_creep ? "creep" : "step";
     return "";
 }
 

@@ -110,11 +110,30 @@ ShiftList find_shifts(Arena *arena, const double *times, size_t count, double le
             creep.before = is_step ? start : before;
         }
         if (is_step)
-            PUSH_IN(arena, shifts, (Shift){false, stretch->first, stretch->first, before, start, NULL});
+            PUSH_IN(arena, shifts, (Shift){false, stretch->first, stretch->first, before, start, .culprit = NULL});
         if ((is_step || !earlier) && creep.after && fabs(creep.after / creep.before - 1) > least_creep)
             PUSH_IN(arena, shifts, creep);
         creep = is_step ? (Shift){.is_creep = true} : creep;
     }
     SORT(shifts, by_first);
     return shifts;
+}
+
+void add_recent_shift(Arena *arena, ShiftList *shifts, const double *times, size_t count, double share)
+{
+    enum { MOST_RECENT = 2, NR_BEFORE = 3 };
+    for (size_t length = MOST_RECENT; length > 0; length--) {
+        if (count <= length || (shifts->count && LAST(*shifts).last + NR_BEFORE >= count - length))
+            continue;
+        const size_t first = count - length;
+        SampleList earlier = {0};
+        for (size_t i = first > NR_BEFORE ? first - NR_BEFORE : 0; i < first; i++)
+            PUSH_IN(arena, earlier, (Sample){times[i], 1});
+        const double before = samples_percentile(earlier, 50), after = times[count - 1];
+        if (fmin(times[first], after) > (1 + share) * before || fmax(times[first], after) < (1 - share) * before) {
+            PUSH_IN(arena, *shifts,
+                    (Shift){.first = first, .last = first, .before = before, .after = after, .is_recent = true});
+            return;
+        }
+    }
 }

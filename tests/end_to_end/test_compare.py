@@ -114,6 +114,7 @@ class Compare(Profiles):
         self.assertEqual((len(rows), marks[0], len(marks), marks[1][1], rows[0]["commit"]), (60, (20, "step"), 2, "creep", "'=0"))
         self.assertRegex(self.aslcheck("history", "all").stdout, r"A step to longer times at 79.xml[^-]*-01-01[^-]*mostly\s+in\s+parallel\s+for")
         page = self.page("history", "all")
+        self.assertRegex(self.aslcheck("history", *(f"all/{99 - i}.xml" for i in range(5, 11))).stdout, r"too recent to call lasting, at 89.xml")
         self.assertEqual(("A creep to longer" in page, "<img" in page), (True, False))
 
 

@@ -150,12 +150,37 @@ static bool is_shared_element(const CountedLoop *loop, CodeTokens written)
     return !is_own_element(written, loop);
 }
 
-static const CodeToken *shared_between_iterations(const CountedLoop *loop, const Directive *directive)
+/* What the outer loop's iteration owns, such as its generator or its sum, a callee may change through a reference. */
+static bool may_pass_shared(const CountedLoop *loop, const CodeToken *name, const char *outer_counter)
+{
+    static const char PURE[] = "if while for switch sizeof abs fabs sqrt sqrtf exp expf log logf pow powf sin cos tan "
+                               "min max fmin fmax mod real dble int";
+    const bool is_fortran = is_fortran_file(name->span.source->name);
+    const CodeTokens callee = is_fortran ? (CodeTokens){name, name + 1} : element_at(name, loop->body.end);
+    CodeTokens rest = {callee.end, loop->body.end};
+    if (is_fortran && token_is(name, "call"))
+        return true;
+    if (!begins_with(rest, "(") || token_is(name, PURE))
+        return false;
+    const CodeTokens arguments = take_bracket(&rest);
+    for (const CodeToken *token = arguments.first; token < arguments.end; token++) {
+        const CodeTokens element = element_at(token, arguments.end);
+        if (token->is_name && element.end > token + 1 && count_mentions(element, outer_counter) &&
+            !is_own_element(element, loop))
+            return true;
+    }
+    return callee.end > name + 1;
+}
+
+static const CodeToken *shared_between_iterations(const CountedLoop *loop, const char *outer_counter,
+                                                  const Directive *directive)
 {
     const CodeTokens body = loop->body;
     for (const CodeToken *name = body.first; name < body.end; name++) {
         if (!starts_element(body, name) || token_is(name, "if while for switch"))
             continue;
+        if (may_pass_shared(loop, name, outer_counter))
+            return name + (token_is(name, "call") && name + 1 < body.end);
         const CodeTokens written = element_at(name, body.end);
         if (is_written(body, written) && (find_outside_brackets(written, "[ (")
                                               ? is_shared_element(loop, written)
@@ -174,13 +199,14 @@ const char *obstacle_to_collapse(Interner *interner, const Source *source, const
         return "the loop is too long, or of a form that is not understood";
     while (--depth > 0) {
         const CodeTokens outer_body = loop.body;
+        const char *outer_counter = loop.counter;
         loop = read_loop(source, outer_body);
         const CodeToken *first_end = find_outside_brackets(loop.body, ";");
         const bool has_more = !is_fortran_file(source->name) && loop.body.end == outer_body.end && first_end &&
                               first_end + 1 < loop.body.end && !begins_with(loop.body, "for");
         if (!loop.counter || !is_empty(bare(loop.after)) || has_more)
             return "the loop's body is not just another loop";
-        const CodeToken *shared = shared_between_iterations(&loop, directive);
+        const CodeToken *shared = shared_between_iterations(&loop, outer_counter, directive);
         if (shared)
             return intern_format(interner, "the inner loop's iterations may depend on each other through %s",
                                  shared->text);
