@@ -132,6 +132,7 @@ static void write_children(ProfileWriter *writer, const Attribute *attribute, Va
     }
 }
 
+/* What is worked out on loading is left out, such as an experiment's related runs, of which it is one itself. */
 static void list_written_attributes(const ProfileWriter *writer, Value object, AttributeList *attributes)
 {
     const Class *class = store_class_of(writer->store, object);
@@ -140,6 +141,7 @@ static void list_written_attributes(const ProfileWriter *writer, Value object, A
     size_t count = 0;
     EACH (attribute, *attributes)
         if (is_defined(store_get(writer->store, object, *attribute)) &&
+            (*attribute)->type.class != store_model_class(writer->store, CLASS_Experiment) &&
             (!(is_node || (*attribute)->type.kind == TYPE_OBJECT) || !is_derived_from_calls(writer->store, *attribute)))
             attributes->items[count++] = *attribute;
     attributes->count = count;

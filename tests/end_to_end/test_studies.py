@@ -16,6 +16,7 @@ class Sweeps(Case):
         self.assertEqual(self.query('{"{parameter(x, "n")} {x.nr_threads} {label(x, "tag")}" WHERE x IN all}'),
                          [f"{n} {threads} a,{{n}}<" for n in (1, 2) for threads in (1, 2)])
         self.assertEqual(self.query("COUNT(repeats(e))"), 1)
+        self.assertEqual(self.aslcheck("query", "profile.xml", "--experiment", "n=1", '"{label(e, "n")} {e.nr_threads}"').stdout, "1 2\n")
 
     def test_slips_are_refused_before_any_run(self):
         for words, cause in ((["n"], "expected NAME=VALUE"), (["n=1,"], "empty"), (["n=1", "--param", "n=2"], "twice"),
@@ -63,6 +64,7 @@ class Figures(Case):
                                (f'\ufeffFile;Line;JOULES;;\r\n;;;;\r\ntriangular.c;{line};1.234,5;;\r\n', "utf-8"),
                                (f'sep=|\nRegion|Joules|note\n"parallel for"|"1,234.5"|"a\n""b"""\n', "utf-8"),
                                (f"region\tjoules\tGröße\rtriangular.c:{line}\t 1234,5 \tü\r", "utf-16"),
+                               ("region;joules\nparallel for;1\u202f234,5", "utf-8"),
                                ("region,threads,joules,größe\nparallel for,2,123450%\nprogram,,\n", "latin-1")):
             done = self.joules(text, encoding)
             self.assertEqual((done.stdout, done.stderr), ("1234.5\n", ""), text)
@@ -75,4 +77,5 @@ class Figures(Case):
                               ('region,joules\n"program,1', "own.csv:2: error: a quote"),
                               ("region,joules\nprogram,1\nprogram,2", "own.csv:3: error: 'program' has its 'joules'")):
             self.assertIn(message, self.joules(text, status=2).stderr)
+        self.assertIn("own.csv:3: warning: '12 J' under 'joules' is no number", self.joules("region,joules\nprogram,1\nparallel for,12 J").stderr)
         self.assertIn("own.csv:2: warning: this row is not used", self.joules("region,joules\nelsewhere,1").stderr)

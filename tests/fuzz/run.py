@@ -95,9 +95,10 @@ def fuzz(name, seconds):
     shutil.copyfile(SOURCE / "examples" / "triangular.xml", "example.xml")
     for number, seed in enumerate(seeds()):
         (inputs / f"seed{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)
+    options = f"quarantine_size_mb=16:detect_leaks={int(name != 'otf2')}"  # libotf2 does not free what it has read of a damaged file
     with open("log", "w") as log:
         status = subprocess.run([FUZZ / "tests" / "fuzz" / program, f"-max_total_time={seconds}", "-timeout=120", "-rss_limit_mb=4096", "inputs"],
-                                env=os.environ | {"FUZZ_PROPERTIES": str(SOURCE / "properties")}, stderr=log).returncode
+                                env=os.environ | {"FUZZ_PROPERTIES": str(SOURCE / "properties"), "ASAN_OPTIONS": options}, stderr=log).returncode
     print(f"{name}:", *re.findall(r"^(?:Done|SUMMARY|artifact).*", Path("log").read_text(errors="replace"), re.M), flush=True)
     return status
 

@@ -34,3 +34,10 @@ TEST "growth needs two thread counts" {
     region loop { region_wait = 0.4 s; }
     EXPECT SKIPPED waits_more;
 }
+
+PROPERTY misspelt(Experiment e, setof Experiment all) { CONDITION: COUNT(sweep_over("N", e, all)) > 0; CONFIDENCE: 1; SEVERITY: 0.1; }
+
+TEST "a parameter that no run has is no healthy result" {
+    run_parameters { name = "n"; text = "1"; value = 1; }
+    EXPECT SKIPPED misspelt;
+}
