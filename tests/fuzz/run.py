@@ -95,7 +95,8 @@ def fuzz(name, seconds):
     shutil.copyfile(SOURCE / "examples" / "triangular.xml", "example.xml")
     for number, seed in enumerate(seeds()):
         (inputs / f"seed{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)
-    options = f"quarantine_size_mb=16:detect_leaks={int(name != 'otf2')}"  # libotf2 does not free what it has read of a damaged file
+    # libotf2 asks for as much memory as a damaged file says, and does not free what it has read of one.
+    options = "quarantine_size_mb=16" + (":detect_leaks=0:allocator_may_return_null=1:max_allocation_size_mb=1024" if name == "otf2" else "")
     with open("log", "w") as log:
         status = subprocess.run([FUZZ / "tests" / "fuzz" / program, f"-max_total_time={seconds}", "-timeout=120", "-rss_limit_mb=4096", "inputs"],
                                 env=os.environ | {"FUZZ_PROPERTIES": str(SOURCE / "properties"), "ASAN_OPTIONS": options}, stderr=log).returncode
