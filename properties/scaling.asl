@@ -169,7 +169,7 @@ PROPERTY work_inflation(SmRegion r, Experiment e, setof Experiment all, Region r
 
 /// Unlike rand, drand48 and its kin take no lock, so one run cannot tell what their shared state costs.
 NOTE PROPERTY shared_generator(SmRegion r, Experiment e) {
-    CONDITION: team_size(r, e) > 1 AND NOT is_serial(r) AND NOT is_lock(r) AND NOT is_single_or_master(r)
+    CONDITION: defined(sums(r, e).samples) AND team_size(r, e) > 1 AND NOT is_serial(r) AND NOT is_lock(r) AND NOT is_single_or_master(r)
                AND _in_shared_generator(r, e) > MAX(20 ms, 0.05 * duration(e.program, e))
                AND EXISTS c IN _generator_calls(r, e) SUCH THAT ends_with(c.function, "48");
     MESSAGE: "{_in_shared_generator(r, e) / duration(e.program, e):percent} of the run is in {ARGMAX(c.seconds WHERE c IN _generator_calls(r, e)).function}, in the {r.name}. "
