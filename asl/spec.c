@@ -321,3 +321,13 @@ void spec_free(Spec *spec)
     map_free(&spec->files_by_identity);
     arena_free(&spec->arena);
 }
+
+void add_parameters(Text *text, const Spec *spec, VariableList parameters)
+{
+    text_add_char(text, '(');
+    EACH (parameter, parameters)
+        text_format(text, "%s%s %s", parameter == parameters.items ? "" : ", ",
+                    type_spelling(spec->interner, (*parameter)->type),
+                    (*parameter)->name.text ? (*parameter)->name.text : "");
+    text_add_char(text, ')');
+}

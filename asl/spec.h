@@ -82,4 +82,7 @@ void spec_suggest(const Spec *spec, const File *file, Namespace space, Suggestio
 void spec_each_name(const Spec *spec, const File *file, Namespace space, void (*visit)(const char *name, void *context),
                     void *context);
 
+/* As in: (Region r, Experiment e) */
+void add_parameters(Text *text, const Spec *spec, VariableList parameters);
+
 #endif

@@ -2,16 +2,6 @@
 
 enum { LONGEST_VALUE = 60 };
 
-void add_parameters(Text *text, const Spec *spec, VariableList parameters)
-{
-    text_add_char(text, '(');
-    EACH (parameter, parameters)
-        text_format(text, "%s%s %s", parameter == parameters.items ? "" : ", ",
-                    type_spelling(spec->interner, (*parameter)->type),
-                    (*parameter)->name.text ? (*parameter)->name.text : "");
-    text_add_char(text, ')');
-}
-
 static NameMeaning of_definition(Text *signature, const Spec *spec, const Definition *definition)
 {
     text_format(signature, "%s %s", type_spelling(spec->interner, definition->type), definition->name.text);

@@ -16,7 +16,5 @@ typedef struct {
 NameMeaning meaning_of(const Spec *spec, NameUse use);
 /* The name that touches this place of the watched source, or NULL. */
 const NameUse *name_use_at(const Spec *spec, uint32_t offset);
-/* As in: (Region r, Experiment e) */
-void add_parameters(Text *text, const Spec *spec, VariableList parameters);
 
 #endif

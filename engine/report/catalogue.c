@@ -1,7 +1,5 @@
 #include "engine/report/catalogue.h"
 
-#include "asl/editing/meaning.h"
-
 #include <string.h>
 
 #include "base/style.h"

@@ -141,5 +141,5 @@ class Tune(Case):
     @needs("mpich" in LIBRARIES, "MPICH")
     def test_settings_reach_the_ranks_of_mpirun(self):
         self.offer("A=0")
-        report = self.tune("--", *LAUNCHERS["mpich"], "-n", "2", "sh", "-c", "echo $PMI_RANK; sleep ${A:-0.08}")
+        report = self.tune("--", *LAUNCHERS["mpich"], "-n", "2", "sh", "-c", "echo 42; sleep ${A:-0.15}")
         self.assertEqual(report["environment"], {"A": "0"})
