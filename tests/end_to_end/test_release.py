@@ -60,6 +60,10 @@ class Release(Case):
                       if not re.match(r"GOMP_|__kmpc_|ompt?_|(?i:pomp2_|mpix?_)|aslcheck_|close_range|closefrom|arc4random", name)]
             self.assertEqual(others, [], library)
 
+    def test_the_probe_maps_its_memory_past_any_hooks(self):
+        for library in ("libaslcheck-probe.so", "../memory/.libs/libaslcheck-probe.so"):
+            self.assertNotRegex(self.shell("nm", "-D", "-u", BUILD / ".libs" / library).stdout, r" (mmap|mmap64|munmap|mremap|madvise)@")
+
     def test_frozen_profiles_open_whole(self):
         for profile in (SOURCE / "tests" / "frozen").glob("*/profile.xml"):
             self.assertEqual(self.aslcheck("convert", profile, "-o", "again.xml").stderr, "")

@@ -15,7 +15,7 @@ static bool grow(Thread *thread)
         if (thread->index.entries[i].record)
             *index_entry(entries, capacity, thread->index.entries[i].hash) = thread->index.entries[i];
     if (thread->index.entries)
-        munmap(thread->index.entries, thread->index.capacity * sizeof *entries);
+        raw_munmap(thread->index.entries, thread->index.capacity * sizeof *entries);
     thread->index.entries = entries;
     thread->index.capacity = capacity;
     return true;

@@ -5,10 +5,32 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+void *raw_mmap(void *place, size_t size, int protection, int flags, int file, off_t offset)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives a number
+    return (void *)syscall(SYS_mmap, place, size, (long)protection, (long)flags, (long)file, offset);
+}
+
+void *raw_mremap(void *block, size_t size, size_t new_size, int flags)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives a number
+    return (void *)syscall(SYS_mremap, block, size, new_size, (long)flags, NULL);
+}
+
+int raw_munmap(void *block, size_t size)
+{
+    return (int)syscall(SYS_munmap, block, size);
+}
+
+int raw_madvise(void *block, size_t size, int advice)
+{
+    return (int)syscall(SYS_madvise, block, size, (long)advice);
+}
+
 void *allocate_private(size_t size)
 {
     const int saved = errno;
-    void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *block = raw_mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     errno = saved;
     return block == MAP_FAILED ? NULL : block;
 }

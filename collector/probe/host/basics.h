@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #include "collector/tables/trace_events.h"
 
@@ -18,6 +19,12 @@
 #define PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND };
+
+/* UCX and its like hook the C library's functions of these names. The hooks take a lock that the thread may hold. */
+void *raw_mmap(void *place, size_t size, int protection, int flags, int file, off_t offset);
+void *raw_mremap(void *block, size_t size, size_t new_size, int flags);
+int raw_munmap(void *block, size_t size);
+int raw_madvise(void *block, size_t size, int advice);
 
 RARE void *allocate_private(size_t size); /* zeroed, and not from the program's heap; or NULL */
 RARE bool has_stack_room(size_t size);

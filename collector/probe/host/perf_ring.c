@@ -14,7 +14,7 @@ int perf_event_open_own(struct perf_event_attr attributes)
 
 PerfRing *perf_ring_map(int event, size_t size)
 {
-    void *ring = mmap(NULL, (size_t)getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
+    void *ring = raw_mmap(NULL, (size_t)getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
     return ring == MAP_FAILED ? NULL : ring;
 }
 
@@ -73,5 +73,5 @@ void perf_ring_add(PerfRing *ring, uint64_t field)
 void perf_ring_close(PerfRing *ring)
 {
     if (ring)
-        munmap(ring, ring->data_offset + ring->data_size);
+        raw_munmap(ring, ring->data_offset + ring->data_size);
 }

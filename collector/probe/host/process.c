@@ -36,7 +36,7 @@ static bool reserve(char *start, size_t size)
 {
     const int saved = errno;
     const size_t misalignment = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
-    const bool reserved = madvise(start - misalignment, size + misalignment, MADV_POPULATE_WRITE) == 0 ||
+    const bool reserved = raw_madvise(start - misalignment, size + misalignment, MADV_POPULATE_WRITE) == 0 ||
                           (errno != ENOMEM && errno != EFAULT);
     errno = saved;
     return reserved;
@@ -49,7 +49,7 @@ static bool map_up_to(ProcessRecord *process, size_t end)
     const int saved = errno;
     const size_t wanted = (size_t)least((int64_t)((end / MAPPING_STEP + 1) * MAPPING_STEP), (int64_t)process->capacity);
     spin_lock(&growing);
-    if (end > nr_mapped_bytes && mremap(process, nr_mapped_bytes, wanted, 0) != MAP_FAILED)
+    if (end > nr_mapped_bytes && raw_mremap(process, nr_mapped_bytes, wanted, 0) != MAP_FAILED)
         nr_mapped_bytes = wanted;
     spin_unlock(&growing);
     errno = saved;
@@ -97,11 +97,11 @@ static ProcessRecord *map_segment(int file, const TablesHeader *header, uint32_t
     const size_t size = grows ? MAPPING_STEP : header->segment_size;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): only a hint
     void *place = grows ? (void *)((uintptr_t)&size / 2 / MAPPING_STEP * MAPPING_STEP) : NULL;
-    ProcessRecord *process = mmap(place, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file,
-                                  (off_t)(TABLES_HEADER_SIZE + index * header->segment_size));
+    ProcessRecord *process = raw_mmap(place, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, file,
+                                      (off_t)(TABLES_HEADER_SIZE + index * header->segment_size));
     if (process == MAP_FAILED)
         return NULL;
-    madvise(process, size, MADV_DONTDUMP);
+    raw_madvise(process, size, MADV_DONTDUMP);
     if (!reserve((char *)process, sizeof *process))
         return NULL;
     process->capacity = header->segment_size;
@@ -127,12 +127,12 @@ static ProcessRecord *claim_segment(void)
     const int file = open_tables();
     if (file < 0)
         return NULL;
-    TablesHeader *header = mmap(NULL, sizeof *header, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    TablesHeader *header = raw_mmap(NULL, sizeof *header, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     ProcessRecord *process = NULL;
     if (header != MAP_FAILED) {
         const uint32_t index = atomic_fetch_add(&header->nr_claims, 1);
         process = index < header->nr_segments ? map_segment(file, header, index) : NULL;
-        munmap(header, sizeof *header);
+        raw_munmap(header, sizeof *header);
     }
     close(file);
     return process;
@@ -163,8 +163,8 @@ static void measure_clock(void)
 void process_after_fork(void)
 {
     if (attached)
-        (void)mmap(attached, nr_mapped_bytes, PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+        (void)raw_mmap(attached, nr_mapped_bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
     attached = NULL;
     has_tried = false;
     spin_reset(&growing);

@@ -72,7 +72,7 @@ static void stop_counting(void *state)
         KEEPING_FLOAT_STATE(papi_destroy_set(&papi, &own->set); papi.unregister_thread());
     }
     nr_counting_threads--;
-    munmap(own, sizeof *own);
+    raw_munmap(own, sizeof *own);
     counting = NULL;
 }
 

@@ -63,7 +63,7 @@ static void release_counts(void)
     FileCounts *own = counts;
     counts = NULL;
     if (own)
-        munmap(own, sizeof *own);
+        raw_munmap(own, sizeof *own);
 }
 
 static void start_counting(Startup startup)

@@ -125,7 +125,7 @@ bool faults_start(void)
     is_installed = true;
     unblock_everywhere();
     measure_fault();
-    munmap(trial_page, 1);
+    raw_munmap(trial_page, 1);
     trial_page = NULL;
     return true;
 }

@@ -108,8 +108,8 @@ static int scan_module(struct dl_phdr_info *module, size_t size, void *context)
     struct stat status;
     if (file < 0)
         return 0;
-    void *bytes =
-        fstat(file, &status) == 0 ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
+    void *bytes = fstat(file, &status) == 0 ? raw_mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
+                                            : MAP_FAILED;
     close(file);
     if (bytes == MAP_FAILED)
         return 0;
@@ -117,7 +117,7 @@ static int scan_module(struct dl_phdr_info *module, size_t size, void *context)
     scan->file = bytes;
     scan->file_size = (size_t)status.st_size;
     scan_file(scan);
-    munmap(bytes, scan->file_size);
+    raw_munmap(bytes, scan->file_size);
     return 0;
 }
 

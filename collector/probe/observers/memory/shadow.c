@@ -27,7 +27,7 @@ Chunk *shadow_add_chunk(uintptr_t address)
     Chunk *chunk = allocate_private(sizeof *chunk), *other = NULL;
     if (!chunk || atomic_compare_exchange_strong(&shadow_chunks[address / CHUNK_SIZE % NR_CHUNKS], &other, chunk))
         return chunk;
-    munmap(chunk, sizeof *chunk);
+    raw_munmap(chunk, sizeof *chunk);
     return other;
 }
 

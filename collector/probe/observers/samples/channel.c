@@ -64,11 +64,11 @@ static int create_shared(ChannelEnd *end)
     const int file = may_grow ? memfd_create("aslcheck", MFD_CLOEXEC | MFD_ALLOW_SEALING) : -1;
     StackChannel *shared =
         file >= 0 && ftruncate(file, sizeof *shared) == 0 && fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK) == 0
-            ? mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+            ? raw_mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
             : MAP_FAILED;
     if (shared == MAP_FAILED)
         return file;
-    madvise(shared, sizeof *shared, MADV_DONTFORK);
+    raw_madvise(shared, sizeof *shared, MADV_DONTFORK);
     shared->process_start = process_first_reading().at;
     shared->pid = end->pid = getpid();
     shared->thread_id = own_thread_id();
@@ -97,7 +97,7 @@ static void unmap(ChannelEnd *end)
     StackChannel *shared = end->shared;
     end->shared = NULL;
     if (shared)
-        munmap(shared, sizeof *shared);
+        raw_munmap(shared, sizeof *shared);
     perf_ring_close(end->ring);
     end->ring = NULL;
     nr_open--;
