@@ -90,6 +90,21 @@ bool has_clause(const Directive *directive, const char *name)
     return false;
 }
 
+bool clause_lists(const Directive *directive, const char *clause, const char *variable)
+{
+    const size_t length = strlen(variable);
+    for (const char *list = directive ? directive->text : ""; (list = strstr(list, clause));) {
+        list += strlen(clause);
+        if (*list != '(')
+            continue;
+        list += list[strcspn(list, ":)")] == ':' ? strcspn(list, ":") : 0;
+        for (; *list && *list != ')'; list += 1 + strcspn(list + 1, ",)"))
+            if (strncasecmp(list + 1, variable, length) == 0 && strchr(",)", list[1 + length]))
+                return true;
+    }
+    return false;
+}
+
 bool has_own_barrier(const Directive *directive)
 {
     return directive->kinds == DIRECTIVE_BARRIER ||

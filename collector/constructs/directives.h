@@ -61,6 +61,7 @@ DirectiveList find_directives(Arena *arena, const Source *source);
 const Directive *last_directive_up_to(DirectiveList directives, int line);
 bool is_fortran_file(const char *name);
 bool has_clause(const Directive *directive, const char *name);
+bool clause_lists(const Directive *directive, const char *clause, const char *variable); /* false for NULL */
 bool has_own_barrier(const Directive *directive);
 
 static inline bool governs(const Directive *directive, int line)

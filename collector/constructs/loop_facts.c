@@ -122,15 +122,6 @@ static void find_thread_names(Interner *interner, SourceFile *file)
     RELEASE(words);
 }
 
-static bool is_firstprivate(const Directive *directive, const char *name)
-{
-    for (const char *list = directive ? directive->text : ""; (list = strstr(list, "firstprivate("));)
-        for (list += strlen("firstprivate"); *list && *list != ')'; list += 1 + strcspn(list + 1, ",)"))
-            if (starts_with(list + 1, name) && strchr(",)", list[1 + strlen(name)]))
-                return true;
-    return false;
-}
-
 static int by_number(const void *a, const void *b)
 {
     return ORDER(*(const int *)a, *(const int *)b);
@@ -162,7 +153,8 @@ static bool depends_on_thread(const TeamCode *around, const Directive *loop)
             counter = !counter && is_inside && word->is_assigned ? word->name : counter;
             has_thread |= word->name != counter && map_get(&carriers, key_of(word->name), 0);
             depends |= is_inside && word->is_assigned &&
-                       (is_firstprivate(loop, word->name) || is_firstprivate(around->region, word->name));
+                       (clause_lists(loop, "firstprivate", word->name) ||
+                        clause_lists(around->region, "firstprivate", word->name));
         }
         depends |= is_inside && has_thread;
         EACH (word, words)

@@ -106,37 +106,39 @@ static bool is_own_element(CodeTokens element, const CountedLoop *loop)
     return false;
 }
 
+/* In c * s the name before is no type, as it does not begin its statement. */
 static bool is_declared(CodeTokens body, const CodeToken *name)
 {
-    const CodeToken *type = name;
-    while (type > body.first && token_is(type - 1, "* &"))
+    const CodeToken *after_type = name;
+    while (after_type > body.first && token_is(after_type - 1, "* &"))
+        after_type--;
+    const CodeToken *type = after_type;
+    while (type > body.first && (type[-1].is_name || token_is(type - 1, ":: :")) &&
+           !token_is(type - 1, "else do return static"))
         type--;
-    return !is_fortran_file(name->span.source->name) && type > body.first && type[-1].is_name &&
-           !token_is(type - 1, "else do return");
+    const bool begins_statement =
+        type == body.first || token_is(type - 1, "; { }") || (type - 1 > body.first && token_is(type - 2, "for"));
+    return !is_fortran_file(name->span.source->name) && type < after_type && begins_statement;
 }
 
-/* Whether an iteration declares the variable, or sets it under no condition, before it uses it. */
-static bool starts_afresh(CodeTokens body, const char *variable)
+/*
+ * Whether an iteration declares the variable, or sets it under no condition, before it uses it. A pointer or a
+ * reference must be to something of this iteration's.
+ */
+static bool starts_afresh(const CountedLoop *loop, const char *variable)
 {
-    CodeTokens rest = body;
+    CodeTokens rest = loop->body;
     while (rest.first->text != variable)
         rest.first++;
-    const CodeTokens before = {body.first, rest.first++};
+    const CodeTokens before = {loop->body.first, rest.first++};
     bool is_conditional = false;
     for (const CodeToken *token = before.first; token < before.end; token++)
-        is_conditional |= token_is(token, "if switch select while ? && || continue cycle goto");
-    return is_declared(body, before.end) ||
-           (!is_conditional && take_token(&rest, "=") && !count_mentions(take_until(&rest, ";"), variable));
-}
-
-static bool is_reduced(const Directive *directive, const char *variable)
-{
-    const size_t length = strlen(variable);
-    for (const char *list = directive->text; (list = strstr(list, "reduction("));)
-        for (list += strcspn(list, ":"); *list && *list != ')'; list += 1 + strcspn(list + 1, ",)"))
-            if (strncasecmp(list + 1, variable, length) == 0 && strchr(",)", list[1 + length]))
-                return true;
-    return false;
+        is_conditional |= token_is(token, "if switch select while ? && || continue cycle goto static");
+    const bool is_set = take_token(&rest, "="), is_new = is_declared(loop->body, before.end);
+    const CodeTokens value = take_until(&rest, ";");
+    if (!is_empty(before) && token_is(before.end - 1, "* &"))
+        return is_new && is_set && (is_own_element(value, loop) || follows_counter(value, loop));
+    return is_new || (!is_conditional && is_set && !count_mentions(value, variable));
 }
 
 /* An element that is written must be this iteration's own, and the only one of its array that the loop touches. */
@@ -182,9 +184,10 @@ static const CodeToken *shared_between_iterations(const CountedLoop *loop, const
         if (may_pass_shared(loop, name, outer_counter))
             return name + (token_is(name, "call") && name + 1 < body.end);
         const CodeTokens written = element_at(name, body.end);
-        if (is_written(body, written) && (find_outside_brackets(written, "[ (")
-                                              ? is_shared_element(loop, written)
-                                              : !starts_afresh(body, name->text) && !is_reduced(directive, name->text)))
+        if (is_written(body, written) &&
+            (find_outside_brackets(written, "[ (")
+                 ? is_shared_element(loop, written)
+                 : !starts_afresh(loop, name->text) && !clause_lists(directive, "reduction", name->text)))
             return name;
     }
     return NULL;
