@@ -132,7 +132,7 @@ static double usual_time(const Workload *workload, size_t first, size_t end, con
 static const char *find_culprit(const Workload *workload, const Shift *shift)
 {
     const size_t before = shift->first > VERSIONS_AROUND ? shift->first - VERSIONS_AROUND : 0,
-                 after = !shift->is_recent && shift->last + VERSIONS_AROUND > workload->versions.count
+                 after = shift->kind != SHIFT_RECENT && shift->last + VERSIONS_AROUND > workload->versions.count
                              ? workload->versions.count - VERSIONS_AROUND
                              : shift->last;
     const char *culprit = NULL;

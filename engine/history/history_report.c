@@ -21,12 +21,12 @@ static void add_version_name(Text *text, const Version *version)
 static void add_shift(Text *text, const Workload *workload, const Shift *shift)
 {
     text_format(text,
-                shift->is_recent  ? "A change to %s times, too recent to call lasting, at "
-                : shift->is_creep ? "A creep to %s times from "
-                                  : "A step to %s times at ",
+                shift->kind == SHIFT_RECENT  ? "A change to %s times, too recent to call lasting, at "
+                : shift->kind == SHIFT_CREEP ? "A creep to %s times from "
+                                             : "A step to %s times at ",
                 shift->after > shift->before ? "longer" : "shorter");
     add_version_name(text, &workload->versions.items[shift->first]);
-    if (shift->is_creep) {
+    if (shift->kind == SHIFT_CREEP) {
         text_add(text, " until ");
         add_version_name(text, &workload->versions.items[shift->last]);
     }
@@ -40,9 +40,10 @@ static void add_shift(Text *text, const Workload *workload, const Shift *shift)
 
 static const char *mark_of(const Workload *workload, size_t index)
 {
+    static const char *const KINDS[] = {[SHIFT_STEP] = "step", [SHIFT_CREEP] = "creep", [SHIFT_RECENT] = "recent"};
     EACH (shift, workload->shifts)
         if (shift->first == index)
-            return shift->is_recent ? "recent" : shift->is_creep ? "creep" : "step";
+            return KINDS[shift->kind];
     return "";
 }
 

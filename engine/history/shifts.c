@@ -98,7 +98,7 @@ ShiftList find_shifts(Arena *arena, const double *times, size_t count, double le
         values[i] = log(times[i] / times[0]);
     const double noise = noise_of(arena, values, count), penalty = 4 * noise * noise * (1 + log((double)count));
     const FittedStretch *best = partition(arena, sums_without_outliers(arena, values, count, noise), count, penalty);
-    Shift creep = {.is_creep = true};
+    Shift creep = {.kind = SHIFT_CREEP};
     for (size_t end = count; end; end = best[end].first) {
         const FittedStretch *stretch = &best[end], *earlier = stretch->first ? &best[stretch->first] : NULL;
         const double start = times[0] * exp(stretch->start), before = earlier ? times[0] * exp(earlier->finish) : start;
@@ -110,10 +110,10 @@ ShiftList find_shifts(Arena *arena, const double *times, size_t count, double le
             creep.before = is_step ? start : before;
         }
         if (is_step)
-            PUSH_IN(arena, shifts, (Shift){false, stretch->first, stretch->first, before, start, .culprit = NULL});
+            PUSH_IN(arena, shifts, (Shift){SHIFT_STEP, stretch->first, stretch->first, before, start, .culprit = NULL});
         if ((is_step || !earlier) && creep.after && fabs(creep.after / creep.before - 1) > least_creep)
             PUSH_IN(arena, shifts, creep);
-        creep = is_step ? (Shift){.is_creep = true} : creep;
+        creep = is_step ? (Shift){.kind = SHIFT_CREEP} : creep;
     }
     SORT(shifts, by_first);
     return shifts;
@@ -131,8 +131,7 @@ void add_recent_shift(Arena *arena, ShiftList *shifts, const double *times, size
             PUSH_IN(arena, earlier, (Sample){times[i], 1});
         const double before = samples_percentile(earlier, 50), after = times[count - 1];
         if (fmin(times[first], after) > (1 + share) * before || fmax(times[first], after) < (1 - share) * before) {
-            PUSH_IN(arena, *shifts,
-                    (Shift){.first = first, .last = first, .before = before, .after = after, .is_recent = true});
+            PUSH_IN(arena, *shifts, (Shift){SHIFT_RECENT, first, first, before, after, .culprit = NULL});
             return;
         }
     }

@@ -4,12 +4,13 @@
 
 #include "base/vector.h"
 
+typedef enum { SHIFT_STEP, SHIFT_CREEP, SHIFT_RECENT } ShiftKind;
+
 typedef struct {
-    bool is_creep;
+    ShiftKind kind;
     size_t first, last; /* the first changed time, and the last over which the change goes on */
     double before, after;
     const char *culprit; /* for the caller to fill in */
-    bool is_recent;
 } Shift;
 
 typedef VECTOR(Shift) ShiftList;
