@@ -57,7 +57,7 @@ static void run_unvaried(Rounds *rounds)
 {
     const Launch *launch = run(rounds, &rounds->unvaried, &rounds->unvaried_seconds);
     if (launch)
-        *rounds->end = end_of(launch);
+        *rounds->end = (CommandEnd){launch->status, launch->got_interrupt};
     if (launch && launch->status != 0 && !rounds->is_over)
         diagnose(rounds->unvaried.spec->diagnostics, LEVEL_WARNING, NOWHERE, "--deep stops, as run %zu has failed",
                  rounds->nr_runs);
@@ -95,13 +95,12 @@ static bool run_variation(Rounds *rounds, Recording *recording, VariationState *
     recording->variation.time_limit = fmax(fmax(time_left(rounds), 2 * state->seconds), LEAST_TIME_LIMIT);
     const Launch *launch = run(rounds, recording, &state->seconds);
     const bool has_failed = launch && (launch->status != 0 || launch->was_out_of_time);
-    if (has_failed && launch->was_told_to_stop)
-        rounds->end->was_interrupted = end_of(launch).was_interrupted;
-    else if (has_failed && launch->was_out_of_time)
+    rounds->end->was_interrupted |= launch && launch->got_interrupt;
+    if (has_failed && launch->was_out_of_time)
         diagnose(diagnostics, LEVEL_WARNING, NOWHERE,
                  "the run with %s was ended, as the time was up; it hangs, or needs a larger --budget",
                  recording->variation.words);
-    else if (has_failed)
+    else if (has_failed && !launch->was_told_to_stop)
         diagnose(diagnostics, LEVEL_WARNING, NOWHERE, "the run with %s failed, with status %d, and is left out",
                  recording->variation.words, launch->status);
     rounds->series->runs.count -= has_failed;
