@@ -83,6 +83,34 @@ static void a_task_in_a_barrier_is_work(void **state)
     assert_int_equal(total(&process, ROW_INTERVAL, REGION, METRIC_passed_on_wait), 0);
 }
 
+/* Of 10 µs, unless thread 1 is without a CPU for a while. Gives when it has ended. */
+static int64_t run_brief_region(TestProcess *process, int64_t start, int64_t absence)
+{
+    Team *team = team_fork(at(process, 0, start), FRONT_GOMP, ROW_PARALLEL, REGION, 0, 2);
+    team_begin(at(process, 0, start), team, 0, 2);
+    team_begin(at(process, 1, start), team, 1, 2);
+    process->time_off_cpu[1] += absence;
+    join_two(process, team, start + 9000, start + 9000 + absence);
+    return start + 10000 + absence;
+}
+
+static void calm_regions_are_read_rarely_but_an_absence_is_found(void **state)
+{
+    (void)state;
+    TestProcess process = start_process(0);
+    int64_t now = 0, nr_readings = 0;
+    while (now < 20 * MILLISECOND)
+        now = run_brief_region(&process, now, 0);
+    while (now < 100 * MILLISECOND) {
+        const int64_t last_reading = process.threads[1]->cpu.last.at;
+        now = run_brief_region(&process, now, 0);
+        nr_readings += process.threads[1]->cpu.last.at != last_reading;
+    }
+    assert_in_range(nr_readings, 8, 11);
+    run_brief_region(&process, now, 1200 * MICROSECOND);
+    assert_int_equal(total(&process, ROW_INTERVAL, REGION, METRIC_no_cpu), 1200 * MICROSECOND);
+}
+
 int test_teams(void)
 {
     const struct CMUnitTest tests[] = {
@@ -90,6 +118,7 @@ int test_teams(void)
         cmocka_unit_test(a_wait_goes_to_the_start_and_the_lock_before_it_is_imbalance),
         cmocka_unit_test(lack_of_a_cpu_takes_its_time_before_a_single),
         cmocka_unit_test(a_task_in_a_barrier_is_work),
+        cmocka_unit_test(calm_regions_are_read_rarely_but_an_absence_is_found),
     };
     return cmocka_run_group_tests_name("teams", tests, NULL, NULL);
 }

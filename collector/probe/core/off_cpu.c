@@ -34,6 +34,18 @@ static int64_t time_without_cpu(Thread *thread, CpuReading before, int64_t absen
     return time;
 }
 
+static void judge_calm(Thread *thread, CpuReading before, int64_t absence)
+{
+    enum { BRIEF_INTERVAL = 50 * MICROSECOND, MOST_FAULTS = 8, LONGEST_ABSENCE = 500 * MICROSECOND };
+    CpuHistory *cpu = &thread->cpu;
+    const int64_t span = cpu->last.at - before.at, nr_intervals = (int64_t)(thread->nr_intervals - cpu->nr_intervals);
+    const bool is_calm = span < nr_intervals * BRIEF_INTERVAL + LONGEST_ABSENCE && absence < LONGEST_ABSENCE &&
+                         cpu->last.voluntary == before.voluntary &&
+                         cpu->last.nr_faults - before.nr_faults <= MOST_FAULTS;
+    cpu->calm_time = is_calm ? cpu->calm_time + least(span, nr_intervals * BRIEF_INTERVAL) : 0;
+    cpu->nr_intervals = thread->nr_intervals;
+}
+
 /* Takes a new reading, and divides the time since the last in which the thread did not run. */
 static OffCpu renew(Thread *thread, int64_t now)
 {
@@ -43,6 +55,7 @@ static OffCpu renew(Thread *thread, int64_t now)
         thread->record->last_seen = thread->cpu.last.at;
     OffCpu off = {.cost = thread->cpu.last.at - now};
     const int64_t absence = (thread->cpu.last.at - before.at) - (thread->cpu.last.cpu_time - before.cpu_time);
+    judge_calm(thread, before, absence);
     if (absence >= SHORTEST_ABSENCE) {
         off.no_cpu = time_without_cpu(thread, before, absence);
         off.blocked = absence - off.no_cpu;

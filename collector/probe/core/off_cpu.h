@@ -9,11 +9,17 @@ typedef struct {
     int64_t cost; /* of finding that out */
 } OffCpu;
 
-/* About once a millisecond, and for all threads at once: a team then waits for one reading, not for one of each. */
+/*
+ * About once a millisecond, and for all threads at once: a team then waits for one reading, not for one of each. While
+ * readings among brief intervals keep finding nothing, only every eighth is due, unless an interval turns out long.
+ */
 static inline bool is_reading_due(const Thread *thread, int64_t now)
 {
-    enum { INTERVAL_BITS = 20 };
-    return now >> INTERVAL_BITS > thread->cpu.last.at >> INTERVAL_BITS;
+    enum { GRID_BITS = 20, CALM_GRID_BITS = 23, SHORTEST_CALM = 16 * MILLISECOND, LONG_INTERVAL = 500 * MICROSECOND };
+    const int64_t last = thread->cpu.last.at;
+    return now >> GRID_BITS > last >> GRID_BITS &&
+           (thread->cpu.calm_time < SHORTEST_CALM || now >> CALM_GRID_BITS > last >> CALM_GRID_BITS ||
+            now - thread->frames[0].start > LONG_INTERVAL);
 }
 
 /* Since the last reading; all zero if that was only just now. */
