@@ -171,7 +171,7 @@ librecord_la_SOURCES += \
     collector/convert/trace/archive.c collector/convert/trace/definitions.c collector/convert/trace/messages.c \
     collector/convert/trace/survey.c collector/convert/trace/visits.c collector/convert/trace/writer.h
 endif
-librecord_la_LIBADD = $(DW_LIBS) $(CAPSTONE_LIBS) $(HWLOC_LIBS) $(DEMANGLE_LIBS) -ldl
+librecord_la_LIBADD = $(DW_LIBS) $(HWLOC_LIBS) $(DEMANGLE_LIBS) -ldl
 
 # The probe runs in the user's process: libc only, hidden symbols, no sanitizer, and unwinding through it works.
 PROBE_CPPFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE $(OMPT_CPPFLAGS) $(PAPI_CFLAGS)
@@ -306,7 +306,7 @@ aslcheck_SOURCES = \
     cli/limits.c cli/commands/list.c cli/main.c cli/options.c cli/commands/query.c cli/commands/rank.c cli/commands/record.c cli/commands/run.c cli/setup.c cli/commands/show.c \
     cli/terminal.c cli/commands/test.c cli/commands/tune.c cli/commands/compare.c cli/commands/history.c \
     cli/commands/format.c cli/commands/lsp.c cli/lsp/answers.c cli/lsp/answers.h cli/lsp/places.c cli/lsp/places.h cli/lsp/transport.c cli/lsp/transport.h
-aslcheck_LDADD = libtuning.la librecord.la libengine.la $(EDIT_LIBS)
+aslcheck_LDADD = libtuning.la librecord.la libengine.la $(COMMAND_CAPSTONE_LIBS) $(EDIT_LIBS)
 
 dist_properties_DATA = \
     properties/accounting.asl properties/advice.asl properties/callers.asl properties/noise.asl \
@@ -369,7 +369,7 @@ endif
 tests_units_SOURCES = \
     tests/unit/base.c tests/unit/directives.c tests/unit/evaluation.c tests/unit/library.c tests/unit/planning.c \
     tests/unit/profile.c tests/unit/recording.c tests/unit/review.c tests/unit/tuning.c tests/unit/units.c tests/unit/units.h
-tests_units_LDADD = libtuning.la librecord.la libengine.la $(CMOCKA_LIBS)
+tests_units_LDADD = libtuning.la librecord.la libengine.la $(CAPSTONE_LIBS) $(CMOCKA_LIBS)
 
 # The probe's core and its teams, on a clock and CPUs that the tests set.
 tests_probe_units_SOURCES = \
@@ -392,7 +392,7 @@ tests_fuzz_editing_SOURCES = tests/fuzz/editing.c cli/lsp/answers.c cli/lsp/plac
 tests_fuzz_figures_SOURCES = tests/fuzz/figures.c $(HARNESS)
 tests_fuzz_otf2_SOURCES = tests/fuzz/otf2.c $(HARNESS)
 tests_fuzz_tuning_SOURCES = tests/fuzz/tuning.c $(HARNESS)
-LDADD = libtuning.la librecord.la libengine.la
+LDADD = libtuning.la librecord.la libengine.la $(CAPSTONE_LIBS)
 fuzzers: $(BUILT_SOURCES)
 	$(MAKE) LDFLAGS=-XCClinker\ -fsanitize=fuzzer $(EXTRA_PROGRAMS)
 

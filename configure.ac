@@ -8,6 +8,8 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+dnl Link-time optimisation, which some distributions ask for, drops the probe's symbols that are made in assembly.
+AS_CASE([$CFLAGS], [*-flto*], [CFLAGS="$CFLAGS -fno-lto"])
 AM_PROG_AR
 AC_CHECK_TOOL([OBJCOPY], [objcopy])
 LT_INIT([disable-static])
@@ -23,6 +25,17 @@ PKG_CHECK_MODULES([ENGINE], [libxml-2.0 zlib jansson])
 AC_CHECK_LIB([csv], [csv_parse], [ENGINE_LIBS="$ENGINE_LIBS -lcsv"], [AC_MSG_ERROR([libcsv was not found; Debian's package is libcsv-dev])])
 PKG_CHECK_MODULES([DW], [libdw libelf])
 PKG_CHECK_MODULES([CAPSTONE], [capstone >= 4.0])
+
+dnl The loader takes 3 ms to relocate Capstone's tables, at every start. In an executable at a fixed address it has none.
+AC_ARG_WITH([static-capstone],
+    [AS_HELP_STRING([--without-static-capstone], [use the shared Capstone, and let the command be position-independent])])
+AC_SUBST([COMMAND_CAPSTONE_LIBS], [$CAPSTONE_LIBS])
+AS_IF([test "$with_static_capstone" != no], [
+    plain_libs=$LIBS
+    LIBS="-no-pie $($PKG_CONFIG --libs-only-L capstone) -l:libcapstone.a"
+    AC_CHECK_FUNC([cs_open], [COMMAND_CAPSTONE_LIBS=$LIBS])
+    LIBS=$plain_libs])
+
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0])
 AC_CHECK_LIB([stdc++], [__cxa_demangle], [AC_SUBST([DEMANGLE_LIBS], [-lstdc++])],
     [AC_MSG_ERROR([libstdc++ is needed, to demangle C++ names; install g++])])
