@@ -189,9 +189,7 @@ static void inquire(Inquiry *inquiry, const Row *interval, Placement *placement)
     for (Claim *claim = inquiry->claims + 1; claim < inquiry->claims + inquiry->nr_claims; claim++)
         add_timed_work(inquiry, claim, &interval->key);
 
-    const double period =
-        inquiry->samples->process->flags & PROCESS_IS_SAMPLED_SPARSELY ? SPARSE_SAMPLE_PERIOD : SAMPLE_PERIOD;
-    const Claim *claim = strongest_claim(inquiry, interval, period);
+    const Claim *claim = strongest_claim(inquiry, interval, (double)inquiry->samples->process->sample_period);
     Construct *holder = claim ? claim->construct : NULL;
     if (!holder && only_loop_of(inquiry, ended))
         holder = (claim = claim_of(inquiry, only_loop_of(inquiry, ended)))->construct;

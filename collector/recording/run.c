@@ -241,7 +241,8 @@ bool read_segment(const char *segment, size_t size, bool with_events, Arena *are
                                  .peak_memory = plausible(record->peak_memory),
                                  .cpu_time = plausible(record->cpu_time),
                                  .trace_end = plausible(atomic_load(&record->trace_end)),
-                                 .mpi_started = plausible(record->mpi_started)};
+                                 .mpi_started = plausible(record->mpi_started),
+                                 .sample_period = most(SAMPLE_PERIOD, record->longest_sample_period)};
     process->settings = arena_string(arena, record->settings, strnlen(record->settings, sizeof record->settings));
     for (Obstacle obstacle = 0; obstacle < NR_OBSTACLES; obstacle++)
         memcpy(process->obstacles[obstacle], record->obstacles[obstacle], NAME_SIZE - 1);

@@ -34,7 +34,8 @@ typedef struct {
     int64_t last_seen, serial_since, open_serial_time;
     int rank, nr_ranks; /* the latter is 0 without MPI */
     int64_t mpi_started;
-    uint64_t node; /* a hash of its name; 0 for the launcher's own */
+    int64_t sample_period; /* the longest */
+    uint64_t node;         /* a hash of its name; 0 for the launcher's own */
     Site last_region;
     uint32_t flags, nr_open_teams;
     bool is_damaged, has_teams;

@@ -69,6 +69,22 @@ static CodeMapping *find_mapping(const AddressSpace *space, uint64_t address)
     return count && address < space->mappings.items[count - 1].end ? &space->mappings.items[count - 1] : NULL;
 }
 
+static void open_mapping(const AddressSpace *space, CodeMapping *mapping)
+{
+    if (!mapping->path || mapping->is_opened)
+        return;
+    Image *image = image_named(space->images, mapping->path, mapping->inode);
+    mapping->image = image && image_bias(image, mapping->start, mapping->file_offset, &mapping->bias) ? image : NULL;
+    mapping->is_opened = true;
+}
+
+void address_space_open_images(AddressSpace *space)
+{
+    enum { MOST_IMAGES = 8 };
+    for (size_t i = 0; i < space->mappings.count && i < MOST_IMAGES; i++)
+        open_mapping(space, &space->mappings.items[i]);
+}
+
 const CodeMapping *mapping_at(AddressSpace *space, uint64_t address)
 {
     CodeMapping *mapping = find_mapping(space, address);
@@ -80,11 +96,7 @@ const CodeMapping *mapping_at(AddressSpace *space, uint64_t address)
                                                             : MOST_PATIENCE;
         space->next_reading = clock_now() + space->patience;
     }
-    if (mapping && mapping->path && !mapping->is_opened) {
-        Image *image = image_named(space->images, mapping->path, mapping->inode);
-        mapping->image =
-            image && image_bias(image, mapping->start, mapping->file_offset, &mapping->bias) ? image : NULL;
-        mapping->is_opened = true;
-    }
+    if (mapping)
+        open_mapping(space, mapping);
     return mapping && mapping->image ? mapping : NULL;
 }

@@ -22,6 +22,7 @@ typedef struct {
 } AddressSpace;
 
 void address_space_read(AddressSpace *space);
+void address_space_open_images(AddressSpace *space); /* the first few, ahead of their use */
 /* NULL unless an image lies there. An address that is in no mapping has the list read again, now and then. */
 const CodeMapping *mapping_at(AddressSpace *space, uint64_t address);
 void address_space_free(AddressSpace *space);

@@ -241,5 +241,5 @@ bool channel_reader_drain(ChannelReader *reader)
     if (reader->ring && period != reader->period && period >= SAMPLE_PERIOD && period >> LONGEST_NOTED_TIME_BITS == 0 &&
         ioctl(reader->event, PERF_EVENT_IOC_PERIOD, &period) == 0)
         reader->period = period;
-    return reader->period >= SPARSE_SAMPLE_PERIOD && size_of_notes < CHANNEL_RING_SIZE / 8 && !reader->doubts_code;
+    return size_of_notes < CHANNEL_RING_SIZE / 8 && !reader->doubts_code;
 }

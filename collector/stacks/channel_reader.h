@@ -42,7 +42,7 @@ typedef struct {
 
 /* It takes both descriptors over. False if they are not what the probe sends. */
 bool channel_reader_open(ChannelReader *reader, int channel, int event);
-/* True if the thread samples sparsely and has had little else to send. */
+/* True if the thread has had little to send beside its samples. */
 bool channel_reader_drain(ChannelReader *reader);
 void channel_reader_close(ChannelReader *reader);
 

@@ -14,8 +14,12 @@
 
 enum { MOST_DESCRIPTORS = 800 }; /* within the usual limit; a reader holds one, and so does a connection */
 
-/* A ring holds the samples of 28 ms, and five times that once they are sparse. Each look holds up a busy team. */
-enum { SHORT_PAUSE = 16 * 1000 * 1000, LONG_PAUSE = SPARSE_SAMPLE_PERIOD / SAMPLE_PERIOD * SHORT_PAUSE };
+/* A ring holds seven samples, and is emptied after four. Each look holds up a busy team. */
+enum {
+    SAMPLES_PER_PAUSE = 4,
+    SHORT_PAUSE = SAMPLES_PER_PAUSE * STACK_PERIOD_FACTOR * SAMPLE_PERIOD,
+    LONG_PAUSE = 10 * SHORT_PAUSE
+};
 
 struct StackCollector {
     int socket;
@@ -77,6 +81,8 @@ static StackedProcess *process_of(StackCollector *collector, const StackChannel 
     process->table.nr_all_calls = &collector->nr_calls;
     map_put(&collector->processes_by_start, own_pid, start, process);
     address_space_read(&process->space);
+    if (collector->processes.count == 1)
+        address_space_open_images(&process->space);
     return process;
 }
 
@@ -128,13 +134,17 @@ static void accept_channels(StackCollector *collector)
     collector->waiting.count = nr_left;
 }
 
-/* A new thread cannot wait through a long pause. So those begin once the socket has signalled for a round. */
-static int64_t next_pause(StackCollector *collector, bool is_calm)
+/*
+ * A new thread cannot wait through a longer pause. So those begin once the socket has signalled for a round. It also
+ * signals the first thread, while the program is still starting and leaves a CPU free to open its images.
+ */
+static int64_t next_pause(StackCollector *collector, int64_t bearable)
 {
-    if (is_calm == collector->signals_connections)
-        return is_calm ? LONG_PAUSE : SHORT_PAUSE;
-    if (fcntl(collector->socket, F_SETFL, O_NONBLOCK | (is_calm ? O_ASYNC : 0)) == 0)
-        collector->signals_connections = is_calm;
+    const bool wants_signals = bearable > SHORT_PAUSE || !collector->processes.count;
+    if (wants_signals == collector->signals_connections)
+        return bearable;
+    if (fcntl(collector->socket, F_SETFL, O_NONBLOCK | (wants_signals ? O_ASYNC : 0)) == 0)
+        collector->signals_connections = wants_signals;
     return SHORT_PAUSE;
 }
 
@@ -143,16 +153,17 @@ int64_t stack_collector_drain(StackCollector *collector)
     if (!collector)
         return INT64_MAX;
     accept_channels(collector);
-    bool is_calm = collector->readers.count && !collector->waiting.count;
+    int64_t bearable = collector->readers.count && !collector->waiting.count ? LONG_PAUSE : SHORT_PAUSE;
     for (size_t i = collector->readers.count; i-- > 0;) {
         ChannelReader *reader = &collector->readers.items[i];
         const bool has_ended =
             reader->channel->has_ended || (kill(reader->process->space.pid, 0) != 0 && errno == ESRCH);
-        is_calm &= channel_reader_drain(reader);
+        const bool is_calm = channel_reader_drain(reader);
+        bearable = least(bearable, is_calm ? SAMPLES_PER_PAUSE * reader->period : SHORT_PAUSE);
         if (has_ended)
             drop_reader(collector, i);
     }
-    return next_pause(collector, is_calm);
+    return next_pause(collector, bearable);
 }
 
 void stack_collector_write(StackCollector *collector, int pid, int64_t start, Text *out)

@@ -34,8 +34,8 @@ enum {
 
 typedef enum { SAMPLING_OFF, SAMPLING_PERF, SAMPLING_TIMER } Sampling;
 
-/* Of a thread's CPU time. It keeps step with no round number of the program's. */
-enum { SAMPLE_PERIOD = 1997 * 1000, SPARSE_SAMPLE_PERIOD = 5 * SAMPLE_PERIOD };
+/* The shortest, in a thread's CPU time. It keeps step with no round number of the program's. */
+enum { SAMPLE_PERIOD = 1997 * 1000 };
 
 /* The runtime's costs on a modelled machine. prediction.asl explains them. */
 typedef struct {
@@ -400,7 +400,6 @@ typedef enum {
     PROCESS_HAS_OTHER_MPI = 1 << 16,  /* than those whose binary interface the wrappers know */
     PROCESS_HAS_UNSEEN_MPI = 1 << 17, /* the wrappers were not loaded */
     PROCESS_SKIPPED_MPI_INIT = 1 << 18,
-    PROCESS_IS_SAMPLED_SPARSELY = 1 << 19,
     PROCESS_LEFT_PROBE = 1 << 20,        /* from a signal handler that had interrupted it */
     PROCESS_IMPORTS_TEAMS = 1 << 21,     /* it has code that opens a parallel region through a shared runtime */
     PROCESS_LACKS_DESCRIPTORS = 1 << 22, /* for counters, as is the next */
@@ -445,6 +444,7 @@ typedef struct {
     char obstacles[NR_OBSTACLES][NAME_SIZE]; /* one name each, or empty */
     char settings[PATH_SIZE];                /* the runtimes' variables, as NAME=VALUE, a line each */
     _Atomic uint32_t modules[MOST_MODULES];
+    _Atomic uint32_t longest_sample_period; /* 0 while that is SAMPLE_PERIOD */
     /* By the number of plain threads that ran, and that ran or were held up as far as there are CPUs. */
     _Alignas(64) int64_t time_by_running[MOST_COUNTED_THREADS + 1];
     int64_t time_by_busy[MOST_COUNTED_THREADS + 1];

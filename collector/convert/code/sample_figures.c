@@ -204,7 +204,9 @@ void put_samples(Conversion *conversion)
     if (!(flags & PROCESS_IS_SAMPLED))
         return;
     put_string(conversion->store, conversion->experiment, ATTR_sampling, sampling == SAMPLING_PERF ? "perf" : "timer");
-    const int64_t period = flags & PROCESS_IS_SAMPLED_SPARSELY ? SPARSE_SAMPLE_PERIOD : SAMPLE_PERIOD;
+    int64_t period = 0;
+    EACH (process, conversion->run->processes)
+        period = most(period, process->sample_period);
     put(conversion->store, conversion->experiment, ATTR_sample_period, seconds_value((double)period));
     Samples samples = {conversion, .sites = find_sampled_sites(conversion)};
     EACH (process, conversion->run->processes)

@@ -16,14 +16,12 @@ enum {
     SAMPLE_SIZE = 16,
     BRIEF_INTERVAL = 125 * MICROSECOND,
     FIRST_PATIENCE = 16 * MILLISECOND,
-    ENOUGH_MILLISECONDS = 5000,
-    ENOUGH_MILLISECONDS_IF_PLAIN = 500,
+    PERIOD_AMONG_BRIEF = 10 * SAMPLE_PERIOD,
 };
 
 /*
- * In a virtual machine a sample takes some 25 µs, and among brief intervals the whole team waits for each. So sampling
- * grows sparse while those last, and for good once a thread has samples enough. A plain thread needs fewer, as
- * its samples are not divided among constructs.
+ * In a virtual machine a sample takes 25 to 50 µs, and among brief intervals the whole team waits for each. So sampling
+ * is sparse while those last, and thins out for good as a thread gathers samples.
  */
 typedef struct {
     int64_t period;
@@ -130,6 +128,16 @@ static bool was_full(const PerfRing *ring, int64_t count)
     return !ring || (uint64_t)(count + 4) * SAMPLE_SIZE >= ring->data_size;
 }
 
+/* Each hundredth of the time so far keeps a few samples. A plain thread's are not divided among constructs. */
+static int64_t period_after(const Thread *thread, int64_t sampled)
+{
+    const int64_t dense_milliseconds = thread->is_plain                      ? 400
+                                       : process_settings()->samples_densely ? 5000
+                                                                             : 1000,
+                  dense_time = dense_milliseconds * MILLISECOND;
+    return (int64_t)SAMPLE_PERIOD * (sampled < dense_time ? 1 : sampled < dense_time * 5 / 2 ? 2 : 5);
+}
+
 static int64_t next_period(Pace *pace, const Thread *thread, int64_t nr_samples)
 {
     const bool is_brief = nr_samples == 1 && !process_settings()->samples_densely &&
@@ -140,9 +148,7 @@ static int64_t next_period(Pace *pace, const Thread *thread, int64_t nr_samples)
     if (!is_brief && pace->among_brief >= pace->patience)
         pace->patience = 2 * pace->among_brief + pace->period * nr_samples;
     pace->among_brief = is_brief ? pace->among_brief + pace->period : 0;
-    const bool has_enough =
-        pace->sampled / MILLISECOND >= (thread->is_plain ? ENOUGH_MILLISECONDS_IF_PLAIN : ENOUGH_MILLISECONDS);
-    return has_enough || pace->among_brief >= pace->patience ? SPARSE_SAMPLE_PERIOD : SAMPLE_PERIOD;
+    return pace->among_brief >= pace->patience ? PERIOD_AMONG_BRIEF : period_after(thread, pace->sampled);
 }
 
 /* The program may close any descriptor, so none is kept through which the ring's period could be changed. */
@@ -158,7 +164,10 @@ static void keep_pace(Thread *thread, int64_t nr_samples)
     own.ring = ring;
     own.pace.period = period;
     stacks_set_period(period);
-    process_flag(thread->process, PROCESS_IS_SAMPLED_SPARSELY);
+    _Atomic uint32_t *longest = &thread->process->longest_sample_period;
+    for (uint32_t known = *longest;
+         known < period && !atomic_compare_exchange_weak(longest, &known, (uint32_t)period);) {
+    }
 }
 
 static void collect_samples(Thread *thread, Moment moment)
