@@ -36,6 +36,8 @@ static bool is_assignment(const char *line, const char *start, const char *end, 
 /* Fortran's "!$" is code when OpenMP is on. */
 static const char *skip_comment_or_string(const char *at, bool is_fortran)
 {
+    if (*at != '!' && *at != '/' && *at != '"' && *at != '\'')
+        return at;
     const char *end = at + strcspn(at, "\n");
     if (is_fortran ? *at == '!' && at[1] != '$' : starts_with(at, "//"))
         return end;

@@ -61,7 +61,7 @@ Unevenness measure_unevenness(int64_t run_length, bool with_slowdown)
     sched_getaffinity(0, sizeof allowed, (cpu_set_t *)allowed);
     const int nr_cpus = CPU_COUNT_S(sizeof allowed, (cpu_set_t *)allowed), stride = (nr_cpus - 1) / MOST_TRIED_CPUS + 1;
     const int nr_rounds =
-        with_slowdown ? MOST_ROUNDS : (int)least(most(run_length * 3 / 1000 / ROUND_LENGTH, 4), MOST_ROUNDS);
+        with_slowdown ? MOST_ROUNDS : (int)least(most(run_length / 600 / ROUND_LENGTH, 4), MOST_ROUNDS);
     CpuTrial trials[MOST_TRIED_CPUS];
     int count = 0, seen = 0;
     double alone = 0;

@@ -1,6 +1,6 @@
 #include "collector/symbols/symbol_table.h"
 
-enum { MOST_SYMBOLS = 1 << 28, MOST_NESTED = 8 };
+enum { MOST_SYMBOLS = 1 << 28, MOST_NESTED = 8, LOOKUPS_BEFORE_SORTING = 100 };
 
 static int by_start_and_rank(const void *a, const void *b)
 {
@@ -22,17 +22,35 @@ SymbolTable symbol_table_read(Arena *arena, Dwfl_Module *module)
         const int binding = GELF_ST_BIND(symbol.st_info), strength = binding == STB_LOCAL  ? 1
                                                                      : binding == STB_WEAK ? 2
                                                                                            : 3;
-        PUSH_IN(arena, table, (SizedSymbol){start, symbol.st_size, name, strength * MOST_SYMBOLS - i});
+        PUSH_IN(arena, table.symbols, (SizedSymbol){start, symbol.st_size, name, strength * MOST_SYMBOLS - i});
     }
-    SORT(table, by_start_and_rank);
     return table;
 }
 
-const SizedSymbol *symbol_around(SymbolTable table, uint64_t address)
+static bool covers(const SizedSymbol *symbol, uint64_t address)
 {
-    const size_t count = COUNT_UP_TO(table, (&(SizedSymbol){address, .rank = INT32_MAX}), by_start_and_rank);
+    return address - symbol->start < symbol->size;
+}
+
+static const SizedSymbol *scan(const SymbolTable *table, uint64_t address)
+{
+    const SizedSymbol *best = NULL;
+    EACH (symbol, table->symbols)
+        if (covers(symbol, address) && (!best || by_start_and_rank(symbol, best) > 0))
+            best = symbol;
+    return best;
+}
+
+/* Most libraries are asked for a few addresses, and sorting the C library's symbols takes as long as 200 scans. */
+const SizedSymbol *symbol_around(SymbolTable *table, uint64_t address)
+{
+    if (++table->nr_lookups < LOOKUPS_BEFORE_SORTING)
+        return scan(table, address);
+    if (table->nr_lookups == LOOKUPS_BEFORE_SORTING)
+        SORT(table->symbols, by_start_and_rank);
+    const size_t count = COUNT_UP_TO(table->symbols, (&(SizedSymbol){address, .rank = INT32_MAX}), by_start_and_rank);
     for (size_t i = count; i-- > 0 && count - i <= MOST_NESTED;)
-        if (address - table.items[i].start < table.items[i].size)
-            return &table.items[i];
+        if (covers(&table->symbols.items[i], address))
+            return &table->symbols.items[i];
     return NULL;
 }

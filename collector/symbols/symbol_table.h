@@ -12,10 +12,13 @@ typedef struct {
     int rank; /* among the names of one address, the highest counts */
 } SizedSymbol;
 
-typedef VECTOR(SizedSymbol) SymbolTable;
+typedef struct {
+    VECTOR(SizedSymbol) symbols;
+    size_t nr_lookups;
+} SymbolTable;
 
 SymbolTable symbol_table_read(Arena *arena, Dwfl_Module *module);
 /* In a stripped library the nearest symbol is mostly another function, so the address must lie within it. Or NULL. */
-const SizedSymbol *symbol_around(SymbolTable table, uint64_t address);
+const SizedSymbol *symbol_around(SymbolTable *table, uint64_t address);
 
 #endif

@@ -107,7 +107,7 @@ static const char *symbol_at(Binary *binary, uint64_t address)
     if (!binary->has_read_symbols)
         binary->symbols = symbol_table_read(binary->debug_info.arena, binary->module);
     binary->has_read_symbols = true;
-    const SizedSymbol *symbol = symbol_around(binary->symbols, address);
+    const SizedSymbol *symbol = symbol_around(&binary->symbols, address);
     binary->last_start = symbol ? symbol->start : 0;
     return symbol ? symbol->name : NULL;
 }

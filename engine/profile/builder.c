@@ -46,7 +46,11 @@ const Attribute *builder_attribute(const Class *class, const char *name)
 
 static const Attribute *attribute_named(Builder *builder, const Class *class, const char *name)
 {
-    KnownName *known = &builder->known_names[((key_of(name) + class->id) * 0x9e3779b97f4a7c15U >> 32) % NR_KNOWN_NAMES];
+    /* Each name has two slots, as two that shared one would oust each other in every element. */
+    const size_t slot = ((key_of(name) + class->id) * 0x9e3779b97f4a7c15U >> 32) % NR_KNOWN_NAMES;
+    KnownName *known = &builder->known_names[slot];
+    if (known->class && (known->name != name || known->class != class))
+        known = &builder->known_names[slot ^ 1];
     if (known->name != name || known->class != class) {
         const Store *store = builder->store;
         const bool is_id = strcmp(name, "id") == 0 && class->id < store->spec->model->classes.count;

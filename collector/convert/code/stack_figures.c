@@ -13,7 +13,7 @@ typedef struct {
     Site site;
     double time;
     size_t order;
-    const CodeLocation *code; /* NULL if it is too light to be looked up */
+    bool is_heavy; /* enough to be looked up */
 } StackSite;
 
 /* Where a recorded call has led. */
@@ -69,21 +69,13 @@ static int by_time(const void *a, const void *b)
     return first->time != second->time ? ORDER(second->time, first->time) : ORDER(first->order, second->order);
 }
 
-static int by_address(const void *a, const void *b)
-{
-    return ORDER((*(StackSite *const *)a)->site, (*(StackSite *const *)b)->site);
-}
-
-static void locate_heaviest_sites(StackMerge *merge)
+static void choose_heaviest_sites(StackMerge *merge)
 {
     EACH (process, merge->conversion->run->processes)
         weigh_sites(merge, &process->stacks);
     SORT(merge->all_sites, by_time);
-    if (merge->all_sites.count > MOST_LOCATED_CALLS)
-        merge->all_sites.count = MOST_LOCATED_CALLS;
-    SORT(merge->all_sites, by_address);
-    EACH (site, merge->all_sites)
-        (*site)->code = locate_sample(&merge->conversion->placer.constructs.symbols, (*site)->module, (*site)->site);
+    for (size_t i = 0; i < merge->all_sites.count && i < MOST_LOCATED_CALLS; i++)
+        merge->all_sites.items[i]->is_heavy = true;
 }
 
 /* Finding a stored path asks the file system. */
@@ -115,13 +107,13 @@ static bool calls_itself(Reached caller, CallStep step)
            !strstr(step.name, "operator()");
 }
 
-/* The C library's code that starts the program or a thread is left out, and so is an outlined function's own frame. */
+/* The program's entry point is left out, and so is an outlined function's own frame. */
 static Reached enter_code(StackMerge *merge, Reached from, const CodeLocation *code)
 {
     Interner *interner = merge->conversion->interner;
     const char *label = function_label(interner, code);
     const bool is_library = is_library_module(merge, code);
-    if (!from.context && (!from.code || is_system_module(code->module)))
+    if (!from.context && !from.code)
         return (Reached){.code = code};
     Reached reached = {from.context, from.line, code, NULL, from.users_line, from.users_caller, from.library_function};
     const PlaceList places = code->places.count ? code->places : (PlaceList){&(SourcePlace){.function = label}, 1, 1};
@@ -173,13 +165,19 @@ static Reached enter_construct(StackMerge *merge, Reached from, const Construct 
 
 static Reached follow_call(StackMerge *merge, const RecordedProcess *process, Reached from, const RecordedCall *call)
 {
+    static const CodeLocation STARTING_CODE = {.function = "start"};
     const CallPath *path = call->kind == CALL_CONSTRUCT ? call_path_of(merge->conversion, process, call->value) : NULL;
-    const CodeLocation *code = call->kind == CALL_CODE ? site_of(merge, &process->stacks, call->value)->code : NULL;
+    const StackSite *site = call->kind == CALL_CODE ? site_of(merge, &process->stacks, call->value) : NULL;
     if (call->kind == CALL_CONSTRUCT)
         return path ? enter_construct(merge, from, path->construct, true) : from;
-    return code ? enter_code(merge, from, code)
-                : (Reached){.context = context_named(&merge->tree, from.context,
-                                                     call->kind == CALL_CUT ? CUT_CALLS : OTHER_CALLS)};
+    /* The C library's code that starts the program or a thread is left out, and needs none of its symbols read. */
+    if (site && !from.context && is_system_module(site->module->path))
+        return (Reached){.code = &STARTING_CODE};
+    if (site && site->is_heavy)
+        return enter_code(merge, from,
+                          locate_sample(&merge->conversion->placer.constructs.symbols, site->module, site->site));
+    return (Reached){.context =
+                         context_named(&merge->tree, from.context, call->kind == CALL_CUT ? CUT_CALLS : OTHER_CALLS)};
 }
 
 /* A wait ends in its construct or call, which stands for the library's frames on the way there. */
@@ -305,7 +303,7 @@ void put_stacks(Conversion *conversion)
     EACH (construct, conversion->placer.constructs.all)
         if ((*construct)->code && starts_with((*construct)->kind, "parallel"))
             map_put(&merge.parallel_modules, key_of((*construct)->code->module), 0, *construct);
-    locate_heaviest_sites(&merge);
+    choose_heaviest_sites(&merge);
     EACH (process, conversion->run->processes)
         add_process(&merge, process);
     settle_serial_stacks(&merge);

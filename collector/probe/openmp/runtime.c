@@ -16,8 +16,7 @@ static const char *const entry_names[NR_ENTRIES] = {
 };
 /* clang-format on */
 
-/* A runtime that the program started with comes first for every library, so then no call needs a search. */
-static const Runtime *_Atomic initial_runtime;
+const Runtime *_Atomic initial_runtime;
 static _Atomic bool starts_with_runtime;
 static const Runtime *_Atomic newest_runtime;
 
@@ -120,13 +119,11 @@ static const Runtime *runtime_of_module(Module *module)
     return runtime;
 }
 
-const Runtime *runtime_for(const void *code)
+const Runtime *search_runtime(const void *code)
 {
-    const Runtime *runtime = atomic_load_explicit(&initial_runtime, memory_order_acquire);
-    if (runtime)
-        return runtime;
     if (atomic_load(&starts_with_runtime)) {
-        atomic_store(&initial_runtime, runtime = resolve(NULL));
+        const Runtime *runtime = resolve(NULL);
+        atomic_store(&initial_runtime, runtime);
         return runtime;
     }
     /* After a tail call from an outlined function, the caller is the probe. */
@@ -137,14 +134,11 @@ const Runtime *runtime_for(const void *code)
     return runtime_of_module(module);
 }
 
-void *runtime_entry(const Runtime *runtime, EntryPoint entry, const void *code)
+/* The first runtime lacks it, so the loader would have gone on to the caller's own. */
+void *search_entry(EntryPoint entry, const void *code)
 {
-    void *function = runtime ? runtime->entries[entry] : NULL;
-    if (function)
-        return function;
-    /* The first runtime lacks it, so the loader would have gone on to the caller's own. */
     Module *module = module_at(code);
-    runtime = runtime_of_module(module);
+    const Runtime *runtime = runtime_of_module(module);
     if (module && runtime && !runtime->entries[entry]) /* it shares one runtime, and has a second */
         atomic_store(&module->runtime, runtime = resolve(module));
     if (runtime && runtime->entries[entry])

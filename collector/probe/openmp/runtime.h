@@ -82,10 +82,25 @@ void omp_get_schedule(unsigned *kind, int *chunk_size);
 /* For constructors: whether the program has a runtime already, as opposed to none or one that it loads later. */
 bool has_initial_runtime(void);
 bool is_wrapped_entry(const char *name);
+
+/* A runtime that the program started with comes first for every library, so then no call needs a search. */
+extern const Runtime *_Atomic initial_runtime;
+const Runtime *search_runtime(const void *code);
+RARE void *search_entry(EntryPoint entry, const void *code);
+
 /* The runtime that the code at an address calls. */
-const Runtime *runtime_for(const void *code);
+static inline const Runtime *runtime_for(const void *code)
+{
+    const Runtime *runtime = atomic_load_explicit(&initial_runtime, memory_order_acquire);
+    return runtime ? runtime : search_runtime(code);
+}
+
 /* Ends the process, as the loader would have, if no library has that entry point. */
-void *runtime_entry(const Runtime *runtime, EntryPoint entry, const void *code);
+static inline void *runtime_entry(const Runtime *runtime, EntryPoint entry, const void *code)
+{
+    void *function = runtime ? runtime->entries[entry] : NULL;
+    return function ? function : search_entry(entry, code);
+}
 
 /* For schedule(runtime), after the loop has begun. */
 void loop_describe_runtime_schedule(Thread *thread, const void *caller);
