@@ -57,8 +57,19 @@ static bool starts_element(CodeTokens body, const CodeToken *token)
     return token->is_name && (token == body.first || !token_is(token - 1, ". -> %"));
 }
 
+/* Also as in (*count)++. */
 static bool is_written(CodeTokens body, CodeTokens element)
 {
+    while (element.first > body.first && token_is(element.first - 1, "*"))
+        element.first--;
+    const bool follows_name =
+                   element.first - 1 > body.first && element.first[-2].is_name && !token_is(element.first - 2, "else"),
+               is_in_brackets = element.first > body.first && token_is(element.first - 1, "(") && !follows_name &&
+                                begins_with((CodeTokens){element.end, body.end}, ")");
+    if (is_in_brackets)
+        element = (CodeTokens){element.first - 1, element.end + 1};
+    if (is_in_brackets && element.end + 1 < body.end && token_is(element.end, ". ->"))
+        element.end = element_at(element.end + 1, body.end).end;
     return begins_with((CodeTokens){element.end, body.end}, ASSIGNMENTS) ||
            (element.first > body.first && token_is(element.first - 1, "++ --"));
 }
@@ -106,39 +117,40 @@ static bool is_own_element(CodeTokens element, const CountedLoop *loop)
     return false;
 }
 
-/* In c * s the name before is no type, as it does not begin its statement. */
+/* In c * s the name before is no type, as it does not begin its statement. A static variable outlasts its iteration. */
 static bool is_declared(CodeTokens body, const CodeToken *name)
 {
     const CodeToken *after_type = name;
-    while (after_type > body.first && token_is(after_type - 1, "* &"))
+    while (after_type > body.first && token_is(after_type - 1, "* & const restrict __restrict __restrict__"))
         after_type--;
     const CodeToken *type = after_type;
-    while (type > body.first && (type[-1].is_name || token_is(type - 1, ":: :")) &&
+    while (type > body.first && (type[-1].is_name || token_is(type - 1, "::")) &&
            !token_is(type - 1, "else do return static"))
         type--;
     const bool begins_statement =
         type == body.first || token_is(type - 1, "; { }") || (type - 1 > body.first && token_is(type - 2, "for"));
-    return !is_fortran_file(name->span.source->name) && type < after_type && begins_statement;
+    return !is_fortran_file(name->span.source->name) && type < after_type && after_type[-1].is_name && begins_statement;
 }
 
-/*
- * Whether an iteration declares the variable, or sets it under no condition, before it uses it. A pointer or a
- * reference must be to something of this iteration's.
- */
-static bool starts_afresh(const CountedLoop *loop, const char *variable)
+/* What an iteration first does with a variable. */
+typedef struct {
+    bool is_fresh; /* it declares it, or sets it under no condition, before it uses it */
+    bool is_reference;
+    CodeTokens value;
+} FirstUse;
+
+static FirstUse first_use_of(CodeTokens body, const char *variable)
 {
-    CodeTokens rest = loop->body;
-    while (rest.first->text != variable)
-        rest.first++;
-    const CodeTokens before = {loop->body.first, rest.first++};
+    const CodeToken *name = body.first;
     bool is_conditional = false;
-    for (const CodeToken *token = before.first; token < before.end; token++)
-        is_conditional |= token_is(token, "if switch select while ? && || continue cycle goto static");
-    const bool is_set = take_token(&rest, "="), is_new = is_declared(loop->body, before.end);
-    const CodeTokens value = take_until(&rest, ";");
-    if (!is_empty(before) && token_is(before.end - 1, "* &"))
-        return is_new && is_set && (is_own_element(value, loop) || follows_counter(value, loop));
-    return is_new || (!is_conditional && is_set && !count_mentions(value, variable));
+    for (; name->text != variable; name++)
+        is_conditional |= token_is(name, "if switch select while ? && || continue cycle goto static");
+    CodeTokens rest = {name + 1, body.end};
+    const bool is_new = is_declared(body, name), follows_sign = name > body.first && token_is(name - 1, "* &"),
+               is_set = take_token(&rest, "=") && (is_new || !follows_sign);
+    const CodeTokens value = is_set ? take_until(&rest, "; ,") : (CodeTokens){name, name};
+    return (FirstUse){is_new || (is_set && !is_conditional && !count_mentions(value, variable)),
+                      is_new && token_is(name - 1, "&"), value};
 }
 
 /* An element that is written must be this iteration's own, and the only one of its array that the loop touches. */
@@ -150,6 +162,28 @@ static bool is_shared_element(const CountedLoop *loop, CodeTokens written)
             !same_tokens(element_at(other, body.end), written))
             return true;
     return !is_own_element(written, loop);
+}
+
+static bool is_own_target(const CountedLoop *loop, CodeTokens address)
+{
+    take_token(&address, "&");
+    return !is_empty(address) && address.first->is_name && element_at(address.first, address.end).end == address.end &&
+           !is_shared_element(loop, address);
+}
+
+/* What is written through a pointer or a reference is the element that this was set to. */
+static bool is_shared_write(const CountedLoop *loop, CodeTokens written, const Directive *directive)
+{
+    const CodeToken *name = written.first;
+    if (find_outside_brackets(written, "[ ("))
+        return is_shared_element(loop, written);
+    if (is_declared(loop->body, name))
+        return false;
+    const FirstUse first = first_use_of(loop->body, name->text);
+    if (first.is_reference || find_outside_brackets(written, "->") ||
+        (name > loop->body.first && token_is(name - 1, "*")))
+        return !first.is_fresh || !is_own_target(loop, first.value);
+    return !first.is_fresh && !clause_lists(directive, "reduction", name->text);
 }
 
 /* What the outer loop's iteration owns, such as its generator or its sum, a callee may change through a reference. */
@@ -184,10 +218,7 @@ static const CodeToken *shared_between_iterations(const CountedLoop *loop, const
         if (may_pass_shared(loop, name, outer_counter))
             return name + (token_is(name, "call") && name + 1 < body.end);
         const CodeTokens written = element_at(name, body.end);
-        if (is_written(body, written) &&
-            (find_outside_brackets(written, "[ (")
-                 ? is_shared_element(loop, written)
-                 : !starts_afresh(loop, name->text) && !clause_lists(directive, "reduction", name->text)))
+        if (is_written(body, written) && is_shared_write(loop, written, directive))
             return name;
     }
     return NULL;
