@@ -144,6 +144,7 @@ static bool has_lost_directive(const Comparison *comparison, Value region)
     return false;
 }
 
+/* An aside, such as a busy machine, goes away without a fix. */
 static void find_differences(Comparison *comparison, Ranking *ranking, const Counterparts *counterparts,
                              const ReviewRules *rules)
 {
@@ -152,7 +153,7 @@ static void find_differences(Comparison *comparison, Ranking *ranking, const Cou
     mark_changes(comparison, ranking, ranking->findings, &matcher.partners, rules);
     EACH (entry, comparison->baseline->findings) {
         const Finding *before = *entry, *now = map_get(&matcher.partners, key_of(before), 0);
-        if ((!now || now->severity < ranking->threshold) && differs(now, before, rules) &&
+        if (!before->is_aside && (!now || now->severity < ranking->threshold) && differs(now, before, rules) &&
             was_looked_for(ranking, before->property) && !has_lost_directive(comparison, before->location))
             PUSH_IN(&ranking->arena, comparison->differences, (Difference){CHANGE_FIXED, NULL, before});
     }

@@ -96,6 +96,18 @@ class Review(Profiles):
         self.assertEqual(moved["findings"][0]["change"], "unchanged")
         self.assertIn("commands differ", moved["baseline"]["mismatches"][0])
 
+    def test_a_machine_that_has_grown_quiet_is_no_fix(self):
+        def disturbed(experiment):
+            for node in experiment.iter():
+                if {"work", "no_cpu"} <= set(node.attrib):
+                    works, absences = (list(map(int, node.get(name).split())) for name in ("work", "no_cpu"))
+                    node.set("work", " ".join(str(work - work // 16) for work in works))
+                    node.set("no_cpu", " ".join(str(absence + work // 16) for work, absence in zip(works, absences)))
+
+        busy = self.profile("busy.xml", edit=disturbed)
+        self.assertIn("cpu_contention", [finding["property"] for finding in self.json(busy)["findings"]])
+        self.assertEqual(self.json(EXAMPLE, "--baseline", busy)["baseline"]["fixed"], [])
+
     def test_limits(self):
         for limits, status in ((["0.3"], 1), (["40%"], 0), (["load_*=5%"], 1), (["0.1", "load_imbalance=0.5"], 0),
                                (["lock_contention=0"], 0), (["remote_access_to_variable=0.1"], 3), (["no_such=0.1"], 2),

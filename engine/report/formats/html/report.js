@@ -174,7 +174,7 @@ function review() {
     baseline && [element("p", element("b", "Baseline: "), element(`span.${baseline.verdict}`, baseline.summary)),
       changeTable("region", baseline.regions), changeTable("function, over all threads", baseline.functions),
       element("ul", baseline.mismatches.map(words => element("li", words)), baseline.fixed.map(fixed =>
-        element("li", element("span.fixed", "Fixed: "), `${fixed.property} ${where(fixed.location)}: predicted ${gain(fixed.gain_seconds, fixed.severity)}; ${won}.`)))],
+        element("li", element("span.fixed", "Fixed: "), `${`${fixed.property} ${where(fixed.location)}`.trim()}: predicted ${gain(fixed.gain_seconds, fixed.severity)}; ${won}.`)))],
     others.flatMap(other => [element("p", element("b", `${other.name}: `), element(`span.${other.verdict}`, other.summary)), changeTable("region", other.regions)]),
     unpartnered.map(words => element("p", element("b", "Not compared: "), words)),
     gate && element("p", element("b", "Gate: "), isOpen ? element("span.inconclusive", "passed, but inconclusive") : element(`span.${gate.outcome}`, gate.outcome)),
