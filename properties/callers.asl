@@ -43,8 +43,9 @@ PROPERTY serial_function(SmRegion r, FunctionTime f, Experiment e, Region rank_b
     time sampled = SUM(t.seconds WHERE t IN summary(r, e).work_stacks);
     time awake = _work_and_sleep(sums(r, e)) - coalesce(sums(r, e).blocked, 0);
     time seconds = awake * f.seconds / sampled;
+    time more_than_one_stack = 2.5 * coalesce(e.sample_period, 0);
     IN
-    CONDITION: coalesce(f.seconds >= 20 ms AND member(f, summary(r, e).functions) AND f.seconds >= 0.1 * sampled, FALSE)
+    CONDITION: coalesce(f.seconds >= MAX(20 ms, more_than_one_stack, 0.1 * sampled) AND member(f, summary(r, e).functions), FALSE)
                AND NOT defined(summary(r, e).orphaned_time) AND NOT _is_scope(r) AND coalesce(summary(r, e).part_in_basis > 0.9, TRUE);
     CONFIDENCE: 0.9 * measurement_confidence(r, e);
     SEVERITY: loss_share(_serial_loss(r, e) * seconds / _work_and_sleep(sums(r, e)), r, e, rank_basis);

@@ -18,7 +18,7 @@ time _few_samples = 5 ms;
 setof SlowCode _slow_code(SmSums sums, string kind) = {c IN coalesce(sums.slow_code, {}) WITH c.kind == kind};
 time _sampled(SmSums sums, string kind) = SUM(c.seconds WHERE c IN _slow_code(sums, kind));
 SlowCode _slowest_line(Region r, Experiment e, string kind) = ARGMAX(c.seconds WHERE c IN _slow_code(sums(r, e), kind) AND defined(c.name));
-bool _shows(Region r, Experiment e, string kind) = _sampled(sums(r, e), kind) >= _few_samples;
+bool _shows(Region r, Experiment e, string kind) = _sampled(sums(r, e), kind) >= MAX(_few_samples, 1.5 * coalesce(e.sample_period, 0));
 
 int _nr_faults(SmSums sums) = coalesce(sums.kernel_use.nr_page_faults, 0);
 time _counted_in_kernel(SmSums sums) = MAX(0, coalesce(sums.kernel_use.seconds, 0) - coalesce(sums.io, 0));

@@ -136,11 +136,10 @@ static double idle_time(const double *values, size_t share, double width)
 }
 
 /* The first thread's time alone is serial code, unless most of it holds up a pipeline. */
-static bool has_serial_code(const PlainThreads *plain, double width)
+static bool is_mostly_serial(const PlainPart *first, double width)
 {
-    const double *values = plain->first ? plain->first->values : NULL;
-    return values && (plain->peers || !is_stage(plain->first) ||
-                      idle_time(values, THREAD_ALONE_SHARE, width) > idle_time(values, THREAD_STAGE_SHARE, width));
+    return !is_stage(first) ||
+           idle_time(first->values, THREAD_ALONE_SHARE, width) > idle_time(first->values, THREAD_STAGE_SHARE, width);
 }
 
 /* Beside OpenMP or MPI, what the first thread has handed over is of the serial code before its first region. */
@@ -170,7 +169,8 @@ static void place_process(Conversion *conversion, PlainThreads *plain, const Rec
             plain->peers = *role;
     if (!process->plain_width) {
         plain->serial = set_up_of(conversion, process);
-    } else if (process->plain_width > 1 && has_serial_code(plain, usual_nr_busy(process))) {
+    } else if (process->plain_width > 1 && plain->first &&
+               (plain->peers || is_mostly_serial(plain->first, usual_nr_busy(process)))) {
         plain->serial = place_serial_code(&conversion->placer, process, 0, 0);
         RowSamples samples = {&conversion->placer, .process = process};
         row_samples_start(&samples);
@@ -347,8 +347,10 @@ static void map_paths(Conversion *conversion, const PlainThreads *plain, uint32_
         const RowKey *key = &recorded->row->key;
         const PeriodKind period = key->kind == ROW_THREAD ? key->role : PERIOD_USUAL;
         const PlainPart *part = map_get(&plain->by_path, key->path - UINT64_C(2) * period, 0);
+        /* Among its peers, the first thread may be alone mainly because it is late, and that is its own work. */
         const bool is_serial =
-            part && part == plain->first && plain->serial && (period == PERIOD_SOLO || !process->plain_width);
+            part && part == plain->first && plain->serial &&
+            (!process->plain_width || (period == PERIOD_SOLO && is_mostly_serial(part, usual_nr_busy(process))));
         if (part)
             map_put(&conversion->paths_of_rows, index, key->path, is_serial ? plain->serial : part->path);
         if (part && period != PERIOD_USUAL && !is_serial)

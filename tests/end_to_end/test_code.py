@@ -56,6 +56,14 @@ class Samples(Case):
         self.timed(check)
 
     @needs_perf
+    def test_what_the_runtime_calls_to_divide_a_loop_is_not_the_program_s(self):
+        """Debian's libomp formats a trace message in each of those calls."""
+        for case in ("tiny_regions", "tiny_chunks"):
+            self.record(build("clang", SOURCE / "bench" / "planted.c"), case)
+            self.assertEqual(self.query("e.sampling"), "perf")
+            self.assertEqual(self.query('SUM(c.seconds WHERE s IN e.profile, c IN s.sums.samples AND contains(c.function, "printf"))'), 0)
+
+    @needs_perf
     def test_the_flat_profile_and_folded_stacks(self):
         self.aslcheck("record", "--no-stacks", "--", build("gcc", HOT), "critical")
         self.assertRegex(self.aslcheck("show", "profile.xml").stdout, r"function and line\n.*% +common\n.*% +\S*hot_code.c:\d+\n")

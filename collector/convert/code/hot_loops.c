@@ -21,11 +21,14 @@ typedef struct {
     Arena *arena;
     Map known;
     VECTOR(HotLoop *) all;
+    double *sampled; /* by construct, outside loops too */
 } HotLoops;
 
 static void add_sample(const SampledCode *code, const CallPath *path, const FiguresRecord *record, void *context)
 {
     HotLoops *loops = context;
+    const double time = (double)record->figures.values[0];
+    loops->sampled[path->construct->index] += time;
     if (!code->loop.first)
         return;
     HotLoop *loop =
@@ -34,7 +37,6 @@ static void add_sample(const SampledCode *code, const CallPath *path, const Figu
         *loop = (HotLoop){path->construct->index, .order = loops->all.count};
         PUSH_IN(loops->arena, loops->all, loop);
     }
-    const double time = (double)record->figures.values[0];
     loop->time += time;
     loop->by_kind[code->slow->kind] += time;
     if (!loop->heaviest || code->time > loop->heaviest->time)
@@ -62,7 +64,8 @@ static void put_instructions(Store *store, Value object, MachineLoop loop)
     put(store, object, ATTR_has_call, bool_value(has_call));
 }
 
-static Value add_hot_loop(Conversion *conversion, const HotLoop *loop)
+/* Like the region's samples, its loops are scaled down where those add up to more than its work. */
+static Value add_hot_loop(Conversion *conversion, const HotLoop *loop, double sampled)
 {
     static const AttributeId shares[] = {[OPERATION_SCALAR] = ATTR_scalar_share,
                                          [OPERATION_VECTOR] = ATTR_vector_share,
@@ -73,7 +76,8 @@ static Value add_hot_loop(Conversion *conversion, const HotLoop *loop)
     const Value object = add_quotable_place(
         conversion, CLASS_HotLoop, place_of_operation(conversion, loop->heaviest, loop->heaviest->slow, false));
     put_string(store, object, ATTR_module, loop->heaviest->module);
-    put(store, object, ATTR_seconds, seconds_value(loop->time));
+    const double work = 1e9 * number_or(get(store, sums_of(conversion, loop->construct), ATTR_work), 0);
+    put(store, object, ATTR_seconds, seconds_value(loop->time * (work > 0 ? fmin(1, work / sampled) : 1)));
     for (OperationKind kind = OPERATION_SCALAR; kind <= OPERATION_LOCKED; kind++)
         put(store, object, shares[kind], float_value(round(1000 * loop->by_kind[kind] / loop->time) / 1000));
     put_instructions(store, object, loop->heaviest->loop);
@@ -93,14 +97,15 @@ static int by_owner(const void *a, const void *b)
 void put_hot_loops(const SampledSites *sites)
 {
     Conversion *conversion = sites->conversion;
-    HotLoops loops = {.arena = conversion->arena};
+    HotLoops loops = {.arena = conversion->arena,
+                      .sampled = arena_allocate(conversion->arena, conversion->nr_constructs * sizeof(double))};
     visit_samples(sites, add_sample, &loops);
     SORT(loops.all, by_owner);
     ValueList members = {0};
     EACH (entry, loops.all) {
         const HotLoop *loop = *entry;
         if (members.count < MOST_LOOPS && loop->time >= fmax(LEAST_TIME, sites->time / LEAST_PART))
-            PUSH(members, add_hot_loop(conversion, loop));
+            PUSH(members, add_hot_loop(conversion, loop, loops.sampled[loop->construct]));
         if (members.count && (entry == &LAST(loops.all) || entry[1]->construct != loop->construct)) {
             put_set(conversion->store, conversion->accounts[loop->construct].summary, ATTR_hot_loops, members);
             members.count = 0;

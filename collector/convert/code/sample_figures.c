@@ -5,7 +5,7 @@
 #include "collector/convert/code/sampled_accesses.h"
 #include "collector/convert/code/slow_code.h"
 
-enum { MOST_LINES = 64, MOST_FUNCTIONS = 12 };
+enum { MOST_LINES = 256, MOST_FUNCTIONS = 12 };
 
 typedef struct {
     const SampledCode *code; /* of several sites, the heaviest */

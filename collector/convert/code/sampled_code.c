@@ -9,8 +9,8 @@ enum { MOST_LOCATED_SITES = 4000, LEAST_SPIN = 4 * 1000 * 1000 };
 /* Decoding is a cost of the recording, so it gets a share of the sampled time, and the heaviest sites come first. */
 enum { FREE_BYTES = 8 * 1024, TIME_PER_BYTE = 50 * 1000, MOST_DECODED_BYTES = 2 << 20 };
 
-/* The system's libraries are read for their locks and system calls, which lie in small functions. */
-enum { LONGEST_SYSTEM_FUNCTION = 4096 };
+/* The C library is read for its locks, copies and system calls, which lie in small functions. */
+enum { LONGEST_LIBC_FUNCTION = 4096 };
 
 bool is_sample(const FiguresRecord *record)
 {
@@ -113,7 +113,7 @@ static void decode_code(SampledSites *sites, SampledCode *code, double *bytes_le
     const CodeBytes bytes =
         function_around(&conversion->placer.constructs.symbols, module_of(code->process, code->site), code->site);
     DecodedFunction *function = map_get(&sites->functions, key_of(code->location->module), bytes.address);
-    const bool is_wanted = bytes.size <= LONGEST_SYSTEM_FUNCTION || !is_system_module(code->location->module);
+    const bool is_wanted = bytes.size <= LONGEST_LIBC_FUNCTION || !starts_with(code->module, "libc.so");
     if (!function && bytes.size && is_wanted && (double)bytes.size <= *bytes_left) {
         *bytes_left -= (double)bytes.size;
         function = map_obtain(&sites->functions, key_of(code->location->module), bytes.address, conversion->arena,

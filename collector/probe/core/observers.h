@@ -106,6 +106,16 @@ static inline int64_t observe(Thread *thread, Moment moment)
     return has_news() ? observers_notify(thread, moment) : 0;
 }
 
+/*
+ * Before a call of the runtime, and with MOMENT_WAITED after it, so that samples in what it calls in the C library are
+ * not taken for the program's.
+ */
+static inline void observe_around_runtime(Thread *thread, Moment moment)
+{
+    if (thread && has_news() && !observes_all_moments)
+        thread_add_probe(thread, observers_notify(thread, moment));
+}
+
 static inline void observe_event(Thread *thread, EventKind kind, int64_t time, uint64_t subject, uint64_t detail,
                                  uint64_t number)
 {

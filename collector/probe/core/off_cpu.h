@@ -11,11 +11,11 @@ typedef struct {
 
 /*
  * About once a millisecond, and for all threads at once: a team then waits for one reading, not for one of each. While
- * readings among brief intervals keep finding nothing, only every eighth is due, unless an interval turns out long.
+ * readings among brief intervals keep finding little, only every eighth is due, unless an interval turns out long.
  */
 static inline bool is_reading_due(const Thread *thread, int64_t now)
 {
-    enum { GRID_BITS = 20, CALM_GRID_BITS = 23, SHORTEST_CALM = 16 * MILLISECOND, LONG_INTERVAL = 500 * MICROSECOND };
+    enum { GRID_BITS = 20, CALM_GRID_BITS = 23, SHORTEST_CALM = 16 * MILLISECOND, LONG_INTERVAL = 150 * MICROSECOND };
     const int64_t last = thread->cpu.last.at;
     return now >> GRID_BITS > last >> GRID_BITS &&
            (thread->cpu.calm_time < SHORTEST_CALM || now >> CALM_GRID_BITS > last >> CALM_GRID_BITS ||

@@ -60,7 +60,7 @@ typedef struct {
 typedef struct {
     CpuReading last;
     int64_t known_delay;   /* its time without a CPU so far */
-    int64_t calm_time;     /* of brief intervals, since a reading last found anything */
+    int64_t calm_time;     /* of brief intervals, since a reading last found much */
     uint64_t nr_intervals; /* the thread's, at the last reading */
     bool works_long;       /* a reading fell due since its last wait */
     int64_t unbooked[NR_KERNEL_VALUES];

@@ -7,12 +7,13 @@ enum { DEEPEST_INDENT = 30 };
 
 typedef struct {
     Grid grid;
-    double whole, least;
+    double whole, least; /* of the work */
+    double least_with_waiting;
 } CallRows;
 
 static CallRows start_rows(const char *const *headings, size_t count, double whole, double least)
 {
-    CallRows rows = {{.nr_columns = count}, whole, least};
+    CallRows rows = {{.nr_columns = count}, .whole = whole, .least = least};
     for (size_t i = 0; i < count; i++)
         text_add(grid_cell(&rows.grid, i + 1 < count), headings[i]);
     return rows;
@@ -35,8 +36,9 @@ static void add_callees(CallRows *rows, const NamedCall *caller, size_t depth)
 {
     EACH (entry, caller->children) {
         const NamedCall *call = *entry;
-        if (call->inclusive + call->waiting < rows->least)
-            break;
+        if (call->inclusive + call->waiting < rows->least_with_waiting &&
+            (call->inclusive < rows->least || call->inclusive <= 0))
+            continue;
         add_share(rows, call->inclusive);
         add_time_cell(&rows->grid, call->exclusive);
         add_time_cell(&rows->grid, call->waiting);
@@ -62,8 +64,8 @@ void write_top_down(Text *out, const Store *store, Value experiment, double leas
     static const char *const headings[] = {"work", "share", "own work", "waiting", "call"};
     Arena arena = {0};
     const NamedCall *root = top_down_tree(&arena, store, experiment);
-    CallRows rows =
-        start_rows(headings, COUNT_OF(headings), root->inclusive, least_share * (root->inclusive + root->waiting));
+    CallRows rows = start_rows(headings, COUNT_OF(headings), root->inclusive, least_share * root->inclusive);
+    rows.least_with_waiting = least_share * (root->inclusive + root->waiting);
     add_callees(&rows, root, 0);
     write_section(out, "Calls, top-down (times add over threads; waiting has MPI and I/O)", &rows.grid, presentation);
     arena_free(&arena);

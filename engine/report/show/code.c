@@ -5,7 +5,9 @@
 #include "engine/report/show/parts.h"
 #include "engine/report/views/loops.h"
 
-enum { BRIEF_FUNCTIONS = 10, BRIEF_LINES = 3, BRIEF_LOOPS = 5 };
+enum { BRIEF_FUNCTIONS = 10, BRIEF_LINES = 3, BRIEF_LOOPS = 5, FEW_SAMPLES = 400 };
+
+static const double COARSE_PERIOD = 0.005;
 
 typedef struct {
     const char *file;
@@ -90,6 +92,11 @@ void write_code(Text *out, const Store *store, Value experiment, Presentation pr
     for (size_t i = 0; i < functions.count && (i < BRIEF_FUNCTIONS || !presentation.is_brief); i++)
         add_function(&grid, store, code, &functions.items[i], total, presentation.is_brief);
     write_section(out, "Code (sampled CPU time, without the runtime and the kernel)", &grid, presentation);
+    const double period = number_or(get(store, experiment, ATTR_sample_period), 0);
+    if (functions.count && period >= COARSE_PERIOD && total < FEW_SAMPLES * period)
+        text_format(out,
+                    "A sample stands for up to %.0f ms, and a call stack for twice that, so these shares are rough.\n",
+                    1000 * period);
     RELEASE(code);
     arena_free(&arena);
 }

@@ -58,6 +58,7 @@ static void note_caller(const void *place, const void *caller)
         return;
     noted_caller = caller;
     note_place(thread, place, caller, false);
+    observe_around_runtime(thread, MOMENT_WORKED);
 }
 
 /*
@@ -202,11 +203,13 @@ static void describe_loop(int32_t code, int64_t chunk_size, const void *caller)
     {                                                                                                         \
         __typeof__(&__kmpc_dispatch_next_##size) const real = REAL(__kmpc_dispatch_next_##size, CALLER);      \
         HOLD(thread, thread_in_team(FRONT_OMPT));                                                             \
+        observe_around_runtime(thread, MOMENT_WORKED);                                                        \
         ChunkCall call = chunk_begin(thread, false);                                                          \
         int got_chunk = 0;                                                                                    \
         OUTSIDE(thread, got_chunk = real(place, id, is_last, first, last, step));                             \
         call.start = got_chunk ? call.start : 0; /* the last call holds the event that ends the loop */       \
         chunk_end(call, got_chunk);                                                                           \
+        observe_around_runtime(thread, MOMENT_WAITED);                                                        \
         return got_chunk;                                                                                     \
     }
 

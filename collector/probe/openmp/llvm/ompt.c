@@ -164,6 +164,7 @@ static void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
     } else if (thread && endpoint == ompt_scope_end) {
         construct_end(thread);
     } else if (thread && is_loop) {
+        observe_around_runtime(noted_caller ? thread : NULL, MOMENT_WAITED);
         static_loop_begin(thread, site_of(thread, caller), count); /* the dispatcher's wrapper corrects the schedule */
     } else if (thread && (is_single || kind == ompt_work_sections)) {
         construct_begin(thread, is_single ? ROW_SINGLE : ROW_SECTIONS, site_of(thread, caller), is_single ? 0 : count,
@@ -350,6 +351,7 @@ static void on_work_alone(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt
 {
     HOLD(thread, kind == ompt_work_loop || (int)kind == WORK_STATIC_LOOP ? thread_in_team(FRONT_OMPT) : NULL);
     const Site site = thread && endpoint == ompt_scope_begin ? site_at_hand(thread, caller) : 0;
+    observe_around_runtime(site && noted_caller ? thread : NULL, MOMENT_WAITED);
     if (site)
         static_loop_begin(thread, site, count);
     else if (thread && endpoint == ompt_scope_end)
