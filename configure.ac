@@ -30,9 +30,11 @@ dnl The loader takes 3 ms to relocate Capstone's tables, at every start. In an e
 AC_ARG_WITH([static-capstone],
     [AS_HELP_STRING([--without-static-capstone], [use the shared Capstone, and let the command be position-independent])])
 AC_SUBST([COMMAND_CAPSTONE_LIBS], [$CAPSTONE_LIBS])
-AS_IF([test "$with_static_capstone" != no], [
+capstone_folder=$($PKG_CONFIG --variable=libdir capstone 2>/dev/null)
+AS_IF([test "$with_static_capstone" != no && test -f "$capstone_folder/libcapstone.a" &&
+       test "$CAPSTONE_LIBS" = "$($PKG_CONFIG --libs capstone)"], [
     plain_libs=$LIBS
-    LIBS="-no-pie $($PKG_CONFIG --libs-only-L capstone) -l:libcapstone.a"
+    LIBS="-no-pie $capstone_folder/libcapstone.a"
     AC_CHECK_FUNC([cs_open], [COMMAND_CAPSTONE_LIBS=$LIBS])
     LIBS=$plain_libs])
 

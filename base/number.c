@@ -36,6 +36,12 @@ bool parse_number(const char *string, double *number)
     return end && *end == '\0';
 }
 
+int scan_line_number(const char *string)
+{
+    const long line = strtol(string, NULL, 10);
+    return line > 0 && line < INT32_MAX ? (int)line : 0;
+}
+
 bool parse_share(const char *string, double *share)
 {
     const char *end = scan_number(string, share);

@@ -12,6 +12,7 @@ locale_t c_locale(void);
 const char *scan_number(const char *string, double *number);
 /* True if the whole string is one such number. */
 bool parse_number(const char *string, double *number);
+int scan_line_number(const char *string); /* from its start; 0 unless that is a possible one */
 /* From 0 to 1, as in 0.05 or 5%. */
 bool parse_share(const char *string, double *share);
 /* How many of a time unit (ns, us, ms, s, in any letter case) make a second; 0 for other words. */

@@ -45,6 +45,21 @@ static inline char ascii_lower(char character)
     return (char)(character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character);
 }
 
+/* Of a name in C, Fortran or ASL. */
+static inline bool is_name_character(char character)
+{
+    const char lower = ascii_lower(character);
+    return (lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9') || lower == '_';
+}
+
+static inline size_t name_length_at(const char *text)
+{
+    size_t length = 0;
+    while (is_name_character(text[length]))
+        length++;
+    return length;
+}
+
 static inline bool same_ignoring_case(const char *a, const char *b)
 {
     for (; a && b && ascii_lower(*a) == ascii_lower(*b); a++, b++)

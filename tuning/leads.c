@@ -1,6 +1,5 @@
 #include "tuning/leads.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -54,9 +53,7 @@ static void collect_offers(LeadFinder *finder, const Finding *finding, const cha
 /* The length of a setting, or of a clause with its bracket. 0 if it is neither. */
 static size_t word_length(const char *word, bool *is_setting)
 {
-    size_t length = 0;
-    while (isalnum((unsigned char)word[length]) || word[length] == '_')
-        length++;
+    size_t length = name_length_at(word);
     *is_setting = word[length] == '=';
     if (!length || *is_setting)
         return length ? strcspn(word, " ") : 0;

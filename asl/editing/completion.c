@@ -1,6 +1,5 @@
 #include "asl/editing/completion.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "asl/check.h"
@@ -17,11 +16,6 @@ typedef struct {
     VariableList variables; /* that the cursor may see */
     CompletionList *found;
 } Completer;
-
-static bool is_name_character(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
-}
 
 static int nesting_of(int kind)
 {

@@ -66,9 +66,7 @@ static StringList read_clauses(Arena *arena, const char *text, size_t name_lengt
     StringList clauses = {0};
     size_t nr_letters = 0;
     for (int depth = 0; *text;) {
-        size_t length = 0;
-        while (depth == 0 && nr_letters >= name_length && (isalnum((unsigned char)text[length]) || text[length] == '_'))
-            length++;
+        const size_t length = depth == 0 && nr_letters >= name_length ? name_length_at(text) : 0;
         if (length) {
             Text word = {0};
             squeeze(&word, text, length);

@@ -6,14 +6,9 @@
 
 enum { MOST_DEPTH = 200 };
 
-static bool is_word_character(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
-}
-
 static bool starts_with_word(const char *at, const char *word)
 {
-    return starts_with(at, word) && !is_word_character(at[strlen(word)]);
+    return starts_with(at, word) && !is_name_character(at[strlen(word)]);
 }
 
 static const char *skip_comment(const char *at)
@@ -58,10 +53,10 @@ static const char *skip_token(const char *at)
             at += at[0] == '\\' && at[1] ? 2 : 1;
         return at + (*at == quote);
     }
-    if (!is_word_character(*at))
+    if (!is_name_character(*at))
         return at + (*at != '\0');
     const bool is_number = isdigit((unsigned char)*at);
-    while (is_word_character(*at) || (is_number && *at == '\''))
+    while (is_name_character(*at) || (is_number && *at == '\''))
         at++;
     return at;
 }

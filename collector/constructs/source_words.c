@@ -57,7 +57,7 @@ void read_words(Interner *interner, const Source *source, int line, SourceWords 
     for (const char *at = text; *at && *at != '\n';) {
         const char *start = at;
         text_truncate(&name, 0);
-        for (; isalnum((unsigned char)*at) || *at == '_'; at++)
+        for (; is_name_character(*at); at++)
             text_add_char(&name, ascii_lower(*at));
         const char *after = skip_comment_or_string(start, is_fortran);
         if (after == start && name.length && !isdigit((unsigned char)*start))

@@ -28,9 +28,7 @@ static size_t token_length(const char *at, bool is_fortran)
     static const char *const operators[] = {"<<=", ">>=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "++",
                                             "--",  "<<",  ">>", "<=", ">=", "==", "!=", "&&", "||", "->", "::"};
     const size_t nr_letters = strspn(at + 1, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_')
-        length++;
+    size_t length = name_length_at(at);
     if (length)
         return length;
     if (*at == '"' || *at == '\'') {

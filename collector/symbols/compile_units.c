@@ -36,7 +36,7 @@ const char *string_attribute(Dwarf_Die *die, unsigned name)
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
-Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name)
+static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word number = 0;

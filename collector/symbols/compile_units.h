@@ -58,7 +58,6 @@ CodeBytes code_section_at(Elf *elf, uint64_t address); /* empty if there is none
 MachineCode code_of(const Range *range);
 Dwarf_Die *call_site_of(const Range *range, const Instruction *call); /* or NULL */
 const char *string_attribute(Dwarf_Die *die, unsigned name);
-Dwarf_Word number_attribute(Dwarf_Die *die, unsigned name);
 
 LineRow line_row(const CompileUnit *unit, size_t index);
 size_t first_row_from(const CompileUnit *unit, Dwarf_Addr address);

@@ -10,7 +10,7 @@ Place place_of_change(const Report *report, const TimeChange *change)
     return change->serial_line ? (Place){change->serial_file, change->serial_line, place.function, NULL} : place;
 }
 
-void add_time_change(Text *text, const Report *report, const TimeChange *change)
+static void add_time_change(Text *text, const Report *report, const TimeChange *change)
 {
     const Place place = place_of_change(report, change);
     text_add(text, change->now < change->before ? "-" : "+");

@@ -14,9 +14,7 @@ typedef struct {
 typedef VECTOR(ReviewNotice) ReviewNotices;
 
 Place place_of_change(const Report *report, const TimeChange *change);
-/* As in: +48 ms in parallel for at solver.c:14 (20 ms to 68 ms) */
-void add_time_change(Text *text, const Report *report, const TimeChange *change);
-/* The largest few, with "; " between. */
+/* The largest few, with "; " between, each as in: +48 ms in parallel for at solver.c:14 (20 ms to 68 ms) */
 void add_time_changes(Text *text, const Report *report, TimeChangeList changes, size_t most);
 void add_other_comparison(Text *text, const Report *report, const OtherComparison *other);
 /* As in: passed, but inconclusive */

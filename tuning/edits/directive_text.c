@@ -61,21 +61,13 @@ static char *code_of(const Text *text, const DirectiveStyle *style)
     return code;
 }
 
-static size_t word_length(const char *at)
-{
-    size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_')
-        length++;
-    return length;
-}
-
 /* The word, with the bracket after it, at that depth of brackets and from that place on. Empty if there is none. */
 static TextRange find_word(const char *code, size_t from, const char *word, bool ignores_case)
 {
     int depth = 0;
     for (size_t at = from, length = 0; code[at] && depth >= 0; at += length ? length : 1) {
         depth += (code[at] == '(') - (code[at] == ')');
-        length = word_length(code + at);
+        length = name_length_at(code + at);
         if (depth || length != strlen(word) || (ignores_case ? strncasecmp : strncmp)(code + at, word, length) != 0)
             continue;
         size_t end = at + length + strspn(code + at + length, " \t");
@@ -155,7 +147,7 @@ static void append_clause(Text *text, const char *clause, const DirectiveStyle *
 static void spell_clause(Text *out, const Edit *edit, const char *old_condition, const DirectiveStyle *style)
 {
     const bool is_reduction = strcmp(edit->name, "reduction") == 0;
-    const size_t keyword = is_reduction || strcmp(edit->name, "schedule") == 0 ? word_length(edit->arguments) : 0;
+    const size_t keyword = is_reduction || strcmp(edit->name, "schedule") == 0 ? name_length_at(edit->arguments) : 0;
     for (const char *at = edit->name; *at; at++)
         text_add_char(out, (char)(style->is_upper_case ? toupper((unsigned char)*at) : *at));
     if (!*edit->arguments)

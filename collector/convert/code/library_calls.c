@@ -4,7 +4,7 @@
 
 enum { MOST_CALLS = 32, MOST_ALLOCATIONS = 8, MOST_COMPARED_ALLOCATIONS = 500 };
 
-bool is_same_line(SourcePlace a, SourcePlace b)
+static bool is_same_line(SourcePlace a, SourcePlace b)
 {
     return a.file == b.file && a.line == b.line && a.function == b.function;
 }

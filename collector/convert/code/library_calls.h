@@ -30,6 +30,5 @@ typedef struct {
 typedef VECTOR(Allocation) AllocationList;
 
 void put_allocations(Conversion *conversion, AllocationList allocations);
-bool is_same_line(SourcePlace a, SourcePlace b);
 
 #endif

@@ -2,6 +2,8 @@
 #ifndef COLLECTOR_PROBE_HOST_NEXT_H
 #define COLLECTOR_PROBE_HOST_NEXT_H
 
+#include <errno.h>
+
 #include "collector/probe/host/basics.h"
 
 /* NULL for a call that looking up another function causes. */
@@ -11,6 +13,13 @@ static inline void *next_function(void *_Atomic *known, const char *name)
 {
     void *function = atomic_load_explicit(known, memory_order_relaxed);
     return function ? function : look_up_next(known, name);
+}
+
+/* What a wrapper gives where there is no such function. */
+static inline Word not_implemented(void)
+{
+    errno = ENOSYS;
+    return (Word)-1; // NOLINT(performance-no-int-to-ptr): the result of a call that has failed
 }
 
 #define NEXT(name)                                       \

@@ -71,12 +71,6 @@ static Word wait_in(BlockingCall *real, WaitKind kind, bool may_spin, const Word
     return result;
 }
 
-static Word not_implemented(void)
-{
-    errno = ENOSYS;
-    return (Word)-1; // NOLINT(performance-no-int-to-ptr): the result of a call that has failed
-}
-
 /* The names are weak, since --memory has wrappers of its own for some. */
 #define X(name, kind, may_wait, mutex)                                                                           \
     static void *_Atomic next_##name;                                                                            \

@@ -91,12 +91,6 @@ static Timer kind_in(const char *words)
     return kinds[i].timer;
 }
 
-static int line_at(const char *text)
-{
-    const long line = strtol(text, NULL, 10);
-    return line > 0 && line < INT32_MAX ? (int)line : 0;
-}
-
 /* "solver.c (9-14) ('name') USER REGION", or "USER REGION,solver.c,9,14,name". A lock has no place. */
 static Timer parse_region(Ompp *ompp, char *text, int *last_line)
 {
@@ -117,9 +111,9 @@ static Timer parse_region(Ompp *ompp, char *text, int *last_line)
         }
     }
     Timer timer = kind_in(fields[0] ? fields[0] : "");
-    timer.line = fields[2] ? line_at(fields[2]) : 0;
+    timer.line = fields[2] ? scan_line_number(fields[2]) : 0;
     timer.file = timer.line && fields[1] ? intern(ompp->tree->interner, fields[1]) : NULL;
-    *last_line = fields[3] ? line_at(fields[3]) : timer.line;
+    *last_line = fields[3] ? scan_line_number(fields[3]) : timer.line;
     const char *name = fields[4] ? fields[4] + strspn(fields[4], "'\"") : "";
     if (timer_is(&timer, "user") && *name)
         timer.identity = timer.name = intern_bytes(ompp->tree->interner, name, strcspn(name, "'\""));

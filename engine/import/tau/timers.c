@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/number.h"
+
 typedef struct {
     const char *words;
     Timer timer;
@@ -74,18 +76,12 @@ static Timer meaning_of(const Meaning *meanings, const char *words)
     return meanings->timer;
 }
 
-static int line_at(const char *text)
-{
-    const long line = strtol(text, NULL, 10);
-    return line > 0 && line < INT32_MAX ? (int)line : 0;
-}
-
 /* As in "name [{file} {line,column}-{line,column}]". Gives the name. */
 static const char *split_place(CallTree *tree, const char *text, Timer *place)
 {
     const char *start = strstr(text, "[{"), *end = start ? strstr(start, "} {") : NULL;
     size_t length = end ? (size_t)(start - text) : strlen(text);
-    place->line = end ? line_at(end + strlen("} {")) : 0;
+    place->line = end ? scan_line_number(end + strlen("} {")) : 0;
     place->file = place->line ? intern_bytes(tree->interner, start + 2, (size_t)(end - start - 2)) : NULL;
     while (length > 0 && text[length - 1] == ' ')
         length--;
@@ -101,7 +97,7 @@ static TauTimer opari_timer(CallTree *tree, const char *name, const char *locati
     timer.kind = meaning_of(OPARI_KINDS, name).kind;
     if (file && lines && lines > file + strlen("file:")) {
         timer.file = intern_bytes(tree->interner, file + strlen("file:"), (size_t)(lines - file) - strlen("file:") - 1);
-        timer.line = line_at(lines + 1);
+        timer.line = scan_line_number(lines + 1);
     }
     const bool is_parallel = timer.kind && starts_with(timer.kind, "parallel");
     timer.is_uncounted |= part != name && (is_parallel ? !starts_with(part, "parallel begin")

@@ -1,6 +1,5 @@
 /* Stands in for the POSIX calls on files. All take only words and give one, so one kind of wrapper serves. */
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -48,12 +47,6 @@ static inline void end(int use, Word first, int64_t start, Word result)
         io_closed_from((unsigned)(uintptr_t)first);
     else if (use != CLOSES_PIPE)
         io_end((int)(intptr_t)(use == FILE_OPENS ? result : first), (FileValue)use, start, (intptr_t)result);
-}
-
-static Word not_implemented(void)
-{
-    errno = ENOSYS;
-    return (Word)-1; // NOLINT(performance-no-int-to-ptr): the result of a call that has failed
 }
 
 /* The exported names are weak, since --memory puts wrappers of its own before some. */
