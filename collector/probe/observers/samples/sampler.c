@@ -128,13 +128,10 @@ static bool was_full(const PerfRing *ring, int64_t count)
     return !ring || (uint64_t)(count + 4) * SAMPLE_SIZE >= ring->data_size;
 }
 
-/* Each hundredth of the time so far keeps a few samples. A plain thread's are not divided among constructs. */
-static int64_t period_after(const Thread *thread, int64_t sampled)
+/* A longer period begins once it is a 125th of the time so far, or under --deep a tenth of that. */
+static int64_t period_after(int64_t sampled)
 {
-    const int64_t dense_milliseconds = thread->is_plain                      ? 400
-                                       : process_settings()->samples_densely ? 5000
-                                                                             : 1000,
-                  dense_time = dense_milliseconds * MILLISECOND;
+    const int64_t dense_time = (int64_t)(process_settings()->samples_densely ? 5000 : 500) * MILLISECOND;
     return (int64_t)SAMPLE_PERIOD * (sampled < dense_time ? 1 : sampled < dense_time * 5 / 2 ? 2 : 5);
 }
 
@@ -148,7 +145,7 @@ static int64_t next_period(Pace *pace, const Thread *thread, int64_t nr_samples)
     if (!is_brief && pace->among_brief >= pace->patience)
         pace->patience = 2 * pace->among_brief + pace->period * nr_samples;
     pace->among_brief = is_brief ? pace->among_brief + pace->period : 0;
-    return pace->among_brief >= pace->patience ? PERIOD_AMONG_BRIEF : period_after(thread, pace->sampled);
+    return pace->among_brief >= pace->patience ? PERIOD_AMONG_BRIEF : period_after(pace->sampled);
 }
 
 /* The program may close any descriptor, so none is kept through which the ring's period could be changed. */
