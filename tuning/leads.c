@@ -1,5 +1,6 @@
 #include "tuning/leads.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
