@@ -41,7 +41,7 @@ static const SizedSymbol *scan(const SymbolTable *table, uint64_t address)
     return best;
 }
 
-/* Most libraries are asked for a few addresses, and sorting the C library's symbols takes as long as 200 scans. */
+/* Most libraries are asked for a few addresses, which take less time to scan for than sorting would. */
 const SizedSymbol *symbol_around(SymbolTable *table, uint64_t address)
 {
     if (++table->nr_lookups < LOOKUPS_BEFORE_SORTING)
